@@ -1,0 +1,78 @@
+//! Names compared as the engine compares them, and text made fit for people.
+
+use std::fmt::{self, Display, Write};
+
+/// The engine ignores letter case in names.
+pub fn same(a: &str, b: &str) -> bool {
+    a.eq_ignore_ascii_case(b)
+}
+
+/// `Pawn` of `Engine.Pawn`.
+pub fn leaf(path: &str) -> &str {
+    path.rsplit('.').next().unwrap_or(path)
+}
+
+/// Whether `wanted` is this whole path or just its last part.
+pub fn names(path: &str, wanted: &str) -> bool {
+    same(path, wanted) || same(leaf(path), wanted)
+}
+
+/// `text` without `suffix`, if it ends so in any letter case.
+pub fn strip_suffix<'a>(text: &'a str, suffix: &str) -> Option<&'a str> {
+    let (stem, end) = text.split_at_checked(text.len().checked_sub(suffix.len())?)?;
+    same(end, suffix).then_some(stem)
+}
+
+/// `; did you mean A or B?`, or nothing if there are no candidates.
+pub fn did_you_mean<'a>(wanted: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
+    let wanted = leaf(wanted).to_lowercase();
+    let likeness = |name: &str| strsim::jaro_winkler(&wanted, &leaf(name).to_lowercase());
+    let mut ranked: Vec<_> = candidates.into_iter().map(|name| (likeness(name), name)).collect();
+    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let Some(&(best, _)) = ranked.first() else { return String::new() };
+    let near = ranked.iter().take(3).take_while(|(likeness, _)| best - likeness < 0.08);
+    format!("; did you mean {}?", near.map(|(_, name)| *name).collect::<Vec<_>>().join(" or "))
+}
+
+pub fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
+    let items: Vec<_> = items.into_iter().map(|item| item.to_string()).collect();
+    if items.is_empty() { "none".into() } else { items.join(", ") }
+}
+
+/// Shows a stranger's text without letting it drive a terminal or forge a log line.
+pub struct Escaped<'a>(pub &'a str);
+
+impl Display for Escaped<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.chars().try_for_each(|letter| {
+            let steers_layout = matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+            if letter.is_control() || steers_layout {
+                write!(out, "{}", letter.escape_default())
+            } else {
+                out.write_char(letter)
+            }
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn escaping_disarms_controls_and_keeps_other_scripts() {
+        let shown = Escaped("\x1b[2J\nあ\u{9b}\u{202e}\\").to_string();
+        assert_eq!(shown, "\\u{1b}[2J\\nあ\\u{9b}\\u{202e}\\");
+    }
+
+    #[test]
+    fn the_nearest_name_is_offered() {
+        assert_eq!(did_you_mean("seets", ["map", "seats", "mode"]), "; did you mean seats?");
+    }
+
+    #[test]
+    fn a_suffix_is_never_cut_inside_a_letter() {
+        assert_eq!(strip_suffix("Yard.FMAP", ".fmap"), Some("Yard"));
+        assert_eq!(strip_suffix("ああ", ".fmap"), None);
+    }
+}

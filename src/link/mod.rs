@@ -1,0 +1,172 @@
+//! One end of a connection: acks, reliable order, loss and the send budget.
+//!
+//! Feed each datagram to [`Link::receive`] and queue reliable bunches with [`Link::send`]. To
+//! transmit, open a [`Packer`], add unreliable bunches while it has room, and finish it.
+
+mod budget;
+mod inbox;
+mod outbox;
+mod packer;
+mod packets;
+
+use std::time::Duration;
+
+pub use budget::HEADER_BYTES;
+pub use inbox::{Inbox, nearest};
+pub use packer::{Packer, Workbench};
+pub use packets::PacketId;
+
+use self::budget::Budget;
+use self::outbox::Outbox;
+use self::packets::Packets;
+use crate::base::Moment;
+use crate::wire::{
+    BitWriter, Bunch, BunchHeader, ChannelId, Datagram, Dialect, PACKET_ID_BITS, Record,
+};
+
+const KEEP_ALIVE: Duration = Duration::from_millis(200);
+/// Acks beyond this many are dropped, which the peer takes for loss.
+const MOST_ACKS_OWED: usize = 1024;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum LinkFault {
+    #[error("too many reliable bunches came early")]
+    TooManyEarly,
+    #[error("too many bunches stayed unacked")]
+    TooManyUnacked,
+}
+
+#[derive(Debug)]
+pub struct Link {
+    dialect: Dialect,
+    inbox: Inbox,
+    outbox: Outbox,
+    packets: Packets,
+    budget: Budget,
+    acks_owed: Vec<u16>,
+    newest_heard: Option<PacketId>,
+    heard_at: Moment,
+    sent_at: Moment,
+}
+
+impl Link {
+    /// A link with no limit on what it sends.
+    pub fn new(dialect: Dialect, most_early: usize, now: Moment) -> Self {
+        Self {
+            dialect,
+            inbox: Inbox::new(&dialect, most_early),
+            outbox: Outbox::default(),
+            packets: Packets::default(),
+            budget: Budget::default(),
+            acks_owed: Vec::new(),
+            newest_heard: None,
+            heard_at: now,
+            sent_at: now,
+        }
+    }
+
+    /// Until the peer acks something, send it no more than a small multiple of what it sent.
+    pub fn distrusting(mut self) -> Self {
+        self.budget.distrust();
+        self
+    }
+
+    /// Whether the peer has shown, by an ack, that it hears what is sent to its address.
+    pub fn is_proven(&self) -> bool {
+        self.budget.is_trusting()
+    }
+
+    /// `pause` is the time between flushes, which decides how much may be saved up.
+    pub fn limit_rate(&mut self, bytes_a_second: u32, pause: Duration, now: Moment) {
+        self.budget.limit_rate(bytes_a_second, pause, now);
+    }
+
+    /// Hands `deliver` every bunch that is now due, with the packet that made it so.
+    pub fn receive(
+        &mut self,
+        now: Moment,
+        datagram: &Datagram,
+        mut deliver: impl FnMut(PacketId, Bunch),
+    ) -> Result<(), LinkFault> {
+        let near = self.newest_heard.map_or(0, |newest| newest.0);
+        let packet = PacketId(nearest(datagram.packet_id, near, PACKET_ID_BITS));
+        self.newest_heard = self.newest_heard.max(Some(packet));
+        self.heard_at = now;
+        self.budget.note_received(datagram.size);
+        if self.acks_owed.len() < MOST_ACKS_OWED {
+            self.acks_owed.push(datagram.packet_id);
+        }
+        for record in datagram.records() {
+            match record {
+                Record::Ack(id) => {
+                    if let Some(acked) = self.packets.acknowledge(id, now) {
+                        self.budget.trust();
+                        self.outbox.settle(acked, &self.dialect);
+                    }
+                }
+                Record::Bunch(bunch) => self.inbox.accept(bunch, |due| deliver(packet, due))?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Queues a reliable bunch, whose payload must fit a datagram.
+    pub fn send(&mut self, header: BunchHeader, payload: BitWriter) {
+        self.outbox.push(header, payload);
+    }
+
+    /// Whether every reliable bunch on `channel` has been acked.
+    pub fn is_settled(&self, channel: ChannelId) -> bool {
+        self.outbox.is_settled(channel)
+    }
+
+    pub fn unacked(&self) -> usize {
+        self.outbox.len()
+    }
+
+    /// Whether a datagram's worth of reliable bunches is still waiting for its first turn.
+    pub fn has_backlog(&self) -> bool {
+        self.outbox.unsent_bits() > self.dialect.max_bits()
+    }
+
+    /// Forgets where the peer's sequence stood on a channel that is about to be reused.
+    pub fn recycle(&mut self, channel: ChannelId) {
+        if !self.dialect.sequence_carries_on {
+            self.inbox.restart(channel);
+        }
+    }
+
+    /// Every packet before this one has been acked or given up.
+    pub fn first_in_flight(&self) -> PacketId {
+        self.packets.first_in_flight()
+    }
+
+    /// The packets that were given up since the last flush, in order.
+    pub fn lost(&self) -> &[PacketId] {
+        self.packets.lost()
+    }
+
+    pub fn newest_heard(&self) -> Option<PacketId> {
+        self.newest_heard
+    }
+
+    pub fn silence(&self, now: Moment) -> Duration {
+        now.since(self.heard_at)
+    }
+
+    pub fn round_trip(&self) -> Duration {
+        self.packets.round_trip()
+    }
+
+    /// The share of recent packets that went unacked, from 0 to 1.
+    pub fn loss(&self) -> f32 {
+        self.packets.loss()
+    }
+
+    /// Sends acks and reliable bunches, and nothing else.
+    pub fn flush(&mut self, now: Moment, bench: &mut Workbench, transmit: impl FnMut(&[u8])) {
+        let mut packer = Packer::new(self, now, bench, transmit);
+        packer.add_reliable();
+        packer.finish();
+    }
+}

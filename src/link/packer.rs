@@ -1,0 +1,125 @@
+//! Fills datagrams, within the link's budget.
+
+use std::time::Duration;
+
+use super::{HEADER_BYTES, KEEP_ALIVE, Link, PacketId};
+use crate::base::Moment;
+use crate::wire::{ACK_BITS, BitWriter, BunchHeader, ChannelId, PACKET_ID_BITS, write_ack};
+
+/// Added to two round trips before a reliable bunch that no ack has passed is sent again.
+const RESEND_MARGIN: Duration = Duration::from_millis(400);
+/// A datagram's cost beyond its records: headers, id, end bit and the most padding.
+const OVERHEAD_BITS: usize = HEADER_BYTES * 8 + PACKET_ID_BITS as usize + 8;
+/// With less than this left, a flush waits: else acks alone could use up a slow link.
+const WORTHWHILE_BYTES: usize = 160;
+
+/// Buffers that the caller lends, so that one allocation serves every link.
+#[derive(Debug, Default)]
+pub struct Workbench {
+    bits: BitWriter,
+    bytes: Vec<u8>,
+}
+
+pub struct Packer<'a, F> {
+    link: &'a mut Link,
+    bench: &'a mut Workbench,
+    transmit: F,
+    now: Moment,
+    /// The open datagram's length at which the soft and the hard limit are reached.
+    soft_bits: usize,
+    hard_bits: usize,
+}
+
+impl<'a, F: FnMut(&[u8])> Packer<'a, F> {
+    /// Starts with the acks that are owed.
+    pub fn new(link: &'a mut Link, now: Moment, bench: &'a mut Workbench, transmit: F) -> Self {
+        link.packets.forget_lost();
+        let mut packer = Self { link, bench, transmit, now, soft_bits: 0, hard_bits: 0 };
+        packer.begin();
+        if packer.link.budget.soft_limit(now) < WORTHWHILE_BYTES {
+            packer.soft_bits = 0;
+        }
+        let mut paid = 0;
+        while paid < packer.link.acks_owed.len() && packer.make_room(ACK_BITS) {
+            write_ack(packer.link.acks_owed[paid], &mut packer.bench.bits);
+            paid += 1;
+        }
+        packer.link.acks_owed.drain(..paid);
+        packer
+    }
+
+    /// Adds the reliable bunches that are due, oldest first, until the budget is spent.
+    pub fn add_reliable(&mut self) {
+        if self.link.outbox.len() == 0 {
+            return;
+        }
+        let (dialect, first_in_flight) = (self.link.dialect, self.link.first_in_flight());
+        let patience = self.link.round_trip() * 2 + RESEND_MARGIN;
+        let mut outbox = std::mem::take(&mut self.link.outbox);
+        for bunch in outbox.due(self.now, first_in_flight, patience, dialect.reliable_window) {
+            if !self.make_room(bunch.header.record_bits(bunch.payload.len(), &dialect)) {
+                break;
+            }
+            bunch.header.write(bunch.payload.len(), &dialect, &mut self.bench.bits);
+            self.bench.bits.append(&bunch.payload);
+            let before = bunch.carried.replace((self.link.packets.next(), self.now));
+            bunch.carried_before = before.map(|(packet, _)| packet);
+        }
+        self.link.outbox = outbox;
+    }
+
+    /// Returns the packet that carries it, or nothing if the budget is spent.
+    #[inline]
+    pub fn add_unreliable(&mut self, channel: ChannelId, payload: &BitWriter) -> Option<PacketId> {
+        let header = BunchHeader::on(channel);
+        if !self.make_room(header.record_bits(payload.len(), &self.link.dialect)) {
+            return None;
+        }
+        header.write(payload.len(), &self.link.dialect, &mut self.bench.bits);
+        self.bench.bits.append(payload);
+        Some(self.link.packets.next())
+    }
+
+    /// Sends what is left, or a keep-alive if the link has been quiet.
+    pub fn finish(mut self) {
+        let keep_alive = self.now.since(self.link.sent_at) >= KEEP_ALIVE && self.link.is_proven();
+        if self.has_records() || (keep_alive && self.make_room(0)) {
+            self.seal();
+        }
+    }
+
+    fn has_records(&self) -> bool {
+        self.bench.bits.len() > PACKET_ID_BITS as usize
+    }
+
+    #[inline]
+    fn make_room(&mut self, bits: usize) -> bool {
+        if self.bench.bits.len() >= self.soft_bits {
+            return false;
+        }
+        if self.bench.bits.len() + bits >= self.hard_bits && self.has_records() {
+            self.seal();
+            self.begin();
+        }
+        self.bench.bits.len() < self.soft_bits && self.bench.bits.len() + bits < self.hard_bits
+    }
+
+    fn begin(&mut self) {
+        let budget = &self.link.budget;
+        self.soft_bits = (budget.soft_limit(self.now) * 8).saturating_sub(OVERHEAD_BITS);
+        let hard_bits = budget.hard_limit().saturating_sub(HEADER_BYTES) * 8;
+        self.hard_bits = hard_bits.min(self.link.dialect.max_bits());
+        self.bench.bits.clear();
+        self.bench.bits.bits(self.link.packets.next().0 as u32, PACKET_ID_BITS);
+    }
+
+    fn seal(&mut self) {
+        self.bench.bits.bit(true);
+        self.bench.bytes.clear();
+        self.bench.bits.copy_to(&mut self.bench.bytes);
+        self.link.budget.note_sent(self.bench.bytes.len() + HEADER_BYTES, self.now);
+        self.link.packets.note_sent(self.now);
+        self.link.sent_at = self.now;
+        (self.transmit)(&self.bench.bytes);
+    }
+}

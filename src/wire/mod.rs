@@ -1,0 +1,16 @@
+//! Bits, datagrams, bunches and values. Stateless.
+
+mod bits;
+mod coding;
+mod datagram;
+mod dialect;
+mod value;
+
+pub use bits::{BitReader, BitWriter, WireError, bounded_width};
+pub use coding::{Coding, EnumType, Member, StructType, read_arguments, write_argument};
+pub use datagram::{
+    ACK_BITS, Bunch, BunchHeader, ChannelId, ChannelKind, Datagram, PACKET_ID_BITS, Record,
+    SEQUENCE_BITS, write_ack,
+};
+pub use dialect::{ArrayPresence, Dialect, NoneReference};
+pub use value::{ObjectIndex, Reference, Value, read_text, write_text};
