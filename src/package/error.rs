@@ -1,0 +1,79 @@
+//! What can be wrong with a package, and where.
+
+use std::fmt;
+
+use super::MAX_PACKAGE_BYTES;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Fault {
+    #[error("this is no Unreal package: it does not start with C1 83 2A 9E")]
+    NotAPackage,
+    #[error("package version {0} is outside 407 to 512, which furyd reads")]
+    Version(u16),
+    #[error("{0} bytes are missing")]
+    Missing(usize),
+    #[error("{0} bytes are left over")]
+    Leftover(usize),
+    #[error("{what} is {value}, which the file has no room for")]
+    OutOfRange { what: &'static str, value: i64 },
+    #[error("{what} run in a circle, or deeper than the limit")]
+    Cycle { what: &'static str },
+    #[error("the {table} end here, but the summary has the next part at offset {expected}")]
+    TableEnd { table: &'static str, expected: usize },
+    #[error("compression method {0} is not zlib (1) or LZO (2)")]
+    Compression(u32),
+    #[error("a compressed block does not unpack to its stated {0} bytes")]
+    BadBlock(usize),
+    #[error("the package is larger than the limit of {MAX_PACKAGE_BYTES} bytes")]
+    TooLarge,
+    #[error("a chain of fields leads out of the package")]
+    ForeignField,
+    #[error("field class {0} is unknown; if replicated, it keeps its handle but is never sent")]
+    UnknownProperty(String),
+    #[error("field class {0} is unknown and reads as no property, so later handles may be off")]
+    UnknownField(String),
+    #[error("the stored script size does not fit; read by the fallback instead")]
+    ScriptSize,
+    #[error("the reversed chain and the export order give different handles; using the chain")]
+    HandleOrder,
+    #[error("properties fit only without an array-size enum; read so")]
+    NoArrayEnum,
+    #[error("delegate properties fit only with a name as their source; read so")]
+    NamedDelegates,
+}
+
+impl Fault {
+    pub(super) fn at(self, offset: usize) -> Located {
+        Located { offset, fault: self }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Located {
+    pub offset: usize,
+    pub fault: Fault,
+}
+
+impl Located {
+    pub fn within(self, file: &str, object: Option<String>) -> PackageError {
+        PackageError { file: file.into(), object, offset: self.offset, fault: self.fault }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub struct PackageError {
+    pub file: String,
+    pub object: Option<String>,
+    /// Into the unpacked file.
+    pub offset: usize,
+    pub fault: Fault,
+}
+
+impl fmt::Display for PackageError {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { file, object, offset, fault } = self;
+        let object = object.as_ref().map(|path| format!("{path}, ")).unwrap_or_default();
+        let line = format!("{file}: {object}offset {offset} ({offset:#x}): {fault}");
+        crate::base::text::Escaped(&line).fmt(out)
+    }
+}

@@ -1,0 +1,130 @@
+//! What every object starts with: a prologue and a list of tagged properties.
+
+use super::cursor::Cursor;
+use super::error::Located;
+use super::tables::ObjectRef;
+use super::{ExportId, Package, PackageError};
+use crate::base::text::same;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum TagValue {
+    Bool(bool),
+    Int(i32),
+    Float(f64),
+    /// A string, a name or an enum's entry.
+    Text(String),
+    /// A path, empty for none.
+    Object(String),
+    Vector([f32; 3]),
+    Rotator([i32; 3]),
+}
+
+/// The tags of an object whose values furyd has a use for.
+#[derive(Debug, Default)]
+pub struct Tags(pub Vec<(String, TagValue)>);
+
+impl Tags {
+    pub fn get(&self, name: &str) -> Option<&TagValue> {
+        self.0.iter().find(|(tag, _)| same(tag, name)).map(|(_, value)| value)
+    }
+}
+
+pub struct Prologue {
+    pub has_state_frame: bool,
+    /// Never use it to number objects: Fury's client goes by the export position.
+    pub net_index: Option<u32>,
+}
+
+impl Package {
+    pub fn prologue(&self, id: ExportId) -> Result<Prologue, PackageError> {
+        self.open_object(id).map(|(prologue, _)| prologue).map_err(|error| self.blame(id, error))
+    }
+
+    /// The tags up to the first that cannot be read, and that one's error.
+    pub(super) fn tags(&self, id: ExportId) -> (Tags, Result<(), PackageError>) {
+        let mut tags = Tags::default();
+        let outcome =
+            self.open_object(id).and_then(|(_, mut rest)| self.read_tags(&mut rest, &mut tags));
+        (tags, outcome.map_err(|error| self.blame(id, error)))
+    }
+
+    /// A cursor on what follows the object's tags.
+    pub(super) fn body(&self, id: ExportId) -> Result<Cursor<'_>, Located> {
+        let (_, mut cursor) = self.open_object(id)?;
+        if self.export(id).class != ObjectRef::None {
+            self.read_tags(&mut cursor, &mut Tags::default())?;
+        }
+        Ok(cursor)
+    }
+
+    fn open_object(&self, id: ExportId) -> Result<(Prologue, Cursor<'_>), Located> {
+        let export = self.export(id);
+        let mut cursor = Cursor::new(&self.image, export.data.clone());
+        if export.has_state_frame() {
+            let node = cursor.reference(&self.summary)?;
+            cursor.skip(4 + 8 + 4)?; // state, probe mask, latent action
+            cursor.skip_array(12)?;
+            cursor.skip(if node == ObjectRef::None { 0 } else { 4 })?;
+        }
+        if !export.is_default_object() && is_component(&self.class_name(id)) {
+            let mut outers = self.tables.outwards(export.outer);
+            let is_template = outers.any(|(outer, _)| {
+                matches!(outer, ObjectRef::Export(id) if self.export(id).is_default_object())
+            });
+            cursor.skip(if is_template { 4 + 8 } else { 4 })?;
+        }
+        let net_index = u32::try_from(cursor.i32()?).ok();
+        Ok((Prologue { has_state_frame: export.has_state_frame(), net_index }, cursor))
+    }
+
+    pub(super) fn read_tags(&self, cursor: &mut Cursor, tags: &mut Tags) -> Result<(), Located> {
+        loop {
+            let name = self.text(cursor.name(&self.summary)?);
+            if same(&name, "None") {
+                return Ok(());
+            }
+            let mut kind = self.text(cursor.name(&self.summary)?);
+            let (mut size, element) = (cursor.size("a tag's size")?, cursor.i32()?);
+            if same(&kind, "StructProperty") {
+                kind = self.text(cursor.name(&self.summary)?);
+            } else if same(&kind, "BoolProperty") {
+                size += 4; // the value is not counted
+            }
+            if let Some(value) = self.tag_value(&kind, cursor.split(size)?)?
+                && element == 0
+            {
+                tags.0.push((name.into_owned(), value));
+            }
+        }
+    }
+
+    fn tag_value(&self, kind: &str, mut data: Cursor) -> Result<Option<TagValue>, Located> {
+        let kind = kind.to_ascii_lowercase();
+        Ok(Some(match (kind.trim_end_matches("property"), data.rest().len()) {
+            ("bool", _) => TagValue::Bool(data.u32()? != 0),
+            ("byte", 1) => TagValue::Int(data.bytes(1)?[0].into()),
+            ("int" | "avatarid" | "teamid" | "groupid" | "guildid", 4) => {
+                TagValue::Int(data.i32()?)
+            }
+            ("float", 4) => TagValue::Float(data.f32()?.into()),
+            ("double", 8) => TagValue::Float(f64::from_bits(data.u64()?)),
+            ("byte" | "name", 8) => {
+                TagValue::Text(self.text(data.name(&self.summary)?).into_owned())
+            }
+            ("str", _) => TagValue::Text(data.string()?),
+            ("object" | "class" | "component" | "interface", 4) => {
+                TagValue::Object(self.path_of(data.reference(&self.summary)?))
+            }
+            ("vector", 12) => TagValue::Vector([data.f32()?, data.f32()?, data.f32()?]),
+            ("rotator", 12) => TagValue::Rotator([data.i32()?, data.i32()?, data.i32()?]),
+            _ => return Ok(None),
+        }))
+    }
+}
+
+/// Stands in for the class hierarchy, which a single package does not have.
+fn is_component(class: &str) -> bool {
+    class.ends_with("Component")
+        || class.starts_with("Distribution")
+        || class.starts_with("UIComp_")
+}

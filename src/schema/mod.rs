@@ -1,0 +1,20 @@
+//! The game description: packages, classes, handles, defaults and maps.
+//!
+//! A [`Description`] is plain data, built from an install's packages or read from RON. A
+//! [`Catalog`] links it into the handle tables that the network layers use.
+
+mod catalog;
+mod class;
+mod description;
+mod import;
+mod literal;
+mod package_map;
+mod show;
+
+pub use catalog::{Catalog, Numbering, SchemaError};
+pub use class::{Class, Direction, Field, Function, Handle};
+pub use description::{Description, MapEntry, PackageEntry, Spot};
+pub use import::{InstallLayout, describe_class};
+pub use literal::Literal;
+pub use package_map::PackageMap;
+pub use show::Shown;
