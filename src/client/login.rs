@@ -1,0 +1,53 @@
+//! The client's side of the handshake.
+
+use super::{Client, Failure, Happening, State};
+use crate::base::Moment;
+use crate::base::text::same;
+use crate::control::{HEADLESS_FOLDER, Line};
+
+impl Client {
+    pub(super) fn handle_line(&mut self, now: Moment, text: String) {
+        let line = Line::parse(&text);
+        self.note(Happening::Line(text));
+        match (&self.state, line) {
+            (_, Line::Failure(reason)) => self.fail(Failure::Refused(reason)),
+            (State::Greeting, Line::Challenge) => {
+                self.send(&Line::NetSpeed(self.options.netspeed));
+                self.send(&self.login_line());
+                self.state = State::LoggingIn;
+            }
+            (State::LoggingIn, Line::Uses { id, package }) => {
+                let Some(own) =
+                    self.kit.catalog.description.package(&package).filter(|own| same(&own.id, &id))
+                else {
+                    return self.fail(Failure::WrongPackage(package));
+                };
+                self.send(&Line::Have { id, generation: own.generations });
+                self.packages.push(package);
+            }
+            (State::LoggingIn, Line::Welcome { .. }) => {
+                self.state = State::Loading { until: now + self.options.load_time };
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn join(&mut self) {
+        let kit = self.kit.clone();
+        let Some(map) =
+            kit.maps.get(&kit.catalog, &self.packages).filter(|_| !self.packages.is_empty())
+        else {
+            return self.fail(Failure::NoPackages);
+        };
+        let folder = format!("{HEADLESS_FOLDER}{:08X}", kit.catalog.description.fingerprint());
+        for package in map.packages() {
+            self.send(&Line::Crc {
+                file: format!("{folder}\\{}.u", package.name),
+                checksum: package.crc32 as i32,
+            });
+        }
+        self.send(&Line::Join);
+        self.world.packages = Some(map);
+        self.state = State::Joined;
+    }
+}

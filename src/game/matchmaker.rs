@@ -1,0 +1,262 @@
+//! Finds each dossier and each arriving client a match and a seat.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use super::seat::Claim;
+use super::{ArenaId, Control, Mail, Match, MatchId, News, Phase, Rulebook, Seat, SeatId};
+use crate::base::Moment;
+use crate::base::text::{list, names, same};
+use crate::config::{Dossier, GroupId, SessionKey};
+use crate::schema::Description;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SeatRef {
+    pub in_match: MatchId,
+    pub seat: SeatId,
+}
+
+/// Where someone wants to play. Whatever is left out, the matchmaker chooses.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Placement {
+    pub in_match: Option<MatchId>,
+    pub map: Option<String>,
+    pub mode: Option<String>,
+}
+
+/// What a client presents at check-in.
+#[derive(Debug)]
+pub struct Ticket {
+    pub key: Option<SessionKey>,
+    pub name: Option<String>,
+    pub group: Option<GroupId>,
+    pub placement: Placement,
+}
+
+/// Worded for the client, which is told it after `FAILURE`.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Refusal {
+    #[error("WRONGSID")]
+    WrongKey,
+    #[error("FULL: the server is full")]
+    Full,
+    #[error("NOMAP: that map or mode is not hosted here; there is {0}")]
+    NotHosted(String),
+    #[error("there is no match {0}")]
+    NoMatch(MatchId),
+    #[error("that {0} is taken by another reservation")]
+    Duplicate(&'static str),
+    #[error("{0}")]
+    BadDossier(String),
+}
+
+#[derive(Debug)]
+pub struct Matchmaker {
+    rules: Arc<Rulebook>,
+    seed: u64,
+    /// Oldest first.
+    matches: IndexMap<MatchId, Match, foldhash::fast::FixedState>,
+    next_match: MatchId,
+    next_arena: usize,
+    most_matches: usize,
+}
+
+impl Matchmaker {
+    pub fn new(rules: Arc<Rulebook>, seed: u64) -> Self {
+        let most_matches = rules.config.max_matches;
+        Self {
+            rules,
+            seed,
+            matches: IndexMap::default(),
+            next_match: MatchId(1),
+            next_arena: 0,
+            most_matches,
+        }
+    }
+
+    /// For replaying one recording: host that one match, or none.
+    pub fn confine_to(&mut self, only: Option<(MatchId, ArenaId)>) {
+        self.most_matches = usize::from(only.is_some());
+        if let Some((id, arena)) = only {
+            (self.next_match, self.next_arena) = (id, arena.0);
+        }
+    }
+
+    pub fn matches(&self) -> impl Iterator<Item = &Match> {
+        self.matches.values()
+    }
+
+    pub fn get(&self, id: MatchId) -> Option<&Match> {
+        self.matches.get(&id)
+    }
+
+    pub fn get_mut(&mut self, id: MatchId) -> Option<&mut Match> {
+        self.matches.get_mut(&id)
+    }
+
+    pub fn tick(&mut self, now: Moment, mail: &mut Mail) {
+        self.matches.retain(|_, game| {
+            game.tick(now, mail);
+            game.phase() != Phase::Closed
+        });
+    }
+
+    pub fn end_tick(&mut self) {
+        self.matches.values_mut().for_each(|game| game.world.end_tick());
+    }
+
+    /// Seats the whole party in one match, or nobody. `standing` reservations never expire.
+    pub fn reserve(
+        &mut self,
+        party: &[Dossier],
+        placement: &Placement,
+        standing: bool,
+        now: Moment,
+        mail: &mut Mail,
+    ) -> Result<Vec<SeatRef>, Refusal> {
+        for (position, dossier) in party.iter().enumerate() {
+            if let Some((_, reason)) = dossier.flaw() {
+                return Err(Refusal::BadDossier(reason));
+            }
+            let mut others = self.seats().map(|(_, seat)| &seat.dossier).chain(&party[..position]);
+            if let Some(key) = others.find_map(|other| other.clash(dossier)) {
+                return Err(Refusal::Duplicate(key));
+            }
+        }
+        let claim = if standing { Claim::Standing } else { Claim::Reserved };
+        self.seat_party(party, placement, claim, now, mail)
+    }
+
+    /// Returns the seat, and the connection that had it until now. `has_fallen_silent` says
+    /// whether a connection may be taken for dead.
+    pub fn check_in(
+        &mut self,
+        peer: SocketAddr,
+        ticket: Ticket,
+        has_fallen_silent: impl Fn(SocketAddr) -> bool,
+        now: Moment,
+        mail: &mut Mail,
+    ) -> Result<(SeatRef, Option<SocketAddr>), Refusal> {
+        let place = if ticket.key.is_some() {
+            // Every seat is compared, so that the time taken does not say where a key matched.
+            let keyed = self.seats().filter(|(_, seat)| seat.dossier.session_key == ticket.key);
+            keyed.last().ok_or(Refusal::WrongKey)?.0
+        } else if self.rules.config.walk_ins {
+            let claim = Claim::WalkIn { address: peer.ip(), asked_name: ticket.name.clone() };
+            let is_vacant = |seat: &Seat| match seat.control {
+                Control::Placeholder { .. } => true,
+                _ => seat.has_loaded() && seat.peer().is_some_and(&has_fallen_silent),
+            };
+            let is_wanted = |place: SeatRef| {
+                self.suits(self.matches[&place.in_match].arena_id(), &ticket.placement)
+            };
+            let former = self
+                .seats()
+                .find(|(place, seat)| seat.claim == claim && is_vacant(seat) && is_wanted(*place));
+            match former.map(|(place, _)| place) {
+                Some(place) => place,
+                None => {
+                    let dossier =
+                        Dossier { name: ticket.name, group: ticket.group, ..Dossier::default() };
+                    self.seat_party(&[dossier], &ticket.placement, claim, now, mail)?[0]
+                }
+            }
+        } else {
+            return Err(Refusal::WrongKey);
+        };
+        Ok((place, self.matches[&place.in_match].arrive(place.seat, peer, now)))
+    }
+
+    fn seats(&self) -> impl Iterator<Item = (SeatRef, &Seat)> {
+        self.matches().flat_map(|game| {
+            game.people().map(|seat| (SeatRef { in_match: game.id, seat: seat.id }, seat))
+        })
+    }
+
+    fn seat_party(
+        &mut self,
+        party: &[Dossier],
+        placement: &Placement,
+        claim: Claim,
+        now: Moment,
+        mail: &mut Mail,
+    ) -> Result<Vec<SeatRef>, Refusal> {
+        let points = || party.iter().filter_map(|dossier| dossier.spawn_point.as_ref());
+        let no_spot = || Refusal::BadDossier("a spawn point is unknown or taken".into());
+        let in_match = match self.find_room(party, placement)? {
+            Some(id) => id,
+            None => {
+                let arena = self.arena_in_turn(party.len(), placement)?;
+                let game = Match::new(self.next_match, arena, self.rules.clone(), self.seed, now);
+                game.spots_for(points()).ok_or_else(no_spot)?;
+                self.open(game, placement, mail)
+            }
+        };
+        let game = &mut self.matches[&in_match];
+        let spared = game.spots_for(points()).ok_or_else(no_spot)?;
+        let seat = |dossier: &Dossier| SeatRef {
+            in_match,
+            seat: game.add_seat(dossier.clone(), claim.clone(), &spared, now),
+        };
+        Ok(party.iter().map(seat).collect())
+    }
+
+    /// The match that was asked for, the group's, or the oldest that is not over.
+    fn find_room(
+        &self,
+        party: &[Dossier],
+        placement: &Placement,
+    ) -> Result<Option<MatchId>, Refusal> {
+        if let Some(id) = placement.in_match {
+            let game = self.get(id).ok_or(Refusal::NoMatch(id))?;
+            return if game.room() >= party.len() { Ok(Some(id)) } else { Err(Refusal::Full) };
+        }
+        let roomy = || {
+            self.matches()
+                .filter(|game| game.room() >= party.len() && self.suits(game.arena_id(), placement))
+        };
+        let is_friend = |seat: &Seat| {
+            party.iter().any(|it| it.group.is_some() && it.group == seat.dossier.group)
+        };
+        let with_friends = roomy().find(|game| game.people().any(is_friend));
+        Ok(with_friends
+            .or_else(|| roomy().find(|game| !matches!(game.phase(), Phase::Over { .. })))
+            .map(|game| game.id))
+    }
+
+    fn suits(&self, arena: ArenaId, Placement { map, mode, .. }: &Placement) -> bool {
+        let arena = self.rules.arena(arena);
+        map.as_ref().is_none_or(|map| same(Description::map_name(map), &arena.map))
+            && mode.as_ref().is_none_or(|mode| names(&arena.cast.mode, mode))
+    }
+
+    fn arena_in_turn(&self, seats: usize, placement: &Placement) -> Result<ArenaId, Refusal> {
+        let arenas = &self.rules.arenas;
+        let in_turn =
+            (0..arenas.len()).map(|offset| ArenaId((self.next_arena + offset) % arenas.len()));
+        let mut suitable = in_turn.filter(|&arena| self.suits(arena, placement)).peekable();
+        if suitable.peek().is_none() {
+            return Err(Refusal::NotHosted(list(
+                arenas.iter().map(|it| format!("{} ({})", it.map, it.cast.mode)),
+            )));
+        }
+        let roomy = suitable.find(|&arena| self.rules.arena(arena).seats >= seats);
+        roomy.filter(|_| self.matches.len() < self.most_matches).ok_or(Refusal::Full)
+    }
+
+    /// A match that someone asked for by name does not use up a turn of the rotation.
+    fn open(&mut self, game: Match, placement: &Placement, mail: &mut Mail) -> MatchId {
+        let (id, arena) = (game.id, game.arena_id());
+        if *placement == Placement::default() {
+            self.next_arena = arena.0 + 1;
+        }
+        self.next_match = MatchId(id.0.wrapping_add(1));
+        mail.news.push((id, News::Opened(arena)));
+        self.matches.insert(id, game);
+        id
+    }
+}

@@ -1,0 +1,28 @@
+//! Matchmaker, reservations, possession, movement and match phases. Knows no bits.
+
+mod arena;
+mod binding;
+mod bot;
+mod cast;
+mod chat;
+mod facts;
+mod game_match;
+mod matchmaker;
+mod movement;
+mod phase;
+mod play;
+mod rulebook;
+mod seat;
+mod seating;
+mod tinker;
+
+pub use arena::{Arena, ArenaId};
+pub use binding::{Binding, Outcome};
+pub use cast::Cast;
+pub use game_match::{Mail, Match, MatchId, News};
+pub use matchmaker::{Matchmaker, Placement, Refusal, SeatRef, Ticket};
+pub use movement::Move;
+pub use phase::Phase;
+pub use rulebook::{Rulebook, Sources};
+pub use seat::{Control, Seat, SeatId};
+pub use tinker::Target;

@@ -1,0 +1,151 @@
+//! Sends changed values unreliably, by priority, and marks them unsent again when they are lost.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use super::actor::{Actor, SlotSet};
+use super::view::{Entry, State};
+use super::{ActorId, World};
+use crate::link::{Link, Packer, PacketId};
+use crate::wire::BitWriter;
+
+/// A pawn this far away is sent half as often as one at arm's length, when bandwidth is short.
+const HALF_INTEREST_DISTANCE: f32 = 2000.0;
+/// No actor's interest falls below this, so nothing starves.
+const LEAST_INTEREST: f32 = 0.2;
+const OWN_INTEREST: f32 = 4.0;
+
+/// The values of one bunch: some of the 32 slots in one word of an actor's set.
+#[derive(Clone, Copy, Debug)]
+struct Sent {
+    packet: PacketId,
+    index: u16,
+    word: u8,
+    slots: u32,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Updates {
+    /// The actors with something to send, each with its priority when that is needed.
+    waiting: Vec<(u32, f32)>,
+    in_flight: VecDeque<Sent>,
+    was_short: bool,
+}
+
+impl Updates {
+    /// A client that has been silent this long is sent no values until it speaks again.
+    pub const GIVE_UP_AFTER: Duration = Duration::from_secs(2);
+
+    #[inline]
+    pub fn mark(&mut self, index: usize, entry: &mut Entry, slots: SlotSet) {
+        entry.unsent |= slots;
+        if entry.waited == 0 {
+            entry.waited = 1;
+            self.waiting.push((index as u32, 0.0));
+        }
+    }
+
+    pub fn note_losses(&mut self, link: &Link, entries: &mut [Entry]) {
+        let resolved = self.in_flight.partition_point(|sent| sent.packet < link.first_in_flight());
+        if !link.lost().is_empty() {
+            for position in 0..resolved {
+                let sent = self.in_flight[position];
+                if link.lost().binary_search(&sent.packet).is_ok() {
+                    let mut slots = SlotSet::ZERO;
+                    slots.data[usize::from(sent.word)] = sent.slots;
+                    self.mark(sent.index.into(), &mut entries[usize::from(sent.index)], slots);
+                }
+            }
+        }
+        self.in_flight.drain(..resolved);
+    }
+
+    pub fn send<F: FnMut(&[u8])>(
+        &mut self,
+        world: &World,
+        entries: &mut [Entry],
+        eye: ActorId,
+        scratch: &mut BitWriter,
+        packer: &mut Packer<F>,
+    ) {
+        if self.was_short {
+            self.sort_by_priority(world, entries, eye);
+        }
+        let mut bunches = Bunches { packer, scratch, in_flight: &mut self.in_flight, world };
+        let mut has_room = true;
+        self.waiting.retain(|&(index, _)| {
+            let entry = &mut entries[index as usize];
+            let is_done = match (&world.actors[index as usize], entry.state) {
+                (Some(_), State::Opening) => false,
+                (Some(actor), State::Open) => {
+                    has_room = has_room && bunches.send_actor(index as u16, actor, entry).is_some();
+                    has_room
+                }
+                _ => true,
+            };
+            entry.waited = if is_done { 0 } else { entry.waited.saturating_add(1) };
+            !is_done
+        });
+        self.was_short = !has_room;
+    }
+
+    fn sort_by_priority(&mut self, world: &World, entries: &[Entry], eye: ActorId) {
+        let eye = world.actor(eye).and_then(|actor| actor.place);
+        for (index, priority) in &mut self.waiting {
+            let entry = &entries[*index as usize];
+            let place = world.actors[*index as usize].as_ref().and_then(|actor| actor.place);
+            let interest = match eye.zip(place) {
+                _ if entry.is_own => OWN_INTEREST,
+                Some(((eye, _), (at, _))) => {
+                    1.0 / (1.0 + (at - eye).length() / HALF_INTEREST_DISTANCE)
+                }
+                None => 0.5,
+            };
+            *priority = interest.max(LEAST_INTEREST) * entry.waited as f32;
+        }
+        self.waiting.sort_unstable_by(|a, b| b.1.total_cmp(&a.1));
+    }
+}
+
+struct Bunches<'a, 'p, F> {
+    packer: &'a mut Packer<'p, F>,
+    scratch: &'a mut BitWriter,
+    in_flight: &'a mut VecDeque<Sent>,
+    world: &'a World,
+}
+
+impl<F: FnMut(&[u8])> Bunches<'_, '_, F> {
+    /// Nothing if the budget ran out first.
+    #[inline]
+    fn send_actor(&mut self, index: u16, actor: &Actor, entry: &mut Entry) -> Option<()> {
+        let (channel, most_bits) = (entry.channel?, self.world.dialect.max_payload_bits());
+        let shown = &actor.shown[usize::from(entry.is_own)];
+        for (word, slots) in actor.shape.slots.chunks(32).enumerate() {
+            let mut due = entry.unsent.data[word] & shown.data[word] & !actor.references.data[word];
+            while due != 0 {
+                let before = due;
+                self.scratch.clear();
+                while due != 0 {
+                    let slot = &slots[due.trailing_zeros() as usize];
+                    if self.scratch.len() + slot.bits.len() > most_bits {
+                        break;
+                    }
+                    self.scratch.append(&slot.bits);
+                    due &= due - 1;
+                    if slot.ends_bunch {
+                        break;
+                    }
+                }
+                let packet = self.packer.add_unreliable(channel, self.scratch)?;
+                self.in_flight.push_back(Sent {
+                    packet,
+                    index,
+                    word: word as u8,
+                    slots: before ^ due,
+                });
+                entry.unsent.data[word] &= !(before ^ due);
+            }
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,109 @@
+//! The actors of one match.
+
+use super::actor::{Actor, SlotSet};
+use super::{ActorId, Blueprint, Call, Content, OwnerId, SetError, SlotId};
+use crate::base::{Facing, Point};
+use crate::schema::Handle;
+use crate::wire::{BitWriter, ChannelId, Dialect, Reference};
+
+/// Change it, let every view send, then call [`World::end_tick`].
+#[derive(Debug)]
+pub struct World {
+    pub(super) dialect: Dialect,
+    pub(super) actors: Vec<Option<Actor>>,
+    /// The indexes of the actors with a changed value.
+    pub(super) changed: Vec<usize>,
+    /// Counts spawns and despawns, so that a view knows when to look for them.
+    pub(super) roster: u64,
+    scratch: BitWriter,
+}
+
+impl World {
+    pub fn new(dialect: Dialect) -> Self {
+        Self {
+            dialect,
+            actors: Vec::new(),
+            changed: Vec::new(),
+            roster: 0,
+            scratch: BitWriter::default(),
+        }
+    }
+
+    pub fn spawn(&mut self, blueprint: &Blueprint, owner: Option<OwnerId>) -> ActorId {
+        let index = self.actors.iter().position(Option::is_none).unwrap_or_else(|| {
+            self.actors.push(None);
+            self.actors.len() - 1
+        });
+        self.roster += 1;
+        self.actors[index] = Some(Actor {
+            serial: self.roster,
+            shape: blueprint.clone(),
+            owner,
+            place: None,
+            changed: SlotSet::ZERO,
+            shown: [SlotSet::ZERO; 2],
+            references: SlotSet::ZERO,
+        });
+        ActorId { index, serial: self.roster }
+    }
+
+    pub fn despawn(&mut self, id: ActorId) {
+        if self.actor(id).is_some() {
+            self.actors[id.index] = None;
+            self.roster += 1;
+        }
+    }
+
+    /// Where a channel opens the actor, and what its nearness is judged by.
+    pub fn place(&mut self, id: ActorId, at: Point, facing: Facing) {
+        if let Some(actor) = find(&mut self.actors, id) {
+            actor.place = Some((at, facing));
+        }
+    }
+
+    /// A value that codes to the same bits as before is no change.
+    pub fn set(&mut self, id: ActorId, slot: SlotId, content: &Content) -> Result<(), SetError> {
+        let actor = find(&mut self.actors, id).ok_or(SetError::Gone)?;
+        let was_listed = actor.changed.data != SlotSet::ZERO.data;
+        if actor.set(slot, content, &self.dialect, &mut self.scratch)? && !was_listed {
+            self.changed.push(id.index);
+        }
+        Ok(())
+    }
+
+    /// Sets a property that the blueprint may have no slot for.
+    pub fn set_property(
+        &mut self,
+        id: ActorId,
+        handle: Handle,
+        element: u16,
+        content: &Content,
+    ) -> Result<(), SetError> {
+        let slots =
+            find(&mut self.actors, id).ok_or(SetError::Gone)?.shape.slots_for(handle, element)?;
+        slots.into_iter().try_for_each(|slot| self.set(id, slot, content))
+    }
+
+    /// Whether the call fits one bunch on any connection.
+    pub fn fits(&self, call: &Call) -> bool {
+        let mut bits = BitWriter::default();
+        call.write(self, |_| Reference::Actor(ChannelId(1)), &mut bits);
+        bits.len() <= self.dialect.max_payload_bits()
+    }
+
+    pub fn end_tick(&mut self) {
+        for index in self.changed.drain(..) {
+            if let Some(actor) = &mut self.actors[index] {
+                actor.changed = SlotSet::ZERO;
+            }
+        }
+    }
+
+    pub(super) fn actor(&self, id: ActorId) -> Option<&Actor> {
+        self.actors.get(id.index)?.as_ref().filter(|actor| actor.serial == id.serial)
+    }
+}
+
+fn find(actors: &mut [Option<Actor>], id: ActorId) -> Option<&mut Actor> {
+    actors.get_mut(id.index)?.as_mut().filter(|actor| actor.serial == id.serial)
+}

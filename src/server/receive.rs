@@ -1,0 +1,257 @@
+//! Takes a datagram in: finds its connection, decodes all of it, and only then acts.
+
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use super::connection::{Connection, Standing};
+use super::{Counters, Ending, Event, Server, Trouble, Verdict, read_client_call};
+use crate::base::{Facing, Moment, Point};
+use crate::control::{Line, read_lines};
+use crate::game::{Match, Move, Seat, SeatRef};
+use crate::profile::{Meaning, Part};
+use crate::replicate::View;
+use crate::wire::{Bunch, ChannelId, Datagram, Dialect, Value};
+
+/// A client that has been quiet for this long may be taken for dead when another claims its place.
+pub(super) const PRESUMED_DEAD: Duration = Duration::from_secs(1);
+
+#[derive(Debug)]
+enum Heard {
+    Line(String),
+    Quit,
+    Closed(ChannelId),
+    Call(Option<Meaning<usize>>),
+    Move(Option<Move>),
+    Loaded,
+    Say { text: String, team: bool },
+    Stall(Verdict),
+    LongString,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Scratch {
+    heard: Vec<Heard>,
+    arguments: Vec<Value>,
+}
+
+impl Server {
+    /// Only a first HELLO is answered at once, so that a flood cannot push it out before a tick.
+    pub fn handle_datagram(
+        &mut self,
+        now: Moment,
+        peer: SocketAddr,
+        bytes: &[u8],
+        mut transmit: impl FnMut(SocketAddr, &[u8]),
+    ) {
+        self.now = now;
+        self.counters.datagrams_in += 1;
+        self.counters.bytes_in += bytes.len() as u64;
+        let routed = Datagram::parse(bytes, &self.rules.profile.wire)
+            .ok()
+            .and_then(|it| Some((it, self.route(peer, &it)?)));
+        let Some((datagram, (index, is_new))) = routed else {
+            self.counters.datagrams_dropped += 1;
+            return;
+        };
+        self.receive(index, &datagram);
+        if is_new {
+            self.flush(index, &mut transmit);
+        }
+    }
+
+    /// The connection's index, and whether the datagram has just opened it.
+    fn route(&mut self, peer: SocketAddr, datagram: &Datagram) -> Option<(usize, bool)> {
+        if let Some((index, _, known)) = self.connections.get_full(&peer) {
+            // A fresh client counts from 0, so its id is compared as it is, without unwrapping.
+            let is_behind = known
+                .link
+                .newest_heard()
+                .is_some_and(|newest| i64::from(datagram.packet_id) < newest.0);
+            if !(is_behind && says_hello(datagram)) {
+                return Some((index, false));
+            }
+            // Not acked either: a restarted client then repeats it, and a late copy needs no ack.
+            if known.link.silence(self.now) < PRESUMED_DEAD {
+                return None;
+            }
+            self.end(index, Ending::Restarted);
+            self.forget(index);
+        }
+        (says_hello(datagram) && !self.is_closing).then(|| (self.connect(peer), true))
+    }
+
+    fn receive(&mut self, index: usize, datagram: &Datagram) {
+        let (connection, limits) = (&mut self.connections[index], &self.rules.config.limits);
+        if !connection.datagrams.take(self.now) {
+            return self.end(index, Ending::Limit("datagrams a second"));
+        }
+        connection.traffic.note_received(datagram.size);
+        let was_proven = connection.link.is_proven();
+        let player = match &connection.standing {
+            Standing::Playing { place, view } => self
+                .matchmaker
+                .get(place.in_match)
+                .and_then(|game| Some((game, game.seat(place.seat)?, &**view))),
+            _ => None,
+        };
+        let dialect = &self.rules.profile.wire;
+        let mut ear = Ear {
+            player,
+            dialect,
+            longest: limits.string_length,
+            counters: &mut self.counters,
+            out: &mut self.heard,
+        };
+        let outcome = connection.link.receive(self.now, datagram, |_, bunch| ear.hear(bunch));
+        if !was_proven
+            && connection.link.is_proven()
+            && let Some(peer) = self.handshakes.remove(&(false, connection.id))
+        {
+            self.handshakes.insert((true, connection.id), peer);
+        }
+        let mut heard = std::mem::take(&mut self.heard.heard);
+        for item in heard.drain(..) {
+            self.act(index, item);
+        }
+        self.heard.heard = heard;
+        match outcome {
+            Ok(()) if was_proven => {}
+            Ok(()) => self.admit(index),
+            Err(fault) => self.end(index, Ending::Link(fault)),
+        }
+    }
+
+    fn act(&mut self, index: usize, heard: Heard) {
+        let (connection, now) = (&mut self.connections[index], self.now);
+        let place = connection.standing.place();
+        let matchmaker = &mut self.matchmaker;
+        match heard {
+            _ if matches!(connection.standing, Standing::Closing { .. }) => {}
+            Heard::Line(text) => self.handle_line(index, Line::parse(&text)),
+            Heard::Quit => self.end(index, Ending::Quit),
+            Heard::LongString => self.end(index, Ending::Limit("letters in a string")),
+            Heard::Call(meaning) => connection.progress.note_call(meaning.as_ref(), now),
+            Heard::Stall(verdict) => report(connection, verdict, &mut self.events),
+            Heard::Closed(channel) => {
+                if let Standing::Playing { place, view } = &mut connection.standing
+                    && let Some(game) = matchmaker.get(place.in_match)
+                    && let Some(class) = view.hide(channel, &game.world)
+                {
+                    report(
+                        connection,
+                        Verdict::ClosedChannel { class: class.into() },
+                        &mut self.events,
+                    );
+                }
+            }
+            Heard::Move(_) | Heard::Loaded | Heard::Say { .. } => {
+                let Some(SeatRef { in_match, seat }) = place else { return };
+                let Some(game) = matchmaker.get_mut(in_match) else { return };
+                match heard {
+                    Heard::Move(step) => game.handle_move(seat, step, now, &mut self.mail),
+                    Heard::Say { text, team } => game.say(seat, &text, team, now, &mut self.mail),
+                    _ => game.note_loaded(seat, now, &mut self.mail),
+                }
+            }
+        }
+    }
+}
+
+fn report(connection: &mut Connection, verdict: Verdict, events: &mut Vec<Event>) {
+    if let Some(verdict) = connection.progress.report(verdict) {
+        events.push(Event::Stalled { who: connection.who(), verdict });
+    }
+}
+
+fn says_hello(datagram: &Datagram) -> bool {
+    let first_line = datagram.greeting().and_then(|bunch| read_lines(bunch.payload).next()?.ok());
+    first_line.is_some_and(|text| matches!(Line::parse(&text), Line::Hello { .. }))
+}
+
+/// Turns one connection's bunches into what they ask for, and counts the rest.
+struct Ear<'a> {
+    player: Option<(&'a Match, &'a Seat, &'a View)>,
+    dialect: &'a Dialect,
+    longest: usize,
+    counters: &'a mut Counters,
+    out: &'a mut Scratch,
+}
+
+impl Ear<'_> {
+    fn hear(&mut self, bunch: Bunch) {
+        let header = bunch.header;
+        if header.channel == ChannelId::CONTROL {
+            for line in read_lines(bunch.payload) {
+                match line {
+                    Ok(text) if text.chars().count() > self.longest => {
+                        self.out.heard.push(Heard::LongString)
+                    }
+                    Ok(text) => self.out.heard.push(Heard::Line(text)),
+                    Err(_) => self.counters.payloads_unreadable += 1,
+                }
+            }
+            self.out.heard.extend(header.close.then_some(Heard::Quit));
+        } else if header.open {
+            self.counters.payloads_refused += 1;
+        } else {
+            if !bunch.payload.is_empty() && self.hear_calls(bunch).is_none() {
+                self.counters.payloads_refused += 1;
+            }
+            self.out.heard.extend(header.close.then_some(Heard::Closed(header.channel)));
+        }
+    }
+
+    /// Nothing if the client may not say this.
+    fn hear_calls(&mut self, Bunch { header, mut payload }: Bunch) -> Option<()> {
+        let (game, seat, view) = self.player?;
+        let actor = view.actor_on(header.channel)?;
+        let part = Part::SEARCH_ORDER.into_iter().find(|&part| seat.actor(part) == Some(actor))?;
+        let (cast, Scratch { heard, arguments }) = (&game.arena().cast, &mut *self.out);
+        let class = cast.class(part);
+        while !payload.is_empty() {
+            let handle = match read_client_call(class, &mut payload, self.dialect, arguments) {
+                Ok(handle) => handle,
+                Err(trouble) => {
+                    heard.push(
+                        Verdict::of_trouble(trouble, class).map_or(Heard::Call(None), Heard::Stall),
+                    );
+                    let is_forbidden = matches!(trouble, Trouble::WrongHandle(_));
+                    self.counters.payloads_unreadable += u64::from(!is_forbidden);
+                    return (!is_forbidden).then_some(());
+                }
+            };
+            if arguments.iter().any(|it| {
+                it.text().len() > self.longest && it.text().chars().count() > self.longest
+            }) {
+                heard.push(Heard::LongString);
+            }
+            let meaning = cast.meaning(part, handle);
+            heard.push(Heard::Call(meaning));
+            match meaning {
+                Some(Meaning::Move { stamp, location, view, .. }) => {
+                    let step = Move {
+                        stamp: arguments[stamp].number() as f32,
+                        location: Point::from_whole(arguments[location].vector()),
+                        facing: Facing::from_view(arguments[view].number() as i32),
+                    };
+                    heard.push(Heard::Move(Some(step.is_sane().then_some(step)?)));
+                    self.counters.moves += 1;
+                }
+                Some(Meaning::OldMove) => heard.push(Heard::Move(None)),
+                Some(Meaning::Loaded) => heard.push(Heard::Loaded),
+                Some(Meaning::Say { text, team }) => {
+                    heard.push(Heard::Say { text: arguments[text].text().into(), team })
+                }
+                Some(Meaning::Spectating) | None => {
+                    let (counts, name) =
+                        (&mut self.counters.calls_unhandled, class.field(handle)?.name());
+                    match counts.get_mut(name) {
+                        Some(count) => *count += 1,
+                        None => drop(counts.insert(name.into(), 1)),
+                    }
+                }
+            }
+        }
+        Some(())
+    }
+}
