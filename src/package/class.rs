@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 
 use super::error::Located;
-use super::fields::{Field, Property, Scope};
-use super::tables::ObjectRef;
+use super::fields::{Field, Property, Scope, is_property};
+use super::tables::{MAX_NESTING, ObjectRef};
 use super::{ExportId, Fault, Package, PackageError, TagValue, VariableKind};
+use crate::base::text::same;
 
 #[derive(Clone, Debug)]
 pub struct Variable {
@@ -61,12 +62,19 @@ impl Package {
         classes.map(move |id| {
             let mut walk =
                 Walk { package: self, class: ClassInfo::default(), visited: &mut visited };
-            if let Err(error) = walk.read_class(id) {
-                walk.class.faults.push(error);
-            }
+            walk.read_class(id);
             walk.class.net_fields.reverse();
             walk.class
         })
+    }
+
+    /// Circles that pass through other packages are found when classes are linked.
+    fn has_endless_parents(&self, id: ExportId) -> bool {
+        let parent = |&id: &ExportId| match self.export(id).parent {
+            ObjectRef::Export(parent) => Some(parent),
+            _ => None,
+        };
+        std::iter::successors(Some(id), parent).nth(MAX_NESTING).is_some()
     }
 
     fn parent_path(&self, id: ExportId) -> Option<String> {
@@ -81,155 +89,191 @@ struct Walk<'a, 'v> {
     visited: &'v mut HashSet<ExportId>,
 }
 
+/// Every method records what is wrong in `faults` and reads on, so that one bad object costs a
+/// person who mends the description no more than that object.
 impl<'a> Walk<'a, '_> {
-    fn read_class(&mut self, id: ExportId) -> Result<(), PackageError> {
+    fn read_class(&mut self, id: ExportId) {
         let package = self.package;
         (self.class.path, self.class.export) = (package.path(id), id.0);
         self.class.parent = package.parent_path(id);
-        let scope =
-            self.scope(id, package.field(id).and_then(|field| package.class_scope(field.rest)))?;
-        self.class.is_abstract = scope.tail.is_abstract;
-        if let ObjectRef::Export(object) = scope.tail.default_object {
-            let (tags, outcome) = package.tags(object);
-            (self.class.default_object, self.class.defaults) = (Some(object.0), tags.0);
-            self.class.doubts.extend(outcome.err());
+        if package.has_endless_parents(id) {
+            self.fault(id, Fault::Cycle { what: "the parents" });
+        }
+        let scope = package.field(id).and_then(|field| package.class_scope(field.rest));
+        let (children, tail) = self.open(id, scope);
+        if let Some(tail) = tail {
+            self.class.is_abstract = tail.is_abstract;
+            if let ObjectRef::Export(object) = tail.default_object {
+                self.read_defaults(id, object);
+            }
         }
         let mut positions = Vec::new();
-        for field in self.chain(id, scope.children)? {
+        for field in self.chain(id, children) {
             let position = field.id;
-            match self.read_field(field) {
-                Ok(None) => {}
-                Ok(Some(net_field)) => {
-                    positions.push(position);
-                    self.class.net_fields.push(net_field);
-                }
-                Err(error) => self.class.faults.push(error),
+            if let Some(net_field) = self.read_field(field) {
+                positions.push(position);
+                self.class.net_fields.push(net_field);
             }
         }
         if !positions.iter().rev().is_sorted() {
             self.class.doubts.push(package.complain(id, Fault::HandleOrder));
         }
-        Ok(())
     }
 
-    fn chain(
-        &mut self,
-        owner: ExportId,
-        mut next: ObjectRef,
-    ) -> Result<Vec<Field<'a>>, PackageError> {
+    fn read_defaults(&mut self, class: ExportId, object: ExportId) {
+        if !self.visited.insert(object) {
+            return self.fault(class, Fault::SharedDefaults);
+        }
+        let (tags, outcome) = self.package.tags(object);
+        (self.class.default_object, self.class.defaults) = (Some(object.0), tags.0);
+        self.class.doubts.extend(outcome.err());
+    }
+
+    fn chain(&mut self, owner: ExportId, mut next: ObjectRef) -> Vec<Field<'a>> {
         let mut fields = Vec::new();
-        loop {
-            let id = match next {
-                ObjectRef::None => return Ok(fields),
-                ObjectRef::Import(_) => {
-                    return Err(self.package.complain(owner, Fault::ForeignField));
-                }
-                ObjectRef::Export(id) => id,
-            };
+        while let ObjectRef::Export(id) = next {
             if !self.visited.insert(id) {
-                return Err(self.package.complain(owner, Fault::Cycle { what: "the fields" }));
+                self.fault(owner, Fault::Cycle { what: "the fields" });
+                break;
             }
-            let field = self.package.field(id).map_err(|error| self.package.blame(id, error))?;
+            let Some(field) = self.check(id, self.package.field(id)) else { break };
             next = field.next;
             fields.push(field);
         }
+        if let ObjectRef::Import(_) = next {
+            self.fault(owner, Fault::ForeignField);
+        }
+        fields
     }
 
-    fn read_field(&mut self, field: Field<'a>) -> Result<Option<NetField>, PackageError> {
+    fn read_field(&mut self, field: Field<'a>) -> Option<NetField> {
+        if same(&self.package.class_name(field.id), "Function") {
+            return self.read_function(field);
+        }
+        if same(&self.package.class_name(field.id), "State") {
+            self.aside(|walk| walk.read_state(field));
+            return None;
+        }
+        let field = self.aside(|walk| walk.read_declaration(field, 0))?;
+        let (variable, property) = self.read_variable(field)?;
+        property.is_net().then_some(NetField::Property(variable))
+    }
+
+    /// Reads a struct, an enum or a constant, and hands any other field back.
+    fn read_declaration(&mut self, mut field: Field<'a>, depth: usize) -> Option<Field<'a>> {
         let (package, id) = (self.package, field.id);
-        let blame = |error| package.blame(id, error);
-        let harmless = match package.class_name(id).to_ascii_lowercase().as_str() {
-            "function" => return self.read_function(field),
-            "scriptstruct" | "struct" => self.read_struct(field),
-            "enum" => self.read_enum(field),
-            "state" => package.state(field.rest).map(drop).map_err(blame),
+        match package.class_name(id).to_ascii_lowercase().as_str() {
+            "scriptstruct" | "struct" if depth >= MAX_NESTING => {
+                self.fault(id, Fault::Cycle { what: "the structs" });
+            }
+            "scriptstruct" | "struct" => self.read_struct(field, depth),
+            "enum" => {
+                let entries = self.check(id, package.enum_entries(field.rest));
+                self.class.enums.extend(entries.map(|entries| (package.path(id), entries)));
+            }
             "const" => {
-                let mut rest = field.rest;
-                rest.string().and_then(|_value| rest.finish()).map_err(blame)
+                self.check(id, field.rest.string().and_then(|_value| field.rest.finish()));
             }
-            _ => {
-                let (variable, property) = self.read_variable(field)?;
-                return Ok(property.is_net().then_some(NetField::Property(variable)));
-            }
-        };
-        self.class.doubts.extend(harmless.err());
-        Ok(None)
+            _ => return Some(field),
+        }
+        None
     }
 
-    fn read_variable(&mut self, mut field: Field) -> Result<(Variable, Property), PackageError> {
+    fn read_variable(&mut self, mut field: Field) -> Option<(Variable, Property)> {
         let (package, id) = (self.package, field.id);
-        let class = package.class_name(id);
-        let property = package.property(&mut field).map_err(|error| {
-            if class.ends_with("Property") {
-                package.blame(id, error)
-            } else {
-                package.complain(id, Fault::UnknownField(class.to_string()))
-            }
-        })?;
+        let (class, read) = (package.class_name(id), package.property(&mut field));
+        if read.is_err() && !is_property(&class) {
+            self.fault(id, Fault::UnknownField(class.into_owned()));
+            return None;
+        }
+        let property = self.check(id, read)?;
         if let VariableKind::Unknown(class) = &property.kind {
             self.class.doubts.push(package.complain(id, Fault::UnknownProperty(class.clone())));
         }
         // The field is kept, so that a description written in spite of this has its handle.
-        self.class.faults.extend(field.rest.finish().err().map(|error| package.blame(id, error)));
+        self.check(id, field.rest.finish());
         let name = package.object_name(id).into_owned();
-        Ok((Variable { name, kind: property.kind.clone(), count: property.count }, property))
+        Some((Variable { name, kind: property.kind.clone(), count: property.count }, property))
     }
 
-    fn read_function(&mut self, field: Field) -> Result<Option<NetField>, PackageError> {
-        let Scope { children, tail: flags, .. } =
-            self.scope(field.id, self.package.function(field.rest))?;
-        if !flags.is_net() {
-            return Ok(None);
-        }
-        let mut parameters = Vec::new();
-        for child in self.chain(field.id, children)? {
-            let (variable, property) = self.read_variable(child)?;
-            parameters.extend(property.is_parameter().then_some(variable));
-        }
-        Ok(Some(NetField::Function {
+    fn read_function(&mut self, field: Field) -> Option<NetField> {
+        let (children, flags) = self.open(field.id, self.package.function(field.rest));
+        let Some(flags) = flags.filter(|flags| flags.is_net()) else {
+            self.aside(|walk| walk.read_parameters(field.id, children));
+            return None;
+        };
+        Some(NetField::Function {
             name: self.package.object_name(field.id).into_owned(),
-            parameters,
+            parameters: self.read_parameters(field.id, children),
             reliable: flags.is_reliable(),
             runs_on_server: flags.runs_on_server(),
             runs_on_client: flags.runs_on_client(),
             overrides: field.parent != ObjectRef::None,
-        }))
+        })
     }
 
-    fn read_enum(&mut self, field: Field) -> Result<(), PackageError> {
-        let entries = self.package.enum_entries(field.rest);
-        let entries = entries.map_err(|error| self.package.blame(field.id, error))?;
-        self.class.enums.push((self.package.path(field.id), entries));
-        Ok(())
+    fn read_parameters(&mut self, function: ExportId, children: ObjectRef) -> Vec<Variable> {
+        let variables = self.read_variables(function, children, 0).into_iter();
+        variables.filter(|(_, property)| property.is_parameter()).map(|(it, _)| it).collect()
     }
 
-    /// Recursion ends because a nested struct must lie inside this one, and outers are bounded.
-    fn read_struct(&mut self, field: Field) -> Result<(), PackageError> {
-        let (package, id) = (self.package, field.id);
-        let scope = self.scope(id, package.script_struct(field.rest))?;
-        let mut members = Vec::new();
-        for child in self.chain(id, scope.children)? {
-            let is_inside = package.export(child.id).outer == ObjectRef::Export(id);
-            match package.class_name(child.id).to_ascii_lowercase().as_str() {
-                "scriptstruct" | "struct" if is_inside => self.read_struct(child)?,
-                "enum" => self.read_enum(child)?,
-                _ => members.push(self.read_variable(child)?.0),
+    fn read_variables(
+        &mut self,
+        owner: ExportId,
+        children: ObjectRef,
+        depth: usize,
+    ) -> Vec<(Variable, Property)> {
+        let fields = self.chain(owner, children).into_iter();
+        let read = |field| {
+            let field = self.aside(|walk| walk.read_declaration(field, depth))?;
+            self.read_variable(field)
+        };
+        fields.filter_map(read).collect()
+    }
+
+    /// Nothing in a state has a handle. It is read only to see that its bytes add up.
+    fn read_state(&mut self, field: Field) {
+        let (children, _) = self.open(field.id, self.package.state(field.rest));
+        for child in self.chain(field.id, children) {
+            if same(&self.package.class_name(child.id), "Function") {
+                self.read_function(child);
+            } else if let Some(child) = self.read_declaration(child, 0) {
+                self.read_variable(child);
             }
         }
-        let (path, parent) = (package.path(id), package.parent_path(id));
-        self.class.structs.push(StructInfo { path, parent, members });
-        Ok(())
     }
 
-    fn scope<T>(
-        &mut self,
-        id: ExportId,
-        read: Result<Scope<T>, Located>,
-    ) -> Result<Scope<T>, PackageError> {
-        let scope = read.map_err(|error| self.package.blame(id, error))?;
-        if scope.needed_fallback {
-            self.class.doubts.push(self.package.complain(id, Fault::ScriptSize));
+    /// A struct with a flaw is left out, which makes whatever holds one unsendable, not wrong.
+    fn read_struct(&mut self, field: Field, depth: usize) {
+        let (package, id, faults) = (self.package, field.id, self.class.faults.len());
+        let (children, _) = self.open(id, package.script_struct(field.rest));
+        let members = self.read_variables(id, children, depth + 1);
+        if self.class.faults.len() == faults {
+            let members = members.into_iter().map(|(variable, _)| variable).collect();
+            let (path, parent) = (package.path(id), package.parent_path(id));
+            self.class.structs.push(StructInfo { path, parent, members });
         }
-        Ok(scope)
+    }
+
+    fn open<T>(&mut self, id: ExportId, read: Result<Scope<T>, Located>) -> (ObjectRef, Option<T>) {
+        let Some(scope) = self.check(id, read) else { return (ObjectRef::None, None) };
+        self.class.doubts.extend(scope.remark.map(|remark| self.package.complain(id, remark)));
+        (scope.children, self.check(id, scope.tail))
+    }
+
+    /// Reads something that has no bearing on the handles, so its faults count as doubts.
+    fn aside<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
+        let before = self.class.faults.len();
+        let outcome = read(self);
+        self.class.doubts.extend(self.class.faults.drain(before..));
+        outcome
+    }
+
+    fn check<T>(&mut self, id: ExportId, read: Result<T, Located>) -> Option<T> {
+        read.map_err(|error| self.class.faults.push(self.package.blame(id, error))).ok()
+    }
+
+    fn fault(&mut self, id: ExportId, fault: Fault) {
+        self.class.faults.push(self.package.complain(id, fault));
     }
 }

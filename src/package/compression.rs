@@ -38,9 +38,12 @@ pub(super) fn unwrap_whole_file(file: Vec<u8>) -> Result<Vec<u8>, Located> {
     }
     let unpack = |method| {
         let mut image = Vec::new();
-        unpack_chunk(Cursor::from(&file, 0), method, &mut image).map(|()| image)
+        unpack_chunk(&mut Cursor::from(&file, 0), method, &mut image).map(|()| image)
     };
-    unpack(Method::Zlib).or_else(|_| unpack(Method::Lzo))
+    // The method that got further is the file's own, so its error names the damaged block.
+    unpack(Method::Zlib).or_else(|zlib| {
+        unpack(Method::Lzo).map_err(|lzo| if zlib.offset > lzo.offset { zlib } else { lzo })
+    })
 }
 
 pub(super) fn plain_image(file: Vec<u8>, summary: &Summary) -> Result<Vec<u8>, Located> {
@@ -54,14 +57,21 @@ pub(super) fn plain_image(file: Vec<u8>, summary: &Summary) -> Result<Vec<u8>, L
     };
     let mut chunks = summary.chunks.clone();
     chunks.sort_by_key(|chunk| chunk.plain_offset);
-    let mut image = Vec::new();
+    // Gaps and stored bytes are each paid for once, so a small file cannot ask for a huge image.
+    let (mut image, mut gaps_left, mut stored_left) = (Vec::new(), file.len(), file.len());
     for chunk in chunks {
-        if !(image.len()..=image.len() + file.len()).contains(&chunk.plain_offset) {
+        let gap = chunk.plain_offset.checked_sub(image.len()).filter(|&gap| gap <= gaps_left);
+        let Some(gap) = gap else {
             let (what, value) = ("a chunk's plain offset", chunk.plain_offset as i64);
             return Err(Fault::OutOfRange { what, value }.at(chunk.stored_offset));
-        }
+        };
+        gaps_left -= gap;
         image.resize(chunk.plain_offset, 0);
-        unpack_chunk(Cursor::from(&file, chunk.stored_offset), method, &mut image)?;
+        let mut cursor = Cursor::from(&file, chunk.stored_offset);
+        unpack_chunk(&mut cursor, method, &mut image)?;
+        stored_left = stored_left
+            .checked_sub(cursor.offset() - chunk.stored_offset)
+            .ok_or(Fault::Overlap { what: "the chunks" }.at(chunk.stored_offset))?;
         if image.len() != chunk.plain_offset + chunk.plain_size {
             return Err(Fault::BadBlock(chunk.plain_size).at(chunk.stored_offset));
         }
@@ -69,7 +79,7 @@ pub(super) fn plain_image(file: Vec<u8>, summary: &Summary) -> Result<Vec<u8>, L
     Ok(image)
 }
 
-fn unpack_chunk(mut cursor: Cursor, method: Method, image: &mut Vec<u8>) -> Result<(), Located> {
+fn unpack_chunk(cursor: &mut Cursor, method: Method, image: &mut Vec<u8>) -> Result<(), Located> {
     // The magic, a block size that older files get wrong, and the stored total.
     cursor.skip(12)?;
     let mut unlisted = cursor.size("a chunk's size")?;

@@ -14,11 +14,11 @@ pub enum Fault {
     Missing(usize),
     #[error("{0} bytes are left over")]
     Leftover(usize),
-    #[error("{what} is {value}, which the file has no room for")]
+    #[error("{what} is {value}, which is out of range")]
     OutOfRange { what: &'static str, value: i64 },
     #[error("{what} run in a circle, or deeper than the limit")]
     Cycle { what: &'static str },
-    #[error("the {table} end here, but the summary has the next part at offset {expected}")]
+    #[error("the {table} should not end here: the next part is at offset {expected}")]
     TableEnd { table: &'static str, expected: usize },
     #[error("compression method {0} is not zlib (1) or LZO (2)")]
     Compression(u32),
@@ -26,6 +26,12 @@ pub enum Fault {
     BadBlock(usize),
     #[error("the package is larger than the limit of {MAX_PACKAGE_BYTES} bytes")]
     TooLarge,
+    #[error("{what} overlap: they claim more bytes than the file has")]
+    Overlap { what: &'static str },
+    #[error("the default object is another class's too")]
+    SharedDefaults,
+    #[error("a {kind} takes 12 bytes, but this one has {size}")]
+    StructSize { kind: &'static str, size: usize },
     #[error("a chain of fields leads out of the package")]
     ForeignField,
     #[error("field class {0} is unknown; if replicated, it keeps its handle but is never sent")]
@@ -34,6 +40,8 @@ pub enum Fault {
     UnknownField(String),
     #[error("the stored script size does not fit; read by the fallback instead")]
     ScriptSize,
+    #[error("the script does not end in 0x53, so the function's flags may be misread")]
+    ScriptEnd,
     #[error("the reversed chain and the export order give different handles; using the chain")]
     HandleOrder,
     #[error("properties fit only without an array-size enum; read so")]
@@ -43,6 +51,20 @@ pub enum Fault {
 }
 
 impl Fault {
+    /// Whether the reader got round it and lost nothing.
+    pub fn is_remark(&self) -> bool {
+        matches!(
+            self,
+            Self::TableEnd { .. }
+                | Self::UnknownProperty(_)
+                | Self::ScriptSize
+                | Self::ScriptEnd
+                | Self::HandleOrder
+                | Self::NoArrayEnum
+                | Self::NamedDelegates
+        )
+    }
+
     pub(super) fn at(self, offset: usize) -> Located {
         Located { offset, fault: self }
     }

@@ -2,7 +2,6 @@
 
 use super::cursor::Cursor;
 use super::error::{Fault, Located};
-use super::object::Tags;
 use super::tables::ObjectRef;
 use super::{ExportId, Package};
 use crate::base::text::{same, strip_suffix};
@@ -84,8 +83,9 @@ pub(super) struct Field<'a> {
 /// Something that holds fields and bytecode, and what follows its bytecode.
 pub(super) struct Scope<T> {
     pub children: ObjectRef,
-    pub tail: T,
-    pub needed_fallback: bool,
+    /// The children can be walked even if this could not be read.
+    pub tail: Result<T, Located>,
+    pub remark: Option<Fault>,
 }
 
 pub(super) struct ClassTail {
@@ -121,7 +121,7 @@ impl Package {
     /// The layout that the most properties fit exactly; the expected one on a tie.
     pub(super) fn property_layout(&self) -> PropertyLayout {
         *self.layout.get_or_init(|| {
-            let properties = self.exports().filter(|&id| self.class_name(id).ends_with("Property"));
+            let properties = self.exports().filter(|&id| is_property(&self.class_name(id)));
             let properties: Vec<_> = properties.filter_map(|id| self.field(id).ok()).collect();
             let misfits = |layout| {
                 let fits = |field: &&Field| {
@@ -193,27 +193,34 @@ impl Package {
             (0..rest.count(8)?).map(|_| Ok(self.text(rest.name(&self.summary)?).into_owned()));
         let mut entries = entries.collect::<Result<Vec<_>, _>>()?;
         rest.finish()?;
-        entries.pop();
+        entries.pop_if(|last| last.to_ascii_uppercase().contains("_MAX"));
         Ok(entries)
     }
 
     /// Skips the bytecode by its stored size and reads `tail` to the exact end. If that fails,
-    /// `fallback` gets everything from the start of the bytecode.
+    /// or the bytecode does not end in `last_byte`, `fallback` gets everything from its start.
     fn scope<T>(
         &self,
         mut rest: Cursor,
+        last_byte: Option<u8>,
         tail: impl Fn(&mut Cursor) -> Result<T, Located>,
         fallback: impl Fn(Cursor) -> Option<T>,
     ) -> Result<Scope<T>, Located> {
         let (_source, children) = (rest.u32()?, rest.reference(&self.summary)?);
         rest.skip(12)?; // C++ text, line, position
         let script_size = rest.u32()? as usize;
-        match after(rest.clone(), script_size, tail) {
-            Ok(tail) => Ok(Scope { children, tail, needed_fallback: false }),
-            Err(error) => fallback(rest)
-                .map(|tail| Scope { children, tail, needed_fallback: true })
-                .ok_or(error),
-        }
+        // A size that is two too large lets a net function's tail pass for a plain one's.
+        let last = rest.rest().get(..script_size).and_then(<[u8]>::last);
+        let ends_well = last_byte.zip(last).is_none_or(|(wanted, &last)| wanted == last);
+        let (tail, remark) = match after(rest.clone(), script_size, tail) {
+            Ok(tail) if ends_well => (Ok(tail), None),
+            as_stored => match (fallback(rest), as_stored) {
+                (Some(tail), _) => (Ok(tail), Some(Fault::ScriptSize)),
+                (None, Ok(tail)) => (Ok(tail), Some(Fault::ScriptEnd)),
+                (None, Err(error)) => (Err(error), None),
+            },
+        };
+        Ok(Scope { children, tail, remark })
     }
 
     pub(super) fn function(&self, rest: Cursor) -> Result<Scope<FunctionFlags>, Located> {
@@ -231,19 +238,19 @@ impl Package {
                 after(rest.clone(), script_size, tail).ok().filter(|_| ends_script)
             })
         };
-        self.scope(rest, tail, from_the_end)
+        self.scope(rest, Some(END_OF_SCRIPT), tail, from_the_end)
     }
 
     pub(super) fn script_struct(&self, rest: Cursor) -> Result<Scope<()>, Located> {
         let tail = |rest: &mut Cursor| {
             let _flags = rest.u32()?;
-            self.read_tags(rest, &mut Tags::default())
+            self.skip_tags(rest)
         };
-        self.scope(rest, tail, |_| None)
+        self.scope(rest, None, tail, |_| None)
     }
 
     pub(super) fn state(&self, rest: Cursor) -> Result<Scope<()>, Located> {
-        self.scope(rest, skip_state_tail, |_| None)
+        self.scope(rest, None, skip_state_tail, |_| None)
     }
 
     pub(super) fn class_scope(&self, rest: Cursor) -> Result<Scope<ClassTail>, Located> {
@@ -268,8 +275,12 @@ impl Package {
                 _ => false,
             })
         };
-        self.scope(rest, tail, by_trial)
+        self.scope(rest, None, tail, by_trial)
     }
+}
+
+pub(super) fn is_property(class: &str) -> bool {
+    strip_suffix(class, "Property").is_some()
 }
 
 fn after<T>(

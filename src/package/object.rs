@@ -1,7 +1,9 @@
 //! What every object starts with: a prologue and a list of tagged properties.
 
+use std::borrow::Cow;
+
 use super::cursor::Cursor;
-use super::error::Located;
+use super::error::{Fault, Located};
 use super::tables::ObjectRef;
 use super::{ExportId, Package, PackageError};
 use crate::base::text::same;
@@ -29,6 +31,14 @@ impl Tags {
     }
 }
 
+struct Tag<'a> {
+    name: Cow<'a, str>,
+    kind: Cow<'a, str>,
+    struct_name: Option<Cow<'a, str>>,
+    element: i32,
+    data: Cursor<'a>,
+}
+
 pub struct Prologue {
     pub has_state_frame: bool,
     /// Never use it to number objects: Fury's client goes by the export position.
@@ -40,19 +50,29 @@ impl Package {
         self.open_object(id).map(|(prologue, _)| prologue).map_err(|error| self.blame(id, error))
     }
 
-    /// The tags up to the first that cannot be read, and that one's error.
+    /// The tags that can be read, and the first error.
     pub(super) fn tags(&self, id: ExportId) -> (Tags, Result<(), PackageError>) {
         let mut tags = Tags::default();
-        let outcome =
-            self.open_object(id).and_then(|(_, mut rest)| self.read_tags(&mut rest, &mut tags));
-        (tags, outcome.map_err(|error| self.blame(id, error)))
+        let mut first_error = None;
+        let listed = self.open_object(id).and_then(|(_, mut rest)| {
+            while let Some(tag) = self.next_tag(&mut rest)? {
+                // The size says where the next tag is, so one bad value costs no other.
+                match self.tag_value(&tag) {
+                    Ok(Some(value)) if tag.element == 0 => tags.0.push((tag.name.into(), value)),
+                    Ok(_) => {}
+                    Err(error) => first_error = first_error.take().or(Some(error)),
+                }
+            }
+            Ok(())
+        });
+        (tags, first_error.map_or(listed, Err).map_err(|error| self.blame(id, error)))
     }
 
     /// A cursor on what follows the object's tags.
     pub(super) fn body(&self, id: ExportId) -> Result<Cursor<'_>, Located> {
         let (_, mut cursor) = self.open_object(id)?;
         if self.export(id).class != ObjectRef::None {
-            self.read_tags(&mut cursor, &mut Tags::default())?;
+            self.skip_tags(&mut cursor)?;
         }
         Ok(cursor)
     }
@@ -77,29 +97,32 @@ impl Package {
         Ok((Prologue { has_state_frame: export.has_state_frame(), net_index }, cursor))
     }
 
-    pub(super) fn read_tags(&self, cursor: &mut Cursor, tags: &mut Tags) -> Result<(), Located> {
-        loop {
-            let name = self.text(cursor.name(&self.summary)?);
-            if same(&name, "None") {
-                return Ok(());
-            }
-            let mut kind = self.text(cursor.name(&self.summary)?);
-            let (mut size, element) = (cursor.size("a tag's size")?, cursor.i32()?);
-            if same(&kind, "StructProperty") {
-                kind = self.text(cursor.name(&self.summary)?);
-            } else if same(&kind, "BoolProperty") {
-                size += 4; // the value is not counted
-            }
-            if let Some(value) = self.tag_value(&kind, cursor.split(size)?)?
-                && element == 0
-            {
-                tags.0.push((name.into_owned(), value));
-            }
-        }
+    pub(super) fn skip_tags(&self, cursor: &mut Cursor) -> Result<(), Located> {
+        while self.next_tag(cursor)?.is_some() {}
+        Ok(())
     }
 
-    fn tag_value(&self, kind: &str, mut data: Cursor) -> Result<Option<TagValue>, Located> {
-        let kind = kind.to_ascii_lowercase();
+    fn next_tag<'a, 'c: 'a>(&'a self, cursor: &mut Cursor<'c>) -> Result<Option<Tag<'a>>, Located> {
+        let name = self.text(cursor.name(&self.summary)?);
+        if same(&name, "None") {
+            return Ok(None);
+        }
+        let kind = self.text(cursor.name(&self.summary)?);
+        let (mut size, element) = (cursor.size("a tag's size")?, cursor.i32()?);
+        let mut struct_name = None;
+        if same(&kind, "StructProperty") {
+            struct_name = Some(self.text(cursor.name(&self.summary)?));
+        } else if same(&kind, "BoolProperty") {
+            size += 4; // the value is not counted
+        }
+        Ok(Some(Tag { name, kind, struct_name, element, data: cursor.split(size)? }))
+    }
+
+    fn tag_value(&self, tag: &Tag) -> Result<Option<TagValue>, Located> {
+        if let Some(name) = &tag.struct_name {
+            return struct_value(name, tag.data.clone());
+        }
+        let (kind, mut data) = (tag.kind.to_ascii_lowercase(), tag.data.clone());
         Ok(Some(match (kind.trim_end_matches("property"), data.rest().len()) {
             ("bool", _) => TagValue::Bool(data.u32()? != 0),
             ("byte", 1) => TagValue::Int(data.bytes(1)?[0].into()),
@@ -115,11 +138,21 @@ impl Package {
             ("object" | "class" | "component" | "interface", 4) => {
                 TagValue::Object(self.path_of(data.reference(&self.summary)?))
             }
-            ("vector", 12) => TagValue::Vector([data.f32()?, data.f32()?, data.f32()?]),
-            ("rotator", 12) => TagValue::Rotator([data.i32()?, data.i32()?, data.i32()?]),
             _ => return Ok(None),
         }))
     }
+}
+
+/// A wrong size is an error, as skipping it would put a player start at the origin.
+fn struct_value(name: &str, mut data: Cursor) -> Result<Option<TagValue>, Located> {
+    let Some(kind) = ["Vector", "Rotator"].into_iter().find(|kind| same(kind, name)) else {
+        return Ok(None);
+    };
+    Ok(Some(match (kind, data.rest().len()) {
+        ("Vector", 12) => TagValue::Vector([data.f32()?, data.f32()?, data.f32()?]),
+        (_, 12) => TagValue::Rotator([data.i32()?, data.i32()?, data.i32()?]),
+        (_, size) => return Err(Fault::StructSize { kind, size }.at(data.offset())),
+    }))
 }
 
 /// Stands in for the class hierarchy, which a single package does not have.

@@ -21,15 +21,20 @@ pub struct Placed {
 impl Package {
     /// The level's actors whose class, given by path, is `wanted`.
     pub fn placed(&self, wanted: impl Fn(&str) -> bool) -> Result<Vec<Placed>, PackageError> {
+        self.each_placed(wanted).collect()
+    }
+
+    /// The same, for a caller that goes on after a bad actor.
+    pub fn each_placed(
+        &self,
+        wanted: impl Fn(&str) -> bool,
+    ) -> impl Iterator<Item = Result<Placed, PackageError>> {
         let mut verdicts = HashMap::new();
-        let mut actors = Vec::new();
-        for id in self.exports().filter(|&id| self.is_in_level(id)) {
+        self.exports().filter(|&id| self.is_in_level(id)).filter_map(move |id| {
             let class = self.path_of(self.export(id).class);
-            if *verdicts.entry(class.clone()).or_insert_with(|| wanted(&class)) {
-                actors.push(self.read_placed(id, class)?);
-            }
-        }
-        Ok(actors)
+            let is_wanted = *verdicts.entry(class.clone()).or_insert_with(|| wanted(&class));
+            is_wanted.then(|| self.read_placed(id, class))
+        })
     }
 
     fn is_in_level(&self, id: ExportId) -> bool {

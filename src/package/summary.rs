@@ -7,6 +7,7 @@ pub(super) const MAGIC: u32 = 0x9E2A_83C1;
 const FURY_VERSION: u16 = 407;
 const FIRST_LICENSEE_WITH_WIDE_GUIDS: u16 = 24;
 const FIRST_WITH_DEPENDS: u16 = 415;
+const FIRST_WITH_SOURCE: u16 = 482;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Table {
@@ -85,6 +86,7 @@ impl Summary {
         let (engine_version, _cooker, compression) = (cursor.u32()?, cursor.u32()?, cursor.u32()?);
         let chunks = (0..cursor.count(16)?).map(|_| Chunk::read(&mut cursor));
         let chunks = chunks.collect::<Result<_, _>>()?;
+        cursor.skip(if version >= FIRST_WITH_SOURCE { 4 } else { 0 })?;
         Ok(Self {
             version,
             licensee,

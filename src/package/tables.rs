@@ -6,7 +6,8 @@ use super::cursor::Cursor;
 use super::error::{Fault, Located};
 use super::summary::{Summary, Table};
 
-const MAX_NESTING: usize = 64;
+pub(super) const MAX_NESTING: usize = 64;
+/// Also of a whole path, which a reference of four bytes is expanded to.
 const MAX_NAME_BYTES: usize = 1024;
 const FIRST_WITH_EXPORT_PACKAGE_FLAGS: u16 = 475;
 
@@ -103,16 +104,37 @@ impl Tables {
             ("imports", imports_end, summary.exports.offset),
             ("exports", exports_end, summary.exports_end),
         ];
-        let misfits = ends.into_iter().filter(|(_, end, expected)| end != expected);
+        let summary_end = ("summary", summary.length, summary.names.offset);
+        let ends = summary.chunks.is_empty().then_some(summary_end).into_iter().chain(ends);
+        let misfits = ends.filter(|(_, end, expected)| end != expected);
         let doubts =
             misfits.map(|(table, end, expected)| Fault::TableEnd { table, expected }.at(end));
         let tables = Self { names, imports, exports, doubts: doubts.collect() };
-        let imports = (0..tables.imports.len() as u32).map(ObjectRef::Import);
-        let exports = (0..tables.exports.len() as u32).map(|n| ObjectRef::Export(ExportId(n)));
-        if imports.chain(exports).any(|object| tables.outwards(object).nth(MAX_NESTING).is_some()) {
-            return Err(Fault::Cycle { what: "the outers of an object" }.at(summary.imports.offset));
+        let mut imports = (0..tables.imports.len() as u32).map(ObjectRef::Import);
+        imports.try_for_each(|object| tables.check_path(object, summary.imports))?;
+        let mut exports = (0..tables.exports.len() as u32).map(|n| ObjectRef::Export(ExportId(n)));
+        exports.try_for_each(|object| tables.check_path(object, summary.exports))?;
+        // This keeps the work in step with the file's size. The slack lets one wrong size fail
+        // its own object instead of the package.
+        let claimed: u64 = tables.exports.iter().map(|export| export.data.len() as u64).sum();
+        if claimed > 2 * image.len() as u64 {
+            return Err(Fault::Overlap { what: "the objects" }.at(summary.exports.offset));
         }
         Ok(tables)
+    }
+
+    fn check_path(&self, object: ObjectRef, table: Table) -> Result<(), Located> {
+        if self.outwards(object).nth(MAX_NESTING).is_some() {
+            return Err(Fault::Cycle { what: "the outers of an object" }.at(table.offset));
+        }
+        let parts = self.outwards(object).map(|(_, name)| self.names[name.index as usize].len());
+        match parts.sum::<usize>() {
+            0..=MAX_NAME_BYTES => Ok(()),
+            length => {
+                let (what, value) = ("a path's length", length as i64);
+                Err(Fault::OutOfRange { what, value }.at(table.offset))
+            }
+        }
     }
 
     pub fn name_and_outer(&self, object: ObjectRef) -> Option<(Name, ObjectRef)> {

@@ -13,6 +13,8 @@ use crate::wire::{Coding, EnumType, Member, StructType};
 const MAX_STRUCT_DEPTH: usize = 8;
 /// Counted through arrays and nested structs. No more could fit a bunch.
 const MAX_STRUCT_PARTS: usize = 4096;
+/// Variables in one class's own fields, with every struct written out wherever it is used.
+const MAX_CLASS_MEMBERS: usize = 1 << 16;
 const MAX_HANDLES: usize = 16384;
 /// In the profile's `handles`, a field whose name and type are unknown.
 const UNNAMED: &str = "?";
@@ -29,6 +31,8 @@ pub enum SchemaError {
     Cycle { class: String },
     #[error("{class} has more than {MAX_HANDLES} handles")]
     TooManyHandles { class: String },
+    #[error("the fields of {class} hold more than {MAX_CLASS_MEMBERS} variables")]
+    TooManyMembers { class: String },
     #[error(
         "the profile's handles for {class} name {name}, which is no net field of its own{hint}"
     )]
@@ -62,6 +66,16 @@ pub struct Catalog {
     /// Replacements for the own handles of some classes.
     handles: BTreeMap<String, Vec<String>>,
     linked: HashMap<String, OnceLock<Linked>>,
+    enums: BTreeMap<String, Arc<EnumType>>,
+}
+
+/// Bounds what a description can blow up to.
+#[derive(Default)]
+struct Tally {
+    /// What the value at hand holds, counted through arrays.
+    parts: usize,
+    /// Built so far for the class.
+    members: usize,
 }
 
 impl Catalog {
@@ -72,7 +86,11 @@ impl Catalog {
     ) -> Self {
         let linked =
             description.classes.keys().map(|path| (path.clone(), OnceLock::new())).collect();
-        Self { description, numbering, handles, linked }
+        let enums = description.enums.iter().map(|(path, entries)| {
+            (path.clone(), Arc::new(EnumType { name: leaf(path).into(), entries: entries.clone() }))
+        });
+        let enums = enums.collect();
+        Self { description, numbering, handles, linked, enums }
     }
 
     pub fn entry(&self, name: &str) -> Result<(&str, &ClassEntry), SchemaError> {
@@ -135,19 +153,19 @@ impl Catalog {
     }
 
     pub fn own_fields(&self, class: &str, entry: &ClassEntry) -> Result<Vec<Field>, SchemaError> {
+        let mut tally = Tally::default();
+        let mut build = |entry| match self.field(entry, &mut tally) {
+            field if tally.members <= MAX_CLASS_MEMBERS => Ok(field),
+            _ => Err(SchemaError::TooManyMembers { class: class.into() }),
+        };
         let Some(replacement) = self.replacement(class) else {
             let counted =
                 |field: &&FieldEntry| self.numbering.overrides_take_handles || !field.is_override();
-            return Ok(entry
-                .fields
-                .iter()
-                .filter(counted)
-                .map(|field| self.field(field))
-                .collect());
+            return entry.fields.iter().filter(counted).map(build).collect();
         };
         let named = |name: &String| match entry.fields.iter().find(|field| same(field.name(), name))
         {
-            Some(field) => Ok(self.field(field)),
+            Some(field) => build(field),
             None if name == UNNAMED => Ok(Field::Property(Member {
                 name: name.clone(),
                 coding: unknown(UNNAMED),
@@ -161,8 +179,11 @@ impl Catalog {
         replacement.iter().map(named).collect()
     }
 
-    fn field(&self, entry: &FieldEntry) -> Field {
-        let member = |variable| self.member(variable, 0, &mut 0);
+    fn field(&self, entry: &FieldEntry, tally: &mut Tally) -> Field {
+        let mut member = |variable| {
+            tally.parts = 0;
+            self.member(variable, 0, tally)
+        };
         match entry {
             FieldEntry::Property(variable) => Field::Property(member(variable)),
             FieldEntry::Function { name, to, reliable, parameters, .. } => {
@@ -177,9 +198,9 @@ impl Catalog {
         }
     }
 
-    /// Adds what one whole value holds to `parts`, which bounds what a description can blow up to.
-    fn member(&self, variable: &Variable, depth: usize, parts: &mut usize) -> Member {
-        let (count, before) = (variable.count.unwrap_or(1).max(1), *parts);
+    fn member(&self, variable: &Variable, depth: usize, tally: &mut Tally) -> Member {
+        tally.members += 1;
+        let (count, before) = (variable.count.unwrap_or(1).max(1), tally.parts);
         let mut coding = match &variable.of {
             Type::Bool => Coding::Bool,
             Type::Byte => Coding::Byte,
@@ -194,36 +215,32 @@ impl Catalog {
             Type::Object(class) => Coding::Object(class.as_str().into()),
             Type::Class(class) => Coding::Class(class.as_str().into()),
             Type::Unknown(name) => unknown(name),
-            Type::Enum(path) => {
-                look_up(&self.description.enums, path).map_or(unknown(path), |(_, entries)| {
-                    Coding::Enum(Arc::new(EnumType {
-                        name: leaf(path).into(),
-                        entries: entries.clone(),
-                    }))
-                })
-            }
+            Type::Enum(path) => look_up(&self.enums, path)
+                .map_or_else(|| unknown(path), |(_, of)| Coding::Enum(of.clone())),
             Type::Struct(path) => {
-                self.members(path, depth + 1, parts).map_or(unknown(path), |members| {
+                self.members(path, depth + 1, tally).map_or(unknown(path), |members| {
                     Coding::Struct(Arc::new(StructType { name: leaf(path).into(), members }))
                 })
             }
         };
-        *parts =
-            before.saturating_add((parts.saturating_add(1) - before).saturating_mul(count.into()));
-        if *parts > MAX_STRUCT_PARTS {
+        let each = tally.parts.saturating_add(1) - before;
+        tally.parts = before.saturating_add(each.saturating_mul(count.into()));
+        if tally.parts > MAX_STRUCT_PARTS {
             coding = unknown("a value too large to send");
         }
         Member { name: variable.name.clone(), coding, count }
     }
 
-    fn members(&self, path: &str, depth: usize, parts: &mut usize) -> Option<Vec<Member>> {
-        let within_limits = depth <= MAX_STRUCT_DEPTH && *parts <= MAX_STRUCT_PARTS;
+    fn members(&self, path: &str, depth: usize, tally: &mut Tally) -> Option<Vec<Member>> {
+        let within_limits = depth <= MAX_STRUCT_DEPTH
+            && tally.parts <= MAX_STRUCT_PARTS
+            && tally.members <= MAX_CLASS_MEMBERS;
         let (_, entry) = look_up(&self.description.structs, path).filter(|_| within_limits)?;
         let mut members = match &entry.parent {
-            Some(parent) => self.members(parent, depth + 1, parts)?,
+            Some(parent) => self.members(parent, depth + 1, tally)?,
             None => Vec::new(),
         };
-        members.extend(entry.members.iter().map(|member| self.member(member, depth, parts)));
+        members.extend(entry.members.iter().map(|member| self.member(member, depth, tally)));
         Some(members)
     }
 }

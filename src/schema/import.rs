@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::description::{ClassEntry, FieldEntry, StructEntry, Type, Variable};
 use super::{Description, Direction, Literal, MapEntry, PackageEntry, Spot};
-use crate::base::text::{leaf, same, strip_suffix};
+use crate::base::text::{leaf, names, same, strip_suffix};
 use crate::package::{
     self, ClassInfo, NetField, Package, PackageError, Placed, TagValue, VariableKind,
 };
@@ -55,26 +55,39 @@ impl Description {
         package: &Package,
         layout: &InstallLayout,
     ) -> Result<(), PackageError> {
-        let spots = |base: &str| -> Result<Vec<Spot>, PackageError> {
+        let (map, problems) = self.describe_map(package, layout);
+        problems.into_iter().next().map_or(Ok(()), Err)?;
+        self.maps.insert(package.name().into(), map);
+        Ok(())
+    }
+
+    /// The starts and path nodes that can be read, and why the others cannot.
+    pub fn describe_map(
+        &self,
+        package: &Package,
+        layout: &InstallLayout,
+    ) -> (MapEntry, Vec<PackageError>) {
+        let mut problems = Vec::new();
+        let mut spots = |base: &str| {
             let spot = |Placed { name, location: at, rotation, .. }| Spot {
                 name,
                 at,
                 yaw: rotation.map_or(0, |[_, yaw, _]| yaw as u16),
             };
-            Ok(package.placed(|class| self.counts_as(class, base))?.into_iter().map(spot).collect())
+            let actors = package.each_placed(|class| self.counts_as(class, base));
+            let sound = actors.filter_map(|actor| actor.map_err(|error| problems.push(error)).ok());
+            sound.map(spot).collect()
         };
-        let map = MapEntry {
-            starts: spots(&layout.player_start)?,
-            path_nodes: spots(&layout.path_node)?,
-        };
-        self.maps.insert(package.name().into(), map);
-        Ok(())
+        let (starts, path_nodes) = (spots(&layout.player_start), spots(&layout.path_node));
+        (MapEntry { starts, path_nodes }, problems)
     }
 
     /// By ancestry; where that is unknown, by the ending of the last name that is known.
     pub fn counts_as(&self, class: &str, base: &str) -> bool {
         let unknown =
             self.lineage(class).last().map_or(Some(class), |(_, last)| last.parent.as_deref());
+        // The root class may be built into the engine, and so be exported nowhere.
+        let unknown = unknown.filter(|name| !names(name, "Object"));
         let ends_so = |name: &str| strip_suffix(name, leaf(base)).is_some();
         self.is_a(class, base) || unknown.is_some_and(|name| ends_so(name) || ends_so(class))
     }

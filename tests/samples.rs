@@ -1,0 +1,152 @@
+//! Real files made by others, which keep their own licences and so live outside the repository.
+//! Run with `cargo test --test samples -- --ignored`.
+#![allow(clippy::unwrap_used)]
+
+use std::path::Path;
+
+use furyd::harness::control::read_lines;
+use furyd::harness::package::{Package, PackageError};
+use furyd::harness::profile::Profile;
+use furyd::harness::schema::Description;
+use furyd::harness::wire::{
+    BitWriter, Bunch, Coding, Datagram, Dialect, ObjectIndex, PACKET_ID_BITS, Record, Reference,
+    write_ack,
+};
+use serde_json::{Value, json};
+
+fn sample(name: &str) -> Vec<u8> {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/samples").join(name);
+    std::fs::read(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
+}
+
+fn package(name: &str) -> Result<Package, PackageError> {
+    Package::parse(name, sample(name))
+}
+
+/// Checks all that a package and the other reader's answers have in common, and returns both.
+fn compare(name: &str) -> (Package, Value) {
+    let package = package(name).unwrap();
+    let answers: Value = serde_json::from_slice(&sample(&format!("{name}.json"))).unwrap();
+    let prologues: Vec<_> = package.exports().map(|id| package.prologue(id).unwrap()).collect();
+    let summary = &package.summary;
+    let read = json!({
+        "version": summary.version,
+        "licensee": summary.licensee,
+        "engine_version": summary.engine_version,
+        "package_flags": format!("{:#x}", summary.flags),
+        "guid": summary.id,
+        "name_count": summary.names.count,
+        "import_count": summary.imports.count,
+        "export_count": summary.exports.count,
+        "generations": summary.generations,
+        "compression_flags": summary.compression,
+        "field_objects": package.classes().count(),
+        "exports_with_state_frame": prologues.iter().filter(|it| it.has_state_frame).count(),
+        "exports_with_net_index": prologues.iter().filter(|it| it.net_index.is_some()).count(),
+    });
+    for (key, value) in read.as_object().unwrap() {
+        assert_eq!(value, &answers[key], "{key}");
+    }
+    assert_eq!(package.doubts(), []);
+    (package, answers)
+}
+
+fn datagrams(name: &str) -> Vec<Vec<u8>> {
+    let text = String::from_utf8(sample(name)).unwrap();
+    let lines = text.lines().filter(|line| !line.starts_with('#'));
+    lines.filter_map(|line| Some(hex::decode(line.split_once(' ')?.1).unwrap())).collect()
+}
+
+fn encode(datagram: &Datagram, dialect: &Dialect) -> Vec<u8> {
+    let mut out = BitWriter::default();
+    out.bits(datagram.packet_id.into(), PACKET_ID_BITS);
+    for record in datagram.records() {
+        match record {
+            Record::Ack(id) => write_ack(id, &mut out),
+            Record::Bunch(Bunch { header, mut payload }) => {
+                header.write(payload.left(), dialect, &mut out);
+                while let Ok(bit) = payload.bit() {
+                    out.bit(bit);
+                }
+            }
+        }
+    }
+    out.bit(true);
+    out.to_bytes()
+}
+
+fn frame<'a>(files: &'a [Vec<u8>], dialect: &Dialect) -> Vec<Datagram<'a>> {
+    let frame = |bytes: &'a Vec<u8>| {
+        let datagram = Datagram::parse(bytes, dialect).unwrap();
+        assert_eq!(&encode(&datagram, dialect), bytes);
+        datagram
+    };
+    files.iter().map(frame).collect()
+}
+
+#[test]
+#[ignore = "needs the shared samples"]
+fn the_content_package_gives_its_answers() {
+    assert_eq!(compare("BotBalancerContent.upk").0.exports().count(), 212);
+}
+
+#[test]
+#[ignore = "needs the shared samples"]
+fn the_map_gives_its_starts_and_path_nodes() {
+    let (package, answers) = compare("CTF-GOAL-Test.ut3");
+    let (game, layout) = (Description::default(), &Profile::embedded().install);
+    for (key, base, count) in
+        [("player_starts", &layout.player_start, 6), ("path_nodes", &layout.path_node, 23)]
+    {
+        let placed = package.placed(|class| game.counts_as(class, base)).unwrap();
+        assert_eq!(placed.len(), count);
+        for (read, answer) in placed.iter().zip(answers[key].as_array().unwrap()) {
+            let mut answer = answer.clone();
+            // Both sides go through f32, as JSON's decimals may be parsed a last bit off.
+            let at: [f32; 3] = serde_json::from_value(answer["location"].take()).unwrap();
+            answer["location"] = json!(at);
+            assert_eq!(json!(read), answer);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs the shared samples"]
+fn a_later_version_is_refused_by_number() {
+    let error = package("MainMenu.udk").map(drop).unwrap_err().to_string();
+    assert!(error.starts_with("MainMenu.udk") && error.contains("version 867"), "{error}");
+}
+
+#[test]
+#[ignore = "needs the shared samples"]
+fn another_games_datagrams_frame_and_encode_to_the_same_bytes() {
+    let dialect = Dialect { channels: 1023, max_datagram: 1500, ..Profile::embedded().wire };
+    let files = datagrams("tribes-ascend.hex");
+    let framed = frame(&files, &dialect);
+    let acks = framed.iter().flat_map(Datagram::records).filter(|it| matches!(it, Record::Ack(_)));
+    let bits: Vec<_> =
+        framed.iter().flat_map(Datagram::bunches).map(|it| it.payload.left()).collect();
+    assert_eq!((framed.len(), acks.count(), bits.len()), (16, 77, 20));
+    assert_eq!(bits.iter().sum::<usize>(), 60_671);
+}
+
+#[test]
+#[ignore = "needs the shared samples"]
+fn the_retail_datagrams_say_what_their_comments_say() {
+    let (dialect, files) = (Profile::embedded().wire, datagrams("fury-retail.hex"));
+    let [hello, keep_alive, call, first, second] = frame(&files, &dialect)[..] else { panic!() };
+    let lines: Vec<_> = read_lines(hello.greeting().unwrap().payload).flatten().collect();
+    assert_eq!(lines, ["HELLO P=1 REVISION=0 MINVER=2327 VER=2797"]);
+    assert_eq!((keep_alive.packet_id, keep_alive.records().count()), (231, 0));
+    let Bunch { header, mut payload } = call.bunches().next().unwrap();
+    assert_eq!((header.is_reliable(), header.channel.0, payload.left()), (false, 3, 10));
+    assert_eq!((payload.bits(9), payload.bit()), (Ok(71), Ok(false)));
+    for (opening, index) in [(first, 6686), (second, 6702)] {
+        let Bunch { header, mut payload } = opening.bunches().next().unwrap();
+        assert_eq!((header.open, header.channel.0, payload.left()), (true, 1, 59));
+        let reference = Reference::read(&mut payload, &dialect);
+        assert_eq!(reference, Ok(Reference::Static(ObjectIndex(index))));
+        assert_eq!(Coding::Vector.read(&mut payload, &dialect).unwrap().vector(), [0; 3]);
+        assert_eq!(payload.left(), 16);
+    }
+}
