@@ -1,5 +1,7 @@
 //! The core, opened to this repository's tests, benchmarks and fuzz targets. Not a stable interface.
 
+pub mod fuzz;
+
 pub mod base {
     pub use crate::base::*;
 }

@@ -1,0 +1,205 @@
+//! The bodies of the fuzz targets. Each panics if a promise is broken, and otherwise says how far
+//! its input got, so that a test can hold an input to more than not crashing.
+
+use std::net::{Ipv4Addr, SocketAddr};
+use std::sync::{Arc, LazyLock};
+
+use crate::base::Moment;
+use crate::base::ron_text::{RonText, to_text};
+use crate::client::{Client, Failure, Kit, Options, State};
+use crate::control::{Line, read_lines, send_line};
+use crate::game::{Rulebook, Sources};
+use crate::link::{Link, Workbench};
+use crate::package::{Package, PackageError};
+use crate::profile::Profile;
+use crate::schema::Description;
+use crate::server::{Counters, Memory, Server};
+use crate::wire::{BitWriter, BunchHeader, ChannelId, Datagram};
+
+/// Short phases, so that a few ticks see a match begin and end.
+const OPEN: &str = "(config: (seats: 3, countdown_seconds: 0.1, time_limit_seconds: 3, \
+    intermission_seconds: 0.5, wait_seconds: 0.5, grace_seconds: 0.5, stall_seconds: 0.5))";
+const STRICT: &str = r#"(config: (walk_ins: false, checksums: Enforce, stall_seconds: 0.5,
+    reservations: [(avatar_id: 1, name: "Wren", session_key: "a3f9c1")]))"#;
+const MOST_TICKS: usize = 200;
+
+static RULES: LazyLock<[Arc<Rulebook>; 2]> = LazyLock::new(|| {
+    [OPEN, STRICT].map(|text| {
+        let sources: Sources = RonText::new("fuzz", text).parse().expect("the settings are valid");
+        Arc::new(Rulebook::bind(sources).expect("the practice game binds"))
+    })
+});
+static KIT: LazyLock<Arc<Kit>> =
+    LazyLock::new(|| Kit::new(RULES[0].profile.clone(), RULES[0].packages.catalog.clone()));
+
+fn address(peer: usize) -> SocketAddr {
+    (Ipv4Addr::LOCALHOST, 1000 + peer as u16).into()
+}
+
+/// A server and its honest clients on a perfect link in memory. Client 0 is the one that is fuzzed.
+struct Table {
+    server: Server,
+    clients: Vec<Client>,
+    now: Moment,
+    ticks_left: usize,
+    /// What the server sent to addresses without a client.
+    strays: Vec<Vec<u8>>,
+}
+
+impl Table {
+    fn new(rules: &Arc<Rulebook>) -> Self {
+        Self {
+            server: Server::new(rules.clone(), Memory::default(), 1),
+            clients: Vec::new(),
+            now: Moment::START,
+            ticks_left: MOST_TICKS,
+            strays: Vec::new(),
+        }
+    }
+
+    fn with_two_players() -> Self {
+        let mut table = Self::new(&RULES[0]);
+        let options = Options { url_options: "?Practice".into(), ..Options::default() };
+        table.clients.resize_with(2, || Client::new(KIT.clone(), options.clone(), Moment::START));
+        while table.clients.iter().any(|client| client.world.pawn().is_none()) {
+            assert!(table.ticks_left > 0, "honest clients did not join");
+            table.run(1);
+        }
+        table
+    }
+
+    fn send(&mut self, peer: usize, bytes: &[u8]) {
+        let mut replies = Vec::new();
+        let reply = |to, bytes: &[u8]| replies.push((to, bytes.to_vec()));
+        self.server.handle_datagram(self.now, address(peer), bytes, reply);
+        self.deliver(replies);
+    }
+
+    fn deliver(&mut self, datagrams: Vec<(SocketAddr, Vec<u8>)>) {
+        self.server.events().for_each(drop);
+        for (to, bytes) in datagrams {
+            let framed = Datagram::parse(&bytes, &self.server.rules().profile.wire);
+            assert!(framed.is_ok(), "the server sent a datagram that does not frame");
+            match (0..self.clients.len()).find(|&peer| address(peer) == to) {
+                Some(peer) => self.clients[peer].handle_datagram(self.now, &bytes),
+                None => self.strays.push(bytes),
+            }
+        }
+    }
+
+    fn run(&mut self, ticks: usize) {
+        for _ in 0..ticks.min(self.ticks_left) {
+            self.ticks_left -= 1;
+            for peer in 0..self.clients.len() {
+                let mut sent = Vec::new();
+                self.clients[peer].frame(self.now, |bytes| sent.push(bytes.to_vec()));
+                sent.iter().for_each(|bytes| self.send(peer, bytes));
+            }
+            let mut sent = Vec::new();
+            self.now = self.server.next_tick();
+            self.server.tick(|to, bytes| sent.push((to, bytes.to_vec())));
+            self.deliver(sent);
+        }
+    }
+
+    fn finish(mut self) -> Counters {
+        self.run(2);
+        if let Some(State::Failed(Failure::Protocol(reason))) =
+            self.clients.get(1).map(Client::state)
+        {
+            panic!("a bystander was sent something wrong: {reason}");
+        }
+        self.server.counters().clone()
+    }
+}
+
+/// Cuts the input into pieces, each a byte of switches, a byte of length and that many bytes.
+/// The top bit of the switches adds 256 to the length.
+fn pieces(mut input: &[u8]) -> impl Iterator<Item = (u8, &[u8])> {
+    std::iter::from_fn(move || {
+        let (&[switches, length], rest) = input.split_first_chunk()?;
+        let length = usize::from(length) + 256 * usize::from(switches >> 7);
+        let piece;
+        (piece, input) = rest.split_at(length.min(rest.len()));
+        Some((switches, piece))
+    })
+}
+
+/// Datagrams into a server with joined players. Switches: bit 0, from a stranger's address instead
+/// of the player's; bits 1 to 3, the root of the ticks that then pass.
+pub fn datagrams(input: &[u8]) -> Counters {
+    let mut table = Table::with_two_players();
+    for (switches, bytes) in pieces(input) {
+        table.send(if switches & 1 == 0 { 0 } else { 2 }, bytes);
+        table.run(usize::from(switches >> 1 & 7).pow(2));
+    }
+    table.finish()
+}
+
+/// Well-framed reliable bunches from a joined player. Switches: bits 0 to 2, the channel less one;
+/// bits 3 to 5, how many bits of the last byte are left off; bit 6, ticks then pass.
+pub fn actor_payloads(input: &[u8]) -> Counters {
+    let mut table = Table::with_two_players();
+    let most_bytes = KIT.profile.wire.max_payload_bits() / 8;
+    for (switches, bytes) in pieces(input) {
+        let mut payload = BitWriter::default();
+        if let Some((&last, whole)) = bytes[..bytes.len().min(most_bytes)].split_last() {
+            whole.iter().for_each(|&byte| payload.bits(byte.into(), 8));
+            let left_off = switches >> 3 & 7;
+            payload.bits((last & 0xFF >> left_off).into(), (8 - left_off).into());
+        }
+        let channel = ChannelId(u16::from(switches & 7) + 1);
+        table.clients[0].link.send(BunchHeader::on(channel), payload);
+        table.run(if switches & 0x40 == 0 { 0 } else { 4 });
+    }
+    table.finish()
+}
+
+/// Lines of text after an honest HELLO, over a working link. An odd first byte picks a server with
+/// reservations and enforced checksums. Returns the server's lines.
+pub fn control_lines(input: &[u8]) -> Vec<String> {
+    let Some((&first, text)) = input.split_first() else { return Vec::new() };
+    let rules = &RULES[usize::from(first & 1)];
+    let (mut table, dialect) = (Table::new(rules), rules.profile.wire);
+    let (mut link, mut bench) = (Link::new(dialect, 256, table.now), Workbench::default());
+    let version = rules.profile.handshake.version;
+    let hello = Line::Hello { oldest: version, version }.to_string();
+    let (text, mut answers) = (String::from_utf8_lossy(text), Vec::new());
+    let lines = [hello.as_str()].into_iter().chain(text.split('\n')).chain(["", ""]);
+    for (position, line) in lines.take(MOST_TICKS).enumerate() {
+        if !line.is_empty() {
+            send_line(&mut link, &dialect, &line[..line.floor_char_boundary(512)], position == 0);
+        }
+        link.flush(table.now, &mut bench, |bytes| table.send(0, bytes));
+        table.run(1);
+        for bytes in std::mem::take(&mut table.strays) {
+            let datagram = Datagram::parse(&bytes, &dialect).expect("the table has checked it");
+            let heard = link.receive(table.now, &datagram, |_, bunch| {
+                if bunch.header.channel == ChannelId::CONTROL {
+                    let lines = read_lines(bunch.payload);
+                    answers.extend(lines.map(|line| line.expect("the server's lines are whole")));
+                }
+            });
+            heard.expect("nothing comes early on a perfect link");
+        }
+    }
+    answers
+}
+
+/// One file, read both as a script package and as a map, linked, and stored as a description.
+pub fn packages(input: &[u8]) -> Result<(Description, Vec<PackageError>), PackageError> {
+    let (package, profile) = (Package::parse("Game.u", input.to_vec())?, Profile::embedded());
+    let mut game = Description::default();
+    let mut problems = game.add_package(&package, 0);
+    problems.extend(game.add_map(&package, &profile.install).err());
+    game.order = vec![package.name().into()];
+    let stored = to_text(&game, 1);
+    let loaded: Description = RonText::new("fuzz", &stored).parse().expect("what is written loads");
+    // As text, because a default may be NaN.
+    assert_eq!(to_text(&loaded, 1), stored, "the description changed on its way through RON");
+    let map = profile.package_map(profile.catalog(loaded)).expect("the one package is there");
+    for class in game.classes.keys().filter_map(|path| map.catalog.class(path).ok()) {
+        assert!(class.fields.len() <= class.handle_bound as usize, "a handle is out of bounds");
+    }
+    Ok((game, problems))
+}

@@ -1,0 +1,12 @@
+//! The fuzz targets' seeds, and the inputs that once broke one.
+//!
+//! With `FUZZ_CORPUS=fuzz/corpus`, the seeds are also written there for `cargo fuzz run`.
+#![allow(clippy::unwrap_used)]
+
+#[allow(dead_code)]
+#[path = "../packages/games.rs"]
+mod games;
+mod seeds;
+#[allow(dead_code)]
+#[path = "../packages/writer/mod.rs"]
+mod writer;

@@ -1,0 +1,137 @@
+//! A seed is of use only if it gets deep into its target, so each is held to that.
+
+use std::path::Path;
+
+use furyd::harness::fuzz;
+use furyd::harness::profile::Profile;
+use furyd::harness::replicate::write_call;
+use furyd::harness::schema::{Description, Field};
+use furyd::harness::wire::{
+    BitWriter, BunchHeader, ChannelId, Coding, Member, PACKET_ID_BITS, Value, write_ack, write_text,
+};
+
+use crate::games::{engine, fill};
+use crate::writer::{Method, Writer, chunk, location};
+
+const CONTROLLER: ChannelId = ChannelId(3);
+const HELLO: &str = "HELLO P=1 REVISION=0 MINVER=2327 VER=2797";
+
+pub fn kept<'a>(target: &str, seed: &'a [u8]) -> &'a [u8] {
+    if let Some(corpus) = std::env::var_os("FUZZ_CORPUS") {
+        let folder = Path::new(&corpus).join(target);
+        std::fs::create_dir_all(&folder).unwrap();
+        std::fs::write(folder.join(format!("seed-{:08x}", crc32fast::hash(seed))), seed).unwrap();
+    }
+    seed
+}
+
+fn piece(switches: u8, bytes: &[u8]) -> Vec<u8> {
+    [&[switches, bytes.len() as u8], bytes].concat()
+}
+
+/// One call of each function of the practice game's controller.
+fn calls() -> Vec<BitWriter> {
+    let profile = Profile::embedded();
+    let class = profile.catalog(Description::practice()).class("PracticeController").unwrap();
+    let argument = |parameter: &Member| match parameter.coding {
+        Coding::Text => Value::Text("well met".into()),
+        Coding::Vector => Value::Vector([990, 5, 30]),
+        _ => Value::Int(2),
+    };
+    let calls = class.handles().filter_map(|(handle, field)| {
+        let Field::Function(function) = field else { return None };
+        let arguments: Vec<_> = function.parameters.iter().map(argument).collect();
+        let mut payload = BitWriter::default();
+        write_call(&class, handle, arguments.iter(), &profile.wire, &mut payload);
+        Some(payload)
+    });
+    calls.collect()
+}
+
+fn datagram(id: u32, header: BunchHeader, payload: &BitWriter) -> Vec<u8> {
+    let mut out = BitWriter::default();
+    out.bits(id, PACKET_ID_BITS);
+    write_ack(0, &mut out);
+    header.write(payload.len(), &Profile::embedded().wire, &mut out);
+    out.append(payload);
+    out.bit(true);
+    out.to_bytes()
+}
+
+#[test]
+fn the_payload_seeds_reach_moves_and_refusals() {
+    let (mut moves, mut refused, idle) = (0, 0, fuzz::actor_payloads(&[0x40, 0]).moves);
+    for call in calls() {
+        let left_off = (call.len().next_multiple_of(8) - call.len()) as u8;
+        let seed = piece(0x40 | left_off << 3 | (CONTROLLER.0 as u8 - 1), &call.to_bytes());
+        let counters = fuzz::actor_payloads(kept("actor_payloads", &seed));
+        (moves, refused) = (moves + counters.moves - idle, refused + counters.payloads_refused);
+    }
+    assert!(moves >= 2 && refused >= 2, "{moves} moves, {refused} refused");
+}
+
+#[test]
+fn the_datagram_seeds_meet_a_server_with_two_players() {
+    let line = |text| {
+        let mut payload = BitWriter::default();
+        write_text(text, &Profile::embedded().wire, &mut payload);
+        payload
+    };
+    let control = |n| BunchHeader { sequence: Some(n), ..BunchHeader::on(ChannelId::CONTROL) };
+    let on_controller = BunchHeader::on(CONTROLLER);
+    let mut seeds: Vec<_> =
+        calls().iter().map(|call| piece(4, &datagram(40, on_controller, call))).collect();
+    let stranger = [HELLO, "LOGIN RESPONSE=1 URL=entry?Practice", "JOIN"].into_iter().zip(1..);
+    let stranger = stranger.flat_map(|(text, n)| {
+        piece(3, &datagram(n.into(), BunchHeader { open: n == 1, ..control(n) }, &line(text)))
+    });
+    seeds.push(stranger.collect());
+    for sequence in 1..16 {
+        let closing = BunchHeader { close: true, ..control(sequence) };
+        seeds.push(piece(14, &datagram(40, closing, &line("NETSPEED 2000"))));
+    }
+    let closing = BunchHeader { close: true, sequence: Some(1), ..on_controller };
+    seeds.push(piece(14, &datagram(40, closing, &BitWriter::default())));
+    for seed in seeds {
+        let counters = fuzz::datagrams(kept("datagrams", &seed));
+        assert!(counters.joins >= 2 && counters.datagrams_out > 0, "{counters:?}");
+    }
+    assert_eq!(fuzz::datagrams(&piece(1, &[0])).datagrams_dropped, 1);
+}
+
+#[test]
+fn the_line_seeds_are_welcomed_or_refused() {
+    let haves = Description::practice().packages.into_iter();
+    let haves: String = haves.map(|it| format!("HAVE VERSIONID={} GEN=1\n", it.id)).collect();
+    for (server, options, answer) in [
+        ('0', "?Practice?Name=Wren?Team=1?Map=Practice_Yard", "WELCOME"),
+        ('0', "?Name=Füry", "WELCOME"),
+        ('1', "?Practice?SessionKey=a3f9c1", "WELCOME"),
+        ('1', "?Practice?SessionKey=wrong", "FAILURE WRONGSID"),
+    ] {
+        let seed = format!(
+            "{server}NETSPEED 15000\nLOGIN RESPONSE=1 URL=entry.fmap{options}\n{haves}\
+             CRC File=..\\Scripts\\Core.u Checksum=-1268279994\nJOIN\n{HELLO}"
+        );
+        let answers = fuzz::control_lines(kept("control_lines", seed.as_bytes()));
+        assert!(answers.iter().any(|line| line.starts_with(answer)), "{options}: {answers:?}");
+    }
+}
+
+#[test]
+fn the_package_seeds_are_sound() {
+    let mut map = Writer::new("Game");
+    map.class("Gate", "Engine.PlayerStart", vec![], vec![]);
+    map.place("Start_0", "Engine.PlayerStart", vec![location([1.0, 2.0, 3.0])]);
+    for seed in [
+        engine().bytes(),
+        map.bytes(),
+        fill(Writer::versioned("Engine", 512, 0)).bytes(),
+        map.compressed(Method::Zlib, 400, 200),
+        map.compressed(Method::Lzo, 400, 200),
+        chunk(&map.bytes(), Method::Lzo, 500),
+    ] {
+        let (game, problems) = fuzz::packages(kept("packages", &seed)).unwrap();
+        assert!(problems.is_empty() && !game.classes.is_empty(), "{problems:?}");
+    }
+}
