@@ -25,7 +25,15 @@ mod server;
 
 mod client;
 
+mod capture;
+
 mod admin;
+
+mod runtime;
+
+mod cli;
+
+pub use cli::run;
 
 #[cfg(feature = "harness")]
 #[doc(hidden)]

@@ -1,0 +1,83 @@
+//! What a recording carries besides its packets. Both ride in pcapng comments, which Wireshark
+//! shows and keeps.
+
+use std::net::SocketAddr;
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::Moment;
+use crate::base::ron_text::{Format, RonError, RonText, to_text};
+use crate::game::{ArenaId, MatchId, Sources};
+use crate::server::{Memory, Order};
+
+const HEADER_MARK: &str = "furyd-header:";
+const ORDER_MARK: &str = "furyd-order:";
+/// An option holds at most 65,535 bytes.
+const COMMENT_BYTES: usize = 60_000;
+
+/// In the section header's comments.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Header {
+    pub format: Format<1>,
+    /// The version that made the recording.
+    pub furyd: String,
+    pub server: SocketAddr,
+    /// When the server started, in microseconds since 1970.
+    pub started: u64,
+    pub seed: u64,
+    /// Nothing in the file of the connections that never got a seat.
+    pub hosts: Option<(MatchId, ArenaId)>,
+    pub memory: Memory,
+    pub sources: Sources,
+}
+
+impl Header {
+    pub fn to_comments(&self) -> Vec<String> {
+        split(HEADER_MARK, &to_text(self, 0))
+    }
+
+    pub fn from_comments<'a>(
+        comments: impl Iterator<Item = &'a str>,
+    ) -> Result<Option<Self>, RonError> {
+        let text: String =
+            comments.filter_map(|comment| comment.strip_prefix(HEADER_MARK)).collect();
+        (!text.is_empty()).then(|| RonText::new("the recording's header", text).parse()).transpose()
+    }
+}
+
+/// An order that the host gave, in a comment on the next packet.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Note {
+    pub at: Moment,
+    pub order: Order,
+}
+
+impl Note {
+    pub fn to_comments(notes: &[Self]) -> Vec<String> {
+        if notes.is_empty() { Vec::new() } else { split(ORDER_MARK, &to_text(&notes, 0)) }
+    }
+
+    pub fn from_comments<'a>(
+        comments: impl Iterator<Item = &'a str>,
+    ) -> Result<Vec<Self>, RonError> {
+        let text: String =
+            comments.filter_map(|comment| comment.strip_prefix(ORDER_MARK)).collect();
+        if text.is_empty() {
+            Ok(Vec::new())
+        } else {
+            RonText::new("a recorded order", text).parse()
+        }
+    }
+}
+
+fn split(mark: &str, mut text: &str) -> Vec<String> {
+    let mut comments = Vec::new();
+    while !text.is_empty() {
+        let (part, rest) = text.split_at(text.floor_char_boundary(COMMENT_BYTES));
+        comments.push(format!("{mark}{part}"));
+        text = rest;
+    }
+    comments
+}

@@ -1,0 +1,137 @@
+//! Sorts a server's datagrams into one tape a match. It only copies, so it is cheap enough for
+//! the tick; encoding and writing happen elsewhere.
+
+use std::collections::HashMap;
+use std::net::SocketAddr;
+
+use super::Note;
+use crate::base::Moment;
+use crate::game::{ArenaId, MatchId, News, Phase};
+use crate::server::{Ending, Event, Memory};
+
+/// A connection that has had no seat for this many datagrams is taken never to get one.
+const MOST_HELD: usize = 64;
+
+/// A match's tape, or the one for the connections that never got a seat.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Tape {
+    Unseated,
+    Match(MatchId),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Recorded {
+    pub at: Moment,
+    pub peer: SocketAddr,
+    pub to_server: bool,
+    pub bytes: Vec<u8>,
+}
+
+#[derive(Debug)]
+pub enum Entry {
+    Begin(Tape, ArenaId, Memory),
+    Datagram(Tape, Recorded),
+    /// Without a tape, for all of them.
+    Note(Option<Tape>, Note),
+    End(Tape),
+}
+
+#[derive(Debug)]
+enum Route {
+    Undecided(Vec<Recorded>),
+    To(Tape),
+}
+
+#[derive(Debug, Default)]
+struct Users {
+    connections: usize,
+    is_closed: bool,
+}
+
+/// For an incoming datagram, give it the events that the datagram caused and then the datagram.
+/// For a tick, give it the datagrams and then the events.
+#[derive(Debug)]
+pub struct Recorder {
+    routes: HashMap<SocketAddr, Route>,
+    users: HashMap<MatchId, Users>,
+    entries: Vec<Entry>,
+}
+
+impl Recorder {
+    pub fn new(memory: &Memory) -> Self {
+        let entries = vec![Entry::Begin(Tape::Unseated, ArenaId::default(), memory.clone())];
+        Self { routes: HashMap::new(), users: HashMap::new(), entries }
+    }
+
+    /// Garbage from an address without a connection is not recorded.
+    pub fn note_datagram(&mut self, at: Moment, peer: SocketAddr, to_server: bool, bytes: &[u8]) {
+        let recorded = || Recorded { at, peer, to_server, bytes: bytes.into() };
+        match self.routes.get_mut(&peer) {
+            Some(Route::To(tape)) => self.entries.push(Entry::Datagram(*tape, recorded())),
+            Some(Route::Undecided(held)) => {
+                held.push(recorded());
+                if held.len() >= MOST_HELD {
+                    self.route(peer, Tape::Unseated);
+                }
+            }
+            None => {}
+        }
+    }
+
+    pub fn note_event(&mut self, event: &Event, memory: &Memory) {
+        match event {
+            Event::Connected { peer } => {
+                drop(self.routes.insert(*peer, Route::Undecided(Vec::new())))
+            }
+            Event::Seated { peer, in_match } => {
+                self.users.entry(*in_match).or_default().connections += 1;
+                self.route(*peer, Tape::Match(*in_match));
+            }
+            // A flood of HELLOs would otherwise fill the folder.
+            Event::Ended { who, ending: Ending::CrowdedOut, .. } => {
+                drop(self.routes.remove(&who.peer))
+            }
+            Event::NeedsGame { who } | Event::Ended { who, had_seat: false, .. } => {
+                self.route(who.peer, Tape::Unseated)
+            }
+            Event::Forgotten { peer } => {
+                if let Some(Route::To(Tape::Match(id))) = self.routes.remove(peer) {
+                    self.update(id, |users| users.connections -= 1);
+                }
+            }
+            Event::Match { id, news: News::Opened(arena) } => {
+                self.entries.push(Entry::Begin(Tape::Match(*id), *arena, memory.clone()));
+            }
+            Event::Match { id, news: News::Phase(Phase::Closed) } => {
+                self.update(*id, |users| users.is_closed = true)
+            }
+            Event::Ordered { at, order, in_match } => {
+                self.entries.push(Entry::Note(
+                    in_match.map(Tape::Match),
+                    Note { at: *at, order: order.clone() },
+                ));
+            }
+            _ => {}
+        }
+    }
+
+    pub fn take_entries(&mut self) -> Vec<Entry> {
+        std::mem::take(&mut self.entries)
+    }
+
+    fn route(&mut self, peer: SocketAddr, tape: Tape) {
+        if let Some(Route::Undecided(held)) = self.routes.insert(peer, Route::To(tape)) {
+            self.entries.extend(held.into_iter().map(|recorded| Entry::Datagram(tape, recorded)));
+        }
+    }
+
+    /// A closed match's tape runs on until the last FAILURE to its players has been acked.
+    fn update(&mut self, id: MatchId, change: impl FnOnce(&mut Users)) {
+        let users = self.users.entry(id).or_default();
+        change(users);
+        if users.is_closed && users.connections == 0 {
+            self.users.remove(&id);
+            self.entries.push(Entry::End(Tape::Match(id)));
+        }
+    }
+}

@@ -1,0 +1,179 @@
+//! Encodes a recorder's entries as pcapng, with real IP and UDP headers.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::sync::Arc;
+use std::time::Duration;
+
+use etherparse::PacketBuilder;
+use pcap_file::DataLink;
+use pcap_file::pcapng::PcapNgWriter;
+use pcap_file::pcapng::blocks::enhanced_packet::{EnhancedPacketBlock, EnhancedPacketOption};
+use pcap_file::pcapng::blocks::interface_description::InterfaceDescriptionBlock;
+use pcap_file::pcapng::blocks::opt_common::CommonOption;
+use pcap_file::pcapng::blocks::section_header::{SectionHeaderBlock, SectionHeaderOption};
+
+use super::{Entry, Header, Note, Recorded, Tape};
+use crate::base::VERSION;
+use crate::base::ron_text::Format;
+use crate::game::{ArenaId, Rulebook};
+use crate::server::Memory;
+
+const HOP_LIMIT: u8 = 64;
+/// Orders wait for a packet to ride on. A tape with no traffic keeps only this many.
+const MOST_NOTES: usize = 1024;
+
+/// What all the tapes of one run have in common.
+#[derive(Clone, Debug)]
+pub struct Studio {
+    pub rules: Arc<Rulebook>,
+    pub server: SocketAddr,
+    /// Since 1970.
+    pub started: Duration,
+    pub seed: u64,
+}
+
+struct Reel {
+    arena: ArenaId,
+    memory: Memory,
+    notes: Vec<Note>,
+    /// Made with the first datagram, so that a tape without any leaves no file.
+    writer: Option<PcapNgWriter<Vec<u8>>>,
+    has_ended: bool,
+}
+
+/// Whole blocks to append to a tape's file.
+#[derive(Debug)]
+pub struct Footage {
+    pub tape: Tape,
+    pub bytes: Vec<u8>,
+    pub is_last: bool,
+}
+
+pub struct Tapes {
+    studio: Studio,
+    reels: BTreeMap<Tape, Reel>,
+}
+
+impl Tapes {
+    pub fn new(studio: Studio) -> Self {
+        Self { studio, reels: BTreeMap::new() }
+    }
+
+    pub fn encode(&mut self, entries: Vec<Entry>) -> io::Result<Vec<Footage>> {
+        for entry in entries {
+            match entry {
+                Entry::Begin(tape, arena, memory) => {
+                    self.reels.insert(
+                        tape,
+                        Reel { arena, memory, notes: Vec::new(), writer: None, has_ended: false },
+                    );
+                }
+                Entry::Datagram(tape, recorded) => {
+                    self.reels
+                        .get_mut(&tape)
+                        .map(|reel| reel.write(tape, &recorded, &self.studio))
+                        .transpose()?;
+                }
+                Entry::Note(only, note) => {
+                    let reels = self
+                        .reels
+                        .iter_mut()
+                        .filter(|(tape, _)| only.is_none_or(|only| only == **tape));
+                    reels
+                        .filter(|(_, reel)| reel.notes.len() < MOST_NOTES)
+                        .for_each(|(_, reel)| reel.notes.push(note.clone()));
+                }
+                Entry::End(tape) => {
+                    self.reels.get_mut(&tape).into_iter().for_each(|reel| reel.has_ended = true)
+                }
+            }
+        }
+        let mut footage = Vec::new();
+        self.reels.retain(|&tape, reel| {
+            let bytes = reel.writer.as_mut().map(|writer| std::mem::take(writer.get_mut()));
+            let bytes = bytes.filter(|bytes| !bytes.is_empty() || reel.has_ended);
+            footage.extend(bytes.map(|bytes| Footage { tape, bytes, is_last: reel.has_ended }));
+            !reel.has_ended
+        });
+        Ok(footage)
+    }
+}
+
+impl Reel {
+    fn write(&mut self, tape: Tape, recorded: &Recorded, studio: &Studio) -> io::Result<()> {
+        let writer = match &mut self.writer {
+            Some(writer) => writer,
+            None => self.writer.insert(begin(&self.header(tape, studio))?),
+        };
+        let data = ip_packet(recorded, studio.server)?;
+        let comments = Note::to_comments(&std::mem::take(&mut self.notes)).into_iter();
+        let block = EnhancedPacketBlock {
+            interface_id: 0,
+            timestamp: studio.started + recorded.at.elapsed(),
+            original_len: data.len() as u32,
+            data: data.into(),
+            options: comments
+                .map(|text| EnhancedPacketOption::Common(CommonOption::Comment(text.into())))
+                .collect(),
+        };
+        writer.write_pcapng_block(block).map(drop).map_err(io::Error::other)
+    }
+
+    fn header(&self, tape: Tape, studio: &Studio) -> Header {
+        // With a real game the excerpt holds just this arena; the practice game keeps them all.
+        let arena = if studio.rules.is_practice() { self.arena } else { ArenaId::default() };
+        Header {
+            format: Format,
+            furyd: VERSION.into(),
+            server: studio.server,
+            started: studio.started.as_micros() as u64,
+            seed: studio.seed,
+            hosts: if let Tape::Match(id) = tape { Some((id, arena)) } else { None },
+            memory: self.memory.clone(),
+            sources: studio.rules.excerpt(self.arena),
+        }
+    }
+}
+
+fn begin(header: &Header) -> io::Result<PcapNgWriter<Vec<u8>>> {
+    let comments = header.to_comments().into_iter().map(|text| CommonOption::Comment(text.into()));
+    let maker = SectionHeaderOption::UserApplication(format!("furyd {VERSION}").into());
+    let options = [maker].into_iter().chain(comments.map(SectionHeaderOption::Common)).collect();
+    let section = SectionHeaderBlock { options, ..SectionHeaderBlock::default() };
+    let mut writer =
+        PcapNgWriter::with_section_header(Vec::new(), section).map_err(io::Error::other)?;
+    let interface =
+        InterfaceDescriptionBlock { linktype: DataLink::RAW, snaplen: 0, options: Vec::new() };
+    writer.write_pcapng_block(interface).map_err(io::Error::other)?;
+    Ok(writer)
+}
+
+fn ip_packet(recorded: &Recorded, server: SocketAddr) -> io::Result<Vec<u8>> {
+    let peer = recorded.peer;
+    // A socket that is bound to every address does not learn which one a datagram came to.
+    let own = match (server.ip(), peer.ip().is_loopback()) {
+        (IpAddr::V4(ip), true) if ip.is_unspecified() => Ipv4Addr::LOCALHOST.into(),
+        (IpAddr::V6(ip), true) if ip.is_unspecified() => Ipv6Addr::LOCALHOST.into(),
+        (ip, _) => ip,
+    };
+    let server = SocketAddr::new(own, server.port());
+    let (from, to) = if recorded.to_server { (peer, server) } else { (server, peer) };
+    let wide = |ip| match ip {
+        IpAddr::V4(ip) => ip.to_ipv6_mapped().octets(),
+        IpAddr::V6(ip) => ip.octets(),
+    };
+    let builder = match (from.ip(), to.ip()) {
+        (IpAddr::V4(from), IpAddr::V4(to)) => {
+            PacketBuilder::ipv4(from.octets(), to.octets(), HOP_LIMIT)
+        }
+        (from, to) => PacketBuilder::ipv6(wide(from), wide(to), HOP_LIMIT),
+    };
+    let mut packet = Vec::new();
+    builder
+        .udp(from.port(), to.port())
+        .write(&mut packet, &recorded.bytes)
+        .map_err(io::Error::other)?;
+    Ok(packet)
+}

@@ -1,0 +1,175 @@
+//! `furyd client`
+
+use std::io::{self, Write};
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use serde::Serialize;
+
+use super::options::{SetupFlags, address};
+use crate::base::text::{Escaped, list};
+use crate::base::{Moment, Point, Seconds};
+use crate::client::{Client, Kit, Options, State};
+use crate::control::option;
+use crate::profile::Profile;
+use crate::runtime::Swarm;
+use crate::schema::Description;
+
+/// A client that is not walking by then never will, however short the run was to be.
+const JOIN_PATIENCE: Duration = Duration::from_secs(15);
+const JOINS_A_FRAME: usize = 16;
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The server, with any URL options: 127.0.0.1:7777?Group=5
+    address: String,
+    #[command(flatten)]
+    setup: SetupFlags,
+    /// How many clients to run
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..))]
+    count: u16,
+    /// How long to walk about, once all have joined
+    #[arg(long, value_name = "S", default_value = "5", value_parser = seconds)]
+    seconds: Seconds,
+    /// The player's name; several clients get a number after it
+    #[arg(long)]
+    name: Option<String>,
+    /// The session key of a reservation
+    #[arg(long)]
+    key: Option<String>,
+    /// Print one JSON object a client
+    #[arg(long)]
+    json: bool,
+}
+
+fn seconds(text: &str) -> Result<Seconds, String> {
+    text.parse::<f64>().map_err(|error| error.to_string())?.try_into()
+}
+
+#[derive(Serialize)]
+struct Summary {
+    client: usize,
+    possessed: bool,
+    error: Option<String>,
+    name: Option<String>,
+    location: Option<Point>,
+    walked: u32,
+    moves: u64,
+    corrections: u64,
+    ping_ms: u128,
+    actors: usize,
+    sees: Vec<String>,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let (host, given_options) =
+        args.address.split_at(args.address.find('?').unwrap_or(args.address.len()));
+    let server: SocketAddr = address(host).map_err(anyhow::Error::msg)?;
+    // The server chooses the map, so none is read here.
+    let mut setup = args.setup.load(|_| ())?;
+    setup.load_scripts()?;
+    let (profile, game) = (setup.profile(), setup.sources.game.take());
+    let url_options = shared_options(&args, &profile, game.is_none()) + given_options;
+    let kit =
+        Kit::new(profile.clone(), profile.catalog(game.unwrap_or_else(Description::practice)));
+    let mut swarm = Swarm::new(kit, server);
+    for number in 1..=usize::from(args.count) {
+        let suffix = if args.count > 1 { number.to_string() } else { String::new() };
+        let name = args
+            .name
+            .as_ref()
+            .map(|name| format!("?{}={name}{suffix}", profile.handshake.name_option));
+        swarm.connect(Options {
+            url_options: name.unwrap_or_default() + &url_options,
+            ..Options::default()
+        })?;
+        if number % JOINS_A_FRAME == 0 {
+            swarm.frame();
+        }
+    }
+    let has_failed = |client: &Client| matches!(client.state(), State::Failed(_));
+    let deadline = swarm.now() + JOIN_PATIENCE;
+    run_while(&mut swarm, deadline, |client| !client.is_walking() && !has_failed(client));
+    let deadline = swarm.now() + args.seconds;
+    run_while(&mut swarm, deadline, |client| client.is_walking() && !has_failed(client));
+    let summaries: Vec<_> = (1..)
+        .zip(&swarm.clients)
+        .map(|(number, client)| summarise(number, client, &profile))
+        .collect();
+    swarm.leave();
+    print(&summaries, args.json)?;
+    let mut failures = summaries.iter().filter_map(|summary| summary.error.as_ref());
+    match failures.next() {
+        Some(first) => {
+            bail!("{} of {} client(s) failed: {first}", 1 + failures.count(), summaries.len())
+        }
+        None => Ok(()),
+    }
+}
+
+fn shared_options(args: &Args, profile: &Profile, is_practice: bool) -> String {
+    let values = [
+        (profile.handshake.key_option.as_str(), &args.key),
+        (option::MAP, &args.setup.map),
+        (option::MODE, &args.setup.mode),
+    ];
+    let given =
+        values.into_iter().filter_map(|(key, value)| Some(format!("?{key}={}", value.as_ref()?)));
+    given.chain(is_practice.then(|| format!("?{}", option::PRACTICE))).collect()
+}
+
+fn run_while(swarm: &mut Swarm, deadline: Moment, is_busy: impl Fn(&Client) -> bool) {
+    while swarm.now() < deadline && swarm.clients.iter().any(&is_busy) {
+        swarm.frame();
+    }
+}
+
+fn summarise(number: usize, client: &Client, profile: &Profile) -> Summary {
+    let own = client.world.pawn().map(|(channel, _)| channel);
+    let names = |mine: bool| {
+        let players = client
+            .world
+            .players(profile)
+            .filter(move |(_, channel, _)| (Some(*channel) == own) == mine);
+        players.map(|(name, ..)| name.to_owned())
+    };
+    let error = match client.state() {
+        State::Failed(failure) => Some(failure.to_string()),
+        _ if client.is_walking() => None,
+        State::Joined if own.is_some() => Some("it has a pawn, but the server acks no move".into()),
+        State::Joined => Some("it sent JOIN, but was given no pawn".into()),
+        _ => Some("the handshake did not finish".into()),
+    };
+    Summary {
+        client: number,
+        possessed: client.is_walking(),
+        error,
+        name: names(true).next(),
+        location: client.legs.location,
+        walked: client.legs.walked as u32,
+        moves: client.legs.moves,
+        corrections: client.legs.corrections,
+        ping_ms: client.link.round_trip().as_millis(),
+        actors: client.world.actors.len(),
+        sees: names(false).collect(),
+    }
+}
+
+fn print(summaries: &[Summary], json: bool) -> Result<()> {
+    let mut out = io::stdout().lock();
+    for summary in summaries {
+        let Summary { client, walked, moves, corrections, ping_ms, .. } = summary;
+        match &summary.error {
+            _ if json => writeln!(out, "{}", serde_json::to_string(summary)?)?,
+            Some(error) => writeln!(out, "client {client}: {error}")?,
+            None => writeln!(
+                out,
+                "client {client} ({}) possessed its pawn and walked {walked} units in {moves} moves, with {corrections} corrections, ping {ping_ms} ms; it sees: {}",
+                Escaped(summary.name.as_deref().unwrap_or("unnamed")),
+                Escaped(&list(&summary.sees)),
+            )?,
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,246 @@
+//! `furyd demo`: a server and two headless clients on loopback, step by step.
+
+use std::io::{self, Write};
+use std::net::Ipv4Addr;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use anyhow::{Result, anyhow, bail, ensure};
+use tokio::sync::oneshot;
+
+use crate::base::Seconds;
+use crate::client::{Client, Happening, Kit, Options, State};
+use crate::config::{AdminAddress, Config, Dossier, LogFormat, SessionKey};
+use crate::control::option;
+use crate::game::{Rulebook, Sources};
+use crate::runtime::{Host, Stop, Swarm, logging};
+
+const PLAYERS: [(&str, &str); 2] = [("Kestrel", "a3f9c1"), ("Wren", "77b0de")];
+const STEP_PATIENCE: Duration = Duration::from_secs(10);
+const STROLL: Duration = Duration::from_millis(400);
+const GREETING: &str = "well met, ありがとう";
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// Keep a match with bots running, and print the address of its live page
+    #[arg(long)]
+    watch: bool,
+    /// Record the match to this folder
+    #[arg(long, value_name = "DIR")]
+    record: Option<PathBuf>,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let reserve = |(name, key): (&str, &str)| Dossier {
+        name: Some(name.into()),
+        session_key: Some(SessionKey::new(key)),
+        ..Dossier::default()
+    };
+    let config = Config {
+        bind: (Ipv4Addr::LOCALHOST, 0).into(),
+        admin: if args.watch {
+            AdminAddress::At((Ipv4Addr::LOCALHOST, 0).into())
+        } else {
+            AdminAddress::Off
+        },
+        bots: if args.watch { 4 } else { 1 },
+        countdown_seconds: Seconds::new(1),
+        reservations: PLAYERS.map(reserve).into(),
+        record: args.record,
+        ..Config::default()
+    };
+    let rules = Arc::new(Rulebook::bind(Sources { config, ..Sources::default() })?);
+    let host = Host::open(rules.clone(), None)?;
+    let swarm =
+        Swarm::new(Kit::new(rules.profile.clone(), rules.packages.catalog.clone()), host.address);
+    writeln!(
+        io::stdout(),
+        "A server hosts the practice game on {}, with two reserved seats.",
+        host.address
+    )?;
+    let mut demo = Demo { swarm, rules, names: Vec::new(), chat: Vec::new() };
+    if args.watch {
+        return demo.watch(host);
+    }
+    let (stop, stopped) = oneshot::channel();
+    let server = std::thread::spawn(|| host.run(Stop::When(stopped), |_| ()));
+    let outcome = demo.play();
+    drop(stop);
+    server.join().map_err(|_| anyhow!("the server has a bug"))??;
+    outcome
+}
+
+struct Demo {
+    swarm: Swarm,
+    rules: Arc<Rulebook>,
+    /// Of each client.
+    names: Vec<&'static str>,
+    /// Who heard what.
+    chat: Vec<(usize, String)>,
+}
+
+impl Demo {
+    fn play(&mut self) -> Result<()> {
+        heading("Kestrel joins with a session key")?;
+        let kestrel = self.join(0, true)?;
+        heading("Wren joins, and takes over the pawn that was waiting")?;
+        let wren = self.join(1, false)?;
+        heading("They walk, and see each other and a bot")?;
+        let profile = self.rules.profile.clone();
+        self.until("all three to be seen", false, |demo| {
+            demo.clients().all(|it| it.world.players(&profile).count() == 3)
+        })?;
+        for viewer in [kestrel, wren, kestrel, wren] {
+            self.stroll()?;
+            self.show_view(viewer)?;
+        }
+        heading("Wren says something")?;
+        ensure!(self.swarm.clients[wren].say(GREETING, false), "the line could not be sent");
+        self.until("the chat line", false, |demo| demo.chat.contains(&(kestrel, GREETING.into())))?;
+        heading("Wren's client dies, and rejoins with the same key")?;
+        let left_at = self.swarm.clients[wren].legs.location.unwrap_or_default();
+        self.swarm.vanish(wren);
+        self.stroll()?;
+        let again = self.join(1, false)?;
+        let found_at = self.swarm.clients[again]
+            .world
+            .pawn()
+            .map(|(_, pawn)| pawn.opened_at)
+            .unwrap_or_default();
+        self.tell(
+            again,
+            &format!(
+                "left the pawn at {:?} and finds it at {:?}",
+                left_at.rounded(),
+                found_at.rounded()
+            ),
+        )?;
+        ensure!((found_at - left_at).length() < 100.0, "the pawn did not stay where it was left");
+        self.stroll()?;
+        self.show_view(kestrel)?;
+        self.swarm.leave();
+        Ok(writeln!(
+            io::stdout(),
+            "\nDone. These were headless clients; docs/first-run.md is for those who own Fury."
+        )?)
+    }
+
+    fn watch(mut self, host: Host) -> Result<()> {
+        let _logs = logging::start(LogFormat::Text, None);
+        let is_over = AtomicBool::new(false);
+        for player in 0..PLAYERS.len() {
+            self.connect(player)?;
+        }
+        std::thread::scope(|scope| {
+            scope.spawn(|| {
+                while !is_over.load(Ordering::Relaxed) {
+                    self.swarm.frame();
+                }
+            });
+            let outcome = host.run(Stop::OnSignal, |host| {
+                if let Some(address) = host.admin_address() {
+                    let _ = writeln!(
+                        io::stdout(),
+                        "Watch it at http://{address}/?token={}\nCtrl-C ends it.",
+                        host.token
+                    );
+                }
+            });
+            is_over.store(true, Ordering::Relaxed);
+            outcome
+        })
+    }
+
+    fn clients(&self) -> impl Iterator<Item = &Client> {
+        self.swarm.clients.iter()
+    }
+
+    fn connect(&mut self, player: usize) -> Result<usize> {
+        let (name, key) = PLAYERS[player];
+        let url_options =
+            format!("?{}?{}={key}", option::PRACTICE, self.rules.profile.handshake.key_option);
+        self.names.push(name);
+        self.swarm.connect(Options { url_options, ..Options::default() })
+    }
+
+    fn join(&mut self, player: usize, in_detail: bool) -> Result<usize> {
+        let client = self.connect(player)?;
+        self.tell(client, "sends HELLO")?;
+        self.until("a possessed pawn", in_detail, |demo| demo.swarm.clients[client].is_walking())?;
+        self.tell(client, "possesses its pawn, and its moves are acked")?;
+        Ok(client)
+    }
+
+    fn stroll(&mut self) -> Result<()> {
+        let end = self.swarm.now() + STROLL;
+        self.until("time to pass", false, |demo| demo.swarm.now() >= end)
+    }
+
+    fn until(
+        &mut self,
+        awaited: &str,
+        in_detail: bool,
+        is_done: impl Fn(&Self) -> bool,
+    ) -> Result<()> {
+        let deadline = self.swarm.now() + STEP_PATIENCE;
+        while !is_done(self) {
+            ensure!(self.swarm.now() < deadline, "the demo waited in vain for {awaited}");
+            self.swarm.frame();
+            for client in 0..self.names.len() {
+                if let State::Failed(failure) = self.swarm.clients[client].state() {
+                    bail!("{}: {failure}", self.names[client]);
+                }
+                let happenings: Vec<_> = self.swarm.clients[client].happenings().collect();
+                happenings
+                    .into_iter()
+                    .try_for_each(|happening| self.show(client, happening, in_detail))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn show(&mut self, client: usize, happening: Happening, in_detail: bool) -> Result<()> {
+        let text = match happening {
+            Happening::Chat { speaker, text } => {
+                self.chat.push((client, text.clone()));
+                format!("hears {}: {text}", speaker.unwrap_or_default())
+            }
+            Happening::Line(line) if in_detail => format!("gets {line}"),
+            Happening::Opened { channel, class } if in_detail => {
+                format!("gets a {class} on channel {channel}")
+            }
+            Happening::Call { function, .. } if in_detail => format!("gets the call {function}"),
+            _ => return Ok(()),
+        };
+        self.tell(client, &text)
+    }
+
+    fn show_view(&self, viewer: usize) -> Result<()> {
+        let (client, profile) = (&self.swarm.clients[viewer], &self.rules.profile);
+        let others = client.world.players(profile).filter(|(name, ..)| *name != self.names[viewer]);
+        let others = others.map(|(name, _, pawn)| {
+            let kind = if self.names.contains(&name) { "" } else { "the bot " };
+            format!("{kind}{name} at {:?}", pawn.location(profile).rounded())
+        });
+        let here = client.legs.location.unwrap_or_default().rounded();
+        self.tell(
+            viewer,
+            &format!("walks to {here:?} and sees {}", others.collect::<Vec<_>>().join(" and ")),
+        )
+    }
+
+    fn tell(&self, client: usize, text: &str) -> Result<()> {
+        Ok(writeln!(
+            io::stdout(),
+            "{:6.2} s  {} {text}",
+            self.swarm.now().elapsed().as_secs_f32(),
+            self.names[client]
+        )?)
+    }
+}
+
+fn heading(text: &str) -> Result<()> {
+    Ok(writeln!(io::stdout(), "\n== {text}")?)
+}

@@ -1,0 +1,53 @@
+//! Flags that several subcommands share.
+
+use std::net::{SocketAddr, ToSocketAddrs};
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::config::{Config, DEFAULT_PORT};
+use crate::runtime::Setup;
+
+#[derive(Debug, clap::Args)]
+pub struct SetupFlags {
+    /// The config file [default: furyd.ron, if it is there]
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// Your Fury folder, or a description that `furyd import` wrote
+    #[arg(long, value_name = "DIR|FILE")]
+    pub game: Option<PathBuf>,
+    /// Your changes to the profile [default: data/fury.ron beside the config, if it is there]
+    #[arg(long, value_name = "FILE")]
+    pub profile: Option<PathBuf>,
+    /// The map to play
+    #[arg(long)]
+    pub map: Option<String>,
+    /// The game mode's class
+    #[arg(long)]
+    pub mode: Option<String>,
+}
+
+impl SetupFlags {
+    /// Reads the config and the files beside it. `more` applies a subcommand's own flags.
+    pub fn load(&self, more: impl FnOnce(&mut Config)) -> Result<Setup> {
+        Setup::load(self.config.as_deref(), |config| {
+            config.game = self.game.clone().or(config.game.take());
+            config.profile = self.profile.clone().or(config.profile.take());
+            if self.map.is_some() {
+                (config.map, config.rotation) = (self.map.clone(), Vec::new());
+            }
+            if self.mode.is_some() {
+                config.mode = self.mode.clone();
+                config.rotation.iter_mut().for_each(|venue| venue.mode = None);
+            }
+            more(config);
+        })
+    }
+}
+
+/// A host or an address, with the game's usual port unless it has its own.
+pub fn address(text: &str) -> Result<SocketAddr, String> {
+    let found = text.to_socket_addrs().or_else(|_| (text, DEFAULT_PORT).to_socket_addrs());
+    let first = found.ok().and_then(|found| found.min_by_key(SocketAddr::is_ipv6));
+    first.ok_or_else(|| format!("{text:?} is no address; one looks like 127.0.0.1:{DEFAULT_PORT}"))
+}

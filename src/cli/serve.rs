@@ -1,0 +1,124 @@
+//! `furyd serve`
+
+use std::io::IsTerminal;
+use std::net::SocketAddr;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use tracing::{info, warn};
+
+use super::check::{hosted, remarks};
+use super::options::{SetupFlags, address};
+use crate::base::VERSION;
+use crate::config::{AdminAddress, Config, LogFormat};
+use crate::runtime::{Host, Stop, logging, state};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    setup: SetupFlags,
+    /// Where to listen; 0.0.0.0:7777 lets other machines in [default: 127.0.0.1:7777]
+    #[arg(long, value_name = "ADDRESS", value_parser = address)]
+    bind: Option<SocketAddr>,
+    /// Where the admin page listens, or `off` [default: 127.0.0.1 and the game port's number]
+    #[arg(long, value_name = "ADDRESS|off")]
+    admin: Option<AdminAddress>,
+    /// Write one pcapng file a match to this folder
+    #[arg(long, value_name = "DIR")]
+    record: Option<PathBuf>,
+    /// Bots in each match; they give way to people
+    #[arg(long, value_name = "N")]
+    bots: Option<usize>,
+    /// Seats in each match
+    #[arg(long, value_name = "N")]
+    seats: Option<usize>,
+    /// Send only what the retail client is known to take
+    #[arg(long)]
+    minimal: bool,
+    /// Makes the bots' walks repeatable
+    #[arg(long)]
+    seed: Option<u64>,
+    /// How the console shows log lines
+    #[arg(long, value_name = "FORMAT")]
+    log_format: Option<LogFormat>,
+}
+
+impl Args {
+    fn apply(&self, config: &mut Config) {
+        config.bind = self.bind.unwrap_or(config.bind);
+        config.admin = self.admin.unwrap_or(config.admin);
+        config.record = self.record.clone().or(config.record.take());
+        config.bots = self.bots.unwrap_or(config.bots);
+        config.minimal |= self.minimal;
+        config.seed = self.seed.or(config.seed);
+        config.log_format = self.log_format.unwrap_or(config.log_format);
+        if self.seats.is_some() {
+            config.seats = self.seats;
+            config.rotation.iter_mut().for_each(|venue| venue.seats = None);
+        }
+    }
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let mut setup = args.setup.load(|config| args.apply(config))?;
+    let folder = setup.config().state.clone();
+    state::prepare(&folder)?;
+    let _logs = logging::start(setup.config().log_format, Some(&folder));
+    setup.load_game()?;
+    setup.problems.iter().for_each(|problem| warn!("{}", problem.text));
+    let rules = setup.bind()?;
+    for (is_serious, remark) in remarks(&rules) {
+        if is_serious { warn!("{remark}") } else { info!("{remark}") }
+    }
+    Host::open(rules, Some(folder))?.run(Stop::OnSignal, banner)
+}
+
+fn banner(host: &Host) {
+    let (rules, config, port) = (&host.rules, &host.rules.config, host.address.port());
+    info!("furyd {VERSION} is listening on UDP {}", host.address);
+    hosted(rules).for_each(|line| info!("hosting {line}"));
+    let key = if config.walk_ins {
+        String::new()
+    } else {
+        format!("?{}=THEIR_KEY", rules.profile.handshake.key_option)
+    };
+    if rules.is_practice() {
+        info!(
+            "this is the practice game, for headless clients: furyd client {}",
+            host.join_address()
+        );
+        info!(
+            "`Fury.exe {}` gets only as far as JOIN; to play, start furyd with --game and your Fury folder",
+            host.join_address()
+        );
+    } else {
+        info!("players run: Fury.exe {}{key}", host.join_address());
+    }
+    if host.address.ip().is_loopback() {
+        info!(
+            "only this machine can connect. For others, start with --bind 0.0.0.0:{port} and forward UDP port {port} to this machine"
+        );
+    } else {
+        info!(
+            "other machines can connect; from the internet, once UDP port {port} is forwarded to this one"
+        );
+        if config.public_address.is_none() {
+            info!(
+                "they use this machine's address as they see it; set public_address to have it in the lines above"
+            );
+        }
+    }
+    if let Some(folder) = &config.record {
+        info!("recording to {}; the files hold session keys, addresses and chat", folder.display());
+    }
+    if let Some(admin) = host.admin_address() {
+        if std::io::stdout().is_terminal() {
+            info!(target: logging::CONSOLE_ONLY, "admin page: http://{admin}/?token={}", host.token);
+        } else {
+            info!(
+                "admin page: http://{admin}/ (its token is in {})",
+                config.state.join(state::ADMIN_TOKEN).display()
+            );
+        }
+    }
+}

@@ -1,0 +1,201 @@
+//! Opens a server's ports and files, and runs it until it is told to stop.
+
+use std::io::{self, ErrorKind};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener, UdpSocket};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail};
+use tokio::runtime::Builder;
+use tokio::sync::{mpsc, oneshot};
+
+use super::clock::Clock;
+use super::game_loop::{GameLoop, Pace};
+use super::recording::Recording;
+use super::report::Reporter;
+use super::socket::{self, Socket};
+use super::{files, state};
+use crate::admin::{self, Desk};
+use crate::capture::Studio;
+use crate::config::AdminAddress;
+use crate::game::Rulebook;
+use crate::server::{Memory, Server};
+
+/// Admin requests that may wait for the game loop.
+const REQUEST_QUEUE: usize = 16;
+
+pub enum Stop {
+    /// Ctrl-C, SIGTERM, or the console window closing.
+    OnSignal,
+    When(oneshot::Receiver<()>),
+}
+
+#[derive(Debug)]
+pub struct Host {
+    pub rules: Arc<Rulebook>,
+    pub address: SocketAddr,
+    pub token: String,
+    socket: UdpSocket,
+    listener: Option<TcpListener>,
+    /// Without a folder, nothing is kept.
+    state: Option<PathBuf>,
+    memory: Memory,
+}
+
+impl Host {
+    pub fn open(rules: Arc<Rulebook>, state: Option<PathBuf>) -> Result<Self> {
+        let memory = state.as_deref().map(state::load).transpose()?.unwrap_or_default();
+        let token = state.as_deref().map_or_else(state::random_token, state::admin_token)?;
+        let socket = socket::bind(rules.config.bind)?;
+        let address = socket.local_addr()?;
+        let listener = listen(rules.config.admin, address.port())?;
+        let host = Self { rules, address, token, socket, listener, state, memory };
+        match (&host.state, host.admin_address()) {
+            (Some(folder), Some(admin)) => {
+                files::replace(&folder.join(state::ADMIN_ADDRESS), &admin.to_string())?
+            }
+            // A stale address would send the token to whatever has that port now.
+            (Some(folder), None) => drop(std::fs::remove_file(folder.join(state::ADMIN_ADDRESS))),
+            (None, _) => {}
+        }
+        Ok(host)
+    }
+
+    /// Where this machine reaches the page.
+    pub fn admin_address(&self) -> Option<SocketAddr> {
+        self.listener.as_ref()?.local_addr().ok().map(from_here)
+    }
+
+    /// What players type after the game's name.
+    pub fn join_address(&self) -> String {
+        let port = self.address.port();
+        match &self.rules.config.public_address {
+            Some(public) if let Ok(ip) = public.parse::<IpAddr>() => {
+                SocketAddr::new(ip, port).to_string()
+            }
+            Some(public)
+                if public.rsplit_once(':').is_some_and(|(_, it)| it.parse::<u16>().is_ok()) =>
+            {
+                public.clone()
+            }
+            Some(public) => format!("{public}:{port}"),
+            None => from_here(self.address).to_string(),
+        }
+    }
+
+    /// Calls `on_ready` once a signal would be handled and the recording has begun.
+    pub fn run(mut self, stop: Stop, on_ready: impl FnOnce(&Self)) -> Result<()> {
+        let runtime = Builder::new_current_thread().enable_all().build()?;
+        let _context = runtime.enter();
+        let signal = matches!(stop, Stop::OnSignal).then(signal).transpose()?;
+        let (rules, clock) = (self.rules.clone(), Clock::start());
+        let seed = rules.config.seed.unwrap_or_else(|| getrandom::u64().unwrap_or_default());
+        let studio = Studio {
+            rules: rules.clone(),
+            server: self.address,
+            started: clock.started_on_the_wall,
+            seed,
+        };
+        let most_bytes = u64::from(rules.config.record_megabytes) << 20;
+        let record = |folder| Recording::start(folder, most_bytes, studio, &self.memory);
+        let recording = rules.config.record.as_deref().map(record).transpose()?;
+        on_ready(&self);
+        let (requests, inbox) = mpsc::channel(REQUEST_QUEUE);
+        let late_ticks = Arc::default();
+        if let Some(listener) = self.listener.take() {
+            let (token, join_address, recordings) =
+                (self.token.clone(), self.join_address(), rules.config.record.clone());
+            let late_ticks = Arc::clone(&late_ticks);
+            serve_admin(
+                listener,
+                Desk {
+                    token,
+                    requests,
+                    rules: rules.clone(),
+                    recordings,
+                    join_address,
+                    late_ticks,
+                },
+            )?;
+        }
+        let game_loop = GameLoop {
+            socket: Socket::new(self.socket, rules.profile.wire.max_datagram.into())?,
+            saver: self.state.map(|folder| state::Saver::start(folder, self.memory.clone())),
+            server: Server::new(rules.clone(), self.memory, seed),
+            reporter: Reporter::new(rules),
+            pace: Pace::default(),
+            clock,
+            recording,
+            late_ticks,
+        };
+        runtime.block_on(game_loop.run(inbox, async {
+            match (stop, signal) {
+                (Stop::When(told), _) => drop(told.await),
+                (_, Some(signal)) => signal.await,
+                (Stop::OnSignal, None) => {}
+            }
+        }))
+    }
+}
+
+fn from_here(address: SocketAddr) -> SocketAddr {
+    match address.ip() {
+        IpAddr::V4(ip) if ip.is_unspecified() => (Ipv4Addr::LOCALHOST, address.port()).into(),
+        IpAddr::V6(ip) if ip.is_unspecified() => (Ipv6Addr::LOCALHOST, address.port()).into(),
+        _ => address,
+    }
+}
+
+fn listen(wanted: AdminAddress, game_port: u16) -> Result<Option<TcpListener>> {
+    let address = match wanted {
+        AdminAddress::Off => return Ok(None),
+        AdminAddress::Default => (Ipv4Addr::LOCALHOST, game_port).into(),
+        AdminAddress::At(address) => address,
+    };
+    let reason = match TcpListener::bind(address) {
+        Ok(listener) => return Ok(Some(listener)),
+        Err(error) if error.kind() == ErrorKind::AddrInUse => {
+            format!("TCP port {} is already in use", address.port())
+        }
+        Err(error) => format!("cannot listen on {address}: {error}"),
+    };
+    if wanted != AdminAddress::Default {
+        bail!("the admin page cannot start: {reason}");
+    }
+    tracing::warn!(
+        "the game runs without its admin page: {reason}. Choose another with --admin 127.0.0.1:PORT"
+    );
+    Ok(None)
+}
+
+fn serve_admin(listener: TcpListener, desk: Desk) -> Result<()> {
+    listener.set_nonblocking(true)?;
+    let serve = async { admin::serve(tokio::net::TcpListener::from_std(listener)?, desk).await };
+    let thread = std::thread::Builder::new().name("admin".into()).spawn(move || {
+        if let Err(error) =
+            Builder::new_current_thread().enable_all().build().and_then(|it| it.block_on(serve))
+        {
+            tracing::warn!("the admin page has stopped: {error}");
+        }
+    });
+    thread.map(drop).context("cannot start the admin page")
+}
+
+#[cfg(unix)]
+fn signal() -> io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut interrupt, mut terminate) =
+        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! { _ = interrupt.recv() => {} _ = terminate.recv() => {} }
+    })
+}
+
+#[cfg(windows)]
+fn signal() -> io::Result<impl Future<Output = ()>> {
+    use tokio::signal::windows::{ctrl_break, ctrl_c, ctrl_close};
+    let (mut interrupt, mut pause, mut close) = (ctrl_c()?, ctrl_break()?, ctrl_close()?);
+    Ok(async move {
+        tokio::select! { _ = interrupt.recv() => {} _ = pause.recv() => {} _ = close.recv() => {} }
+    })
+}

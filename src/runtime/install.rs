@@ -1,0 +1,135 @@
+//! Finds a game's files on disk and reads them into a description.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use walkdir::WalkDir;
+
+use super::files;
+use crate::base::text::{list, same};
+use crate::package::Package;
+use crate::schema::{Description, InstallLayout};
+
+#[derive(Debug)]
+pub struct Install {
+    pub scripts: Vec<PathBuf>,
+    /// By name. Of two with one name, the first in path order counts.
+    pub maps: BTreeMap<String, PathBuf>,
+}
+
+/// Something that could not be read, or was odd.
+#[derive(Clone, Debug)]
+pub struct Problem {
+    pub text: String,
+    /// The package or map, if nothing of it could be read.
+    pub lost: Option<String>,
+}
+
+impl Install {
+    /// `given` is the install's root, its parent or a folder inside it, in any letter case.
+    pub fn find(given: &Path, layout: &InstallLayout) -> Result<Self> {
+        let Some(folder) = in_any_case(Path::new(""), given).and_then(|it| it.canonicalize().ok())
+        else {
+            bail!("the game is not at {}: there is no such file or folder", given.display());
+        };
+        let scripts_in =
+            |root: &Path| Some((root.to_owned(), in_any_case(root, Path::new(&layout.scripts))?));
+        let mut found: Vec<_> = folder.ancestors().find_map(scripts_in).into_iter().collect();
+        if found.is_empty() {
+            found.extend(entries(&folder).iter().filter_map(|child| scripts_in(child)));
+        }
+        let (root, scripts) = match &found[..] {
+            [only] => only,
+            [] => bail!(
+                "no game in or around {}: an install has the folder {}",
+                given.display(),
+                layout.scripts
+            ),
+            several => bail!(
+                "{} holds several installs; name one: {}",
+                given.display(),
+                list(several.iter().map(|it| it.0.display()))
+            ),
+        };
+        let mut maps = BTreeMap::<String, PathBuf>::new();
+        let below = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter().flatten();
+        for path in
+            below.map(walkdir::DirEntry::into_path).filter(|path| has_extension(path, "fmap"))
+        {
+            if !maps.keys().any(|name| same(name, &stem(&path))) {
+                maps.insert(stem(&path), path);
+            }
+        }
+        Ok(Self {
+            scripts: entries(scripts).into_iter().filter(|path| has_extension(path, "u")).collect(),
+            maps,
+        })
+    }
+
+    /// Reads every script package and the `wanted` maps, telling `progress` of each file first.
+    pub fn read(
+        &self,
+        layout: &InstallLayout,
+        wanted: impl Fn(&str) -> bool,
+        mut progress: impl FnMut(&Path),
+    ) -> (Description, Vec<Problem>) {
+        let (mut game, mut problems) = (Description::default(), Vec::new());
+        let mut open = |path: &Path| -> Result<(Package, u32)> {
+            progress(path);
+            let bytes = files::read(path)?;
+            let crc32 = crc32fast::hash(&bytes);
+            Ok((Package::parse(&path.display().to_string(), bytes)?, crc32))
+        };
+        let lost = |path: &Path, error: anyhow::Error| Problem {
+            text: format!("{error:#}"),
+            lost: Some(stem(path)),
+        };
+        for path in &self.scripts {
+            match open(path) {
+                Ok((package, crc32)) => {
+                    let odd = game.add_package(&package, crc32);
+                    problems.extend(
+                        odd.iter().map(|error| Problem { text: error.to_string(), lost: None }),
+                    );
+                }
+                Err(error) => problems.push(lost(path, error)),
+            }
+        }
+        game.settle_order(layout, &self.scripts.iter().map(|path| stem(path)).collect::<Vec<_>>());
+        for (_, path) in self.maps.iter().filter(|(name, _)| wanted(name)) {
+            let outcome = open(path).and_then(|(package, _)| Ok(game.add_map(&package, layout)?));
+            problems.extend(outcome.err().map(|error| lost(path, error)));
+        }
+        (game, problems)
+    }
+}
+
+fn entries(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> =
+        folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    paths.sort();
+    paths
+}
+
+/// `path` below `base`, with each part spelt as it is on disk.
+fn in_any_case(base: &Path, path: &Path) -> Option<PathBuf> {
+    if base.join(path).exists() {
+        return Some(base.join(path));
+    }
+    path.components().try_fold(Path::new(".").join(base), |folder, part| {
+        let is_it =
+            |entry: &PathBuf| entry.file_name().is_some_and(|name| name.eq_ignore_ascii_case(part));
+        Some(folder.join(part))
+            .filter(|exact| exact.exists())
+            .or_else(|| entries(&folder).into_iter().find(is_it))
+    })
+}
+
+fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension)) && path.is_file()
+}
+
+fn stem(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}

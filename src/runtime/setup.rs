@@ -1,0 +1,155 @@
+//! Loads the files that a person edits, and binds them to the game.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow, bail, ensure};
+use serde::de::DeserializeOwned;
+
+use super::files;
+use super::install::{Install, Problem};
+use crate::base::ron_text::RonText;
+use crate::base::text::{same, strip_suffix};
+use crate::config::{Config, File, SetupError, Venue};
+use crate::game::{Rulebook, Sources};
+use crate::profile::Profile;
+use crate::schema::{Description, MapEntry};
+
+const CONFIG_FILE: &str = "furyd.ron";
+
+#[derive(Debug, Default)]
+pub struct Setup {
+    pub sources: Sources,
+    /// What was wrong in the install without stopping the start.
+    pub problems: Vec<Problem>,
+    /// Kept, so that a later error can show its line.
+    texts: Vec<(File, RonText)>,
+}
+
+impl Setup {
+    /// Reads the config and the files beside it, but not yet the game. `flags` has the last word.
+    pub fn load(config_file: Option<&Path>, flags: impl FnOnce(&mut Config)) -> Result<Self> {
+        let mut setup = Self::default();
+        let home = config_file.and_then(Path::parent).unwrap_or(Path::new(""));
+        let default_file = Some(Path::new(CONFIG_FILE)).filter(|path| path.exists());
+        let mut config: Config =
+            setup.parse(File::Config, config_file.or(default_file))?.unwrap_or_default();
+        config.paths_mut().for_each(|path| *path = home.join(&*path));
+        flags(&mut config);
+        let or_beside = |given: &Option<PathBuf>, usual: &str| {
+            given.clone().or(Some(home.join(usual)).filter(|it| it.exists()))
+        };
+        let profile = or_beside(&config.profile, "data/fury.ron");
+        setup.sources.profile = setup.parse(File::Profile, profile.as_deref())?.unwrap_or_default();
+        setup.sources.avatars = setup
+            .parse(File::Avatars, or_beside(&config.avatars, "data/avatars.ron").as_deref())?;
+        if let Some(folder) = or_beside(&config.maps, "maps") {
+            setup.load_map_files(&folder)?;
+        }
+        config.validate().map_err(|error| setup.explain(&error))?;
+        setup.sources.config = config;
+        setup
+            .profile()
+            .wire
+            .validate()
+            .map_err(|reason| setup.explain(&File::Profile.error(&["wire"], reason)))?;
+        Ok(setup)
+    }
+
+    pub fn config(&self) -> &Config {
+        &self.sources.config
+    }
+
+    pub fn profile(&self) -> Profile {
+        Profile::with(&self.sources.profile)
+    }
+
+    /// Reads the configured game, if any. Of an install's maps only those in use are read.
+    pub fn load_game(&mut self) -> Result<()> {
+        self.load_game_with(&self.config().venues(&self.profile().play.map))
+    }
+
+    /// As [`Setup::load_game`], for those who need no map.
+    pub fn load_scripts(&mut self) -> Result<()> {
+        self.load_game_with(&[])
+    }
+
+    fn load_game_with(&mut self, venues: &[Venue]) -> Result<()> {
+        let Some(path) = self.config().game.clone() else { return Ok(()) };
+        if path.is_file() && !is_game_file(&path) {
+            self.sources.game = self.parse(File::Game, Some(&path))?;
+            return Ok(());
+        }
+        let profile = self.profile();
+        let install = Install::find(&path, &profile.install)?;
+        let in_use =
+            |map: &str| venues.iter().any(|venue| same(Description::map_name(&venue.map), map));
+        let (mut game, problems) = install.read(&profile.install, in_use, |_| ());
+        let packages = if profile.packages.is_empty() { &game.order } else { &profile.packages };
+        let is_needed =
+            |name: &String| in_use(name) || packages.iter().any(|package| same(package, name));
+        if let Some(problem) =
+            problems.iter().find(|problem| problem.lost.as_ref().is_some_and(is_needed))
+        {
+            bail!("{}", problem.text);
+        }
+        // The others are listed, empty, so that an error can say which maps there are.
+        for name in install.maps.into_keys() {
+            game.maps.entry(name).or_insert_with(MapEntry::default);
+        }
+        (self.sources.game, self.problems) = (Some(game), problems);
+        Ok(())
+    }
+
+    /// Takes the game that was loaded; without one it is the practice game that is bound.
+    pub fn bind(&mut self) -> Result<Arc<Rulebook>> {
+        let game = self.sources.game.take();
+        Rulebook::bind(Sources { game, ..self.sources.clone() })
+            .map(Arc::new)
+            .map_err(|error| self.explain(&error))
+    }
+
+    /// With the line and a caret, if the fault is in a file of the user's.
+    pub fn explain(&self, error: &SetupError) -> anyhow::Error {
+        let near: Vec<_> = error.near.iter().map(String::as_str).collect();
+        let is_it = |file: &File| match (file, &error.file) {
+            (File::Map(ours), File::Map(blamed)) => same(ours, blamed),
+            (file, blamed) => file == blamed,
+        };
+        match self.texts.iter().find(|(file, _)| is_it(file)) {
+            Some((_, text)) => text.error_near(&near, &error.message).into(),
+            None => anyhow!("{error}"),
+        }
+    }
+
+    fn parse<T: DeserializeOwned>(&mut self, file: File, path: Option<&Path>) -> Result<Option<T>> {
+        let Some(path) = path else { return Ok(None) };
+        let mut text = files::read_ron(path)?;
+        if file == File::Config {
+            text = text.with_plain_paths(&Config::PATH_KEYS);
+        }
+        let parsed = text.parse()?;
+        self.texts.push((file, text));
+        Ok(Some(parsed))
+    }
+
+    fn load_map_files(&mut self, folder: &Path) -> Result<()> {
+        ensure!(folder.is_dir(), "the folder of map files, {}, is not there", folder.display());
+        for entry in folder.read_dir()?.flatten() {
+            if let Some(map) = strip_suffix(&entry.file_name().to_string_lossy(), ".ron") {
+                let file = self.parse(File::Map(map.into()), Some(&entry.path()))?;
+                self.sources
+                    .maps
+                    .insert(Description::map_name(map).into(), file.unwrap_or_default());
+            }
+        }
+        Ok(())
+    }
+}
+
+/// People point at the game's program or at one of its packages, and mean the install.
+fn is_game_file(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| {
+        ["exe", "u", "fmap"].iter().any(|it| extension.eq_ignore_ascii_case(it))
+    })
+}
