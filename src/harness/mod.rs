@@ -1,5 +1,7 @@
 //! The core, opened to this repository's tests, benchmarks and fuzz targets. Not a stable interface.
 
+pub mod network;
+
 pub mod base {
     pub use crate::base::*;
 }

@@ -1,0 +1,323 @@
+//! One server and any number of headless clients on a seeded, faulty network, in virtual time.
+
+use std::collections::BTreeMap;
+use std::net::{Ipv4Addr, SocketAddr};
+use std::ops::{Index, IndexMut};
+use std::sync::Arc;
+use std::time::Duration;
+
+use fastrand::Rng;
+
+use crate::base::Moment;
+use crate::client::{Client, Kit, Options, State};
+use crate::config::SetupError;
+use crate::control::option;
+use crate::game::{Rulebook, Sources};
+use crate::server::{Event, Memory, Order, OrderError, Reply, Server};
+
+/// How long a client that has left or failed goes on acking and resending.
+const LAST_WORDS: Duration = Duration::from_secs(3);
+
+/// What the network does to each datagram, in either direction.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Weather {
+    /// One way.
+    pub latency: Duration,
+    /// Up to this much more, drawn for each datagram, which reorders them.
+    pub jitter: Duration,
+    /// The share that is lost in the long run.
+    pub loss: f32,
+    /// The mean number of datagrams that one mishap takes.
+    pub burst: f32,
+    pub doubling: f32,
+}
+
+impl Weather {
+    pub const CLEAR: Self = Self {
+        latency: Duration::from_millis(5),
+        jitter: Duration::ZERO,
+        loss: 0.0,
+        burst: 1.0,
+        doubling: 0.0,
+    };
+
+    /// Loses that share, and doubles and reorders too.
+    pub const fn stormy(loss: f32) -> Self {
+        let (latency, jitter) = (Duration::from_millis(30), Duration::from_millis(50));
+        Self { latency, jitter, loss, burst: 1.0, doubling: 0.05 }
+    }
+
+    fn loses(&self, is_in_burst: &mut bool, rng: &mut Rng) -> bool {
+        let onset = self.loss / (self.burst * (1.0 - self.loss) + self.loss);
+        let goes_on = *is_in_burst && rng.f32() >= self.burst.recip();
+        *is_in_burst = goes_on || rng.f32() < onset;
+        *is_in_burst
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Way {
+    ToServer,
+    ToClient,
+}
+
+/// What a tap sees. A received datagram comes after the events that it caused and before the
+/// replies to it; a tick's datagrams come before its events.
+#[derive(Clone, Copy, Debug)]
+pub enum Sight<'a> {
+    Event { at: Moment, event: &'a Event },
+    Datagram { at: Moment, peer: SocketAddr, way: Way, bytes: &'a [u8] },
+}
+
+type Tap = Box<dyn FnMut(&Server, Sight)>;
+
+/// The path between the server and one address.
+#[derive(Default)]
+struct Route {
+    held_until: Moment,
+    cut_until: Moment,
+    /// By `Way`.
+    is_in_burst: [bool; 2],
+}
+
+struct Guest {
+    client: Client,
+    route: Route,
+    finished_at: Option<Moment>,
+}
+
+/// A client is known by its address: `network[peer]`.
+pub struct Network {
+    pub server: Server,
+    pub weather: Weather,
+    /// The time between a client's frames.
+    pub frame: Duration,
+    /// Every event so far. A long run should drain it.
+    pub events: Vec<Event>,
+    /// What the next client is made from: at first, the server's own profile and game.
+    pub kit: Arc<Kit>,
+    guests: BTreeMap<SocketAddr, Guest>,
+    mailboxes: BTreeMap<SocketAddr, Vec<Vec<u8>>>,
+    /// By arrival, then by departure.
+    flights: BTreeMap<(Moment, u64), (SocketAddr, Way, Vec<u8>)>,
+    departures: u64,
+    addresses: u32,
+    now: Moment,
+    next_frame: Moment,
+    rng: Rng,
+    tap: Option<Tap>,
+}
+
+impl Network {
+    pub fn new(sources: Sources, seed: u64) -> Result<Self, SetupError> {
+        let rules = Arc::new(Rulebook::bind(sources)?);
+        Ok(Self::around(Server::new(rules, Memory::default(), seed), seed))
+    }
+
+    /// The server must not have ticked yet.
+    pub fn around(server: Server, seed: u64) -> Self {
+        let rules = server.rules();
+        Self {
+            kit: Kit::new(rules.profile.clone(), rules.packages.catalog.clone()),
+            server,
+            weather: Weather::CLEAR,
+            frame: Duration::from_micros(16_667),
+            events: Vec::new(),
+            guests: BTreeMap::new(),
+            mailboxes: BTreeMap::new(),
+            flights: BTreeMap::new(),
+            departures: 0,
+            addresses: 0,
+            now: Moment::START,
+            next_frame: Moment::START,
+            rng: Rng::with_seed(seed),
+            tap: None,
+        }
+    }
+
+    /// Set before anything else, it also sees the events of the server's start.
+    pub fn set_tap(&mut self, tap: impl FnMut(&Server, Sight) + 'static) {
+        self.tap = Some(Box::new(tap));
+        self.report_events();
+    }
+
+    pub fn now(&self) -> Moment {
+        self.now
+    }
+
+    /// One that nobody has had, on an IP address of its own.
+    pub fn fresh_address(&mut self) -> SocketAddr {
+        self.addresses += 1;
+        (Ipv4Addr::from_bits(10 << 24 | self.addresses), 50_000).into()
+    }
+
+    /// Starts a client with URL options such as `?Name=Wren`.
+    pub fn join(&mut self, url_options: &str) -> SocketAddr {
+        let peer = self.fresh_address();
+        self.join_from(peer, Options { url_options: url_options.into(), ..Options::default() });
+        peer
+    }
+
+    /// Replaces any client at that address. It asks for the practice game if that is hosted.
+    pub fn join_from(&mut self, peer: SocketAddr, mut options: Options) {
+        if self.server.rules().is_practice() {
+            options.url_options += &format!("?{}", option::PRACTICE);
+        }
+        let client = Client::new(self.kit.clone(), options, self.now);
+        self.guests.insert(peer, Guest { client, route: Route::default(), finished_at: None });
+    }
+
+    pub fn clients(&self) -> impl Iterator<Item = (SocketAddr, &Client)> {
+        self.guests.iter().map(|(peer, guest)| (*peer, &guest.client))
+    }
+
+    /// The client is gone without a word.
+    pub fn vanish(&mut self, peer: SocketAddr) -> Option<Client> {
+        self.guests.remove(&peer).map(|guest| guest.client)
+    }
+
+    /// Holds the client's datagrams up, both ways, and then delivers them all at once.
+    pub fn stall(&mut self, peer: SocketAddr, span: Duration) {
+        self.guests.entry(peer).and_modify(|it| it.route.held_until = self.now + span);
+    }
+
+    /// Loses all of the client's datagrams, both ways, for a while.
+    pub fn cut(&mut self, peer: SocketAddr, span: Duration) {
+        self.guests.entry(peer).and_modify(|it| it.route.cut_until = self.now + span);
+    }
+
+    /// Hands the server any bytes at once, whatever the weather.
+    pub fn inject(&mut self, peer: SocketAddr, bytes: &[u8]) {
+        let mut replies = Vec::new();
+        self.server.handle_datagram(self.now, peer, bytes, |to, it| replies.push((to, it.into())));
+        self.report_events();
+        self.report_datagram(peer, Way::ToServer, bytes);
+        self.dispatch(replies);
+    }
+
+    /// What has reached an address that has no client. Mail is kept from the first call on.
+    pub fn collect(&mut self, peer: SocketAddr) -> Vec<Vec<u8>> {
+        std::mem::take(self.mailboxes.entry(peer).or_default())
+    }
+
+    pub fn order(&mut self, order: Order) -> Result<Reply, OrderError> {
+        let reply = self.server.handle_order(self.now, order);
+        self.report_events();
+        reply
+    }
+
+    pub fn run(&mut self, span: Duration) {
+        let end = self.now + span;
+        loop {
+            let arrival = self.flights.first_key_value().map(|((at, _), _)| *at);
+            let due = self.server.next_tick().min(self.next_frame);
+            self.now = arrival.map_or(due, |at| at.min(due)).min(end);
+            if self.now == self.server.next_tick() {
+                self.tick();
+            } else if Some(self.now) == arrival {
+                self.land();
+            } else if self.now == self.next_frame {
+                self.run_frames();
+            } else {
+                return;
+            }
+        }
+    }
+
+    /// Runs frame by frame until `is_done`. Returns false if `most` passed first.
+    #[must_use]
+    pub fn run_until(&mut self, most: Duration, mut is_done: impl FnMut(&Self) -> bool) -> bool {
+        let end = self.now + most;
+        while !is_done(self) {
+            if self.now >= end {
+                return false;
+            }
+            self.run(self.frame);
+        }
+        true
+    }
+
+    fn tick(&mut self) {
+        let mut sent = Vec::new();
+        self.server.tick(|peer, bytes| sent.push((peer, bytes.into())));
+        self.dispatch(sent);
+        self.report_events();
+    }
+
+    fn run_frames(&mut self) {
+        let (now, mut sent) = (self.now, Vec::new());
+        self.next_frame = now + self.frame;
+        for (&peer, Guest { client, finished_at, .. }) in &mut self.guests {
+            let is_finished = matches!(client.state(), State::Left | State::Failed(_));
+            if !is_finished || now.since(*finished_at.get_or_insert(now)) < LAST_WORDS {
+                client.frame(now, |bytes| sent.push((peer, bytes.to_vec())));
+            }
+        }
+        sent.into_iter().for_each(|(peer, bytes)| self.launch(peer, Way::ToServer, bytes));
+    }
+
+    fn dispatch(&mut self, from_server: Vec<(SocketAddr, Vec<u8>)>) {
+        for (peer, bytes) in from_server {
+            self.report_datagram(peer, Way::ToClient, &bytes);
+            self.launch(peer, Way::ToClient, bytes);
+        }
+    }
+
+    fn launch(&mut self, peer: SocketAddr, way: Way, bytes: Vec<u8>) {
+        let (weather, mut plain) = (self.weather, Route::default());
+        let route = self.guests.get_mut(&peer).map_or(&mut plain, |guest| &mut guest.route);
+        if self.now < route.cut_until
+            || weather.loses(&mut route.is_in_burst[way as usize], &mut self.rng)
+        {
+            return;
+        }
+        let copy = (self.rng.f32() < weather.doubling).then(|| bytes.clone());
+        for bytes in copy.into_iter().chain([bytes]) {
+            let jitter = Duration::from_micros(self.rng.u64(..=weather.jitter.as_micros() as u64));
+            let at = (self.now + weather.latency + jitter).max(route.held_until);
+            self.departures += 1;
+            self.flights.insert((at, self.departures), (peer, way, bytes));
+        }
+    }
+
+    fn land(&mut self) {
+        let Some((_, (peer, way, bytes))) = self.flights.pop_first() else { return };
+        if way == Way::ToServer {
+            self.inject(peer, &bytes);
+        } else if let Some(guest) = self.guests.get_mut(&peer) {
+            guest.client.handle_datagram(self.now, &bytes);
+        } else if let Some(mailbox) = self.mailboxes.get_mut(&peer) {
+            mailbox.push(bytes);
+        }
+    }
+
+    fn report_datagram(&mut self, peer: SocketAddr, way: Way, bytes: &[u8]) {
+        if let Some(tap) = &mut self.tap {
+            tap(&self.server, Sight::Datagram { at: self.now, peer, way, bytes });
+        }
+    }
+
+    fn report_events(&mut self) {
+        let known = self.events.len();
+        self.events.extend(self.server.events());
+        if let Some(tap) = &mut self.tap {
+            for event in &self.events[known..] {
+                tap(&self.server, Sight::Event { at: self.now, event });
+            }
+        }
+    }
+}
+
+impl Index<SocketAddr> for Network {
+    type Output = Client;
+
+    fn index(&self, peer: SocketAddr) -> &Client {
+        &self.guests[&peer].client
+    }
+}
+
+impl IndexMut<SocketAddr> for Network {
+    fn index_mut(&mut self, peer: SocketAddr) -> &mut Client {
+        &mut self.guests.get_mut(&peer).expect("a client has that address").client
+    }
+}
