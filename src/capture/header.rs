@@ -2,6 +2,7 @@
 //! shows and keeps.
 
 use std::net::SocketAddr;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
@@ -33,6 +34,11 @@ pub struct Header {
 }
 
 impl Header {
+    /// The time since 1970 that the recording's moments are counted from.
+    pub fn origin(&self) -> Duration {
+        Duration::from_micros(self.started)
+    }
+
     pub fn to_comments(&self) -> Vec<String> {
         split(HEADER_MARK, &to_text(self, 0))
     }

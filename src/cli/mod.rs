@@ -2,9 +2,11 @@
 
 mod check;
 mod client;
+mod decode;
 mod demo;
 mod init;
 mod options;
+mod replay;
 mod serve;
 
 use std::io::{self, ErrorKind, Write};
@@ -32,6 +34,10 @@ enum Command {
     Init(init::Args),
     /// Validate the config, profile, avatars and maps without starting
     Check(check::Args),
+    /// Print a capture as a readable conversation
+    Decode(decode::Args),
+    /// Run captures against this server, and stop at the first difference
+    Replay(replay::Args),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -44,6 +50,8 @@ pub fn run() -> ExitCode {
         Command::Client(args) => client::run(args),
         Command::Init(args) => init::run(args),
         Command::Check(args) => check::run(args),
+        Command::Decode(args) => decode::run(args),
+        Command::Replay(args) => replay::run(args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "furyd", &mut script);

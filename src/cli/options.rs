@@ -5,8 +5,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
+use crate::capture::Header;
 use crate::config::{Config, DEFAULT_PORT};
+use crate::game::Sources;
 use crate::runtime::Setup;
+use crate::schema::Description;
 
 #[derive(Debug, clap::Args)]
 pub struct SetupFlags {
@@ -42,6 +45,37 @@ impl SetupFlags {
             }
             more(config);
         })
+    }
+
+    /// A recording's own settings, with what a flag names in their place. Another program's
+    /// capture has none, and gets the config's.
+    pub fn for_capture(&self, header: Option<&Header>) -> Result<Sources> {
+        let has_flags = self.config.is_some() || self.game.is_some() || self.profile.is_some();
+        if let (Some(header), false) = (header, has_flags) {
+            return Ok(header.sources.clone());
+        }
+        let mut setup = self.load(|_| ())?;
+        if header.is_none() || self.game.is_some() {
+            setup.load_scripts()?;
+        }
+        let (Some(header), given) = (header, setup.sources.clone()) else {
+            return Ok(setup.sources);
+        };
+        let mut sources = header.sources.clone();
+        if self.profile.is_some() {
+            sources.profile = given.profile;
+        }
+        if self.config.is_some() {
+            // The recorded orders make the reservations, and the recording holds just its map.
+            let Config { map, mode, rotation, .. } = sources.config;
+            sources.config =
+                Config { map, mode, rotation, reservations: Vec::new(), ..given.config };
+        }
+        if let Some(game) = given.game {
+            sources.game =
+                Some(Description { maps: sources.game.unwrap_or_default().maps, ..game });
+        }
+        Ok(sources)
     }
 }
 

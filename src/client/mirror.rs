@@ -2,7 +2,7 @@
 //! in silence is an error here.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use super::Happening;
 use super::walk::Legs;
@@ -10,22 +10,8 @@ use crate::base::Point;
 use crate::link::PacketId;
 use crate::profile::{Cue, Fact, Part, Profile, Source};
 use crate::replicate::{Opening, read_body, read_handle};
-use crate::schema::{Catalog, Class, Direction, Field, Function, Handle, PackageMap};
+use crate::schema::{Class, Direction, Field, Function, Handle, PackageMap};
 use crate::wire::{Bunch, ChannelId, Reference, Value};
-
-/// Keeps the last package map, which every client of one server has in common.
-#[derive(Debug, Default)]
-pub(super) struct MapCache(Mutex<Option<(Vec<String>, Arc<PackageMap>)>>);
-
-impl MapCache {
-    pub fn get(&self, catalog: &Arc<Catalog>, order: &[String]) -> Option<Arc<PackageMap>> {
-        let mut last = self.0.lock().ok()?;
-        if last.as_ref().is_none_or(|(known, _)| known != order) {
-            *last = Some((order.to_vec(), Arc::new(PackageMap::new(catalog.clone(), order).ok()?)));
-        }
-        last.as_ref().map(|(_, map)| map.clone())
-    }
-}
 
 #[derive(Debug)]
 pub struct MirroredActor {

@@ -18,7 +18,7 @@ use crate::control::{Line, Url, read_lines, send_line};
 use crate::link::{Link, Workbench};
 use crate::profile::{Meaning, Parameter, Profile};
 use crate::replicate::write_call;
-use crate::schema::{Catalog, Function};
+use crate::schema::{Catalog, Function, MapCache};
 use crate::wire::{BitWriter, BunchHeader, ChannelId, Datagram, Value};
 
 const OLDEST_VERSION: u32 = 2327;
@@ -33,7 +33,7 @@ const MOST_HAPPENINGS: usize = 256;
 pub struct Kit {
     pub profile: Profile,
     pub catalog: Arc<Catalog>,
-    maps: mirror::MapCache,
+    maps: MapCache,
 }
 
 impl Kit {

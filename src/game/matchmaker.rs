@@ -82,7 +82,7 @@ impl Matchmaker {
     pub fn confine_to(&mut self, only: Option<(MatchId, ArenaId)>) {
         self.most_matches = usize::from(only.is_some());
         if let Some((id, arena)) = only {
-            (self.next_match, self.next_arena) = (id, arena.0);
+            (self.next_match, self.next_arena) = (id, arena.0 % self.rules.arenas.len());
         }
     }
 

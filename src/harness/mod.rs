@@ -49,3 +49,7 @@ pub mod server {
 pub mod client {
     pub use crate::client::*;
 }
+
+pub mod capture {
+    pub use crate::capture::*;
+}

@@ -132,10 +132,12 @@ impl Profile {
         Arc::new(Catalog::new(description, self.numbering.clone(), self.handles.clone()))
     }
 
-    /// The package map that this profile's USES lines make.
+    /// The packages that this profile's USES lines name.
+    pub fn package_order<'a>(&'a self, game: &'a Description) -> &'a [String] {
+        if self.packages.is_empty() { &game.order } else { &self.packages }
+    }
+
     pub fn package_map(&self, catalog: Arc<Catalog>) -> Result<PackageMap, SchemaError> {
-        let order =
-            if self.packages.is_empty() { &catalog.description.order } else { &self.packages };
-        PackageMap::new(catalog.clone(), order)
+        PackageMap::new(catalog.clone(), self.package_order(&catalog.description))
     }
 }

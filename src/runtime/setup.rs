@@ -85,7 +85,7 @@ impl Setup {
         let in_use =
             |map: &str| venues.iter().any(|venue| same(Description::map_name(&venue.map), map));
         let (mut game, problems) = install.read(&profile.install, in_use, |_| ());
-        let packages = if profile.packages.is_empty() { &game.order } else { &profile.packages };
+        let packages = profile.package_order(&game);
         let is_needed =
             |name: &String| in_use(name) || packages.iter().any(|package| same(package, name));
         if let Some(problem) =

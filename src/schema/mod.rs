@@ -16,5 +16,5 @@ pub use class::{Class, Direction, Field, Function, Handle};
 pub use description::{Description, MapEntry, PackageEntry, Spot};
 pub use import::{InstallLayout, describe_class};
 pub use literal::Literal;
-pub use package_map::PackageMap;
+pub use package_map::{MapCache, PackageMap};
 pub use show::Shown;

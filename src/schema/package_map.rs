@@ -1,7 +1,7 @@
 //! The package map: the USES packages end to end, which gives every object its index.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use super::{Catalog, Class, PackageEntry, SchemaError};
 use crate::base::text::{did_you_mean, leaf, same};
@@ -98,4 +98,21 @@ impl PackageMap {
 
 fn package_of(path: &str) -> &str {
     path.split('.').next().unwrap_or(path)
+}
+
+/// Keeps the last package map, which all the connections to one server have in common.
+#[derive(Debug, Default)]
+pub struct MapCache(Mutex<Option<Arc<PackageMap>>>);
+
+impl MapCache {
+    pub fn get(&self, catalog: &Arc<Catalog>, order: &[String]) -> Option<Arc<PackageMap>> {
+        let mut last = self.0.lock().ok()?;
+        let is_it = |map: &Arc<PackageMap>| {
+            Arc::ptr_eq(&map.catalog, catalog) && map.packages().map(|it| &it.name).eq(order)
+        };
+        if !last.as_ref().is_some_and(is_it) {
+            *last = Some(Arc::new(PackageMap::new(catalog.clone(), order).ok()?));
+        }
+        last.clone()
+    }
 }

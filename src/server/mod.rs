@@ -21,6 +21,7 @@ pub use event::{Counters, Ending, Event};
 use indexmap::IndexMap;
 pub use orders::{Order, OrderError, Reply};
 pub use progress::{Progress, Stage};
+pub use receive::PRESUMED_DEAD;
 pub use status::Status;
 pub use verdict::Verdict;
 

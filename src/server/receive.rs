@@ -13,7 +13,7 @@ use crate::replicate::View;
 use crate::wire::{Bunch, ChannelId, Datagram, Dialect, Value};
 
 /// A client that has been quiet for this long may be taken for dead when another claims its place.
-pub(super) const PRESUMED_DEAD: Duration = Duration::from_secs(1);
+pub const PRESUMED_DEAD: Duration = Duration::from_secs(1);
 
 #[derive(Debug)]
 enum Heard {

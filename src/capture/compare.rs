@@ -1,0 +1,164 @@
+//! Compares what the server said in two runs, leaving room for packing and resend timing.
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::time::Duration;
+
+use super::transcript::{ActorLog, Said, Timeline};
+use crate::base::Moment;
+use crate::base::text::Escaped;
+
+/// How much earlier or later the same thing may be said in the other run.
+pub(super) const SLACK: Duration = Duration::from_millis(1500);
+/// A value has settled once it has stood this long.
+const SETTLED: Duration = Duration::from_millis(300);
+/// What is said this near a connection's end may miss it in the other run.
+const TAIL: Duration = Duration::from_millis(250);
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub struct Difference {
+    pub connection: u64,
+    pub at: Moment,
+    pub subject: String,
+    /// The recorded one and the new one.
+    pub values: [Option<String>; 2],
+}
+
+impl fmt::Display for Difference {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [recorded, now] =
+            self.values.each_ref().map(|value| Escaped(value.as_deref().unwrap_or("(nothing)")));
+        writeln!(
+            out,
+            "connection {}, at {:.3} s: {}",
+            self.connection,
+            self.at.elapsed().as_secs_f64(),
+            Escaped(&self.subject)
+        )?;
+        write!(out, "  recorded: {recorded}\n  now:      {now}")
+    }
+}
+
+pub(super) fn first_difference(connection: u64, runs: [&Said; 2]) -> Option<Difference> {
+    // A lossy recording may end before something that the replay's perfect link has time for.
+    let tails = [TAIL, if runs[0].is_lossy { SLACK } else { TAIL }];
+    let mut judge = Judge { connection, end: runs[0].ends_at, tails, found: Vec::new() };
+    judge.in_order("control line", runs.map(|run| &run.lines), [Duration::ZERO, tails[1]]);
+    let names: BTreeSet<_> =
+        runs.iter().flat_map(|run| &run.actors).map(|actor| &actor.name).collect();
+    for name in names {
+        match runs.map(|run| run.actors.iter().find(|actor| actor.name == *name)) {
+            [Some(recorded), Some(now)] => judge.actor([recorded, now]),
+            actors => judge.presence(
+                name,
+                actors.map(|actor| Some((actor?.opened_at, "opened".into()))),
+                tails,
+            ),
+        }
+    }
+    judge.found.into_iter().min_by_key(|difference| difference.at)
+}
+
+struct Judge {
+    connection: u64,
+    end: Moment,
+    tails: [Duration; 2],
+    found: Vec<Difference>,
+}
+
+impl Judge {
+    fn differ(&mut self, subject: &str, at: Moment, values: [Option<String>; 2]) {
+        self.found.push(Difference {
+            connection: self.connection,
+            at,
+            subject: subject.into(),
+            values,
+        });
+    }
+
+    /// For something that only one run has.
+    fn presence(
+        &mut self,
+        subject: &str,
+        sides: [Option<(Moment, String)>; 2],
+        tails: [Duration; 2],
+    ) {
+        let (at, tail) = match &sides {
+            [Some((at, _)), None] => (*at, tails[0]),
+            [None, Some((at, _))] => (*at, tails[1]),
+            _ => return,
+        };
+        if at + tail <= self.end {
+            self.differ(subject, at, sides.map(|side| Some(side?.1)));
+        }
+    }
+
+    fn in_order(&mut self, subject: &str, [recorded, now]: [&Timeline; 2], tails: [Duration; 2]) {
+        let agreed = recorded.iter().zip(now).take_while(|(a, b)| a.1 == b.1).count();
+        match [recorded, now].map(|run| run.get(agreed).cloned()) {
+            [Some((at, recorded)), Some((_, now))] => {
+                self.differ(subject, at, [Some(recorded), Some(now)])
+            }
+            sides => self.presence(subject, sides, tails),
+        }
+    }
+
+    fn actor(&mut self, actors: [&ActorLog; 2]) {
+        let (name, tails, connection_end) = (&actors[0].name, self.tails, self.end);
+        self.presence(name, actors.map(|actor| Some((actor.closed_at?, "closed".into()))), tails);
+        self.end = actors.iter().filter_map(|actor| actor.closed_at).fold(self.end, Moment::min);
+        self.in_order(&format!("call on {name}"), actors.map(|actor| &actor.calls), tails);
+        for key in actors.iter().flat_map(|actor| actor.values.keys()).collect::<BTreeSet<_>>() {
+            let subject = format!("{key} of {name}");
+            match actors.map(|actor| actor.values.get(key)) {
+                [Some(recorded), Some(now)] => self.settled(&subject, [recorded, now]),
+                sides => self.presence(&subject, sides.map(|side| side?.first().cloned()), tails),
+            }
+        }
+        self.end = connection_end;
+    }
+
+    /// Two runs differ where both have settled, and one on a value that the other never has
+    /// around that time. A value in flux, such as a walking pawn's place, depends on timing.
+    fn settled(&mut self, subject: &str, runs: [&Timeline; 2]) {
+        let spans = runs.map(|run| spans(run, self.end));
+        for (side, span) in (0..2).flat_map(|side| spans[side].iter().map(move |span| (side, span)))
+        {
+            let others = &spans[1 - side];
+            let from = others.partition_point(|other| other.end + SLACK < span.start);
+            let nearby =
+                || others[from..].iter().take_while(|other| other.start <= span.end + SLACK);
+            let rival = nearby()
+                .find(|other| other.is_settled && other.start < span.end && span.start < other.end);
+            if let Some(rival) =
+                rival.filter(|_| span.is_settled && nearby().all(|other| other.text != span.text))
+            {
+                let mut values = [span.text, rival.text].map(|text| Some(text.into()));
+                values.rotate_left(side);
+                return self.differ(subject, span.start.max(rival.start), values);
+            }
+        }
+    }
+}
+
+struct Span<'a> {
+    start: Moment,
+    end: Moment,
+    text: &'a str,
+    is_settled: bool,
+}
+
+/// The last value stands until the recording's end, or a little past it if it comes later.
+fn spans(run: &Timeline, horizon: Moment) -> Vec<Span<'_>> {
+    let ends = run.iter().skip(1).map(|(at, _)| Some(*at)).chain([None]);
+    let spans = run.iter().zip(ends).map(|((start, text), end)| {
+        let end = end.unwrap_or(horizon.max(*start));
+        Span {
+            start: *start,
+            end,
+            text,
+            is_settled: end.min(horizon).since(*start) >= SETTLED || run.len() == 1,
+        }
+    });
+    spans.collect()
+}

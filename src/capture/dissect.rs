@@ -1,0 +1,121 @@
+//! Walks a connection's datagrams in the order of capture, noting resends and gaps.
+
+use std::io;
+
+use super::conversation::{Codebook, Conversation, Item, Piece};
+use super::flows::Passage;
+use crate::base::text::same;
+use crate::link::nearest;
+use crate::wire::{Bunch, PACKET_ID_BITS, SEQUENCE_BITS};
+
+/// Where a packet or a reliable bunch stands among those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arrival {
+    InOrder,
+    /// This many before it are missing so far.
+    AfterGap(i64),
+    /// It fills a gap.
+    Late,
+    Again,
+}
+
+/// The newest number, and which of the 128 up to it were seen.
+#[derive(Clone, Copy, Debug, Default)]
+struct Window(Option<(i64, u128)>);
+
+impl Window {
+    fn note(&mut self, low: u16, bits: u32) -> Arrival {
+        let Some((newest, seen)) = &mut self.0 else {
+            self.0 = Some((low.into(), 1));
+            return Arrival::InOrder;
+        };
+        let ahead = nearest(low, *newest, bits) - *newest;
+        if ahead > 0 {
+            (*newest, *seen) = (*newest + ahead, seen.unbounded_shl(ahead as u32) | 1);
+            return if ahead == 1 { Arrival::InOrder } else { Arrival::AfterGap(ahead - 1) };
+        }
+        let mark = 1_u128.unbounded_shl(-ahead as u32);
+        if std::mem::replace(seen, *seen | mark) & mark == mark {
+            Arrival::Again
+        } else {
+            Arrival::Late
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Filter {
+    pub connection: Option<u64>,
+    pub channel: Option<u16>,
+    pub field: Option<String>,
+}
+
+impl Filter {
+    /// Whether datagrams with nothing that passes are left out.
+    pub fn is_narrow(&self) -> bool {
+        self.channel.is_some() || self.field.is_some()
+    }
+
+    /// A control line's verb counts as its field name.
+    fn passes(&self, item: &Item) -> bool {
+        self.field.as_ref().is_none_or(|wanted| match item {
+            Item::Field { field, .. } => same(field.name(), wanted),
+            Item::Line(text) => text.split(' ').next().is_some_and(|verb| same(verb, wanted)),
+            _ => false,
+        })
+    }
+}
+
+/// Is shown a datagram, then each of its bunches with its pieces, then the end.
+pub trait Viewer {
+    fn datagram(&mut self, passage: &Passage, arrival: Arrival);
+    fn bunch(&mut self, bunch: &Bunch, arrival: Arrival);
+    fn piece(&mut self, piece: Piece);
+    fn end(&mut self) -> io::Result<()>;
+}
+
+/// The state of one connection.
+#[derive(Debug, Default)]
+pub struct Dissector {
+    conversation: Conversation,
+    /// For each direction.
+    packets: [Window; 2],
+    sequences: [Vec<Window>; 2],
+}
+
+impl Dissector {
+    pub fn dissect(
+        &mut self,
+        book: &Codebook,
+        passage: &Passage,
+        filter: &Filter,
+        viewer: &mut impl Viewer,
+    ) -> io::Result<()> {
+        if filter.connection.is_some_and(|wanted| wanted != passage.connection) {
+            return Ok(());
+        }
+        let side = usize::from(passage.to_server);
+        let arrival = passage
+            .datagram
+            .map_or(Arrival::InOrder, |it| self.packets[side].note(it.packet_id, PACKET_ID_BITS));
+        viewer.datagram(passage, arrival);
+        for bunch in passage.datagram.iter().flat_map(|datagram| datagram.bunches()) {
+            let (channel, windows) = (bunch.header.channel, &mut self.sequences[side]);
+            let arrival = bunch.header.sequence.map_or(Arrival::InOrder, |sequence| {
+                windows.resize(windows.len().max(channel.index() + 1), Window::default());
+                windows[channel.index()].note(sequence, SEQUENCE_BITS)
+            });
+            let is_shown = filter.channel.is_none_or(|wanted| wanted == channel.0);
+            if is_shown {
+                viewer.bunch(&bunch, arrival);
+            }
+            // Hidden bunches are read too: they say what the shown ones mean.
+            self.conversation.read(book, bunch, |piece| {
+                if is_shown && filter.passes(&piece.item) {
+                    viewer.piece(piece);
+                }
+            });
+        }
+        viewer.end()
+    }
+}

@@ -1,0 +1,118 @@
+//! Tells the game's connections from each other and from other traffic.
+
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use super::read::Frame;
+use crate::base::Moment;
+use crate::link::nearest;
+use crate::server::PRESUMED_DEAD;
+use crate::wire::{ChannelId, Datagram, Dialect, PACKET_ID_BITS, WireError};
+
+/// Past this many connections, the half that has been idle longest is forgotten.
+const MOST_FLOWS: usize = 16_384;
+
+/// One datagram of one connection.
+#[derive(Clone, Copy, Debug)]
+pub struct Passage<'a> {
+    /// Counted from 1, in order of appearance.
+    pub connection: u64,
+    pub client: SocketAddr,
+    pub to_server: bool,
+    pub at: Moment,
+    pub bytes: &'a [u8],
+    pub datagram: Result<Datagram<'a>, WireError>,
+}
+
+#[derive(Debug)]
+struct Flow<T> {
+    connection: u64,
+    newest_packet: i64,
+    heard_at: Moment,
+    has_quit: bool,
+    state: T,
+}
+
+/// Keeps a `T` for each connection.
+#[derive(Debug)]
+pub struct Flows<T> {
+    dialect: Dialect,
+    /// Traffic on this port is the game's even if the capture began after HELLO.
+    port: u16,
+    /// What times are counted from; else the first of the game's datagrams.
+    origin: Option<Duration>,
+    /// By client and server.
+    flows: foldhash::HashMap<(SocketAddr, SocketAddr), Flow<T>>,
+    pub connections: u64,
+}
+
+impl<T: Default> Flows<T> {
+    pub fn new(dialect: Dialect, port: u16, origin: Option<Duration>) -> Self {
+        Self { dialect, port, origin, flows: Default::default(), connections: 0 }
+    }
+
+    /// Nothing for other traffic.
+    pub fn sort<'a>(&mut self, frame: &Frame<'a>) -> Option<(Passage<'a>, &mut T)> {
+        let datagram = Datagram::parse(frame.bytes, &self.dialect);
+        let greets = datagram.is_ok_and(|it| it.greeting().is_some());
+        let (forward, backward) = ((frame.from, frame.to), (frame.to, frame.from));
+        let to_server = match (frame.to.port() == self.port, frame.from.port() == self.port) {
+            (true, false) => true,
+            (false, true) => false,
+            _ if self.flows.contains_key(&backward) => false,
+            _ if greets || self.flows.contains_key(&forward) => true,
+            _ => return None,
+        };
+        let key = if to_server { forward } else { backward };
+        let at = Moment::START + frame.at.saturating_sub(*self.origin.get_or_insert(frame.at));
+        let id = datagram.ok().filter(|_| to_server).map(|it| it.packet_id);
+        // The server's own rule for a client that starts afresh on the same port.
+        let restarts = |flow: &Flow<T>| {
+            flow.has_quit
+                || (id.is_some_and(|id| i64::from(id) < flow.newest_packet)
+                    && at.since(flow.heard_at) >= PRESUMED_DEAD)
+        };
+        if greets && to_server && self.flows.get(&key).is_some_and(restarts) {
+            self.flows.remove(&key);
+        }
+        self.make_room();
+        let flow = self.flows.entry(key).or_insert_with(|| {
+            self.connections += 1;
+            Flow {
+                connection: self.connections,
+                newest_packet: 0,
+                heard_at: at,
+                has_quit: false,
+                state: T::default(),
+            }
+        });
+        if let (Some(id), Ok(datagram)) = (id, datagram)
+            && !(greets && i64::from(id) < flow.newest_packet)
+        {
+            flow.newest_packet =
+                flow.newest_packet.max(nearest(id, flow.newest_packet, PACKET_ID_BITS));
+            flow.heard_at = at;
+            flow.has_quit |= datagram
+                .bunches()
+                .any(|it| it.header.close && it.header.channel == ChannelId::CONTROL);
+        }
+        let passage = Passage {
+            connection: flow.connection,
+            client: key.0,
+            to_server,
+            at,
+            bytes: frame.bytes,
+            datagram,
+        };
+        Some((passage, &mut flow.state))
+    }
+
+    fn make_room(&mut self) {
+        if self.flows.len() > MOST_FLOWS {
+            let mut ages: Vec<_> =
+                self.flows.values().map(|flow| (flow.heard_at, flow.connection)).collect();
+            let (_, &mut median, _) = ages.select_nth_unstable(MOST_FLOWS / 2);
+            self.flows.retain(|_, flow| (flow.heard_at, flow.connection) >= median);
+        }
+    }
+}
