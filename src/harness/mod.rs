@@ -1,6 +1,7 @@
 //! The core, opened to this repository's tests, benchmarks and fuzz targets. Not a stable interface.
 
 pub mod fuzz;
+pub mod network;
 
 pub mod base {
     pub use crate::base::*;
@@ -48,4 +49,8 @@ pub mod server {
 
 pub mod client {
     pub use crate::client::*;
+}
+
+pub mod capture {
+    pub use crate::capture::*;
 }
