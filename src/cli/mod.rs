@@ -1,6 +1,12 @@
 //! The command line: one file a subcommand.
 
 mod check;
+mod checksums;
+mod doctor;
+mod fields;
+mod import;
+mod inspect;
+mod survey;
 mod client;
 mod decode;
 mod demo;
@@ -38,6 +44,16 @@ enum Command {
     Decode(decode::Args),
     /// Run captures against this server, and stop at the first difference
     Replay(replay::Args),
+    /// Check an install against what is known of the retail game
+    Doctor(doctor::Args),
+    /// Write an install's game description, which can stand in for it and be mended by hand
+    Import(import::Args),
+    /// Show one package or map
+    Inspect(inspect::Args),
+    /// Show a class's handles, types and parameters
+    Fields(fields::Args),
+    /// List the checksums that clients have reported
+    Checksums(checksums::Args),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -52,6 +68,11 @@ pub fn run() -> ExitCode {
         Command::Check(args) => check::run(args),
         Command::Decode(args) => decode::run(args),
         Command::Replay(args) => replay::run(args),
+        Command::Doctor(args) => doctor::run(args),
+        Command::Import(args) => import::run(args),
+        Command::Inspect(args) => inspect::run(args),
+        Command::Fields(args) => fields::run(args),
+        Command::Checksums(args) => checksums::run(args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "furyd", &mut script);

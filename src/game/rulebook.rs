@@ -56,7 +56,16 @@ pub struct Rulebook {
 }
 
 impl Rulebook {
-    pub fn bind(mut sources: Sources) -> Result<Self, SetupError> {
+    pub fn bind(sources: Sources) -> Result<Self, SetupError> {
+        let (mut rules, venues) = Self::without_arenas(sources)?;
+        rules.arenas =
+            venues.iter().map(|venue| Arena::bind(venue, &rules)).collect::<Result<_, _>>()?;
+        rules.arenas[0].check_reservations(&rules.config.reservations)?;
+        Ok(rules)
+    }
+
+    /// Enough for [`Cast::survey`] but not for a server, with the venues that are yet to be bound.
+    pub fn without_arenas(mut sources: Sources) -> Result<(Self, Vec<Venue>), SetupError> {
         sources.config.validate()?;
         let (config, profile) = (sources.config.clone(), Profile::with(&sources.profile));
         profile.wire.validate().map_err(|reason| File::Profile.error(&["wire"], reason))?;
@@ -85,12 +94,7 @@ impl Rulebook {
             .map_err(|error| File::Profile.error(&["packages:"], error))?;
         let avatars = sources.avatars.clone().unwrap_or_else(Avatars::embedded);
         let packages = Arc::new(packages);
-        let mut rules =
-            Self { sources, config, profile, avatars, packages, arenas: Vec::new(), pretence };
-        rules.arenas =
-            venues.iter().map(|venue| Arena::bind(venue, &rules)).collect::<Result<_, _>>()?;
-        rules.arenas[0].check_reservations(&rules.config.reservations)?;
-        Ok(rules)
+        Ok((Self { sources, config, profile, avatars, packages, arenas: Vec::new(), pretence }, venues))
     }
 
     pub fn arena(&self, id: ArenaId) -> &Arena {

@@ -7,8 +7,8 @@ use anyhow::{Result, bail};
 use walkdir::WalkDir;
 
 use super::files;
-use crate::base::text::{list, same};
-use crate::package::Package;
+use crate::base::text::{Escaped, list, same};
+use crate::package::{Package, PackageError};
 use crate::schema::{Description, InstallLayout};
 
 #[derive(Debug)]
@@ -22,8 +22,22 @@ pub struct Install {
 #[derive(Clone, Debug)]
 pub struct Problem {
     pub text: String,
-    /// The package or map, if nothing of it could be read.
+    /// The package if nothing of it could be read, or the map if not all of its markers could.
     pub lost: Option<String>,
+    /// The path of the object that could not be read, in a package that otherwise could.
+    pub damaged: Option<String>,
+}
+
+impl From<PackageError> for Problem {
+    fn from(error: PackageError) -> Self {
+        let text = error.to_string();
+        Self { text, lost: None, damaged: error.object.filter(|_| !error.fault.is_remark()) }
+    }
+}
+
+/// People also point at the game's program or at one of its packages, and mean the install.
+pub fn is_description(path: &Path) -> bool {
+    path.is_file() && !["exe", "u", "fmap"].iter().any(|extension| has_extension(path, extension))
 }
 
 impl Install {
@@ -82,24 +96,29 @@ impl Install {
             Ok((Package::parse(&path.display().to_string(), bytes)?, crc32))
         };
         let lost = |path: &Path, error: anyhow::Error| Problem {
-            text: format!("{error:#}"),
+            text: Escaped(&format!("{error:#}")).to_string(),
             lost: Some(stem(path)),
+            damaged: None,
         };
         for path in &self.scripts {
             match open(path) {
                 Ok((package, crc32)) => {
-                    let odd = game.add_package(&package, crc32);
-                    problems.extend(
-                        odd.iter().map(|error| Problem { text: error.to_string(), lost: None }),
-                    );
+                    problems.extend(game.add_package(&package, crc32).into_iter().map(Into::into));
                 }
                 Err(error) => problems.push(lost(path, error)),
             }
         }
         game.settle_order(layout, &self.scripts.iter().map(|path| stem(path)).collect::<Vec<_>>());
         for (_, path) in self.maps.iter().filter(|(name, _)| wanted(name)) {
-            let outcome = open(path).and_then(|(package, _)| Ok(game.add_map(&package, layout)?));
-            problems.extend(outcome.err().map(|error| lost(path, error)));
+            match open(path) {
+                Ok((package, _)) => {
+                    let (map, errors) = game.describe_map(&package, layout);
+                    game.maps.insert(package.name().into(), map);
+                    problems.extend(package.doubts().into_iter().map(Into::into));
+                    problems.extend(errors.into_iter().map(|error| lost(path, error.into())));
+                }
+                Err(error) => problems.push(lost(path, error)),
+            }
         }
         (game, problems)
     }

@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow, bail, ensure};
 use serde::de::DeserializeOwned;
 
 use super::files;
-use super::install::{Install, Problem};
+use super::install::{Install, Problem, is_description};
 use crate::base::ron_text::RonText;
 use crate::base::text::{same, strip_suffix};
 use crate::config::{Config, File, SetupError, Venue};
@@ -76,7 +76,7 @@ impl Setup {
 
     fn load_game_with(&mut self, venues: &[Venue]) -> Result<()> {
         let Some(path) = self.config().game.clone() else { return Ok(()) };
-        if path.is_file() && !is_game_file(&path) {
+        if is_description(&path) {
             self.sources.game = self.parse(File::Game, Some(&path))?;
             return Ok(());
         }
@@ -145,11 +145,4 @@ impl Setup {
         }
         Ok(())
     }
-}
-
-/// People point at the game's program or at one of its packages, and mean the install.
-fn is_game_file(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| {
-        ["exe", "u", "fmap"].iter().any(|it| extension.eq_ignore_ascii_case(it))
-    })
 }

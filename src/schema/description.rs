@@ -1,6 +1,7 @@
 //! The game description as it is stored: what `furyd import` writes and a person may mend.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
@@ -101,6 +102,24 @@ impl FieldEntry {
         match self {
             Self::Property(variable) => std::slice::from_ref(variable),
             Self::Function { parameters, .. } => parameters,
+        }
+    }
+}
+
+/// With types by name only, as they may be declared in another package.
+impl fmt::Display for FieldEntry {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let shown = self.variables().iter().map(|Variable { name, of, count }| {
+            let count = count.map(|count| format!("[{count}]")).unwrap_or_default();
+            format!("{name}{count}: {}", format!("{of:?}").replace('"', ""))
+        });
+        let shown = shown.collect::<Vec<_>>().join(", ");
+        match self {
+            Self::Property(_) => out.write_str(&shown),
+            Self::Function { name, to, reliable, .. } => {
+                let delivery = if *reliable { "reliable" } else { "unreliable" };
+                write!(out, "{name}({shown}), {delivery}, to {to:?}")
+            }
         }
     }
 }

@@ -1,0 +1,113 @@
+//! `furyd doctor`
+
+mod names;
+mod retail;
+
+use std::io::{self, Write};
+use std::net::SocketAddr;
+
+use anyhow::{Result, ensure};
+
+use super::options::{SetupFlags, address};
+use super::survey::{Findings, Survey};
+use crate::base::text::{Escaped, list, same};
+use crate::game::{Cast, Rulebook, Sources};
+use crate::runtime::{Setup, socket};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    setup: SetupFlags,
+    /// The address whose port must be free [default: the config's, or 127.0.0.1:7777]
+    #[arg(long, value_name = "ADDRESS", value_parser = address)]
+    bind: Option<SocketAddr>,
+}
+
+#[derive(Default)]
+struct Report {
+    lines: Vec<String>,
+    /// What would stop or break a match, for the last word.
+    failures: Vec<String>,
+}
+
+impl Report {
+    fn section(&mut self, title: impl Into<String>) {
+        self.lines.extend((!self.lines.is_empty()).then(String::new));
+        self.lines.push(title.into());
+    }
+
+    fn row(&mut self, label: &str, text: impl ToString) {
+        let labels = [label].into_iter().chain(std::iter::repeat(""));
+        let text = text.to_string();
+        self.lines
+            .extend(labels.zip(text.lines()).map(|(label, it)| format!("  {label:<10} {it}")));
+    }
+
+    fn fail(&mut self, label: &str, text: impl ToString, in_short: &str) {
+        self.row(label, text);
+        if !self.failures.iter().any(|known| known == in_short) {
+            self.failures.push(in_short.into());
+        }
+    }
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let mut setup = args.setup.load(|config| config.bind = args.bind.unwrap_or(config.bind))?;
+    let profile = setup.profile();
+    let is_checked =
+        |map: &str| profile.retail.iter().filter_map(retail::map_of).any(|it| same(it, map));
+    let survey = Survey::read(&mut setup, is_checked)?;
+    let mut report = Report::default();
+    check_files(&survey, &mut setup, &mut report);
+    let casts = casts(&survey, &setup);
+    let first_cast = casts.iter().flatten().next();
+    retail::check(&profile, survey.game, first_cast, &mut report);
+    for cast in &casts {
+        match cast {
+            Ok(cast) => {
+                names::check_bindings(cast, &profile, &mut report);
+                names::list_clues(cast, &profile, &mut report);
+            }
+            Err(reason) => {
+                report.section("The profile's names and likely fields");
+                report.row("unchecked", reason);
+            }
+        }
+    }
+    report.section("Port");
+    match socket::bind(setup.config().bind) {
+        Ok(_) => report.row("free", format!("UDP {}", setup.config().bind)),
+        Err(error) => report.fail("ERROR", format!("{error:#}"), "the port is not free"),
+    }
+    if report.failures.is_empty() {
+        report.section("Nothing was found that would stop a match.");
+    }
+    let mut out = io::stdout().lock();
+    let shown = report.lines.iter().try_for_each(|line| writeln!(out, "{}", Escaped(line)));
+    ensure!(report.failures.is_empty(), "{}", report.failures.join("; "));
+    Ok(shown?)
+}
+
+fn check_files(survey: &Survey, setup: &mut Setup, report: &mut Report) {
+    let (game, Findings { errors, warnings }) = (&survey.game, survey.judge(setup));
+    report.section("Files");
+    report.row("read", format!("{} packages, {} classes", game.packages.len(), game.classes.len()));
+    report.row("in use", list(&game.order));
+    warnings.iter().for_each(|warning| report.row("warning", warning));
+    for error in errors {
+        report.fail("ERROR", error, "the configured match cannot be trusted to start");
+    }
+}
+
+/// One for each mode in use, bound as far as it goes.
+fn casts(survey: &Survey, setup: &Setup) -> Vec<Result<Cast, String>> {
+    let sources = Sources { game: Some(survey.game.clone()), ..setup.sources.clone() };
+    let (rules, venues) = match Rulebook::without_arenas(sources) {
+        Ok(bound) => bound,
+        Err(error) => return vec![Err(error.message)],
+    };
+    let mut modes: Vec<_> = venues.into_iter().filter_map(|venue| venue.mode).collect();
+    modes.sort();
+    modes.dedup();
+    modes.iter().map(|mode| Cast::survey(mode, &rules).map_err(|error| error.message)).collect()
+}

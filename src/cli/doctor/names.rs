@@ -1,0 +1,50 @@
+//! How the profile's names fared, and which fields may be those whose names nobody knows.
+
+use super::Report;
+use crate::game::{Cast, Outcome};
+use crate::profile::{Part, Profile};
+
+pub fn check_bindings(cast: &Cast, profile: &Profile, report: &mut Report) {
+    report.section(format!("The profile's names, in mode {}", cast.mode));
+    for part in Part::ALL {
+        let class = cast.class(part);
+        report.row("found", format!("{part:?}: {} ({} handles)", class.path, class.fields.len()));
+    }
+    for binding in &cast.bindings {
+        let label = match binding.outcome {
+            Outcome::Found(_) => "found",
+            Outcome::Off => "off",
+            Outcome::Missing(_) => "missing",
+            Outcome::Ambiguous(_) => "ambiguous",
+            Outcome::Misfit(_) => "misfit",
+        };
+        // The server starts without a confirmed call, but the client is known to wait for each.
+        let is_awaited = profile.call_rule(&binding.name).is_some_and(|rule| rule.confirmed);
+        if binding.failed() && (binding.required || is_awaited) {
+            let in_short = format!("a match needs {}", binding.name);
+            report.fail(label, format!("{binding} (NEEDED)"), &in_short);
+        } else {
+            report.row(label, binding);
+        }
+    }
+}
+
+pub fn list_clues(cast: &Cast, profile: &Profile, report: &mut Report) {
+    for (what, words) in &profile.clues {
+        report.section(format!("Likely {what} fields"));
+        let before = report.lines.len();
+        for class in Part::ALL.map(|part| cast.class(part)) {
+            for (handle, field) in class.handles() {
+                // Capitals count, or `Face` would find every interface and surface.
+                let shown = field.to_string();
+                if words.iter().any(|it| shown.contains(it) || shown.contains(&it.to_uppercase())) {
+                    report
+                        .row(&format!("handle {}", handle.0), format!("{}.{shown}", class.name()));
+                }
+            }
+        }
+        if report.lines.len() == before {
+            report.row("none", format!("no net field holds {}", words.join(" or ")));
+        }
+    }
+}

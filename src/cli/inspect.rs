@@ -1,0 +1,119 @@
+//! `furyd inspect`
+
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde_json::json;
+
+use crate::base::text::{Escaped, leaf, list};
+use crate::package::{Package, PackageError, Summary};
+use crate::profile::Profile;
+use crate::runtime::files;
+use crate::schema::{ClassEntry, Description, FieldEntry, MapEntry, Spot};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// A script package or a map
+    file: PathBuf,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+/// All that one package says with no other at hand.
+struct Contents<'a> {
+    summary: &'a Summary,
+    imports: Vec<String>,
+    /// In export order.
+    classes: Vec<(&'a String, &'a ClassEntry)>,
+    markers: MapEntry,
+    problems: Vec<PackageError>,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let package = Package::parse(&args.file.display().to_string(), files::read(&args.file)?)?;
+    let mut game = Description::default();
+    let mut problems = game.add_package(&package, 0);
+    let (markers, bad_markers) = game.describe_map(&package, &Profile::embedded().install);
+    problems.extend(bad_markers);
+    let mut classes: Vec<_> = game.classes.iter().collect();
+    classes.sort_by_key(|(_, class)| class.export);
+    let (summary, imports) = (&package.summary, package.imported_packages());
+    let contents = Contents { summary, imports, classes, markers, problems };
+    let mut out = BufWriter::new(io::stdout().lock());
+    if args.json {
+        writeln!(out, "{:#}", contents.json())?;
+    } else {
+        contents.lines().iter().try_for_each(|line| writeln!(out, "{}", Escaped(line)))?;
+    }
+    out.flush()?;
+    for problem in &contents.problems {
+        writeln!(io::stderr(), "warning: {problem}")?;
+    }
+    Ok(())
+}
+
+fn with_handles(class: &ClassEntry) -> impl Iterator<Item = &FieldEntry> {
+    class.fields.iter().filter(|field| !field.is_override())
+}
+
+impl Contents<'_> {
+    fn json(&self) -> serde_json::Value {
+        let field = |it: &FieldEntry| json!({"name": it.name(), "declaration": it.to_string()});
+        let class = |(path, class): &(&String, &ClassEntry)| {
+            json!({
+                "name": leaf(path),
+                "parent": class.parent.as_deref().map(leaf),
+                "abstract": class.is_abstract,
+                "export": class.export,
+                "default_object": class.default_object,
+                "net_fields": with_handles(class).map(field).collect::<Vec<_>>(),
+                "fault": class.fault,
+            })
+        };
+        let spots = |spots: &[Spot]| -> Vec<_> {
+            let spot = |it: &Spot| json!({"name": it.name, "location": it.at, "yaw": it.yaw});
+            spots.iter().map(spot).collect()
+        };
+        json!({
+            "version": self.summary.version,
+            "licensee": self.summary.licensee,
+            "id": self.summary.id,
+            "exports": self.summary.exports.count,
+            "generations": self.summary.generations,
+            "imported_packages": self.imports,
+            "classes": self.classes.iter().map(class).collect::<Vec<_>>(),
+            "starts": spots(&self.markers.starts),
+            "path_nodes": spots(&self.markers.path_nodes),
+            "problems": self.problems.iter().map(ToString::to_string).collect::<Vec<_>>(),
+        })
+    }
+
+    fn lines(&self) -> Vec<String> {
+        let Summary { version, licensee, id, flags, names, imports, exports, .. } = self.summary;
+        let net_objects = list(self.summary.generations.iter().map(|it| it.net_objects));
+        let mut lines = vec![
+            format!("version {version}, licensee {licensee}, flags {flags:#x}"),
+            format!("id {id}"),
+            format!("{} names, {} imports, {} exports", names.count, imports.count, exports.count),
+            format!("net objects by generation: {net_objects}"),
+            format!("imports from: {}", list(&self.imports)),
+        ];
+        for (path, class) in &self.classes {
+            let kind = if class.is_abstract { "abstract class" } else { "class" };
+            let parent = class.parent.as_ref().map(|it| format!(" extends {it}"));
+            let (name, parent) = (leaf(path), parent.unwrap_or_default());
+            let damage = if class.fault.is_some() { ", DAMAGED" } else { "" };
+            lines.push(format!("{kind} {name}{parent} (export {}{damage})", class.export));
+            let fields = with_handles(class).enumerate();
+            lines.extend(fields.map(|(position, field)| format!("  +{position:<3} {field}")));
+        }
+        let MapEntry { starts, path_nodes } = &self.markers;
+        lines.push(format!("{} player starts, {} path nodes", starts.len(), path_nodes.len()));
+        lines.extend(starts.iter().map(|Spot { name, at, yaw }| {
+            format!("  {name} at ({}, {}, {}), yaw {yaw}", at.x, at.y, at.z)
+        }));
+        lines
+    }
+}
