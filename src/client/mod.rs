@@ -158,6 +158,9 @@ impl Client {
         let Ok(datagram) = Datagram::parse(bytes, &self.kit.profile.wire) else {
             return self.fail(Failure::Protocol("a datagram does not frame".into()));
         };
+        if self.is_for_a_predecessor(&datagram) {
+            return;
+        }
         let (mut lines, mut news, mut fault) = (Vec::new(), Vec::new(), None);
         let outcome = self.link.receive(now, &datagram, |packet, bunch| {
             if bunch.header.channel == ChannelId::CONTROL {
@@ -172,6 +175,20 @@ impl Client {
         news.into_iter().for_each(|happening| self.note(happening));
         if let Some(reason) = fault.or(outcome.err().map(|fault| fault.to_string())) {
             self.fail(Failure::Protocol(reason));
+        }
+    }
+
+    /// After a restart on the same port, the server goes on serving the old connection a while.
+    fn is_for_a_predecessor(&self, datagram: &Datagram) -> bool {
+        let mut headers = datagram.bunches().map(|bunch| bunch.header);
+        match self.state {
+            State::Greeting => {
+                !headers.any(|it| (it.channel, it.sequence) == (ChannelId::CONTROL, Some(1)))
+            }
+            State::LoggingIn | State::Loading { .. } => {
+                headers.any(|it| it.channel != ChannelId::CONTROL)
+            }
+            _ => false,
         }
     }
 

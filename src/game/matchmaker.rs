@@ -141,10 +141,8 @@ impl Matchmaker {
         now: Moment,
         mail: &mut Mail,
     ) -> Result<(SeatRef, Option<SocketAddr>), Refusal> {
-        let place = if ticket.key.is_some() {
-            // Every seat is compared, so that the time taken does not say where a key matched.
-            let keyed = self.seats().filter(|(_, seat)| seat.dossier.session_key == ticket.key);
-            keyed.last().ok_or(Refusal::WrongKey)?.0
+        let place = if let Some(key) = &ticket.key {
+            self.seat_with(key).ok_or(Refusal::WrongKey)?.0
         } else if self.rules.config.walk_ins {
             let claim = Claim::WalkIn { address: peer.ip(), asked_name: ticket.name.clone() };
             let is_vacant = |seat: &Seat| match seat.control {
@@ -169,6 +167,16 @@ impl Matchmaker {
             return Err(Refusal::WrongKey);
         };
         Ok((place, self.matches[&place.in_match].arrive(place.seat, peer, now)))
+    }
+
+    /// Whether the key has a seat, and no connection is in it.
+    pub fn awaits(&self, key: &SessionKey) -> bool {
+        self.seat_with(key).is_some_and(|(_, seat)| seat.peer().is_none())
+    }
+
+    /// Every seat is compared, so that the time taken does not say where a key matched.
+    fn seat_with(&self, key: &SessionKey) -> Option<(SeatRef, &Seat)> {
+        self.seats().filter(|(_, seat)| seat.dossier.session_key.as_ref() == Some(key)).last()
     }
 
     fn seats(&self) -> impl Iterator<Item = (SeatRef, &Seat)> {

@@ -24,7 +24,7 @@ pub struct Inbox {
     /// The last sequence delivered, by channel.
     delivered: Vec<i64>,
     early: BTreeMap<(ChannelId, i64), Held>,
-    most_early: usize,
+    pub(super) most_early: usize,
     restarts_on_reuse: bool,
 }
 
@@ -52,6 +52,10 @@ impl Inbox {
         let last = &mut self.delivered[channel.index()];
         let sequence = nearest(low, *last, SEQUENCE_BITS);
         if sequence > *last + 1 {
+            if self.early.len() >= self.most_early && !self.early.contains_key(&(channel, sequence))
+            {
+                return Err(LinkFault::TooManyEarly);
+            }
             let (bytes, bits) = (BitWriter::from(bunch.payload).to_bytes(), bunch.payload.left());
             self.early.insert((channel, sequence), Held { header: bunch.header, bytes, bits });
         } else if sequence == *last + 1 {
@@ -70,7 +74,7 @@ impl Inbox {
                 self.restart(channel);
             }
         }
-        if self.early.len() > self.most_early { Err(LinkFault::TooManyEarly) } else { Ok(()) }
+        Ok(())
     }
 
     pub(super) fn restart(&mut self, channel: ChannelId) {

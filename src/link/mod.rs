@@ -8,6 +8,7 @@ mod inbox;
 mod outbox;
 mod packer;
 mod packets;
+mod tenancy;
 
 use std::time::Duration;
 
@@ -19,12 +20,15 @@ pub use packets::PacketId;
 use self::budget::Budget;
 use self::outbox::Outbox;
 use self::packets::Packets;
+use self::tenancy::Tenancies;
 use crate::base::Moment;
 use crate::wire::{
     BitWriter, Bunch, BunchHeader, ChannelId, Datagram, Dialect, PACKET_ID_BITS, Record,
 };
 
 const KEEP_ALIVE: Duration = Duration::from_millis(200);
+/// Acks that end a longer silence have waited at the peer, and say nothing of the path.
+const LONGEST_TIMED_SILENCE: Duration = Duration::from_secs(1);
 /// Acks beyond this many are dropped, which the peer takes for loss.
 const MOST_ACKS_OWED: usize = 1024;
 
@@ -40,6 +44,7 @@ pub enum LinkFault {
 pub struct Link {
     dialect: Dialect,
     inbox: Inbox,
+    tenancies: Tenancies,
     outbox: Outbox,
     packets: Packets,
     budget: Budget,
@@ -55,6 +60,7 @@ impl Link {
         Self {
             dialect,
             inbox: Inbox::new(&dialect, most_early),
+            tenancies: Tenancies::default(),
             outbox: Outbox::default(),
             packets: Packets::default(),
             budget: Budget::default(),
@@ -91,6 +97,7 @@ impl Link {
         let near = self.newest_heard.map_or(0, |newest| newest.0);
         let packet = PacketId(nearest(datagram.packet_id, near, PACKET_ID_BITS));
         self.newest_heard = self.newest_heard.max(Some(packet));
+        let (silence, mut last_sent_at) = (self.silence(now), None);
         self.heard_at = now;
         self.budget.note_received(datagram.size);
         if self.acks_owed.len() < MOST_ACKS_OWED {
@@ -99,13 +106,24 @@ impl Link {
         for record in datagram.records() {
             match record {
                 Record::Ack(id) => {
-                    if let Some(acked) = self.packets.acknowledge(id, now) {
+                    if let Some((acked, sent_at)) = self.packets.acknowledge(id) {
+                        last_sent_at = sent_at.or(last_sent_at);
                         self.budget.trust();
                         self.outbox.settle(acked, &self.dialect);
                     }
                 }
-                Record::Bunch(bunch) => self.inbox.accept(bunch, |due| deliver(packet, due))?,
+                Record::Bunch(bunch) if self.dialect.sequence_carries_on => {
+                    self.inbox.accept(bunch, |due| deliver(packet, due))?;
+                }
+                Record::Bunch(bunch) if self.tenancies.is_stale(packet, &bunch.header) => {}
+                Record::Bunch(bunch) => self.inbox.accept(bunch, |due| {
+                    self.tenancies.note_delivered(packet, &due.header);
+                    deliver(packet, due);
+                })?,
             }
+        }
+        if let Some(sent_at) = last_sent_at.filter(|_| silence < LONGEST_TIMED_SILENCE) {
+            self.packets.note_round_trip(now.seconds_since(sent_at));
         }
         Ok(())
     }
@@ -124,6 +142,11 @@ impl Link {
         self.outbox.len()
     }
 
+    /// Changes how many reliable bunches may be held because they came early.
+    pub fn limit_early(&mut self, most: usize) {
+        self.inbox.most_early = most;
+    }
+
     /// Whether a datagram's worth of reliable bunches is still waiting for its first turn.
     pub fn has_backlog(&self) -> bool {
         self.outbox.unsent_bits() > self.dialect.max_bits()
@@ -133,6 +156,7 @@ impl Link {
     pub fn recycle(&mut self, channel: ChannelId) {
         if !self.dialect.sequence_carries_on {
             self.inbox.restart(channel);
+            self.tenancies.forget(channel);
         }
     }
 

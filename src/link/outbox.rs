@@ -79,13 +79,16 @@ impl Outbox {
         now: Moment,
         first_in_flight: PacketId,
         patience: Duration,
-        window: u16,
+        dialect: Dialect,
     ) -> impl Iterator<Item = &mut Unacked> {
         let lanes = &self.lanes;
         self.bunches.iter_mut().filter(move |bunch| match bunch.carried {
             Some((packet, at)) => packet < first_in_flight || now.since(at) >= patience,
             None => {
                 let oldest = lanes[bunch.header.channel.index()].oldest_unacked;
+                // Nothing of the old actor's may be resent once the sequence has started again.
+                let goes_last = bunch.header.close && !dialect.sequence_carries_on;
+                let window = if goes_last { 2 } else { dialect.reliable_window };
                 bunch.sequence - oldest + 1 < window.into()
             }
         })

@@ -56,7 +56,7 @@ impl<'a, F: FnMut(&[u8])> Packer<'a, F> {
         let (dialect, first_in_flight) = (self.link.dialect, self.link.first_in_flight());
         let patience = self.link.round_trip() * 2 + RESEND_MARGIN;
         let mut outbox = std::mem::take(&mut self.link.outbox);
-        for bunch in outbox.due(self.now, first_in_flight, patience, dialect.reliable_window) {
+        for bunch in outbox.due(self.now, first_in_flight, patience, dialect) {
             if !self.make_room(bunch.header.record_bits(bunch.payload.len(), &dialect)) {
                 break;
             }

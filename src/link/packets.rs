@@ -37,8 +37,8 @@ impl Packets {
         }
     }
 
-    /// The packet that an ack names, unless it was never sent.
-    pub fn acknowledge(&mut self, id: u16, now: Moment) -> Option<PacketId> {
+    /// The packet that an ack names, unless it was never sent, and when it was sent if this is news.
+    pub fn acknowledge(&mut self, id: u16) -> Option<(PacketId, Option<Moment>)> {
         let packet = PacketId(nearest(id, self.first_in_flight.0, PACKET_ID_BITS));
         if packet.0 < 0 || packet >= self.next() {
             return None;
@@ -46,15 +46,18 @@ impl Packets {
         while self.first_in_flight < packet {
             self.give_up_oldest();
         }
-        if packet == self.first_in_flight {
-            let sample = now.seconds_since(self.sent_at.pop_front()?);
-            let average = self.round_trip_seconds.get_or_insert(sample);
-            *average += (sample - *average) * SMOOTHING;
-            self.first_in_flight.0 += 1;
-            // The floor keeps the average out of the slow subnormal floats.
-            self.loss = (self.loss * (1.0 - SMOOTHING)).max(1e-9);
+        if packet < self.first_in_flight {
+            return Some((packet, None));
         }
-        Some(packet)
+        self.first_in_flight.0 += 1;
+        // The floor keeps the average out of the slow subnormal floats.
+        self.loss = (self.loss * (1.0 - SMOOTHING)).max(1e-9);
+        Some((packet, self.sent_at.pop_front()))
+    }
+
+    pub fn note_round_trip(&mut self, seconds: f32) {
+        let average = self.round_trip_seconds.get_or_insert(seconds);
+        *average += (seconds - *average) * SMOOTHING;
     }
 
     fn give_up_oldest(&mut self) {

@@ -3,7 +3,6 @@
 use std::net::{IpAddr, Ipv6Addr, SocketAddr};
 
 use super::connection::{Connection, LINGER, Standing};
-use super::receive::PRESUMED_DEAD;
 use super::{ConnectionId, Ending, Event, Server, Stage};
 use crate::base::Allowance;
 use crate::base::text::{Escaped, same};
@@ -82,11 +81,11 @@ impl Server {
         ) else {
             return;
         };
-        if self.connections.len() - self.handshakes.len() >= rules.config.limits.connections {
-            return self.end(index, Ending::Refused(Refusal::Full));
-        }
         let (standing, map, mode) = match (&rules.pretence, url.has(option::PRACTICE)) {
             (None, true) => return self.end(index, Ending::NotPractice),
+            (Some(_), false) if self.is_full() => {
+                return self.end(index, Ending::Refused(Refusal::Full));
+            }
             (Some((map, mode)), false) => (Standing::Visiting, map, mode),
             _ => match self.check_in(index, &url) {
                 Ok((place, arena)) => (
@@ -109,9 +108,14 @@ impl Server {
         );
         let connection = &mut self.connections[index];
         connection.handshake.welcome(packages.iter().map(|package| package.id.clone()).collect());
+        connection.link.limit_early(rules.config.limits.early_bunches);
         connection.progress.reach(Stage::Loading, self.now);
         (connection.standing, connection.step_since) = (standing, self.now);
         self.handshakes.remove(&(true, connection.id));
+    }
+
+    fn is_full(&self) -> bool {
+        self.connections.len() - self.handshakes.len() >= self.rules.config.limits.connections
     }
 
     fn check_in(
@@ -125,9 +129,12 @@ impl Server {
         if has_key && !tries_left.unwrap_or(self.wrong_keys.len() < MOST_THROTTLED) {
             return Err(Ending::Throttled);
         }
-        let is_silent = |peer| {
-            self.connections.get(&peer).is_none_or(|it| it.link.silence(now) >= PRESUMED_DEAD)
-        };
+        // A key that takes its seat over from a connection adds none.
+        if self.is_full() && ticket.key.as_ref().is_none_or(|key| self.matchmaker.awaits(key)) {
+            return Err(Ending::Refused(Refusal::Full));
+        }
+        let is_silent =
+            |peer| self.connections.get(&peer).is_none_or(|it| it.pulse.has_stopped(now));
         let outcome = self.matchmaker.check_in(peer, ticket, is_silent, now, &mut self.mail);
         if has_key && outcome == Err(Refusal::WrongKey) {
             let most = self.rules.config.limits.wrong_keys_a_minute as f32;

@@ -7,6 +7,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::event::Who;
+use super::pulse::Pulse;
 use super::{Ending, Progress};
 use crate::base::{Allowance, Moment};
 use crate::config::Limits;
@@ -20,6 +21,8 @@ use crate::wire::ChannelId;
 pub(super) const LINGER: Duration = Duration::from_secs(5);
 /// After lag, this many seconds' worth of datagrams may arrive at once.
 const BURST_SECONDS: f32 = 2.0;
+/// A client has only three lines to say before it is admitted, and handshakes are cheap to forge.
+const MOST_EARLY_IN_HANDSHAKE: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -83,6 +86,7 @@ pub(super) struct Connection {
     pub id: ConnectionId,
     pub peer: SocketAddr,
     pub link: Link,
+    pub pulse: Pulse,
     pub standing: Standing,
     pub datagrams: Allowance,
     pub traffic: Traffic,
@@ -100,12 +104,14 @@ impl Connection {
     pub fn new(id: ConnectionId, peer: SocketAddr, rules: &Rulebook, now: Moment) -> Self {
         let limits = &rules.config.limits;
         let rate = limits.datagrams_a_second as f32;
-        let mut link = Link::new(rules.profile.wire, limits.early_bunches, now).distrusting();
+        let most_early = limits.early_bunches.min(MOST_EARLY_IN_HANDSHAKE);
+        let mut link = Link::new(rules.profile.wire, most_early, now).distrusting();
         link.limit_rate(limits.max_netspeed, rules.config.tick(), now);
         Self {
             id,
             peer,
             link,
+            pulse: Pulse::new(now),
             standing: Standing::Greeting,
             datagrams: Allowance::new(rate, rate * BURST_SECONDS, now),
             traffic: Traffic { since: now, ..Traffic::default() },

@@ -6,6 +6,7 @@ mod connection;
 mod event;
 mod orders;
 mod progress;
+mod pulse;
 mod receive;
 mod status;
 mod verdict;

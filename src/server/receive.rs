@@ -1,7 +1,6 @@
 //! Takes a datagram in: finds its connection, decodes all of it, and only then acts.
 
 use std::net::SocketAddr;
-use std::time::Duration;
 
 use super::connection::{Connection, Standing};
 use super::{Counters, Ending, Event, Server, Trouble, Verdict, read_client_call};
@@ -11,9 +10,6 @@ use crate::game::{Match, Move, Seat, SeatRef};
 use crate::profile::{Meaning, Part};
 use crate::replicate::View;
 use crate::wire::{Bunch, ChannelId, Datagram, Dialect, Value};
-
-/// A client that has been quiet for this long may be taken for dead when another claims its place.
-pub(super) const PRESUMED_DEAD: Duration = Duration::from_secs(1);
 
 #[derive(Debug)]
 enum Heard {
@@ -71,7 +67,7 @@ impl Server {
                 return Some((index, false));
             }
             // Not acked either: a restarted client then repeats it, and a late copy needs no ack.
-            if known.link.silence(self.now) < PRESUMED_DEAD {
+            if !known.pulse.has_stopped(self.now) {
                 return None;
             }
             self.end(index, Ending::Restarted);
@@ -86,6 +82,7 @@ impl Server {
             return self.end(index, Ending::Limit("datagrams a second"));
         }
         connection.traffic.note_received(datagram.size);
+        connection.pulse.feel(datagram, self.now);
         let was_proven = connection.link.is_proven();
         let player = match &connection.standing {
             Standing::Playing { place, view } => self
