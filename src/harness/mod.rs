@@ -1,6 +1,8 @@
 //! The core, opened to this repository's tests, benchmarks and fuzz targets. Not a stable interface.
 
 pub mod network;
+pub mod network_audit;
+pub mod network_trial;
 
 pub mod base {
     pub use crate::base::*;

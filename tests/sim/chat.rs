@@ -1,0 +1,57 @@
+//! Chat reaches the right people unchanged, or nobody.
+
+use crate::support::*;
+
+fn three_and_an_outsider() -> (Network, [SocketAddr; 4]) {
+    let mut net = host("seats: 3");
+    let peers = ["A", "B", "C", "D"].map(|name| net.stander(&format!("?Name={name}")));
+    (net, peers)
+}
+
+#[test]
+fn a_line_reaches_the_match_or_the_team() {
+    let (mut net, peers) = three_and_an_outsider();
+    assert!(net[peers[0]].say("all", false) && net[peers[0]].say("ours", true));
+    net.wait(0.5);
+    let heard = peers.map(|peer| net.chat(peer).join(", "));
+    assert_eq!(heard, ["A: all, A: ours", "A: all", "A: all, A: ours", ""]);
+}
+
+#[test]
+fn any_script_arrives_unchanged() {
+    let (mut net, [speaker, listener, ..]) = three_and_an_outsider();
+    let lines = [
+        "çà et là ",
+        "привет",
+        "こんにちは🦉",
+        "\u{1b}[2J %s",
+        &"x".repeat(480),
+        &"あ".repeat(170),
+    ];
+    lines.iter().for_each(|line| assert!(net[speaker].say(line, false)));
+    net.wait(1.0);
+    assert_eq!(net.chat(listener), lines.map(|line| format!("A: {line}")));
+}
+
+#[test]
+fn a_line_over_512_bytes_or_one_bunch_goes_to_nobody() {
+    let (mut net, [speaker, listener, ..]) = three_and_an_outsider();
+    // The second fits the client's call, but not the server's, which also names the speaker.
+    for line in ["あ".repeat(171), "x".repeat(499)] {
+        assert!(net[speaker].say(&line, false));
+        net.wait(0.5);
+        assert_eq!(net.chat(speaker), [": That line is too long to pass on."]);
+    }
+    assert!(net.chat(listener).is_empty());
+}
+
+#[test]
+fn a_flood_is_cut_to_the_burst_and_the_speaker_stays() {
+    let (mut net, [speaker, listener, ..]) = three_and_an_outsider();
+    (0..100).for_each(|_| assert!(net[speaker].say("spam", false)));
+    net.wait(2.0);
+    assert_eq!(net.chat(listener).len(), 8);
+    net[speaker].say("sorry", false);
+    net.wait(0.5);
+    assert_eq!(net.chat(listener), ["A: sorry"]);
+}

@@ -1,0 +1,231 @@
+//! What strangers and misbehaving clients can do to the server, and what they cannot.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use fastrand::Rng;
+use furyd::harness::link::LinkFault;
+use furyd::harness::network_audit::{BudgetAudit, disagreement};
+
+use crate::support::*;
+
+/// How a client that `act`s is ended, while a bystander plays on.
+fn ending_of(limits: &str, act: impl Fn(&mut Network, SocketAddr)) -> Vec<Ending> {
+    let mut net = host(&format!("limits: ({limits})"));
+    let (bystander, peer) = (net.walker(""), net.walker(""));
+    act(&mut net, peer);
+    net.wait(1.0);
+    assert!(net[bystander].legs.newest - net[bystander].legs.acked.unwrap() < 0.1);
+    net.endings(peer)
+}
+
+fn early(channel: u16, sequence: u16) -> Vec<u8> {
+    let header = BunchHeader { sequence: Some(sequence), ..BunchHeader::on(ChannelId(channel)) };
+    datagram(sequence + 2000, header, &BitWriter::default())
+}
+
+#[test]
+fn garbage_gets_no_reply_and_no_state() {
+    let (mut net, mut rng) = (host(""), Rng::with_seed(1));
+    let peer = net.fresh_address();
+    for _ in 0..20_000 {
+        let size = rng.usize(..600) >> rng.u32(..8);
+        net.inject(peer, &std::iter::repeat_with(|| rng.u8(..)).take(size).collect::<Vec<_>>());
+    }
+    for framed in [vec![0, 0x40], line_datagram(0, 1, "JOIN"), line_datagram(0, 2, HELLO)] {
+        net.inject(peer, &framed);
+    }
+    net.wait(1.0);
+    let counters = net.server.counters();
+    assert_eq!((counters.datagrams_dropped, counters.datagrams_out), (20_003, 0));
+    assert!(net.events.is_empty() && !net.server.has_connections());
+}
+
+#[test]
+fn mutated_datagrams_from_a_player_disturb_nobody_else() {
+    let (mut net, mut rng) = (host("limits: (datagrams_a_second: 100000)"), Rng::with_seed(1));
+    let bystander = net.stander("");
+    let seen = Rc::new(RefCell::new(Vec::new()));
+    for _ in 0..50 {
+        let shared = seen.clone();
+        net.set_tap(move |_, sight| match sight {
+            Sight::Datagram { way: Way::ToServer, bytes, .. } => {
+                shared.borrow_mut().push(bytes.to_vec())
+            }
+            _ => {}
+        });
+        let peer = net.walker("");
+        net[peer].say("hello", false);
+        net.wait(0.1);
+        net.vanish(peer);
+        let honest = seen.take();
+        for round in 0..1000 {
+            let mut bytes = rng.choice(&honest).unwrap().clone();
+            for _ in 0..rng.u8(1..4) {
+                let at = rng.usize(..bytes.len());
+                bytes[at] ^= 1 << rng.u8(..8);
+            }
+            net.inject(peer, &bytes);
+            net.wait(if round % 100 == 0 { 0.04 } else { 0.0 });
+        }
+        seen.take();
+    }
+    net.wait(2.0);
+    assert_eq!((net[bystander].state(), disagreement(&net)), (&State::Joined, None));
+    assert!(net.server.counters().payloads_refused > 0);
+}
+
+#[test]
+fn an_address_that_never_acks_gets_no_seat_and_at_most_three_times_its_bytes() {
+    for hello in [HELLO, "HELLO MINVER=1 VER=9999", "HELLO MINVER=1 VER=1"] {
+        let mut net = host("");
+        let (audit, peer) = (BudgetAudit::attach(&mut net), net.fresh_address());
+        net.inject(peer, &line_datagram(0, 1, hello));
+        net.inject(peer, &line_datagram(1, 2, "LOGIN URL=x?Practice"));
+        for id in 2..100 {
+            net.inject(peer, &[id, 0x40]);
+            net.wait(0.1);
+        }
+        assert!(net.seats().is_empty());
+        net.wait(30.0);
+        let counters = net.server.counters();
+        assert!((1..=3 * counters.bytes_in).contains(&counters.bytes_out), "{hello}");
+        assert_eq!((&audit.borrow().breach, net.server.has_connections()), (&None, false));
+    }
+}
+
+#[test]
+fn a_flood_of_hellos_locks_nobody_out() {
+    let mut net = host("limits: (handshakes: 100)");
+    let (player, hello) = (net.walker(""), line_datagram(0, 1, HELLO));
+    let newcomer = net.join("");
+    for _ in 0..1000 {
+        for _ in 0..3 {
+            let forged = net.fresh_address();
+            net.inject(forged, &hello);
+        }
+        net.wait(0.001);
+    }
+    assert!(net[newcomer].is_walking() && net.endings(player).is_empty());
+    assert_eq!((net.server.status().handshakes, net.seats().len()), (100, 2));
+    net.wait(36.0);
+    assert_eq!(net.server.status().handshakes, 0);
+}
+
+#[test]
+fn a_stranger_can_make_the_server_hold_only_a_few_bunches() {
+    let mut net = host("");
+    let peer = net.fresh_address();
+    net.inject(peer, &line_datagram(0, 1, HELLO));
+    (10..30).for_each(|sequence| net.inject(peer, &early(0, sequence)));
+    assert_eq!(net.endings(peer), [Ending::Link(LinkFault::TooManyEarly)]);
+}
+
+#[test]
+fn connections_are_limited_but_a_key_still_takes_its_own_seat_over() {
+    let mut net = host(r#"limits: (connections: 2), reservations: [(session_key: "k")]"#);
+    let (first, _) = (net.walker(""), net.walker("?SessionKey=k"));
+    assert_eq!(net.refusal(""), "FULL: the server is full");
+    net.walker("?SessionKey=k");
+    net.quit(first);
+    net.walker("");
+}
+
+#[test]
+fn each_handshake_step_has_its_time() {
+    let mut net = host("limits: (login_seconds: 2, load_seconds: 4)");
+    let (mut greeting, mut loading) =
+        (Puppet::new(&mut net), Puppet::loading(&mut net, "?Practice"));
+    greeting.say(&mut net, HELLO);
+    greeting.listen(&mut net, 2.2);
+    assert_eq!((greeting.last(), net.seats().len()), ("FAILURE no LOGIN came in time", 1));
+    loading.listen(&mut net, 2.0);
+    assert_eq!((loading.last(), net.seats().len()), ("FAILURE no JOIN came in time", 0));
+}
+
+#[test]
+fn too_many_datagrams() {
+    let flood = |net: &mut Network, peer| (0..5000).for_each(|_| net.inject(peer, &[0, 0x40]));
+    assert_eq!(ending_of("", flood), [Ending::Limit("datagrams a second")]);
+}
+
+#[test]
+fn too_many_early_bunches() {
+    let flood = |net: &mut Network, peer| (2..300).for_each(|it| net.inject(peer, &early(3, it)));
+    assert_eq!(ending_of("", flood), [Ending::Link(LinkFault::TooManyEarly)]);
+}
+
+#[test]
+fn too_many_unacked_bunches() {
+    let endings = ending_of("unacked_bunches: 20", |net, peer| {
+        net.vanish(peer);
+        for _ in 0..25 {
+            net.order(Order::Announce { in_match: None, text: "news".into() }).unwrap();
+            net.wait(0.1);
+        }
+    });
+    assert_eq!(endings, [Ending::Link(LinkFault::TooManyUnacked)]);
+}
+
+#[test]
+fn too_long_a_string() {
+    let ramble = |net: &mut Network, peer| assert!(net[peer].say(&"x".repeat(101), false));
+    assert_eq!(ending_of("string_length: 100", ramble), [Ending::Limit("letters in a string")]);
+}
+
+#[test]
+fn too_many_lines_or_checksums() {
+    let mut net = host("limits: (control_lines: 20, checksums: 4)");
+    for (verb, due) in [("NETSPEED ", "control lines"), ("CRC File=A.u Checksum=", "checksums")] {
+        let mut puppet = Puppet::loading(&mut net, "?Practice");
+        (0..20).for_each(|number| puppet.say(&mut net, &format!("{verb}{number}")));
+        assert_eq!(puppet.last(), format!("FAILURE LIMIT: too many {due}"));
+    }
+    assert_eq!(net.server.memory().checksums.files["A.u"].len(), 4);
+}
+
+#[test]
+fn wrong_keys_are_throttled_by_address_for_a_while() {
+    let mut net = host(r#"limits: (wrong_keys_a_minute: 3), reservations: [(session_key: "k")]"#);
+    let attempt = |net: &mut Network, host: u16, key: &str| {
+        let peer = SocketAddr::from(([0x2001, 0xdb8, 0, 0, 0, 0, 0, host], 7));
+        net.join_from(peer, options(&format!("?SessionKey={key}"), Gait::Standing));
+        net.wait(0.5);
+        peer
+    };
+    let guesses =
+        [(1, "a"), (2, "b"), (3, "c"), (4, "k")].map(|(at, key)| attempt(&mut net, at, key));
+    assert_eq!(net.told(guesses[2]), "WRONGSID");
+    assert_eq!(net.endings(guesses[3]), [Ending::Throttled]);
+    net.walker("?SessionKey=k");
+    net.wait(25.0);
+    let patient = attempt(&mut net, 5, "k");
+    assert!(net[patient].is_walking());
+}
+
+#[test]
+fn a_client_cannot_open_write_or_call_what_is_not_its_own() {
+    let mut net = host("");
+    let (peer, other) = (net.stander("?Name=Cheat"), net.stander("?Name=Wren"));
+    let mut write = handle_of(&net, peer, PAWN, "Health");
+    write.bits(999, 32);
+    let mut say = handle_of(&net, peer, CONTROLLER, "ServerSay");
+    say.bit(true);
+    furyd::harness::wire::write_text("forged", &fury(), &mut say);
+    let restart = handle_of(&net, peer, CONTROLLER, "ClientRestart");
+    net[peer].link.send(BunchHeader { open: true, ..BunchHeader::on(ChannelId(40)) }, say.clone());
+    let others_pawn = 6;
+    for (channel, bits) in [
+        (PAWN, &write),
+        (CONTROLLER, &restart),
+        (others_pawn, &say),
+        (MATCH_STATE, &say),
+        (41, &say),
+    ] {
+        net.forge(peer, channel, bits.clone());
+    }
+    assert_eq!((net.server.counters().payloads_refused, net.chat(other)), (6, vec![]));
+    assert_eq!(number(pawn(&net, other, "Cheat").unwrap(), "Health"), Some(100.0));
+    net.forge(peer, CONTROLLER, say);
+    assert_eq!(net.chat(other), ["Cheat: forged"]);
+}

@@ -1,0 +1,25 @@
+//! The core on a simulated network, one module a behaviour.
+
+// Helpers may unwrap too: a panic there fails the test that called it.
+#![allow(clippy::unwrap_used)]
+
+mod avatars;
+mod bandwidth;
+mod bots;
+mod chat;
+mod checksums;
+mod codings;
+mod handshake;
+mod limits;
+mod link;
+mod matches;
+mod movement;
+mod orders;
+mod phases;
+mod profile;
+mod rejoin;
+mod replication;
+mod retail;
+mod seeds;
+mod stalls;
+mod support;

@@ -1,0 +1,33 @@
+//! A quick set of whole-server simulations. `benches/src/bin/soak.rs` runs many more.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use furyd::harness::network_trial::{WRAPPING_SEEDS, run_seed};
+
+use crate::support::*;
+
+#[test]
+fn the_invariants_hold_under_churn() {
+    (1..WRAPPING_SEEDS).try_for_each(run_seed).unwrap();
+}
+
+#[test]
+fn the_invariants_hold_across_both_wraps() {
+    [0, WRAPPING_SEEDS].into_iter().try_for_each(run_seed).unwrap();
+}
+
+#[test]
+fn one_seed_always_gives_the_same_bytes() {
+    let run = |seed| {
+        let mut net = Network::new(ron("(config: (bots: 2))"), seed).unwrap();
+        let seen = Rc::new(RefCell::new(Vec::new()));
+        let shared = seen.clone();
+        net.set_tap(move |_, sight| shared.borrow_mut().push(format!("{sight:?}")));
+        net.weather = Weather::stormy(0.2);
+        (0..3).for_each(|_| _ = net.join(""));
+        net.wait(5.0);
+        seen.take()
+    };
+    assert!(run(1) == run(1) && run(1) != run(2));
+}

@@ -1,0 +1,139 @@
+//! Each way of getting stuck gets its own verdict, once.
+
+use furyd::harness::server::Verdict;
+
+use crate::support::*;
+
+const CLASS: &str = "GOGame.PracticeController";
+
+fn verdicts(net: &Network) -> Vec<Verdict> {
+    let verdicts = net.events.iter().filter_map(|event| match event {
+        Event::Stalled { verdict, .. } => Some(verdict.clone()),
+        _ => None,
+    });
+    verdicts.collect()
+}
+
+/// The verdicts on a client that `act`s twice and otherwise plays well.
+fn after(sources: &str, act: impl Fn(&mut Network, SocketAddr)) -> Vec<Verdict> {
+    let mut net = host_with(sources);
+    let peer = net.walker("");
+    (0..2).for_each(|_| act(&mut net, peer));
+    net.wait(30.0);
+    assert_eq!(net.endings(peer), []);
+    verdicts(&net)
+}
+
+#[test]
+fn a_healthy_client_gets_none_even_on_a_bad_link() {
+    assert_eq!(after("", |net, _| net.weather = Weather::stormy(0.3)), []);
+}
+
+#[test]
+fn hanging_up_after_uses_names_the_package() {
+    let mut net = host("");
+    let mut puppet = Puppet::login(&mut net, "?Practice");
+    puppet.say(&mut net, &format!("HAVE VERSIONID={:040} GEN=1", 1));
+    net.wait(200.0);
+    assert_eq!(verdicts(&net), [Verdict::HungUpOnUses { package: "Engine".into() }]);
+}
+
+#[test]
+fn leaving_while_loading() {
+    let mut net = host("");
+    let peer = net.start(Options { load_time: secs(60.0), ..Options::default() });
+    net.wait(10.0);
+    net.quit(peer);
+    assert_eq!(verdicts(&net), [Verdict::NeverJoined]);
+}
+
+#[test]
+fn join_but_no_call() {
+    let mut net = host("");
+    net.mute("");
+    net.wait(60.0);
+    assert_eq!(verdicts(&net), [Verdict::NoControllerCall]);
+}
+
+#[test]
+fn spectator_calls_after_client_restart() {
+    let mut net = host("");
+    let peer = net.mute("");
+    for _ in 0..60 {
+        net[peer].call_with("ServerSetSpectatorLocation", |_| vec![]);
+        net.wait(0.5);
+    }
+    assert_eq!(verdicts(&net), [Verdict::StillSpectating]);
+    assert_eq!(net.server.counters().calls_unhandled["ServerSetSpectatorLocation"], 60);
+}
+
+#[test]
+fn a_call_but_no_moves_until_they_come() {
+    let mut net = host("");
+    let peer = net.mute("");
+    net[peer].call_with("ServerShortTimeout", |_| vec![]);
+    net.wait(30.0);
+    assert_eq!(verdicts(&net), [Verdict::NoMoves]);
+    net[peer].legs.gait = Gait::Standing;
+    net.until_walking(peer);
+    assert_eq!(net.server.status().connections[0].verdict, None);
+}
+
+#[test]
+fn only_dual_moves() {
+    let mut net = host_with(r#"profile: (off: ["ClientAckGoodMove"])"#);
+    net.join("");
+    net.wait(30.0);
+    assert_eq!(verdicts(&net), [Verdict::OnlyDualMoves]);
+}
+
+#[test]
+fn closing_an_actor_channel_names_the_class() {
+    let close = BunchHeader { close: true, ..BunchHeader::on(ChannelId(INFO)) };
+    let given = after("", |net, peer| net[peer].link.send(close, BitWriter::default()));
+    assert_eq!(given, [Verdict::ClosedChannel { class: "GOGame.PracticeInfo".into() }]);
+}
+
+#[test]
+fn a_server_to_client_handle() {
+    let given = after("", |net, peer| assert!(net[peer].call_with("ClientRestart", |_| vec![])));
+    let what = "the server-to-client function ClientRestart".into();
+    assert_eq!(given, [Verdict::WrongHandle { class: CLASS.into(), handle: 10, what }]);
+}
+
+#[test]
+fn a_handle_out_of_range() {
+    let numbering = r#"profile: (numbering: (indexes_by_net_objects: false,
+        open_with_default_object: true, overrides_take_handles: false, spare_handles: 0,
+        fixed_width_handles: true, initial_rotation: "bNetInitialRotation"))"#;
+    let mut bits = BitWriter::default();
+    bits.bits(31, 5);
+    let given = after(numbering, |net, peer| net.forge(peer, CONTROLLER, bits.clone()));
+    let what = "out of range".into();
+    assert_eq!(given, [Verdict::WrongHandle { class: CLASS.into(), handle: 31, what }]);
+}
+
+#[test]
+fn a_bunch_that_ends_mid_field() {
+    let given = after("", |net, peer| {
+        let mut bits = handle_of(net, peer, CONTROLLER, "ServerMove");
+        bits.bits(1, 9);
+        net.forge(peer, CONTROLLER, bits);
+    });
+    assert_eq!(given, [Verdict::EndsMidField { class: CLASS.into(), field: "ServerMove".into() }]);
+}
+
+#[test]
+fn a_call_with_a_name_in_it_is_counted_and_is_no_stall() {
+    let given = after("", |net, peer| {
+        let mut bits = handle_of(net, peer, CONTROLLER, "ServerCamera");
+        let before = net.server.counters().payloads_unreadable;
+        bits.bits(0x1235, 20);
+        net.forge(peer, CONTROLLER, bits);
+        assert_eq!(
+            (net.server.counters().payloads_unreadable - before, net[peer].link.unacked()),
+            (1, 0)
+        );
+    });
+    assert_eq!(given, []);
+}
