@@ -4,6 +4,7 @@ pub mod filming;
 pub mod network;
 pub mod network_audit;
 pub mod network_trial;
+pub mod fuzz;
 
 pub mod base {
     pub use crate::base::*;
