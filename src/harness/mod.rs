@@ -1,7 +1,10 @@
 //! The core, opened to this repository's tests, benchmarks and fuzz targets. Not a stable interface.
 
-pub mod fuzz;
+pub mod filming;
 pub mod network;
+pub mod network_audit;
+pub mod network_trial;
+pub mod fuzz;
 
 pub mod base {
     pub use crate::base::*;
