@@ -2,18 +2,18 @@
 
 mod check;
 mod checksums;
-mod doctor;
-mod fields;
-mod import;
-mod inspect;
-mod survey;
 mod client;
 mod decode;
 mod demo;
+mod doctor;
+mod fields;
+mod import;
 mod init;
+mod inspect;
 mod options;
 mod replay;
 mod serve;
+mod survey;
 
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;

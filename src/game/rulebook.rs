@@ -94,7 +94,10 @@ impl Rulebook {
             .map_err(|error| File::Profile.error(&["packages:"], error))?;
         let avatars = sources.avatars.clone().unwrap_or_else(Avatars::embedded);
         let packages = Arc::new(packages);
-        Ok((Self { sources, config, profile, avatars, packages, arenas: Vec::new(), pretence }, venues))
+        Ok((
+            Self { sources, config, profile, avatars, packages, arenas: Vec::new(), pretence },
+            venues,
+        ))
     }
 
     pub fn arena(&self, id: ArenaId) -> &Arena {

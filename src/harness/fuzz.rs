@@ -3,10 +3,16 @@
 
 use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::{Arc, LazyLock};
+use std::time::Duration;
 
 use crate::base::Moment;
 use crate::base::ron_text::{RonText, to_text};
+use crate::capture::{
+    Capture, CaptureError, Codebook, Diagnosis, Dissector, Filter, Flows, Header, Printer, Replay,
+    Style, Summary,
+};
 use crate::client::{Client, Failure, Kit, Options, State};
+use crate::config::DEFAULT_PORT;
 use crate::control::{Line, read_lines, send_line};
 use crate::game::{Rulebook, Sources};
 use crate::link::{Link, Workbench};
@@ -22,6 +28,8 @@ const OPEN: &str = "(config: (seats: 3, countdown_seconds: 0.1, time_limit_secon
 const STRICT: &str = r#"(config: (walk_ins: false, checksums: Enforce, stall_seconds: 0.5,
     reservations: [(avatar_id: 1, name: "Wren", session_key: "a3f9c1")]))"#;
 const MOST_TICKS: usize = 200;
+/// A replay runs every tick of a pause, so a longer capture is only decoded.
+const LONGEST_REPLAY: Duration = Duration::from_secs(30);
 
 static RULES: LazyLock<[Arc<Rulebook>; 2]> = LazyLock::new(|| {
     [OPEN, STRICT].map(|text| {
@@ -202,4 +210,46 @@ pub fn packages(input: &[u8]) -> Result<(Description, Vec<PackageError>), Packag
         assert!(class.fields.len() <= class.handle_bound as usize, "a handle is out of bounds");
     }
     Ok((game, problems))
+}
+
+/// One file, decoded in every way and replayed with the settings that it carries. Returns what was
+/// printed, and whether a replay agreed with it.
+pub fn captures(input: &[u8]) -> Result<(String, bool), CaptureError> {
+    let mut capture = Capture::open(input)?;
+    let header = capture.header.clone();
+    let sources = header.as_ref().map(|it| it.sources.clone()).unwrap_or_default();
+    let profile = Profile::with(&sources.profile);
+    let (dialect, patience) = (profile.wire, sources.config.stall_seconds.0);
+    if dialect.validate().is_err() {
+        return Ok((String::new(), false));
+    }
+    let (book, filter) = (Codebook::new(profile, sources.game.clone()), Filter::default());
+    let port = header.as_ref().map_or(DEFAULT_PORT, |it| it.server.port());
+    let mut flows = Flows::new(dialect, port, header.as_ref().map(Header::origin));
+    let (mut text, mut summary, mut times) = (Vec::new(), Summary::default(), Vec::new());
+    let mut printer = Printer::new(&mut text, Style { json: false, bits: true }, &filter);
+    let mut json = Printer::new(std::io::sink(), Style { json: true, bits: false }, &filter);
+    let outcome = capture.read(|frame| {
+        times.extend(frame.notes.iter().map(|note| note.at));
+        let Some((passage, state)) = flows.sort(&frame) else { return Ok(()) };
+        let ([first, second, third], diagnosis): &mut ([Dissector; 3], Diagnosis) = state;
+        times.push(passage.at);
+        diagnosis.hear(&book, &passage, patience);
+        first.dissect(&book, &passage, &filter, &mut printer)?;
+        second.dissect(&book, &passage, &filter, &mut json)?;
+        third.dissect(&book, &passage, &filter, &mut summary)
+    });
+    let text = String::from_utf8_lossy(&text).into_owned() + &summary.report().to_string();
+    let steers = |letter: char| letter.is_control() && letter != '\n';
+    assert!(!text.contains(steers), "a capture can drive the terminal: {text:?}");
+    let span = times.iter().max().zip(times.iter().min()).map(|(last, first)| last.since(*first));
+    let rules =
+        span.filter(|&span| span <= LONGEST_REPLAY).and_then(|_| Rulebook::bind(sources).ok());
+    let mut agrees = false;
+    if let Some(rules) = rules.map(Arc::new) {
+        let replay = Replay::load(Capture::open(input)?, dialect, port);
+        let outcomes = [replay.run(&rules), replay.run_exactly(&rules)];
+        agrees = outcomes.map(|it| it.map_err(|difference| difference.to_string()))[0].is_ok();
+    }
+    outcome.map(|()| (text, agrees))
 }

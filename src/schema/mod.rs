@@ -13,7 +13,9 @@ mod show;
 
 pub use catalog::{Catalog, Numbering, SchemaError};
 pub use class::{Class, Direction, Field, Function, Handle};
-pub use description::{ClassEntry, Description, FieldEntry, MapEntry, PackageEntry, Spot};
+pub use description::{
+    ClassEntry, Description, FieldEntry, MapEntry, PackageEntry, Spot, Type, Variable,
+};
 pub use import::{InstallLayout, describe_class};
 pub use literal::Literal;
 pub use package_map::{MapCache, PackageMap};

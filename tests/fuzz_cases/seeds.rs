@@ -1,11 +1,17 @@
 //! A seed is of use only if it gets deep into its target, so each is held to that.
 
 use std::path::Path;
+use std::time::Duration;
 
+use furyd::harness::base::ron_text::RonText;
+use furyd::harness::filming::Filming;
 use furyd::harness::fuzz;
+use furyd::harness::game::Sources;
+use furyd::harness::network::Network;
 use furyd::harness::profile::Profile;
 use furyd::harness::replicate::write_call;
 use furyd::harness::schema::{Description, Field};
+use furyd::harness::server::Order;
 use furyd::harness::wire::{
     BitWriter, BunchHeader, ChannelId, Coding, Member, PACKET_ID_BITS, Value, write_ack, write_text,
 };
@@ -133,5 +139,43 @@ fn the_package_seeds_are_sound() {
     ] {
         let (game, problems) = fuzz::packages(kept("packages", &seed)).unwrap();
         assert!(problems.is_empty() && !game.classes.is_empty(), "{problems:?}");
+    }
+}
+
+#[test]
+fn the_recorded_seeds_decode_and_replay() {
+    let tenths = |count: u64| Duration::from_millis(100 * count);
+    for game in [None, Some(Description::practice())] {
+        let config = r#"(map: "Practice_Duel", mode: "PracticeGame", tick_rate: 10)"#;
+        let config = RonText::new("config", config).parse().unwrap();
+        let mut network = Network::new(Sources { config, game, ..Sources::default() }, 1).unwrap();
+        let mut filming = Filming::start(&mut network, 1);
+        let peer = network.join("?Name=Wren");
+        network.run(tenths(9));
+        network[peer].say("well met", false);
+        network.run(tenths(1));
+        network.order(Order::Shutdown).unwrap();
+        network.run(tenths(2));
+        let seed = filming.develop().pop_last().unwrap().1;
+        let (text, agrees) = fuzz::captures(kept("captures", &seed)).unwrap();
+        assert!(agrees && text.contains("ClientRestart"), "{text}");
+    }
+}
+
+#[test]
+fn the_pcap_and_hex_seeds_decode() {
+    let mut line = BitWriter::default();
+    write_text(HELLO, &Profile::embedded().wire, &mut line);
+    let first =
+        BunchHeader { open: true, sequence: Some(1), ..BunchHeader::on(ChannelId::CONTROL) };
+    let hello = datagram(0, first, &line);
+    let (mut frame, loopback) = (Vec::new(), [127, 0, 0, 1]);
+    let builder = etherparse::PacketBuilder::ethernet2([0; 6], [0; 6]).ipv4(loopback, loopback, 64);
+    builder.udp(1000, 7777).write(&mut frame, &hello).unwrap();
+    let length = frame.len() as u32;
+    let head = [0xA1B2_C3D4, 0x4_0002, 0, 0, 65535, 1, 5, 0, length, length].map(u32::to_le_bytes);
+    let text = format!("# a comment\nC>S {}\nS>C e7 40\n", hex::encode(&hello));
+    for seed in [[head.concat(), frame].concat(), text.into_bytes()] {
+        assert!(fuzz::captures(kept("captures", &seed)).unwrap().0.contains(HELLO));
     }
 }

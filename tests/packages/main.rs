@@ -3,10 +3,15 @@
 #![allow(clippy::unwrap_used)]
 
 mod classes;
+mod commands;
 mod containers;
 mod damage;
+mod doctor;
 mod fallbacks;
 mod games;
+mod install;
 mod limits;
 mod maps;
+#[path = "../support/mod.rs"]
+mod support;
 mod writer;
