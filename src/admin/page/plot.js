@@ -1,0 +1,140 @@
+// A match from above: the map as three SVG paths, drawn once, and one element for each pawn.
+
+import { get } from "./api.js";
+import { make, mark, sync, write } from "./dom.js";
+
+const MOST_ZOOM = 16;
+const LEAST_MARGIN = 300;
+const DENSE_NODES = 400;
+export const TEAM_COLOURS = 8;
+
+const charts = new Map();
+
+export const forgetMaps = () => charts.clear();
+
+// The map's chart if it has arrived. A failed request is made again by the next call.
+function chartOf(map) {
+  if (!charts.has(map)) {
+    charts.set(map, null);
+    get(`maps/${encodeURIComponent(map)}`).then(
+      (markers) => charts.set(map, survey(markers)),
+      () => charts.delete(map),
+    );
+  }
+  return charts.get(map);
+}
+
+// The usual distance from a node to its nearest neighbour, from a sample.
+function spacing(nodes) {
+  const stride = Math.ceil(nodes.length / 50);
+  const gaps = nodes.filter((_, index) => index % stride === 0).map(([x, y]) =>
+    nodes.reduce((least, [u, v]) => Math.min(least, Math.hypot(u - x, v - y) || least), Infinity));
+  return gaps.filter(Number.isFinite).sort((a, b) => a - b)[gaps.length >> 1] ?? LEAST_MARGIN;
+}
+
+function survey({ starts, path_nodes: nodes }) {
+  const spawns = starts.map((start) => start.location);
+  const points = [...spawns, ...nodes];
+  const extent = (axis) => points.reduce(
+    ([low, high], point) => [Math.min(low, point[axis]), Math.max(high, point[axis])],
+    [Infinity, -Infinity],
+  );
+  const [[left, right], [top, bottom]] = [extent(0), extent(1)];
+  const span = Math.max(right - left, bottom - top, LEAST_MARGIN);
+  const reach = Math.min(spacing(nodes), span / 4);
+  const margin = Math.max(span * 0.06, reach * 1.1, LEAST_MARGIN);
+  const dots = (list) => list.map(([x, y]) => `M${x} ${y}h.1`).join("");
+  const r = (span + 2 * margin) / 70;
+  return {
+    box: [left - margin, top - margin, right - left + 2 * margin, bottom - top + 2 * margin],
+    reach,
+    isDense: nodes.length > DENSE_NODES,
+    paths: {
+      floor: dots(points),
+      nodes: dots(nodes),
+      starts: spawns.map(([x, y]) => `M${x} ${y - r}l${r} ${r} ${-r} ${r} ${-r} ${-r}z`).join(""),
+    },
+  };
+}
+
+function svg(tag, attributes) {
+  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  return node;
+}
+
+export class Plot {
+  #frame;
+  #ground = svg("svg", {});
+  #pawns = make("div");
+  #world = make("div", "world", this.#ground, this.#pawns);
+  #chart = null;
+  #zoom = 1;
+  #reportedAt = 0;
+  #gap = 150;
+
+  constructor(frame) {
+    this.#frame = frame;
+    frame.append(this.#world);
+  }
+
+  show(match) {
+    const chart = chartOf(match.map);
+    this.#world.hidden = !chart;
+    if (!chart) return;
+    if (chart !== this.#chart) this.#draw(chart);
+    // A glide that outlasts the usual gap between reports never stops short.
+    const now = performance.now();
+    this.#gap += (Math.min(now - this.#reportedAt, 2000) - this.#gap) / 4;
+    this.#reportedAt = now;
+    this.#pawns.style.setProperty("--glide", `${Math.round(this.#gap * 1.3)}ms`);
+    sync(this.#pawns, match.seats, (seat) => `${match.id}/${seat.id}`, () => this.#pawn());
+  }
+
+  // Keeps the middle of the view where it is. Returns whether it can go further in and out.
+  zoomBy(factor) {
+    const frame = this.#frame;
+    const x = (frame.scrollLeft + frame.clientWidth / 2) / frame.scrollWidth;
+    const y = (frame.scrollTop + frame.clientHeight / 2) / frame.scrollHeight;
+    this.#zoom = Math.min(MOST_ZOOM, Math.max(1, this.#zoom * factor));
+    this.#pawns.style.setProperty("--glide", "0s");
+    this.#world.style.setProperty("--zoom", this.#zoom);
+    frame.classList.toggle("zoomed", this.#zoom > 1);
+    frame.scrollTo(
+      x * frame.scrollWidth - frame.clientWidth / 2,
+      y * frame.scrollHeight - frame.clientHeight / 2,
+    );
+    return [this.#zoom < MOST_ZOOM, this.#zoom > 1];
+  }
+
+  #draw(chart) {
+    this.#chart = chart;
+    const paths = Object.entries(chart.paths).map(([name, d]) => svg("path", { class: name, d }));
+    paths[0].setAttribute("stroke-width", chart.reach * 2);
+    this.#ground.setAttribute("viewBox", chart.box.join(" "));
+    this.#ground.replaceChildren(...paths);
+    this.#world.style.setProperty("--aspect", chart.box[2] / chart.box[3]);
+    this.#world.classList.toggle("dense", chart.isDense);
+  }
+
+  #pawn() {
+    const [nose, dot, tag] = [make("i", "nose"), make("i", "mark"), make("span", "tag clip")];
+    const node = make("div", "pawn", nose, dot, tag);
+    let turns = 0;
+    const update = ({ name, team, control, location: [x, y], yaw }) => {
+      const [left, top, width, height] = this.#chart.box;
+      // A pawn that has left the chart is shown at its edge.
+      const percent = (share) => (Math.min(0.99, Math.max(0.01, share)) * 100).toFixed(3);
+      node.style.transform =
+        `translate(${percent((x - left) / width)}cqw, ${percent((y - top) / height)}cqh)`;
+      // Turn the short way round.
+      const turn = yaw / 65536 - turns;
+      turns += turn - Math.round(turn);
+      nose.style.rotate = `${turns}turn`;
+      mark(node, { team: team % TEAM_COLOURS, control });
+      mark(dot, { control });
+      write(tag, name);
+    };
+    return { node, update };
+  }
+}
