@@ -4,8 +4,12 @@ mod check;
 mod client;
 mod demo;
 mod init;
+mod kick;
 mod options;
+mod remote;
+mod reserve;
 mod serve;
+mod status;
 
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
@@ -28,6 +32,12 @@ enum Command {
     Demo(demo::Args),
     /// Join a server with headless clients
     Client(client::Args),
+    /// Show a running server's matches and connections
+    Status(status::Args),
+    /// Reserve seats on a running server, and print the lines that claim them
+    Reserve(reserve::Args),
+    /// Disconnect or ban a player on a running server
+    Kick(kick::Args),
     /// Write a commented furyd.ron
     Init(init::Args),
     /// Validate the config, profile, avatars and maps without starting
@@ -42,6 +52,9 @@ pub fn run() -> ExitCode {
         Command::Serve(args) => serve::run(args),
         Command::Demo(args) => demo::run(args),
         Command::Client(args) => client::run(args),
+        Command::Status(args) => status::run(args),
+        Command::Reserve(args) => reserve::run(args),
+        Command::Kick(args) => kick::run(args),
         Command::Init(args) => init::run(args),
         Command::Check(args) => check::run(args),
         Command::Completions { shell } => {

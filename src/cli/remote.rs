@@ -1,0 +1,153 @@
+//! Finding a running server and talking to its admin API.
+
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{fmt, fs, io};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use ureq::http::{Response, StatusCode};
+use ureq::{Agent, Body};
+
+use crate::base::text::Escaped;
+use crate::runtime::{Setup, state};
+
+const PATIENCE: Duration = Duration::from_secs(15);
+const MAX_REPLY_BYTES: u64 = 64 << 20;
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Finding the server")]
+pub struct Whereabouts {
+    /// The server's config, which names its state folder [default: furyd.ron, if it is there]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// The admin page's address [default: from the state folder]
+    #[arg(long, value_name = "ADDRESS")]
+    admin: Option<String>,
+    /// The admin token [default: from the state folder]
+    #[arg(long)]
+    token: Option<String>,
+}
+
+impl Whereabouts {
+    pub fn find(self) -> Result<Remote> {
+        let from_state = |name: &str| -> Result<String> {
+            read_note(&Setup::load(self.config.as_deref(), |_| ())?.config().state.join(name))
+        };
+        let address = self.admin.map_or_else(|| from_state(state::ADMIN_ADDRESS), Ok)?;
+        let token = self.token.map_or_else(|| from_state(state::ADMIN_TOKEN), Ok)?;
+        ensure!(token.bytes().all(|byte| byte.is_ascii_graphic()), "that is not a token");
+        // A proxy or a redirect would be handed the token.
+        let settings = Agent::config_builder()
+            .proxy(None)
+            .max_redirects(0)
+            .http_status_as_error(false)
+            .timeout_global(Some(PATIENCE));
+        Ok(Remote {
+            agent: settings.build().into(),
+            address: reachable(&address),
+            authorization: format!("Bearer {token}"),
+        })
+    }
+}
+
+fn read_note(path: &Path) -> Result<String> {
+    match fs::read_to_string(path) {
+        Ok(text) => Ok(text.trim().into()),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => bail!(
+            "no server with an admin page is running here: there is no {}. Start `furyd serve`, \
+             run this in its folder, or give --admin and --token",
+            path.display()
+        ),
+        Err(error) => Err(error).with_context(|| format!("cannot read {}", path.display())),
+    }
+}
+
+/// Takes the page's URL too. A wildcard can be listened on, but not connected to.
+fn reachable(address: &str) -> String {
+    let address =
+        address.trim_start_matches("http://").split(['/', '?']).next().unwrap_or_default();
+    match address.parse::<SocketAddr>() {
+        Ok(SocketAddr::V4(at)) if at.ip().is_unspecified() => {
+            format!("{}:{}", Ipv4Addr::LOCALHOST, at.port())
+        }
+        Ok(SocketAddr::V6(at)) if at.ip().is_unspecified() => {
+            format!("[{}]:{}", Ipv6Addr::LOCALHOST, at.port())
+        }
+        _ => address.into(),
+    }
+}
+
+pub struct Remote {
+    agent: Agent,
+    address: String,
+    authorization: String,
+}
+
+impl Remote {
+    pub fn get<T: DeserializeOwned>(&self, route: &str) -> Result<T> {
+        let request = self.agent.get(self.url(route));
+        self.read(request.header("Authorization", &self.authorization).call())
+    }
+
+    pub fn post<T: DeserializeOwned>(&self, route: &str, body: &Value) -> Result<T> {
+        let request = self.agent.post(self.url(route));
+        self.read(request.header("Authorization", &self.authorization).send_json(body))
+    }
+
+    fn url(&self, route: &str) -> String {
+        format!("http://{}/api/{route}", self.address)
+    }
+
+    fn read<T: DeserializeOwned>(&self, sent: Result<Response<Body>, ureq::Error>) -> Result<T> {
+        let address = &self.address;
+        let mut response = sent.map_err(|error| {
+            anyhow!("no server answers at {address}; is `furyd serve` running? ({error})")
+        })?;
+        let stranger = || anyhow!("what answers at {address} is not this version of furyd");
+        let reply: Value = match response.status() {
+            StatusCode::NO_CONTENT => Value::Null,
+            _ => {
+                let body = response.body_mut().with_config().limit(MAX_REPLY_BYTES);
+                body.read_json().map_err(|_| stranger())?
+            }
+        };
+        if !response.status().is_success() {
+            bail!("{}", Escaped(reply["error"].as_str().ok_or_else(stranger)?));
+        }
+        serde_json::from_value(reply).map_err(|_| stranger())
+    }
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Connection {
+    pub id: u64,
+    pub address: SocketAddr,
+    pub name: Option<String>,
+    pub stage: String,
+    pub ping_ms: u32,
+    pub loss: f32,
+    pub verdict: Option<String>,
+}
+
+impl fmt::Display for Connection {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = Escaped(self.name.as_deref().unwrap_or("a client with no name"));
+        write!(out, "{name} (connection {} from {})", self.id, self.address)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn urls_and_wildcards_become_addresses_to_connect_to() {
+        assert_eq!(reachable("http://localhost:7777/?token=abc"), "localhost:7777");
+        assert_eq!(reachable("0.0.0.0:80"), "127.0.0.1:80");
+        assert_eq!(reachable("[::]:80"), "[::1]:80");
+    }
+}

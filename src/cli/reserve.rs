@@ -1,0 +1,88 @@
+//! `furyd reserve`: seats on a running server, and the lines that claim them.
+
+use std::io::{self, Write};
+
+use anyhow::{Result, ensure};
+use serde::Deserialize;
+use serde_json::json;
+
+use super::remote::Whereabouts;
+use crate::base::text::Escaped;
+use crate::config::{AvatarId, Dossier, GroupId, SessionKey, SpawnPoint, TeamId};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// Several names are a party: all get into one match, or none
+    #[arg(value_name = "NAME")]
+    names: Vec<String>,
+    /// The team, counted from 0
+    #[arg(long)]
+    team: Option<u8>,
+    /// Players of one group are kept in one match and team
+    #[arg(long)]
+    group: Option<i32>,
+    /// The avatar's id
+    #[arg(long, value_name = "ID")]
+    avatar: Option<i32>,
+    /// A spawn point, by number or name
+    #[arg(long, value_name = "POINT")]
+    spawn: Option<String>,
+    /// The session key [default: a random one]
+    #[arg(long)]
+    key: Option<String>,
+    /// An open match
+    #[arg(long = "match", value_name = "ID", conflicts_with_all = ["map", "mode"])]
+    in_match: Option<u32>,
+    /// One of the hosted maps
+    #[arg(long)]
+    map: Option<String>,
+    /// One of the hosted modes
+    #[arg(long)]
+    mode: Option<String>,
+    #[command(flatten)]
+    server: Whereabouts,
+}
+
+#[derive(Deserialize)]
+struct Reserved {
+    #[serde(rename = "match")]
+    in_match: u32,
+    seats: Vec<Seat>,
+}
+
+#[derive(Deserialize)]
+struct Seat {
+    seat: u32,
+    name: Option<String>,
+    command: String,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    ensure!(
+        args.names.len() < 2
+            || (args.key.is_none() && args.avatar.is_none() && args.spawn.is_none()),
+        "players cannot share --key, --avatar or --spawn; reserve them one at a time"
+    );
+    let shared = Dossier {
+        name: None,
+        avatar_id: args.avatar.map(AvatarId),
+        team: args.team.map(TeamId),
+        group: args.group.map(GroupId),
+        spawn_point: args
+            .spawn
+            .map(|point| point.parse().map_or(SpawnPoint::Named(point), SpawnPoint::Position)),
+        session_key: args.key.map(SessionKey::new),
+    };
+    let party: Vec<_> = (0..args.names.len().max(1))
+        .map(|index| Dossier { name: args.names.get(index).cloned(), ..shared.clone() })
+        .collect();
+    let wish =
+        json!({ "party": party, "match": args.in_match, "map": args.map, "mode": args.mode });
+    let Reserved { in_match, seats } = args.server.find()?.post("reservations", &wish)?;
+    let mut out = io::stdout().lock();
+    for Seat { seat, name, command } in seats {
+        let name = Escaped(name.as_deref().unwrap_or("The player"));
+        writeln!(out, "{name} has seat {seat} in match {in_match}:\n  {}", Escaped(&command))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,124 @@
+//! `furyd status`: what a running server is doing.
+
+use std::io::{self, Write};
+
+use anyhow::Result;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::remote::{Connection, Whereabouts};
+use crate::base::text::Escaped;
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// Print the whole status as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    server: Whereabouts,
+}
+
+#[derive(Deserialize)]
+struct Status {
+    name: String,
+    version: String,
+    practice: bool,
+    uptime_seconds: u64,
+    join_address: String,
+    matches: Vec<Match>,
+    connections: Vec<Connection>,
+    bans: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct Match {
+    id: u32,
+    map: String,
+    phase: String,
+    remaining_seconds: Option<u64>,
+    capacity: usize,
+    seats: Vec<Seat>,
+}
+
+#[derive(Deserialize)]
+struct Seat {
+    id: u32,
+    name: String,
+    team: u8,
+    control: String,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let status: Value = args.server.find()?.get("status")?;
+    let mut out = io::stdout().lock();
+    if args.json {
+        writeln!(out, "{status:#}")?;
+    } else {
+        describe(&serde_json::from_value(status)?, &mut out)?;
+    }
+    Ok(())
+}
+
+fn describe(status: &Status, out: &mut impl Write) -> io::Result<()> {
+    writeln!(
+        out,
+        "{} at {}: furyd {}{}, up {}",
+        Escaped(&status.name),
+        Escaped(&status.join_address),
+        Escaped(&status.version),
+        if status.practice { ", practice game" } else { "" },
+        clock(status.uptime_seconds),
+    )?;
+    if status.matches.is_empty() {
+        writeln!(out, "\nNo match is open.")?;
+    }
+    for game in &status.matches {
+        let left = game.remaining_seconds.map(|left| format!(" ({} left)", clock(left)));
+        writeln!(
+            out,
+            "\nMatch {} on {}: {}{}, {} of {} seats",
+            game.id,
+            Escaped(&game.map),
+            Escaped(&game.phase),
+            left.unwrap_or_default(),
+            game.seats.len(),
+            game.capacity,
+        )?;
+        for Seat { id, name, team, control } in &game.seats {
+            let control = Escaped(control).to_string();
+            writeln!(out, "  seat {id:<3} team {team}  {control:<12} {}", Escaped(name))?;
+        }
+    }
+    if !status.connections.is_empty() {
+        writeln!(
+            out,
+            "\nConnections\n  id    address                stage       ping   loss  name"
+        )?;
+    }
+    for it in &status.connections {
+        writeln!(
+            out,
+            "  {:<5} {:<22} {:<9} {:>3} ms {:>5.1}%  {}",
+            it.id,
+            it.address,
+            Escaped(&it.stage).to_string(),
+            it.ping_ms,
+            it.loss * 100.0,
+            Escaped(it.name.as_deref().unwrap_or("-")),
+        )?;
+        if let Some(verdict) = &it.verdict {
+            writeln!(out, "        This client {}.", Escaped(verdict))?;
+        }
+    }
+    if !status.bans.is_empty() {
+        writeln!(out, "\nBanned: {}", Escaped(&status.bans.join(", ")))?;
+    }
+    Ok(())
+}
+
+fn clock(seconds: u64) -> String {
+    match (seconds / 3600, seconds / 60 % 60, seconds % 60) {
+        (0, minutes, seconds) => format!("{minutes}:{seconds:02}"),
+        (hours, minutes, seconds) => format!("{hours}:{minutes:02}:{seconds:02}"),
+    }
+}
