@@ -1,0 +1,134 @@
+use std::net::{TcpListener, UdpSocket};
+
+use serde_json::json;
+
+use crate::player::Player;
+use crate::rig::Rig;
+use crate::support::{Home, eventually};
+
+/// Each route in the documentation, with its variable parts filled in.
+fn documented_routes() -> Vec<(&'static str, String)> {
+    let rows = include_str!("../../docs/api.md").lines().filter_map(|row| row.strip_prefix("| `"));
+    let routes = rows.filter_map(|row| {
+        let cell = row.split('`').next()?;
+        let (method, path) = cell.split_once(' ').unwrap_or(("GET", cell));
+        let part = |part| match part {
+            "{address}" => "192.0.2.1",
+            "{id}" | "{seat}" | "{name}" => "1",
+            fixed => fixed,
+        };
+        path.starts_with('/')
+            .then(|| (method, path.split('/').map(part).collect::<Vec<_>>().join("/")))
+    });
+    routes.collect()
+}
+
+#[test]
+fn every_documented_route_exists_and_needs_the_token() {
+    let (rig, routes) = (Rig::start(&[]), documented_routes());
+    assert_eq!(routes.len(), 21);
+    let longer = format!("Bearer {}0", rig.token);
+    let shorter = format!("Bearer {}", &rig.token[1..]);
+    for (method, path) in routes {
+        rig.raw(method, &path, &[], "").refused(401, "token");
+        rig.raw(method, &format!("{path}?token="), &[], "").refused(401, "token");
+        for wrong in ["Bearer", &longer, &shorter, &rig.token] {
+            rig.raw(method, &path, &[("Authorization", wrong)], "").refused(401, "token");
+        }
+        let reply = rig.raw(method, &format!("{path}?token={}", rig.token), &[], "");
+        assert!(![401, 405].contains(&reply.status), "{method} {path}");
+        assert!(!reply.text().contains("no such route"), "{method} {path}");
+    }
+}
+
+#[test]
+fn foreign_hosts_and_origins_are_refused_even_with_the_token() {
+    let rig = Rig::with_config(r#"(public_address: "fury.example:7777")"#);
+    let (api, own) = (format!("/api/bans?token={}", rig.token), format!("http://{}", rig.admin));
+    for path in ["/", &api] {
+        for host in ["localhost:1", "[::1]:7777", "fury.example"] {
+            assert_eq!(rig.raw("GET", path, &[("Host", host)], "").status, 200, "{host}");
+        }
+        for host in ["other.example", "localhost.example", "192.0.2.1:7777"] {
+            rig.raw("GET", path, &[("Host", host)], "").refused(403, "Host");
+        }
+    }
+    let ban = r#"{"address": "192.0.2.1"}"#;
+    for origin in ["http://other.example", "null", "http://127.0.0.1:1", &format!("{own}.example")]
+    {
+        rig.raw("POST", &api, &[("Origin", origin)], ban).refused(403, "Origin");
+    }
+    assert_eq!(rig.get("/api/bans"), json!([]));
+    rig.raw("POST", &api, &[("Origin", &own)], ban).expect(204);
+}
+
+#[test]
+fn a_body_has_a_size_limit() {
+    let rig = Rig::start(&[]);
+    let padded = |length: usize| format!("{{{}}}", " ".repeat(length - 2));
+    rig.send("POST", "/api/reservations", &padded(65_536)).expect(201);
+    rig.send("POST", "/api/reservations", &padded(65_537)).refused(413, "65536 bytes");
+}
+
+#[test]
+fn bad_requests_are_refused_in_json_and_change_nothing() {
+    let rig = Rig::start(&[]);
+    let deep = format!(r#"{{"name": {}"#, "[".repeat(10_000));
+    let crowd = json!({ "party": vec![json!({}); 5000] }).to_string();
+    for (body, words) in [
+        ("{", "EOF"),
+        ("[1]", "JSON object"),
+        (&deep, "recursion"),
+        (&crowd, "at most"),
+        (r#"{"nmae": "Wren"}"#, "nmae"),
+        (r#"{"party": [{"nmae": "Wren"}]}"#, "nmae"),
+        (r#"{"party": [{}], "name": "Wren"}"#, "beside `party`"),
+        (r#"{"party": []}"#, "empty"),
+        (r#"{"team": 300}"#, "300"),
+        (r#"{"name": "a\nb"}"#, "control characters"),
+        (r#"{"session_key": "a b"}"#, "session_key"),
+        (r#"{"map": "Nowhere"}"#, "Practice_Yard"),
+        (r#"{"match": 1, "map": "Practice_Yard"}"#, "either"),
+    ] {
+        rig.send("POST", "/api/reservations", body).refused(400, words);
+    }
+    rig.post("/api/matches/1/start", json!({ "now": true })).refused(400, "now");
+    rig.post("/api/bans", json!({ "address": "Wren" })).refused(400, "IP address");
+    rig.send("GET", "/api/matches/one", "").refused(400, "one");
+    rig.send("GET", "/api/matches/1", "").refused(404, "no match 1");
+    rig.send("GET", "/api/nothing", "").refused(404, "no such route");
+    rig.send("DELETE", "/api/status", "").refused(405, "method");
+    assert_eq!(rig.get("/api/matches"), json!([]));
+}
+
+#[test]
+fn the_page_is_locked_down_and_only_its_files_are_cached() {
+    let rig = Rig::start(&[]);
+    for reply in [
+        rig.raw("GET", "/", &[], ""),
+        rig.raw("GET", "/metrics", &[], ""),
+        rig.send("GET", "/api/status", ""),
+    ] {
+        let policy = reply.headers["content-security-policy"].to_str().unwrap();
+        assert!(policy.starts_with("default-src 'none'") && !policy.contains("unsafe"), "{policy}");
+        assert_eq!(reply.headers["x-content-type-options"], "nosniff");
+        assert_eq!(reply.headers["cache-control"], "no-store");
+    }
+    let script = rig.raw("GET", "/main.js", &[], "");
+    let tag = script.headers["etag"].to_str().unwrap();
+    assert_eq!(rig.raw("GET", "/main.js", &[("If-None-Match", tag)], "").status, 304);
+    assert_eq!(rig.raw("GET", "/plot.js", &[("If-None-Match", tag)], "").status, 200);
+}
+
+#[test]
+fn a_taken_default_port_only_warns() {
+    let taken = eventually("a port that is free for TCP and UDP", || {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        UdpSocket::bind(listener.local_addr().unwrap()).is_ok().then_some(listener)
+    });
+    let home = Home::new();
+    let (server, game) = home.serve(&["--bind", &taken.local_addr().unwrap().to_string()]);
+    assert!(server.wait_for("WARN").contains("admin"), "{}", server.output());
+    assert!(Player::join(game, "").client.world.pawn().is_some());
+    assert!(!home.path("state/admin-address").exists());
+}

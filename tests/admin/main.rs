@@ -1,0 +1,15 @@
+//! The admin API, the live page and the subcommands that use them, against the real binary.
+
+// A helper that panics fails its test.
+#![allow(clippy::unwrap_used)]
+
+mod commands;
+mod guards;
+mod orders;
+mod page;
+mod player;
+mod reading;
+mod rig;
+#[path = "../support/mod.rs"]
+mod support;
+mod webdriver;

@@ -1,0 +1,109 @@
+use serde_json::json;
+
+use crate::player::Player;
+use crate::rig::Rig;
+use crate::webdriver::Browser;
+
+const MARKUP: &str = "<img src=x onerror=window.hit=1>";
+
+fn open(rig: &Rig) -> Browser {
+    let browser = Browser::start();
+    browser.open(&format!("http://{}/?token={}", rig.admin, rig.token));
+    browser.sees("#link", "Connected");
+    browser
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_seat_is_reserved_claimed_walked_and_kicked() {
+    let rig = Rig::start(&[]);
+    let browser = open(&rig);
+    assert_eq!(browser.eval("location.href"), format!("http://{}/", rig.admin));
+    browser.sees("#no-match", "No match is open");
+
+    browser.click("#reserve-open");
+    browser.type_in("#reserve-names", "Wren");
+    browser.click("#reserve-submit");
+    let line = browser.sees("#reserve-lines code", "Fury.exe ");
+    // Plain http to another machine has no clipboard API.
+    browser.eval("delete Navigator.prototype.clipboard");
+    browser.eval("document.oncopy = (event) => window.copied = event.target.value");
+    browser.click("#reserve-lines button");
+    assert_eq!(browser.eval("window.copied"), line);
+    browser.click("#reserve-close");
+    browser.sees("#plot .pawn[data-control=placeholder]", "Wren");
+
+    let mut client = rig.walker(&["--key", line.split_once("?SessionKey=").unwrap().1]);
+    browser.sees("#plot .pawn[data-control=player]", "Wren");
+    browser.sees("#connections .progress", "Walking");
+    let place = "document.querySelector('#plot .pawn').getBoundingClientRect().x";
+    browser.until(&format!("Math.abs({place} - {}) > 10", browser.eval(place)));
+
+    browser.click("#connections .kick");
+    assert!(!client.wait().success());
+    assert!(client.output().contains("KICKED"), "{}", client.output());
+    browser.until("!document.querySelector('#connections li')");
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn names_and_chat_stay_text() {
+    let rig = Rig::start(&[]);
+    let browser = open(&rig);
+    let mut player = Player::join(rig.game, &format!("?Name={MARKUP}"));
+    assert!(player.client.say(MARKUP, false));
+    player.until("the line to arrive", |_| rig.get("/api/status")["chat"].get(0).cloned());
+    for selector in ["#plot .tag", "#seats li", "#connections .who", "#chat b", "#chat bdi"] {
+        browser.sees(selector, MARKUP);
+    }
+    assert_eq!(
+        browser.eval("[document.querySelectorAll('main img').length, 'hit' in window]"),
+        json!([0, false])
+    );
+    assert_eq!(browser.command("se/log", json!({ "type": "browser" })), Ok(json!([])));
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn the_buttons_run_a_match() {
+    let rig = Rig::start(&[]);
+    let browser = open(&rig);
+    let mut player = Player::join(rig.game, "");
+    browser.click("#add-bot");
+    browser.sees("#plot .pawn[data-control=bot]", "");
+    browser.click("#start");
+    browser.sees("#match-phase", "Live");
+    browser.click("#end");
+    browser.click("#confirm-yes");
+    browser.sees("#match-phase", "Over");
+    browser.type_in("#announce-text", "Good game\n");
+    browser.sees("#chat .host", "Good game");
+    browser.click("#connections .danger");
+    browser.click("#confirm-yes");
+    browser.sees("#bans", "127.0.0.1");
+    assert!(player.refusal().contains("BANNED"));
+    browser.click("#bans button");
+    browser.sees("#toast", "Lifted the ban");
+    assert_eq!(rig.get("/api/bans"), json!([]));
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn the_page_says_when_it_lacks_the_token_or_the_server() {
+    let (rig, browser) = (Rig::start(&[]), Browser::start());
+    browser.open(&format!("http://{}/", rig.admin));
+    browser.sees("#gate", "needs the admin token");
+    browser.type_in("#gate-token", "wrong\n");
+    browser.sees("#gate-reason", "did not accept");
+    browser.type_in("#gate-token", &format!("{}\n", rig.token));
+    browser.sees("#link", "Connected");
+    browser.command("refresh", json!({})).unwrap();
+    browser.sees("#link", "Connected");
+
+    let address = rig.admin.clone();
+    let home = rig.kill();
+    browser.sees("#lost", "Lost the server");
+    let _rig = Rig::start_in(home, &["--admin", &address]);
+    browser.sees("#link", "Connected");
+    assert_eq!(browser.eval("document.getElementById('lost').hidden"), true);
+}

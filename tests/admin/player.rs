@@ -1,0 +1,59 @@
+//! A headless client in the test's own process, so that the test can see what reaches it.
+
+use std::net::{SocketAddr, UdpSocket};
+use std::time::Instant;
+
+use furyd::harness::base::Moment;
+use furyd::harness::client::{Client, Failure, Happening, Kit, Options, State};
+use furyd::harness::profile::Profile;
+use furyd::harness::schema::Description;
+
+use crate::support::eventually;
+
+pub struct Player {
+    pub client: Client,
+    socket: UdpSocket,
+    began: Instant,
+}
+
+impl Player {
+    pub fn connect(server: SocketAddr, options: &str) -> Self {
+        let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
+        socket.connect(server).unwrap();
+        socket.set_nonblocking(true).unwrap();
+        let profile = Profile::embedded();
+        let kit = Kit::new(profile.clone(), profile.catalog(Description::practice()));
+        let options = Options { url_options: format!("{options}?Practice"), ..Options::default() };
+        Self { client: Client::new(kit, options, Moment::START), socket, began: Instant::now() }
+    }
+
+    pub fn join(server: SocketAddr, options: &str) -> Self {
+        let mut player = Self::connect(server, options);
+        player.until("the player to walk", |client| client.is_walking().then_some(()));
+        player
+    }
+
+    /// The client only runs during this call.
+    pub fn until<T>(&mut self, what: &str, mut found: impl FnMut(&mut Client) -> Option<T>) -> T {
+        eventually(what, || {
+            let (now, mut buffer) = (Moment::START + self.began.elapsed(), [0; 2048]);
+            while let Ok(length) = self.socket.recv(&mut buffer) {
+                self.client.handle_datagram(now, &buffer[..length]);
+            }
+            self.client.frame(now, |bytes| drop(self.socket.send(bytes)));
+            found(&mut self.client)
+        })
+    }
+
+    pub fn hears<T>(&mut self, mut pick: impl FnMut(Happening) -> Option<T>) -> T {
+        self.until("a happening", |client| client.happenings().find_map(&mut pick))
+    }
+
+    /// The words of the server's FAILURE line.
+    pub fn refusal(&mut self) -> String {
+        self.until("a refusal", |client| match client.state() {
+            State::Failed(Failure::Refused(reason)) => Some(reason.clone()),
+            _ => None,
+        })
+    }
+}

@@ -1,0 +1,120 @@
+//! Just enough WebDriver to use a page in headless Chromium. `chromedriver` must be on the PATH.
+
+use std::fs::File;
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::rig::agent;
+use crate::support::{Home, Running, eventually};
+
+const ELEMENT: &str = "element-6066-11e4-a52e-4f735466cecf";
+
+pub struct Browser {
+    session: String,
+    _driver: Running,
+    _home: Home,
+}
+
+impl Browser {
+    pub fn start() -> Self {
+        let home = Home::new();
+        let log = home.path("driver.log");
+        let mut command = Command::new("chromedriver");
+        command.arg("--port=0").stdout(File::create(&log).unwrap());
+        let driver = Running { child: command.spawn().expect("chromedriver is on the PATH"), log };
+        let line = driver.wait_for("started successfully on port");
+        let port = line.rsplit(' ').next().unwrap().trim_end_matches('.');
+
+        let profile = format!("--user-data-dir={}", home.path("profile").display());
+        let mut args = vec![
+            "--headless",
+            "--window-size=1280,1400",
+            "--disable-gpu",
+            "--disable-dev-shm-usage",
+            "--disable-quic",
+            "--no-first-run",
+            "--disable-background-networking",
+            "--disable-component-update",
+            "--disable-sync",
+            &profile,
+        ];
+        args.extend(is_root(&home).then_some("--no-sandbox"));
+        let wanted = json!({ "capabilities": { "alwaysMatch": { "goog:chromeOptions": { "args": args } } } });
+        let url = format!("http://127.0.0.1:{port}/session");
+        let id = post(&url, wanted).unwrap()["sessionId"].take();
+        Self { session: format!("{url}/{}", id.as_str().unwrap()), _driver: driver, _home: home }
+    }
+
+    pub fn command(&self, path: &str, body: Value) -> Result<Value, Value> {
+        post(&format!("{}/{path}", self.session), body)
+    }
+
+    pub fn open(&self, url: &str) {
+        self.command("url", json!({ "url": url })).unwrap();
+    }
+
+    pub fn eval(&self, expression: &str) -> Value {
+        let script = format!("return {expression}");
+        self.command("execute/sync", json!({ "script": script, "args": [] })).unwrap()
+    }
+
+    pub fn until(&self, expression: &str) {
+        eventually(expression, || (self.eval(expression) == true).then_some(()));
+    }
+
+    /// Waits until a visible element that matches holds `words`, and returns all its text.
+    pub fn sees(&self, selector: &str, words: &str) -> String {
+        let expression = format!(
+            "[...document.querySelectorAll({})].filter(it => it.checkVisibility())
+                .map(it => it.textContent).find(text => text.includes({}))",
+            json!(selector),
+            json!(words),
+        );
+        eventually(&format!("{words:?} in {selector}"), || {
+            self.eval(&expression).as_str().map(Into::into)
+        })
+    }
+
+    pub fn click(&self, selector: &str) {
+        self.act(selector, "click", &json!({}));
+    }
+
+    pub fn type_in(&self, selector: &str, text: &str) {
+        self.act(selector, "value", &json!({ "text": text }));
+    }
+
+    /// Tries again until the element is there and can be used.
+    fn act(&self, selector: &str, action: &str, body: &Value) {
+        eventually(selector, || {
+            let query = json!({ "using": "css selector", "value": selector });
+            let found = self.command("element", query).ok()?;
+            self.command(&format!("element/{}/{action}", found[ELEMENT].as_str()?), body.clone())
+                .ok()
+        });
+    }
+}
+
+impl Drop for Browser {
+    /// Killing the driver alone would leave Chromium running.
+    fn drop(&mut self) {
+        let _ = agent().delete(&self.session).call();
+    }
+}
+
+fn post(url: &str, body: Value) -> Result<Value, Value> {
+    let mut response = agent().post(url).send_json(body).unwrap();
+    let value = response.body_mut().read_json::<Value>().unwrap()["value"].take();
+    if response.status().is_success() { Ok(value) } else { Err(value) }
+}
+
+/// Chromium's sandbox refuses to start as root. A new folder belongs to whoever made it.
+#[cfg(unix)]
+fn is_root(home: &Home) -> bool {
+    std::os::unix::fs::MetadataExt::uid(&home.path("").metadata().unwrap()) == 0
+}
+
+#[cfg(not(unix))]
+fn is_root(_: &Home) -> bool {
+    false
+}
