@@ -135,7 +135,12 @@ impl Conversation {
             let text = match read_text(&mut rest) {
                 Ok(text) => text,
                 Err(error) => {
-                    return emit(self, unread(&format!("no control line: {error}"), None), start, 0);
+                    return emit(
+                        self,
+                        unread(&format!("no control line: {error}"), None),
+                        start,
+                        0,
+                    );
                 }
             };
             if let (Line::Uses { id, package }, true) =

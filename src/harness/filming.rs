@@ -25,7 +25,9 @@ impl Filming {
         let (rules, tap) = (network.server.rules().clone(), recorder.clone());
         network.set_tap(move |server, sight| match sight {
             Sight::Event { event, .. } => tap.borrow_mut().note_event(event, server.memory()),
-            Sight::Datagram { at, peer, way, bytes } => tap.borrow_mut().note_datagram(at, peer, way == Way::ToServer, bytes),
+            Sight::Datagram { at, peer, way, bytes } => {
+                tap.borrow_mut().note_datagram(at, peer, way == Way::ToServer, bytes)
+            }
         });
         let server = (Ipv4Addr::LOCALHOST, DEFAULT_PORT).into();
         Self { recorder, tapes: Tapes::new(Studio { rules, server, started: STARTED, seed }) }
@@ -34,6 +36,10 @@ impl Filming {
     /// What each file has grown by since the last call.
     pub fn develop(&mut self) -> BTreeMap<Tape, Vec<u8>> {
         let footage = self.tapes.encode(self.recorder.borrow_mut().take_entries());
-        footage.expect("memory does not fill up as a disk does").into_iter().map(|it| (it.tape, it.bytes)).collect()
+        footage
+            .expect("memory does not fill up as a disk does")
+            .into_iter()
+            .map(|it| (it.tape, it.bytes))
+            .collect()
     }
 }

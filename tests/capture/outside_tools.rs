@@ -31,10 +31,20 @@ fn shared_conformance_client_decodes_whole_and_replays_without_its_install() {
 
     let home = Home::new();
     let (furyd, folder) = (env!("CARGO_BIN_EXE_furyd"), home.path("rec"));
-    home.write("recording-furyd", format!("#!/bin/sh\nexec '{furyd}' \"$@\" --record '{}'\n", folder.display()));
-    std::fs::set_permissions(home.path("recording-furyd"), PermissionsExt::from_mode(0o700)).unwrap();
-    let scenarios = ["join", "no-install", "reserved", "rejoin", "chat", "teleport", "lossy", "tampered"];
-    output_of(Command::new(in_project("../shared/conformance/check")).arg("run").arg(home.path("recording-furyd")).args(scenarios));
+    home.write(
+        "recording-furyd",
+        format!("#!/bin/sh\nexec '{furyd}' \"$@\" --record '{}'\n", folder.display()),
+    );
+    std::fs::set_permissions(home.path("recording-furyd"), PermissionsExt::from_mode(0o700))
+        .unwrap();
+    let scenarios =
+        ["join", "no-install", "reserved", "rejoin", "chat", "teleport", "lossy", "tampered"];
+    output_of(
+        Command::new(in_project("../shared/conformance/check"))
+            .arg("run")
+            .arg(home.path("recording-furyd"))
+            .args(scenarios),
+    );
     let files = files_in(folder);
     assert!(files.len() >= scenarios.len());
     for file in &files {

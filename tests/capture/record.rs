@@ -13,7 +13,10 @@ fn a_killed_server_leaves_one_readable_file_a_match_and_one_for_the_refused() {
     eventually("three files", || (files_in(home.path("rec")).len() == 3).then_some(()));
     drop(server);
     let files = files_in(home.path("rec"));
-    assert!(files[0].ends_with("match-0001.pcapng") && files[2].ends_with("unseated.pcapng"), "{files:?}");
+    assert!(
+        files[0].ends_with("match-0001.pcapng") && files[2].ends_with("unseated.pcapng"),
+        "{files:?}"
+    );
     assert!(home.ok(&["decode", &files[2]]).contains("FAILURE WRONGSID"));
     for file in &files {
         Home::new().ok(&["replay", file]);

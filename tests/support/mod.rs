@@ -56,20 +56,24 @@ impl Home {
 
     /// The standard output of a run that must succeed.
     pub fn ok(&self, args: &[&str]) -> String {
-        let run = assert_cmd::Command::from_std(self.command(args)).timeout(PATIENCE).assert().success();
+        let run =
+            assert_cmd::Command::from_std(self.command(args)).timeout(PATIENCE).assert().success();
         String::from_utf8_lossy(&run.get_output().stdout).into()
     }
 
     /// All the output of a run that must end with an error, and not with a panic.
     pub fn fails(&self, args: &[&str]) -> String {
-        let run = assert_cmd::Command::from_std(self.command(args)).timeout(PATIENCE).assert().code(1);
-        String::from_utf8_lossy(&[&run.get_output().stdout[..], &run.get_output().stderr].concat()).into()
+        let run =
+            assert_cmd::Command::from_std(self.command(args)).timeout(PATIENCE).assert().code(1);
+        String::from_utf8_lossy(&[&run.get_output().stdout[..], &run.get_output().stderr].concat())
+            .into()
     }
 
     /// Starts a command in the background, with all its output in the file `log`.
     pub fn spawn(&self, args: &[&str], log: &str) -> Running {
         let file = File::create(self.path(log)).unwrap();
-        let child = self.command(args).stdout(file.try_clone().unwrap()).stderr(file).spawn().unwrap();
+        let child =
+            self.command(args).stdout(file.try_clone().unwrap()).stderr(file).spawn().unwrap();
         Running { child, log: self.path(log) }
     }
 
@@ -78,7 +82,8 @@ impl Home {
         let bind: &[&str] = if args.contains(&"--bind") { &[] } else { &["--bind", "127.0.0.1:0"] };
         let server = self.spawn(&[&["serve"], bind, args].concat(), "server.log");
         let line = server.wait_for("listening on UDP ");
-        let address = line.split("UDP ").nth(1).unwrap().split('"').next().unwrap().parse().unwrap();
+        let address =
+            line.split("UDP ").nth(1).unwrap().split('"').next().unwrap().parse().unwrap();
         (server, address)
     }
 }
@@ -98,8 +103,14 @@ impl Running {
     pub fn wait_for(&self, text: &str) -> String {
         eventually(&format!("{text:?} in {}", self.log.display()), || {
             let output = self.output();
-            assert!(output.contains(text) || !output.lines().any(|line| line.starts_with("error: ")), "{output}");
-            output.split_inclusive('\n').find(|line| line.contains(text) && line.ends_with('\n')).map(|line| line.trim().into())
+            assert!(
+                output.contains(text) || !output.lines().any(|line| line.starts_with("error: ")),
+                "{output}"
+            );
+            output
+                .split_inclusive('\n')
+                .find(|line| line.contains(text) && line.ends_with('\n'))
+                .map(|line| line.trim().into())
         })
     }
 
