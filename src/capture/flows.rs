@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::read::Frame;
 use crate::base::Moment;
 use crate::link::nearest;
-use crate::server::PRESUMED_DEAD;
+use crate::server::Pulse;
 use crate::wire::{ChannelId, Datagram, Dialect, PACKET_ID_BITS, WireError};
 
 /// Past this many connections, the half that has been idle longest is forgotten.
@@ -29,6 +29,7 @@ struct Flow<T> {
     connection: u64,
     newest_packet: i64,
     heard_at: Moment,
+    pulse: Pulse,
     has_quit: bool,
     state: T,
 }
@@ -70,7 +71,7 @@ impl<T: Default> Flows<T> {
         let restarts = |flow: &Flow<T>| {
             flow.has_quit
                 || (id.is_some_and(|id| i64::from(id) < flow.newest_packet)
-                    && at.since(flow.heard_at) >= PRESUMED_DEAD)
+                    && flow.pulse.has_stopped(at))
         };
         if greets && to_server && self.flows.get(&key).is_some_and(restarts) {
             self.flows.remove(&key);
@@ -82,6 +83,7 @@ impl<T: Default> Flows<T> {
                 connection: self.connections,
                 newest_packet: 0,
                 heard_at: at,
+                pulse: Pulse::new(at),
                 has_quit: false,
                 state: T::default(),
             }
@@ -92,6 +94,7 @@ impl<T: Default> Flows<T> {
             flow.newest_packet =
                 flow.newest_packet.max(nearest(id, flow.newest_packet, PACKET_ID_BITS));
             flow.heard_at = at;
+            flow.pulse.feel(&datagram, at);
             flow.has_quit |= datagram
                 .bunches()
                 .any(|it| it.header.close && it.header.channel == ChannelId::CONTROL);

@@ -57,3 +57,9 @@ pub mod client {
 pub mod capture {
     pub use crate::capture::*;
 }
+
+pub mod runtime {
+    #[cfg(target_os = "linux")]
+    pub use crate::runtime::batched::Batched;
+    pub use crate::runtime::{Swarm, socket};
+}

@@ -1,7 +1,7 @@
 //! The only sockets, clock, signals and files.
 
 #[cfg(target_os = "linux")]
-mod batched;
+pub mod batched;
 mod clock;
 pub mod files;
 mod game_loop;

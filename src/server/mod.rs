@@ -22,7 +22,7 @@ pub use event::{Counters, Ending, Event};
 use indexmap::IndexMap;
 pub use orders::{Order, OrderError, Reply};
 pub use progress::{Progress, Stage};
-pub use pulse::PRESUMED_DEAD;
+pub use pulse::Pulse;
 pub use status::Status;
 pub use verdict::Verdict;
 

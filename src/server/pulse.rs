@@ -10,14 +10,14 @@ use crate::link::nearest;
 use crate::wire::{Datagram, PACKET_ID_BITS};
 
 /// A client that has been quiet for this long may be taken for dead when another claims its place.
-pub const PRESUMED_DEAD: Duration = Duration::from_secs(1);
+const PRESUMED_DEAD: Duration = Duration::from_secs(1);
 /// A client gives up on HELLO before its packet ids get this far.
 const GREETING_IDS: u16 = 4096;
 /// Low ids that lie at most this far ahead are the old client's, which has just wrapped.
 const LONGEST_GAP: i64 = 256;
 
 #[derive(Debug)]
-pub(super) struct Pulse {
+pub struct Pulse {
     newest_id: Option<u16>,
     felt_at: Moment,
 }

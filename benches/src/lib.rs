@@ -1,0 +1,128 @@
+//! What the whole-process benchmarks share. They read `/proc`, so they need Linux.
+
+use std::fs;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{SocketAddr, TcpStream};
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
+
+use furyd::harness::client::{Client, Kit, Options};
+use furyd::harness::profile::Profile;
+use furyd::harness::runtime::Swarm;
+use furyd::harness::schema::Description;
+use tempfile::TempDir;
+
+/// The release build of furyd, which `cargo build --release` in the project's root makes.
+pub fn furyd() -> PathBuf {
+    let path = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../target/release/furyd");
+    path.canonicalize().expect("run `cargo build --release` first")
+}
+
+/// A child that says `listening on UDP ADDRESS`, in a folder of its own. Killed when dropped.
+pub struct Process {
+    pub address: SocketAddr,
+    child: Child,
+    home: TempDir,
+}
+
+impl Process {
+    pub fn start(mut command: Command) -> Self {
+        let home = TempDir::new().expect("a scratch folder");
+        let mut child = command.current_dir(&home).stdout(Stdio::piped()).spawn().expect("it starts");
+        let mut lines = BufReader::new(child.stdout.take().expect("piped")).lines().map_while(Result::ok);
+        let address = lines.find_map(|line| line.split_once("listening on UDP ")?.1.parse().ok());
+        std::thread::spawn(move || lines.for_each(drop));
+        Self { address: address.expect("it listens"), child, home }
+    }
+
+    /// `furyd serve` with duels on the practice game, unless `flags` name another.
+    pub fn serve(mut furyd: Command, flags: &[&str]) -> Self {
+        furyd.args(["serve", "--bind", "127.0.0.1:0", "--admin", "127.0.0.1:0", "--seats", "2"]).args(flags);
+        Self::start(furyd)
+    }
+
+    /// Of all its threads, in the kernel too.
+    pub fn cpu(&self) -> Duration {
+        let threads = fs::read_dir(format!("/proc/{}/task", self.child.id())).expect("it runs");
+        let nanos = threads.flatten().filter_map(|thread| {
+            fs::read_to_string(thread.path().join("schedstat")).ok()?.split(' ').next()?.parse::<u64>().ok()
+        });
+        Duration::from_nanos(nanos.sum())
+    }
+
+    pub fn peak_kib(&self) -> u64 {
+        peak_kib(&self.child).expect("it runs")
+    }
+
+    /// The sum of the samples in `/metrics` whose line starts with `name`.
+    pub fn metric(&self, name: &str) -> f64 {
+        let state = |file: &str| fs::read_to_string(self.home.path().join("state").join(file)).expect("state");
+        let (address, token, mut reply) = (state("admin-address"), state("admin-token"), String::new());
+        let mut stream = TcpStream::connect(&address).expect("the admin port is open");
+        write!(stream, "GET /metrics?token={token} HTTP/1.0\r\nHost: {address}\r\n\r\n").expect("it reads");
+        stream.read_to_string(&mut reply).expect("it answers");
+        let samples = reply.lines().filter(|line| line.starts_with(name));
+        let samples = samples.filter_map(|line| line.rsplit(' ').next()?.parse::<f64>().ok());
+        samples.reduce(|sum, sample| sum + sample).unwrap_or_else(|| panic!("no {name} in {reply}"))
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = (self.child.kill(), self.child.wait());
+    }
+}
+
+/// The most memory that the process has had resident.
+pub fn peak_kib(child: &Child) -> Option<u64> {
+    let status = fs::read_to_string(format!("/proc/{}/status", child.id())).ok()?;
+    status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse().ok())
+}
+
+/// Headless clients that are all walking, and the delay of each move's ack since.
+pub struct Players {
+    pub swarm: Swarm,
+    unacked: Vec<Vec<f32>>,
+    delays: Vec<f32>,
+}
+
+impl Players {
+    pub fn join(server: SocketAddr, count: usize) -> Self {
+        let profile = Profile::embedded().clone();
+        let catalog = profile.catalog(Description::practice());
+        let mut swarm = Swarm::new(Kit::new(profile, catalog), server);
+        for number in 0..count {
+            swarm.connect(Options { url_options: "?Practice".into(), ..Options::default() }).expect("a socket");
+            if number % 16 == 0 {
+                swarm.frame();
+            }
+        }
+        (0..120).for_each(|_| swarm.frame());
+        assert!(swarm.clients.iter().all(Client::is_walking), "not every client is walking");
+        Self { swarm, unacked: vec![Vec::new(); count], delays: Vec::new() }
+    }
+
+    pub fn frame(&mut self) {
+        self.swarm.frame();
+        for (client, unacked) in self.swarm.clients.iter().zip(&mut self.unacked) {
+            let (now, acked) = (client.legs.newest, client.legs.acked.unwrap_or(0.0));
+            self.delays.extend(unacked.extract_if(.., |stamp| *stamp <= acked).map(|stamp| now - stamp));
+            unacked.push(now);
+        }
+    }
+
+    /// The percentage of moves acked within two ticks. A client looks once a frame, which counts
+    /// against the server.
+    pub fn acked_in_time(&self) -> f64 {
+        const TWO_TICKS: f32 = 2.0 / 30.0;
+        let waiting = self.swarm.clients.iter().zip(&self.unacked);
+        let overdue = waiting.flat_map(|(it, stamps)| stamps.iter().filter(|stamp| it.legs.newest - **stamp > TWO_TICKS));
+        let in_time = self.delays.iter().filter(|delay| **delay <= TWO_TICKS).count();
+        100.0 * in_time as f64 / (self.delays.len() + overdue.count()) as f64
+    }
+
+    pub fn corrections(&self) -> u64 {
+        self.swarm.clients.iter().map(|client| client.legs.corrections).sum()
+    }
+}
