@@ -1,10 +1,10 @@
 //! The core, opened to this repository's tests, benchmarks and fuzz targets. Not a stable interface.
 
 pub mod filming;
+pub mod fuzz;
 pub mod network;
 pub mod network_audit;
 pub mod network_trial;
-pub mod fuzz;
 
 pub mod base {
     pub use crate::base::*;
@@ -56,4 +56,10 @@ pub mod client {
 
 pub mod capture {
     pub use crate::capture::*;
+}
+
+pub mod runtime {
+    #[cfg(target_os = "linux")]
+    pub use crate::runtime::batched::Batched;
+    pub use crate::runtime::{Swarm, socket};
 }

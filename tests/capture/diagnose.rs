@@ -8,7 +8,11 @@ use furyd::harness::wire::{BitWriter, BunchHeader, ChannelId, Value};
 use super::*;
 
 /// `each_frame` acts for a client that makes no call by itself.
-fn expect_verdict(expected: &str, prepare: impl FnOnce(&mut Network), mut each_frame: impl FnMut(&mut Client, usize)) {
+fn expect_verdict(
+    expected: &str,
+    prepare: impl FnOnce(&mut Network),
+    mut each_frame: impl FnMut(&mut Client, usize),
+) {
     let mut verdicts = Vec::new();
     let home = film("", 1, |network| {
         prepare(network);
@@ -31,7 +35,9 @@ fn expect_verdict(expected: &str, prepare: impl FnOnce(&mut Network), mut each_f
 /// Sends a bare handle on the controller's channel, once.
 fn send_handle_of(name: &str) -> impl FnMut(&mut Client, usize) {
     move |client, frame| {
-        let Some((channel, controller)) = client.world.controller().filter(|_| frame == 60) else { return };
+        let Some((channel, controller)) = client.world.controller().filter(|_| frame == 60) else {
+            return;
+        };
         let mut payload = BitWriter::default();
         controller.class.write_handle(controller.class.function(name).unwrap().0, &mut payload);
         client.link.send(BunchHeader::on(channel), payload);
@@ -55,30 +61,51 @@ fn join_without_a_call() {
 
 #[test]
 fn closing_an_actor_channel() {
-    expect_verdict("closed the actor channel of GOGame.PracticePawn", |_| (), |client, frame| {
-        if frame == 60 {
-            client.link.send(BunchHeader { close: true, ..BunchHeader::on(ChannelId(4)) }, BitWriter::default());
-        }
-    });
+    expect_verdict(
+        "closed the actor channel of GOGame.PracticePawn",
+        |_| (),
+        |client, frame| {
+            if frame == 60 {
+                client.link.send(
+                    BunchHeader { close: true, ..BunchHeader::on(ChannelId(4)) },
+                    BitWriter::default(),
+                );
+            }
+        },
+    );
 }
 
 #[test]
 fn spectating_after_client_restart() {
-    expect_verdict("still sends spectator calls", |_| (), |client, _| {
-        client.call_with("ServerSetSpectatorLocation", |_| Vec::new());
-    });
+    expect_verdict(
+        "still sends spectator calls",
+        |_| (),
+        |client, _| {
+            client.call_with("ServerSetSpectatorLocation", |_| Vec::new());
+        },
+    );
 }
 
 #[test]
 fn only_dual_moves() {
-    expect_verdict("only dual moves", |_| (), |client, frame| {
-        client.call_with("DualServerMove", |_| [vec![Value::Zero; 4], vec![Value::Float(frame as f32)]].concat());
-    });
+    expect_verdict(
+        "only dual moves",
+        |_| (),
+        |client, frame| {
+            client.call_with("DualServerMove", |_| {
+                [vec![Value::Zero; 4], vec![Value::Float(frame as f32)]].concat()
+            });
+        },
+    );
 }
 
 #[test]
 fn a_server_to_client_function() {
-    expect_verdict("the server-to-client function ClientRestart", |_| (), send_handle_of("ClientRestart"));
+    expect_verdict(
+        "the server-to-client function ClientRestart",
+        |_| (),
+        send_handle_of("ClientRestart"),
+    );
 }
 
 #[test]
@@ -88,5 +115,9 @@ fn a_bunch_that_ends_mid_field() {
 
 #[test]
 fn a_walking_client_has_no_stall() {
-    assert!(plain_join().ok(&["decode", "--diagnose", "0.pcapng"]).contains("got as far as: walking; no stall"));
+    assert!(
+        plain_join()
+            .ok(&["decode", "--diagnose", "0.pcapng"])
+            .contains("got as far as: walking; no stall")
+    );
 }

@@ -6,7 +6,16 @@ use crate::support::Home;
 fn the_demo_shows_every_step_and_leaves_nothing_behind() {
     let home = Home::new();
     let output = home.ok(&["demo"]);
-    for step in ["CHALLENGE", "WELCOME", "ClientRestart", "sees Wren at", "sees Kestrel at", "the bot", "Kestrel hears Wren", "finds it at"] {
+    for step in [
+        "CHALLENGE",
+        "WELCOME",
+        "ClientRestart",
+        "sees Wren at",
+        "sees Kestrel at",
+        "the bot",
+        "Kestrel hears Wren",
+        "finds it at",
+    ] {
         assert!(output.contains(step), "{step} is not in {output}");
     }
     assert_eq!(home.path("").read_dir().unwrap().count(), 0);
@@ -16,10 +25,23 @@ fn the_demo_shows_every_step_and_leaves_nothing_behind() {
 fn headless_clients_walk_and_see_each_other() {
     let home = Home::new();
     let (_server, address) = home.serve(&[]);
-    let output = home.ok(&["client", &address.to_string(), "--count", "2", "--name", "P", "--seconds", "1", "--json"]);
-    let clients: Vec<Value> = output.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let output = home.ok(&[
+        "client",
+        &address.to_string(),
+        "--count",
+        "2",
+        "--name",
+        "P",
+        "--seconds",
+        "1",
+        "--json",
+    ]);
+    let clients: Vec<Value> =
+        output.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     assert_eq!((&clients[0]["sees"], &clients[1]["sees"]), (&json!(["P2"]), &json!(["P1"])));
-    assert!(clients.iter().all(|it| it["possessed"] == true && it["corrections"] == 0 && it["walked"].as_u64() > Some(0)));
+    assert!(clients.iter().all(|it| it["possessed"] == true
+        && it["corrections"] == 0
+        && it["walked"].as_u64() > Some(0)));
 }
 
 #[test]
