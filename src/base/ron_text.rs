@@ -52,7 +52,13 @@ impl RonText {
 
     pub fn from_bytes(name: impl Into<String>, bytes: &[u8]) -> Result<Self, RonError> {
         let (text, encoding, malformed) = encoding_rs::UTF_8.decode(bytes);
-        let file = Self::new(name, text);
+        let file = Self::new(name, text.replace("\r\n", "\n").replace('\r', "\n"));
+        if file.text.trim().is_empty() {
+            return Err(RonError(format!(
+                "{} is empty; a file that sets nothing holds `()`",
+                file.name
+            )));
+        }
         if malformed {
             let at = file.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
             let title = format!("this is not {} text; save the file as UTF-8", encoding.name());
@@ -99,7 +105,12 @@ impl RonText {
     fn explain(&self, error: &SpannedError) -> RonError {
         let unknown = |kind: &str, found: &str, known: &[&str]| {
             let hint = did_you_mean(found, known.iter().copied());
-            format!("unknown {kind} `{found}`{hint} (known here: {})", list(known))
+            let all = if known.len() <= 12 {
+                format!(" (known here: {})", list(known))
+            } else {
+                String::new()
+            };
+            format!("unknown {kind} `{found}`{hint}{all}")
         };
         let title = match &error.code {
             ron::Error::NoSuchStructField { expected, found, .. } => {
@@ -165,9 +176,10 @@ mod tests {
         let text = "\u{feff}(\r\n game: \"Spiele/Füry\", // note\r\n)\r\n";
         let little: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
         let big: Vec<u8> = text.encode_utf16().flat_map(u16::to_be_bytes).collect();
-        for bytes in [text.as_bytes(), &little, &big] {
+        for bytes in [text.as_bytes(), &little, &big, text.replace('\n', "").as_bytes()] {
             assert_eq!(game(bytes).unwrap(), "Spiele/Füry");
         }
+        assert!(game(b"\r\n").unwrap_err().contains("a.ron is empty"));
         assert!(game(b"(game: \"F\xfcry\")").unwrap_err().contains("save the file as UTF-8"));
     }
 

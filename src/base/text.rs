@@ -30,7 +30,7 @@ pub fn did_you_mean<'a>(wanted: &str, candidates: impl IntoIterator<Item = &'a s
     let mut ranked: Vec<_> = candidates.into_iter().map(|name| (likeness(name), name)).collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
     let Some(&(best, _)) = ranked.first() else { return String::new() };
-    let near = ranked.iter().take(3).take_while(|(likeness, _)| best - likeness < 0.08);
+    let near = ranked.iter().take(3).take_while(|(likeness, _)| best - likeness < 0.03);
     format!("; did you mean {}?", near.map(|(_, name)| *name).collect::<Vec<_>>().join(" or "))
 }
 

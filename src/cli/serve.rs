@@ -104,7 +104,7 @@ fn banner(host: &Host) {
         );
         if config.public_address.is_none() {
             info!(
-                "they use this machine's address as they see it; set public_address to have it in the lines above"
+                "the line above is for your own network; set public_address for friends outside it"
             );
         }
     }

@@ -79,6 +79,11 @@ impl Host {
                 public.clone()
             }
             Some(public) => format!("{public}:{port}"),
+            None if self.address.ip().is_unspecified()
+                && let Some(ip) = address_on_the_network() =>
+            {
+                format!("{ip}:{port}")
+            }
             None => from_here(self.address).to_string(),
         }
     }
@@ -136,6 +141,16 @@ impl Host {
             }
         }))
     }
+}
+
+/// A home network's address before any other, as virtual adapters and VPNs add theirs.
+fn address_on_the_network() -> Option<Ipv4Addr> {
+    let own =
+        if_addrs::get_if_addrs().ok()?.into_iter().filter_map(|interface| match interface.ip() {
+            IpAddr::V4(ip) if !ip.is_loopback() && !ip.is_link_local() => Some(ip),
+            _ => None,
+        });
+    own.min_by_key(|ip| ip.octets()[..2] != [192, 168])
 }
 
 fn from_here(address: SocketAddr) -> SocketAddr {
