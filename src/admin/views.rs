@@ -22,6 +22,7 @@ struct Overview<'a> {
     #[serde(flatten)]
     status: &'a Status,
     join_address: &'a str,
+    walk_ins: bool,
     recording: bool,
     late_ticks: u64,
 }
@@ -30,6 +31,7 @@ pub async fn status(State(line): Shared) -> Answer {
     let overview = Overview {
         status: &*line.status().await?,
         join_address: &line.desk.join_address,
+        walk_ins: line.desk.rules.config.walk_ins,
         recording: line.desk.recordings.is_some(),
         late_ticks: line.desk.late_ticks.load(Ordering::Relaxed),
     };

@@ -43,14 +43,21 @@ function showSummary(status) {
   ];
   write($("server-name"), status.name);
   write(document.querySelector("title"), `${status.name} · admin`);
-  write($("server-facts"), facts.filter(Boolean).join(" · "));
-  // The retail client cannot play the practice game, so its line would mislead.
-  write($("join-label"), status.practice ? "Join with the headless client" : "Players run");
-  write($("join-line"), `${status.practice ? "furyd client" : "Fury.exe"} ${status.join_address}`);
+  write($("server-facts"), facts.filter(Boolean).map((it) => it.replaceAll(" ", "\u00a0")).join(" · "));
   write($("count-matches"), status.matches.length);
   write($("count-players"), count("player"));
   write($("count-bots"), count("bot"));
   write($("count-traffic"), `${size(sending)}/s`);
+}
+
+function showJoinLine({ practice, walk_ins: isOpen, join_address: address }) {
+  // The retail client cannot play the practice game, so its line would mislead.
+  const [label, program] =
+    practice ? ["Join with the headless client", "furyd client"] : ["Players run", "Fury.exe"];
+  write($("join-label"), isOpen ? label : "Reservations only");
+  write($("join-line"), isOpen ? `${program} ${address}` : "Reserve a seat to get a player's line.");
+  $("join-copy").hidden = !isOpen;
+  $("reserve-practice").hidden = !practice;
 }
 
 async function pollStatus() {
@@ -66,6 +73,7 @@ async function pollStatus() {
   uptime = status.uptime_seconds;
   setLink("live");
   showSummary(status);
+  showJoinLine(status);
   showMatches(status.matches);
   showConnections(status.connections);
   showChat(status);

@@ -97,7 +97,7 @@ export function showRecordings(all, isRecording) {
   mark($("recordings"), { empty });
   write($("recording-count"), countOf(shown.length, all.length));
   sync($("recordings"), shown, (file) => file.name, ({ name }) => {
-    const link = Object.assign(make("a", "grow clip", `↓ ${name}`), { download: name, title: name });
+    const link = Object.assign(make("a", "grow", `↓\u00a0${name}`), { download: name });
     const bytes = make("span", "quiet");
     const update = (file) => {
       link.href = downloadLink(name);
@@ -109,9 +109,9 @@ export function showRecordings(all, isRecording) {
 
 export function showChecksums(files) {
   sync($("checksums"), Object.entries(files), ([file]) => file, ([file]) => {
-    const values = make("code");
+    const values = make("code", "seen");
     const update = ([, seen]) => {
-      write(values, seen.map(({ checksum, count }) => `${checksum}\u00a0×${count}`).join(", "));
+      write(values, seen.map(({ checksum, count }) => `${checksum} (${count}×)`).join("\n"));
       values.classList.toggle("poor", seen.length > 1);
     };
     const name = Object.assign(make("span", "grow clip", file), { title: file });

@@ -91,11 +91,13 @@ export class Plot {
     sync(this.#pawns, match.seats, (seat) => `${match.id}/${seat.id}`, () => this.#pawn());
   }
 
-  // Keeps the middle of the view where it is. Returns whether it can go further in and out.
+  // Goes from the whole map to the first pawn, and from there keeps the middle of the view.
+  // Returns whether it can go further in and out.
   zoomBy(factor) {
     const frame = this.#frame;
     const x = (frame.scrollLeft + frame.clientWidth / 2) / frame.scrollWidth;
     const y = (frame.scrollTop + frame.clientHeight / 2) / frame.scrollHeight;
+    const pawn = this.#zoom === 1 && this.#pawns.firstChild;
     this.#zoom = Math.min(MOST_ZOOM, Math.max(1, this.#zoom * factor));
     this.#pawns.style.setProperty("--glide", "0s");
     this.#world.style.setProperty("--zoom", this.#zoom);
@@ -104,6 +106,10 @@ export class Plot {
       x * frame.scrollWidth - frame.clientWidth / 2,
       y * frame.scrollHeight - frame.clientHeight / 2,
     );
+    if (pawn) {
+      const [at, view] = [pawn.getBoundingClientRect(), frame.getBoundingClientRect()];
+      frame.scrollBy(at.x - view.x - view.width / 2, at.y - view.y - view.height / 2);
+    }
     return [this.#zoom < MOST_ZOOM, this.#zoom > 1];
   }
 

@@ -57,7 +57,6 @@ function showLines({ match, seats }) {
     const line = make("div", "command", make("code", "", command), copyButton("Copy", () => command));
     return make("li", "", make("b", "clip", name), line);
   }));
-  write($("reserve-note"), "Send each line to its player alone: whoever has the key takes the seat.");
   turnTo(`Reserved in match ${match}`, true);
   $("reserve-lines").querySelector("button").focus();
   onReserved(match);
