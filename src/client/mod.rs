@@ -18,7 +18,7 @@ use crate::control::{Line, Url, read_lines, send_line};
 use crate::link::{Link, Workbench};
 use crate::profile::{Meaning, Parameter, Profile};
 use crate::replicate::write_call;
-use crate::schema::{Catalog, Function};
+use crate::schema::{Catalog, Function, MapCache};
 use crate::wire::{BitWriter, BunchHeader, ChannelId, Datagram, Value};
 
 const OLDEST_VERSION: u32 = 2327;
@@ -33,7 +33,7 @@ const MOST_HAPPENINGS: usize = 256;
 pub struct Kit {
     pub profile: Profile,
     pub catalog: Arc<Catalog>,
-    maps: mirror::MapCache,
+    maps: MapCache,
 }
 
 impl Kit {
@@ -158,6 +158,9 @@ impl Client {
         let Ok(datagram) = Datagram::parse(bytes, &self.kit.profile.wire) else {
             return self.fail(Failure::Protocol("a datagram does not frame".into()));
         };
+        if self.is_for_a_predecessor(&datagram) {
+            return;
+        }
         let (mut lines, mut news, mut fault) = (Vec::new(), Vec::new(), None);
         let outcome = self.link.receive(now, &datagram, |packet, bunch| {
             if bunch.header.channel == ChannelId::CONTROL {
@@ -172,6 +175,20 @@ impl Client {
         news.into_iter().for_each(|happening| self.note(happening));
         if let Some(reason) = fault.or(outcome.err().map(|fault| fault.to_string())) {
             self.fail(Failure::Protocol(reason));
+        }
+    }
+
+    /// After a restart on the same port, the server goes on serving the old connection a while.
+    fn is_for_a_predecessor(&self, datagram: &Datagram) -> bool {
+        let mut headers = datagram.bunches().map(|bunch| bunch.header);
+        match self.state {
+            State::Greeting => {
+                !headers.any(|it| (it.channel, it.sequence) == (ChannelId::CONTROL, Some(1)))
+            }
+            State::LoggingIn | State::Loading { .. } => {
+                headers.any(|it| it.channel != ChannelId::CONTROL)
+            }
+            _ => false,
         }
     }
 

@@ -1,5 +1,11 @@
 //! The core, opened to this repository's tests, benchmarks and fuzz targets. Not a stable interface.
 
+pub mod filming;
+pub mod network;
+pub mod network_audit;
+pub mod network_trial;
+pub mod fuzz;
+
 pub mod base {
     pub use crate::base::*;
 }
@@ -46,4 +52,8 @@ pub mod server {
 
 pub mod client {
     pub use crate::client::*;
+}
+
+pub mod capture {
+    pub use crate::capture::*;
 }

@@ -6,6 +6,7 @@ mod connection;
 mod event;
 mod orders;
 mod progress;
+mod pulse;
 mod receive;
 mod status;
 mod verdict;
@@ -21,6 +22,7 @@ pub use event::{Counters, Ending, Event};
 use indexmap::IndexMap;
 pub use orders::{Order, OrderError, Reply};
 pub use progress::{Progress, Stage};
+pub use pulse::PRESUMED_DEAD;
 pub use status::Status;
 pub use verdict::Verdict;
 

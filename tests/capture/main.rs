@@ -1,0 +1,59 @@
+//! Recording, decoding, diagnosing and replaying.
+
+// A helper that panics fails its test.
+#![allow(clippy::unwrap_used)]
+
+mod decode;
+mod diagnose;
+mod outside_tools;
+mod record;
+mod replay;
+#[path = "../support/mod.rs"]
+mod support;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use furyd::harness::base::ron_text::RonText;
+use furyd::harness::filming::Filming;
+use furyd::harness::game::Sources;
+use furyd::harness::network::Network;
+use support::Home;
+
+fn seconds(count: f32) -> Duration {
+    Duration::from_secs_f32(count)
+}
+
+fn in_project(path: &str) -> String {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path).display().to_string()
+}
+
+fn files_in(folder: impl AsRef<Path>) -> Vec<String> {
+    let paths = folder.as_ref().read_dir().into_iter().flatten().map(|entry| entry.unwrap().path());
+    let mut paths: Vec<PathBuf> = paths.collect();
+    paths.sort();
+    paths.iter().map(|path| path.display().to_string()).collect()
+}
+
+/// Plays `scene` on the practice game, and leaves the recordings in `0.pcapng`, `1.pcapng` and so
+/// on: first the unseated connections', if any, then one a match.
+fn film(config: &str, seed: u64, scene: impl FnOnce(&mut Network)) -> Home {
+    let config = RonText::new("config", format!("({config})")).parse().unwrap();
+    let mut network = Network::new(Sources { config, ..Sources::default() }, seed).unwrap();
+    let mut filming = Filming::start(&mut network, seed);
+    scene(&mut network);
+    let home = Home::new();
+    for (number, bytes) in filming.develop().into_values().enumerate() {
+        home.write(&format!("{number}.pcapng"), bytes);
+    }
+    home
+}
+
+fn plain_join() -> Home {
+    film("", 1, |network| {
+        let peer = network.join("?Name=Wren");
+        network.run(seconds(2.0));
+        network[peer].leave();
+        network.run(seconds(0.2));
+    })
+}
