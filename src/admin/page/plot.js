@@ -1,4 +1,4 @@
-// A match from above: the map as three SVG paths, drawn once, and one element for each pawn.
+// A match from above: the map as a few SVG paths, drawn once, and one element for each pawn.
 
 import { get } from "./api.js";
 import { make, mark, sync, write } from "./dom.js";
@@ -43,8 +43,8 @@ function survey({ starts, path_nodes: nodes }) {
   const span = Math.max(right - left, bottom - top, LEAST_MARGIN);
   const reach = Math.min(spacing(nodes), span / 4);
   const margin = Math.max(span * 0.06, reach * 1.1, LEAST_MARGIN);
-  const dots = (list) => list.map(([x, y]) => `M${x} ${y}h.1`).join("");
-  const r = (span + 2 * margin) / 70;
+  // Each marker is the cap of a tiny stroke, so it keeps its size on screen at any zoom.
+  const dots = (list) => list.map(([x, y]) => `M${x} ${y}l1 1`).join("");
   return {
     box: [left - margin, top - margin, right - left + 2 * margin, bottom - top + 2 * margin],
     reach,
@@ -52,7 +52,8 @@ function survey({ starts, path_nodes: nodes }) {
     paths: {
       floor: dots(points),
       nodes: dots(nodes),
-      starts: spawns.map(([x, y]) => `M${x} ${y - r}l${r} ${r} ${-r} ${r} ${-r} ${-r}z`).join(""),
+      starts: dots(spawns),
+      hollows: dots(spawns),
     },
   };
 }
