@@ -26,8 +26,11 @@ fn ip_packet(is_v6: bool, port: u16, payload: &[u8]) -> Vec<u8> {
 }
 
 fn pcap(link: u32, frames: &[Vec<u8>]) -> Vec<u8> {
-    let words = |words: &[u32]| words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>();
-    let records = frames.iter().flat_map(|it| [words(&[1, 0, it.len() as u32, it.len() as u32]), it.clone()].concat());
+    let words =
+        |words: &[u32]| words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>();
+    let records = frames
+        .iter()
+        .flat_map(|it| [words(&[1, 0, it.len() as u32, it.len() as u32]), it.clone()].concat());
     words(&[0xA1B2_C3D4, 0x0004_0002, 0, 0, 65_535, link]).into_iter().chain(records).collect()
 }
 
@@ -65,11 +68,22 @@ fn every_link_type_reads_and_other_traffic_is_skipped() {
             (0, vec![if is_v6 { 24 } else { 2 }, 0, 0, 0]),
         ];
         for (link, prefix) in links {
-            let packets = [ip_packet(is_v6, 53, b"other"), vec![1, 2, 3], ip_packet(is_v6, 9000, &hello_bytes())];
+            let packets = [
+                ip_packet(is_v6, 53, b"other"),
+                vec![1, 2, 3],
+                ip_packet(is_v6, 9000, &hello_bytes()),
+            ];
             let home = Home::new();
-            home.write("a.pcap", pcap(link, &packets.map(|packet| [&prefix[..], &packet].concat())));
+            home.write(
+                "a.pcap",
+                pcap(link, &packets.map(|packet| [&prefix[..], &packet].concat())),
+            );
             let rows = rows(&home, &["a.pcap"]);
-            assert_eq!((rows.len(), &rows[0]["bunches"][0]["items"][0]["value"]), (1, &json!(HELLO)), "link {link}");
+            assert_eq!(
+                (rows.len(), &rows[0]["bunches"][0]["items"][0]["value"]),
+                (1, &json!(HELLO)),
+                "link {link}"
+            );
         }
     }
 }
@@ -99,7 +113,10 @@ fn a_cut_recording_reads_up_to_the_cut() {
     let whole = std::fs::read(home.path("0.pcapng")).unwrap();
     home.write("cut", &whole[..whole.len() - 9]);
     assert_eq!(rows(&home, &["cut"]).len(), rows(&home, &["0.pcapng"]).len() - 1);
-    assert!(String::from_utf8_lossy(&home.command(&["replay", "cut"]).output().unwrap().stderr).contains("truncated"));
+    assert!(
+        String::from_utf8_lossy(&home.command(&["replay", "cut"]).output().unwrap().stderr)
+            .contains("truncated")
+    );
 }
 
 #[test]
@@ -107,10 +124,17 @@ fn filters_bits_and_the_summary_agree() {
     let home = plain_join();
     let moves = rows(&home, &["0.pcapng", "--field", "servermove"]);
     let summary = &rows(&home, &["0.pcapng", "--summary"])[0];
-    assert_eq!((&summary["calls"]["PracticeController.ServerMove"], &summary["unread_bits"]), (&json!(moves.len()), &json!(0)));
+    assert_eq!(
+        (&summary["calls"]["PracticeController.ServerMove"], &summary["unread_bits"]),
+        (&json!(moves.len()), &json!(0))
+    );
     assert!(moves.len() > 60);
     let on_pawn = home.ok(&["decode", "0.pcapng", "--channel", "4", "--bits"]);
-    assert!(on_pawn.contains("Physics = PHYS_Walking") && on_pawn.contains("(handle 7) 10") && !on_pawn.contains("ServerMove"));
+    assert!(
+        on_pawn.contains("Physics = PHYS_Walking")
+            && on_pawn.contains("(handle 7) 10")
+            && !on_pawn.contains("ServerMove")
+    );
     assert!(rows(&home, &["0.pcapng", "--connection", "2"]).is_empty());
 }
 
@@ -134,6 +158,9 @@ fn an_unreadable_rest_is_placed_and_text_is_escaped() {
     });
     let text = home.ok(&["decode", "0.pcapng"]);
     let unread = text.lines().find(|line| line.contains("unread from bit")).unwrap();
-    assert!(unread.contains("ServerCamera") && unread.contains("last good field: ServerShortTimeout"), "{unread}");
+    assert!(
+        unread.contains("ServerCamera") && unread.contains("last good field: ServerShortTimeout"),
+        "{unread}"
+    );
     assert!(text.contains("[2Jafter") && text.contains("title") && !text.contains('\x1b'));
 }

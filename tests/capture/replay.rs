@@ -5,7 +5,8 @@ use super::*;
 
 #[test]
 fn everything_in_the_captures_folder_replays() {
-    let captures: Vec<_> = files_in(in_project("captures")).into_iter().filter(|it| !it.ends_with(".md")).collect();
+    let captures: Vec<_> =
+        files_in(in_project("captures")).into_iter().filter(|it| !it.ends_with(".md")).collect();
     assert!(captures.len() >= 5);
     for capture in captures {
         assert!(Home::new().ok(&["replay", &capture]).starts_with("ok"));
@@ -36,10 +37,11 @@ fn each_match_of_a_busy_lossy_server_replays_alone() {
     for seed in 0..12 {
         let home = film(config, seed, |network| {
             network.weather = Weather::stormy(seed as f32 * 0.025);
-            let peers = ["?SessionKey=k", "?Name=A", "?SessionKey=wrong", "?Name=B", "?Name=C"].map(|options| {
-                network.run(seconds(0.7));
-                network.join(options)
-            });
+            let peers = ["?SessionKey=k", "?Name=A", "?SessionKey=wrong", "?Name=B", "?Name=C"]
+                .map(|options| {
+                    network.run(seconds(0.7));
+                    network.join(options)
+                });
             network.run(seconds(4.0));
             network[peers[1]].say("hello", false);
             network.vanish(peers[0]);
@@ -62,18 +64,34 @@ fn each_match_of_a_busy_lossy_server_replays_alone() {
 fn changed_behaviour_fails_by_name_with_both_values() {
     let home = plain_join();
     let cases: [(&str, &[&str]); 6] = [
-        (r#"roles: {Pawn: (owner: (1, 3), others: (1, 3))}"#, &["Role of", "recorded: ROLE_AutonomousProxy", "now:      ROLE_SimulatedProxy"]),
+        (
+            r#"roles: {Pawn: (owner: (1, 3), others: (1, 3))}"#,
+            &["Role of", "recorded: ROLE_AutonomousProxy", "now:      ROLE_SimulatedProxy"],
+        ),
         (r#"off: ["ClientSetHUD"]"#, &["call on", "recorded: ClientSetHUD"]),
         (r#"off: ["PlayerName"]"#, &["PlayerName of", "recorded: \"Wren\"", "(nothing)"]),
         (r#"off: ["ClientAckGoodMove"]"#, &["ClientAckGoodMove of"]),
-        (r#"more_fields: [(on: Pawn, name: "bHidden", value: Fixed(true))]"#, &["bHidden of", "now:      true"]),
+        (
+            r#"more_fields: [(on: Pawn, name: "bHidden", value: Fixed(true))]"#,
+            &["bHidden of", "now:      true"],
+        ),
         (r#"uses_line: "USES VERSIONID={id} PKG={name}""#, &["control line", "FLAGS=1"]),
     ];
     for (profile, expected) in cases {
-        let report = home.write("changed.ron", format!("({profile})")).fails(&["replay", "0.pcapng", "--profile", "changed.ron"]);
+        let report = home.write("changed.ron", format!("({profile})")).fails(&[
+            "replay",
+            "0.pcapng",
+            "--profile",
+            "changed.ron",
+        ]);
         assert!(expected.iter().all(|part| report.contains(part)), "{profile}: {report}");
     }
-    let report = home.write("changed.ron", "(spawn: PathNodes)").fails(&["replay", "0.pcapng", "--config", "changed.ron"]);
+    let report = home.write("changed.ron", "(spawn: PathNodes)").fails(&[
+        "replay",
+        "0.pcapng",
+        "--config",
+        "changed.ron",
+    ]);
     assert!(report.contains("Location of"), "{report}");
 }
 

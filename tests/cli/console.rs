@@ -12,12 +12,18 @@ fn the_banner_says_how_to_join_and_the_logs_hold_no_secret() {
     home.ok(&["client", &address.to_string(), "--key", "s3cret", "--seconds", "0"]);
     home.fails(&["client", &address.to_string(), "--key", "s3cret-not"]);
     let lines = ["joined match 1", "left: the client quit", "was refused: WRONGSID"];
-    eventually("the log file", || lines.iter().all(|line| home.read("state/furyd.log").contains(line)).then_some(()));
+    eventually("the log file", || {
+        lines.iter().all(|line| home.read("state/furyd.log").contains(line)).then_some(())
+    });
     server.wait_for(lines[2]);
     for log in [server.output(), home.read("state/furyd.log")] {
         assert!(!log.contains("s3cret") && !log.contains(&home.read("state/admin-token")), "{log}");
     }
-    assert!(home.read("state/furyd.log").lines().all(|line| line.starts_with(concat!("furyd ", env!("CARGO_PKG_VERSION")))));
+    assert!(
+        home.read("state/furyd.log")
+            .lines()
+            .all(|line| line.starts_with(concat!("furyd ", env!("CARGO_PKG_VERSION"))))
+    );
 }
 
 #[test]
@@ -25,7 +31,9 @@ fn json_logs_are_json_throughout() {
     let home = Home::new();
     let (server, _) = home.serve(&["--log-format", "json"]);
     server.wait_for("admin page");
-    assert!(server.output().lines().all(|line| serde_json::from_str::<serde_json::Value>(line).unwrap()["message"].is_string()));
+    assert!(server.output().lines().all(|line| {
+        serde_json::from_str::<serde_json::Value>(line).unwrap()["message"].is_string()
+    }));
 }
 
 #[test]
@@ -41,12 +49,16 @@ fn a_signal_tells_the_clients_finishes_the_recording_and_exits_0() {
     for signal in ["INT", "TERM"] {
         let home = Home::new();
         let (mut server, address) = home.serve(&["--record", "rec"]);
-        let mut client = home.spawn(&["client", &address.to_string(), "--seconds", "50"], "client.log");
+        let mut client =
+            home.spawn(&["client", &address.to_string(), "--seconds", "50"], "client.log");
         server.wait_for("joined");
         assert!(server.signal(signal).success());
         assert!(!client.wait().success() && client.output().contains("shutting down"));
         let file = home.path("rec").read_dir().unwrap().next().unwrap().unwrap().path();
-        assert!(home.ok(&["decode", file.to_str().unwrap()]).contains("FAILURE the server is shutting down"));
+        assert!(
+            home.ok(&["decode", file.to_str().unwrap()])
+                .contains("FAILURE the server is shutting down")
+        );
         assert!(home.read("state/checksums.ron").contains("GOGame.u"));
     }
 }
@@ -63,8 +75,14 @@ fn a_blocked_console_stalls_neither_the_game_nor_the_exit() {
     console.set_nonblocking(false).unwrap();
     let home = Home::new();
     let mut command = home.command(&["serve", "--bind", "127.0.0.1:0"]);
-    command.env("RUST_LOG", "debug").stderr(OwnedFd::from(console.try_clone().unwrap())).stdout(OwnedFd::from(console));
-    let mut server = crate::support::Running { child: command.spawn().unwrap(), log: home.write("state/furyd.log", "").path("state/furyd.log") };
+    command
+        .env("RUST_LOG", "debug")
+        .stderr(OwnedFd::from(console.try_clone().unwrap()))
+        .stdout(OwnedFd::from(console));
+    let mut server = crate::support::Running {
+        child: command.spawn().unwrap(),
+        log: home.write("state/furyd.log", "").path("state/furyd.log"),
+    };
     let line = server.wait_for("listening on UDP ");
     home.ok(&["client", line.rsplit(' ').next().unwrap(), "--count", "4", "--seconds", "0.3"]);
     server.wait_for("said HELLO");
@@ -76,7 +94,8 @@ fn a_kill_at_any_moment_leaves_the_state_readable() {
     let (home, mut rng) = (Home::new(), fastrand::Rng::with_seed(1));
     for _ in 0..12 {
         let (server, address) = home.serve(&[]);
-        let _clients = home.spawn(&["client", &address.to_string(), "--count", "300"], "client.log");
+        let _clients =
+            home.spawn(&["client", &address.to_string(), "--count", "300"], "client.log");
         server.wait_for("joined");
         std::thread::sleep(std::time::Duration::from_millis(rng.u64(..300)));
         drop(server);
