@@ -1,10 +1,15 @@
 //! The command line: one file a subcommand.
 
 mod check;
+mod checksums;
 mod client;
 mod decode;
 mod demo;
+mod doctor;
+mod fields;
+mod import;
 mod init;
+mod inspect;
 mod kick;
 mod options;
 mod remote;
@@ -12,6 +17,7 @@ mod replay;
 mod reserve;
 mod serve;
 mod status;
+mod survey;
 
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
@@ -48,6 +54,16 @@ enum Command {
     Decode(decode::Args),
     /// Run captures against this server, and stop at the first difference
     Replay(replay::Args),
+    /// Check an install against what is known of the retail game
+    Doctor(doctor::Args),
+    /// Write an install's game description, which can stand in for it and be mended by hand
+    Import(import::Args),
+    /// Show one package or map
+    Inspect(inspect::Args),
+    /// Show a class's handles, types and parameters
+    Fields(fields::Args),
+    /// List the checksums that clients have reported
+    Checksums(checksums::Args),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -65,6 +81,11 @@ pub fn run() -> ExitCode {
         Command::Check(args) => check::run(args),
         Command::Decode(args) => decode::run(args),
         Command::Replay(args) => replay::run(args),
+        Command::Doctor(args) => doctor::run(args),
+        Command::Import(args) => import::run(args),
+        Command::Inspect(args) => inspect::run(args),
+        Command::Fields(args) => fields::run(args),
+        Command::Checksums(args) => checksums::run(args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "furyd", &mut script);
