@@ -1,4 +1,4 @@
-// A match from above: the map as three SVG paths, drawn once, and one element for each pawn.
+// A match from above: the map as a few SVG paths, drawn once, and one element for each pawn.
 
 import { get } from "./api.js";
 import { make, mark, sync, write } from "./dom.js";
@@ -43,8 +43,8 @@ function survey({ starts, path_nodes: nodes }) {
   const span = Math.max(right - left, bottom - top, LEAST_MARGIN);
   const reach = Math.min(spacing(nodes), span / 4);
   const margin = Math.max(span * 0.06, reach * 1.1, LEAST_MARGIN);
-  const dots = (list) => list.map(([x, y]) => `M${x} ${y}h.1`).join("");
-  const r = (span + 2 * margin) / 70;
+  // Each marker is the cap of a tiny stroke, so it keeps its size on screen at any zoom.
+  const dots = (list) => list.map(([x, y]) => `M${x} ${y}l1 1`).join("");
   return {
     box: [left - margin, top - margin, right - left + 2 * margin, bottom - top + 2 * margin],
     reach,
@@ -52,7 +52,8 @@ function survey({ starts, path_nodes: nodes }) {
     paths: {
       floor: dots(points),
       nodes: dots(nodes),
-      starts: spawns.map(([x, y]) => `M${x} ${y - r}l${r} ${r} ${-r} ${r} ${-r} ${-r}z`).join(""),
+      starts: dots(spawns),
+      hollows: dots(spawns),
     },
   };
 }
@@ -91,11 +92,13 @@ export class Plot {
     sync(this.#pawns, match.seats, (seat) => `${match.id}/${seat.id}`, () => this.#pawn());
   }
 
-  // Keeps the middle of the view where it is. Returns whether it can go further in and out.
+  // Goes from the whole map to the first pawn, and from there keeps the middle of the view.
+  // Returns whether it can go further in and out.
   zoomBy(factor) {
     const frame = this.#frame;
     const x = (frame.scrollLeft + frame.clientWidth / 2) / frame.scrollWidth;
     const y = (frame.scrollTop + frame.clientHeight / 2) / frame.scrollHeight;
+    const pawn = this.#zoom === 1 && this.#pawns.firstChild;
     this.#zoom = Math.min(MOST_ZOOM, Math.max(1, this.#zoom * factor));
     this.#pawns.style.setProperty("--glide", "0s");
     this.#world.style.setProperty("--zoom", this.#zoom);
@@ -104,6 +107,10 @@ export class Plot {
       x * frame.scrollWidth - frame.clientWidth / 2,
       y * frame.scrollHeight - frame.clientHeight / 2,
     );
+    if (pawn) {
+      const [at, view] = [pawn.getBoundingClientRect(), frame.getBoundingClientRect()];
+      frame.scrollBy(at.x - view.x - view.width / 2, at.y - view.y - view.height / 2);
+    }
     return [this.#zoom < MOST_ZOOM, this.#zoom > 1];
   }
 
