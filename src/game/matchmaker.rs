@@ -101,6 +101,7 @@ impl Matchmaker {
     pub fn tick(&mut self, now: Moment, mail: &mut Mail) {
         self.matches.retain(|_, game| {
             game.tick(now, mail);
+            game.world.digest();
             game.phase() != Phase::Closed
         });
     }

@@ -6,6 +6,9 @@ use super::PacketId;
 use crate::base::Moment;
 use crate::wire::{BitWriter, BunchHeader, ChannelId, Dialect, SEQUENCE_BITS};
 
+/// Joining a full match needs room for many more, but only once.
+const RESTING_ROOM: usize = 8;
+
 #[derive(Debug)]
 pub(super) struct Unacked {
     pub header: BunchHeader,
@@ -66,7 +69,9 @@ impl Outbox {
             }
             !acked
         });
-        if self.bunches.len() < before {
+        if self.bunches.is_empty() {
+            self.bunches.shrink_to(RESTING_ROOM);
+        } else if self.bunches.len() < before {
             for bunch in self.bunches.iter().rev() {
                 self.lanes[bunch.header.channel.index()].oldest_unacked = bunch.sequence;
             }

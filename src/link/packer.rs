@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::{HEADER_BYTES, KEEP_ALIVE, Link, PacketId};
 use crate::base::Moment;
-use crate::wire::{ACK_BITS, BitWriter, BunchHeader, ChannelId, PACKET_ID_BITS, write_ack};
+use crate::wire::{ACK_BITS, BitWriter, ChannelId, PACKET_ID_BITS, plain_header, write_ack};
 
 /// Added to two round trips before a reliable bunch that no ack has passed is sent again.
 const RESEND_MARGIN: Duration = Duration::from_millis(400);
@@ -69,13 +69,13 @@ impl<'a, F: FnMut(&[u8])> Packer<'a, F> {
     }
 
     /// Returns the packet that carries it, or nothing if the budget is spent.
-    #[inline]
+    #[inline(always)]
     pub fn add_unreliable(&mut self, channel: ChannelId, payload: &BitWriter) -> Option<PacketId> {
-        let header = BunchHeader::on(channel);
-        if !self.make_room(header.record_bits(payload.len(), &self.link.dialect)) {
+        let (header, width) = plain_header(channel, payload.len(), &self.link.dialect);
+        if !self.make_room(width as usize + payload.len()) {
             return None;
         }
-        header.write(payload.len(), &self.link.dialect, &mut self.bench.bits);
+        self.bench.bits.push(header, width);
         self.bench.bits.append(payload);
         Some(self.link.packets.next())
     }
@@ -94,14 +94,22 @@ impl<'a, F: FnMut(&[u8])> Packer<'a, F> {
 
     #[inline]
     fn make_room(&mut self, bits: usize) -> bool {
-        if self.bench.bits.len() >= self.soft_bits {
-            return false;
-        }
-        if self.bench.bits.len() + bits >= self.hard_bits && self.has_records() {
+        self.has_room(bits) || self.turn_over(bits)
+    }
+
+    #[inline]
+    fn has_room(&self, bits: usize) -> bool {
+        self.bench.bits.len() < self.soft_bits && self.bench.bits.len() + bits < self.hard_bits
+    }
+
+    /// Begins another datagram, if it is this one and not the budget that is full.
+    #[cold]
+    fn turn_over(&mut self, bits: usize) -> bool {
+        if self.bench.bits.len() < self.soft_bits && self.has_records() {
             self.seal();
             self.begin();
         }
-        self.bench.bits.len() < self.soft_bits && self.bench.bits.len() + bits < self.hard_bits
+        self.has_room(bits)
     }
 
     fn begin(&mut self) {

@@ -2,18 +2,12 @@
 
 use std::sync::Arc;
 
-use bitvec::BitArr;
-
+use super::MAX_SLOTS;
+use super::slots::SlotSet;
 use crate::base::{Facing, Point};
 use crate::profile::Audience;
 use crate::schema::{Class, Field, Handle};
 use crate::wire::{BitWriter, Coding, Dialect, ObjectIndex, Value};
-
-/// How many values one actor can replicate, each element of an array counted.
-pub const MAX_SLOTS: usize = 256;
-
-/// The hot path works on its words, not bit by bit.
-pub(super) type SlotSet = BitArr!(for MAX_SLOTS, in u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ActorId {
@@ -155,6 +149,38 @@ pub(super) struct Actor {
     /// The slots that have a value, as seen by others and by the owner.
     pub shown: [SlotSet; 2],
     pub references: SlotSet,
+    /// This tick's changes to the first 32 slots, as the bunch that nearly every viewer is due.
+    pub digest: Digest,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Digest {
+    /// Zero while there is none.
+    pub slots: u32,
+    pub payload: BitWriter,
+    /// Whether others than the owner have nothing else to hear of this tick.
+    pub is_whole: bool,
+}
+
+impl Blueprint {
+    /// Fills one bunch from the slots that are `due` in one word of a set. Returns those it took.
+    #[inline]
+    pub(super) fn pack(&self, word: usize, due: u32, most_bits: usize, out: &mut BitWriter) -> u32 {
+        let mut left = due;
+        out.clear();
+        while left != 0 {
+            let slot = &self.slots[word * 32 + left.trailing_zeros() as usize];
+            if out.len() + slot.bits.len() > most_bits {
+                break;
+            }
+            out.append(&slot.bits);
+            left &= left - 1;
+            if slot.ends_bunch {
+                break;
+            }
+        }
+        due ^ left
+    }
 }
 
 impl Actor {
@@ -187,7 +213,8 @@ impl Actor {
         slot.bits.clear();
         slot.bits.append(scratch);
         slot.target = target;
-        self.changed.data[id.0 / 32] |= 1 << (id.0 % 32);
+        self.changed.set(id.0, true);
+        (self.digest.slots, self.digest.is_whole) = (0, false);
         Ok(true)
     }
 }

@@ -9,12 +9,14 @@ mod actor;
 mod call;
 mod channels;
 mod read;
+mod slots;
 mod updates;
 mod view;
 mod world;
 
-pub use actor::{ActorId, Blueprint, Content, MAX_SLOTS, OwnerId, SetError, SlotId, encoded_size};
+pub use actor::{ActorId, Blueprint, Content, OwnerId, SetError, SlotId, encoded_size};
 pub use call::{Call, write_call};
 pub use read::{FieldError, Opening, read_body, read_handle};
+pub use slots::MAX_SLOTS;
 pub use view::View;
 pub use world::World;

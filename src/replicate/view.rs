@@ -2,8 +2,9 @@
 
 use std::collections::VecDeque;
 
-use super::actor::{Actor, SlotSet};
+use super::actor::Actor;
 use super::channels::Channels;
+use super::slots::SlotSet;
 use super::updates::Updates;
 use super::{ActorId, Call, OwnerId, World};
 use crate::base::Moment;
@@ -103,6 +104,7 @@ impl View {
     pub fn hide<'a>(&mut self, channel: ChannelId, world: &'a World) -> Option<&'a str> {
         let id = self.actor_on(channel)?;
         self.entries[id.index].state = State::Hidden;
+        self.updates.set_express(id.index, None);
         Some(&world.actor(id)?.shape.class.path)
     }
 
@@ -119,14 +121,14 @@ impl View {
             self.follow_roster(world, link);
         }
         self.updates.note_losses(link, &mut self.entries);
-        self.note_changes(world);
         self.channels.reclaim(link);
         self.confirm_openings(link);
+        let is_listening = link.silence(now) < Updates::GIVE_UP_AFTER;
+        self.note_changes(world, is_listening);
         self.send_references(world, link);
         self.send_calls(world, link);
         self.open_channels(world, link);
 
-        let is_listening = link.silence(now) < Updates::GIVE_UP_AFTER;
         let mut packer = Packer::new(link, now, bench, transmit);
         let entries = &self.entries;
         self.fleeting.retain(|call| {
@@ -154,6 +156,7 @@ impl View {
             }
             if let Some(channel) = entry.channel {
                 self.channels.close(channel, link);
+                self.updates.set_express(index, None);
             }
             self.unopened.retain(|&waiting| waiting != index);
             self.opening.retain(|&waiting| waiting != index);
@@ -172,16 +175,15 @@ impl View {
         self.unopened.extend(new.into_iter().map(|(_, index)| index));
     }
 
-    fn note_changes(&mut self, world: &World) {
+    fn note_changes(&mut self, world: &World, is_listening: bool) {
         for &index in &world.changed {
             let (Some(actor), entry) = (&world.actors[index], &mut self.entries[index]) else {
                 continue;
             };
-            if matches!(entry.state, State::Opening | State::Open) {
+            let goes_express = is_listening && self.updates.express_channel(index, actor).is_some();
+            if !goes_express && matches!(entry.state, State::Opening | State::Open) {
                 let news = actor.changed & actor.shown[usize::from(entry.is_own)];
-                if (news & actor.references).data != SlotSet::ZERO.data
-                    && !self.referring.contains(&index)
-                {
+                if !(news & actor.references).is_empty() && !self.referring.contains(&index) {
                     self.referring.push(index);
                 }
                 self.updates.mark(index, entry, news);
@@ -195,6 +197,7 @@ impl View {
             if entry.state == State::Opening && entry.channel.is_some_and(|it| link.is_settled(it))
             {
                 entry.state = State::Open;
+                self.updates.set_express(index, entry.channel.filter(|_| !entry.is_own));
             }
             entry.state == State::Opening
         });
@@ -233,7 +236,7 @@ impl View {
                 return false;
             };
             let (mut payload, mut waiting) = (BitWriter::default(), false);
-            for position in (entry.unsent & actor.references).iter_ones() {
+            for position in (entry.unsent & actor.references).iter() {
                 let slot = &actor.shape.slots[position];
                 let Some(target) = slot.target else { continue };
                 if is_on_its_way(entries, target)
@@ -307,7 +310,7 @@ fn opening_payload(actor: &Actor, is_own: bool, world: &World) -> (BitWriter, Sl
         Coding::Rotator.write(&Value::Rotator([0, facing.yaw, 0]), dialect, &mut payload);
         return (payload, left_out);
     }
-    for position in (left_out & !actor.references).iter_ones() {
+    for position in (left_out & !actor.references).iter() {
         let slot = &actor.shape.slots[position];
         if payload.len() + slot.bits.len() > dialect.max_payload_bits() {
             break;

@@ -1,6 +1,7 @@
 //! The actors of one match.
 
-use super::actor::{Actor, SlotSet};
+use super::actor::{Actor, Digest};
+use super::slots::SlotSet;
 use super::{ActorId, Blueprint, Call, Content, OwnerId, SetError, SlotId};
 use crate::base::{Facing, Point};
 use crate::schema::Handle;
@@ -40,9 +41,10 @@ impl World {
             shape: blueprint.clone(),
             owner,
             place: None,
-            changed: SlotSet::ZERO,
-            shown: [SlotSet::ZERO; 2],
-            references: SlotSet::ZERO,
+            changed: SlotSet::default(),
+            shown: [SlotSet::default(); 2],
+            references: SlotSet::default(),
+            digest: Digest::default(),
         });
         ActorId { index, serial: self.roster }
     }
@@ -64,7 +66,7 @@ impl World {
     /// A value that codes to the same bits as before is no change.
     pub fn set(&mut self, id: ActorId, slot: SlotId, content: &Content) -> Result<(), SetError> {
         let actor = find(&mut self.actors, id).ok_or(SetError::Gone)?;
-        let was_listed = actor.changed.data != SlotSet::ZERO.data;
+        let was_listed = !actor.changed.is_empty();
         if actor.set(slot, content, &self.dialect, &mut self.scratch)? && !was_listed {
             self.changed.push(id.index);
         }
@@ -91,10 +93,24 @@ impl World {
         bits.len() <= self.dialect.max_payload_bits()
     }
 
+    /// Between the last change and the views' sending, this saves each of them the same work.
+    pub fn digest(&mut self) {
+        let most_bits = self.dialect.max_payload_bits();
+        for &index in &self.changed {
+            if let Some(actor) = &mut self.actors[index] {
+                let (mut news, digest) = (actor.changed & actor.shown[0], &mut actor.digest);
+                let due = (news & !actor.references).word(0);
+                digest.slots = actor.shape.pack(0, due, most_bits, &mut digest.payload);
+                news.remove_from_word(0, digest.slots);
+                digest.is_whole = digest.slots != 0 && news.is_empty();
+            }
+        }
+    }
+
     pub fn end_tick(&mut self) {
         for index in self.changed.drain(..) {
             if let Some(actor) = &mut self.actors[index] {
-                actor.changed = SlotSet::ZERO;
+                actor.changed = SlotSet::default();
             }
         }
     }

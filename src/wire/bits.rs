@@ -119,7 +119,7 @@ impl BitWriter {
 
     /// `word` must have no bit set above `count`.
     #[inline]
-    fn push(&mut self, word: u64, count: u32) {
+    pub fn push(&mut self, word: u64, count: u32) {
         self.tail |= word << self.tail_bits;
         let filled = self.tail_bits + count;
         if filled >= 64 {
@@ -155,7 +155,11 @@ impl BitWriter {
 
     /// Appends the bits to `bytes`, with zeros up to the next whole byte.
     pub fn copy_to(&self, bytes: &mut Vec<u8>) {
-        bytes.extend(self.words.iter().flat_map(|word| word.to_le_bytes()));
+        let start = bytes.len();
+        bytes.resize(start + self.words.len() * 8, 0);
+        for (chunk, word) in bytes[start..].as_chunks_mut().0.iter_mut().zip(&self.words) {
+            *chunk = word.to_le_bytes();
+        }
         bytes.extend_from_slice(&self.tail.to_le_bytes()[..self.tail_bits.div_ceil(8) as usize]);
     }
 

@@ -90,6 +90,15 @@ impl BunchHeader {
     }
 }
 
+/// The header of a bunch that is unreliable and neither opens nor closes, as a number and its
+/// width. Nearly every bunch is one, so this is what a busy tick spends its time on.
+#[inline]
+pub fn plain_header(channel: ChannelId, payload_bits: usize, dialect: &Dialect) -> (u64, u32) {
+    let size_at = 3 + bounded_width(channel.0.into(), dialect.channels.into());
+    let width = size_at + bounded_width(payload_bits as u32, dialect.max_bits() as u32);
+    (u64::from(channel.0) << 3 | (payload_bits as u64) << size_at, width)
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Bunch<'a> {
     pub header: BunchHeader,

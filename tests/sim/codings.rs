@@ -121,6 +121,11 @@ proptest! {
             let mut payload = BitWriter::default();
             bits.into_iter().for_each(|bit| payload.bit(bit));
             header.channel.0 %= dialect.channels;
+            let (mut short, mut long) = (BitWriter::default(), BitWriter::default());
+            let (plain, width) = plain_header(header.channel, payload.len(), &dialect);
+            short.push(plain, width);
+            BunchHeader::on(header.channel).write(payload.len(), &dialect, &mut long);
+            prop_assert_eq!(short, long);
             write_ack(ack, &mut out);
             let due = out.len() + header.record_bits(payload.len(), &dialect);
             header.write(payload.len(), &dialect, &mut out);
