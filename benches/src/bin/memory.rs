@@ -1,0 +1,51 @@
+//! The server's heap for each connection, with its share of seats and matches, while all walk.
+
+use std::alloc::System;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use furyd::harness::game::{Rulebook, Sources};
+use furyd::harness::network::{Network, Weather};
+use furyd::harness::server::{Memory, Server};
+use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
+
+#[global_allocator]
+static HEAP: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
+
+const MOST_KIB: f64 = 64.0;
+
+/// What dropping the server frees. The rulebook and the clients stay, so they are not counted.
+fn kib_a_connection(seats: usize, players: usize) -> Result<f64> {
+    let mut sources = Sources::default();
+    sources.config.seats = Some(seats);
+    let rules = Arc::new(Rulebook::bind(sources)?);
+    let new_server = || Server::new(rules.clone(), Memory::default(), 1);
+    let mut network = Network::around(new_server(), 1);
+    network.weather = Weather::stormy(0.05);
+    (0..players).for_each(|_| _ = network.join(""));
+    network.run(Duration::from_secs(20));
+    ensure!(network.clients().all(|(_, client)| client.is_walking()), "not everyone got in");
+    let server = std::mem::replace(&mut network.server, new_server());
+    let region = Region::new(HEAP);
+    drop(server);
+    Ok(region.change().bytes_deallocated as f64 / 1024.0 / players as f64)
+}
+
+fn main() -> Result<()> {
+    let mut most = 0.0_f64;
+    // Whole matches only: a half-full one would flatter the smaller crowd.
+    for (name, seats, crowds) in [("duels", 2, [100, 1000]), ("64 seats", 64, [128, 1024])] {
+        let (few, many) =
+            (kib_a_connection(seats, crowds[0])?, kib_a_connection(seats, crowds[1])?);
+        println!(
+            "{name:8}: {few:.1} KiB a connection with {} players, {many:.1} with {} ({:+.1}%)",
+            crowds[0],
+            crowds[1],
+            (many / few - 1.0) * 100.0
+        );
+        most = most.max(few).max(many);
+    }
+    ensure!(most <= MOST_KIB, "the target is {MOST_KIB} KiB");
+    Ok(())
+}
