@@ -288,8 +288,8 @@ impl Trial {
     fn check_event(&mut self, event: Event) -> Result<()> {
         match event {
             Event::Match { news: News::Chat { text, .. }, .. } => {
-                if self.people.iter().any(|it| text.starts_with(&format!("{} ", it.voice))) {
-                    let (voice, _) = parse_line(&text)?;
+                let (voice, _) = parse_line(&text)?;
+                if self.people.iter().any(|it| it.voice == voice) {
                     self.relayed.entry(voice).or_insert(0);
                     follow(&mut self.relayed, &text).context("at the server")?;
                 }

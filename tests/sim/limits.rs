@@ -48,11 +48,10 @@ fn mutated_datagrams_from_a_player_disturb_nobody_else() {
     let seen = Rc::new(RefCell::new(Vec::new()));
     for _ in 0..50 {
         let shared = seen.clone();
-        net.set_tap(move |_, sight| match sight {
-            Sight::Datagram { way: Way::ToServer, bytes, .. } => {
-                shared.borrow_mut().push(bytes.to_vec())
+        net.set_tap(move |_, sight| {
+            if let Sight::Datagram { way: Way::ToServer, bytes, .. } = sight {
+                shared.borrow_mut().push(bytes.to_vec());
             }
-            _ => {}
         });
         let peer = net.walker("");
         net[peer].say("hello", false);

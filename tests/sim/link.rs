@@ -40,12 +40,12 @@ fn reliable_bunches_arrive_once_and_in_order_across_both_wraps() {
     let (mut due, mut flights) = ([[0; 2]; 2], vec![Vec::new(); 50_000]);
     for step in 0..flights.len() - 20 {
         let seconds = step as f64 * 0.01;
-        for side in 0..2 {
+        for (side, link) in links.iter_mut().enumerate() {
             if step % 2 == 0 && step < 4 * EACH as usize {
                 let channel = ChannelId(step as u16 / 2 % 2);
-                links[side].send(BunchHeader::on(channel), numbered(step as u32 / 4));
+                link.send(BunchHeader::on(channel), numbered(step as u32 / 4));
             }
-            for bytes in flush(&mut links[side], seconds) {
+            for bytes in flush(link, seconds) {
                 let copies = if rng.f32() < 0.4 { 0 } else { 1 + u8::from(rng.f32() < 0.2) };
                 (0..copies)
                     .for_each(|_| flights[step + rng.usize(1..20)].push((1 - side, bytes.clone())));
