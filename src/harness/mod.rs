@@ -1,5 +1,7 @@
 //! The core, opened to this repository's tests, benchmarks and fuzz targets. Not a stable interface.
 
+pub mod filming;
+pub mod fuzz;
 pub mod network;
 pub mod network_audit;
 pub mod network_trial;
@@ -50,4 +52,14 @@ pub mod server {
 
 pub mod client {
     pub use crate::client::*;
+}
+
+pub mod capture {
+    pub use crate::capture::*;
+}
+
+pub mod runtime {
+    #[cfg(target_os = "linux")]
+    pub use crate::runtime::batched::Batched;
+    pub use crate::runtime::{Swarm, socket};
 }

@@ -17,7 +17,7 @@ const GREETING_IDS: u16 = 4096;
 const LONGEST_GAP: i64 = 256;
 
 #[derive(Debug)]
-pub(super) struct Pulse {
+pub struct Pulse {
     newest_id: Option<u16>,
     felt_at: Moment,
 }

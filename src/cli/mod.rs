@@ -1,0 +1,110 @@
+//! The command line: one file a subcommand.
+
+mod check;
+mod checksums;
+mod client;
+mod decode;
+mod demo;
+mod doctor;
+mod fields;
+mod import;
+mod init;
+mod inspect;
+mod kick;
+mod options;
+mod remote;
+mod replay;
+mod reserve;
+mod serve;
+mod status;
+mod survey;
+
+use std::io::{self, ErrorKind, Write};
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+/// A revival server for Fury (Auran, 2007).
+#[derive(Debug, Parser)]
+#[command(name = "furyd", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    /// Host matches
+    Serve(serve::Args),
+    /// Watch a server and headless clients play, with no game files
+    Demo(demo::Args),
+    /// Join a server with headless clients
+    Client(client::Args),
+    /// Show a running server's matches and connections
+    Status(status::Args),
+    /// Reserve seats on a running server, and print the lines that claim them
+    Reserve(reserve::Args),
+    /// Disconnect or ban a player on a running server
+    Kick(kick::Args),
+    /// Write a commented furyd.ron
+    Init(init::Args),
+    /// Validate the config, profile, avatars and maps without starting
+    Check(check::Args),
+    /// Print a capture as a readable conversation
+    Decode(decode::Args),
+    /// Run captures against this server, and stop at the first difference
+    Replay(replay::Args),
+    /// Check an install against what is known of the retail game
+    Doctor(doctor::Args),
+    /// Write an install's game description, which can stand in for it and be mended by hand
+    Import(import::Args),
+    /// Show one package or map
+    Inspect(inspect::Args),
+    /// Show a class's handles, types and parameters
+    Fields(fields::Args),
+    /// List the checksums that clients have reported
+    Checksums(checksums::Args),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+/// Runs furyd with this process's arguments.
+pub fn run() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Serve(args) => serve::run(args),
+        Command::Demo(args) => demo::run(args),
+        Command::Client(args) => client::run(args),
+        Command::Status(args) => status::run(args),
+        Command::Reserve(args) => reserve::run(args),
+        Command::Kick(args) => kick::run(args),
+        Command::Init(args) => init::run(args),
+        Command::Check(args) => check::run(args),
+        Command::Decode(args) => decode::run(args),
+        Command::Replay(args) => replay::run(args),
+        Command::Doctor(args) => doctor::run(args),
+        Command::Import(args) => import::run(args),
+        Command::Inspect(args) => inspect::run(args),
+        Command::Fields(args) => fields::run(args),
+        Command::Checksums(args) => checksums::run(args),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "furyd", &mut script);
+            io::stdout().write_all(&script).map_err(Into::into)
+        }
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        // The reader has seen enough, as with `| head`.
+        Err(error)
+            if error
+                .downcast_ref::<io::Error>()
+                .is_some_and(|it| it.kind() == ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            let _ = writeln!(io::stderr(), "error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}

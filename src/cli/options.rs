@@ -1,0 +1,87 @@
+//! Flags that several subcommands share.
+
+use std::net::{SocketAddr, ToSocketAddrs};
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::capture::Header;
+use crate::config::{Config, DEFAULT_PORT};
+use crate::game::Sources;
+use crate::runtime::Setup;
+use crate::schema::Description;
+
+#[derive(Debug, clap::Args)]
+pub struct SetupFlags {
+    /// The config file [default: furyd.ron, if it is there]
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// Your Fury folder, or a description that `furyd import` wrote
+    #[arg(long, value_name = "DIR|FILE")]
+    pub game: Option<PathBuf>,
+    /// Your changes to the profile [default: data/fury.ron beside the config, if it is there]
+    #[arg(long, value_name = "FILE")]
+    pub profile: Option<PathBuf>,
+    /// The map to play
+    #[arg(long)]
+    pub map: Option<String>,
+    /// The game mode's class
+    #[arg(long)]
+    pub mode: Option<String>,
+}
+
+impl SetupFlags {
+    /// Reads the config and the files beside it. `more` applies a subcommand's own flags.
+    pub fn load(&self, more: impl FnOnce(&mut Config)) -> Result<Setup> {
+        Setup::load(self.config.as_deref(), |config| {
+            config.game = self.game.clone().or(config.game.take());
+            config.profile = self.profile.clone().or(config.profile.take());
+            if self.map.is_some() {
+                (config.map, config.rotation) = (self.map.clone(), Vec::new());
+            }
+            if self.mode.is_some() {
+                config.mode = self.mode.clone();
+                config.rotation.iter_mut().for_each(|venue| venue.mode = None);
+            }
+            more(config);
+        })
+    }
+
+    /// A recording's own settings, with what a flag names in their place. Another program's
+    /// capture has none, and gets the config's.
+    pub fn for_capture(&self, header: Option<&Header>) -> Result<Sources> {
+        let has_flags = self.config.is_some() || self.game.is_some() || self.profile.is_some();
+        if let (Some(header), false) = (header, has_flags) {
+            return Ok(header.sources.clone());
+        }
+        let mut setup = self.load(|_| ())?;
+        if header.is_none() || self.game.is_some() {
+            setup.load_scripts()?;
+        }
+        let (Some(header), given) = (header, setup.sources.clone()) else {
+            return Ok(setup.sources);
+        };
+        let mut sources = header.sources.clone();
+        if self.profile.is_some() {
+            sources.profile = given.profile;
+        }
+        if self.config.is_some() {
+            // The recorded orders make the reservations, and the recording holds just its map.
+            let Config { map, mode, rotation, .. } = sources.config;
+            sources.config =
+                Config { map, mode, rotation, reservations: Vec::new(), ..given.config };
+        }
+        if let Some(game) = given.game {
+            sources.game =
+                Some(Description { maps: sources.game.unwrap_or_default().maps, ..game });
+        }
+        Ok(sources)
+    }
+}
+
+/// A host or an address, with the game's usual port unless it has its own.
+pub fn address(text: &str) -> Result<SocketAddr, String> {
+    let found = text.to_socket_addrs().or_else(|_| (text, DEFAULT_PORT).to_socket_addrs());
+    let first = found.ok().and_then(|found| found.min_by_key(SocketAddr::is_ipv6));
+    first.ok_or_else(|| format!("{text:?} is no address; one looks like 127.0.0.1:{DEFAULT_PORT}"))
+}

@@ -1,0 +1,17 @@
+//! The package reader, the game description and the commands built on them, against packages that
+//! the tests write themselves.
+#![allow(clippy::unwrap_used)]
+
+mod classes;
+mod commands;
+mod containers;
+mod damage;
+mod doctor;
+mod fallbacks;
+mod games;
+mod install;
+mod limits;
+mod maps;
+#[path = "../support/mod.rs"]
+mod support;
+mod writer;
