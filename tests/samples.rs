@@ -98,7 +98,10 @@ fn the_map_gives_its_starts_and_path_nodes() {
     for (key, base, count) in
         [("player_starts", &layout.player_start, 6), ("path_nodes", &layout.path_node, 23)]
     {
-        let placed = package.placed(|class| game.counts_as(class, base)).unwrap();
+        let placed = package
+            .each_placed(|class| game.counts_as(class, base))
+            .map(Result::unwrap)
+            .collect::<Vec<_>>();
         assert_eq!(placed.len(), count);
         for (read, answer) in placed.iter().zip(answers[key].as_array().unwrap()) {
             let mut answer = answer.clone();

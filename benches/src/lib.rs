@@ -29,8 +29,10 @@ pub struct Process {
 impl Process {
     pub fn start(mut command: Command) -> Self {
         let home = TempDir::new().expect("a scratch folder");
-        let mut child = command.current_dir(&home).stdout(Stdio::piped()).spawn().expect("it starts");
-        let mut lines = BufReader::new(child.stdout.take().expect("piped")).lines().map_while(Result::ok);
+        let mut child =
+            command.current_dir(&home).stdout(Stdio::piped()).spawn().expect("it starts");
+        let mut lines =
+            BufReader::new(child.stdout.take().expect("piped")).lines().map_while(Result::ok);
         let address = lines.find_map(|line| line.split_once("listening on UDP ")?.1.parse().ok());
         std::thread::spawn(move || lines.for_each(drop));
         Self { address: address.expect("it listens"), child, home }
@@ -38,7 +40,9 @@ impl Process {
 
     /// `furyd serve` with duels on the practice game, unless `flags` name another.
     pub fn serve(mut furyd: Command, flags: &[&str]) -> Self {
-        furyd.args(["serve", "--bind", "127.0.0.1:0", "--admin", "127.0.0.1:0", "--seats", "2"]).args(flags);
+        furyd
+            .args(["serve", "--bind", "127.0.0.1:0", "--admin", "127.0.0.1:0", "--seats", "2"])
+            .args(flags);
         Self::start(furyd)
     }
 
@@ -46,7 +50,12 @@ impl Process {
     pub fn cpu(&self) -> Duration {
         let threads = fs::read_dir(format!("/proc/{}/task", self.child.id())).expect("it runs");
         let nanos = threads.flatten().filter_map(|thread| {
-            fs::read_to_string(thread.path().join("schedstat")).ok()?.split(' ').next()?.parse::<u64>().ok()
+            fs::read_to_string(thread.path().join("schedstat"))
+                .ok()?
+                .split(' ')
+                .next()?
+                .parse::<u64>()
+                .ok()
         });
         Duration::from_nanos(nanos.sum())
     }
@@ -57,10 +66,14 @@ impl Process {
 
     /// The sum of the samples in `/metrics` whose line starts with `name`.
     pub fn metric(&self, name: &str) -> f64 {
-        let state = |file: &str| fs::read_to_string(self.home.path().join("state").join(file)).expect("state");
-        let (address, token, mut reply) = (state("admin-address"), state("admin-token"), String::new());
+        let state = |file: &str| {
+            fs::read_to_string(self.home.path().join("state").join(file)).expect("state")
+        };
+        let (address, token, mut reply) =
+            (state("admin-address"), state("admin-token"), String::new());
         let mut stream = TcpStream::connect(&address).expect("the admin port is open");
-        write!(stream, "GET /metrics?token={token} HTTP/1.0\r\nHost: {address}\r\n\r\n").expect("it reads");
+        write!(stream, "GET /metrics?token={token} HTTP/1.0\r\nHost: {address}\r\n\r\n")
+            .expect("it reads");
         stream.read_to_string(&mut reply).expect("it answers");
         let samples = reply.lines().filter(|line| line.starts_with(name));
         let samples = samples.filter_map(|line| line.rsplit(' ').next()?.parse::<f64>().ok());
@@ -77,7 +90,9 @@ impl Drop for Process {
 /// The most memory that the process has had resident.
 pub fn peak_kib(child: &Child) -> Option<u64> {
     let status = fs::read_to_string(format!("/proc/{}/status", child.id())).ok()?;
-    status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse().ok())
+    status
+        .lines()
+        .find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse().ok())
 }
 
 /// Headless clients that are all walking, and the delay of each move's ack since.
@@ -93,7 +108,9 @@ impl Players {
         let catalog = profile.catalog(Description::practice());
         let mut swarm = Swarm::new(Kit::new(profile, catalog), server);
         for number in 0..count {
-            swarm.connect(Options { url_options: "?Practice".into(), ..Options::default() }).expect("a socket");
+            swarm
+                .connect(Options { url_options: "?Practice".into(), ..Options::default() })
+                .expect("a socket");
             if number % 16 == 0 {
                 swarm.frame();
             }
@@ -107,7 +124,8 @@ impl Players {
         self.swarm.frame();
         for (client, unacked) in self.swarm.clients.iter().zip(&mut self.unacked) {
             let (now, acked) = (client.legs.newest, client.legs.acked.unwrap_or(0.0));
-            self.delays.extend(unacked.extract_if(.., |stamp| *stamp <= acked).map(|stamp| now - stamp));
+            self.delays
+                .extend(unacked.extract_if(.., |stamp| *stamp <= acked).map(|stamp| now - stamp));
             unacked.push(now);
         }
     }
@@ -117,7 +135,9 @@ impl Players {
     pub fn acked_in_time(&self) -> f64 {
         const TWO_TICKS: f32 = 2.0 / 30.0;
         let waiting = self.swarm.clients.iter().zip(&self.unacked);
-        let overdue = waiting.flat_map(|(it, stamps)| stamps.iter().filter(|stamp| it.legs.newest - **stamp > TWO_TICKS));
+        let overdue = waiting.flat_map(|(it, stamps)| {
+            stamps.iter().filter(|stamp| it.legs.newest - **stamp > TWO_TICKS)
+        });
         let in_time = self.delays.iter().filter(|delay| **delay <= TWO_TICKS).count();
         100.0 * in_time as f64 / (self.delays.len() + overdue.count()) as f64
     }

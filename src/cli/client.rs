@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::options::{SetupFlags, address};
 use crate::base::text::{Escaped, list};
 use crate::base::{Moment, Point, Seconds};
-use crate::client::{Client, Kit, Options, State};
+use crate::client::{Client, Gait, Kit, Options, State};
 use crate::control::option;
 use crate::profile::Profile;
 use crate::runtime::Swarm;
@@ -38,6 +38,9 @@ pub struct Args {
     /// The session key of a reservation
     #[arg(long)]
     key: Option<String>,
+    /// Stand still instead of walking in a circle
+    #[arg(long)]
+    stand: bool,
     /// Print one JSON object a client
     #[arg(long)]
     json: bool,
@@ -82,6 +85,7 @@ pub fn run(args: Args) -> Result<()> {
             .map(|name| format!("?{}={name}{suffix}", profile.handshake.name_option));
         swarm.connect(Options {
             url_options: name.unwrap_or_default() + &url_options,
+            gait: if args.stand { Gait::Standing } else { Gait::Circling },
             ..Options::default()
         })?;
         if number % JOINS_A_FRAME == 0 {

@@ -28,6 +28,8 @@ struct Contents<'a> {
     /// In export order.
     classes: Vec<(&'a String, &'a ClassEntry)>,
     markers: MapEntry,
+    /// How many exports have a state frame, and how many a stored net index.
+    prologues: [usize; 2],
     problems: Vec<PackageError>,
 }
 
@@ -40,7 +42,11 @@ pub fn run(args: Args) -> Result<()> {
     let mut classes: Vec<_> = game.classes.iter().collect();
     classes.sort_by_key(|(_, class)| class.export);
     let (summary, imports) = (&package.summary, package.imported_packages());
-    let contents = Contents { summary, imports, classes, markers, problems };
+    let prologues = package.exports().filter_map(|id| package.prologue(id).ok());
+    let prologues = prologues.fold([0, 0], |[framed, indexed], it| {
+        [framed + usize::from(it.has_state_frame), indexed + usize::from(it.net_index.is_some())]
+    });
+    let contents = Contents { summary, imports, classes, markers, prologues, problems };
     let mut out = BufWriter::new(io::stdout().lock());
     if args.json {
         writeln!(out, "{:#}", contents.json())?;
@@ -93,10 +99,12 @@ impl Contents<'_> {
     fn lines(&self) -> Vec<String> {
         let Summary { version, licensee, id, flags, names, imports, exports, .. } = self.summary;
         let net_objects = list(self.summary.generations.iter().map(|it| it.net_objects));
+        let (engine, [framed, indexed]) = (self.summary.engine_version, self.prologues);
         let mut lines = vec![
-            format!("version {version}, licensee {licensee}, flags {flags:#x}"),
+            format!("version {version}, licensee {licensee}, engine {engine}, flags {flags:#x}"),
             format!("id {id}"),
             format!("{} names, {} imports, {} exports", names.count, imports.count, exports.count),
+            format!("{framed} exports have a state frame, {indexed} a stored net index"),
             format!("net objects by generation: {net_objects}"),
             format!("imports from: {}", list(&self.imports)),
         ];

@@ -9,7 +9,9 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use mirror::{Mirror, MirroredActor};
+pub use mirror::Mirror;
+#[cfg(feature = "harness")]
+pub use mirror::MirroredActor;
 pub use walk::Gait;
 
 use self::walk::Legs;

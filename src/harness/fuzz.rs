@@ -199,7 +199,9 @@ pub fn packages(input: &[u8]) -> Result<(Description, Vec<PackageError>), Packag
     let (package, profile) = (Package::parse("Game.u", input.to_vec())?, Profile::embedded());
     let mut game = Description::default();
     let mut problems = game.add_package(&package, 0);
-    problems.extend(game.add_map(&package, &profile.install).err());
+    let (markers, bad_markers) = game.describe_map(&package, &profile.install);
+    game.maps.insert(package.name().into(), markers);
+    problems.extend(bad_markers);
     game.order = vec![package.name().into()];
     let stored = to_text(&game, 1);
     let loaded: Description = RonText::new("fuzz", &stored).parse().expect("what is written loads");

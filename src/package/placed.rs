@@ -19,12 +19,7 @@ pub struct Placed {
 }
 
 impl Package {
-    /// The level's actors whose class, given by path, is `wanted`.
-    pub fn placed(&self, wanted: impl Fn(&str) -> bool) -> Result<Vec<Placed>, PackageError> {
-        self.each_placed(wanted).collect()
-    }
-
-    /// The same, for a caller that goes on after a bad actor.
+    /// The level's actors whose class, given by path, is `wanted`. One bad actor hides no other.
     pub fn each_placed(
         &self,
         wanted: impl Fn(&str) -> bool,

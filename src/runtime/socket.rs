@@ -113,6 +113,9 @@ impl Socket {
 
     /// A datagram that cannot be sent is lost, as any may be.
     pub fn send(&mut self, batch: &mut Batch) {
+        if batch.is_empty() {
+            return;
+        }
         #[cfg(target_os = "linux")]
         if let Some(batched) = &mut self.batched {
             batched.send(&self.udp, batch);

@@ -49,19 +49,8 @@ impl Description {
         problems
     }
 
-    /// Call it after the script packages, which say what counts as a start or a path node.
-    pub fn add_map(
-        &mut self,
-        package: &Package,
-        layout: &InstallLayout,
-    ) -> Result<(), PackageError> {
-        let (map, problems) = self.describe_map(package, layout);
-        problems.into_iter().next().map_or(Ok(()), Err)?;
-        self.maps.insert(package.name().into(), map);
-        Ok(())
-    }
-
-    /// The starts and path nodes that can be read, and why the others cannot.
+    /// The starts and path nodes that can be read, and why the others cannot. Call it after
+    /// the script packages have been added, which say what counts as either.
     pub fn describe_map(
         &self,
         package: &Package,
@@ -129,7 +118,7 @@ impl ImportWalk<'_> {
     }
 }
 
-pub fn describe_class(class: &ClassInfo) -> ClassEntry {
+fn describe_class(class: &ClassInfo) -> ClassEntry {
     let defaults = class.defaults.iter().map(|(key, value)| (key.clone(), literal(value)));
     ClassEntry {
         parent: class.parent.clone(),

@@ -13,10 +13,10 @@ mod show;
 
 pub use catalog::{Catalog, Numbering, SchemaError};
 pub use class::{Class, Direction, Field, Function, Handle};
-pub use description::{
-    ClassEntry, Description, FieldEntry, MapEntry, PackageEntry, Spot, Type, Variable,
-};
-pub use import::{InstallLayout, describe_class};
+pub use description::{ClassEntry, Description, FieldEntry, MapEntry, PackageEntry, Spot};
+#[cfg(feature = "harness")]
+pub use description::{Type, Variable};
+pub use import::InstallLayout;
 pub use literal::Literal;
 pub use package_map::{MapCache, PackageMap};
 pub use show::Shown;

@@ -118,6 +118,7 @@ impl Server {
         &self.memory
     }
 
+    #[cfg(feature = "harness")]
     pub fn counters(&self) -> &Counters {
         &self.counters
     }

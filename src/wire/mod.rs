@@ -8,9 +8,11 @@ mod value;
 
 pub use bits::{BitReader, BitWriter, WireError, bounded_width};
 pub use coding::{Coding, EnumType, Member, StructType, read_arguments, write_argument};
+#[cfg(feature = "harness")]
+pub use datagram::ChannelKind;
 pub use datagram::{
-    ACK_BITS, Bunch, BunchHeader, ChannelId, ChannelKind, Datagram, PACKET_ID_BITS, Record,
-    SEQUENCE_BITS, plain_header, write_ack,
+    ACK_BITS, Bunch, BunchHeader, ChannelId, Datagram, PACKET_ID_BITS, Record, SEQUENCE_BITS,
+    plain_header, write_ack,
 };
 pub use dialect::{ArrayPresence, Dialect, NoneReference};
 pub use value::{ObjectIndex, Reference, Value, read_text, write_text};

@@ -31,7 +31,10 @@ fn main() {
     flood.join().expect("the flood was sent");
     latecomers.join().expect("two clients joined in the middle of the flood");
     let received = server.metric("furyd_datagrams_in_total");
-    println!("the server received {received} datagrams; its peak was {} KiB under a cap of {CAP_MIB} MiB", server.peak_kib());
+    println!(
+        "the server received {received} datagrams; its peak was {} KiB under a cap of {CAP_MIB} MiB",
+        server.peak_kib()
+    );
     println!(
         "{:.2}% of the players' moves were acked within two ticks, {} were corrected; {} of {} ticks were late",
         players.acked_in_time(),
@@ -39,7 +42,11 @@ fn main() {
         server.metric("furyd_late_ticks_total"),
         server.metric("furyd_ticks_total"),
     );
-    assert!(received >= f64::from(DATAGRAMS + HANDSHAKES) * 0.99 && players.acked_in_time() >= 99.0 && players.corrections() == 0);
+    assert!(
+        received >= f64::from(DATAGRAMS + HANDSHAKES) * 0.99
+            && players.acked_in_time() >= 99.0
+            && players.corrections() == 0
+    );
 }
 
 /// An honest client's datagrams, from HELLO to walking.
@@ -58,13 +65,17 @@ fn honest_datagrams() -> Vec<Vec<u8>> {
 
 fn flood(server: SocketAddr) {
     let (honest, mut rng, began) = (honest_datagrams(), Rng::with_seed(1), Instant::now());
-    let socket_at = |host: u32| UdpSocket::bind((Ipv4Addr::from_bits(127 << 24 | 1 << 16 | host), 0)).expect("loopback");
+    let socket_at = |host: u32| {
+        UdpSocket::bind((Ipv4Addr::from_bits(127 << 24 | 1 << 16 | host), 0)).expect("loopback")
+    };
     let mut socket = socket_at(0);
     for number in 0..DATAGRAMS {
         let step = number as usize % 500;
         if step == 0 {
             socket = socket_at(number / 500);
-            std::thread::sleep((Duration::from_secs(1) * number / A_SECOND).saturating_sub(began.elapsed()));
+            std::thread::sleep(
+                (Duration::from_secs(1) * number / A_SECOND).saturating_sub(began.elapsed()),
+            );
         }
         // The honest handshake is mixed in, so that mutations also reach open connections.
         if step.is_multiple_of(100) {

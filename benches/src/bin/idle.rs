@@ -23,5 +23,8 @@ fn main() {
     std::thread::sleep(Duration::from_secs(1));
     let before = server.cpu();
     std::thread::sleep(IDLE);
-    println!("idle: {:.2}% of a core", 100.0 * (server.cpu() - before).as_secs_f64() / IDLE.as_secs_f64());
+    println!(
+        "idle: {:.2}% of a core",
+        100.0 * (server.cpu() - before).as_secs_f64() / IDLE.as_secs_f64()
+    );
 }

@@ -24,12 +24,17 @@ fn main() {
     {
         return bare_loop(mode == "batched", size.parse().expect("a size"));
     }
-    let counts: Vec<usize> = args.iter().map(|arg| arg.parse().expect("a number of players")).collect();
+    let counts: Vec<usize> =
+        args.iter().map(|arg| arg.parse().expect("a number of players")).collect();
     for players in if counts.is_empty() { vec![100, 1000] } else { counts } {
         for mode in ["batched", "portable"] {
             let (own, sizes) = measure_furyd(players, mode);
             let floor = measure_bare(players, mode, sizes);
-            println!("    bare loop: {:.1}% of a core; furyd takes {:.2} times that", floor * 100.0, own / floor);
+            println!(
+                "    bare loop: {:.1}% of a core; furyd takes {:.2} times that",
+                floor * 100.0,
+                own / floor
+            );
         }
     }
 }
@@ -54,9 +59,14 @@ fn measure_furyd(count: usize, mode: &str) -> (f64, [usize; 2]) {
     let (began, before) = (Instant::now(), sample());
     let share = cpu_share(&server, || players.frame());
     let (after, seconds) = (sample(), began.elapsed().as_secs_f64());
-    let [ticks, late, received, sent, bytes_in, bytes_out] = std::array::from_fn(|n| after[n] - before[n]);
+    let [ticks, late, received, sent, bytes_in, bytes_out] =
+        std::array::from_fn(|n| after[n] - before[n]);
     assert_eq!(players.corrections(), 0);
-    println!("{count} players, {mode}: {:.0} datagrams a second in, {:.0} out", received / seconds, sent / seconds);
+    println!(
+        "{count} players, {mode}: {:.0} datagrams a second in, {:.0} out",
+        received / seconds,
+        sent / seconds
+    );
     println!(
         "    furyd: {:.1}% of a core, {:.0} µs a second and {:.1} KiB a player; {:.2}% of ticks on time; {:.2}% of moves acked within two ticks",
         share * 100.0,
@@ -83,7 +93,10 @@ fn measure_bare(count: usize, mode: &str, [size_in, size_out]: [usize; 2]) -> f6
     let server = Process::start(command);
     let connect = |_| {
         let socket = UdpSocket::bind("127.0.0.1:0").expect("a socket");
-        socket.connect(server.address).and_then(|()| socket.set_nonblocking(true)).expect("loopback");
+        socket
+            .connect(server.address)
+            .and_then(|()| socket.set_nonblocking(true))
+            .expect("loopback");
         socket
     };
     let sockets: Vec<_> = (0..count).map(connect).collect();
@@ -108,7 +121,8 @@ fn measure_bare(count: usize, mode: &str, [size_in, size_out]: [usize; 2]) -> f6
 fn bare_loop(is_batched: bool, size: usize) {
     let socket = socket::bind(SocketAddr::from(([127, 0, 0, 1], 0))).expect("loopback");
     println!("listening on UDP {}", socket.local_addr().expect("bound"));
-    let (mut batched, mut incoming, mut outgoing) = (Batched::new(513), Batch::default(), Batch::default());
+    let (mut batched, mut incoming, mut outgoing) =
+        (Batched::new(513), Batch::default(), Batch::default());
     let (began, mut peers, mut buffer) = (Instant::now(), HashSet::new(), [0; 513]);
     let mut next_tick = began;
     while began.elapsed() < SPAN * 4 {
@@ -117,7 +131,9 @@ fn bare_loop(is_batched: bool, size: usize) {
         while is_batched && !is_learning && batched.receive(&socket, &mut incoming).is_ok() {
             incoming.clear();
         }
-        while (is_learning || !is_batched) && let Ok((_, peer)) = socket.recv_from(&mut buffer) {
+        while (is_learning || !is_batched)
+            && let Ok((_, peer)) = socket.recv_from(&mut buffer)
+        {
             if is_learning && peers.insert(peer) {
                 outgoing.push(peer, &buffer[..size]);
             }

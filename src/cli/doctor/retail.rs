@@ -41,7 +41,9 @@ pub fn check(profile: &Profile, game: Description, cast: Option<&Cast>, report: 
         match found {
             _ if is_same => report.row("same", format!("{what}: {expected}")),
             Ok(found) => report.row(label, format!("{what}: {found}; retail has {expected}")),
-            Err(error) => report.row(label, format!("{what}: unknown; retail has {expected}\n{error}")),
+            Err(error) => {
+                report.row(label, format!("{what}: unknown; retail has {expected}\n{error}"))
+            }
         }
     }
     let others: Vec<_> = ids.iter().filter(|(_, is_same)| !is_same).map(|it| it.0).collect();
