@@ -68,7 +68,7 @@ fn names_and_chat_stay_text() {
 fn the_buttons_run_a_match() {
     let rig = Rig::start(&[]);
     let browser = open(&rig);
-    let mut player = Player::join(rig.game, "");
+    let client = rig.walker(&[]);
     browser.click("#add-bot");
     browser.sees("#plot .pawn[data-control=bot]", "");
     browser.click("#start");
@@ -81,7 +81,7 @@ fn the_buttons_run_a_match() {
     browser.click("#connections .danger");
     browser.click("#confirm-yes");
     browser.sees("#bans", "127.0.0.1");
-    assert!(player.refusal().contains("BANNED"));
+    client.wait_for("BANNED");
     browser.click("#bans button");
     browser.sees("#toast", "Lifted the ban");
     assert_eq!(rig.get("/api/bans"), json!([]));
