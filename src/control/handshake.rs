@@ -24,7 +24,7 @@ pub enum Step {
 #[derive(Debug, PartialEq)]
 pub enum Turn {
     Nothing,
-    OutOfTurn,
+    Untimely,
     Challenge,
     WrongVersion { oldest: u32, version: u32 },
     NetSpeed(u32),
@@ -51,7 +51,7 @@ impl Handshake {
                 self.step = Step::Login;
                 Turn::Challenge
             }
-            (Step::Hello, _) => Turn::OutOfTurn,
+            (Step::Hello, _) => Turn::Untimely,
             (_, Line::NetSpeed(rate)) => Turn::NetSpeed(rate),
             (Step::Login, Line::Login(url)) => {
                 self.step = Step::Admission(url);
@@ -70,7 +70,7 @@ impl Handshake {
                 self.step = Step::Joined;
                 Turn::Join
             }
-            _ => Turn::OutOfTurn,
+            _ => Turn::Untimely,
         }
     }
 
@@ -97,12 +97,12 @@ mod tests {
         for due in lines {
             for other in lines.iter().filter(|other| **other != due) {
                 let before = handshake.step.clone();
-                assert_eq!(say(&mut handshake, other), Turn::OutOfTurn, "{other} before {due}");
+                assert_eq!(say(&mut handshake, other), Turn::Untimely, "{other} before {due}");
                 assert_eq!(handshake.step, before);
             }
-            assert_ne!(say(&mut handshake, due), Turn::OutOfTurn);
+            assert_ne!(say(&mut handshake, due), Turn::Untimely);
             if matches!(handshake.step, Step::Admission(_)) {
-                assert_eq!(say(&mut handshake, "JOIN"), Turn::OutOfTurn);
+                assert_eq!(say(&mut handshake, "JOIN"), Turn::Untimely);
                 handshake.welcome(["a".to_string(), "b".to_string()].into());
             }
         }

@@ -44,7 +44,7 @@ impl Server {
         match connection.handshake.handle_line(line, ours) {
             Turn::Nothing if is_have => connection.progress.note_have(),
             Turn::Nothing => self.admit(index),
-            Turn::OutOfTurn => self.counters.lines_out_of_turn += 1,
+            Turn::Untimely => self.counters.lines_out_of_turn += 1,
             Turn::Challenge if self.memory.bans.contains(&connection.peer.ip().to_canonical()) => {
                 self.end(index, Ending::Banned)
             }
