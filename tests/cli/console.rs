@@ -37,6 +37,16 @@ fn json_logs_are_json_throughout() {
 }
 
 #[test]
+fn a_flood_of_refusals_does_not_flood_the_log_or_hide_a_join() {
+    let home = Home::new();
+    let (server, address) = home.write("furyd.ron", "(limits: (log_lines_a_second: 1))").serve(&[]);
+    home.fails(&["client", &address.to_string(), "--count", "200", "--key", "wrong"]);
+    home.ok(&["client", &address.to_string(), "--seconds", "0"]);
+    server.wait_for("joined match 1");
+    assert!((10..100).contains(&server.output().matches("was refused").count()));
+}
+
+#[test]
 fn a_port_in_use_is_said_in_plain_words() {
     let taken = UdpSocket::bind("127.0.0.1:0").unwrap();
     let report = Home::new().fails(&["serve", "--bind", &taken.local_addr().unwrap().to_string()]);
