@@ -1,6 +1,6 @@
 //! Walks a class's chain of fields and gathers what replication needs.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::error::Located;
 use super::fields::{Field, Property, Scope, is_property};
@@ -57,15 +57,27 @@ pub struct StructInfo {
 
 impl Package {
     pub fn classes(&self) -> impl Iterator<Item = ClassInfo> {
-        let mut visited = HashSet::new();
+        let (mut visited, mut types) = (HashSet::new(), self.types_by_outer());
         let classes = self.exports().filter(|&id| self.export(id).class == ObjectRef::None);
         classes.map(move |id| {
             let mut walk =
                 Walk { package: self, class: ClassInfo::default(), visited: &mut visited };
             walk.read_class(id);
+            walk.read_stray_types(types.remove(&id).unwrap_or_default());
             walk.class.net_fields.reverse();
             walk.class
         })
+    }
+
+    fn types_by_outer(&self) -> HashMap<ExportId, Vec<ExportId>> {
+        let mut types = HashMap::<_, Vec<_>>::new();
+        for id in self.exports() {
+            let is_type = ["ScriptStruct", "Enum"].iter().any(|it| same(it, &self.class_name(id)));
+            if let (ObjectRef::Export(outer), true) = (self.export(id).outer, is_type) {
+                types.entry(outer).or_default().push(id);
+            }
+        }
+        types
     }
 
     /// Circles that pass through other packages are found when classes are linked.
@@ -117,6 +129,18 @@ impl<'a> Walk<'a, '_> {
         }
         if !positions.iter().rev().is_sorted() {
             self.class.doubts.push(package.complain(id, Fault::HandleOrder));
+        }
+    }
+
+    /// Properties name their types by path, so a type that the chain did not reach still counts.
+    fn read_stray_types(&mut self, types: Vec<ExportId>) {
+        for id in types {
+            if self.visited.insert(id) {
+                self.aside(|walk| {
+                    let field = walk.check(id, walk.package.field(id))?;
+                    walk.read_declaration(field, 0)
+                });
+            }
         }
     }
 

@@ -51,6 +51,25 @@ fn a_struct_has_its_parents_members_first() {
 }
 
 #[test]
+fn a_type_that_is_on_no_chain_is_still_read() {
+    let mut writer = engine();
+    let types = vec![
+        enumeration("EFirst", &["A"]),
+        structure("Stray", vec![net_int("Face")]),
+        enumeration("ELast", &["B"]),
+    ];
+    writer.class("Odd", "", types, vec![]);
+    for name in ["EFirst", "Stray", "ELast"] {
+        writer.export(&format!("Engine.Odd.{name}")).set_next("");
+    }
+    let game = sound(&[&writer]);
+    assert_eq!(game.structs["Engine.Odd.Stray"].members[0].name, "Face");
+    assert!(
+        game.enums.contains_key("Engine.Odd.EFirst") && game.enums.contains_key("Engine.Odd.ELast")
+    );
+}
+
+#[test]
 fn only_a_generated_last_entry_is_left_off_an_enum() {
     let mut writer = engine();
     writer.class("Odd", "", vec![enumeration("EBare", &["A", "B_1", "C"])], vec![]);
