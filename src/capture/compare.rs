@@ -14,6 +14,8 @@ pub(super) const SLACK: Duration = Duration::from_millis(1500);
 const SETTLED: Duration = Duration::from_millis(300);
 /// What is said this near a connection's end may miss it in the other run.
 const TAIL: Duration = Duration::from_millis(250);
+/// A lossy recording may end before calls that wait for each other's acks have all had their turn.
+const LOSSY_TAIL: Duration = Duration::from_secs(4);
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub struct Difference {
@@ -40,10 +42,10 @@ impl fmt::Display for Difference {
 }
 
 pub(super) fn first_difference(connection: u64, runs: [&Said; 2]) -> Option<Difference> {
-    // A lossy recording may end before something that the replay's perfect link has time for.
-    let tails = [TAIL, if runs[0].is_lossy { SLACK } else { TAIL }];
+    let tails = [TAIL, if runs[0].is_lossy { LOSSY_TAIL } else { TAIL }];
     let mut judge = Judge { connection, end: runs[0].ends_at, tails, found: Vec::new() };
     judge.in_order("control line", runs.map(|run| &run.lines), [Duration::ZERO, tails[1]]);
+    judge.end = runs[0].heard_until;
     let names: BTreeSet<_> =
         runs.iter().flat_map(|run| &run.actors).map(|actor| &actor.name).collect();
     for name in names {

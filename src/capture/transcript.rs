@@ -6,6 +6,7 @@ use super::conversation::{Codebook, Conversation, Item, Piece};
 use super::flows::Passage;
 use super::print::show_field;
 use crate::base::Moment;
+use crate::control::Line;
 use crate::link::Inbox;
 use crate::profile::{Fact, Profile, Source};
 use crate::schema::Field;
@@ -80,6 +81,9 @@ pub(super) struct Said {
     pub utterances: Vec<Utterance>,
     pub is_lossy: bool,
     pub ends_at: Moment,
+    /// The client's last datagram before any FAILURE. Later, nothing that awaits an ack can follow.
+    pub heard_until: Moment,
+    has_failed: bool,
     /// Positions in `actors`.
     on_channel: BTreeMap<ChannelId, usize>,
     counts: BTreeMap<String, usize>,
@@ -95,6 +99,9 @@ impl Transcript {
     pub fn hear(&mut self, book: &Codebook, passage: &Passage) {
         let (said, at) = (&mut self.said, passage.at);
         said.ends_at = at;
+        if passage.to_server && !said.has_failed {
+            said.heard_until = at;
+        }
         let shows_loss = self.listener.hear(book, passage, |conversation, bunch| {
             let header = bunch.header;
             if passage.to_server {
@@ -112,7 +119,7 @@ impl Transcript {
                 said.actors[position].closed_at = Some(at);
             }
         });
-        said.is_lossy |= shows_loss;
+        said.is_lossy |= shows_loss && !said.has_failed;
     }
 }
 
@@ -135,7 +142,10 @@ impl Said {
             other => piece.conversation.name_of(other),
         };
         let (name, text, is_call) = match piece.item {
-            Item::Line(text) => return self.lines.push((at, text.into())),
+            Item::Line(text) => {
+                self.has_failed |= matches!(Line::parse(text), Line::Failure(_));
+                return self.lines.push((at, text.into()));
+            }
             Item::Opened(opening) => {
                 let class = opening
                     .class

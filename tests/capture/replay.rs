@@ -30,6 +30,23 @@ fn a_lossy_join_replays() {
 }
 
 #[test]
+fn a_lossy_join_that_is_cut_off_at_any_step_replays() {
+    for seed in 0..40 {
+        let home = film("", seed, |network| {
+            network.weather = Weather::stormy(0.35);
+            let peer = network.join("");
+            assert!(network.run_until(seconds(60.0), |it| !it[peer].world.actors.is_empty()));
+            network.run(seconds(seed as f32 * 0.03));
+            network.vanish(peer);
+            network.run(seconds(1.0));
+            network.order(Order::Shutdown).unwrap();
+            network.run(seconds(1.0));
+        });
+        home.ok(&["replay", "0.pcapng"]);
+    }
+}
+
+#[test]
 fn each_match_of_a_busy_lossy_server_replays_alone() {
     let config = r#"rotation: [(map: "Practice_Yard", seats: 3), (map: "Practice_Duel")], bots: 1,
         time_limit_seconds: 4, intermission_seconds: 1, countdown_seconds: 1,
