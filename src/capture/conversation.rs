@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::base::text::same;
 use crate::control::Line;
 use crate::game::Rulebook;
 use crate::profile::Profile;
@@ -45,9 +44,7 @@ impl Codebook {
             return self.maps.get(game, self.profile.package_order(&game.description));
         }
         let fits = |catalog: &&Arc<Catalog>| {
-            uses.values().all(|(name, id)| {
-                catalog.description.package(name).is_some_and(|it| same(&it.id, id))
-            })
+            uses.values().all(|(name, id)| catalog.description.package_with_id(name, id).is_some())
         };
         let order: Vec<_> = uses.values().map(|(name, _)| name.clone()).collect();
         self.maps.get(self.game.iter().chain([&self.practice]).find(fits)?, &order)

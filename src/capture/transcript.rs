@@ -6,6 +6,7 @@ use super::conversation::{Codebook, Conversation, Item, Piece};
 use super::flows::Passage;
 use super::print::show_field;
 use crate::base::Moment;
+use crate::base::text::same;
 use crate::control::Line;
 use crate::link::Inbox;
 use crate::profile::{Fact, Profile, Source};
@@ -160,8 +161,7 @@ impl Said {
                 (name, text, false)
             }
             Item::Field { field, .. }
-                if field_for(profile, Fact::Ping)
-                    .is_some_and(|it| it.eq_ignore_ascii_case(field.name())) =>
+                if field_for(profile, Fact::Ping).is_some_and(|it| same(it, field.name())) =>
             {
                 return;
             }

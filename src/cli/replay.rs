@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::decode::open;
 use super::options::SetupFlags;
 use crate::base::VERSION;
-use crate::base::text::{Escaped, same};
+use crate::base::text::Escaped;
 use crate::capture::{CaptureError, Replay};
 use crate::config::{DEFAULT_PORT, Venue};
 use crate::control::Line;
@@ -102,7 +102,7 @@ fn rules_for_foreign(
     for (_, line) in replay.server_lines(profile.wire) {
         match line {
             Line::Uses { id, package } => {
-                needs_game |= practice.package(&package).is_none_or(|it| !same(&it.id, &id))
+                needs_game |= practice.package_with_id(&package, &id).is_none()
             }
             Line::Welcome { map, mode } => {
                 let venue = Venue {

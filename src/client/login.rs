@@ -2,7 +2,6 @@
 
 use super::{Client, Failure, Happening, State};
 use crate::base::Moment;
-use crate::base::text::same;
 use crate::control::{HEADLESS_FOLDER, Line};
 
 impl Client {
@@ -17,9 +16,7 @@ impl Client {
                 self.state = State::LoggingIn;
             }
             (State::LoggingIn, Line::Uses { id, package }) => {
-                let Some(own) =
-                    self.kit.catalog.description.package(&package).filter(|own| same(&own.id, &id))
-                else {
+                let Some(own) = self.kit.catalog.description.package_with_id(&package, &id) else {
                     return self.fail(Failure::WrongPackage(package));
                 };
                 self.send(&Line::Have { id, generation: own.generations });

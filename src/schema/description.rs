@@ -202,6 +202,11 @@ impl Description {
         self.packages.iter().find(|package| same(&package.name, name))
     }
 
+    /// The package that a USES line names, if this game has it under the same id.
+    pub fn package_with_id(&self, name: &str, id: &str) -> Option<&PackageEntry> {
+        self.package(name).filter(|package| same(&package.id, id))
+    }
+
     /// By path, or by bare name.
     pub fn class(&self, name: &str) -> Option<(&str, &ClassEntry)> {
         look_up(&self.classes, name).or_else(|| {
