@@ -1,21 +1,13 @@
 //! A revival server for Fury (Auran, 2007). `docs/architecture.md` explains the layers, which are
-//! listed here from the lowest up.
+//! listed here from the lowest up. `tests/layers.rs` checks that none imports a later one.
 
 mod base;
 
-mod wire;
+mod ue3;
 
-mod link;
+mod settings;
 
-mod package;
-
-mod schema;
-
-mod profile;
-
-mod config;
-
-mod control;
+mod install;
 
 mod replicate;
 
@@ -27,7 +19,7 @@ mod client;
 
 mod capture;
 
-mod admin;
+mod web;
 
 mod runtime;
 

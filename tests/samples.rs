@@ -4,12 +4,12 @@
 
 use std::path::Path;
 
-use furyd::harness::control::read_lines;
+use furyd::harness::handshake::read_lines;
 use furyd::harness::package::{Package, PackageError};
 use furyd::harness::profile::Profile;
 use furyd::harness::schema::Description;
 use furyd::harness::wire::{
-    BitWriter, Bunch, Coding, Datagram, Dialect, ObjectIndex, PACKET_ID_BITS, Record, Reference,
+    BitWriter, Bunch, Coding, Datagram, ObjectIndex, PACKET_ID_BITS, Record, Reference, WireFormat,
     write_ack,
 };
 use serde_json::{Value, json};
@@ -47,7 +47,7 @@ fn compare(name: &str) -> (Package, Value) {
     for (key, value) in read.as_object().unwrap() {
         assert_eq!(value, &answers[key], "{key}");
     }
-    assert_eq!(package.doubts(), []);
+    assert_eq!(package.warnings(), []);
     (package, answers)
 }
 
@@ -57,14 +57,14 @@ fn datagrams(name: &str) -> Vec<Vec<u8>> {
     lines.filter_map(|line| Some(hex::decode(line.split_once(' ')?.1).unwrap())).collect()
 }
 
-fn encode(datagram: &Datagram, dialect: &Dialect) -> Vec<u8> {
+fn encode(datagram: &Datagram, wire: &WireFormat) -> Vec<u8> {
     let mut out = BitWriter::default();
     out.bits(datagram.packet_id.into(), PACKET_ID_BITS);
     for record in datagram.records() {
         match record {
             Record::Ack(id) => write_ack(id, &mut out),
             Record::Bunch(Bunch { header, mut payload }) => {
-                header.write(payload.left(), dialect, &mut out);
+                header.write(payload.left(), wire, &mut out);
                 while let Ok(bit) = payload.bit() {
                     out.bit(bit);
                 }
@@ -75,10 +75,10 @@ fn encode(datagram: &Datagram, dialect: &Dialect) -> Vec<u8> {
     out.to_bytes()
 }
 
-fn frame<'a>(files: &'a [Vec<u8>], dialect: &Dialect) -> Vec<Datagram<'a>> {
+fn frame<'a>(files: &'a [Vec<u8>], wire: &WireFormat) -> Vec<Datagram<'a>> {
     let frame = |bytes: &'a Vec<u8>| {
-        let datagram = Datagram::parse(bytes, dialect).unwrap();
-        assert_eq!(&encode(&datagram, dialect), bytes);
+        let datagram = Datagram::parse(bytes, wire).unwrap();
+        assert_eq!(&encode(&datagram, wire), bytes);
         datagram
     };
     files.iter().map(frame).collect()
@@ -123,9 +123,9 @@ fn a_later_version_is_refused_by_number() {
 #[test]
 #[ignore = "needs the shared samples"]
 fn another_games_datagrams_frame_and_encode_to_the_same_bytes() {
-    let dialect = Dialect { channels: 1023, max_datagram: 1500, ..Profile::embedded().wire };
+    let wire = WireFormat { channels: 1023, max_datagram: 1500, ..Profile::embedded().wire };
     let files = datagrams("tribes-ascend.hex");
-    let framed = frame(&files, &dialect);
+    let framed = frame(&files, &wire);
     let acks = framed.iter().flat_map(Datagram::records).filter(|it| matches!(it, Record::Ack(_)));
     let bits: Vec<_> =
         framed.iter().flat_map(Datagram::bunches).map(|it| it.payload.left()).collect();
@@ -136,8 +136,8 @@ fn another_games_datagrams_frame_and_encode_to_the_same_bytes() {
 #[test]
 #[ignore = "needs the shared samples"]
 fn the_retail_datagrams_say_what_their_comments_say() {
-    let (dialect, files) = (Profile::embedded().wire, datagrams("fury-retail.hex"));
-    let [hello, keep_alive, call, first, second] = frame(&files, &dialect)[..] else { panic!() };
+    let (wire, files) = (Profile::embedded().wire, datagrams("fury-retail.hex"));
+    let [hello, keep_alive, call, first, second] = frame(&files, &wire)[..] else { panic!() };
     let lines: Vec<_> = read_lines(hello.greeting().unwrap().payload).flatten().collect();
     assert_eq!(lines, ["HELLO P=1 REVISION=0 MINVER=2327 VER=2797"]);
     assert_eq!((keep_alive.packet_id, keep_alive.records().count()), (231, 0));
@@ -147,9 +147,9 @@ fn the_retail_datagrams_say_what_their_comments_say() {
     for (opening, index) in [(first, 6686), (second, 6702)] {
         let Bunch { header, mut payload } = opening.bunches().next().unwrap();
         assert_eq!((header.open, header.channel.0, payload.left()), (true, 1, 59));
-        let reference = Reference::read(&mut payload, &dialect);
+        let reference = Reference::read(&mut payload, &wire);
         assert_eq!(reference, Ok(Reference::Static(ObjectIndex(index))));
-        assert_eq!(Coding::Vector.read(&mut payload, &dialect).unwrap().vector(), [0; 3]);
+        assert_eq!(Coding::Vector.read(&mut payload, &wire).unwrap().vector().to_array(), [0; 3]);
         assert_eq!(payload.left(), 16);
     }
 }

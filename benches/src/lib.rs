@@ -7,9 +7,9 @@ use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
-use furyd::harness::client::{Client, Kit, Options};
+use furyd::harness::client::{Client, ClientAssets, Options};
 use furyd::harness::profile::Profile;
-use furyd::harness::runtime::Swarm;
+use furyd::harness::runtime::ClientPool;
 use furyd::harness::schema::Description;
 use tempfile::TempDir;
 
@@ -97,7 +97,7 @@ pub fn peak_kib(child: &Child) -> Option<u64> {
 
 /// Headless clients that are all walking, and the delay of each move's ack since.
 pub struct Players {
-    pub swarm: Swarm,
+    pub pool: ClientPool,
     unacked: Vec<Vec<f32>>,
     delays: Vec<f32>,
 }
@@ -106,24 +106,23 @@ impl Players {
     pub fn join(server: SocketAddr, count: usize) -> Self {
         let profile = Profile::embedded().clone();
         let catalog = profile.catalog(Description::practice());
-        let mut swarm = Swarm::new(Kit::new(profile, catalog), server);
+        let mut pool = ClientPool::new(ClientAssets::new(profile, catalog), server);
         for number in 0..count {
-            swarm
-                .connect(Options { url_options: "?Practice".into(), ..Options::default() })
+            pool.connect(Options { url_options: "?Practice".into(), ..Options::default() })
                 .expect("a socket");
             if number % 16 == 0 {
-                swarm.frame();
+                pool.frame();
             }
         }
-        (0..120).for_each(|_| swarm.frame());
-        assert!(swarm.clients.iter().all(Client::is_walking), "not every client is walking");
-        Self { swarm, unacked: vec![Vec::new(); count], delays: Vec::new() }
+        (0..120).for_each(|_| pool.frame());
+        assert!(pool.clients.iter().all(Client::is_walking), "not every client is walking");
+        Self { pool, unacked: vec![Vec::new(); count], delays: Vec::new() }
     }
 
     pub fn frame(&mut self) {
-        self.swarm.frame();
-        for (client, unacked) in self.swarm.clients.iter().zip(&mut self.unacked) {
-            let (now, acked) = (client.legs.newest, client.legs.acked.unwrap_or(0.0));
+        self.pool.frame();
+        for (client, unacked) in self.pool.clients.iter().zip(&mut self.unacked) {
+            let (now, acked) = (client.movement.newest, client.movement.acked.unwrap_or(0.0));
             self.delays
                 .extend(unacked.extract_if(.., |stamp| *stamp <= acked).map(|stamp| now - stamp));
             unacked.push(now);
@@ -134,15 +133,15 @@ impl Players {
     /// against the server.
     pub fn acked_in_time(&self) -> f64 {
         const TWO_TICKS: f32 = 2.0 / 30.0;
-        let waiting = self.swarm.clients.iter().zip(&self.unacked);
+        let waiting = self.pool.clients.iter().zip(&self.unacked);
         let overdue = waiting.flat_map(|(it, stamps)| {
-            stamps.iter().filter(|stamp| it.legs.newest - **stamp > TWO_TICKS)
+            stamps.iter().filter(|stamp| it.movement.newest - **stamp > TWO_TICKS)
         });
         let in_time = self.delays.iter().filter(|delay| **delay <= TWO_TICKS).count();
         100.0 * in_time as f64 / (self.delays.len() + overdue.count()) as f64
     }
 
     pub fn corrections(&self) -> u64 {
-        self.swarm.clients.iter().map(|client| client.legs.corrections).sum()
+        self.pool.clients.iter().map(|client| client.movement.corrections).sum()
     }
 }

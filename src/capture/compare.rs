@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::time::Duration;
 
-use super::transcript::{ActorLog, Said, Timeline};
+use super::transcript::{ActorLog, MessageLog, Timeline};
 use crate::base::Moment;
 use crate::base::text::Escaped;
 
@@ -41,34 +41,34 @@ impl fmt::Display for Difference {
     }
 }
 
-pub(super) fn first_difference(connection: u64, runs: [&Said; 2]) -> Option<Difference> {
+pub(super) fn first_difference(connection: u64, runs: [&MessageLog; 2]) -> Option<Difference> {
     let tails = [TAIL, if runs[0].is_lossy { LOSSY_TAIL } else { TAIL }];
-    let mut judge = Judge { connection, end: runs[0].ends_at, tails, found: Vec::new() };
-    judge.in_order("control line", runs.map(|run| &run.lines), [Duration::ZERO, tails[1]]);
-    judge.end = runs[0].heard_until;
+    let mut comparer = Comparer { connection, end: runs[0].ends_at, tails, found: Vec::new() };
+    comparer.in_order("control line", runs.map(|run| &run.lines), [Duration::ZERO, tails[1]]);
+    comparer.end = runs[0].heard_until;
     let names: BTreeSet<_> =
         runs.iter().flat_map(|run| &run.actors).map(|actor| &actor.name).collect();
     for name in names {
         match runs.map(|run| run.actors.iter().find(|actor| actor.name == *name)) {
-            [Some(recorded), Some(now)] => judge.actor([recorded, now]),
-            actors => judge.presence(
+            [Some(recorded), Some(now)] => comparer.actor([recorded, now]),
+            actors => comparer.presence(
                 name,
                 actors.map(|actor| Some((actor?.opened_at, "opened".into()))),
                 tails,
             ),
         }
     }
-    judge.found.into_iter().min_by_key(|difference| difference.at)
+    comparer.found.into_iter().min_by_key(|difference| difference.at)
 }
 
-struct Judge {
+struct Comparer {
     connection: u64,
     end: Moment,
     tails: [Duration; 2],
     found: Vec<Difference>,
 }
 
-impl Judge {
+impl Comparer {
     fn differ(&mut self, subject: &str, at: Moment, values: [Option<String>; 2]) {
         self.found.push(Difference {
             connection: self.connection,

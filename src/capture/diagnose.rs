@@ -2,99 +2,104 @@
 
 use std::time::Duration;
 
-use super::conversation::{Codebook, Item};
-use super::flows::Passage;
-use super::transcript::Listener;
+use super::flows::FlowDatagram;
+use super::payloads::{DecodeContext, Item};
+use super::transcript::Reassembler;
 use crate::base::Moment;
-use crate::control::Line;
-use crate::profile::Meaning;
-use crate::server::{Progress, Stage, Verdict, read_client_call};
-use crate::wire::{Bunch, ChannelId};
+use crate::server::{Diagnosis, Progress, Stage, read_client_call};
+use crate::settings::profile::RpcHandler;
+use crate::ue3::handshake::Line;
+use crate::ue3::wire::{Bunch, ChannelId};
 
 #[derive(Debug)]
-pub struct Diagnosis {
-    listener: Listener,
-    case: Case,
+pub struct StallFinder {
+    reassembler: Reassembler,
+    state: StallState,
 }
 
 #[derive(Debug)]
-struct Case {
+struct StallState {
     progress: Progress,
-    verdicts: Vec<Verdict>,
+    verdicts: Vec<Diagnosis>,
     refusal: Option<String>,
-    heard_at: Moment,
+    received_at: Moment,
     has_packages: bool,
     is_over: bool,
 }
 
-impl Default for Diagnosis {
+impl Default for StallFinder {
     fn default() -> Self {
         let progress = Progress::new(Moment::START);
-        let case = Case {
+        let state = StallState {
             progress,
             verdicts: Vec::new(),
             refusal: None,
-            heard_at: Moment::START,
+            received_at: Moment::START,
             has_packages: false,
             is_over: false,
         };
-        Self { listener: Listener::default(), case }
+        Self { reassembler: Reassembler::default(), state }
     }
 }
 
-impl Diagnosis {
+impl StallFinder {
     pub fn stage(&self) -> Stage {
-        self.case.progress.stage()
+        self.state.progress.stage()
     }
 
     /// What the server's FAILURE line said, when it has just been seen.
     pub fn take_refusal(&mut self) -> Option<String> {
-        self.case.refusal.take()
+        self.state.refusal.take()
     }
 
     /// Returns the verdicts that this datagram, or the time until it, has led to.
-    pub fn hear(&mut self, book: &Codebook, passage: &Passage, patience: Duration) -> Vec<Verdict> {
-        let (case, now) = (&mut self.case, passage.at);
-        if case.is_over {
+    pub fn hear(
+        &mut self,
+        context: &DecodeContext,
+        captured: &FlowDatagram,
+        timeout: Duration,
+    ) -> Vec<Diagnosis> {
+        let (state, now) = (&mut self.state, captured.at);
+        if state.is_over {
             return Vec::new();
         }
-        if passage.to_server {
-            case.heard_at = now;
+        if captured.to_server {
+            state.received_at = now;
         }
-        self.listener.hear(book, passage, |conversation, bunch| {
+        self.reassembler.hear(context, captured, |decoder, bunch| {
             let (channel, mut is_call) = (bunch.header.channel, false);
-            if passage.to_server && channel != ChannelId::CONTROL {
-                return case.hear_client(
-                    book,
-                    conversation.class_on(channel).map(|class| &**class),
+            if captured.to_server && channel != ChannelId::CONTROL {
+                return state.hear_client(
+                    context,
+                    decoder.class_on(channel).map(|class| &**class),
                     bunch,
                     now,
                 );
             }
-            conversation.read(book, bunch, |piece| match piece.item {
-                Item::Line(text) => case.hear_line(Line::parse(text), now, patience),
+            decoder.read(context, bunch, |decoded| match decoded.item {
+                Item::Line(text) => state.hear_line(Line::parse(text), now, timeout),
                 Item::Field { field, .. } => {
-                    is_call |= matches!(field, crate::schema::Field::Function(_))
+                    is_call |= matches!(field, crate::ue3::schema::Field::Function(_))
                 }
                 _ => {}
             });
             if is_call {
-                case.progress.reach(Stage::Possessed, now);
+                state.progress.reach(Stage::Possessed, now);
             }
-            if passage.to_server && bunch.header.close {
-                case.verdicts.extend(case.progress.finish());
-                case.is_over = true;
+            if captured.to_server && bunch.header.close {
+                state.verdicts.extend(state.progress.finish());
+                state.is_over = true;
             }
         });
-        if !case.is_over {
-            case.verdicts.extend(case.progress.check(now, now.since(case.heard_at), patience));
+        if !state.is_over {
+            state.verdicts.extend(state.progress.check(now, now.since(state.received_at), timeout));
         }
-        std::mem::take(&mut case.verdicts)
+        std::mem::take(&mut state.verdicts)
     }
 }
 
-impl Case {
-    fn hear_line(&mut self, line: Line, now: Moment, patience: Duration) {
+impl StallState {
+    fn hear_line(&mut self, line: Line, now: Moment, timeout: Duration) {
         match line {
             Line::Uses { package, .. } => {
                 self.has_packages = true;
@@ -106,7 +111,7 @@ impl Case {
             Line::Join if self.has_packages => self.progress.note_spawned(now),
             Line::Join => self.progress.reach(Stage::Joined, now),
             Line::Failure(reason) => {
-                if now.since(self.heard_at) >= patience {
+                if now.since(self.received_at) >= timeout {
                     self.verdicts.extend(self.progress.finish());
                 }
                 (self.refusal, self.is_over) = (Some(reason), true);
@@ -117,8 +122,8 @@ impl Case {
 
     fn hear_client(
         &mut self,
-        book: &Codebook,
-        class: Option<&crate::schema::Class>,
+        context: &DecodeContext,
+        class: Option<&crate::ue3::schema::Class>,
         mut bunch: Bunch,
         now: Moment,
     ) {
@@ -127,19 +132,24 @@ impl Case {
             let outcome = class.map(|class| {
                 (
                     class,
-                    read_client_call(class, &mut bunch.payload, &book.profile.wire, &mut arguments),
+                    read_client_call(
+                        class,
+                        &mut bunch.payload,
+                        &context.profile.wire,
+                        &mut arguments,
+                    ),
                 )
             });
             if let Some((class, Ok(handle))) = outcome {
                 self.progress.note_call(
-                    class.field(handle).and_then(|it| book.profile.meaning_of(it.name())),
+                    class.field(handle).and_then(|it| context.profile.handler_for(it.name())),
                     now,
                 );
                 continue;
             }
-            self.progress.note_call(None::<&Meaning>, now);
+            self.progress.note_call(None::<&RpcHandler>, now);
             let verdict =
-                outcome.and_then(|(class, outcome)| Verdict::of_trouble(outcome.err()?, class));
+                outcome.and_then(|(class, outcome)| Diagnosis::of_trouble(outcome.err()?, class));
             self.verdicts.extend(verdict.and_then(|verdict| self.progress.report(verdict)));
             break;
         }
@@ -148,7 +158,7 @@ impl Case {
                 .map_or(format!("the actor on channel {}", bunch.header.channel), |class| {
                     class.path.clone()
                 });
-            self.verdicts.extend(self.progress.report(Verdict::ClosedChannel { class }));
+            self.verdicts.extend(self.progress.report(Diagnosis::ClosedChannel { class }));
         }
     }
 }

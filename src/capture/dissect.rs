@@ -2,11 +2,11 @@
 
 use std::io;
 
-use super::conversation::{Codebook, Conversation, Item, Piece};
-use super::flows::Passage;
+use super::flows::FlowDatagram;
+use super::payloads::{DecodeContext, DecodedItem, Item, PayloadDecoder};
 use crate::base::text::same;
-use crate::link::nearest;
-use crate::wire::{Bunch, PACKET_ID_BITS, SEQUENCE_BITS};
+use crate::ue3::link::nearest;
+use crate::ue3::wire::{Bunch, PACKET_ID_BITS, SEQUENCE_BITS};
 
 /// Where a packet or a reliable bunch stands among those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,17 +67,17 @@ impl Filter {
 }
 
 /// Is shown a datagram, then each of its bunches with its pieces, then the end.
-pub trait Viewer {
-    fn datagram(&mut self, passage: &Passage, arrival: Arrival);
+pub trait Visitor {
+    fn datagram(&mut self, captured: &FlowDatagram, arrival: Arrival);
     fn bunch(&mut self, bunch: &Bunch, arrival: Arrival);
-    fn piece(&mut self, piece: Piece);
+    fn decoded(&mut self, decoded: DecodedItem);
     fn end(&mut self) -> io::Result<()>;
 }
 
 /// The state of one connection.
 #[derive(Debug, Default)]
 pub struct Dissector {
-    conversation: Conversation,
+    decoder: PayloadDecoder,
     /// For each direction.
     packets: [Window; 2],
     sequences: [Vec<Window>; 2],
@@ -86,20 +86,20 @@ pub struct Dissector {
 impl Dissector {
     pub fn dissect(
         &mut self,
-        book: &Codebook,
-        passage: &Passage,
+        context: &DecodeContext,
+        captured: &FlowDatagram,
         filter: &Filter,
-        viewer: &mut impl Viewer,
+        visitor: &mut impl Visitor,
     ) -> io::Result<()> {
-        if filter.connection.is_some_and(|wanted| wanted != passage.connection) {
+        if filter.connection.is_some_and(|wanted| wanted != captured.connection) {
             return Ok(());
         }
-        let side = usize::from(passage.to_server);
-        let arrival = passage
+        let side = usize::from(captured.to_server);
+        let arrival = captured
             .datagram
             .map_or(Arrival::InOrder, |it| self.packets[side].note(it.packet_id, PACKET_ID_BITS));
-        viewer.datagram(passage, arrival);
-        for bunch in passage.datagram.iter().flat_map(|datagram| datagram.bunches()) {
+        visitor.datagram(captured, arrival);
+        for bunch in captured.datagram.iter().flat_map(|datagram| datagram.bunches()) {
             let (channel, windows) = (bunch.header.channel, &mut self.sequences[side]);
             let arrival = bunch.header.sequence.map_or(Arrival::InOrder, |sequence| {
                 windows.resize(windows.len().max(channel.index() + 1), Window::default());
@@ -107,15 +107,15 @@ impl Dissector {
             });
             let is_shown = filter.channel.is_none_or(|wanted| wanted == channel.0);
             if is_shown {
-                viewer.bunch(&bunch, arrival);
+                visitor.bunch(&bunch, arrival);
             }
             // Hidden bunches are read too: they say what the shown ones mean.
-            self.conversation.read(book, bunch, |piece| {
-                if is_shown && filter.passes(&piece.item) {
-                    viewer.piece(piece);
+            self.decoder.read(context, bunch, |decoded| {
+                if is_shown && filter.passes(&decoded.item) {
+                    visitor.decoded(decoded);
                 }
             });
         }
-        viewer.end()
+        visitor.end()
     }
 }

@@ -5,16 +5,16 @@ use std::time::Duration;
 
 use super::read::Frame;
 use crate::base::Moment;
-use crate::link::nearest;
-use crate::server::Pulse;
-use crate::wire::{ChannelId, Datagram, Dialect, PACKET_ID_BITS, WireError};
+use crate::server::Liveness;
+use crate::ue3::link::nearest;
+use crate::ue3::wire::{ChannelId, Datagram, PACKET_ID_BITS, WireError, WireFormat};
 
 /// Past this many connections, the half that has been idle longest is forgotten.
-const MOST_FLOWS: usize = 16_384;
+const MAX_FLOWS: usize = 16_384;
 
 /// One datagram of one connection.
 #[derive(Clone, Copy, Debug)]
-pub struct Passage<'a> {
+pub struct FlowDatagram<'a> {
     /// Counted from 1, in order of appearance.
     pub connection: u64,
     pub client: SocketAddr,
@@ -28,8 +28,8 @@ pub struct Passage<'a> {
 struct Flow<T> {
     connection: u64,
     newest_packet: i64,
-    heard_at: Moment,
-    pulse: Pulse,
+    received_at: Moment,
+    liveness: Liveness,
     has_quit: bool,
     state: T,
 }
@@ -37,7 +37,7 @@ struct Flow<T> {
 /// Keeps a `T` for each connection.
 #[derive(Debug)]
 pub struct Flows<T> {
-    dialect: Dialect,
+    wire: WireFormat,
     /// Traffic on this port is the game's even if the capture began after HELLO.
     port: u16,
     /// What times are counted from; else the first of the game's datagrams.
@@ -48,13 +48,13 @@ pub struct Flows<T> {
 }
 
 impl<T: Default> Flows<T> {
-    pub fn new(dialect: Dialect, port: u16, origin: Option<Duration>) -> Self {
-        Self { dialect, port, origin, flows: Default::default(), connections: 0 }
+    pub fn new(wire: WireFormat, port: u16, origin: Option<Duration>) -> Self {
+        Self { wire, port, origin, flows: Default::default(), connections: 0 }
     }
 
     /// Nothing for other traffic.
-    pub fn sort<'a>(&mut self, frame: &Frame<'a>) -> Option<(Passage<'a>, &mut T)> {
-        let datagram = Datagram::parse(frame.bytes, &self.dialect);
+    pub fn sort<'a>(&mut self, frame: &Frame<'a>) -> Option<(FlowDatagram<'a>, &mut T)> {
+        let datagram = Datagram::parse(frame.bytes, &self.wire);
         let greets = datagram.is_ok_and(|it| it.greeting().is_some());
         let (forward, backward) = ((frame.from, frame.to), (frame.to, frame.from));
         let to_server = match (frame.to.port() == self.port, frame.from.port() == self.port) {
@@ -71,7 +71,7 @@ impl<T: Default> Flows<T> {
         let restarts = |flow: &Flow<T>| {
             flow.has_quit
                 || (id.is_some_and(|id| i64::from(id) < flow.newest_packet)
-                    && flow.pulse.has_stopped(at))
+                    && flow.liveness.has_stopped(at))
         };
         if greets && to_server && self.flows.get(&key).is_some_and(restarts) {
             self.flows.remove(&key);
@@ -82,8 +82,8 @@ impl<T: Default> Flows<T> {
             Flow {
                 connection: self.connections,
                 newest_packet: 0,
-                heard_at: at,
-                pulse: Pulse::new(at),
+                received_at: at,
+                liveness: Liveness::new(at),
                 has_quit: false,
                 state: T::default(),
             }
@@ -93,13 +93,13 @@ impl<T: Default> Flows<T> {
         {
             flow.newest_packet =
                 flow.newest_packet.max(nearest(id, flow.newest_packet, PACKET_ID_BITS));
-            flow.heard_at = at;
-            flow.pulse.feel(&datagram, at);
+            flow.received_at = at;
+            flow.liveness.feel(&datagram, at);
             flow.has_quit |= datagram
                 .bunches()
                 .any(|it| it.header.close && it.header.channel == ChannelId::CONTROL);
         }
-        let passage = Passage {
+        let captured = FlowDatagram {
             connection: flow.connection,
             client: key.0,
             to_server,
@@ -107,15 +107,15 @@ impl<T: Default> Flows<T> {
             bytes: frame.bytes,
             datagram,
         };
-        Some((passage, &mut flow.state))
+        Some((captured, &mut flow.state))
     }
 
     fn make_room(&mut self) {
-        if self.flows.len() > MOST_FLOWS {
+        if self.flows.len() > MAX_FLOWS {
             let mut ages: Vec<_> =
-                self.flows.values().map(|flow| (flow.heard_at, flow.connection)).collect();
-            let (_, &mut median, _) = ages.select_nth_unstable(MOST_FLOWS / 2);
-            self.flows.retain(|_, flow| (flow.heard_at, flow.connection) >= median);
+                self.flows.values().map(|flow| (flow.received_at, flow.connection)).collect();
+            let (_, &mut median, _) = ages.select_nth_unstable(MAX_FLOWS / 2);
+            self.flows.retain(|_, flow| (flow.received_at, flow.connection) >= median);
         }
     }
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::Moment;
 use crate::base::ron_text::{Format, RonError, RonText, to_text};
 use crate::game::{ArenaId, MatchId, Sources};
-use crate::server::{Memory, Order};
+use crate::server::{AdminCommand, PersistentState};
 
 const HEADER_MARK: &str = "furyd-header:";
 const ORDER_MARK: &str = "furyd-order:";
@@ -29,7 +29,7 @@ pub struct Header {
     pub seed: u64,
     /// Nothing in the file of the connections that never got a seat.
     pub hosts: Option<(MatchId, ArenaId)>,
-    pub memory: Memory,
+    pub memory: PersistentState,
     pub sources: Sources,
 }
 
@@ -55,12 +55,12 @@ impl Header {
 /// An order that the host gave, in a comment on the next packet.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Note {
+pub struct RecordedCommand {
     pub at: Moment,
-    pub order: Order,
+    pub order: AdminCommand,
 }
 
-impl Note {
+impl RecordedCommand {
     pub fn to_comments(notes: &[Self]) -> Vec<String> {
         if notes.is_empty() { Vec::new() } else { split(ORDER_MARK, &to_text(&notes, 0)) }
     }

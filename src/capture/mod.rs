@@ -1,11 +1,11 @@
 //! Record, read, dissect and replay.
 
 mod compare;
-mod conversation;
 mod diagnose;
 mod dissect;
 mod flows;
 mod header;
+mod payloads;
 mod print;
 mod read;
 mod record;
@@ -14,14 +14,14 @@ mod summary;
 mod transcript;
 mod write;
 
-pub use conversation::Codebook;
-pub use diagnose::Diagnosis;
+pub use diagnose::StallFinder;
 pub use dissect::{Dissector, Filter};
-pub use flows::{Flows, Passage};
-pub use header::{Header, Note};
+pub use flows::{FlowDatagram, Flows};
+pub use header::{Header, RecordedCommand};
+pub use payloads::DecodeContext;
 pub use print::{Printer, Style};
 pub use read::{Capture, CaptureError};
-pub use record::{Entry, Recorded, Recorder, Tape};
+pub use record::{Entry, Recorded, Recorder, RecordingId};
 pub use replay::Replay;
 pub use summary::Summary;
-pub use write::{Footage, Studio, Tapes};
+pub use write::{Chunk, RecordingEncoder, RecordingInfo};

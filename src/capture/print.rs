@@ -5,12 +5,12 @@ use std::net::SocketAddr;
 
 use serde::Serialize;
 
-use super::conversation::{Item, Piece};
-use super::dissect::{Arrival, Filter, Viewer};
-use super::flows::Passage;
+use super::dissect::{Arrival, Filter, Visitor};
+use super::flows::FlowDatagram;
+use super::payloads::{DecodedItem, Item};
 use crate::base::text::{Escaped, list};
-use crate::schema::{Field, Shown};
-use crate::wire::{BitReader, BitWriter, Bunch, Coding, Record, Reference, Value};
+use crate::ue3::schema::{Field, Shown};
+use crate::ue3::wire::{BitReader, BitWriter, Bunch, Coding, Record, Reference, Value};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Style {
@@ -128,19 +128,19 @@ impl<'a, W: Write> Printer<'a, W> {
     }
 }
 
-impl<W: Write> Viewer for Printer<'_, W> {
-    fn datagram(&mut self, passage: &Passage, arrival: Arrival) {
-        let acks = passage.datagram.iter().flat_map(|datagram| datagram.records());
+impl<W: Write> Visitor for Printer<'_, W> {
+    fn datagram(&mut self, captured: &FlowDatagram, arrival: Arrival) {
+        let acks = captured.datagram.iter().flat_map(|datagram| datagram.records());
         self.row = Some(DatagramRow {
-            time: passage.at.elapsed().as_secs_f64(),
-            connection: passage.connection,
-            client: passage.client,
-            direction: if passage.to_server { "C>S" } else { "S>C" },
-            packet_id: passage.datagram.ok().map(|datagram| datagram.packet_id),
-            note: match passage.datagram {
+            time: captured.at.elapsed().as_secs_f64(),
+            connection: captured.connection,
+            client: captured.client,
+            direction: if captured.to_server { "C>S" } else { "S>C" },
+            packet_id: captured.datagram.ok().map(|datagram| datagram.packet_id),
+            note: match captured.datagram {
                 Ok(_) => describe(arrival, "duplicate"),
                 Err(error) => {
-                    Some(format!("does not frame: {error}; raw {}", hex::encode(passage.bytes)))
+                    Some(format!("does not frame: {error}; raw {}", hex::encode(captured.bytes)))
                 }
             },
             acks: acks
@@ -164,10 +164,10 @@ impl<W: Write> Viewer for Printer<'_, W> {
         });
     }
 
-    fn piece(&mut self, piece: Piece) {
+    fn decoded(&mut self, decoded: DecodedItem) {
         let Some(bunch) = self.row.as_mut().and_then(|row| row.bunches.last_mut()) else { return };
-        let name_of = |reference| piece.conversation.name_of(reference);
-        let (kind, name, value) = match &piece.item {
+        let name_of = |reference| decoded.decoder.name_of(reference);
+        let (kind, name, value) = match &decoded.item {
             Item::Line(text) => {
                 ("line", text.split(' ').next().unwrap_or(text).into(), text.to_string())
             }
@@ -190,13 +190,13 @@ impl<W: Write> Viewer for Printer<'_, W> {
             }
             Item::Unread { reason, last_good } => {
                 let name = format!("{reason}; last good field: {}", last_good.unwrap_or("none"));
-                ("unread", name, hex::encode(BitWriter::from(piece.bits).to_bytes()))
+                ("unread", name, hex::encode(BitWriter::from(decoded.bits).to_bytes()))
             }
         };
-        let raw = self.style.bits.then(|| match &piece.item {
+        let raw = self.style.bits.then(|| match &decoded.item {
             Item::Field { class, handle, .. } => {
-                let mut value = piece.bits;
-                let width = crate::wire::bounded_width(handle.0.into(), class.handle_bound);
+                let mut value = decoded.bits;
+                let width = crate::ue3::wire::bounded_width(handle.0.into(), class.handle_bound);
                 format!(
                     "{} (handle {}) {}",
                     digits(value.take(width as usize).unwrap_or(value)),
@@ -204,14 +204,14 @@ impl<W: Write> Viewer for Printer<'_, W> {
                     digits(value)
                 )
             }
-            _ => digits(piece.bits),
+            _ => digits(decoded.bits),
         });
         bunch.items.push(ItemRow {
             kind,
             name,
             value,
-            offset: piece.span.start,
-            bits: piece.span.len(),
+            offset: decoded.span.start,
+            bits: decoded.span.len(),
             raw,
         });
     }

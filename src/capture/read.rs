@@ -12,14 +12,14 @@ use pcap_file::pcapng::blocks::opt_common::CommonOption;
 use pcap_file::pcapng::blocks::section_header::SectionHeaderOption;
 use pcap_file::pcapng::{Block, PcapNgReadError, PcapNgReader};
 
-use super::{Header, Note};
+use super::{Header, RecordedCommand};
 use crate::base::ron_text::RonError;
 use crate::base::text::Escaped;
-use crate::config::DEFAULT_PORT;
+use crate::settings::config::DEFAULT_PORT;
 
 const PCAPNG_MAGIC: [u8; 4] = [0x0A, 0x0D, 0x0D, 0x0A];
 const PCAP_MAGICS: [u32; 2] = [0xA1B2_C3D4, 0xA1B2_3C4D];
-const LONGEST_HEX_LINE: u64 = 1 << 18;
+const MAX_HEX_LINE: u64 = 1 << 18;
 /// Hex text has neither times nor addresses, so these stand in.
 const HEX_STEP: Duration = Duration::from_millis(10);
 const HEX_CLIENT: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::UNSPECIFIED), 0);
@@ -50,7 +50,7 @@ pub struct Frame<'a> {
     pub from: SocketAddr,
     pub to: SocketAddr,
     pub bytes: &'a [u8],
-    pub notes: Vec<Note>,
+    pub notes: Vec<RecordedCommand>,
 }
 
 type Input<'a> = Box<dyn Read + 'a>;
@@ -137,11 +137,13 @@ impl<'a> Capture<'a> {
                     };
                     self.packets += 1;
                     let notes =
-                        Note::from_comments(options.iter().filter_map(|option| match option {
-                            EnhancedPacketOption::Common(CommonOption::Comment(text)) => {
-                                Some(&**text)
+                        RecordedCommand::from_comments(options.iter().filter_map(|option| {
+                            match option {
+                                EnhancedPacketOption::Common(CommonOption::Comment(text)) => {
+                                    Some(&**text)
+                                }
+                                _ => None,
                             }
-                            _ => None,
                         }))?;
                     if let Some(interface) = state.interfaces().get(interface as usize) {
                         pass(interface.linktype, at, data, notes)?;
@@ -210,10 +212,10 @@ fn read_hex(
     let mut raw = Vec::new();
     for line in 1.. {
         raw.clear();
-        if text.by_ref().take(LONGEST_HEX_LINE).read_until(b'\n', &mut raw)? == 0 {
+        if text.by_ref().take(MAX_HEX_LINE).read_until(b'\n', &mut raw)? == 0 {
             break;
         }
-        if raw.contains(&0) || raw.len() as u64 == LONGEST_HEX_LINE {
+        if raw.contains(&0) || raw.len() as u64 == MAX_HEX_LINE {
             return Err(CaptureError::OtherKind);
         }
         // A lone carriage return also ends a line, and so a comment.

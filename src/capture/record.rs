@@ -4,17 +4,17 @@
 use std::collections::HashMap;
 use std::net::SocketAddr;
 
-use super::Note;
+use super::RecordedCommand;
 use crate::base::Moment;
-use crate::game::{ArenaId, MatchId, News, Phase};
-use crate::server::{Ending, Event, Memory};
+use crate::game::{ArenaId, MatchEvent, MatchId, Phase};
+use crate::server::{DisconnectReason, Event, PersistentState};
 
 /// A connection that has had no seat for this many datagrams is taken never to get one.
-const MOST_HELD: usize = 64;
+const MAX_HELD: usize = 64;
 
 /// A match's tape, or the one for the connections that never got a seat.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Tape {
+pub enum RecordingId {
     Unseated,
     Match(MatchId),
 }
@@ -29,17 +29,17 @@ pub struct Recorded {
 
 #[derive(Debug)]
 pub enum Entry {
-    Begin(Tape, ArenaId, Memory),
-    Datagram(Tape, Recorded),
+    Begin(RecordingId, ArenaId, PersistentState),
+    Datagram(RecordingId, Recorded),
     /// Without a tape, for all of them.
-    Note(Option<Tape>, Note),
-    End(Tape),
+    RecordedCommand(Option<RecordingId>, RecordedCommand),
+    End(RecordingId),
 }
 
 #[derive(Debug)]
 enum Route {
     Undecided(Vec<Recorded>),
-    To(Tape),
+    To(RecordingId),
 }
 
 #[derive(Debug, Default)]
@@ -58,8 +58,8 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    pub fn new(memory: &Memory) -> Self {
-        let entries = vec![Entry::Begin(Tape::Unseated, ArenaId::default(), memory.clone())];
+    pub fn new(memory: &PersistentState) -> Self {
+        let entries = vec![Entry::Begin(RecordingId::Unseated, ArenaId::default(), memory.clone())];
         Self { routes: HashMap::new(), users: HashMap::new(), entries }
     }
 
@@ -67,48 +67,48 @@ impl Recorder {
     pub fn note_datagram(&mut self, at: Moment, peer: SocketAddr, to_server: bool, bytes: &[u8]) {
         let recorded = || Recorded { at, peer, to_server, bytes: bytes.into() };
         match self.routes.get_mut(&peer) {
-            Some(Route::To(tape)) => self.entries.push(Entry::Datagram(*tape, recorded())),
+            Some(Route::To(id)) => self.entries.push(Entry::Datagram(*id, recorded())),
             Some(Route::Undecided(held)) => {
                 held.push(recorded());
-                if held.len() >= MOST_HELD {
-                    self.route(peer, Tape::Unseated);
+                if held.len() >= MAX_HELD {
+                    self.route(peer, RecordingId::Unseated);
                 }
             }
             None => {}
         }
     }
 
-    pub fn note_event(&mut self, event: &Event, memory: &Memory) {
+    pub fn note_event(&mut self, event: &Event, memory: &PersistentState) {
         match event {
             Event::Connected { peer } => {
                 drop(self.routes.insert(*peer, Route::Undecided(Vec::new())))
             }
             Event::Seated { peer, in_match } => {
                 self.users.entry(*in_match).or_default().connections += 1;
-                self.route(*peer, Tape::Match(*in_match));
+                self.route(*peer, RecordingId::Match(*in_match));
             }
             // A flood of HELLOs would otherwise fill the folder.
-            Event::Ended { who, ending: Ending::CrowdedOut, .. } => {
+            Event::Ended { who, ending: DisconnectReason::CrowdedOut, .. } => {
                 drop(self.routes.remove(&who.peer))
             }
             Event::NeedsGame { who } | Event::Ended { who, had_seat: false, .. } => {
-                self.route(who.peer, Tape::Unseated)
+                self.route(who.peer, RecordingId::Unseated)
             }
             Event::Forgotten { peer } => {
-                if let Some(Route::To(Tape::Match(id))) = self.routes.remove(peer) {
+                if let Some(Route::To(RecordingId::Match(id))) = self.routes.remove(peer) {
                     self.update(id, |users| users.connections -= 1);
                 }
             }
-            Event::Match { id, news: News::Opened(arena) } => {
-                self.entries.push(Entry::Begin(Tape::Match(*id), *arena, memory.clone()));
+            Event::Match { id, news: MatchEvent::Opened(arena) } => {
+                self.entries.push(Entry::Begin(RecordingId::Match(*id), *arena, memory.clone()));
             }
-            Event::Match { id, news: News::Phase(Phase::Closed) } => {
+            Event::Match { id, news: MatchEvent::Phase(Phase::Closed) } => {
                 self.update(*id, |users| users.is_closed = true)
             }
-            Event::Ordered { at, order, in_match } => {
-                self.entries.push(Entry::Note(
-                    in_match.map(Tape::Match),
-                    Note { at: *at, order: order.clone() },
+            Event::Commanded { at, order, in_match } => {
+                self.entries.push(Entry::RecordedCommand(
+                    in_match.map(RecordingId::Match),
+                    RecordedCommand { at: *at, order: order.clone() },
                 ));
             }
             _ => {}
@@ -119,9 +119,9 @@ impl Recorder {
         std::mem::take(&mut self.entries)
     }
 
-    fn route(&mut self, peer: SocketAddr, tape: Tape) {
-        if let Some(Route::Undecided(held)) = self.routes.insert(peer, Route::To(tape)) {
-            self.entries.extend(held.into_iter().map(|recorded| Entry::Datagram(tape, recorded)));
+    fn route(&mut self, peer: SocketAddr, id: RecordingId) {
+        if let Some(Route::Undecided(held)) = self.routes.insert(peer, Route::To(id)) {
+            self.entries.extend(held.into_iter().map(|recorded| Entry::Datagram(id, recorded)));
         }
     }
 
@@ -131,7 +131,7 @@ impl Recorder {
         change(users);
         if users.is_closed && users.connections == 0 {
             self.users.remove(&id);
-            self.entries.push(Entry::End(Tape::Match(id)));
+            self.entries.push(Entry::End(RecordingId::Match(id)));
         }
     }
 }

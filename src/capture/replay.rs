@@ -6,24 +6,24 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::compare::{Difference, SLACK, first_difference};
-use super::flows::Passage;
+use super::flows::FlowDatagram;
 use super::read::CaptureError;
-use super::transcript::{Transcript, Utterance};
-use super::{Capture, Codebook, Flows, Header, Note, Recorded};
+use super::transcript::{ClientBunch, Transcript};
+use super::{Capture, DecodeContext, Flows, Header, Recorded, RecordedCommand};
 use crate::base::Moment;
-use crate::control::{Line, read_lines};
-use crate::game::Rulebook;
-use crate::link::{Link, Packer, Workbench};
-use crate::server::{Ending, Memory, Order, Server};
-use crate::wire::{BunchHeader, ChannelId, Datagram, Dialect};
+use crate::game::BoundSettings;
+use crate::server::{AdminCommand, DisconnectReason, PersistentState, Server};
+use crate::ue3::handshake::{Line, read_lines};
+use crate::ue3::link::{Link, PacketBuffer, PacketWriter};
+use crate::ue3::wire::{BunchHeader, ChannelId, Datagram, WireFormat};
 
 /// Every deadline of an ordinary config has passed by then, so the rest of a gap is skipped.
-const LONGEST_GAP: Duration = Duration::from_secs(900);
+const MAX_GAP: Duration = Duration::from_secs(900);
 
 #[derive(Debug)]
 enum Step {
     Datagram { connection: u64, recorded: Recorded },
-    Order(Order),
+    AdminCommand(AdminCommand),
 }
 
 /// A whole capture, in order of time.
@@ -37,13 +37,18 @@ pub struct Replay {
 }
 
 impl Replay {
-    pub fn load(mut capture: Capture, dialect: Dialect, port: u16) -> Self {
+    pub fn load(mut capture: Capture, wire: WireFormat, port: u16) -> Self {
         let header = capture.header.take();
-        let mut flows = Flows::<()>::new(dialect, port, header.as_ref().map(Header::origin));
+        let mut flows = Flows::<()>::new(wire, port, header.as_ref().map(Header::origin));
         let mut steps = Vec::new();
         let outcome = capture.read(|mut frame| {
-            steps.extend(frame.notes.drain(..).map(|Note { at, order }| (at, Step::Order(order))));
-            if let Some((Passage { connection, client: peer, to_server, at, bytes, .. }, ())) =
+            steps.extend(
+                frame
+                    .notes
+                    .drain(..)
+                    .map(|RecordedCommand { at, order }| (at, Step::AdminCommand(order))),
+            );
+            if let Some((FlowDatagram { connection, client: peer, to_server, at, bytes, .. }, ())) =
                 flows.sort(&frame)
             {
                 steps.push((
@@ -59,23 +64,26 @@ impl Replay {
         steps.sort_by_key(|(at, _)| *at);
         let mut replay = Self { header, connections: flows.connections, cut: outcome.err(), steps };
         // Another program's capture holds no orders, but this one can be told from what it caused.
-        let farewell = Line::Failure(Ending::Shutdown.to_string());
+        let farewell = Line::Failure(DisconnectReason::Shutdown.to_string());
         let shutdown = replay
-            .server_lines(dialect)
+            .server_lines(wire)
             .find(|(_, line)| *line == farewell)
             .map(|(position, _)| position);
         if let (Some(position), None) = (shutdown, &replay.header) {
-            replay.steps.insert(position, (replay.steps[position].0, Step::Order(Order::Shutdown)));
+            replay.steps.insert(
+                position,
+                (replay.steps[position].0, Step::AdminCommand(AdminCommand::Shutdown)),
+            );
         }
         replay
     }
 
     /// With the position of each one's step. Resent lines come again.
-    pub fn server_lines(&self, dialect: Dialect) -> impl Iterator<Item = (usize, Line)> {
+    pub fn server_lines(&self, wire: WireFormat) -> impl Iterator<Item = (usize, Line)> {
         self.steps.iter().enumerate().flat_map(move |(position, (_, step))| {
             let datagram = match step {
                 Step::Datagram { recorded, .. } if !recorded.to_server => {
-                    Datagram::parse(&recorded.bytes, &dialect).ok()
+                    Datagram::parse(&recorded.bytes, &wire).ok()
                 }
                 _ => None,
             };
@@ -90,40 +98,48 @@ impl Replay {
     }
 
     /// Compares messages. Returns how many of the server's were in the capture.
-    pub fn run(&self, rules: &Arc<Rulebook>) -> Result<usize, Difference> {
-        let book = Codebook::of(rules);
-        let mut cast = Cast { book: &book, puppets: BTreeMap::new(), by_peer: HashMap::new() };
+    pub fn run(&self, rules: &Arc<BoundSettings>) -> Result<usize, Difference> {
+        let context = DecodeContext::of(rules);
+        let mut clients = ReplayClients {
+            context: &context,
+            by_connection: BTreeMap::new(),
+            by_peer: HashMap::new(),
+        };
         for (at, step) in &self.steps {
             if let Step::Datagram { connection, recorded } = step {
-                let puppet = cast
-                    .puppets
+                let client = clients
+                    .by_connection
                     .entry(*connection)
-                    .or_insert_with(|| Puppet::new(book.profile.wire, *at));
-                puppet.recorded.hear(&book, &passage(recorded, &book.profile.wire));
-                puppet.turns += usize::from(recorded.to_server);
+                    .or_insert_with(|| ReplayClient::new(context.profile.wire, *at));
+                client.recorded.hear(&context, &captured(recorded, &context.profile.wire));
+                client.turns += usize::from(recorded.to_server);
             }
         }
-        for puppet in cast.puppets.values_mut() {
-            puppet.script = std::mem::take(&mut puppet.recorded.said.utterances).into();
+        for client in clients.by_connection.values_mut() {
+            client.script = std::mem::take(&mut client.recorded.log.client_bunches).into();
         }
-        self.drive(rules, SLACK, &mut cast);
-        let pairs = cast
-            .puppets
+        self.drive(rules, SLACK, &mut clients);
+        let pairs = clients
+            .by_connection
             .iter()
-            .map(|(connection, it)| (*connection, [&it.recorded.said, &it.now.said]));
+            .map(|(connection, it)| (*connection, [&it.recorded.log, &it.now.log]));
         match pairs
             .filter_map(|(connection, runs)| first_difference(connection, runs))
             .min_by_key(|it| it.at)
         {
             Some(difference) => Err(difference),
-            None => Ok(cast.puppets.values().map(|puppet| puppet.recorded.said.messages()).sum()),
+            None => Ok(clients
+                .by_connection
+                .values()
+                .map(|client| client.recorded.log.messages())
+                .sum()),
         }
     }
 
     /// Compares bytes. Returns how many of the server's datagrams were in the capture.
-    pub fn run_exactly(&self, rules: &Arc<Rulebook>) -> Result<usize, Difference> {
-        let mut echo = Echo::default();
-        self.drive(rules, Duration::ZERO, &mut echo);
+    pub fn run_exactly(&self, rules: &Arc<BoundSettings>) -> Result<usize, Difference> {
+        let mut verbatim = VerbatimClients::default();
+        self.drive(rules, Duration::ZERO, &mut verbatim);
         let mut count = 0;
         for (at, step) in &self.steps {
             let Step::Datagram {
@@ -133,7 +149,7 @@ impl Replay {
             else {
                 continue;
             };
-            let now = echo.0.get_mut(peer).and_then(VecDeque::pop_front);
+            let now = verbatim.0.get_mut(peer).and_then(VecDeque::pop_front);
             if now.as_ref() != Some(bytes) {
                 let values = [Some(bytes), now.as_ref()].map(|bytes| bytes.map(hex::encode));
                 return Err(Difference {
@@ -148,19 +164,19 @@ impl Replay {
         Ok(count)
     }
 
-    fn drive(&self, rules: &Arc<Rulebook>, overtime: Duration, clients: &mut impl Clients) {
+    fn drive(&self, rules: &Arc<BoundSettings>, overtime: Duration, clients: &mut impl Clients) {
         let (memory, seed) = match &self.header {
             Some(header) => (header.memory.clone(), header.seed),
-            None => (Memory::default(), rules.config.seed.unwrap_or(0)),
+            None => (PersistentState::default(), rules.config.seed.unwrap_or(0)),
         };
         let mut server = Server::new(rules.clone(), memory, seed);
         if let Some(header) = &self.header {
             server.confine_to(header.hosts);
         }
-        let mut patience = Duration::ZERO;
+        let mut timeout = Duration::ZERO;
         let end = self.steps.last().map(|(at, _)| (*at + overtime, None));
         for (at, step) in self.steps.iter().map(|(at, step)| (*at, Some(step))).chain(end) {
-            let give_up = server.next_tick() + std::mem::replace(&mut patience, LONGEST_GAP);
+            let give_up = server.next_tick() + std::mem::replace(&mut timeout, MAX_GAP);
             while server.next_tick() <= at.min(give_up) {
                 let now = server.next_tick();
                 server.tick(|peer, bytes| clients.hear(now, peer, bytes));
@@ -168,10 +184,10 @@ impl Replay {
             }
             // An order that today's server refuses shows in what it then does not say.
             if server.next_tick() <= at {
-                let _ = server.handle_order(at, Order::SkipTo(at));
+                let _ = server.handle_command(at, AdminCommand::SkipTo(at));
             }
             match step {
-                Some(Step::Order(order)) => drop(server.handle_order(at, order.clone())),
+                Some(Step::AdminCommand(order)) => drop(server.handle_command(at, order.clone())),
                 Some(Step::Datagram { connection, recorded }) if recorded.to_server => {
                     for bytes in clients.speak(*connection, recorded) {
                         server.handle_datagram(at, recorded.peer, &bytes, |peer, reply| {
@@ -185,15 +201,15 @@ impl Replay {
     }
 }
 
-fn passage<'a>(recorded: &'a Recorded, dialect: &Dialect) -> Passage<'a> {
+fn captured<'a>(recorded: &'a Recorded, wire: &WireFormat) -> FlowDatagram<'a> {
     let Recorded { at, peer: client, to_server, ref bytes } = *recorded;
-    Passage {
+    FlowDatagram {
         connection: 0,
         client,
         to_server,
         at,
         bytes,
-        datagram: Datagram::parse(bytes, dialect),
+        datagram: Datagram::parse(bytes, wire),
     }
 }
 
@@ -206,9 +222,9 @@ trait Clients {
 
 /// Sends the recorded bytes, and keeps the answers.
 #[derive(Default)]
-struct Echo(HashMap<SocketAddr, VecDeque<Vec<u8>>>);
+struct VerbatimClients(HashMap<SocketAddr, VecDeque<Vec<u8>>>);
 
-impl Clients for Echo {
+impl Clients for VerbatimClients {
     fn speak(&mut self, _: u64, recorded: &Recorded) -> Vec<Vec<u8>> {
         vec![recorded.bytes.clone()]
     }
@@ -218,50 +234,50 @@ impl Clients for Echo {
     }
 }
 
-struct Cast<'a> {
-    book: &'a Codebook,
-    puppets: BTreeMap<u64, Puppet>,
+struct ReplayClients<'a> {
+    context: &'a DecodeContext,
+    by_connection: BTreeMap<u64, ReplayClient>,
     by_peer: HashMap<SocketAddr, u64>,
 }
 
-impl Clients for Cast<'_> {
+impl Clients for ReplayClients<'_> {
     fn speak(&mut self, connection: u64, recorded: &Recorded) -> Vec<Vec<u8>> {
         self.by_peer.insert(recorded.peer, connection);
-        self.puppets
+        self.by_connection
             .get_mut(&connection)
-            .map(|puppet| puppet.speak(recorded.at, &self.book.profile.wire))
+            .map(|client| client.speak(recorded.at, &self.context.profile.wire))
             .unwrap_or_default()
     }
 
     fn hear(&mut self, at: Moment, peer: SocketAddr, bytes: &[u8]) {
-        let Some(puppet) =
-            self.by_peer.get(&peer).and_then(|connection| self.puppets.get_mut(connection))
+        let Some(client) =
+            self.by_peer.get(&peer).and_then(|connection| self.by_connection.get_mut(connection))
         else {
             return;
         };
         let recorded = Recorded { at, peer, to_server: false, bytes: bytes.into() };
-        let passage = passage(&recorded, &self.book.profile.wire);
-        puppet.now.hear(self.book, &passage);
-        if let Ok(datagram) = &passage.datagram {
+        let captured = captured(&recorded, &self.context.profile.wire);
+        client.now.hear(self.context, &captured);
+        if let Ok(datagram) = &captured.datagram {
             // Nothing comes early on a perfect link, which is the only way that this can fail.
-            let _ = puppet.link.receive(at, datagram, |_, _| ());
+            let _ = client.link.receive(at, datagram, |_, _| ());
         }
     }
 }
 
 /// Says a recorded client's messages over a live link. It sends only when that client did, so
 /// its silences are replayed too.
-struct Puppet {
+struct ReplayClient {
     link: Link,
-    script: VecDeque<Utterance>,
+    script: VecDeque<ClientBunch>,
     turns: usize,
     recorded: Transcript,
     now: Transcript,
 }
 
-impl Puppet {
-    fn new(dialect: Dialect, at: Moment) -> Self {
-        let link = Link::new(dialect, usize::MAX, at);
+impl ReplayClient {
+    fn new(wire: WireFormat, at: Moment) -> Self {
+        let link = Link::new(wire, usize::MAX, at);
         Self {
             link,
             script: VecDeque::new(),
@@ -271,23 +287,23 @@ impl Puppet {
         }
     }
 
-    fn speak(&mut self, at: Moment, dialect: &Dialect) -> Vec<Vec<u8>> {
+    fn speak(&mut self, at: Moment, wire: &WireFormat) -> Vec<Vec<u8>> {
         self.turns -= 1;
-        let (said, mut unreliable, mut datagrams) = (&self.now.said, Vec::new(), Vec::new());
-        let channel_for = |next: &Utterance| match &next.actor {
+        let (log, mut unreliable, mut datagrams) = (&self.now.log, Vec::new(), Vec::new());
+        let channel_for = |next: &ClientBunch| match &next.actor {
             Some(name) => {
-                said.actors.iter().find(|actor| actor.name == *name).map(|actor| actor.channel)
+                log.actors.iter().find(|actor| actor.name == *name).map(|actor| actor.channel)
             }
             None => Some(next.header.channel),
         };
         // A message waits for what it answered, though not for ever.
-        let is_due = |next: &mut Utterance| {
-            let is_prompted = said.lines.len() >= next.after_lines && channel_for(next).is_some();
+        let is_due = |next: &mut ClientBunch| {
+            let is_prompted = log.lines.len() >= next.after_lines && channel_for(next).is_some();
             next.at <= at && (is_prompted || next.at + SLACK <= at || self.turns == 0)
         };
         while let Some(next) = self.script.pop_front_if(is_due) {
             match channel_for(&next).filter(|_| {
-                next.payload.len() <= dialect.max_payload_bits() || !next.header.is_reliable()
+                next.payload.len() <= wire.max_payload_bits() || !next.header.is_reliable()
             }) {
                 Some(channel) if next.header.is_reliable() => {
                     self.link.send(BunchHeader { channel, ..next.header }, next.payload)
@@ -296,15 +312,15 @@ impl Puppet {
                 None => {}
             }
         }
-        let mut bench = Workbench::default();
-        let mut packer = Packer::new(&mut self.link, at, &mut bench, |bytes: &[u8]| {
+        let mut buffer = PacketBuffer::default();
+        let mut writer = PacketWriter::new(&mut self.link, at, &mut buffer, |bytes: &[u8]| {
             datagrams.push(bytes.into())
         });
-        packer.add_reliable();
+        writer.add_reliable();
         for (channel, payload) in &unreliable {
-            packer.add_unreliable(*channel, payload);
+            writer.add_unreliable(*channel, payload);
         }
-        packer.finish();
+        writer.finish();
         datagrams
     }
 }

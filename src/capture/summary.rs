@@ -7,12 +7,12 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::conversation::{Item, Piece};
-use super::dissect::{Arrival, Viewer};
-use super::flows::Passage;
+use super::dissect::{Arrival, Visitor};
+use super::flows::FlowDatagram;
+use super::payloads::{DecodedItem, Item};
 use crate::base::text::Escaped;
-use crate::schema::{Class, Field};
-use crate::wire::Bunch;
+use crate::ue3::schema::{Class, Field};
+use crate::ue3::wire::Bunch;
 
 #[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct Totals {
@@ -62,10 +62,10 @@ impl Summary {
     }
 }
 
-impl Viewer for Summary {
-    fn datagram(&mut self, passage: &Passage, arrival: Arrival) {
+impl Visitor for Summary {
+    fn datagram(&mut self, captured: &FlowDatagram, arrival: Arrival) {
         self.totals.datagrams += 1;
-        self.totals.unframed += u64::from(passage.datagram.is_err());
+        self.totals.unframed += u64::from(captured.datagram.is_err());
         self.totals.gaps += u64::from(matches!(arrival, Arrival::AfterGap(_)));
     }
 
@@ -75,9 +75,9 @@ impl Viewer for Summary {
         self.totals.resent += u64::from(self.is_repeat);
     }
 
-    fn piece(&mut self, piece: Piece) {
-        match piece.item {
-            Item::Unread { .. } => self.totals.unread_bits += piece.span.len() as u64,
+    fn decoded(&mut self, decoded: DecodedItem) {
+        match decoded.item {
+            Item::Unread { .. } => self.totals.unread_bits += decoded.span.len() as u64,
             _ if self.is_repeat => {}
             Item::Line(_) => self.totals.lines += 1,
             Item::Opened(_) => self.totals.actors += 1,

@@ -2,43 +2,45 @@
 
 use std::collections::BTreeMap;
 
-use super::conversation::{Codebook, Conversation, Item, Piece};
-use super::flows::Passage;
+use super::flows::FlowDatagram;
+use super::payloads::{DecodeContext, DecodedItem, Item, PayloadDecoder};
 use super::print::show_field;
 use crate::base::Moment;
 use crate::base::text::same;
-use crate::control::Line;
-use crate::link::Inbox;
-use crate::profile::{Fact, Profile, Source};
-use crate::schema::Field;
-use crate::wire::{BitWriter, Bunch, BunchHeader, ChannelId, Coding, Member, Reference, Value};
+use crate::settings::profile::{Fact, Profile, ValueSpec};
+use crate::ue3::handshake::Line;
+use crate::ue3::link::Inbox;
+use crate::ue3::schema::Field;
+use crate::ue3::wire::{
+    BitWriter, Bunch, BunchHeader, ChannelId, Coding, Member, Reference, Value,
+};
 
-const MOST_EARLY: usize = 4096;
+const MAX_EARLY: usize = 4096;
 
 /// Puts both sides' reliable bunches in order, each once.
 #[derive(Debug, Default)]
-pub(super) struct Listener {
-    conversation: Conversation,
+pub(super) struct Reassembler {
+    decoder: PayloadDecoder,
     inboxes: Option<[Inbox; 2]>,
 }
 
-impl Listener {
+impl Reassembler {
     /// Returns whether a reliable bunch came early or again, which means that the link lost some.
     pub fn hear(
         &mut self,
-        book: &Codebook,
-        passage: &Passage,
-        mut due: impl FnMut(&mut Conversation, Bunch),
+        context: &DecodeContext,
+        captured: &FlowDatagram,
+        mut due: impl FnMut(&mut PayloadDecoder, Bunch),
     ) -> bool {
-        let new = || Inbox::new(&book.profile.wire, MOST_EARLY);
-        let inbox =
-            &mut self.inboxes.get_or_insert_with(|| [new(), new()])[usize::from(passage.to_server)];
+        let new = || Inbox::new(&context.profile.wire, MAX_EARLY);
+        let inbox = &mut self.inboxes.get_or_insert_with(|| [new(), new()])
+            [usize::from(captured.to_server)];
         let mut shows_loss = false;
-        for bunch in passage.datagram.iter().flat_map(|datagram| datagram.bunches()) {
+        for bunch in captured.datagram.iter().flat_map(|datagram| datagram.bunches()) {
             let mut delivered = false;
             let outcome = inbox.accept(bunch, |bunch| {
                 delivered = true;
-                due(&mut self.conversation, bunch);
+                due(&mut self.decoder, bunch);
             });
             if outcome.is_err() {
                 *inbox = new();
@@ -66,7 +68,7 @@ pub(super) struct ActorLog {
 
 /// One bunch of the client's.
 #[derive(Debug)]
-pub(super) struct Utterance {
+pub(super) struct ClientBunch {
     pub at: Moment,
     /// How many lines the server had sent by then.
     pub after_lines: usize,
@@ -76,10 +78,10 @@ pub(super) struct Utterance {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Said {
+pub(super) struct MessageLog {
     pub lines: Timeline,
     pub actors: Vec<ActorLog>,
-    pub utterances: Vec<Utterance>,
+    pub client_bunches: Vec<ClientBunch>,
     pub is_lossy: bool,
     pub ends_at: Moment,
     /// The client's last datagram before any FAILURE. Later, nothing that awaits an ack can follow.
@@ -92,39 +94,39 @@ pub(super) struct Said {
 
 #[derive(Debug, Default)]
 pub(super) struct Transcript {
-    listener: Listener,
-    pub said: Said,
+    reassembler: Reassembler,
+    pub log: MessageLog,
 }
 
 impl Transcript {
-    pub fn hear(&mut self, book: &Codebook, passage: &Passage) {
-        let (said, at) = (&mut self.said, passage.at);
-        said.ends_at = at;
-        if passage.to_server && !said.has_failed {
-            said.heard_until = at;
+    pub fn hear(&mut self, context: &DecodeContext, captured: &FlowDatagram) {
+        let (log, at) = (&mut self.log, captured.at);
+        log.ends_at = at;
+        if captured.to_server && !log.has_failed {
+            log.heard_until = at;
         }
-        let shows_loss = self.listener.hear(book, passage, |conversation, bunch| {
+        let shows_loss = self.reassembler.hear(context, captured, |decoder, bunch| {
             let header = bunch.header;
-            if passage.to_server {
-                let actor = said.actor_on(header.channel).map(|actor| actor.name.clone());
-                return said.utterances.push(Utterance {
+            if captured.to_server {
+                let actor = log.actor_on(header.channel).map(|actor| actor.name.clone());
+                return log.client_bunches.push(ClientBunch {
                     at,
-                    after_lines: said.lines.len(),
+                    after_lines: log.lines.len(),
                     actor,
                     header,
                     payload: bunch.payload.into(),
                 });
             }
-            conversation.read(book, bunch, |piece| said.note(&book.profile, header, piece, at));
-            if let (true, Some(&position)) = (header.close, said.on_channel.get(&header.channel)) {
-                said.actors[position].closed_at = Some(at);
+            decoder.read(context, bunch, |decoded| log.note(&context.profile, header, decoded, at));
+            if let (true, Some(&position)) = (header.close, log.on_channel.get(&header.channel)) {
+                log.actors[position].closed_at = Some(at);
             }
         });
-        said.is_lossy |= shows_loss && !said.has_failed;
+        log.is_lossy |= shows_loss && !log.has_failed;
     }
 }
 
-impl Said {
+impl MessageLog {
     pub fn messages(&self) -> usize {
         let of_actor =
             |it: &ActorLog| it.calls.len() + it.values.values().map(Vec::len).sum::<usize>();
@@ -135,14 +137,14 @@ impl Said {
         self.actors.get(*self.on_channel.get(&channel)?)
     }
 
-    fn note(&mut self, profile: &Profile, header: BunchHeader, piece: Piece, at: Moment) {
+    fn note(&mut self, profile: &Profile, header: BunchHeader, decoded: DecodedItem, at: Moment) {
         let name_of = |reference| match reference {
             Reference::Actor(channel) if let Some(actor) = self.actor_on(channel) => {
                 actor.name.clone()
             }
-            other => piece.conversation.name_of(other),
+            other => decoded.decoder.name_of(other),
         };
-        let (name, text, is_call) = match piece.item {
+        let (name, text, is_call) = match decoded.item {
             Item::Line(text) => {
                 self.has_failed |= matches!(Line::parse(text), Line::Failure(_));
                 return self.lines.push((at, text.into()));
@@ -203,15 +205,17 @@ impl Said {
 }
 
 fn field_for(profile: &Profile, fact: Fact) -> Option<&str> {
-    profile.all_fields().find(|rule| rule.value == Source::Fact(fact))?.name.as_deref()
+    profile.all_fields().find(|rule| rule.value == ValueSpec::Fact(fact))?.name.as_deref()
 }
 
 /// The server's clock and the ping belong to one run, not to the server's behaviour.
 fn without_clock(profile: &Profile, field: &Field, values: &[Value]) -> Vec<Value> {
     let mut values = values.to_vec();
     let sources = profile.call_rule(field.name()).into_iter().flat_map(|rule| &rule.with);
-    for (value, _) in
-        values.iter_mut().zip(sources).filter(|(_, source)| **source == Source::Fact(Fact::Clock))
+    for (value, _) in values
+        .iter_mut()
+        .zip(sources)
+        .filter(|(_, source)| **source == ValueSpec::Fact(Fact::Clock))
     {
         *value = Value::Zero;
     }

@@ -14,30 +14,30 @@ use pcap_file::pcapng::blocks::interface_description::InterfaceDescriptionBlock;
 use pcap_file::pcapng::blocks::opt_common::CommonOption;
 use pcap_file::pcapng::blocks::section_header::{SectionHeaderBlock, SectionHeaderOption};
 
-use super::{Entry, Header, Note, Recorded, Tape};
+use super::{Entry, Header, Recorded, RecordedCommand, RecordingId};
 use crate::base::VERSION;
 use crate::base::ron_text::Format;
-use crate::game::{ArenaId, Rulebook};
-use crate::server::Memory;
+use crate::game::{ArenaId, BoundSettings};
+use crate::server::PersistentState;
 
 const HOP_LIMIT: u8 = 64;
 /// Orders wait for a packet to ride on. A tape with no traffic keeps only this many.
-const MOST_NOTES: usize = 1024;
+const MAX_NOTES: usize = 1024;
 
 /// What all the tapes of one run have in common.
 #[derive(Clone, Debug)]
-pub struct Studio {
-    pub rules: Arc<Rulebook>,
+pub struct RecordingInfo {
+    pub rules: Arc<BoundSettings>,
     pub server: SocketAddr,
     /// Since 1970.
     pub started: Duration,
     pub seed: u64,
 }
 
-struct Reel {
+struct OpenRecording {
     arena: ArenaId,
-    memory: Memory,
-    notes: Vec<Note>,
+    memory: PersistentState,
+    notes: Vec<RecordedCommand>,
     /// Made with the first datagram, so that a tape without any leaves no file.
     writer: Option<PcapNgWriter<Vec<u8>>>,
     has_ended: bool,
@@ -45,73 +45,86 @@ struct Reel {
 
 /// Whole blocks to append to a tape's file.
 #[derive(Debug)]
-pub struct Footage {
-    pub tape: Tape,
+pub struct Chunk {
+    pub id: RecordingId,
     pub bytes: Vec<u8>,
     pub is_last: bool,
 }
 
-pub struct Tapes {
-    studio: Studio,
-    reels: BTreeMap<Tape, Reel>,
+pub struct RecordingEncoder {
+    info: RecordingInfo,
+    recordings: BTreeMap<RecordingId, OpenRecording>,
 }
 
-impl Tapes {
-    pub fn new(studio: Studio) -> Self {
-        Self { studio, reels: BTreeMap::new() }
+impl RecordingEncoder {
+    pub fn new(info: RecordingInfo) -> Self {
+        Self { info, recordings: BTreeMap::new() }
     }
 
-    pub fn encode(&mut self, entries: Vec<Entry>) -> io::Result<Vec<Footage>> {
+    pub fn encode(&mut self, entries: Vec<Entry>) -> io::Result<Vec<Chunk>> {
         for entry in entries {
             match entry {
-                Entry::Begin(tape, arena, memory) => {
-                    self.reels.insert(
-                        tape,
-                        Reel { arena, memory, notes: Vec::new(), writer: None, has_ended: false },
+                Entry::Begin(id, arena, memory) => {
+                    self.recordings.insert(
+                        id,
+                        OpenRecording {
+                            arena,
+                            memory,
+                            notes: Vec::new(),
+                            writer: None,
+                            has_ended: false,
+                        },
                     );
                 }
-                Entry::Datagram(tape, recorded) => {
-                    self.reels
-                        .get_mut(&tape)
-                        .map(|reel| reel.write(tape, &recorded, &self.studio))
+                Entry::Datagram(id, recorded) => {
+                    self.recordings
+                        .get_mut(&id)
+                        .map(|recording| recording.write(id, &recorded, &self.info))
                         .transpose()?;
                 }
-                Entry::Note(only, note) => {
-                    let reels = self
-                        .reels
+                Entry::RecordedCommand(only, note) => {
+                    let recordings = self
+                        .recordings
                         .iter_mut()
-                        .filter(|(tape, _)| only.is_none_or(|only| only == **tape));
-                    reels
-                        .filter(|(_, reel)| reel.notes.len() < MOST_NOTES)
-                        .for_each(|(_, reel)| reel.notes.push(note.clone()));
+                        .filter(|(id, _)| only.is_none_or(|only| only == **id));
+                    recordings
+                        .filter(|(_, recording)| recording.notes.len() < MAX_NOTES)
+                        .for_each(|(_, recording)| recording.notes.push(note.clone()));
                 }
-                Entry::End(tape) => {
-                    self.reels.get_mut(&tape).into_iter().for_each(|reel| reel.has_ended = true)
-                }
+                Entry::End(id) => self
+                    .recordings
+                    .get_mut(&id)
+                    .into_iter()
+                    .for_each(|recording| recording.has_ended = true),
             }
         }
-        let mut footage = Vec::new();
-        self.reels.retain(|&tape, reel| {
-            let bytes = reel.writer.as_mut().map(|writer| std::mem::take(writer.get_mut()));
-            let bytes = bytes.filter(|bytes| !bytes.is_empty() || reel.has_ended);
-            footage.extend(bytes.map(|bytes| Footage { tape, bytes, is_last: reel.has_ended }));
-            !reel.has_ended
+        let mut chunk = Vec::new();
+        self.recordings.retain(|&id, recording| {
+            let bytes = recording.writer.as_mut().map(|writer| std::mem::take(writer.get_mut()));
+            let bytes = bytes.filter(|bytes| !bytes.is_empty() || recording.has_ended);
+            chunk.extend(bytes.map(|bytes| Chunk { id, bytes, is_last: recording.has_ended }));
+            !recording.has_ended
         });
-        Ok(footage)
+        Ok(chunk)
     }
 }
 
-impl Reel {
-    fn write(&mut self, tape: Tape, recorded: &Recorded, studio: &Studio) -> io::Result<()> {
+impl OpenRecording {
+    fn write(
+        &mut self,
+        id: RecordingId,
+        recorded: &Recorded,
+        info: &RecordingInfo,
+    ) -> io::Result<()> {
         let writer = match &mut self.writer {
             Some(writer) => writer,
-            None => self.writer.insert(begin(&self.header(tape, studio))?),
+            None => self.writer.insert(begin(&self.header(id, info))?),
         };
-        let data = ip_packet(recorded, studio.server)?;
-        let comments = Note::to_comments(&std::mem::take(&mut self.notes)).into_iter();
+        let data = ip_packet(recorded, info.server)?;
+        let comments = RecordedCommand::to_comments(&std::mem::take(&mut self.notes)).into_iter();
         let block = EnhancedPacketBlock {
             interface_id: 0,
-            timestamp: studio.started + recorded.at.elapsed(),
+            timestamp: info.started + recorded.at.elapsed(),
             original_len: data.len() as u32,
             data: data.into(),
             options: comments
@@ -121,18 +134,18 @@ impl Reel {
         writer.write_pcapng_block(block).map(drop).map_err(io::Error::other)
     }
 
-    fn header(&self, tape: Tape, studio: &Studio) -> Header {
+    fn header(&self, id: RecordingId, info: &RecordingInfo) -> Header {
         // With a real game the excerpt holds just this arena; the practice game keeps them all.
-        let arena = if studio.rules.is_practice() { self.arena } else { ArenaId::default() };
+        let arena = if info.rules.is_practice() { self.arena } else { ArenaId::default() };
         Header {
             format: Format,
             furyd: VERSION.into(),
-            server: studio.server,
-            started: studio.started.as_micros() as u64,
-            seed: studio.seed,
-            hosts: if let Tape::Match(id) = tape { Some((id, arena)) } else { None },
+            server: info.server,
+            started: info.started.as_micros() as u64,
+            seed: info.seed,
+            hosts: if let RecordingId::Match(id) = id { Some((id, arena)) } else { None },
             memory: self.memory.clone(),
-            sources: studio.rules.excerpt(self.arena),
+            sources: info.rules.excerpt(self.arena),
         }
     }
 }

@@ -6,9 +6,9 @@ use anyhow::Result;
 
 use super::options::SetupFlags;
 use crate::base::text::{list, same};
-use crate::game::{Binding, Outcome, Rulebook};
-use crate::profile::Part;
+use crate::game::{Binding, BoundSettings, Outcome};
 use crate::runtime::state;
+use crate::settings::profile::ActorKind;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -28,7 +28,7 @@ pub fn run(args: Args) -> Result<()> {
     for (is_serious, remark) in remarks(&rules) {
         writeln!(out, "{}: {remark}", if is_serious { "warning" } else { "note" })?;
     }
-    if let Some((map, mode)) = &rules.pretence {
+    if let Some((map, mode)) = &rules.advertised_map {
         writeln!(
             out,
             "note: no game is set, so {map} and {mode} are unchecked and the practice game stands in"
@@ -46,14 +46,14 @@ pub fn run(args: Args) -> Result<()> {
     )?)
 }
 
-pub fn hosted(rules: &Rulebook) -> impl Iterator<Item = String> {
+pub fn hosted(rules: &BoundSettings) -> impl Iterator<Item = String> {
     rules.arenas.iter().map(|arena| {
         format!("{} in mode {}, {} seats a match", arena.map, arena.cast.mode, arena.seats)
     })
 }
 
 /// What the profile names and the game lacks, each with whether a client is likely to miss it.
-pub fn remarks(rules: &Rulebook) -> Vec<(bool, String)> {
+pub fn remarks(rules: &BoundSettings) -> Vec<(bool, String)> {
     let bindings = rules.bindings();
     let matters = |it: &Binding| it.confirmed || !matches!(it.outcome, Outcome::Missing(_));
     let (serious, optional): (Vec<_>, Vec<_>) =
@@ -65,7 +65,7 @@ pub fn remarks(rules: &Rulebook) -> Vec<(bool, String)> {
         remarks.push((false, format!("left out, because the game lacks them: {names}")));
     }
     let classes =
-        || rules.arenas.iter().flat_map(|arena| Part::ALL.map(|part| arena.cast.class(part)));
+        || rules.arenas.iter().flat_map(|arena| ActorKind::ALL.map(|part| arena.cast.class(part)));
     let is_known = |name: &str| {
         rules.bindings().iter().any(|binding| same(&binding.name, name))
             || classes().any(|it| it.property(name).is_some())

@@ -7,9 +7,9 @@ use anyhow::Result;
 use crc::{Algorithm, Crc};
 
 use crate::base::text::{Escaped, list, same};
-use crate::control::{ChecksumLedger, published_checksums};
-use crate::runtime::install::{Install, is_description};
-use crate::runtime::{Setup, files, state};
+use crate::install::{Install, is_description, read_file};
+use crate::runtime::{Setup, state};
+use crate::ue3::handshake::{ChecksumLedger, published_checksums};
 
 const VARIANTS: [(&str, &Algorithm<u32>); 12] = [
     ("ISO-HDLC", &crc::CRC_32_ISO_HDLC),
@@ -84,7 +84,7 @@ fn trials(install: &Install, ledger: &ChecksumLedger) -> Result<Vec<String>> {
     for path in &install.scripts {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let Some(known) = ledger.known(&name) else { continue };
-        let bytes = files::read(path)?;
+        let bytes = read_file(path)?;
         tried += 1;
         for ((_, algorithm), hits) in VARIANTS.iter().zip(&mut hits) {
             if Crc::<u32>::new(algorithm).checksum(&bytes) as i32 == known {

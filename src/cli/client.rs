@@ -9,15 +9,15 @@ use serde::Serialize;
 
 use super::options::{SetupFlags, address};
 use crate::base::text::{Escaped, list};
-use crate::base::{Moment, Point, Seconds};
-use crate::client::{Client, Gait, Kit, Options, State};
-use crate::control::option;
-use crate::profile::Profile;
-use crate::runtime::Swarm;
-use crate::schema::Description;
+use crate::base::{Moment, Seconds, Vec3};
+use crate::client::{Client, ClientAssets, MoveMode, Options, State};
+use crate::runtime::ClientPool;
+use crate::settings::profile::Profile;
+use crate::ue3::handshake::option;
+use crate::ue3::schema::Description;
 
 /// A client that is not walking by then never will, however short the run was to be.
-const JOIN_PATIENCE: Duration = Duration::from_secs(15);
+const JOIN_TIMEOUT: Duration = Duration::from_secs(15);
 const JOINS_A_FRAME: usize = 16;
 
 #[derive(Debug, clap::Args)]
@@ -56,7 +56,7 @@ struct Summary {
     possessed: bool,
     error: Option<String>,
     name: Option<String>,
-    location: Option<Point>,
+    location: Option<Vec3>,
     walked: u32,
     moves: u64,
     corrections: u64,
@@ -74,34 +74,36 @@ pub fn run(args: Args) -> Result<()> {
     setup.load_scripts()?;
     let (profile, game) = (setup.profile(), setup.sources.game.take());
     let url_options = shared_options(&args, &profile, game.is_none()) + given_options;
-    let kit =
-        Kit::new(profile.clone(), profile.catalog(game.unwrap_or_else(Description::practice)));
-    let mut swarm = Swarm::new(kit, server);
+    let assets = ClientAssets::new(
+        profile.clone(),
+        profile.catalog(game.unwrap_or_else(Description::practice)),
+    );
+    let mut pool = ClientPool::new(assets, server);
     for number in 1..=usize::from(args.count) {
         let suffix = if args.count > 1 { number.to_string() } else { String::new() };
         let name = args
             .name
             .as_ref()
             .map(|name| format!("?{}={name}{suffix}", profile.handshake.name_option));
-        swarm.connect(Options {
+        pool.connect(Options {
             url_options: name.unwrap_or_default() + &url_options,
-            gait: if args.stand { Gait::Standing } else { Gait::Circling },
+            mode: if args.stand { MoveMode::Standing } else { MoveMode::Circling },
             ..Options::default()
         })?;
         if number % JOINS_A_FRAME == 0 {
-            swarm.frame();
+            pool.frame();
         }
     }
     let has_failed = |client: &Client| matches!(client.state(), State::Failed(_));
-    let deadline = swarm.now() + JOIN_PATIENCE;
-    run_while(&mut swarm, deadline, |client| !client.is_walking() && !has_failed(client));
-    let deadline = swarm.now() + args.seconds;
-    run_while(&mut swarm, deadline, |client| client.is_walking() && !has_failed(client));
+    let deadline = pool.now() + JOIN_TIMEOUT;
+    run_while(&mut pool, deadline, |client| !client.is_walking() && !has_failed(client));
+    let deadline = pool.now() + args.seconds;
+    run_while(&mut pool, deadline, |client| client.is_walking() && !has_failed(client));
     let summaries: Vec<_> = (1..)
-        .zip(&swarm.clients)
+        .zip(&pool.clients)
         .map(|(number, client)| summarise(number, client, &profile))
         .collect();
-    swarm.leave();
+    pool.leave();
     print(&summaries, args.json)?;
     let mut failures = summaries.iter().filter_map(|summary| summary.error.as_ref());
     match failures.next() {
@@ -123,9 +125,9 @@ fn shared_options(args: &Args, profile: &Profile, is_practice: bool) -> String {
     given.chain(is_practice.then(|| format!("?{}", option::PRACTICE))).collect()
 }
 
-fn run_while(swarm: &mut Swarm, deadline: Moment, is_busy: impl Fn(&Client) -> bool) {
-    while swarm.now() < deadline && swarm.clients.iter().any(&is_busy) {
-        swarm.frame();
+fn run_while(pool: &mut ClientPool, deadline: Moment, is_busy: impl Fn(&Client) -> bool) {
+    while pool.now() < deadline && pool.clients.iter().any(&is_busy) {
+        pool.frame();
     }
 }
 
@@ -150,10 +152,10 @@ fn summarise(number: usize, client: &Client, profile: &Profile) -> Summary {
         possessed: client.is_walking(),
         error,
         name: names(true).next(),
-        location: client.legs.location,
-        walked: client.legs.walked as u32,
-        moves: client.legs.moves,
-        corrections: client.legs.corrections,
+        location: client.movement.location,
+        walked: client.movement.walked as u32,
+        moves: client.movement.moves,
+        corrections: client.movement.corrections,
         ping_ms: client.link.round_trip().as_millis(),
         actors: client.world.actors.len(),
         sees: names(false).collect(),

@@ -10,15 +10,15 @@ use anyhow::{Context, Result, bail};
 use super::options::SetupFlags;
 use crate::base::text::Escaped;
 use crate::capture::{
-    Capture, CaptureError, Codebook, Diagnosis, Dissector, Filter, Flows, Header, Passage, Printer,
-    Style, Summary,
+    Capture, CaptureError, DecodeContext, Dissector, Filter, FlowDatagram, Flows, Header, Printer,
+    StallFinder, Style, Summary,
 };
-use crate::config::DEFAULT_PORT;
 use crate::game::Sources;
-use crate::profile::Profile;
+use crate::settings::config::DEFAULT_PORT;
+use crate::settings::profile::Profile;
 
 /// `--diagnose` closes with how far this many connections got. Stalls are shown for all.
-const MOST_LISTED: usize = 100;
+const MAX_LISTED: usize = 100;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -70,7 +70,7 @@ pub fn run(args: Args) -> Result<()> {
     profile.wire.channels = args.channels.unwrap_or(profile.wire.channels);
     profile.wire.max_datagram = args.max_packet.unwrap_or(profile.wire.max_datagram);
     profile.wire.validate().map_err(anyhow::Error::msg)?;
-    let book = Codebook::new(profile, game);
+    let context = DecodeContext::new(profile, game);
     let filter =
         Filter { connection: args.connection, channel: args.channel, field: args.field.clone() };
     let mut out = BufWriter::new(io::stdout().lock());
@@ -78,11 +78,11 @@ pub fn run(args: Args) -> Result<()> {
         writeln!(out, "recorded by furyd {} on {}", Escaped(&header.furyd), header.server)?;
     }
     let outcome = if args.diagnose {
-        diagnose(&mut capture, &args, &book, config.stall_seconds.0, &mut out)
+        diagnose(&mut capture, &args, &context, config.stall_seconds.0, &mut out)
     } else if args.summary {
         let mut summary = Summary::default();
-        walk(&mut capture, &args, &book, |passage, state: &mut Dissector| {
-            state.dissect(&book, passage, &filter, &mut summary)
+        walk(&mut capture, &args, &context, |captured, state: &mut Dissector| {
+            state.dissect(&context, captured, &filter, &mut summary)
         })?;
         let report = summary.report();
         Ok(if args.json {
@@ -93,8 +93,8 @@ pub fn run(args: Args) -> Result<()> {
     } else {
         let mut printer =
             Printer::new(&mut out, Style { json: args.json, bits: args.bits }, &filter);
-        walk(&mut capture, &args, &book, |passage, state: &mut Dissector| {
-            state.dissect(&book, passage, &filter, &mut printer)
+        walk(&mut capture, &args, &context, |captured, state: &mut Dissector| {
+            state.dissect(&context, captured, &filter, &mut printer)
         })
     };
     outcome.and(out.flush().map_err(Into::into))
@@ -104,8 +104,8 @@ pub fn run(args: Args) -> Result<()> {
 fn walk<T: Default>(
     capture: &mut Capture,
     args: &Args,
-    book: &Codebook,
-    mut visit: impl FnMut(&Passage, &mut T) -> io::Result<()>,
+    context: &DecodeContext,
+    mut visit: impl FnMut(&FlowDatagram, &mut T) -> io::Result<()>,
 ) -> Result<()> {
     let (name, header) = (args.file.display(), capture.header.as_ref());
     let port = args
@@ -114,11 +114,11 @@ fn walk<T: Default>(
         .filter(|_| !capture.is_text())
         .unwrap_or(DEFAULT_PORT);
     let (mut flows, mut any_frames) =
-        (Flows::new(book.profile.wire, port, header.map(Header::origin)), false);
+        (Flows::new(context.profile.wire, port, header.map(Header::origin)), false);
     let outcome = capture.read(|frame| {
-        let Some((passage, state)) = flows.sort(&frame) else { return Ok(()) };
-        any_frames |= passage.datagram.is_ok();
-        visit(&passage, state)
+        let Some((captured, state)) = flows.sort(&frame) else { return Ok(()) };
+        any_frames |= captured.datagram.is_ok();
+        visit(&captured, state)
     });
     match outcome {
         Err(CaptureError::Io(error)) => Err(anyhow::Error::from(error).context(name.to_string())),
@@ -137,30 +137,30 @@ fn walk<T: Default>(
 fn diagnose(
     capture: &mut Capture,
     args: &Args,
-    book: &Codebook,
-    patience: std::time::Duration,
+    context: &DecodeContext,
+    timeout: std::time::Duration,
     out: &mut impl Write,
 ) -> Result<()> {
     let mut stages = BTreeMap::new();
-    walk(capture, args, book, |passage, diagnosis: &mut Diagnosis| {
-        if args.connection.is_some_and(|wanted| wanted != passage.connection) {
+    walk(capture, args, context, |captured, diagnosis: &mut StallFinder| {
+        if args.connection.is_some_and(|wanted| wanted != captured.connection) {
             return Ok(());
         }
-        let verdicts = diagnosis.hear(book, passage, patience);
+        let verdicts = diagnosis.hear(context, captured, timeout);
         let refusal = diagnosis.take_refusal().map(|reason| format!("was sent FAILURE {reason}"));
         for text in verdicts.iter().map(ToString::to_string).chain(refusal) {
-            let seconds = passage.at.elapsed().as_secs_f64();
+            let seconds = captured.at.elapsed().as_secs_f64();
             writeln!(
                 out,
                 "connection {} ({}), at {seconds:.1} s, {}",
-                passage.connection,
-                passage.client,
+                captured.connection,
+                captured.client,
                 Escaped(&text)
             )?;
         }
-        if stages.len() < MOST_LISTED || stages.contains_key(&passage.connection) {
+        if stages.len() < MAX_LISTED || stages.contains_key(&captured.connection) {
             let (stage, stalls) =
-                stages.entry(passage.connection).or_insert((diagnosis.stage(), 0));
+                stages.entry(captured.connection).or_insert((diagnosis.stage(), 0));
             (*stage, *stalls) = (diagnosis.stage(), *stalls + verdicts.len());
         }
         Ok(())

@@ -11,14 +11,15 @@ use anyhow::{Result, anyhow, bail, ensure};
 use tokio::sync::oneshot;
 
 use crate::base::Seconds;
-use crate::client::{Client, Happening, Kit, Options, State};
-use crate::config::{AdminAddress, Config, Dossier, LogFormat, SessionKey};
-use crate::control::option;
-use crate::game::{Rulebook, Sources};
-use crate::runtime::{Host, Stop, Swarm, logging};
+use crate::base::whole_units;
+use crate::client::{Client, ClientAssets, ClientEvent, Options, State};
+use crate::game::{BoundSettings, Sources};
+use crate::runtime::{ClientPool, Host, Stop, logging};
+use crate::settings::config::{AdminAddress, Config, LogFormat, Reservation, SessionKey};
+use crate::ue3::handshake::option;
 
 const PLAYERS: [(&str, &str); 2] = [("Kestrel", "a3f9c1"), ("Wren", "77b0de")];
-const STEP_PATIENCE: Duration = Duration::from_secs(10);
+const STEP_TIMEOUT: Duration = Duration::from_secs(10);
 const STROLL: Duration = Duration::from_millis(400);
 const GREETING: &str = "well met, ありがとう";
 
@@ -33,10 +34,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let reserve = |(name, key): (&str, &str)| Dossier {
+    let reserve = |(name, key): (&str, &str)| Reservation {
         name: Some(name.into()),
         session_key: Some(SessionKey::new(key)),
-        ..Dossier::default()
+        ..Reservation::default()
     };
     let config = Config {
         bind: (Ipv4Addr::LOCALHOST, 0).into(),
@@ -51,16 +52,18 @@ pub fn run(args: Args) -> Result<()> {
         record: args.record,
         ..Config::default()
     };
-    let rules = Arc::new(Rulebook::bind(Sources { config, ..Sources::default() })?);
+    let rules = Arc::new(BoundSettings::bind(Sources { config, ..Sources::default() })?);
     let host = Host::open(rules.clone(), None)?;
-    let swarm =
-        Swarm::new(Kit::new(rules.profile.clone(), rules.packages.catalog.clone()), host.address);
+    let pool = ClientPool::new(
+        ClientAssets::new(rules.profile.clone(), rules.packages.catalog.clone()),
+        host.address,
+    );
     writeln!(
         io::stdout(),
         "A server hosts the practice game on {}, with two reserved seats.",
         host.address
     )?;
-    let mut demo = Demo { swarm, rules, names: Vec::new(), chat: Vec::new() };
+    let mut demo = Demo { pool, rules, names: Vec::new(), chat: Vec::new() };
     if args.watch {
         return demo.watch(host);
     }
@@ -73,8 +76,8 @@ pub fn run(args: Args) -> Result<()> {
 }
 
 struct Demo {
-    swarm: Swarm,
-    rules: Arc<Rulebook>,
+    pool: ClientPool,
+    rules: Arc<BoundSettings>,
     /// Of each client.
     names: Vec<&'static str>,
     /// Who heard what.
@@ -97,14 +100,14 @@ impl Demo {
             self.show_view(viewer)?;
         }
         heading("Wren says something")?;
-        ensure!(self.swarm.clients[wren].say(GREETING, false), "the line could not be sent");
+        ensure!(self.pool.clients[wren].say(GREETING, false), "the line could not be sent");
         self.until("the chat line", false, |demo| demo.chat.contains(&(kestrel, GREETING.into())))?;
         heading("Wren's client dies, and rejoins with the same key")?;
-        let left_at = self.swarm.clients[wren].legs.location.unwrap_or_default();
-        self.swarm.vanish(wren);
+        let left_at = self.pool.clients[wren].movement.location.unwrap_or_default();
+        self.pool.vanish(wren);
         self.stroll()?;
         let again = self.join(1, false)?;
-        let found_at = self.swarm.clients[again]
+        let found_at = self.pool.clients[again]
             .world
             .pawn()
             .map(|(_, pawn)| pawn.opened_at)
@@ -112,15 +115,15 @@ impl Demo {
         self.tell(
             again,
             &format!(
-                "left the pawn at {:?} and finds it at {:?}",
-                left_at.rounded(),
-                found_at.rounded()
+                "left the pawn at {} and finds it at {}",
+                whole_units(left_at),
+                whole_units(found_at)
             ),
         )?;
         ensure!((found_at - left_at).length() < 100.0, "the pawn did not stay where it was left");
         self.stroll()?;
         self.show_view(kestrel)?;
-        self.swarm.leave();
+        self.pool.leave();
         Ok(writeln!(
             io::stdout(),
             "\nDone. These were headless clients; docs/first-run.md is for those who own Fury."
@@ -136,7 +139,7 @@ impl Demo {
         std::thread::scope(|scope| {
             scope.spawn(|| {
                 while !is_over.load(Ordering::Relaxed) {
-                    self.swarm.frame();
+                    self.pool.frame();
                 }
             });
             let outcome = host.run(Stop::OnSignal, |host| {
@@ -154,7 +157,7 @@ impl Demo {
     }
 
     fn clients(&self) -> impl Iterator<Item = &Client> {
-        self.swarm.clients.iter()
+        self.pool.clients.iter()
     }
 
     fn connect(&mut self, player: usize) -> Result<usize> {
@@ -162,20 +165,20 @@ impl Demo {
         let url_options =
             format!("?{}?{}={key}", option::PRACTICE, self.rules.profile.handshake.key_option);
         self.names.push(name);
-        self.swarm.connect(Options { url_options, ..Options::default() })
+        self.pool.connect(Options { url_options, ..Options::default() })
     }
 
     fn join(&mut self, player: usize, in_detail: bool) -> Result<usize> {
         let client = self.connect(player)?;
         self.tell(client, "sends HELLO")?;
-        self.until("a possessed pawn", in_detail, |demo| demo.swarm.clients[client].is_walking())?;
+        self.until("a possessed pawn", in_detail, |demo| demo.pool.clients[client].is_walking())?;
         self.tell(client, "possesses its pawn, and its moves are acked")?;
         Ok(client)
     }
 
     fn stroll(&mut self) -> Result<()> {
-        let end = self.swarm.now() + STROLL;
-        self.until("time to pass", false, |demo| demo.swarm.now() >= end)
+        let end = self.pool.now() + STROLL;
+        self.until("time to pass", false, |demo| demo.pool.now() >= end)
     }
 
     fn until(
@@ -184,50 +187,48 @@ impl Demo {
         in_detail: bool,
         is_done: impl Fn(&Self) -> bool,
     ) -> Result<()> {
-        let deadline = self.swarm.now() + STEP_PATIENCE;
+        let deadline = self.pool.now() + STEP_TIMEOUT;
         while !is_done(self) {
-            ensure!(self.swarm.now() < deadline, "the demo waited in vain for {awaited}");
-            self.swarm.frame();
+            ensure!(self.pool.now() < deadline, "the demo waited in vain for {awaited}");
+            self.pool.frame();
             for client in 0..self.names.len() {
-                if let State::Failed(failure) = self.swarm.clients[client].state() {
+                if let State::Failed(failure) = self.pool.clients[client].state() {
                     bail!("{}: {failure}", self.names[client]);
                 }
-                let happenings: Vec<_> = self.swarm.clients[client].happenings().collect();
-                happenings
-                    .into_iter()
-                    .try_for_each(|happening| self.show(client, happening, in_detail))?;
+                let events: Vec<_> = self.pool.clients[client].events().collect();
+                events.into_iter().try_for_each(|event| self.show(client, event, in_detail))?;
             }
         }
         Ok(())
     }
 
-    fn show(&mut self, client: usize, happening: Happening, in_detail: bool) -> Result<()> {
-        let text = match happening {
-            Happening::Chat { speaker, text } => {
+    fn show(&mut self, client: usize, event: ClientEvent, in_detail: bool) -> Result<()> {
+        let text = match event {
+            ClientEvent::Chat { speaker, text } => {
                 self.chat.push((client, text.clone()));
                 format!("hears {}: {text}", speaker.unwrap_or_default())
             }
-            Happening::Line(line) if in_detail => format!("gets {line}"),
-            Happening::Opened { channel, class } if in_detail => {
+            ClientEvent::Line(line) if in_detail => format!("gets {line}"),
+            ClientEvent::Opened { channel, class } if in_detail => {
                 format!("gets a {class} on channel {channel}")
             }
-            Happening::Call { function, .. } if in_detail => format!("gets the call {function}"),
+            ClientEvent::Call { function, .. } if in_detail => format!("gets the call {function}"),
             _ => return Ok(()),
         };
         self.tell(client, &text)
     }
 
     fn show_view(&self, viewer: usize) -> Result<()> {
-        let (client, profile) = (&self.swarm.clients[viewer], &self.rules.profile);
+        let (client, profile) = (&self.pool.clients[viewer], &self.rules.profile);
         let others = client.world.players(profile).filter(|(name, ..)| *name != self.names[viewer]);
         let others = others.map(|(name, _, pawn)| {
             let kind = if self.names.contains(&name) { "" } else { "the bot " };
-            format!("{kind}{name} at {:?}", pawn.location(profile).rounded())
+            format!("{kind}{name} at {}", whole_units(pawn.location(profile)))
         });
-        let here = client.legs.location.unwrap_or_default().rounded();
+        let here = whole_units(client.movement.location.unwrap_or_default());
         self.tell(
             viewer,
-            &format!("walks to {here:?} and sees {}", others.collect::<Vec<_>>().join(" and ")),
+            &format!("walks to {here} and sees {}", others.collect::<Vec<_>>().join(" and ")),
         )
     }
 
@@ -235,7 +236,7 @@ impl Demo {
         Ok(writeln!(
             io::stdout(),
             "{:6.2} s  {} {text}",
-            self.swarm.now().elapsed().as_secs_f32(),
+            self.pool.now().elapsed().as_secs_f32(),
             self.names[client]
         )?)
     }

@@ -6,8 +6,8 @@ use anyhow::{Result, anyhow};
 
 use super::options::SetupFlags;
 use crate::base::text::Escaped;
-use crate::schema::Description;
-use crate::wire::bounded_width;
+use crate::ue3::schema::Description;
+use crate::ue3::wire::bounded_width;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {

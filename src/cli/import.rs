@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 
 use super::options::SetupFlags;
-use super::survey::{Findings, Survey};
+use super::scan::{Findings, GameScan};
 use crate::base::VERSION;
 use crate::base::ron_text::to_text;
 use crate::base::text::Escaped;
@@ -29,8 +29,8 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let mut setup = args.setup.load(|_| ())?;
-    let survey = Survey::read(&mut setup, |_| true)?;
-    let Findings { errors, warnings } = survey.judge(&mut setup);
+    let scan = GameScan::read(&mut setup, |_| true)?;
+    let Findings { errors, warnings } = scan.judge(&mut setup);
     let mut report = Vec::new();
     for (label, texts) in [("warning", &warnings), ("stops the match", &errors)] {
         let lines = texts.iter().flat_map(|text| text.lines());
@@ -46,9 +46,9 @@ pub fn run(args: Args) -> Result<()> {
         "// Written by furyd {VERSION} from a game's files; docs/game-files.md explains it.\n"
     );
     text.extend(report.iter().map(|line| format!("// {line}")));
-    text.extend([&to_text(&survey.game, LINE_DEPTH), "\n"]);
+    text.extend([&to_text(&scan.game, LINE_DEPTH), "\n"]);
     files::replace(&args.out, &text)?;
-    let game = &survey.game;
+    let game = &scan.game;
     Ok(writeln!(
         io::stdout(),
         "wrote {}: {} packages ({} in use), {} classes, {} maps; {} warning(s), {} error(s)",

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::config::{EMBEDDED_AVATARS, EMBEDDED_MAPS};
-use crate::profile;
+use crate::settings::config::{EMBEDDED_AVATARS, EMBEDDED_MAPS};
+use crate::settings::profile;
 
 const TEMPLATE: &str = include_str!("../../data/furyd.ron");
 const GAME_LINE: &str = r#"// game: "C:/Games/Fury","#;

@@ -7,10 +7,10 @@ use anyhow::Result;
 use serde_json::json;
 
 use crate::base::text::{Escaped, leaf, list};
-use crate::package::{Package, PackageError, Summary};
-use crate::profile::Profile;
-use crate::runtime::files;
-use crate::schema::{ClassEntry, Description, FieldEntry, MapEntry, Spot};
+use crate::install::read_file;
+use crate::settings::profile::Profile;
+use crate::ue3::package::{Package, PackageError, Summary};
+use crate::ue3::schema::{ClassEntry, Description, FieldEntry, MapEntry, Marker};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -34,7 +34,7 @@ struct Contents<'a> {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let package = Package::parse(&args.file.display().to_string(), files::read(&args.file)?)?;
+    let package = Package::parse(&args.file.display().to_string(), read_file(&args.file)?)?;
     let mut game = Description::default();
     let mut problems = game.add_package(&package, 0);
     let (markers, bad_markers) = game.describe_map(&package, &Profile::embedded().install);
@@ -78,8 +78,8 @@ impl Contents<'_> {
                 "fault": class.fault,
             })
         };
-        let spots = |spots: &[Spot]| -> Vec<_> {
-            let spot = |it: &Spot| json!({"name": it.name, "location": it.at, "yaw": it.yaw});
+        let spots = |spots: &[Marker]| -> Vec<_> {
+            let spot = |it: &Marker| json!({"name": it.name, "location": it.at, "yaw": it.yaw});
             spots.iter().map(spot).collect()
         };
         json!({
@@ -119,7 +119,7 @@ impl Contents<'_> {
         }
         let MapEntry { starts, path_nodes } = &self.markers;
         lines.push(format!("{} player starts, {} path nodes", starts.len(), path_nodes.len()));
-        lines.extend(starts.iter().map(|Spot { name, at, yaw }| {
+        lines.extend(starts.iter().map(|Marker { name, at, yaw }| {
             format!("  {name} at ({}, {}, {}), yaw {yaw}", at.x, at.y, at.z)
         }));
         lines

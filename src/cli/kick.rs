@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use anyhow::{Result, bail};
 use serde_json::json;
 
-use super::remote::{Connection, Whereabouts};
+use super::remote::{Connection, ServerFlags};
 use crate::base::text::{Escaped, list};
 
 #[derive(Debug, clap::Args)]
@@ -17,7 +17,7 @@ pub struct Args {
     #[arg(long)]
     ban: bool,
     #[command(flatten)]
-    server: Whereabouts,
+    server: ServerFlags,
 }
 
 pub fn run(args: Args) -> Result<()> {

@@ -15,9 +15,9 @@ mod options;
 mod remote;
 mod replay;
 mod reserve;
+mod scan;
 mod serve;
 mod status;
-mod survey;
 
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;

@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::capture::Header;
-use crate::config::{Config, DEFAULT_PORT};
 use crate::game::Sources;
 use crate::runtime::Setup;
-use crate::schema::Description;
+use crate::settings::config::{Config, DEFAULT_PORT};
+use crate::ue3::schema::Description;
 
 #[derive(Debug, clap::Args)]
 pub struct SetupFlags {
@@ -41,7 +41,7 @@ impl SetupFlags {
             }
             if self.mode.is_some() {
                 config.mode = self.mode.clone();
-                config.rotation.iter_mut().for_each(|venue| venue.mode = None);
+                config.rotation.iter_mut().for_each(|entry| entry.mode = None);
             }
             more(config);
         })

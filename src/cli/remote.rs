@@ -15,12 +15,12 @@ use ureq::{Agent, Body};
 use crate::base::text::Escaped;
 use crate::runtime::{Setup, state};
 
-const PATIENCE: Duration = Duration::from_secs(15);
+const TIMEOUT: Duration = Duration::from_secs(15);
 const MAX_REPLY_BYTES: u64 = 64 << 20;
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Finding the server")]
-pub struct Whereabouts {
+pub struct ServerFlags {
     /// The server's config, which names its state folder [default: furyd.ron, if it is there]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
@@ -32,7 +32,7 @@ pub struct Whereabouts {
     token: Option<String>,
 }
 
-impl Whereabouts {
+impl ServerFlags {
     pub fn find(self) -> Result<Remote> {
         let from_state = |name: &str| -> Result<String> {
             read_note(&Setup::load(self.config.as_deref(), |_| ())?.config().state.join(name))
@@ -45,7 +45,7 @@ impl Whereabouts {
             .proxy(None)
             .max_redirects(0)
             .http_status_as_error(false)
-            .timeout_global(Some(PATIENCE));
+            .timeout_global(Some(TIMEOUT));
         Ok(Remote {
             agent: settings.build().into(),
             address: reachable(&address),

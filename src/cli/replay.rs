@@ -11,11 +11,11 @@ use super::options::SetupFlags;
 use crate::base::VERSION;
 use crate::base::text::Escaped;
 use crate::capture::{CaptureError, Replay};
-use crate::config::{DEFAULT_PORT, Venue};
-use crate::control::Line;
-use crate::game::Rulebook;
-use crate::profile::Profile;
-use crate::schema::Description;
+use crate::game::BoundSettings;
+use crate::settings::config::{DEFAULT_PORT, RotationEntry};
+use crate::settings::profile::Profile;
+use crate::ue3::handshake::Line;
+use crate::ue3::schema::Description;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -64,7 +64,7 @@ fn replay(capture: crate::capture::Capture, path: &Path, args: &Args) -> Result<
     );
     let rules = match sources {
         Some(sources) => Arc::new(
-            Rulebook::bind(sources)
+            BoundSettings::bind(sources)
                 .map_err(|error| anyhow::anyhow!("{}", Escaped(&error.message)))?,
         ),
         None => rules_for_foreign(&replay, &profile, &args.setup)?,
@@ -97,20 +97,20 @@ fn rules_for_foreign(
     replay: &Replay,
     profile: &Profile,
     flags: &SetupFlags,
-) -> Result<Arc<Rulebook>> {
-    let (practice, mut venues, mut needs_game) = (Description::practice(), Vec::new(), false);
+) -> Result<Arc<BoundSettings>> {
+    let (practice, mut entries, mut needs_game) = (Description::practice(), Vec::new(), false);
     for (_, line) in replay.server_lines(profile.wire) {
         match line {
             Line::Uses { id, package } => {
                 needs_game |= practice.package_with_id(&package, &id).is_none()
             }
             Line::Welcome { map, mode } => {
-                let venue = Venue {
+                let entry = RotationEntry {
                     map: Escaped(&map).to_string(),
                     mode: Some(Escaped(&mode).to_string()),
                     seats: None,
                 };
-                venues.extend((!venues.contains(&venue)).then_some(venue));
+                entries.extend((!entries.contains(&entry)).then_some(entry));
             }
             _ => {}
         }
@@ -118,7 +118,7 @@ fn rules_for_foreign(
     let mut setup = flags.load(|config| {
         config.game = config.game.take().filter(|_| needs_game);
         if config.map.is_none() && config.rotation.is_empty() {
-            config.rotation = venues;
+            config.rotation = entries;
         }
     })?;
     ensure!(

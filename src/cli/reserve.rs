@@ -6,9 +6,9 @@ use anyhow::{Result, ensure};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::remote::Whereabouts;
+use super::remote::ServerFlags;
 use crate::base::text::Escaped;
-use crate::config::{AvatarId, Dossier, GroupId, SessionKey, SpawnPoint, TeamId};
+use crate::settings::config::{AvatarId, GroupId, Reservation, SessionKey, SpawnPoint, TeamId};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -40,7 +40,7 @@ pub struct Args {
     #[arg(long)]
     mode: Option<String>,
     #[command(flatten)]
-    server: Whereabouts,
+    server: ServerFlags,
 }
 
 #[derive(Deserialize)]
@@ -63,7 +63,7 @@ pub fn run(args: Args) -> Result<()> {
             || (args.key.is_none() && args.avatar.is_none() && args.spawn.is_none()),
         "players cannot share --key, --avatar or --spawn; reserve them one at a time"
     );
-    let shared = Dossier {
+    let shared = Reservation {
         name: None,
         avatar_id: args.avatar.map(AvatarId),
         team: args.team.map(TeamId),
@@ -74,7 +74,7 @@ pub fn run(args: Args) -> Result<()> {
         session_key: args.key.map(SessionKey::new),
     };
     let party: Vec<_> = (0..args.names.len().max(1))
-        .map(|index| Dossier { name: args.names.get(index).cloned(), ..shared.clone() })
+        .map(|index| Reservation { name: args.names.get(index).cloned(), ..shared.clone() })
         .collect();
     let wish =
         json!({ "party": party, "match": args.in_match, "map": args.map, "mode": args.mode });

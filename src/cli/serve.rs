@@ -10,8 +10,8 @@ use tracing::{info, warn};
 use super::check::{hosted, remarks};
 use super::options::{SetupFlags, address};
 use crate::base::VERSION;
-use crate::config::{AdminAddress, Config, LogFormat};
 use crate::runtime::{Host, Stop, logging, state};
+use crate::settings::config::{AdminAddress, Config, LogFormat};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -54,7 +54,7 @@ impl Args {
         config.log_format = self.log_format.unwrap_or(config.log_format);
         if self.seats.is_some() {
             config.seats = self.seats;
-            config.rotation.iter_mut().for_each(|venue| venue.seats = None);
+            config.rotation.iter_mut().for_each(|entry| entry.seats = None);
         }
     }
 }

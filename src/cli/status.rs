@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::remote::{Connection, Whereabouts};
+use super::remote::{Connection, ServerFlags};
 use crate::base::text::Escaped;
 
 #[derive(Debug, clap::Args)]
@@ -15,7 +15,7 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    server: Whereabouts,
+    server: ServerFlags,
 }
 
 #[derive(Deserialize)]

@@ -1,13 +1,13 @@
 //! The client's side of the handshake.
 
-use super::{Client, Failure, Happening, State};
+use super::{Client, ClientEvent, Failure, State};
 use crate::base::Moment;
-use crate::control::{HEADLESS_FOLDER, Line};
+use crate::ue3::handshake::{HEADLESS_FOLDER, Line};
 
 impl Client {
     pub(super) fn handle_line(&mut self, now: Moment, text: String) {
         let line = Line::parse(&text);
-        self.note(Happening::Line(text));
+        self.note(ClientEvent::Line(text));
         match (&self.state, line) {
             (_, Line::Failure(reason)) => self.fail(Failure::Refused(reason)),
             (State::Greeting, Line::Challenge) => {
@@ -16,7 +16,8 @@ impl Client {
                 self.state = State::LoggingIn;
             }
             (State::LoggingIn, Line::Uses { id, package }) => {
-                let Some(own) = self.kit.catalog.description.package_with_id(&package, &id) else {
+                let Some(own) = self.assets.catalog.description.package_with_id(&package, &id)
+                else {
                     return self.fail(Failure::WrongPackage(package));
                 };
                 self.send(&Line::Have { id, generation: own.generations });
@@ -30,13 +31,13 @@ impl Client {
     }
 
     pub(super) fn join(&mut self) {
-        let kit = self.kit.clone();
+        let assets = self.assets.clone();
         let Some(map) =
-            kit.maps.get(&kit.catalog, &self.packages).filter(|_| !self.packages.is_empty())
+            assets.maps.get(&assets.catalog, &self.packages).filter(|_| !self.packages.is_empty())
         else {
             return self.fail(Failure::NoPackages);
         };
-        let folder = format!("{HEADLESS_FOLDER}{:08X}", kit.catalog.description.fingerprint());
+        let folder = format!("{HEADLESS_FOLDER}{:08X}", assets.catalog.description.fingerprint());
         for package in map.packages() {
             self.send(&Line::Crc {
                 file: format!("{folder}\\{}.u", package.name),

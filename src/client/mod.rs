@@ -2,43 +2,43 @@
 //! the replicated world. Like the server, it has no socket and no clock.
 
 mod login;
-mod mirror;
-mod walk;
+mod movement;
+mod world;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use mirror::Mirror;
+pub use movement::MoveMode;
 #[cfg(feature = "harness")]
-pub use mirror::MirroredActor;
-pub use walk::Gait;
+pub use world::ClientActor;
+pub use world::ClientWorld;
 
-use self::walk::Legs;
+use self::movement::Movement;
 use crate::base::Moment;
-use crate::control::{Line, Url, read_lines, send_line};
-use crate::link::{Link, Workbench};
-use crate::profile::{Meaning, Parameter, Profile};
 use crate::replicate::write_call;
-use crate::schema::{Catalog, Function, MapCache};
-use crate::wire::{BitWriter, BunchHeader, ChannelId, Datagram, Value};
+use crate::settings::profile::{Parameter, Profile, RpcHandler};
+use crate::ue3::handshake::{Line, Url, read_lines, send_line};
+use crate::ue3::link::{Link, PacketBuffer};
+use crate::ue3::schema::{Catalog, Function, MapCache};
+use crate::ue3::wire::{BitWriter, BunchHeader, ChannelId, Datagram, Value};
 
 const OLDEST_VERSION: u32 = 2327;
-const HELLO_PATIENCE: Duration = Duration::from_secs(10);
-const SERVER_PATIENCE: Duration = Duration::from_secs(45);
-const MOST_EARLY: usize = 4096;
+const HELLO_TIMEOUT: Duration = Duration::from_secs(10);
+const SERVER_TIMEOUT: Duration = Duration::from_secs(45);
+const MAX_EARLY: usize = 4096;
 /// Happenings that nobody takes are dropped beyond this many.
-const MOST_HAPPENINGS: usize = 256;
+const MAX_EVENTS: usize = 256;
 
 /// What any number of clients share.
 #[derive(Debug)]
-pub struct Kit {
+pub struct ClientAssets {
     pub profile: Profile,
     pub catalog: Arc<Catalog>,
     maps: MapCache,
 }
 
-impl Kit {
+impl ClientAssets {
     pub fn new(profile: Profile, catalog: Arc<Catalog>) -> Arc<Self> {
         Arc::new(Self { profile, catalog, maps: Default::default() })
     }
@@ -51,7 +51,7 @@ pub struct Options {
     pub netspeed: u32,
     /// How long the client is silent after WELCOME.
     pub load_time: Duration,
-    pub gait: Gait,
+    pub mode: MoveMode,
 }
 
 impl Default for Options {
@@ -60,7 +60,7 @@ impl Default for Options {
             url_options: String::new(),
             netspeed: 15_000,
             load_time: Duration::ZERO,
-            gait: Gait::Circling,
+            mode: MoveMode::Circling,
         }
     }
 }
@@ -82,7 +82,7 @@ pub enum Failure {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Happening {
+pub enum ClientEvent {
     /// A control line from the server.
     Line(String),
     Opened {
@@ -116,35 +116,35 @@ pub enum State {
 #[derive(Debug)]
 pub struct Client {
     pub link: Link,
-    pub world: Mirror,
-    pub legs: Legs,
-    kit: Arc<Kit>,
+    pub world: ClientWorld,
+    pub movement: Movement,
+    assets: Arc<ClientAssets>,
     options: Options,
     state: State,
     packages: Vec<String>,
-    happenings: VecDeque<Happening>,
+    events: VecDeque<ClientEvent>,
     /// Unreliable calls, until the next frame.
-    fleeting: Vec<(ChannelId, BitWriter)>,
-    bench: Workbench,
+    unreliable: Vec<(ChannelId, BitWriter)>,
+    buffer: PacketBuffer,
 }
 
 impl Client {
-    pub fn new(kit: Arc<Kit>, options: Options, now: Moment) -> Self {
-        let mut link = Link::new(kit.profile.wire, MOST_EARLY, now);
-        let version = kit.profile.handshake.version;
+    pub fn new(assets: Arc<ClientAssets>, options: Options, now: Moment) -> Self {
+        let mut link = Link::new(assets.profile.wire, MAX_EARLY, now);
+        let version = assets.profile.handshake.version;
         let hello = Line::Hello { oldest: OLDEST_VERSION.min(version), version };
-        send_line(&mut link, &kit.profile.wire, &hello.to_string(), true);
+        send_line(&mut link, &assets.profile.wire, &hello.to_string(), true);
         Self {
             link,
-            world: Mirror::default(),
-            legs: Legs::new(options.gait, now),
-            kit,
+            world: ClientWorld::default(),
+            movement: Movement::new(options.mode, now),
+            assets,
             options,
             state: State::Greeting,
             packages: Vec::new(),
-            happenings: VecDeque::new(),
-            fleeting: Vec::new(),
-            bench: Workbench::default(),
+            events: VecDeque::new(),
+            unreliable: Vec::new(),
+            buffer: PacketBuffer::default(),
         }
     }
 
@@ -152,12 +152,12 @@ impl Client {
         &self.state
     }
 
-    pub fn happenings(&mut self) -> impl Iterator<Item = Happening> {
-        self.happenings.drain(..)
+    pub fn events(&mut self) -> impl Iterator<Item = ClientEvent> {
+        self.events.drain(..)
     }
 
     pub fn handle_datagram(&mut self, now: Moment, bytes: &[u8]) {
-        let Ok(datagram) = Datagram::parse(bytes, &self.kit.profile.wire) else {
+        let Ok(datagram) = Datagram::parse(bytes, &self.assets.profile.wire) else {
             return self.fail(Failure::Protocol("a datagram does not frame".into()));
         };
         if self.is_for_a_predecessor(&datagram) {
@@ -168,13 +168,13 @@ impl Client {
             if bunch.header.channel == ChannelId::CONTROL {
                 lines.extend(read_lines(bunch.payload).flatten());
             } else if let Err(reason) =
-                self.world.take(packet, bunch, &self.kit.profile, &mut self.legs, &mut news)
+                self.world.take(packet, bunch, &self.assets.profile, &mut self.movement, &mut news)
             {
                 fault = Some(reason);
             }
         });
         lines.into_iter().for_each(|line| self.handle_line(now, line));
-        news.into_iter().for_each(|happening| self.note(happening));
+        news.into_iter().for_each(|event| self.note(event));
         if let Some(reason) = fault.or(outcome.err().map(|fault| fault.to_string())) {
             self.fail(Failure::Protocol(reason));
         }
@@ -198,8 +198,8 @@ impl Client {
     pub fn frame(&mut self, now: Moment, transmit: impl FnMut(&[u8])) {
         let silence = self.link.silence(now);
         match self.state {
-            State::Greeting if silence >= HELLO_PATIENCE => self.fail(Failure::NoAnswer),
-            State::LoggingIn | State::Joined if silence >= SERVER_PATIENCE => {
+            State::Greeting if silence >= HELLO_TIMEOUT => self.fail(Failure::NoAnswer),
+            State::LoggingIn | State::Joined if silence >= SERVER_TIMEOUT => {
                 self.fail(Failure::Silent)
             }
             State::Loading { until } if now >= until => self.join(),
@@ -207,12 +207,13 @@ impl Client {
             State::Joined => self.walk(now),
             _ => {}
         }
-        let mut packer = crate::link::Packer::new(&mut self.link, now, &mut self.bench, transmit);
-        packer.add_reliable();
-        for (channel, payload) in self.fleeting.drain(..) {
-            packer.add_unreliable(channel, &payload);
+        let mut writer =
+            crate::ue3::link::PacketWriter::new(&mut self.link, now, &mut self.buffer, transmit);
+        writer.add_reliable();
+        for (channel, payload) in self.unreliable.drain(..) {
+            writer.add_unreliable(channel, &payload);
         }
-        packer.finish();
+        writer.finish();
     }
 
     /// Closes the control channel, as the retail client does when it quits.
@@ -229,7 +230,7 @@ impl Client {
     /// Returns false if the client has no controller yet, or the line does not fit a bunch.
     pub fn say(&mut self, line: &str, to_team: bool) -> bool {
         self.request(|meaning| match meaning {
-            Meaning::Say { text, team } if *team == to_team => {
+            RpcHandler::Say { text, team } if *team == to_team => {
                 Some(vec![(text, Value::Text(line.into()))])
             }
             _ => None,
@@ -237,10 +238,10 @@ impl Client {
     }
 
     /// Makes the first of the profile's requests that `fill` has arguments for.
-    fn request(&mut self, fill: impl Fn(&Meaning) -> Option<Vec<(&Parameter, Value)>>) -> bool {
-        let kit = self.kit.clone();
+    fn request(&mut self, fill: impl Fn(&RpcHandler) -> Option<Vec<(&Parameter, Value)>>) -> bool {
+        let assets = self.assets.clone();
         let Some((name, given)) =
-            kit.profile.requests.iter().find_map(|rule| Some((&rule.name, fill(&rule.means)?)))
+            assets.profile.requests.iter().find_map(|rule| Some((&rule.name, fill(&rule.means)?)))
         else {
             return false;
         };
@@ -263,30 +264,30 @@ impl Client {
     ) -> bool {
         let Some((channel, actor)) = self.world.controller() else { return false };
         let Some((handle, function)) = actor.class.function(name) else { return false };
-        let (dialect, mut payload) = (&self.kit.profile.wire, BitWriter::default());
-        write_call(&actor.class, handle, arguments(function).iter(), dialect, &mut payload);
-        let fits = payload.len() <= dialect.max_payload_bits();
+        let (wire, mut payload) = (&self.assets.profile.wire, BitWriter::default());
+        write_call(&actor.class, handle, arguments(function).iter(), wire, &mut payload);
+        let fits = payload.len() <= wire.max_payload_bits();
         match (fits, function.reliable) {
             (true, true) => self.link.send(BunchHeader::on(channel), payload),
-            (true, false) => self.fleeting.push((channel, payload)),
+            (true, false) => self.unreliable.push((channel, payload)),
             (false, _) => {}
         }
         fits
     }
 
     fn send(&mut self, line: &Line) {
-        send_line(&mut self.link, &self.kit.profile.wire, &line.to_string(), false);
+        send_line(&mut self.link, &self.assets.profile.wire, &line.to_string(), false);
     }
 
     fn login_line(&self) -> Line {
         Line::Login(Url::new(format!("entry.fmap{}", self.options.url_options)))
     }
 
-    fn note(&mut self, happening: Happening) {
-        if self.happenings.len() == MOST_HAPPENINGS {
-            self.happenings.pop_front();
+    fn note(&mut self, event: ClientEvent) {
+        if self.events.len() == MAX_EVENTS {
+            self.events.pop_front();
         }
-        self.happenings.push_back(happening);
+        self.events.push_back(event);
     }
 
     fn fail(&mut self, failure: Failure) {

@@ -2,15 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Cast, Rulebook};
-use crate::base::Point;
+use super::{BoundMode, BoundSettings};
+use crate::base::Vec3;
 use crate::base::text::{did_you_mean, list, same};
-use crate::config::{Dossier, File, MAX_SEATS, SetupError, Spawn, SpawnPoint, Venue};
-use crate::schema::{Description, MapEntry, Spot};
+use crate::settings::config::{
+    File, MAX_SEATS, Reservation, RotationEntry, SetupError, Spawn, SpawnPoint,
+};
+use crate::ue3::schema::{Description, MapEntry, Marker};
 
 /// Markers nearer to each other than this are one spot.
 const ELBOW_ROOM: f32 = 64.0;
-const MOST_SPOTS: usize = 4 * MAX_SEATS;
+const MAX_SPOTS: usize = 4 * MAX_SEATS;
 
 /// A position in the rotation.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -20,20 +22,20 @@ pub struct ArenaId(pub usize);
 #[derive(Debug)]
 pub struct Arena {
     pub map: String,
-    pub cast: Cast,
+    pub cast: BoundMode,
     pub seats: usize,
     pub teams: u8,
     pub markers: MapEntry,
     /// Where pawns spawn, in the order of use, each with whether it is a path node.
-    pub(super) spots: Vec<(Spot, bool)>,
+    pub(super) spots: Vec<(Marker, bool)>,
     /// A pawn below this height has fallen out of the world.
     pub(super) floor: f32,
 }
 
 impl Arena {
-    pub(super) fn bind(venue: &Venue, rules: &Rulebook) -> Result<Self, SetupError> {
+    pub(super) fn bind(entry: &RotationEntry, rules: &BoundSettings) -> Result<Self, SetupError> {
         let (config, game) = (&rules.config, &rules.packages.catalog.description);
-        let wanted = Description::map_name(&venue.map);
+        let wanted = Description::map_name(&entry.map);
         let (map, markers) = game.map(wanted).ok_or_else(|| {
             let known = game.maps.keys().map(String::as_str);
             let hint = did_you_mean(wanted, known.clone());
@@ -42,10 +44,10 @@ impl Arena {
                 format!("the game has no map {wanted}{hint} (it has: {})", list(known)),
             )
         })?;
-        let cast = Cast::bind(venue.mode.as_deref().unwrap_or_default(), rules)?;
+        let cast = BoundMode::bind(entry.mode.as_deref().unwrap_or_default(), rules)?;
         let file = rules.map_file(map);
         let spots = spots(markers, config.spawn.or(file.spawn).unwrap_or(Spawn::Starts));
-        let chosen = venue.seats.or(config.seats);
+        let chosen = entry.seats.or(config.seats);
         let seats = chosen.or(file.seats).unwrap_or(markers.starts.len().clamp(1, MAX_SEATS));
         let blamed = |by_config: bool| if by_config { File::Config } else { File::Map(map.into()) };
         let most = spots.len().min(MAX_SEATS);
@@ -67,7 +69,10 @@ impl Arena {
         Ok(Self { map: map.into(), cast, seats, teams, markers: markers.clone(), spots, floor })
     }
 
-    pub(super) fn check_reservations(&self, reservations: &[Dossier]) -> Result<(), SetupError> {
+    pub(super) fn check_reservations(
+        &self,
+        reservations: &[Reservation],
+    ) -> Result<(), SetupError> {
         let fail = |key: &str, reason: String| Err(File::Config.error(&[key], reason));
         if reservations.len() > self.seats {
             let count = reservations.len();
@@ -77,7 +82,8 @@ impl Arena {
             );
         }
         let mut taken = Vec::new();
-        for point in reservations.iter().filter_map(|dossier| dossier.spawn_point.as_ref()) {
+        for point in reservations.iter().filter_map(|reservation| reservation.spawn_point.as_ref())
+        {
             match self.spot(point) {
                 Some(spot) if !taken.contains(&spot) => taken.push(spot),
                 _ => {
@@ -100,19 +106,19 @@ impl Arena {
         }
     }
 
-    pub(super) fn nodes(&self) -> impl Iterator<Item = Point> {
+    pub(super) fn nodes(&self) -> impl Iterator<Item = Vec3> {
         self.markers.path_nodes.iter().map(|node| node.at)
     }
 }
 
-fn spots(markers: &MapEntry, spawn: Spawn) -> Vec<(Spot, bool)> {
+fn spots(markers: &MapEntry, spawn: Spawn) -> Vec<(Marker, bool)> {
     let mut lists = [(&markers.starts, false), (&markers.path_nodes, true)];
     if spawn == Spawn::PathNodes {
         lists.reverse();
     }
-    let mut spots: Vec<(Spot, bool)> = Vec::new();
+    let mut spots: Vec<(Marker, bool)> = Vec::new();
     for (list, is_node) in lists {
-        let room = spots.len() + MOST_SPOTS / 2;
+        let room = spots.len() + MAX_SPOTS / 2;
         for marker in list {
             if spots.len() < room
                 && spots.iter().all(|(spot, _)| (spot.at - marker.at).length() >= ELBOW_ROOM)

@@ -2,16 +2,17 @@
 
 use std::fmt;
 
-use super::cast::{BoundCall, Setting, Supply};
-use super::{Cast, Rulebook};
+use super::cast::{BoundCall, Setting, ValueSource};
+use super::{BoundMode, BoundSettings};
 use crate::base::text::{list, same};
-use crate::config::{Avatar, File, SetupError};
-use crate::profile::{
-    Audience, CallRule, Cue, Fact, FieldRule, Meaning, Parameter, Part, RequestRule, Source,
-};
 use crate::replicate::encoded_size;
-use crate::schema::{Direction, Field, Function, Handle, Literal};
-use crate::wire::{Coding, Member, Reference, Value};
+use crate::settings::config::{Avatar, File, SetupError};
+use crate::settings::profile::{
+    ActorKind, Audience, CallRule, Fact, FieldRule, Parameter, RequestRule, RpcHandler, Trigger,
+    ValueSpec,
+};
+use crate::ue3::schema::{Direction, Field, Function, Handle, Literal};
+use crate::ue3::wire::{Coding, Member, Reference, Value};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Outcome {
@@ -55,8 +56,8 @@ impl fmt::Display for Binding {
 }
 
 pub(super) struct Binder<'a> {
-    pub cast: &'a mut Cast,
-    pub rules: &'a Rulebook,
+    pub cast: &'a mut BoundMode,
+    pub rules: &'a BoundSettings,
 }
 
 impl Binder<'_> {
@@ -64,7 +65,7 @@ impl Binder<'_> {
         let profile = &self.rules.profile;
         let mut fields: Vec<_> = profile.all_fields().collect();
         // One wrong value garbles the rest of its bunch, and a rotator ends one.
-        fields.sort_by_key(|rule| (!rule.confirmed, rule.value == Source::Fact(Fact::Facing)));
+        fields.sort_by_key(|rule| (!rule.confirmed, rule.value == ValueSpec::Fact(Fact::Facing)));
         for rule in fields {
             let name = rule
                 .name
@@ -103,7 +104,7 @@ impl Binder<'_> {
 
     fn bind_field(&mut self, rule: &FieldRule, name: &str) -> Result<String, Outcome> {
         let mut found = Vec::new();
-        for part in Part::ALL.into_iter().filter(|&part| rule.on.is_none_or(|on| on == part)) {
+        for part in ActorKind::ALL.into_iter().filter(|&part| rule.on.is_none_or(|on| on == part)) {
             let class = self.cast.class(part).clone();
             let holders = class.handles().filter_map(|(handle, field)| match field {
                 Field::Property(member @ Member { coding: Coding::Enum(of), .. }) => {
@@ -136,9 +137,9 @@ impl Binder<'_> {
         }
         match (found.is_empty(), &rule.name) {
             (false, _) => Ok(list(found)),
-            (true, Some(_)) => {
-                Err(Outcome::Missing(self.cast.class(rule.on.unwrap_or(Part::Pawn)).lacks(name)))
-            }
+            (true, Some(_)) => Err(Outcome::Missing(
+                self.cast.class(rule.on.unwrap_or(ActorKind::Pawn)).lacks(name),
+            )),
             (true, None) => Err(Outcome::Missing("no replicated enum has that entry".into())),
         }
     }
@@ -146,26 +147,29 @@ impl Binder<'_> {
     fn add_slots(
         &mut self,
         rule: &FieldRule,
-        part: Part,
+        part: ActorKind,
         handle: Handle,
         member: &Member,
     ) -> Result<(), String> {
         let roles = self.rules.profile.roles[&part];
         let pair = |owner: u8, others: u8| {
             [(Audience::Owner, owner), (Audience::Others, others)]
-                .map(|(audience, role)| (audience, Source::Fixed(Literal::Int(role.into()))))
+                .map(|(audience, role)| (audience, ValueSpec::Fixed(Literal::Int(role.into()))))
                 .to_vec()
         };
         let sources = match &rule.value {
-            Source::Role => pair(roles.owner.0, roles.others.0),
-            Source::RemoteRole => pair(roles.owner.1, roles.others.1),
+            ValueSpec::Role => pair(roles.owner.0, roles.others.0),
+            ValueSpec::RemoteRole => pair(roles.owner.1, roles.others.1),
             source => vec![(rule.to, source.clone())],
         };
         for (audience, source) in sources {
             let supplies = match self.supply(&source, part, member)? {
-                Supply::Fixed(value) => {
+                ValueSource::Fixed(value) => {
                     let settings = self.cast.split(part, handle, member, value, self.rules)?;
-                    settings.into_iter().map(|it| (it.element, Supply::Fixed(it.value))).collect()
+                    settings
+                        .into_iter()
+                        .map(|it| (it.element, ValueSource::Fixed(it.value)))
+                        .collect()
                 }
                 supply => vec![(0, supply)],
             };
@@ -178,37 +182,45 @@ impl Binder<'_> {
         Ok(())
     }
 
-    fn supply(&mut self, source: &Source, part: Part, member: &Member) -> Result<Supply, String> {
+    fn supply(
+        &mut self,
+        source: &ValueSpec,
+        part: ActorKind,
+        member: &Member,
+    ) -> Result<ValueSource, String> {
         let packages = &self.rules.packages;
         let game = &packages.catalog.description;
         let default = game.default_of(&self.cast.class(part).path, &member.name);
         let default =
             default.and_then(|literal| literal.to_value(member, packages).ok()).unwrap_or_default();
-        let holds = |part: Part| matches!(&member.coding, Coding::Object(base) if game.is_a(&self.cast.class(part).path, base));
+        let holds = |part: ActorKind| matches!(&member.coding, Coding::Object(base) if game.is_a(&self.cast.class(part).path, base));
         let (supply, fits) = match source {
-            Source::Fixed(literal) => return self.value(literal, member).map(Supply::Fixed),
-            Source::ModeClass => {
+            ValueSpec::Fixed(literal) => {
+                return self.value(literal, member).map(ValueSource::Fixed);
+            }
+            ValueSpec::ModeClass => {
                 return self
                     .value(&Literal::Text(self.cast.mode.clone()), member)
-                    .map(Supply::Fixed);
+                    .map(ValueSource::Fixed);
             }
-            Source::WhileLive(literal) => {
-                (Supply::WhileLive { live: self.value(literal, member)?, after: default }, true)
-            }
-            Source::ClassDefault => (Supply::Fixed(default), member.coding.can_be_sent()),
-            Source::Role | Source::RemoteRole => {
+            ValueSpec::WhileLive(literal) => (
+                ValueSource::WhileLive { live: self.value(literal, member)?, after: default },
+                true,
+            ),
+            ValueSpec::ClassDefault => (ValueSource::Fixed(default), member.coding.can_be_sent()),
+            ValueSpec::Role | ValueSpec::RemoteRole => {
                 return Err("roles are for fields, not for calls".into());
             }
-            Source::Actor(part) => (Supply::Actor(*part), holds(*part)),
-            Source::Fact(fact) => {
+            ValueSpec::Actor(part) => (ValueSource::Actor(*part), holds(*part)),
+            ValueSpec::Fact(fact) => {
                 let fits = match fact {
                     Fact::ServerName | Fact::Name | Fact::Text => member.coding == Coding::Text,
                     Fact::Location | Fact::Velocity => member.coding == Coding::Vector,
                     Fact::Facing => member.coding == Coding::Rotator,
-                    Fact::Speaker => holds(Part::PlayerInfo),
+                    Fact::Speaker => holds(ActorKind::PlayerInfo),
                     _ => member.coding.is_number(),
                 };
-                (Supply::Fact(*fact), fits)
+                (ValueSource::Fact(*fact), fits)
             }
         };
         if fits && member.count == 1 {
@@ -236,19 +248,19 @@ impl Binder<'_> {
 
     fn function(
         &self,
-        on: Option<Part>,
+        on: Option<ActorKind>,
         name: &str,
         wrong_way: Direction,
-    ) -> Result<(Part, Handle, Function), Outcome> {
+    ) -> Result<(ActorKind, Handle, Function), Outcome> {
         let mut parts =
-            Part::SEARCH_ORDER.into_iter().filter(|&part| on.is_none_or(|on| on == part));
+            ActorKind::SEARCH_ORDER.into_iter().filter(|&part| on.is_none_or(|on| on == part));
         let found = parts.find_map(|part| {
             self.cast.class(part).function(name).map(|(handle, it)| (part, handle, it))
         });
         match found {
-            None => {
-                Err(Outcome::Missing(self.cast.class(on.unwrap_or(Part::Controller)).lacks(name)))
-            }
+            None => Err(Outcome::Missing(
+                self.cast.class(on.unwrap_or(ActorKind::Controller)).lacks(name),
+            )),
             Some((_, _, function)) if function.to == wrong_way => {
                 Err(Outcome::Misfit("it is a call in the other direction".into()))
             }
@@ -256,7 +268,7 @@ impl Binder<'_> {
         }
     }
 
-    fn place_of(&self, part: Part, handle: Handle) -> String {
+    fn place_of(&self, part: ActorKind, handle: Handle) -> String {
         format!("{} (handle {})", self.cast.class(part).name(), handle.0)
     }
 
@@ -274,7 +286,8 @@ impl Binder<'_> {
             .zip(&function.parameters)
             .map(|(source, to)| self.supply(source, part, to));
         let arguments = arguments.collect::<Result<_, _>>().map_err(Outcome::Misfit)?;
-        let reliable = function.reliable || !matches!(rule.when, Cue::GoodMove | Cue::BadMove);
+        let reliable =
+            function.reliable || !matches!(rule.when, Trigger::GoodMove | Trigger::BadMove);
         self.cast.calls.push(BoundCall { cue: rule.when, part, handle, arguments, reliable });
         Ok(self.place_of(part, handle))
     }
@@ -294,18 +307,18 @@ impl Binder<'_> {
             })
         };
         let meaning = match &rule.means {
-            Meaning::Move { stamp, location, view, dual } => Meaning::Move {
+            RpcHandler::Move { stamp, location, view, dual } => RpcHandler::Move {
                 stamp: find(stamp, Coding::Float)?,
                 location: find(location, Coding::Vector)?,
                 view: find(view, Coding::Int)?,
                 dual: *dual,
             },
-            Meaning::Say { text, team } => {
-                Meaning::Say { text: find(text, Coding::Text)?, team: *team }
+            RpcHandler::Say { text, team } => {
+                RpcHandler::Say { text: find(text, Coding::Text)?, team: *team }
             }
-            Meaning::OldMove => Meaning::OldMove,
-            Meaning::Spectating => Meaning::Spectating,
-            Meaning::Loaded => Meaning::Loaded,
+            RpcHandler::OldMove => RpcHandler::OldMove,
+            RpcHandler::Spectating => RpcHandler::Spectating,
+            RpcHandler::Loaded => RpcHandler::Loaded,
         };
         self.cast.requests.push((part, handle, meaning));
         Ok(self.place_of(part, handle))
@@ -320,7 +333,7 @@ impl Binder<'_> {
         {
             let mut outfit = self.cast.outfits.get(&None).cloned().unwrap_or_default();
             let mut trial = self.cast.blueprints.clone();
-            for (part, fields) in [(Part::Pawn, pawn), (Part::PlayerInfo, player_info)] {
+            for (part, fields) in [(ActorKind::Pawn, pawn), (ActorKind::PlayerInfo, player_info)] {
                 for (name, literal) in fields.iter().filter(|(name, _)| !rules.profile.is_off(name))
                 {
                     let label = id.map_or("everyone".into(), |id| id.0.to_string());
@@ -348,14 +361,14 @@ impl Binder<'_> {
     }
 }
 
-impl Cast {
+impl BoundMode {
     /// What giving `literal` to the property `name` comes to.
     pub(super) fn settings(
         &self,
-        part: Part,
+        part: ActorKind,
         name: &str,
         literal: &Literal,
-        rules: &Rulebook,
+        rules: &BoundSettings,
     ) -> Result<Vec<Setting>, String> {
         let class = self.class(part);
         let (handle, member) = class.property(name).ok_or_else(|| class.lacks(name))?;
@@ -365,11 +378,11 @@ impl Cast {
     /// A fixed array travels one element at a time.
     fn split(
         &self,
-        part: Part,
+        part: ActorKind,
         handle: Handle,
         member: &Member,
         value: Value,
-        rules: &Rulebook,
+        rules: &BoundSettings,
     ) -> Result<Vec<Setting>, String> {
         let elements = match value {
             Value::List(elements) if member.count > 1 => elements,

@@ -4,32 +4,35 @@ use fastrand::Rng;
 
 use super::Arena;
 use super::seat::Body;
-use crate::base::{Facing, Point};
-use crate::config::Movement;
+use crate::base::{Facing, Vec3};
+use crate::settings::config::MovementLimits;
 
 /// The share of its ground speed at which a bot strolls.
 const PACE: f32 = 0.7;
 
 #[derive(Debug, Default)]
 pub struct Walker {
-    goal: Option<Point>,
-    came_from: Option<Point>,
+    goal: Option<Vec3>,
+    came_from: Option<Vec3>,
     is_stranded: bool,
 }
 
 pub(super) struct Terrain<'a> {
     pub arena: &'a Arena,
-    pub rules: &'a Movement,
+    pub rules: &'a MovementLimits,
     pub stand_height: f32,
 }
 
 impl Terrain<'_> {
-    pub fn hops_from(&self, from: Point) -> impl Iterator<Item = Point> {
-        self.arena.nodes().map(|node| node.raised(self.stand_height)).filter(move |&node| {
-            let way = node - from;
-            way.z.abs() <= self.rules.bot_step as f32
-                && (1.0..=self.rules.bot_hop as f32).contains(&way.ground_length())
-        })
+    pub fn hops_from(&self, from: Vec3) -> impl Iterator<Item = Vec3> {
+        self.arena
+            .nodes()
+            .map(|node| node.mul_add(Vec3::ONE, Vec3::Z * f32::from(self.stand_height)))
+            .filter(move |&node| {
+                let way = node - from;
+                way.z.abs() <= self.rules.bot_step as f32
+                    && (1.0..=self.rules.bot_hop as f32).contains(&way.truncate().length())
+            })
     }
 }
 
@@ -43,7 +46,7 @@ impl Walker {
         rng: &mut Rng,
     ) {
         let Some(goal) = self.goal.or_else(|| self.choose_goal(body.location, terrain, rng)) else {
-            body.velocity = Point::ZERO;
+            body.velocity = Vec3::ZERO;
             return;
         };
         let (way, speed) = (goal - body.location, ground_speed * PACE);
@@ -58,7 +61,7 @@ impl Walker {
     }
 
     /// Any hop but the way back, unless that is the only one.
-    fn choose_goal(&mut self, here: Point, terrain: &Terrain, rng: &mut Rng) -> Option<Point> {
+    fn choose_goal(&mut self, here: Vec3, terrain: &Terrain, rng: &mut Rng) -> Option<Vec3> {
         if self.is_stranded {
             return None;
         }

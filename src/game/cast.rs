@@ -4,61 +4,61 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::binding::Binder;
-use super::{Binding, Rulebook};
+use super::{Binding, BoundSettings};
 use crate::base::text::{did_you_mean, list};
-use crate::config::{AvatarId, File, SetupError};
-use crate::profile::{ClassSource, Cue, Fact, Meaning, Part};
 use crate::replicate::{Blueprint, SlotId};
-use crate::schema::{Class, Handle, Literal};
-use crate::wire::Value;
+use crate::settings::config::{AvatarId, File, SetupError};
+use crate::settings::profile::{ActorKind, ClassSource, Fact, RpcHandler, Trigger};
+use crate::ue3::schema::{Class, Handle, Literal};
+use crate::ue3::wire::Value;
 
 /// Where a slot or an argument gets its value.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Supply {
+pub(super) enum ValueSource {
     Fixed(Value),
     Fact(Fact),
-    Actor(Part),
+    Actor(ActorKind),
     WhileLive { live: Value, after: Value },
 }
 
 #[derive(Debug)]
 pub(super) struct BoundCall {
-    pub cue: Cue,
-    pub part: Part,
+    pub cue: Trigger,
+    pub part: ActorKind,
     pub handle: Handle,
-    pub arguments: Vec<Supply>,
+    pub arguments: Vec<ValueSource>,
     pub reliable: bool,
 }
 
 /// One value that an avatar or the host gives a property.
 #[derive(Clone, Debug)]
 pub(super) struct Setting {
-    pub part: Part,
+    pub part: ActorKind,
     pub handle: Handle,
     pub element: u16,
     pub value: Value,
 }
 
 #[derive(Debug)]
-pub struct Cast {
+pub struct BoundMode {
     pub mode: String,
     pub bindings: Vec<Binding>,
     /// Every class that the match spawns or names.
     pub classes_named: BTreeSet<String>,
-    /// By `Part`, as are the supplies.
+    /// By `ActorKind`, as are the supplies.
     pub(super) blueprints: Vec<Blueprint>,
-    pub(super) supplies: [Vec<(SlotId, Supply)>; 4],
+    pub(super) supplies: [Vec<(SlotId, ValueSource)>; 4],
     pub(super) calls: Vec<BoundCall>,
-    pub(super) requests: Vec<(Part, Handle, Meaning<usize>)>,
+    pub(super) requests: Vec<(ActorKind, Handle, RpcHandler<usize>)>,
     /// Under `None`, what everyone gets.
     pub(super) outfits: BTreeMap<Option<AvatarId>, Vec<Setting>>,
     pub(super) ground_speed: f32,
     pub(super) speed_handle: Option<Handle>,
 }
 
-impl Cast {
-    pub(super) fn bind(mode: &str, rules: &Rulebook) -> Result<Self, SetupError> {
-        let mut cast = Self::survey(mode, rules)?;
+impl BoundMode {
+    pub(super) fn bind(mode: &str, rules: &BoundSettings) -> Result<Self, SetupError> {
+        let mut cast = Self::scan(mode, rules)?;
         if let Some(binding) = cast.bindings.iter().find(|binding| binding.stops_the_start()) {
             return Err(
                 File::Profile.error(&[&binding.name], format!("the profile requires {binding}"))
@@ -69,12 +69,12 @@ impl Cast {
     }
 
     /// Binds what can be bound, and says in `bindings` how each name fared.
-    pub fn survey(mode: &str, rules: &Rulebook) -> Result<Self, SetupError> {
+    pub fn scan(mode: &str, rules: &BoundSettings) -> Result<Self, SetupError> {
         let game = &rules.packages.catalog.description;
         let mode = find_mode(mode, rules)?;
-        let blueprints = Part::ALL.iter().map(|&part| blueprint(part, &mode, rules));
+        let blueprints = ActorKind::ALL.iter().map(|&part| blueprint(part, &mode, rules));
         let blueprints = blueprints.collect::<Result<Vec<_>, _>>()?;
-        let (pawn, play) = (&blueprints[Part::Pawn as usize].class, &rules.profile.play);
+        let (pawn, play) = (&blueprints[ActorKind::Pawn as usize].class, &rules.profile.play);
         let ground_speed =
             game.default_of(&pawn.path, &play.ground_speed).and_then(Literal::number);
         let mut cast = Self {
@@ -99,11 +99,11 @@ impl Cast {
         Ok(cast)
     }
 
-    pub fn class(&self, part: Part) -> &Arc<Class> {
+    pub fn class(&self, part: ActorKind) -> &Arc<Class> {
         &self.blueprints[part as usize].class
     }
 
-    pub fn meaning(&self, part: Part, handle: Handle) -> Option<Meaning<usize>> {
+    pub fn meaning(&self, part: ActorKind, handle: Handle) -> Option<RpcHandler<usize>> {
         self.requests
             .iter()
             .find(|request| (request.0, request.1) == (part, handle))
@@ -111,12 +111,12 @@ impl Cast {
     }
 
     pub(super) fn has_loaded_call(&self) -> bool {
-        self.requests.iter().any(|(_, _, meaning)| *meaning == Meaning::Loaded)
+        self.requests.iter().any(|(_, _, meaning)| *meaning == RpcHandler::Loaded)
     }
 }
 
 /// A mode is a concrete class that has the defaults which the profile takes classes from.
-fn find_mode(wanted: &str, rules: &Rulebook) -> Result<String, SetupError> {
+fn find_mode(wanted: &str, rules: &BoundSettings) -> Result<String, SetupError> {
     let catalog = &rules.packages.catalog;
     let game = &catalog.description;
     let is_mode = |path: &str| {
@@ -141,7 +141,7 @@ fn find_mode(wanted: &str, rules: &Rulebook) -> Result<String, SetupError> {
         .error(&[wanted], format!("the game has no mode {wanted}{hint} (it has: {})", list(modes))))
 }
 
-fn blueprint(part: Part, mode: &str, rules: &Rulebook) -> Result<Blueprint, SetupError> {
+fn blueprint(part: ActorKind, mode: &str, rules: &BoundSettings) -> Result<Blueprint, SetupError> {
     let catalog = &rules.packages.catalog;
     let name = match &rules.profile.classes[&part] {
         ClassSource::Named(name) => name,
@@ -157,5 +157,5 @@ fn blueprint(part: Part, mode: &str, rules: &Rulebook) -> Result<Blueprint, Setu
         return Err(fail(format!("{} is abstract, and the client would ignore it", class.path)));
     }
     let opening = rules.packages.opening_index(name).map_err(|error| fail(error.to_string()))?;
-    Ok(Blueprint::new(class, opening, part == Part::Controller))
+    Ok(Blueprint::new(class, opening, part == ActorKind::Controller))
 }

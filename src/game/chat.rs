@@ -1,9 +1,9 @@
 //! Chat. A line is delivered unchanged or not at all.
 
-use super::facts::Occasion;
-use super::{Mail, Match, News, SeatId};
+use super::facts::CallContext;
+use super::{Mail, Match, MatchEvent, SeatId};
 use crate::base::Moment;
-use crate::profile::Cue;
+use crate::settings::profile::Trigger;
 
 const MAX_BYTES: usize = 512;
 const TOO_LONG: &str = "That line is too long to pass on.";
@@ -17,43 +17,45 @@ impl Match {
             return;
         }
         let (speaker, facts) = (&self.seats[position], self.scene.facts(now));
-        let occasion = Occasion { speaker: Some(speaker.info), text, ..Occasion::default() };
+        let occasion = CallContext { speaker: Some(speaker.info), text, ..CallContext::default() };
         if !self.can_carry(occasion, now) {
             return facts.cue(
-                Cue::Chat,
+                Trigger::Chat,
                 speaker,
-                Occasion { text: TOO_LONG, ..Occasion::default() },
+                CallContext { text: TOO_LONG, ..CallContext::default() },
                 mail,
             );
         }
         for listener in self.seats.iter().filter(|seat| !team || seat.team == speaker.team) {
-            facts.cue(Cue::Chat, listener, occasion, mail);
+            facts.cue(Trigger::Chat, listener, occasion, mail);
         }
         mail.news.push((
             self.id,
-            News::Chat { speaker: Some(speaker.name.clone()), text: text.into(), team },
+            MatchEvent::Chat { speaker: Some(speaker.name.clone()), text: text.into(), team },
         ));
     }
 
     pub fn can_announce(&self, text: &str, now: Moment) -> bool {
-        !text.is_empty() && self.can_carry(Occasion { text, ..Occasion::default() }, now)
+        !text.is_empty() && self.can_carry(CallContext { text, ..CallContext::default() }, now)
     }
 
     pub fn announce(&self, text: &str, now: Moment, mail: &mut Mail) {
         for listener in &self.seats {
             self.scene.facts(now).cue(
-                Cue::Chat,
+                Trigger::Chat,
                 listener,
-                Occasion { text, ..Occasion::default() },
+                CallContext { text, ..CallContext::default() },
                 mail,
             );
         }
-        mail.news.push((self.id, News::Chat { speaker: None, text: text.into(), team: false }));
+        mail.news
+            .push((self.id, MatchEvent::Chat { speaker: None, text: text.into(), team: false }));
     }
 
-    fn can_carry(&self, occasion: Occasion, now: Moment) -> bool {
+    fn can_carry(&self, occasion: CallContext, now: Moment) -> bool {
         let facts = self.scene.facts(now);
-        let mut calls = self.seats.iter().flat_map(|seat| facts.calls(Cue::Chat, seat, occasion));
+        let mut calls =
+            self.seats.iter().flat_map(|seat| facts.calls(Trigger::Chat, seat, occasion));
         occasion.text.len() <= MAX_BYTES && calls.all(|call| self.world.fits(&call))
     }
 }

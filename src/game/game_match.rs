@@ -8,13 +8,13 @@ use fastrand::Rng;
 use serde::{Deserialize, Serialize};
 
 use super::bot::Terrain;
-use super::cast::Supply;
-use super::facts::{Facts, Occasion};
+use super::cast::ValueSource;
+use super::facts::{CallContext, Facts};
 use super::movement::Answer;
-use super::{Arena, ArenaId, Control, Phase, Rulebook, Seat, SeatId};
-use crate::base::{Moment, Point};
-use crate::profile::{Cue, Part};
+use super::{Arena, ArenaId, BoundSettings, Control, Phase, Seat, SeatId};
+use crate::base::{Moment, Vec3};
 use crate::replicate::{ActorId, Call, World};
+use crate::settings::profile::{ActorKind, Trigger};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -27,7 +27,7 @@ impl fmt::Display for MatchId {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum News {
+pub enum MatchEvent {
     Opened(ArenaId),
     Phase(Phase),
     Released {
@@ -45,13 +45,13 @@ pub enum News {
 #[derive(Debug, Default)]
 pub struct Mail {
     pub calls: Vec<(SocketAddr, Call)>,
-    pub news: Vec<(MatchId, News)>,
+    pub news: Vec<(MatchId, MatchEvent)>,
 }
 
 /// The part of a match that its facts come from, apart so that the world can change meanwhile.
 #[derive(Debug)]
 pub(super) struct Scene {
-    pub rules: Arc<Rulebook>,
+    pub rules: Arc<BoundSettings>,
     pub arena: ArenaId,
     pub match_state: ActorId,
     pub phase: Phase,
@@ -99,17 +99,17 @@ impl Match {
     pub(super) fn new(
         id: MatchId,
         arena: ArenaId,
-        rules: Arc<Rulebook>,
+        rules: Arc<BoundSettings>,
         seed: u64,
         now: Moment,
     ) -> Self {
         let mut world = World::new(rules.profile.wire);
         let match_state =
-            world.spawn(&rules.arena(arena).cast.blueprints[Part::MatchState as usize], None);
+            world.spawn(&rules.arena(arena).cast.blueprints[ActorKind::MatchState as usize], None);
         let bots_wanted = rules.config.bots;
         let phase = Phase::Waiting { since: None };
         let scene = Scene { rules, arena, match_state, phase, round: 1, has_been_live: false };
-        scene.facts(now).publish(&mut world, None, Part::MatchState, |_| true);
+        scene.facts(now).publish(&mut world, None, ActorKind::MatchState, |_| true);
         // Drawn from the id and not from a shared generator, so one match replays without the rest.
         let rng = Rng::with_seed(seed ^ u64::from(id.0) << 32);
         Self {
@@ -159,7 +159,7 @@ impl Match {
         self.enter(next, now, mail);
         let (facts, terrain) = (self.scene.facts(now), self.scene.terrain());
         if std::mem::replace(&mut self.clock_shown, next.elapsed(now)) != self.clock_shown {
-            facts.publish(&mut self.world, None, Part::MatchState, Supply::follows_clock);
+            facts.publish(&mut self.world, None, ActorKind::MatchState, ValueSource::follows_clock);
         }
         for seat in &mut self.seats {
             if let Control::Bot(walker) = &mut seat.control {
@@ -170,7 +170,12 @@ impl Match {
             if seat.body != seat.shown {
                 seat.shown = seat.body;
                 self.world.place(seat.pawn, seat.body.location, seat.body.facing);
-                facts.publish(&mut self.world, Some(seat), Part::Pawn, Supply::follows_body);
+                facts.publish(
+                    &mut self.world,
+                    Some(seat),
+                    ActorKind::Pawn,
+                    ValueSource::follows_body,
+                );
             }
         }
     }
@@ -200,14 +205,14 @@ impl Match {
         }
         self.scene.round += u32::from(matches!(before, Phase::Over { .. }));
         self.scene.has_been_live |= matches!(phase, Phase::Live { .. });
-        mail.news.push((self.id, News::Phase(phase)));
+        mail.news.push((self.id, MatchEvent::Phase(phase)));
         let facts = self.scene.facts(now);
-        facts.publish(&mut self.world, None, Part::MatchState, Supply::follows_phase);
+        facts.publish(&mut self.world, None, ActorKind::MatchState, ValueSource::follows_phase);
         for seat in &self.seats {
-            facts.publish_seat(&mut self.world, seat, Supply::follows_phase);
+            facts.publish_seat(&mut self.world, seat, ValueSource::follows_phase);
             match phase {
-                Phase::Live { .. } => facts.cue(Cue::Live, seat, Occasion::default(), mail),
-                Phase::Over { .. } => facts.cue(Cue::Over, seat, Occasion::default(), mail),
+                Phase::Live { .. } => facts.cue(Trigger::Live, seat, CallContext::default(), mail),
+                Phase::Over { .. } => facts.cue(Trigger::Over, seat, CallContext::default(), mail),
                 _ => {}
             }
         }
@@ -218,25 +223,25 @@ impl Match {
 fn attend_player(seat: &mut Seat, facts: &Facts, mail: &mut Mail) {
     let Control::Player(player) = &mut seat.control else { return };
     if player.judge.has_gone_quiet(facts.now) {
-        seat.body.velocity = Point::ZERO;
+        seat.body.velocity = Vec3::ZERO;
     }
     let clock_is_due = facts.now >= player.next_clock;
     if clock_is_due {
         player.next_clock = facts.now + facts.rules.profile.play.clock_seconds;
     }
-    let (cues, stamp): (&[Cue], f32) = match player.judge.answer.take() {
+    let (cues, stamp): (&[Trigger], f32) = match player.judge.answer.take() {
         None => (&[], 0.0),
-        Some(Answer::Good(stamp)) => (&[Cue::GoodMove], stamp),
+        Some(Answer::Good(stamp)) => (&[Trigger::GoodMove], stamp),
         // With no correction to send, an ack at least keeps the client from doubling its moves.
         Some(Answer::Bad(stamp) | Answer::Fell(stamp))
-            if facts.cast.calls.iter().all(|it| it.cue != Cue::BadMove) =>
+            if facts.cast.calls.iter().all(|it| it.cue != Trigger::BadMove) =>
         {
-            (&[Cue::GoodMove], stamp)
+            (&[Trigger::GoodMove], stamp)
         }
-        Some(Answer::Bad(stamp)) => (&[Cue::BadMove], stamp),
-        Some(Answer::Fell(stamp)) => (&[Cue::BadMove, Cue::Placed], stamp),
+        Some(Answer::Bad(stamp)) => (&[Trigger::BadMove], stamp),
+        Some(Answer::Fell(stamp)) => (&[Trigger::BadMove, Trigger::Placed], stamp),
     };
-    for &cue in cues.iter().chain(clock_is_due.then_some(&Cue::Clock)) {
-        facts.cue(cue, seat, Occasion { stamp, ..Occasion::default() }, mail);
+    for &cue in cues.iter().chain(clock_is_due.then_some(&Trigger::Clock)) {
+        facts.cue(cue, seat, CallContext { stamp, ..CallContext::default() }, mail);
     }
 }

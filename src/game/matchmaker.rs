@@ -7,11 +7,13 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::seat::Claim;
-use super::{ArenaId, Control, Mail, Match, MatchId, News, Phase, Rulebook, Seat, SeatId};
+use super::{
+    ArenaId, BoundSettings, Control, Mail, Match, MatchEvent, MatchId, Phase, Seat, SeatId,
+};
 use crate::base::Moment;
 use crate::base::text::{list, names, same};
-use crate::config::{Dossier, GroupId, SessionKey};
-use crate::schema::Description;
+use crate::settings::config::{GroupId, Reservation, SessionKey};
+use crate::ue3::schema::Description;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SeatRef {
@@ -51,36 +53,36 @@ pub enum Refusal {
     #[error("that {0} is taken by another reservation")]
     Duplicate(&'static str),
     #[error("{0}")]
-    BadDossier(String),
+    BadReservation(String),
 }
 
 #[derive(Debug)]
 pub struct Matchmaker {
-    rules: Arc<Rulebook>,
+    rules: Arc<BoundSettings>,
     seed: u64,
     /// Oldest first.
     matches: IndexMap<MatchId, Match, foldhash::fast::FixedState>,
     next_match: MatchId,
     next_arena: usize,
-    most_matches: usize,
+    max_matches: usize,
 }
 
 impl Matchmaker {
-    pub fn new(rules: Arc<Rulebook>, seed: u64) -> Self {
-        let most_matches = rules.config.max_matches;
+    pub fn new(rules: Arc<BoundSettings>, seed: u64) -> Self {
+        let max_matches = rules.config.max_matches;
         Self {
             rules,
             seed,
             matches: IndexMap::default(),
             next_match: MatchId(1),
             next_arena: 0,
-            most_matches,
+            max_matches,
         }
     }
 
     /// For replaying one recording: host that one match, or none.
     pub fn confine_to(&mut self, only: Option<(MatchId, ArenaId)>) {
-        self.most_matches = usize::from(only.is_some());
+        self.max_matches = usize::from(only.is_some());
         if let Some((id, arena)) = only {
             (self.next_match, self.next_arena) = (id, arena.0 % self.rules.arenas.len());
         }
@@ -113,18 +115,19 @@ impl Matchmaker {
     /// Seats the whole party in one match, or nobody. `standing` reservations never expire.
     pub fn reserve(
         &mut self,
-        party: &[Dossier],
+        party: &[Reservation],
         placement: &Placement,
         standing: bool,
         now: Moment,
         mail: &mut Mail,
     ) -> Result<Vec<SeatRef>, Refusal> {
-        for (position, dossier) in party.iter().enumerate() {
-            if let Some((_, reason)) = dossier.flaw() {
-                return Err(Refusal::BadDossier(reason));
+        for (position, reservation) in party.iter().enumerate() {
+            if let Some((_, reason)) = reservation.flaw() {
+                return Err(Refusal::BadReservation(reason));
             }
-            let mut others = self.seats().map(|(_, seat)| &seat.dossier).chain(&party[..position]);
-            if let Some(key) = others.find_map(|other| other.clash(dossier)) {
+            let mut others =
+                self.seats().map(|(_, seat)| &seat.reservation).chain(&party[..position]);
+            if let Some(key) = others.find_map(|other| other.clash(reservation)) {
                 return Err(Refusal::Duplicate(key));
             }
         }
@@ -159,9 +162,12 @@ impl Matchmaker {
             match former.map(|(place, _)| place) {
                 Some(place) => place,
                 None => {
-                    let dossier =
-                        Dossier { name: ticket.name, group: ticket.group, ..Dossier::default() };
-                    self.seat_party(&[dossier], &ticket.placement, claim, now, mail)?[0]
+                    let reservation = Reservation {
+                        name: ticket.name,
+                        group: ticket.group,
+                        ..Reservation::default()
+                    };
+                    self.seat_party(&[reservation], &ticket.placement, claim, now, mail)?[0]
                 }
             }
         } else {
@@ -177,7 +183,7 @@ impl Matchmaker {
 
     /// Every seat is compared, so that the time taken does not say where a key matched.
     fn seat_with(&self, key: &SessionKey) -> Option<(SeatRef, &Seat)> {
-        self.seats().filter(|(_, seat)| seat.dossier.session_key.as_ref() == Some(key)).last()
+        self.seats().filter(|(_, seat)| seat.reservation.session_key.as_ref() == Some(key)).last()
     }
 
     fn seats(&self) -> impl Iterator<Item = (SeatRef, &Seat)> {
@@ -188,14 +194,14 @@ impl Matchmaker {
 
     fn seat_party(
         &mut self,
-        party: &[Dossier],
+        party: &[Reservation],
         placement: &Placement,
         claim: Claim,
         now: Moment,
         mail: &mut Mail,
     ) -> Result<Vec<SeatRef>, Refusal> {
-        let points = || party.iter().filter_map(|dossier| dossier.spawn_point.as_ref());
-        let no_spot = || Refusal::BadDossier("a spawn point is unknown or taken".into());
+        let points = || party.iter().filter_map(|reservation| reservation.spawn_point.as_ref());
+        let no_spot = || Refusal::BadReservation("a spawn point is unknown or taken".into());
         let in_match = match self.find_room(party, placement)? {
             Some(id) => id,
             None => {
@@ -207,9 +213,9 @@ impl Matchmaker {
         };
         let game = &mut self.matches[&in_match];
         let spared = game.spots_for(points()).ok_or_else(no_spot)?;
-        let seat = |dossier: &Dossier| SeatRef {
+        let seat = |reservation: &Reservation| SeatRef {
             in_match,
-            seat: game.add_seat(dossier.clone(), claim.clone(), &spared, now),
+            seat: game.add_seat(reservation.clone(), claim.clone(), &spared, now),
         };
         Ok(party.iter().map(seat).collect())
     }
@@ -217,7 +223,7 @@ impl Matchmaker {
     /// The match that was asked for, the group's, or the oldest that is not over.
     fn find_room(
         &self,
-        party: &[Dossier],
+        party: &[Reservation],
         placement: &Placement,
     ) -> Result<Option<MatchId>, Refusal> {
         if let Some(id) = placement.in_match {
@@ -229,7 +235,7 @@ impl Matchmaker {
                 .filter(|game| game.room() >= party.len() && self.suits(game.arena_id(), placement))
         };
         let is_friend = |seat: &Seat| {
-            party.iter().any(|it| it.group.is_some() && it.group == seat.dossier.group)
+            party.iter().any(|it| it.group.is_some() && it.group == seat.reservation.group)
         };
         let with_friends = roomy().find(|game| game.people().any(is_friend));
         Ok(with_friends
@@ -254,7 +260,7 @@ impl Matchmaker {
             )));
         }
         let roomy = suitable.find(|&arena| self.rules.arena(arena).seats >= seats);
-        roomy.filter(|_| self.matches.len() < self.most_matches).ok_or(Refusal::Full)
+        roomy.filter(|_| self.matches.len() < self.max_matches).ok_or(Refusal::Full)
     }
 
     /// A match that someone asked for by name does not use up a turn of the rotation.
@@ -264,7 +270,7 @@ impl Matchmaker {
             self.next_arena = arena.0 + 1;
         }
         self.next_match = MatchId(id.0.wrapping_add(1));
-        mail.news.push((id, News::Opened(arena)));
+        mail.news.push((id, MatchEvent::Opened(arena)));
         self.matches.insert(id, game);
         id
     }

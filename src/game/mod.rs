@@ -18,11 +18,11 @@ mod tinker;
 
 pub use arena::{Arena, ArenaId};
 pub use binding::{Binding, Outcome};
-pub use cast::Cast;
-pub use game_match::{Mail, Match, MatchId, News};
+pub use cast::BoundMode;
+pub use game_match::{Mail, Match, MatchEvent, MatchId};
 pub use matchmaker::{Matchmaker, Placement, Refusal, SeatRef, Ticket};
 pub use movement::Move;
 pub use phase::Phase;
-pub use rulebook::{Rulebook, Sources};
+pub use rulebook::{BoundSettings, Sources};
 pub use seat::{Control, Seat, SeatId};
 pub use tinker::Target;

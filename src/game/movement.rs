@@ -1,13 +1,13 @@
 //! Judges a client's moves. The server has no geometry, so it accepts whatever is possible.
 
 use super::seat::Body;
-use crate::base::{Facing, Moment, Point};
-use crate::config::Movement;
+use crate::base::{Facing, Moment, Vec3};
+use crate::settings::config::MovementLimits;
 
 /// No session lasts this many seconds.
 const LARGEST_STAMP: f32 = 1e8;
 /// The longest outage whose moves can still be caught up on.
-const LONGEST_LAG_SECONDS: f32 = 60.0;
+const MAX_LAG_SECONDS: f32 = 60.0;
 /// Whole-unit positions make a velocity over a shorter time too noisy.
 const VELOCITY_SECONDS: f32 = 0.1;
 const STOPPED_AFTER_SECONDS: f32 = 0.5;
@@ -16,7 +16,7 @@ const STOPPED_AFTER_SECONDS: f32 = 0.5;
 pub struct Move {
     /// Seconds on the client's clock.
     pub stamp: f32,
-    pub location: Point,
+    pub location: Vec3,
     pub facing: Facing,
 }
 
@@ -48,7 +48,7 @@ impl Leeway {
     fn earn(&mut self, server_seconds: f32, client_seconds: f32, burst: f32) -> f32 {
         let earned = self.at_hand + server_seconds;
         self.at_hand = earned.min(burst);
-        self.arrears = (self.arrears + earned - self.at_hand).min(LONGEST_LAG_SECONDS);
+        self.arrears = (self.arrears + earned - self.at_hand).min(MAX_LAG_SECONDS);
         let drawn = self.arrears.min(client_seconds);
         self.arrears -= drawn;
         drawn
@@ -62,13 +62,13 @@ pub(super) struct MoveJudge {
     /// Along the ground, upwards and downwards.
     leeways: [Leeway; 3],
     /// The stamp and place that velocity is measured from.
-    mark: Option<(f32, Point)>,
+    mark: Option<(f32, Vec3)>,
     /// What the next tick tells the client.
     pub answer: Option<Answer>,
 }
 
 impl MoveJudge {
-    pub fn new(rules: &Movement, now: Moment) -> Self {
+    pub fn new(rules: &MovementLimits, now: Moment) -> Self {
         let full = Leeway { at_hand: rules.burst_seconds.0.as_secs_f32(), arrears: 0.0 };
         Self { newest_stamp: None, judged_at: now, leeways: [full; 3], mark: None, answer: None }
     }
@@ -79,7 +79,7 @@ impl MoveJudge {
         step: Move,
         body: &mut Body,
         ground_speed: f32,
-        rules: &Movement,
+        rules: &MovementLimits,
         now: Moment,
     ) -> bool {
         let client_seconds = self.newest_stamp.map_or(f32::MAX, |newest| step.stamp - newest);
@@ -92,7 +92,7 @@ impl MoveJudge {
         let way = step.location - body.location;
         let speeds =
             [ground_speed * rules.speed_multiple, rules.rise_speed as f32, rules.fall_speed as f32];
-        let distances = [way.ground_length(), way.z, -way.z];
+        let distances = [way.truncate().length(), way.z, -way.z];
         let costs: [f32; 3] = std::array::from_fn(|n| {
             let drawn = self.leeways[n].earn(server_seconds, client_seconds, burst);
             (distances[n] / speeds[n].max(1.0) - drawn).max(0.0)
@@ -113,7 +113,7 @@ impl MoveJudge {
     }
 
     pub fn stop(&mut self, body: &mut Body, answer: Answer) {
-        (body.velocity, self.mark, self.answer) = (Point::ZERO, None, Some(answer));
+        (body.velocity, self.mark, self.answer) = (Vec3::ZERO, None, Some(answer));
     }
 
     pub fn has_gone_quiet(&self, now: Moment) -> bool {

@@ -2,7 +2,7 @@
 
 use super::{Control, Seat};
 use crate::base::Moment;
-use crate::config::Config;
+use crate::settings::config::Config;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {

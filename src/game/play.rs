@@ -3,14 +3,14 @@
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use super::cast::Supply;
-use super::facts::Occasion;
+use super::cast::ValueSource;
+use super::facts::CallContext;
 use super::movement::{Answer, MoveJudge};
 use super::seat::{Claim, Player};
 use super::{Control, Mail, Match, Move, SeatId};
-use crate::base::{Allowance, Moment, Point};
-use crate::profile::{Cue, Fact, Part};
+use crate::base::{Moment, TokenBucket, Vec3};
 use crate::replicate::ActorId;
+use crate::settings::profile::{ActorKind, Fact, Trigger};
 
 impl Match {
     /// Returns the connection that had the seat until now.
@@ -29,8 +29,9 @@ impl Match {
         let (seat, facts) = (&mut self.seats[position], self.scene.facts(now));
         let Control::Arriving { peer, since } = seat.control else { return None };
         let (config, play) = (&facts.rules.config, &facts.rules.profile.play);
-        let controller =
-            self.world.spawn(&facts.cast.blueprints[Part::Controller as usize], Some(id.owner()));
+        let controller = self
+            .world
+            .spawn(&facts.cast.blueprints[ActorKind::Controller as usize], Some(id.owner()));
         self.world.place(controller, seat.body.location, seat.body.facing);
         seat.has_played = true;
         seat.control = Control::Player(Player {
@@ -40,16 +41,16 @@ impl Match {
             has_loaded: false,
             judge: MoveJudge::new(&config.movement, now),
             next_clock: now + play.clock_seconds,
-            chat: Allowance::new(
+            chat: TokenBucket::new(
                 config.limits.chat_lines_a_minute as f32 / 60.0,
                 config.limits.chat_burst as f32,
                 now,
             ),
         });
-        facts.publish(&mut self.world, Some(seat), Part::Controller, |_| true);
-        facts.publish_seat(&mut self.world, seat, Supply::follows_control);
-        for cue in [Cue::Joined, Cue::Clock, Cue::Placed] {
-            facts.cue(cue, seat, Occasion::default(), mail);
+        facts.publish(&mut self.world, Some(seat), ActorKind::Controller, |_| true);
+        facts.publish_seat(&mut self.world, seat, ValueSource::follows_control);
+        for cue in [Trigger::Joined, Trigger::Clock, Trigger::Placed] {
+            facts.cue(cue, seat, CallContext::default(), mail);
         }
         Some([facts.match_state, seat.info, controller, seat.pawn])
     }
@@ -70,11 +71,11 @@ impl Match {
         let position = self.position(id)?;
         let seat = &mut self.seats[position];
         let before = seat.peer();
-        if let Some(controller) = seat.actor(Part::Controller) {
+        if let Some(controller) = seat.actor(ActorKind::Controller) {
             self.world.despawn(controller);
         }
-        (seat.control, seat.body.velocity, seat.ping) = (control, Point::ZERO, 0);
-        self.scene.facts(now).publish_seat(&mut self.world, seat, Supply::follows_control);
+        (seat.control, seat.body.velocity, seat.ping) = (control, Vec3::ZERO, 0);
+        self.scene.facts(now).publish_seat(&mut self.world, seat, ValueSource::follows_control);
         before
     }
 
@@ -107,8 +108,8 @@ impl Match {
         let (seat, facts) = (&mut self.seats[position], self.scene.facts(now));
         if seat.player_mut().is_some_and(|player| !std::mem::replace(&mut player.has_loaded, true))
         {
-            facts.publish_seat(&mut self.world, seat, Supply::follows_control);
-            facts.cue(Cue::Loaded, seat, Occasion::default(), mail);
+            facts.publish_seat(&mut self.world, seat, ValueSource::follows_control);
+            facts.cue(Trigger::Loaded, seat, CallContext::default(), mail);
         }
     }
 
@@ -118,7 +119,7 @@ impl Match {
         seat.ping = round_trip.as_millis().min(u16::MAX.into()) as u16
             / facts.rules.profile.play.ping_milliseconds;
         facts.publish_seat(&mut self.world, seat, |supply| {
-            matches!(supply, Supply::Fact(Fact::Ping))
+            matches!(supply, ValueSource::Fact(Fact::Ping))
         });
     }
 }

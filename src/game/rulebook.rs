@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Arena, ArenaId, Binding, Cast};
+use super::{Arena, ArenaId, Binding, BoundMode};
 use crate::base::text::{names, same};
-use crate::config::{Avatars, Config, File, MapFile, SetupError, Venue};
-use crate::profile::{ClassSource, Profile, ProfileChanges};
-use crate::schema::{Description, PackageMap};
+use crate::settings::config::{Avatars, Config, File, MapFile, RotationEntry, SetupError};
+use crate::settings::profile::{ClassSource, Profile, ProfileChanges};
+use crate::ue3::schema::{Description, PackageMap};
 
 const PRACTICE_MAP: &str = "Practice_Yard";
 const PRACTICE_MODE: &str = "GOGame.PracticeGame";
@@ -34,16 +34,16 @@ impl Sources {
     }
 
     /// The venue's own mode, the config's, the map file's or the profile's.
-    pub fn mode_of(&self, venue: &Venue, profile: &Profile) -> String {
-        let chosen = venue.mode.clone().or_else(|| self.config.mode.clone());
+    pub fn mode_of(&self, entry: &RotationEntry, profile: &Profile) -> String {
+        let chosen = entry.mode.clone().or_else(|| self.config.mode.clone());
         chosen
-            .or_else(|| self.map_file(&venue.map).mode)
+            .or_else(|| self.map_file(&entry.map).mode)
             .unwrap_or_else(|| profile.play.mode.clone())
     }
 }
 
 #[derive(Debug)]
-pub struct Rulebook {
+pub struct BoundSettings {
     /// As given, less the game, which `packages` now holds.
     sources: Sources,
     pub config: Config,
@@ -52,35 +52,35 @@ pub struct Rulebook {
     pub packages: Arc<PackageMap>,
     pub arenas: Vec<Arena>,
     /// With no game files: the map and mode that other clients than headless ones are told.
-    pub pretence: Option<(String, String)>,
+    pub advertised_map: Option<(String, String)>,
 }
 
-impl Rulebook {
+impl BoundSettings {
     pub fn bind(sources: Sources) -> Result<Self, SetupError> {
-        let (mut rules, venues) = Self::without_arenas(sources)?;
+        let (mut rules, entries) = Self::without_arenas(sources)?;
         rules.arenas =
-            venues.iter().map(|venue| Arena::bind(venue, &rules)).collect::<Result<_, _>>()?;
+            entries.iter().map(|entry| Arena::bind(entry, &rules)).collect::<Result<_, _>>()?;
         rules.arenas[0].check_reservations(&rules.config.reservations)?;
         Ok(rules)
     }
 
-    /// Enough for [`Cast::survey`] but not for a server, with the venues that are yet to be bound.
-    pub fn without_arenas(mut sources: Sources) -> Result<(Self, Vec<Venue>), SetupError> {
+    /// Enough for [`BoundMode::scan`] but not for a server, with the venues that are yet to be bound.
+    pub fn without_arenas(mut sources: Sources) -> Result<(Self, Vec<RotationEntry>), SetupError> {
         sources.config.validate()?;
         let (config, profile) = (sources.config.clone(), Profile::with(&sources.profile));
         profile.wire.validate().map_err(|reason| File::Profile.error(&["wire"], reason))?;
-        let mut venues = config.venues(&profile.play.map);
-        for venue in &mut venues {
-            venue.mode = Some(sources.mode_of(venue, &profile));
+        let mut entries = config.entries(&profile.play.map);
+        for entry in &mut entries {
+            entry.mode = Some(sources.mode_of(entry, &profile));
         }
-        let (game, pretence) = match sources.game.take() {
+        let (game, advertised_map) = match sources.game.take() {
             Some(game) => (game, None),
             None => {
                 let first = (
-                    Description::map_name(&venues[0].map).into(),
-                    venues[0].mode.clone().unwrap_or_default(),
+                    Description::map_name(&entries[0].map).into(),
+                    entries[0].mode.clone().unwrap_or_default(),
                 );
-                (practise(&mut venues), Some(first))
+                (practise(&mut entries), Some(first))
             }
         };
         let catalog = profile.catalog(game);
@@ -95,8 +95,16 @@ impl Rulebook {
         let avatars = sources.avatars.clone().unwrap_or_else(Avatars::embedded);
         let packages = Arc::new(packages);
         Ok((
-            Self { sources, config, profile, avatars, packages, arenas: Vec::new(), pretence },
-            venues,
+            Self {
+                sources,
+                config,
+                profile,
+                avatars,
+                packages,
+                arenas: Vec::new(),
+                advertised_map,
+            },
+            entries,
         ))
     }
 
@@ -105,7 +113,7 @@ impl Rulebook {
     }
 
     pub fn is_practice(&self) -> bool {
-        self.pretence.is_some()
+        self.advertised_map.is_some()
     }
 
     pub(super) fn map_file(&self, map: &str) -> MapFile {
@@ -131,7 +139,7 @@ impl Rulebook {
     pub fn excerpt(&self, id: ArenaId) -> Sources {
         let (arena, mut sources) = (self.arena(id), self.sources.clone());
         let (map, mode) =
-            self.pretence.clone().unwrap_or((arena.map.clone(), arena.cast.mode.clone()));
+            self.advertised_map.clone().unwrap_or((arena.map.clone(), arena.cast.mode.clone()));
         let config = &mut sources.config;
         config.paths_mut().for_each(|path| path.clear());
         (config.reservations, config.public_address) = (Vec::new(), None);
@@ -139,8 +147,8 @@ impl Rulebook {
             return sources;
         }
         (config.map, config.rotation) =
-            (None, vec![Venue { map, mode: Some(mode), seats: Some(arena.seats) }]);
-        let Cast { classes_named, .. } = &arena.cast;
+            (None, vec![RotationEntry { map, mode: Some(mode), seats: Some(arena.seats) }]);
+        let BoundMode { classes_named, .. } = &arena.cast;
         let classes = classes_named.iter().chain(self.profile.handles.keys()).cloned().collect();
         let mode_keys = self.profile.classes.values().filter_map(|source| match source {
             ClassSource::FromMode(key) => Some(key),
@@ -156,14 +164,14 @@ impl Rulebook {
 }
 
 /// Points the venues that the practice game lacks at its own map and mode.
-fn practise(venues: &mut [Venue]) -> Description {
+fn practise(entries: &mut [RotationEntry]) -> Description {
     let game = Description::practice();
-    for venue in venues {
-        if game.map(&venue.map).is_none() {
-            venue.map = PRACTICE_MAP.into();
+    for entry in entries {
+        if game.map(&entry.map).is_none() {
+            entry.map = PRACTICE_MAP.into();
         }
-        if !venue.mode.as_ref().is_some_and(|mode| names(PRACTICE_MODE, mode)) {
-            venue.mode = Some(PRACTICE_MODE.into());
+        if !entry.mode.as_ref().is_some_and(|mode| names(PRACTICE_MODE, mode)) {
+            entry.mode = Some(PRACTICE_MODE.into());
         }
     }
     game

@@ -6,10 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::bot::Walker;
 use super::movement::MoveJudge;
-use crate::base::{Allowance, Facing, Moment, Point};
-use crate::config::{Dossier, TeamId};
-use crate::profile::Part;
+use crate::base::{Facing, Moment, TokenBucket, Vec3};
 use crate::replicate::{ActorId, OwnerId};
+use crate::settings::config::{Reservation, TeamId};
+use crate::settings::profile::ActorKind;
 
 /// Counted from 1 within a match, and never used twice there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -58,13 +58,13 @@ pub struct Player {
     pub(super) has_loaded: bool,
     pub(super) judge: MoveJudge,
     pub(super) next_clock: Moment,
-    pub(super) chat: Allowance,
+    pub(super) chat: TokenBucket,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Body {
-    pub location: Point,
-    pub velocity: Point,
+    pub location: Vec3,
+    pub velocity: Vec3,
     pub facing: Facing,
 }
 
@@ -73,7 +73,7 @@ pub struct Seat {
     pub id: SeatId,
     pub name: String,
     pub team: TeamId,
-    pub dossier: Dossier,
+    pub reservation: Reservation,
     pub control: Control,
     pub body: Body,
     pub(super) claim: Claim,
@@ -109,11 +109,11 @@ impl Seat {
     }
 
     /// The seat's own actor for `part`; the match state is nobody's.
-    pub fn actor(&self, part: Part) -> Option<ActorId> {
+    pub fn actor(&self, part: ActorKind) -> Option<ActorId> {
         match (part, &self.control) {
-            (Part::PlayerInfo, _) => Some(self.info),
-            (Part::Pawn, _) => Some(self.pawn),
-            (Part::Controller, Control::Player(player)) => Some(player.controller),
+            (ActorKind::PlayerInfo, _) => Some(self.info),
+            (ActorKind::Pawn, _) => Some(self.pawn),
+            (ActorKind::Controller, Control::Player(player)) => Some(player.controller),
             _ => None,
         }
     }

@@ -2,10 +2,10 @@
 
 use super::bot::Walker;
 use super::seat::{Body, Claim};
-use super::{Control, Mail, Match, News, Seat, SeatId};
-use crate::base::{Facing, Moment, Point};
-use crate::config::{Dossier, SpawnPoint, TeamId};
-use crate::profile::Part;
+use super::{Control, Mail, Match, MatchEvent, Seat, SeatId};
+use crate::base::{Facing, Moment, Vec3};
+use crate::settings::config::{Reservation, SpawnPoint, TeamId};
+use crate::settings::profile::ActorKind;
 
 impl Match {
     /// Seats that people could take. Bots give way, so theirs count.
@@ -25,24 +25,27 @@ impl Match {
     /// spawn point which the dossier names is free. No other pawn is put on a spot in `spared`.
     pub(super) fn add_seat(
         &mut self,
-        dossier: Dossier,
+        reservation: Reservation,
         claim: Claim,
         spared: &[usize],
         now: Moment,
     ) -> SeatId {
-        let team = dossier.team.unwrap_or_else(|| self.team_for(&dossier, claim == Claim::Bot));
-        let asked = dossier.spawn_point.as_ref().and_then(|point| self.arena().spot(point));
+        let team =
+            reservation.team.unwrap_or_else(|| self.team_for(&reservation, claim == Claim::Bot));
+        let asked = reservation.spawn_point.as_ref().and_then(|point| self.arena().spot(point));
         self.make_way(team, asked);
         let spot = asked.unwrap_or_else(|| self.free_spot(claim == Claim::Bot, spared));
         self.seats_made += 1;
         let (id, rules, arena) = (SeatId(self.seats_made), &self.scene.rules, self.scene.arena());
         let marker = &arena.spots[spot].0;
-        let location = marker.at.raised(rules.profile.play.stand_height.into());
-        let home = Body { location, velocity: Point::ZERO, facing: Facing::level(marker.yaw) };
-        let avatar = dossier.avatar_id.and_then(|id| rules.avatars.avatars.get(&id));
-        let name = dossier.name.clone().or_else(|| avatar?.name.clone());
-        let mut spawn =
-            |part: Part| self.world.spawn(&arena.cast.blueprints[part as usize], Some(id.owner()));
+        let location =
+            marker.at.mul_add(Vec3::ONE, Vec3::Z * f32::from(rules.profile.play.stand_height));
+        let home = Body { location, velocity: Vec3::ZERO, facing: Facing::level(marker.yaw) };
+        let avatar = reservation.avatar_id.and_then(|id| rules.avatars.avatars.get(&id));
+        let name = reservation.name.clone().or_else(|| avatar?.name.clone());
+        let mut spawn = |part: ActorKind| {
+            self.world.spawn(&arena.cast.blueprints[part as usize], Some(id.owner()))
+        };
         let seat = Seat {
             id,
             name: name.unwrap_or_else(|| format!("Player {}", id.0)),
@@ -60,16 +63,16 @@ impl Match {
             has_played: false,
             ground_speed: arena.cast.ground_speed,
             ping: 0,
-            info: spawn(Part::PlayerInfo),
-            pawn: spawn(Part::Pawn),
-            dossier,
+            info: spawn(ActorKind::PlayerInfo),
+            pawn: spawn(ActorKind::Pawn),
+            reservation,
             claim,
         };
         self.world.place(seat.pawn, seat.body.location, seat.body.facing);
         self.scene.facts(now).publish_seat(&mut self.world, &seat, |_| true);
         let outfits = &arena.cast.outfits;
         let outfit = outfits
-            .get(&seat.dossier.avatar_id)
+            .get(&seat.reservation.avatar_id)
             .or(outfits.get(&None))
             .cloned()
             .unwrap_or_default();
@@ -80,10 +83,10 @@ impl Match {
     }
 
     /// The group's team, or else the smallest. People are balanced among themselves.
-    fn team_for(&self, dossier: &Dossier, count_bots: bool) -> TeamId {
-        let friend = self
-            .people()
-            .find(|seat| dossier.group.is_some() && seat.dossier.group == dossier.group);
+    fn team_for(&self, reservation: &Reservation, count_bots: bool) -> TeamId {
+        let friend = self.people().find(|seat| {
+            reservation.group.is_some() && seat.reservation.group == reservation.group
+        });
         friend.map(|seat| seat.team).unwrap_or_else(|| {
             let size = |team: TeamId, bots: bool| {
                 self.seats
@@ -120,14 +123,20 @@ impl Match {
         };
         let suits_bot = |spot: &usize| {
             let (marker, is_node) = &spots[*spot];
-            *is_node && terrain.hops_from(marker.at.raised(terrain.stand_height)).next().is_some()
+            *is_node
+                && terrain
+                    .hops_from(
+                        marker.at.mul_add(Vec3::ONE, Vec3::Z * f32::from(terrain.stand_height)),
+                    )
+                    .next()
+                    .is_some()
         };
         free().find(|spot| !for_bot || suits_bot(spot)).or_else(|| free().next()).unwrap_or(0)
     }
 
     pub(super) fn remove_seat(&mut self, id: SeatId) -> Option<Seat> {
         let seat = self.seats.remove(self.position(id)?);
-        Part::ALL
+        ActorKind::ALL
             .into_iter()
             .filter_map(|part| seat.actor(part))
             .for_each(|actor| self.world.despawn(actor));
@@ -138,7 +147,8 @@ impl Match {
         let is_overdue = |seat: &&Seat| matches!(seat.control, Control::Placeholder { until: Some(until) } if now >= until);
         while let Some(id) = self.seats.iter().find(is_overdue).map(|seat| seat.id) {
             mail.news.extend(
-                self.remove_seat(id).map(|seat| (self.id, News::Released { name: seat.name })),
+                self.remove_seat(id)
+                    .map(|seat| (self.id, MatchEvent::Released { name: seat.name })),
             );
         }
     }
@@ -160,8 +170,12 @@ impl Match {
         let mut names = self.scene.rules.avatars.bot_names.iter();
         let name = names.find(|name| self.seats.iter().all(|seat| seat.name != **name));
         let name = name.cloned().unwrap_or_else(|| format!("Bot {}", self.seats_made + 1));
-        let id =
-            self.add_seat(Dossier { name: Some(name), ..Dossier::default() }, Claim::Bot, &[], now);
+        let id = self.add_seat(
+            Reservation { name: Some(name), ..Reservation::default() },
+            Claim::Bot,
+            &[],
+            now,
+        );
         self.bots_wanted = self.bots_wanted.max(self.bots());
         Some(id)
     }

@@ -6,16 +6,16 @@ use super::cast::Setting;
 use super::{Mail, Match, SeatId};
 use crate::base::Moment;
 use crate::base::text::same;
-use crate::profile::Part;
 use crate::replicate::{ActorId, Call, Content, SetError};
-use crate::schema::{Direction, Literal};
-use crate::wire::{Coding, Member};
+use crate::settings::profile::ActorKind;
+use crate::ue3::schema::{Direction, Literal};
+use crate::ue3::wire::{Coding, Member};
 
 /// One of a match's actors. The match state needs no seat.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Target {
-    pub actor: Part,
+    pub actor: ActorKind,
     pub seat: Option<SeatId>,
 }
 
@@ -28,7 +28,7 @@ impl Match {
         for Setting { part, handle, element, value } in settings {
             let actor = self.find(Target { actor: *part, seat }).map_err(|_| SetError::Gone)?;
             self.world.set_property(actor, *handle, *element, &value.clone().into())?;
-            if (*part, Some(*handle)) == (Part::Pawn, self.arena().cast.speed_handle)
+            if (*part, Some(*handle)) == (ActorKind::Pawn, self.arena().cast.speed_handle)
                 && let Some(position) = seat.and_then(|id| self.position(id))
             {
                 self.seats[position].ground_speed = (value.number() as f32).max(1.0);
@@ -89,7 +89,7 @@ impl Match {
         }
         let seats = self.seats.iter().filter(|seat| target.seat.is_none_or(|id| id == seat.id));
         let peers: Vec<_> =
-            seats.filter_map(|seat| seat.actor(Part::Controller).and(seat.peer())).collect();
+            seats.filter_map(|seat| seat.actor(ActorKind::Controller).and(seat.peer())).collect();
         mail.calls.extend(peers.iter().map(|&peer| (peer, call.clone())));
         if peers.is_empty() { Err("no player is there to receive the call".into()) } else { Ok(()) }
     }
@@ -111,8 +111,9 @@ impl Match {
         else {
             return Ok(None);
         };
-        let Some(part) =
-            Part::ALL.into_iter().find(|part| same(&format!("{part:?}"), &name.replace('_', "")))
+        let Some(part) = ActorKind::ALL
+            .into_iter()
+            .find(|part| same(&format!("{part:?}"), &name.replace('_', "")))
         else {
             return Ok(None);
         };

@@ -8,44 +8,45 @@ use std::time::Duration;
 use crate::base::Moment;
 use crate::base::ron_text::{RonText, to_text};
 use crate::capture::{
-    Capture, CaptureError, Codebook, Diagnosis, Dissector, Filter, Flows, Header, Printer, Replay,
-    Style, Summary,
+    Capture, CaptureError, DecodeContext, Dissector, Filter, Flows, Header, Printer, Replay,
+    StallFinder, Style, Summary,
 };
-use crate::client::{Client, Failure, Kit, Options, State};
-use crate::config::DEFAULT_PORT;
-use crate::control::{Line, read_lines, send_line};
-use crate::game::{Rulebook, Sources};
-use crate::link::{Link, Workbench};
-use crate::package::{Package, PackageError};
-use crate::profile::Profile;
-use crate::schema::Description;
-use crate::server::{Counters, Memory, Server};
-use crate::wire::{BitWriter, BunchHeader, ChannelId, Datagram};
+use crate::client::{Client, ClientAssets, Failure, Options, State};
+use crate::game::{BoundSettings, Sources};
+use crate::server::{Counters, PersistentState, Server};
+use crate::settings::config::DEFAULT_PORT;
+use crate::settings::profile::Profile;
+use crate::ue3::handshake::{Line, read_lines, send_line};
+use crate::ue3::link::{Link, PacketBuffer};
+use crate::ue3::package::{Package, PackageError};
+use crate::ue3::schema::Description;
+use crate::ue3::wire::{BitWriter, BunchHeader, ChannelId, Datagram};
 
 /// Short phases, so that a few ticks see a match begin and end.
 const OPEN: &str = "(config: (seats: 3, countdown_seconds: 0.1, time_limit_seconds: 3, \
     intermission_seconds: 0.5, wait_seconds: 0.5, grace_seconds: 0.5, stall_seconds: 0.5))";
 const STRICT: &str = r#"(config: (walk_ins: false, checksums: Enforce, stall_seconds: 0.5,
     reservations: [(avatar_id: 1, name: "Wren", session_key: "a3f9c1")]))"#;
-const MOST_TICKS: usize = 200;
+const MAX_TICKS: usize = 200;
 /// A replay runs every tick of a pause, so a longer capture is only decoded.
-const LONGEST_REPLAY: Duration = Duration::from_secs(30);
+const MAX_REPLAY: Duration = Duration::from_secs(30);
 
-static RULES: LazyLock<[Arc<Rulebook>; 2]> = LazyLock::new(|| {
+static RULES: LazyLock<[Arc<BoundSettings>; 2]> = LazyLock::new(|| {
     [OPEN, STRICT].map(|text| {
         let sources: Sources = RonText::new("fuzz", text).parse().expect("the settings are valid");
-        Arc::new(Rulebook::bind(sources).expect("the practice game binds"))
+        Arc::new(BoundSettings::bind(sources).expect("the practice game binds"))
     })
 });
-static KIT: LazyLock<Arc<Kit>> =
-    LazyLock::new(|| Kit::new(RULES[0].profile.clone(), RULES[0].packages.catalog.clone()));
+static ASSETS: LazyLock<Arc<ClientAssets>> = LazyLock::new(|| {
+    ClientAssets::new(RULES[0].profile.clone(), RULES[0].packages.catalog.clone())
+});
 
 fn address(peer: usize) -> SocketAddr {
     (Ipv4Addr::LOCALHOST, 1000 + peer as u16).into()
 }
 
 /// A server and its honest clients on a perfect link in memory. Client 0 is the one that is fuzzed.
-struct Table {
+struct Loopback {
     server: Server,
     clients: Vec<Client>,
     now: Moment,
@@ -54,26 +55,28 @@ struct Table {
     strays: Vec<Vec<u8>>,
 }
 
-impl Table {
-    fn new(rules: &Arc<Rulebook>) -> Self {
+impl Loopback {
+    fn new(rules: &Arc<BoundSettings>) -> Self {
         Self {
-            server: Server::new(rules.clone(), Memory::default(), 1),
+            server: Server::new(rules.clone(), PersistentState::default(), 1),
             clients: Vec::new(),
             now: Moment::START,
-            ticks_left: MOST_TICKS,
+            ticks_left: MAX_TICKS,
             strays: Vec::new(),
         }
     }
 
     fn with_two_players() -> Self {
-        let mut table = Self::new(&RULES[0]);
+        let mut loopback = Self::new(&RULES[0]);
         let options = Options { url_options: "?Practice".into(), ..Options::default() };
-        table.clients.resize_with(2, || Client::new(KIT.clone(), options.clone(), Moment::START));
-        while table.clients.iter().any(|client| client.world.pawn().is_none()) {
-            assert!(table.ticks_left > 0, "honest clients did not join");
-            table.run(1);
+        loopback
+            .clients
+            .resize_with(2, || Client::new(ASSETS.clone(), options.clone(), Moment::START));
+        while loopback.clients.iter().any(|client| client.world.pawn().is_none()) {
+            assert!(loopback.ticks_left > 0, "honest clients did not join");
+            loopback.run(1);
         }
-        table
+        loopback
     }
 
     fn send(&mut self, peer: usize, bytes: &[u8]) {
@@ -136,31 +139,31 @@ fn pieces(mut input: &[u8]) -> impl Iterator<Item = (u8, &[u8])> {
 /// Datagrams into a server with joined players. Switches: bit 0, from a stranger's address instead
 /// of the player's; bits 1 to 3, the root of the ticks that then pass.
 pub fn datagrams(input: &[u8]) -> Counters {
-    let mut table = Table::with_two_players();
+    let mut loopback = Loopback::with_two_players();
     for (switches, bytes) in pieces(input) {
-        table.send(if switches & 1 == 0 { 0 } else { 2 }, bytes);
-        table.run(usize::from(switches >> 1 & 7).pow(2));
+        loopback.send(if switches & 1 == 0 { 0 } else { 2 }, bytes);
+        loopback.run(usize::from(switches >> 1 & 7).pow(2));
     }
-    table.finish()
+    loopback.finish()
 }
 
 /// Well-framed reliable bunches from a joined player. Switches: bits 0 to 2, the channel less one;
 /// bits 3 to 5, how many bits of the last byte are left off; bit 6, ticks then pass.
 pub fn actor_payloads(input: &[u8]) -> Counters {
-    let mut table = Table::with_two_players();
-    let most_bytes = KIT.profile.wire.max_payload_bits() / 8;
+    let mut loopback = Loopback::with_two_players();
+    let max_bytes = ASSETS.profile.wire.max_payload_bits() / 8;
     for (switches, bytes) in pieces(input) {
         let mut payload = BitWriter::default();
-        if let Some((&last, whole)) = bytes[..bytes.len().min(most_bytes)].split_last() {
+        if let Some((&last, whole)) = bytes[..bytes.len().min(max_bytes)].split_last() {
             whole.iter().for_each(|&byte| payload.bits(byte.into(), 8));
             let left_off = switches >> 3 & 7;
             payload.bits((last & 0xFF >> left_off).into(), (8 - left_off).into());
         }
         let channel = ChannelId(u16::from(switches & 7) + 1);
-        table.clients[0].link.send(BunchHeader::on(channel), payload);
-        table.run(if switches & 0x40 == 0 { 0 } else { 4 });
+        loopback.clients[0].link.send(BunchHeader::on(channel), payload);
+        loopback.run(if switches & 0x40 == 0 { 0 } else { 4 });
     }
-    table.finish()
+    loopback.finish()
 }
 
 /// Lines of text after an honest HELLO, over a working link. An odd first byte picks a server with
@@ -168,21 +171,21 @@ pub fn actor_payloads(input: &[u8]) -> Counters {
 pub fn control_lines(input: &[u8]) -> Vec<String> {
     let Some((&first, text)) = input.split_first() else { return Vec::new() };
     let rules = &RULES[usize::from(first & 1)];
-    let (mut table, dialect) = (Table::new(rules), rules.profile.wire);
-    let (mut link, mut bench) = (Link::new(dialect, 256, table.now), Workbench::default());
+    let (mut loopback, wire) = (Loopback::new(rules), rules.profile.wire);
+    let (mut link, mut buffer) = (Link::new(wire, 256, loopback.now), PacketBuffer::default());
     let version = rules.profile.handshake.version;
     let hello = Line::Hello { oldest: version, version }.to_string();
     let (text, mut answers) = (String::from_utf8_lossy(text), Vec::new());
     let lines = [hello.as_str()].into_iter().chain(text.split('\n')).chain(["", ""]);
-    for (position, line) in lines.take(MOST_TICKS).enumerate() {
+    for (position, line) in lines.take(MAX_TICKS).enumerate() {
         if !line.is_empty() {
-            send_line(&mut link, &dialect, &line[..line.floor_char_boundary(512)], position == 0);
+            send_line(&mut link, &wire, &line[..line.floor_char_boundary(512)], position == 0);
         }
-        link.flush(table.now, &mut bench, |bytes| table.send(0, bytes));
-        table.run(1);
-        for bytes in std::mem::take(&mut table.strays) {
-            let datagram = Datagram::parse(&bytes, &dialect).expect("the table has checked it");
-            let heard = link.receive(table.now, &datagram, |_, bunch| {
+        link.flush(loopback.now, &mut buffer, |bytes| loopback.send(0, bytes));
+        loopback.run(1);
+        for bytes in std::mem::take(&mut loopback.strays) {
+            let datagram = Datagram::parse(&bytes, &wire).expect("the table has checked it");
+            let heard = link.receive(loopback.now, &datagram, |_, bunch| {
                 if bunch.header.channel == ChannelId::CONTROL {
                     let lines = read_lines(bunch.payload);
                     answers.extend(lines.map(|line| line.expect("the server's lines are whole")));
@@ -221,35 +224,35 @@ pub fn captures(input: &[u8]) -> Result<(String, bool), CaptureError> {
     let header = capture.header.clone();
     let sources = header.as_ref().map(|it| it.sources.clone()).unwrap_or_default();
     let profile = Profile::with(&sources.profile);
-    let (dialect, patience) = (profile.wire, sources.config.stall_seconds.0);
-    if dialect.validate().is_err() {
+    let (wire, timeout) = (profile.wire, sources.config.stall_seconds.0);
+    if wire.validate().is_err() {
         return Ok((String::new(), false));
     }
-    let (book, filter) = (Codebook::new(profile, sources.game.clone()), Filter::default());
+    let (context, filter) = (DecodeContext::new(profile, sources.game.clone()), Filter::default());
     let port = header.as_ref().map_or(DEFAULT_PORT, |it| it.server.port());
-    let mut flows = Flows::new(dialect, port, header.as_ref().map(Header::origin));
+    let mut flows = Flows::new(wire, port, header.as_ref().map(Header::origin));
     let (mut text, mut summary, mut times) = (Vec::new(), Summary::default(), Vec::new());
     let mut printer = Printer::new(&mut text, Style { json: false, bits: true }, &filter);
     let mut json = Printer::new(std::io::sink(), Style { json: true, bits: false }, &filter);
     let outcome = capture.read(|frame| {
         times.extend(frame.notes.iter().map(|note| note.at));
-        let Some((passage, state)) = flows.sort(&frame) else { return Ok(()) };
-        let ([first, second, third], diagnosis): &mut ([Dissector; 3], Diagnosis) = state;
-        times.push(passage.at);
-        diagnosis.hear(&book, &passage, patience);
-        first.dissect(&book, &passage, &filter, &mut printer)?;
-        second.dissect(&book, &passage, &filter, &mut json)?;
-        third.dissect(&book, &passage, &filter, &mut summary)
+        let Some((captured, state)) = flows.sort(&frame) else { return Ok(()) };
+        let ([first, second, third], diagnosis): &mut ([Dissector; 3], StallFinder) = state;
+        times.push(captured.at);
+        diagnosis.hear(&context, &captured, timeout);
+        first.dissect(&context, &captured, &filter, &mut printer)?;
+        second.dissect(&context, &captured, &filter, &mut json)?;
+        third.dissect(&context, &captured, &filter, &mut summary)
     });
     let text = String::from_utf8_lossy(&text).into_owned() + &summary.report().to_string();
     let steers = |letter: char| letter.is_control() && letter != '\n';
     assert!(!text.contains(steers), "a capture can drive the terminal: {text:?}");
     let span = times.iter().max().zip(times.iter().min()).map(|(last, first)| last.since(*first));
     let rules =
-        span.filter(|&span| span <= LONGEST_REPLAY).and_then(|_| Rulebook::bind(sources).ok());
+        span.filter(|&span| span <= MAX_REPLAY).and_then(|_| BoundSettings::bind(sources).ok());
     let mut agrees = false;
     if let Some(rules) = rules.map(Arc::new) {
-        let replay = Replay::load(Capture::open(input)?, dialect, port);
+        let replay = Replay::load(Capture::open(input)?, wire, port);
         let outcomes = [replay.run(&rules), replay.run_exactly(&rules)];
         agrees = outcomes.map(|it| it.map_err(|difference| difference.to_string()))[0].is_ok();
     }

@@ -1,41 +1,41 @@
 //! The core, opened to this repository's tests, benchmarks and fuzz targets. Not a stable interface.
 
-pub mod filming;
+pub mod audit;
+pub mod churn;
 pub mod fuzz;
 pub mod network;
-pub mod network_audit;
-pub mod network_trial;
+pub mod recording;
 
 pub mod base {
     pub use crate::base::*;
 }
 
 pub mod wire {
-    pub use crate::wire::*;
+    pub use crate::ue3::wire::*;
 }
 
 pub mod link {
-    pub use crate::link::*;
+    pub use crate::ue3::link::*;
 }
 
 pub mod package {
-    pub use crate::package::*;
+    pub use crate::ue3::package::*;
 }
 
 pub mod schema {
-    pub use crate::schema::*;
+    pub use crate::ue3::schema::*;
 }
 
 pub mod profile {
-    pub use crate::profile::*;
+    pub use crate::settings::profile::*;
 }
 
 pub mod config {
-    pub use crate::config::*;
+    pub use crate::settings::config::*;
 }
 
-pub mod control {
-    pub use crate::control::*;
+pub mod handshake {
+    pub use crate::ue3::handshake::*;
 }
 
 pub mod replicate {
@@ -61,5 +61,5 @@ pub mod capture {
 pub mod runtime {
     #[cfg(target_os = "linux")]
     pub use crate::runtime::batched::Batched;
-    pub use crate::runtime::{Swarm, socket};
+    pub use crate::runtime::{ClientPool, socket};
 }

@@ -9,18 +9,18 @@ use std::time::Duration;
 use fastrand::Rng;
 
 use crate::base::Moment;
-use crate::client::{Client, Kit, Options, State};
-use crate::config::SetupError;
-use crate::control::option;
-use crate::game::{Rulebook, Sources};
-use crate::server::{Event, Memory, Order, OrderError, Reply, Server};
+use crate::client::{Client, ClientAssets, Options, State};
+use crate::game::{BoundSettings, Sources};
+use crate::server::{AdminCommand, CommandError, Event, PersistentState, Reply, Server};
+use crate::settings::config::SetupError;
+use crate::ue3::handshake::option;
 
 /// How long a client that has left or failed goes on acking and resending.
-const LAST_WORDS: Duration = Duration::from_secs(3);
+const LINGER: Duration = Duration::from_secs(3);
 
 /// What the network does to each datagram, in either direction.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Weather {
+pub struct LinkConditions {
     /// One way.
     pub latency: Duration,
     /// Up to this much more, drawn for each datagram, which reorders them.
@@ -32,8 +32,8 @@ pub struct Weather {
     pub doubling: f32,
 }
 
-impl Weather {
-    pub const CLEAR: Self = Self {
+impl LinkConditions {
+    pub const PERFECT: Self = Self {
         latency: Duration::from_millis(5),
         jitter: Duration::ZERO,
         loss: 0.0,
@@ -42,7 +42,7 @@ impl Weather {
     };
 
     /// Loses that share, and doubles and reorders too.
-    pub const fn stormy(loss: f32) -> Self {
+    pub const fn lossy(loss: f32) -> Self {
         let (latency, jitter) = (Duration::from_millis(30), Duration::from_millis(50));
         Self { latency, jitter, loss, burst: 1.0, doubling: 0.05 }
     }
@@ -56,7 +56,7 @@ impl Weather {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Way {
+pub enum Direction {
     ToServer,
     ToClient,
 }
@@ -64,23 +64,23 @@ pub enum Way {
 /// What a tap sees. A received datagram comes after the events that it caused and before the
 /// replies to it; a tick's datagrams come before its events.
 #[derive(Clone, Copy, Debug)]
-pub enum Sight<'a> {
+pub enum Observation<'a> {
     Event { at: Moment, event: &'a Event },
-    Datagram { at: Moment, peer: SocketAddr, way: Way, bytes: &'a [u8] },
+    Datagram { at: Moment, peer: SocketAddr, direction: Direction, bytes: &'a [u8] },
 }
 
-type Tap = Box<dyn FnMut(&Server, Sight)>;
+type Tap = Box<dyn FnMut(&Server, Observation)>;
 
 /// The path between the server and one address.
 #[derive(Default)]
 struct Route {
     held_until: Moment,
     cut_until: Moment,
-    /// By `Way`.
+    /// By `Direction`.
     is_in_burst: [bool; 2],
 }
 
-struct Guest {
+struct SimulatedClient {
     client: Client,
     route: Route,
     finished_at: Option<Moment>,
@@ -89,17 +89,17 @@ struct Guest {
 /// A client is known by its address: `network[peer]`.
 pub struct Network {
     pub server: Server,
-    pub weather: Weather,
+    pub conditions: LinkConditions,
     /// The time between a client's frames.
     pub frame: Duration,
     /// Every event so far. A long run should drain it.
     pub events: Vec<Event>,
     /// What the next client is made from: at first, the server's own profile and game.
-    pub kit: Arc<Kit>,
-    guests: BTreeMap<SocketAddr, Guest>,
+    pub assets: Arc<ClientAssets>,
+    clients: BTreeMap<SocketAddr, SimulatedClient>,
     mailboxes: BTreeMap<SocketAddr, Vec<Vec<u8>>>,
     /// By arrival, then by departure.
-    flights: BTreeMap<(Moment, u64), (SocketAddr, Way, Vec<u8>)>,
+    in_flight: BTreeMap<(Moment, u64), (SocketAddr, Direction, Vec<u8>)>,
     departures: u64,
     addresses: u32,
     now: Moment,
@@ -110,22 +110,22 @@ pub struct Network {
 
 impl Network {
     pub fn new(sources: Sources, seed: u64) -> Result<Self, SetupError> {
-        let rules = Arc::new(Rulebook::bind(sources)?);
-        Ok(Self::around(Server::new(rules, Memory::default(), seed), seed))
+        let rules = Arc::new(BoundSettings::bind(sources)?);
+        Ok(Self::around(Server::new(rules, PersistentState::default(), seed), seed))
     }
 
     /// The server must not have ticked yet.
     pub fn around(server: Server, seed: u64) -> Self {
         let rules = server.rules();
         Self {
-            kit: Kit::new(rules.profile.clone(), rules.packages.catalog.clone()),
+            assets: ClientAssets::new(rules.profile.clone(), rules.packages.catalog.clone()),
             server,
-            weather: Weather::CLEAR,
+            conditions: LinkConditions::PERFECT,
             frame: Duration::from_micros(16_667),
             events: Vec::new(),
-            guests: BTreeMap::new(),
+            clients: BTreeMap::new(),
             mailboxes: BTreeMap::new(),
-            flights: BTreeMap::new(),
+            in_flight: BTreeMap::new(),
             departures: 0,
             addresses: 0,
             now: Moment::START,
@@ -136,7 +136,7 @@ impl Network {
     }
 
     /// Set before anything else, it also sees the events of the server's start.
-    pub fn set_tap(&mut self, tap: impl FnMut(&Server, Sight) + 'static) {
+    pub fn set_tap(&mut self, tap: impl FnMut(&Server, Observation) + 'static) {
         self.tap = Some(Box::new(tap));
         self.report_events();
     }
@@ -163,27 +163,28 @@ impl Network {
         if self.server.rules().is_practice() {
             options.url_options += &format!("?{}", option::PRACTICE);
         }
-        let client = Client::new(self.kit.clone(), options, self.now);
-        self.guests.insert(peer, Guest { client, route: Route::default(), finished_at: None });
+        let client = Client::new(self.assets.clone(), options, self.now);
+        self.clients
+            .insert(peer, SimulatedClient { client, route: Route::default(), finished_at: None });
     }
 
     pub fn clients(&self) -> impl Iterator<Item = (SocketAddr, &Client)> {
-        self.guests.iter().map(|(peer, guest)| (*peer, &guest.client))
+        self.clients.iter().map(|(peer, simulated)| (*peer, &simulated.client))
     }
 
     /// The client is gone without a word.
     pub fn vanish(&mut self, peer: SocketAddr) -> Option<Client> {
-        self.guests.remove(&peer).map(|guest| guest.client)
+        self.clients.remove(&peer).map(|simulated| simulated.client)
     }
 
     /// Holds the client's datagrams up, both ways, and then delivers them all at once.
     pub fn stall(&mut self, peer: SocketAddr, span: Duration) {
-        self.guests.entry(peer).and_modify(|it| it.route.held_until = self.now + span);
+        self.clients.entry(peer).and_modify(|it| it.route.held_until = self.now + span);
     }
 
     /// Loses all of the client's datagrams, both ways, for a while.
     pub fn cut(&mut self, peer: SocketAddr, span: Duration) {
-        self.guests.entry(peer).and_modify(|it| it.route.cut_until = self.now + span);
+        self.clients.entry(peer).and_modify(|it| it.route.cut_until = self.now + span);
     }
 
     /// Hands the server any bytes at once, whatever the weather.
@@ -191,7 +192,7 @@ impl Network {
         let mut replies = Vec::new();
         self.server.handle_datagram(self.now, peer, bytes, |to, it| replies.push((to, it.into())));
         self.report_events();
-        self.report_datagram(peer, Way::ToServer, bytes);
+        self.report_datagram(peer, Direction::ToServer, bytes);
         self.dispatch(replies);
     }
 
@@ -200,8 +201,8 @@ impl Network {
         std::mem::take(self.mailboxes.entry(peer).or_default())
     }
 
-    pub fn order(&mut self, order: Order) -> Result<Reply, OrderError> {
-        let reply = self.server.handle_order(self.now, order);
+    pub fn order(&mut self, order: AdminCommand) -> Result<Reply, CommandError> {
+        let reply = self.server.handle_command(self.now, order);
         self.report_events();
         reply
     }
@@ -209,13 +210,13 @@ impl Network {
     pub fn run(&mut self, span: Duration) {
         let end = self.now + span;
         loop {
-            let arrival = self.flights.first_key_value().map(|((at, _), _)| *at);
+            let arrival = self.in_flight.first_key_value().map(|((at, _), _)| *at);
             let due = self.server.next_tick().min(self.next_frame);
             self.now = arrival.map_or(due, |at| at.min(due)).min(end);
             if self.now == self.server.next_tick() {
                 self.tick();
             } else if Some(self.now) == arrival {
-                self.land();
+                self.deliver_next();
             } else if self.now == self.next_frame {
                 self.run_frames();
             } else {
@@ -247,53 +248,55 @@ impl Network {
     fn run_frames(&mut self) {
         let (now, mut sent) = (self.now, Vec::new());
         self.next_frame = now + self.frame;
-        for (&peer, Guest { client, finished_at, .. }) in &mut self.guests {
+        for (&peer, SimulatedClient { client, finished_at, .. }) in &mut self.clients {
             let is_finished = matches!(client.state(), State::Left | State::Failed(_));
-            if !is_finished || now.since(*finished_at.get_or_insert(now)) < LAST_WORDS {
+            if !is_finished || now.since(*finished_at.get_or_insert(now)) < LINGER {
                 client.frame(now, |bytes| sent.push((peer, bytes.to_vec())));
             }
         }
-        sent.into_iter().for_each(|(peer, bytes)| self.launch(peer, Way::ToServer, bytes));
+        sent.into_iter().for_each(|(peer, bytes)| self.transmit(peer, Direction::ToServer, bytes));
     }
 
     fn dispatch(&mut self, from_server: Vec<(SocketAddr, Vec<u8>)>) {
         for (peer, bytes) in from_server {
-            self.report_datagram(peer, Way::ToClient, &bytes);
-            self.launch(peer, Way::ToClient, bytes);
+            self.report_datagram(peer, Direction::ToClient, &bytes);
+            self.transmit(peer, Direction::ToClient, bytes);
         }
     }
 
-    fn launch(&mut self, peer: SocketAddr, way: Way, bytes: Vec<u8>) {
-        let (weather, mut plain) = (self.weather, Route::default());
-        let route = self.guests.get_mut(&peer).map_or(&mut plain, |guest| &mut guest.route);
+    fn transmit(&mut self, peer: SocketAddr, direction: Direction, bytes: Vec<u8>) {
+        let (conditions, mut plain) = (self.conditions, Route::default());
+        let route =
+            self.clients.get_mut(&peer).map_or(&mut plain, |simulated| &mut simulated.route);
         if self.now < route.cut_until
-            || weather.loses(&mut route.is_in_burst[way as usize], &mut self.rng)
+            || conditions.loses(&mut route.is_in_burst[direction as usize], &mut self.rng)
         {
             return;
         }
-        let copy = (self.rng.f32() < weather.doubling).then(|| bytes.clone());
+        let copy = (self.rng.f32() < conditions.doubling).then(|| bytes.clone());
         for bytes in copy.into_iter().chain([bytes]) {
-            let jitter = Duration::from_micros(self.rng.u64(..=weather.jitter.as_micros() as u64));
-            let at = (self.now + weather.latency + jitter).max(route.held_until);
+            let jitter =
+                Duration::from_micros(self.rng.u64(..=conditions.jitter.as_micros() as u64));
+            let at = (self.now + conditions.latency + jitter).max(route.held_until);
             self.departures += 1;
-            self.flights.insert((at, self.departures), (peer, way, bytes));
+            self.in_flight.insert((at, self.departures), (peer, direction, bytes));
         }
     }
 
-    fn land(&mut self) {
-        let Some((_, (peer, way, bytes))) = self.flights.pop_first() else { return };
-        if way == Way::ToServer {
+    fn deliver_next(&mut self) {
+        let Some((_, (peer, direction, bytes))) = self.in_flight.pop_first() else { return };
+        if direction == Direction::ToServer {
             self.inject(peer, &bytes);
-        } else if let Some(guest) = self.guests.get_mut(&peer) {
-            guest.client.handle_datagram(self.now, &bytes);
+        } else if let Some(simulated) = self.clients.get_mut(&peer) {
+            simulated.client.handle_datagram(self.now, &bytes);
         } else if let Some(mailbox) = self.mailboxes.get_mut(&peer) {
             mailbox.push(bytes);
         }
     }
 
-    fn report_datagram(&mut self, peer: SocketAddr, way: Way, bytes: &[u8]) {
+    fn report_datagram(&mut self, peer: SocketAddr, direction: Direction, bytes: &[u8]) {
         if let Some(tap) = &mut self.tap {
-            tap(&self.server, Sight::Datagram { at: self.now, peer, way, bytes });
+            tap(&self.server, Observation::Datagram { at: self.now, peer, direction, bytes });
         }
     }
 
@@ -302,7 +305,7 @@ impl Network {
         self.events.extend(self.server.events());
         if let Some(tap) = &mut self.tap {
             for event in &self.events[known..] {
-                tap(&self.server, Sight::Event { at: self.now, event });
+                tap(&self.server, Observation::Event { at: self.now, event });
             }
         }
     }
@@ -312,12 +315,12 @@ impl Index<SocketAddr> for Network {
     type Output = Client;
 
     fn index(&self, peer: SocketAddr) -> &Client {
-        &self.guests[&peer].client
+        &self.clients[&peer].client
     }
 }
 
 impl IndexMut<SocketAddr> for Network {
     fn index_mut(&mut self, peer: SocketAddr) -> &mut Client {
-        &mut self.guests.get_mut(&peer).expect("a client has that address").client
+        &mut self.clients.get_mut(&peer).expect("a client has that address").client
     }
 }

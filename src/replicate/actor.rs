@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::MAX_SLOTS;
 use super::slots::SlotSet;
-use crate::base::{Facing, Point};
-use crate::profile::Audience;
-use crate::schema::{Class, Field, Handle};
-use crate::wire::{BitWriter, Coding, Dialect, ObjectIndex, Value};
+use crate::base::{Facing, Vec3};
+use crate::settings::profile::Audience;
+use crate::ue3::schema::{Class, Field, Handle};
+use crate::ue3::wire::{BitWriter, Coding, ObjectIndex, Value, WireFormat};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ActorId {
@@ -112,16 +112,16 @@ fn encode(
     handle: Handle,
     element: u16,
     value: Option<&Value>,
-    dialect: &Dialect,
+    wire: &WireFormat,
     out: &mut BitWriter,
 ) {
     let Some(Field::Property(property)) = class.field(handle) else { return };
     class.write_handle(handle, out);
     if property.count > 1 {
-        out.bits(element.into(), dialect.element_bits.into());
+        out.bits(element.into(), wire.element_bits.into());
     }
     if let Some(value) = value {
-        property.coding.write(value, dialect, out);
+        property.coding.write(value, wire, out);
     }
 }
 
@@ -130,11 +130,11 @@ pub fn encoded_size(
     class: &Class,
     handle: Handle,
     value: &Value,
-    dialect: &Dialect,
+    wire: &WireFormat,
 ) -> Result<usize, SetError> {
     let mut bits = BitWriter::default();
-    encode(class, handle, 0, Some(value), dialect, &mut bits);
-    Some(bits.len()).filter(|&size| size <= dialect.max_payload_bits()).ok_or(SetError::TooLarge)
+    encode(class, handle, 0, Some(value), wire, &mut bits);
+    Some(bits.len()).filter(|&size| size <= wire.max_payload_bits()).ok_or(SetError::TooLarge)
 }
 
 #[derive(Debug)]
@@ -143,7 +143,7 @@ pub(super) struct Actor {
     pub shape: Blueprint,
     pub owner: Option<OwnerId>,
     /// Nothing for an actor that is nowhere in particular.
-    pub place: Option<(Point, Facing)>,
+    pub place: Option<(Vec3, Facing)>,
     /// Since the last tick.
     pub changed: SlotSet,
     /// The slots that have a value, as seen by others and by the owner.
@@ -165,12 +165,12 @@ pub(super) struct Digest {
 impl Blueprint {
     /// Fills one bunch from the slots that are `due` in one word of a set. Returns those it took.
     #[inline]
-    pub(super) fn pack(&self, word: usize, due: u32, most_bits: usize, out: &mut BitWriter) -> u32 {
+    pub(super) fn pack(&self, word: usize, due: u32, max_bits: usize, out: &mut BitWriter) -> u32 {
         let mut left = due;
         out.clear();
         while left != 0 {
             let slot = &self.slots[word * 32 + left.trailing_zeros() as usize];
-            if out.len() + slot.bits.len() > most_bits {
+            if out.len() + slot.bits.len() > max_bits {
                 break;
             }
             out.append(&slot.bits);
@@ -189,7 +189,7 @@ impl Actor {
         &mut self,
         id: SlotId,
         content: &Content,
-        dialect: &Dialect,
+        wire: &WireFormat,
         scratch: &mut BitWriter,
     ) -> Result<bool, SetError> {
         let slot = &mut self.shape.slots[id.0];
@@ -198,11 +198,11 @@ impl Actor {
             Content::Actor(actor) => (None, Some(*actor)),
         };
         scratch.clear();
-        encode(&self.shape.class, slot.handle, slot.element, value, dialect, scratch);
+        encode(&self.shape.class, slot.handle, slot.element, value, wire, scratch);
         if *scratch == slot.bits && target == slot.target {
             return Ok(false);
         }
-        if scratch.len() > dialect.max_payload_bits() {
+        if scratch.len() > wire.max_payload_bits() {
             return Err(SetError::TooLarge);
         }
         if slot.bits.is_empty() || target != slot.target {

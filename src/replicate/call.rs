@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use smallvec::SmallVec;
 
 use super::{ActorId, Content, World};
-use crate::schema::{Class, Field, Handle};
-use crate::wire::{BitWriter, Dialect, Reference, Value, write_argument};
+use crate::ue3::schema::{Class, Field, Handle};
+use crate::ue3::wire::{BitWriter, Reference, Value, WireFormat, write_argument};
 
 #[derive(Clone, Debug)]
 pub struct Call {
@@ -40,7 +40,7 @@ impl Call {
             Content::Value(value) => Cow::Borrowed(value),
             Content::Actor(actor) => Cow::Owned(Value::Object(refer(*actor))),
         });
-        write_call(&actor.shape.class, self.handle, values, &world.dialect, out);
+        write_call(&actor.shape.class, self.handle, values, &world.wire, out);
     }
 }
 
@@ -49,7 +49,7 @@ pub fn write_call(
     class: &Class,
     handle: Handle,
     mut values: impl Iterator<Item = impl std::borrow::Borrow<Value>>,
-    dialect: &Dialect,
+    wire: &WireFormat,
     out: &mut BitWriter,
 ) {
     let Some(Field::Function(function)) = class.field(handle) else { return };
@@ -59,7 +59,7 @@ pub fn write_call(
         write_argument(
             parameter,
             value.as_ref().map_or(&Value::Zero, |value| value.borrow()),
-            dialect,
+            wire,
             out,
         );
     }

@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 
 use super::ActorId;
-use crate::link::Link;
-use crate::wire::{BitWriter, BunchHeader, ChannelId, Dialect, bounded_width};
+use crate::ue3::link::Link;
+use crate::ue3::wire::{BitWriter, BunchHeader, ChannelId, WireFormat, bounded_width};
 
 #[derive(Debug, Default)]
 pub(super) struct Channels {
@@ -17,8 +17,8 @@ pub(super) struct Channels {
 
 impl Channels {
     /// Fresh numbers go first, because how the client treats a reused one is unknown.
-    pub fn allot(&mut self, actor: ActorId, dialect: &Dialect) -> Option<ChannelId> {
-        let bound = u32::from(dialect.channels);
+    pub fn allot(&mut self, actor: ActorId, wire: &WireFormat) -> Option<ChannelId> {
+        let bound = u32::from(wire.channels);
         while self.actors.len() as u32 + 1 < bound {
             self.actors.push(None);
             let number = self.actors.len() as u32;

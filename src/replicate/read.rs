@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::schema::{Class, Field, Handle, PackageMap};
-use crate::wire::{BitReader, Coding, Dialect, Reference, Value, WireError, read_arguments};
+use crate::ue3::schema::{Class, Field, Handle, PackageMap};
+use crate::ue3::wire::{
+    BitReader, Coding, Reference, Value, WireError, WireFormat, read_arguments,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum FieldError {
@@ -18,7 +20,7 @@ pub struct Opening {
     pub reference: Reference,
     /// Nothing if the reference does not resolve. What follows the location is then unknown.
     pub class: Option<Arc<Class>>,
-    pub location: [i32; 3],
+    pub location: crate::base::IVec3,
     pub rotation: Option<Value>,
 }
 
@@ -26,16 +28,16 @@ impl Opening {
     pub fn read(
         reader: &mut BitReader,
         map: Option<&PackageMap>,
-        dialect: &Dialect,
+        wire: &WireFormat,
     ) -> Result<Self, WireError> {
-        let reference = Reference::read(reader, dialect)?;
+        let reference = Reference::read(reader, wire)?;
         let class = match (reference, map) {
             (Reference::Static(index), Some(map)) => map.class_opened_by(index),
             _ => None,
         };
-        let location = Coding::Vector.read(reader, dialect)?.vector();
+        let location = Coding::Vector.read(reader, wire)?.vector();
         let turned = class.as_ref().is_some_and(|class| class.opens_with_rotation);
-        let rotation = turned.then(|| Coding::Rotator.read(reader, dialect)).transpose()?;
+        let rotation = turned.then(|| Coding::Rotator.read(reader, wire)).transpose()?;
         Ok(Self { reference, class, location, rotation })
     }
 }
@@ -56,19 +58,18 @@ pub fn read_handle<'a>(
 pub fn read_body(
     field: &Field,
     reader: &mut BitReader,
-    dialect: &Dialect,
+    wire: &WireFormat,
     values: &mut Vec<Value>,
 ) -> Result<Option<u16>, WireError> {
     values.clear();
     match field {
         Field::Function(function) => {
-            read_arguments(&function.parameters, reader, dialect, values).map(|()| None)
+            read_arguments(&function.parameters, reader, wire, values).map(|()| None)
         }
         Field::Property(property) => {
-            let element = (property.count > 1)
-                .then(|| reader.bits(dialect.element_bits.into()))
-                .transpose()?;
-            values.push(property.coding.read(reader, dialect)?);
+            let element =
+                (property.count > 1).then(|| reader.bits(wire.element_bits.into())).transpose()?;
+            values.push(property.coding.read(reader, wire)?);
             Ok(element.map(|element| element as u16))
         }
     }

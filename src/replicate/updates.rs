@@ -7,8 +7,8 @@ use super::actor::Actor;
 use super::slots::SlotSet;
 use super::view::{Entry, State};
 use super::{ActorId, World};
-use crate::link::{Link, Packer, PacketId};
-use crate::wire::{BitWriter, ChannelId};
+use crate::ue3::link::{Link, PacketId, PacketWriter};
+use crate::ue3::wire::{BitWriter, ChannelId};
 
 /// A pawn this far away is sent half as often as one at arm's length, when bandwidth is short.
 const HALF_INTEREST_DISTANCE: f32 = 2000.0;
@@ -68,13 +68,13 @@ impl Updates {
         &mut self,
         world: &World,
         entries: &mut [Entry],
-        packer: &mut Packer<F>,
+        writer: &mut PacketWriter<F>,
     ) {
         for &index in &world.changed {
             let Some(actor) = &world.actors[index] else { continue };
             let Some(channel) = self.express_channel(index, actor) else { continue };
             let slots = actor.digest.slots;
-            match packer.add_unreliable(channel, &actor.digest.payload) {
+            match writer.add_unreliable(channel, &actor.digest.payload) {
                 Some(packet) => {
                     self.in_flight.push_back(Sent { packet, index: index as u16, word: 0, slots });
                 }
@@ -111,15 +111,15 @@ impl Updates {
         entries: &mut [Entry],
         eye: ActorId,
         scratch: &mut BitWriter,
-        packer: &mut Packer<F>,
+        writer: &mut PacketWriter<F>,
     ) {
         if self.was_short {
             self.sort_by_priority(world, entries, eye);
         } else {
-            self.send_digests(world, entries, packer);
+            self.send_digests(world, entries, writer);
         }
-        let most_bits = world.dialect.max_payload_bits();
-        let mut bunches = Bunches { packer, scratch, in_flight: &mut self.in_flight, most_bits };
+        let max_bits = world.wire.max_payload_bits();
+        let mut bunches = Bunches { writer, scratch, in_flight: &mut self.in_flight, max_bits };
         let mut has_room = true;
         self.waiting.retain(|&(index, _)| {
             let entry = &mut entries[index as usize];
@@ -156,10 +156,10 @@ impl Updates {
 }
 
 struct Bunches<'a, 'p, F> {
-    packer: &'a mut Packer<'p, F>,
+    writer: &'a mut PacketWriter<'p, F>,
     scratch: &'a mut BitWriter,
     in_flight: &'a mut VecDeque<Sent>,
-    most_bits: usize,
+    max_bits: usize,
 }
 
 impl<F: FnMut(&[u8])> Bunches<'_, '_, F> {
@@ -173,9 +173,9 @@ impl<F: FnMut(&[u8])> Bunches<'_, '_, F> {
                 let (slots, payload) = if word == 0 && due == actor.digest.slots {
                     (due, &actor.digest.payload)
                 } else {
-                    (actor.shape.pack(word, due, self.most_bits, self.scratch), &*self.scratch)
+                    (actor.shape.pack(word, due, self.max_bits, self.scratch), &*self.scratch)
                 };
-                let packet = self.packer.add_unreliable(channel, payload)?;
+                let packet = self.writer.add_unreliable(channel, payload)?;
                 self.in_flight.push_back(Sent { packet, index, word: word as u8, slots });
                 entry.unsent.remove_from_word(word, slots);
                 due ^= slots;

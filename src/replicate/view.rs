@@ -8,8 +8,9 @@ use super::slots::SlotSet;
 use super::updates::Updates;
 use super::{ActorId, Call, OwnerId, World};
 use crate::base::Moment;
-use crate::link::{Link, Packer, Workbench};
-use crate::wire::{BitWriter, BunchHeader, ChannelId, Coding, Reference, Value};
+use crate::base::whole_units;
+use crate::ue3::link::{Link, PacketBuffer, PacketWriter};
+use crate::ue3::wire::{BitWriter, BunchHeader, ChannelId, Coding, Reference, Value};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum State {
@@ -48,7 +49,7 @@ pub struct View {
     referring: Vec<usize>,
     calls: VecDeque<Call>,
     last_call_on: Option<ChannelId>,
-    fleeting: Vec<Call>,
+    unreliable: Vec<Call>,
     updates: Updates,
 }
 
@@ -73,7 +74,7 @@ impl View {
             referring: Vec::new(),
             calls: VecDeque::new(),
             last_call_on: None,
-            fleeting: Vec::new(),
+            unreliable: Vec::new(),
             updates: Updates::default(),
         };
         view.follow_roster(world, link);
@@ -87,8 +88,9 @@ impl View {
         if call.reliable {
             self.calls.push_back(call);
         } else {
-            self.fleeting.retain(|older| (older.actor, older.handle) != (call.actor, call.handle));
-            self.fleeting.push(call);
+            self.unreliable
+                .retain(|older| (older.actor, older.handle) != (call.actor, call.handle));
+            self.unreliable.push(call);
         }
     }
 
@@ -114,7 +116,7 @@ impl View {
         world: &World,
         link: &mut Link,
         now: Moment,
-        (bench, scratch): (&mut Workbench, &mut BitWriter),
+        (buffer, scratch): (&mut PacketBuffer, &mut BitWriter),
         transmit: impl FnMut(&[u8]),
     ) {
         if self.roster != world.roster {
@@ -129,19 +131,19 @@ impl View {
         self.send_calls(world, link);
         self.open_channels(world, link);
 
-        let mut packer = Packer::new(link, now, bench, transmit);
+        let mut writer = PacketWriter::new(link, now, buffer, transmit);
         let entries = &self.entries;
-        self.fleeting.retain(|call| {
+        self.unreliable.retain(|call| {
             let Reference::Actor(channel) = refer(entries, call.actor) else { return false };
             scratch.clear();
             call.write(world, |actor| refer(entries, actor), scratch);
-            packer.add_unreliable(channel, scratch).is_none()
+            writer.add_unreliable(channel, scratch).is_none()
         });
-        packer.add_reliable();
+        writer.add_reliable();
         if is_listening {
-            self.updates.send(world, &mut self.entries, self.eye, scratch, &mut packer);
+            self.updates.send(world, &mut self.entries, self.eye, scratch, &mut writer);
         }
-        packer.finish();
+        writer.finish();
     }
 
     /// Closes the channels of actors that are gone, and queues those that are new.
@@ -210,7 +212,7 @@ impl View {
             && !link.has_backlog()
             && let Some(actor) = &world.actors[index]
             && let Some(channel) =
-                self.channels.allot(ActorId { index, serial: actor.serial }, &world.dialect)
+                self.channels.allot(ActorId { index, serial: actor.serial }, &world.wire)
         {
             let entry = &mut self.entries[index];
             (entry.state, entry.channel) = (State::Opening, Some(channel));
@@ -240,13 +242,13 @@ impl View {
                 let slot = &actor.shape.slots[position];
                 let Some(target) = slot.target else { continue };
                 if is_on_its_way(entries, target)
-                    || payload.len() > world.dialect.max_payload_bits() / 2
+                    || payload.len() > world.wire.max_payload_bits() / 2
                 {
                     waiting = true;
                     continue;
                 }
                 payload.append(&slot.bits);
-                refer(entries, target).write(&world.dialect, &mut payload);
+                refer(entries, target).write(&world.wire, &mut payload);
                 entries[index].unsent.set(position, false);
             }
             if !payload.is_empty() {
@@ -301,18 +303,18 @@ fn refer(entries: &[Entry], id: ActorId) -> Reference {
 
 /// The class, the place and as many values as fit, and the slots that are left for later.
 fn opening_payload(actor: &Actor, is_own: bool, world: &World) -> (BitWriter, SlotSet) {
-    let (dialect, mut payload) = (&world.dialect, BitWriter::default());
+    let (wire, mut payload) = (&world.wire, BitWriter::default());
     let (at, facing) = actor.place.unwrap_or_default();
     let mut left_out = actor.shown[usize::from(is_own)];
-    Reference::Static(actor.shape.opening).write(dialect, &mut payload);
-    Coding::Vector.write(&Value::Vector(at.rounded()), dialect, &mut payload);
+    Reference::Static(actor.shape.opening).write(wire, &mut payload);
+    Coding::Vector.write(&Value::Vector(whole_units(at)), wire, &mut payload);
     if actor.shape.class.opens_with_rotation {
-        Coding::Rotator.write(&Value::Rotator([0, facing.yaw, 0]), dialect, &mut payload);
+        Coding::Rotator.write(&Value::Rotator([0, facing.yaw, 0]), wire, &mut payload);
         return (payload, left_out);
     }
     for position in (left_out & !actor.references).iter() {
         let slot = &actor.shape.slots[position];
-        if payload.len() + slot.bits.len() > dialect.max_payload_bits() {
+        if payload.len() + slot.bits.len() > wire.max_payload_bits() {
             break;
         }
         payload.append(&slot.bits);

@@ -3,14 +3,14 @@
 use super::actor::{Actor, Digest};
 use super::slots::SlotSet;
 use super::{ActorId, Blueprint, Call, Content, OwnerId, SetError, SlotId};
-use crate::base::{Facing, Point};
-use crate::schema::Handle;
-use crate::wire::{BitWriter, ChannelId, Dialect, Reference};
+use crate::base::{Facing, Vec3};
+use crate::ue3::schema::Handle;
+use crate::ue3::wire::{BitWriter, ChannelId, Reference, WireFormat};
 
 /// Change it, let every view send, then call [`World::end_tick`].
 #[derive(Debug)]
 pub struct World {
-    pub(super) dialect: Dialect,
+    pub(super) wire: WireFormat,
     pub(super) actors: Vec<Option<Actor>>,
     /// The indexes of the actors with a changed value.
     pub(super) changed: Vec<usize>,
@@ -20,9 +20,9 @@ pub struct World {
 }
 
 impl World {
-    pub fn new(dialect: Dialect) -> Self {
+    pub fn new(wire: WireFormat) -> Self {
         Self {
-            dialect,
+            wire,
             actors: Vec::new(),
             changed: Vec::new(),
             roster: 0,
@@ -57,7 +57,7 @@ impl World {
     }
 
     /// Where a channel opens the actor, and what its nearness is judged by.
-    pub fn place(&mut self, id: ActorId, at: Point, facing: Facing) {
+    pub fn place(&mut self, id: ActorId, at: Vec3, facing: Facing) {
         if let Some(actor) = find(&mut self.actors, id) {
             actor.place = Some((at, facing));
         }
@@ -67,7 +67,7 @@ impl World {
     pub fn set(&mut self, id: ActorId, slot: SlotId, content: &Content) -> Result<(), SetError> {
         let actor = find(&mut self.actors, id).ok_or(SetError::Gone)?;
         let was_listed = !actor.changed.is_empty();
-        if actor.set(slot, content, &self.dialect, &mut self.scratch)? && !was_listed {
+        if actor.set(slot, content, &self.wire, &mut self.scratch)? && !was_listed {
             self.changed.push(id.index);
         }
         Ok(())
@@ -90,17 +90,17 @@ impl World {
     pub fn fits(&self, call: &Call) -> bool {
         let mut bits = BitWriter::default();
         call.write(self, |_| Reference::Actor(ChannelId(1)), &mut bits);
-        bits.len() <= self.dialect.max_payload_bits()
+        bits.len() <= self.wire.max_payload_bits()
     }
 
     /// Between the last change and the views' sending, this saves each of them the same work.
     pub fn digest(&mut self) {
-        let most_bits = self.dialect.max_payload_bits();
+        let max_bits = self.wire.max_payload_bits();
         for &index in &self.changed {
             if let Some(actor) = &mut self.actors[index] {
                 let (mut news, digest) = (actor.changed & actor.shown[0], &mut actor.digest);
                 let due = (news & !actor.references).word(0);
-                digest.slots = actor.shape.pack(0, due, most_bits, &mut digest.payload);
+                digest.slots = actor.shape.pack(0, due, max_bits, &mut digest.payload);
                 news.remove_from_word(0, digest.slots);
                 digest.is_whole = digest.slots != 0 && news.is_empty();
             }

@@ -12,9 +12,9 @@ use super::recording::Recording;
 use super::report::Reporter;
 use super::socket::{BATCH, Batch, Socket};
 use super::state::Saver;
-use crate::admin::Request;
 use crate::base::Moment;
-use crate::server::{Event, Order, Server};
+use crate::server::{AdminCommand, Event, Server};
+use crate::web::admin::Request;
 
 /// Ticks that are later than this are dropped instead of run in a rush.
 const HELD_UP: Duration = Duration::from_millis(500);
@@ -66,7 +66,7 @@ impl GameLoop {
                 biased;
                 () = &mut stop, if deadline.is_none() => {
                     tracing::info!("shutting down");
-                    let _ = self.server.handle_order(self.stamp(), Order::Shutdown);
+                    let _ = self.server.handle_command(self.stamp(), AdminCommand::Shutdown);
                     self.pass_events_on(self.stamp());
                     deadline = Some(self.clock.now() + FAREWELL);
                 }
@@ -109,7 +109,7 @@ impl GameLoop {
         }
         let now = self.clock.now();
         if now.since(self.server.next_tick()) > HELD_UP {
-            let _ = self.server.handle_order(self.stamp(), Order::SkipTo(now));
+            let _ = self.server.handle_command(self.stamp(), AdminCommand::SkipTo(now));
             self.pass_events_on(now);
         }
         while self.server.next_tick() <= now {
@@ -170,9 +170,9 @@ impl GameLoop {
         // A caller that has gone away needs no answer.
         match request {
             Request::Status(reply) => drop(reply.send(self.server.status())),
-            Request::Order(order, reply) => {
+            Request::AdminCommand(order, reply) => {
                 let now = self.stamp();
-                let outcome = self.server.handle_order(now, order);
+                let outcome = self.server.handle_command(now, order);
                 self.pass_events_on(now);
                 self.save();
                 drop(reply.send(outcome));

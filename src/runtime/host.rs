@@ -15,11 +15,11 @@ use super::recording::Recording;
 use super::report::Reporter;
 use super::socket::{self, Socket};
 use super::{files, state};
-use crate::admin::{self, Desk};
-use crate::capture::Studio;
-use crate::config::AdminAddress;
-use crate::game::Rulebook;
-use crate::server::{Memory, Server};
+use crate::capture::RecordingInfo;
+use crate::game::BoundSettings;
+use crate::server::{PersistentState, Server};
+use crate::settings::config::AdminAddress;
+use crate::web::admin::{self, AdminState};
 
 /// Admin requests that may wait for the game loop.
 const REQUEST_QUEUE: usize = 16;
@@ -32,18 +32,18 @@ pub enum Stop {
 
 #[derive(Debug)]
 pub struct Host {
-    pub rules: Arc<Rulebook>,
+    pub rules: Arc<BoundSettings>,
     pub address: SocketAddr,
     pub token: String,
     socket: UdpSocket,
     listener: Option<TcpListener>,
     /// Without a folder, nothing is kept.
     state: Option<PathBuf>,
-    memory: Memory,
+    memory: PersistentState,
 }
 
 impl Host {
-    pub fn open(rules: Arc<Rulebook>, state: Option<PathBuf>) -> Result<Self> {
+    pub fn open(rules: Arc<BoundSettings>, state: Option<PathBuf>) -> Result<Self> {
         let memory = state.as_deref().map(state::load).transpose()?.unwrap_or_default();
         let token = state.as_deref().map_or_else(state::random_token, state::admin_token)?;
         let socket = socket::bind(rules.config.bind)?;
@@ -95,14 +95,14 @@ impl Host {
         let signal = matches!(stop, Stop::OnSignal).then(signal).transpose()?;
         let (rules, clock) = (self.rules.clone(), Clock::start());
         let seed = rules.config.seed.unwrap_or_else(|| getrandom::u64().unwrap_or_default());
-        let studio = Studio {
+        let info = RecordingInfo {
             rules: rules.clone(),
             server: self.address,
             started: clock.started_on_the_wall,
             seed,
         };
-        let most_bytes = u64::from(rules.config.record_megabytes) << 20;
-        let record = |folder| Recording::start(folder, most_bytes, studio, &self.memory);
+        let max_bytes = u64::from(rules.config.record_megabytes) << 20;
+        let record = |folder| Recording::start(folder, max_bytes, info, &self.memory);
         let recording = rules.config.record.as_deref().map(record).transpose()?;
         on_ready(&self);
         let (requests, inbox) = mpsc::channel(REQUEST_QUEUE);
@@ -113,7 +113,7 @@ impl Host {
             let late_ticks = Arc::clone(&late_ticks);
             serve_admin(
                 listener,
-                Desk {
+                AdminState {
                     token,
                     requests,
                     rules: rules.clone(),
@@ -183,7 +183,7 @@ fn listen(wanted: AdminAddress, game_port: u16) -> Result<Option<TcpListener>> {
     Ok(None)
 }
 
-fn serve_admin(listener: TcpListener, desk: Desk) -> Result<()> {
+fn serve_admin(listener: TcpListener, desk: AdminState) -> Result<()> {
     listener.set_nonblocking(true)?;
     let serve = async { admin::serve(tokio::net::TcpListener::from_std(listener)?, desk).await };
     let thread = std::thread::Builder::new().name("admin".into()).spawn(move || {

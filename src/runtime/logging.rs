@@ -15,7 +15,7 @@ use tracing_subscriber::prelude::*;
 use tracing_subscriber::{Layer, fmt};
 
 use crate::base::VERSION;
-use crate::config::LogFormat;
+use crate::settings::config::LogFormat;
 
 /// Lines with this target hold a secret, and never reach the file.
 pub const CONSOLE_ONLY: &str = "furyd::console";

@@ -9,8 +9,8 @@ use std::thread::{self, JoinHandle};
 
 use anyhow::{Context, Result};
 
-use crate::capture::{Entry, Footage, Recorder, Studio, Tape, Tapes};
-use crate::server::Memory;
+use crate::capture::{Chunk, Entry, Recorder, RecordingEncoder, RecordingId, RecordingInfo};
+use crate::server::PersistentState;
 
 /// Shipments that may wait for the disk: about half a minute's worth.
 const QUEUE: usize = 256;
@@ -24,16 +24,22 @@ pub struct Recording {
 }
 
 impl Recording {
-    pub fn start(folder: &Path, most_bytes: u64, studio: Studio, memory: &Memory) -> Result<Self> {
-        let started = jiff::Timestamp::from_microsecond(studio.started.as_micros() as i64)?;
+    pub fn start(
+        folder: &Path,
+        max_bytes: u64,
+        info: RecordingInfo,
+        memory: &PersistentState,
+    ) -> Result<Self> {
+        let started = jiff::Timestamp::from_microsecond(info.started.as_micros() as i64)?;
         let stem = format!("{PREFIX}{}", started.strftime("%Y%m%d-%H%M%S%3f"));
-        let shelf = Shelf::open(folder, stem, most_bytes);
-        let mut shelf = shelf.with_context(|| format!("cannot record to {}", folder.display()))?;
+        let directory = RecordingDir::open(folder, stem, max_bytes);
+        let mut directory =
+            directory.with_context(|| format!("cannot record to {}", folder.display()))?;
         let (queue, shipments) = mpsc::sync_channel(QUEUE);
         let thread = thread::spawn(move || {
-            let mut tapes = Tapes::new(studio);
+            let mut encoder = RecordingEncoder::new(info);
             let mut store = |entries| {
-                tapes.encode(entries)?.iter().try_for_each(|footage| shelf.store(footage))
+                encoder.encode(entries)?.iter().try_for_each(|chunk| directory.store(chunk))
             };
             if let Err(error) = shipments.into_iter().try_for_each(&mut store) {
                 tracing::warn!("recording has stopped, and the matches go on: {error}");
@@ -65,17 +71,17 @@ impl Recording {
 }
 
 /// The folder, kept under its cap by deleting furyd's own finished recordings, oldest first.
-struct Shelf {
+struct RecordingDir {
     folder: PathBuf,
     stem: String,
-    most_bytes: u64,
+    max_bytes: u64,
     used_bytes: u64,
     finished: VecDeque<(PathBuf, u64)>,
-    growing: HashMap<Tape, u64>,
+    growing: HashMap<RecordingId, u64>,
 }
 
-impl Shelf {
-    fn open(folder: &Path, stem: String, most_bytes: u64) -> io::Result<Self> {
+impl RecordingDir {
+    fn open(folder: &Path, stem: String, max_bytes: u64) -> io::Result<Self> {
         fs::create_dir_all(folder)?;
         let files = folder
             .read_dir()?
@@ -88,16 +94,16 @@ impl Shelf {
         Ok(Self {
             folder: folder.into(),
             stem,
-            most_bytes,
+            max_bytes,
             used_bytes,
             finished: finished.into(),
             growing: HashMap::new(),
         })
     }
 
-    fn store(&mut self, footage: &Footage) -> io::Result<()> {
-        let size = footage.bytes.len() as u64;
-        while self.used_bytes + size > self.most_bytes {
+    fn store(&mut self, chunk: &Chunk) -> io::Result<()> {
+        let size = chunk.bytes.len() as u64;
+        while self.used_bytes + size > self.max_bytes {
             let full = || {
                 io::Error::other(format!("{} has reached record_megabytes", self.folder.display()))
             };
@@ -107,19 +113,19 @@ impl Shelf {
                 _ => self.used_bytes -= freed,
             }
         }
-        let path = self.folder.join(match footage.tape {
-            Tape::Match(id) => format!("{}-match-{:04}.pcapng", self.stem, id.0),
-            Tape::Unseated => format!("{}-unseated.pcapng", self.stem),
+        let path = self.folder.join(match chunk.id {
+            RecordingId::Match(id) => format!("{}-match-{:04}.pcapng", self.stem, id.0),
+            RecordingId::Unseated => format!("{}-unseated.pcapng", self.stem),
         });
         // Opened anew each time, so that hundreds of matches need no more than one descriptor.
         let mut options = File::options();
         #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        options.create(true).append(true).open(&path)?.write_all(&footage.bytes)?;
+        options.create(true).append(true).open(&path)?.write_all(&chunk.bytes)?;
         self.used_bytes += size;
-        *self.growing.entry(footage.tape).or_default() += size;
-        if footage.is_last {
-            self.finished.extend(self.growing.remove(&footage.tape).map(|size| (path, size)));
+        *self.growing.entry(chunk.id).or_default() += size;
+        if chunk.is_last {
+            self.finished.extend(self.growing.remove(&chunk.id).map(|size| (path, size)));
         }
         Ok(())
     }
@@ -139,8 +145,8 @@ mod tests {
     use super::*;
     use crate::game::MatchId;
 
-    fn footage(id: u32, is_last: bool) -> Footage {
-        Footage { tape: Tape::Match(MatchId(id)), bytes: vec![0; 40], is_last }
+    fn chunk(id: u32, is_last: bool) -> Chunk {
+        Chunk { id: RecordingId::Match(MatchId(id)), bytes: vec![0; 40], is_last }
     }
 
     #[test]
@@ -149,16 +155,16 @@ mod tests {
         for name in ["furyd-1-1-match-0001.pcapng", "furyd-first-run.pcapng"] {
             fs::write(folder.path().join(name), [0; 40]).unwrap();
         }
-        let mut shelf = Shelf::open(folder.path(), "furyd-2-2".into(), 100).unwrap();
-        for footage in [footage(1, true), footage(2, false), footage(2, false)] {
-            shelf.store(&footage).unwrap();
+        let mut directory = RecordingDir::open(folder.path(), "furyd-2-2".into(), 100).unwrap();
+        for chunk in [chunk(1, true), chunk(2, false), chunk(2, false)] {
+            directory.store(&chunk).unwrap();
         }
         let mut names: Vec<_> =
             folder.path().read_dir().unwrap().map(|it| it.unwrap().file_name()).collect();
         names.sort();
         assert_eq!(names, ["furyd-2-2-match-0002.pcapng", "furyd-first-run.pcapng"]);
         assert!(
-            shelf.store(&footage(2, false)).unwrap_err().to_string().contains("record_megabytes")
+            directory.store(&chunk(2, false)).unwrap_err().to_string().contains("record_megabytes")
         );
     }
 }

@@ -5,26 +5,26 @@ use std::sync::Arc;
 use tracing::{Level, debug, info, warn};
 
 use crate::base::text::{Escaped, list};
-use crate::base::{Allowance, Moment};
-use crate::game::{News, Phase, Rulebook};
-use crate::server::{Ending, Event, Order};
+use crate::base::{Moment, TokenBucket};
+use crate::game::{BoundSettings, MatchEvent, Phase};
+use crate::server::{AdminCommand, DisconnectReason, Event};
 
 const BURST_SECONDS: f32 = 10.0;
 
 #[derive(Debug)]
 pub struct Reporter {
-    rules: Arc<Rulebook>,
+    rules: Arc<BoundSettings>,
     /// For players and for strangers, so that refusals cannot drown out a join.
-    allowances: [Allowance; 2],
+    allowances: [TokenBucket; 2],
     left_out: u64,
 }
 
 impl Reporter {
-    pub fn new(rules: Arc<Rulebook>) -> Self {
+    pub fn new(rules: Arc<BoundSettings>) -> Self {
         let rate = rules.config.limits.log_lines_a_second as f32;
         Self {
             rules,
-            allowances: [Allowance::new(rate, rate * BURST_SECONDS, Moment::START); 2],
+            allowances: [TokenBucket::new(rate, rate * BURST_SECONDS, Moment::START); 2],
             left_out: 0,
         }
     }
@@ -73,11 +73,16 @@ impl Reporter {
                 (Level::INFO, format!("{who} left: {ending}"))
             }
             Event::Ended {
-                who, ending: ending @ (Ending::CrowdedOut | Ending::Restarted), ..
+                who,
+                ending: ending @ (DisconnectReason::CrowdedOut | DisconnectReason::Restarted),
+                ..
             } => (Level::DEBUG, format!("{who} is gone: {ending}")),
             Event::Ended {
                 who,
-                ending: ending @ (Ending::Quit | Ending::Silent | Ending::Late { .. }),
+                ending:
+                    ending @ (DisconnectReason::Quit
+                    | DisconnectReason::Silent
+                    | DisconnectReason::Late { .. }),
                 ..
             } => (Level::INFO, format!("{who} left without a seat: {ending}")),
             Event::Ended { who, ending, .. } => {
@@ -99,13 +104,15 @@ impl Reporter {
             Event::Match { id, news } => {
                 (Level::INFO, format!("match {id} {}", self.describe_news(news)))
             }
-            Event::Ordered { order: Order::Ban { address }, .. } => {
+            Event::Commanded { order: AdminCommand::Ban { address }, .. } => {
                 (Level::INFO, format!("{address} is banned"))
             }
-            Event::Ordered { order: Order::Reserve { party, .. }, in_match: Some(id), .. } => {
-                (Level::INFO, format!("match {id} has {} more reserved seat(s)", party.len()))
-            }
-            Event::Ordered { order: Order::SkipTo(until), at, .. } => (
+            Event::Commanded {
+                order: AdminCommand::Reserve { party, .. },
+                in_match: Some(id),
+                ..
+            } => (Level::INFO, format!("match {id} has {} more reserved seat(s)", party.len())),
+            Event::Commanded { order: AdminCommand::SkipTo(until), at, .. } => (
                 Level::WARN,
                 format!("the process was held up for {:.1} s", until.seconds_since(*at)),
             ),
@@ -113,13 +120,13 @@ impl Reporter {
         })
     }
 
-    fn describe_news(&self, news: &News) -> String {
+    fn describe_news(&self, news: &MatchEvent) -> String {
         match news {
-            News::Opened(arena) => format!("opened on {}", self.rules.arena(*arena).map),
-            News::Phase(Phase::Countdown { .. }) => "is counting down".into(),
-            News::Phase(phase) => format!("is {}", phase.name()),
-            News::Released { name } => format!("gave up the seat of {}", Escaped(name)),
-            News::Chat { speaker, text, team } => {
+            MatchEvent::Opened(arena) => format!("opened on {}", self.rules.arena(*arena).map),
+            MatchEvent::Phase(Phase::Countdown { .. }) => "is counting down".into(),
+            MatchEvent::Phase(phase) => format!("is {}", phase.name()),
+            MatchEvent::Released { name } => format!("gave up the seat of {}", Escaped(name)),
+            MatchEvent::Chat { speaker, text, team } => {
                 let speaker = Escaped(speaker.as_deref().unwrap_or("the host"));
                 format!("{}chat, {speaker}: {}", if *team { "team " } else { "" }, Escaped(text))
             }

@@ -7,13 +7,13 @@ use anyhow::{Result, anyhow, bail, ensure};
 use serde::de::DeserializeOwned;
 
 use super::files;
-use super::install::{Install, Problem, is_description};
 use crate::base::ron_text::RonText;
 use crate::base::text::{same, strip_suffix};
-use crate::config::{Config, File, SetupError, Venue};
-use crate::game::{Rulebook, Sources};
-use crate::profile::Profile;
-use crate::schema::{Description, MapEntry};
+use crate::game::{BoundSettings, Sources};
+use crate::install::{Install, Problem, is_description};
+use crate::settings::config::{Config, File, RotationEntry, SetupError};
+use crate::settings::profile::Profile;
+use crate::ue3::schema::{Description, MapEntry};
 
 const CONFIG_FILE: &str = "furyd.ron";
 
@@ -66,7 +66,7 @@ impl Setup {
 
     /// Reads the configured game, if any. Of an install's maps only those in use are read.
     pub fn load_game(&mut self) -> Result<()> {
-        self.load_game_with(&self.config().venues(&self.profile().play.map))
+        self.load_game_with(&self.config().entries(&self.profile().play.map))
     }
 
     /// As [`Setup::load_game`], for those who need no map.
@@ -74,7 +74,7 @@ impl Setup {
         self.load_game_with(&[])
     }
 
-    fn load_game_with(&mut self, venues: &[Venue]) -> Result<()> {
+    fn load_game_with(&mut self, entries: &[RotationEntry]) -> Result<()> {
         let Some(path) = self.config().game.clone() else { return Ok(()) };
         if is_description(&path) {
             self.sources.game = self.parse(File::Game, Some(&path))?;
@@ -83,7 +83,7 @@ impl Setup {
         let profile = self.profile();
         let install = Install::find(&path, &profile.install)?;
         let in_use =
-            |map: &str| venues.iter().any(|venue| same(Description::map_name(&venue.map), map));
+            |map: &str| entries.iter().any(|entry| same(Description::map_name(&entry.map), map));
         let (mut game, problems) = install.read(&profile.install, in_use, |_| ());
         let packages = profile.package_order(&game);
         let is_needed =
@@ -102,9 +102,9 @@ impl Setup {
     }
 
     /// Takes the game that was loaded; without one it is the practice game that is bound.
-    pub fn bind(&mut self) -> Result<Arc<Rulebook>> {
+    pub fn bind(&mut self) -> Result<Arc<BoundSettings>> {
         let game = self.sources.game.take();
-        Rulebook::bind(Sources { game, ..self.sources.clone() })
+        BoundSettings::bind(Sources { game, ..self.sources.clone() })
             .map(Arc::new)
             .map_err(|error| self.explain(&error))
     }

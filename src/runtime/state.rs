@@ -13,7 +13,8 @@ use serde::{Deserialize, Serialize};
 
 use super::files;
 use crate::base::ron_text::{Format, to_text};
-use crate::server::Memory;
+use crate::install::read_file;
+use crate::server::PersistentState;
 
 pub const CHECKSUMS: &str = "checksums.ron";
 pub const BANS: &str = "bans.ron";
@@ -41,11 +42,11 @@ pub fn prepare(folder: &Path) -> Result<()> {
 }
 
 /// A file that is there but cannot be read is an error, so that it is never written over.
-pub fn load(folder: &Path) -> Result<Memory> {
+pub fn load(folder: &Path) -> Result<PersistentState> {
     fn read<T: DeserializeOwned + Default>(path: PathBuf) -> Result<T> {
         Ok(if path.exists() { files::read_ron(&path)?.parse()? } else { T::default() })
     }
-    Ok(Memory {
+    Ok(PersistentState {
         checksums: read(folder.join(CHECKSUMS))?,
         bans: read::<Bans>(folder.join(BANS))?.addresses,
     })
@@ -64,7 +65,7 @@ pub fn admin_token(folder: &Path) -> Result<String> {
     if !path.exists() {
         files::replace(&path, &random_token()?)?;
     }
-    let token = String::from_utf8_lossy(&files::read(&path)?).trim().to_owned();
+    let token = String::from_utf8_lossy(&read_file(&path)?).trim().to_owned();
     let is_sound =
         token.len() >= SHORTEST_TOKEN && token.bytes().all(|byte| byte.is_ascii_alphanumeric());
     ensure!(
@@ -78,13 +79,13 @@ pub fn admin_token(folder: &Path) -> Result<String> {
 /// Writes the server's memory on a thread of its own, so that a slow disk never holds a tick up.
 #[derive(Debug)]
 pub struct Saver {
-    queue: SyncSender<Memory>,
+    queue: SyncSender<PersistentState>,
     thread: JoinHandle<()>,
 }
 
 impl Saver {
-    pub fn start(folder: PathBuf, mut saved: Memory) -> Self {
-        let (queue, memories) = mpsc::sync_channel::<Memory>(1);
+    pub fn start(folder: PathBuf, mut saved: PersistentState) -> Self {
+        let (queue, memories) = mpsc::sync_channel::<PersistentState>(1);
         let thread = thread::spawn(move || {
             let mut has_warned = false;
             for memory in memories {
@@ -101,18 +102,18 @@ impl Saver {
     }
 
     /// Returns false if the thread is still busy; offer it again later.
-    pub fn offer(&self, memory: &Memory) -> bool {
+    pub fn offer(&self, memory: &PersistentState) -> bool {
         self.queue.try_send(memory.clone()).is_ok()
     }
 
-    pub fn finish(self, memory: &Memory) {
+    pub fn finish(self, memory: &PersistentState) {
         let _ = self.queue.send(memory.clone());
         drop(self.queue);
         let _ = self.thread.join();
     }
 }
 
-fn save(folder: &Path, memory: &Memory, saved: &Memory) -> Result<()> {
+fn save(folder: &Path, memory: &PersistentState, saved: &PersistentState) -> Result<()> {
     if memory.bans != saved.bans {
         files::replace(
             &folder.join(BANS),

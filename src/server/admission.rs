@@ -3,19 +3,20 @@
 use std::net::{IpAddr, Ipv6Addr, SocketAddr};
 
 use super::connection::{Connection, LINGER, Standing};
-use super::{ConnectionId, Ending, Event, Server, Stage};
-use crate::base::Allowance;
+use super::{ConnectionId, DisconnectReason, Event, Server, Stage};
+use crate::base::TokenBucket;
 use crate::base::text::{Escaped, same};
-use crate::config::{ChecksumPolicy, GroupId, MAX_NAME_LETTERS, SessionKey};
-use crate::control::{
-    Line, ReportedFile, Step, Turn, Url, option, published_checksums, send_line, uses_line,
-};
 use crate::game::{Placement, Refusal, SeatRef, Ticket};
 use crate::replicate::View;
-use crate::wire::{BitWriter, BunchHeader, ChannelId};
+use crate::settings::config::{ChecksumPolicy, GroupId, MAX_NAME_LETTERS, SessionKey};
+use crate::ue3::handshake::{
+    HandshakeState, Line, LineAction, ReportedFile, Url, option, published_checksums, send_line,
+    uses_line,
+};
+use crate::ue3::wire::{BitWriter, BunchHeader, ChannelId};
 
 /// Past this many throttled addresses, every further one counts as throttled.
-const MOST_THROTTLED: usize = 65_536;
+const MAX_THROTTLED: usize = 65_536;
 
 impl Server {
     pub(super) fn connect(&mut self, peer: SocketAddr) -> usize {
@@ -23,7 +24,7 @@ impl Server {
             && let Some(index) =
                 self.handshakes.values().next().and_then(|it| self.connections.get_index_of(it))
         {
-            self.end(index, Ending::CrowdedOut);
+            self.end(index, DisconnectReason::CrowdedOut);
             self.forget(index);
         }
         self.last_connection = ConnectionId(self.last_connection.0 + 1);
@@ -38,53 +39,55 @@ impl Server {
         let (limits, ours) = (&rules.config.limits, rules.profile.handshake.version);
         connection.lines_heard += 1;
         if connection.lines_heard > limits.control_lines {
-            return self.end(index, Ending::Limit("control lines"));
+            return self.end(index, DisconnectReason::Limit("control lines"));
         }
         let is_have = matches!(line, Line::Have { .. });
         match connection.handshake.handle_line(line, ours) {
-            Turn::Nothing if is_have => connection.progress.note_have(),
-            Turn::Nothing => self.admit(index),
-            Turn::Untimely => self.counters.lines_out_of_turn += 1,
-            Turn::Challenge if self.memory.bans.contains(&connection.peer.ip().to_canonical()) => {
-                self.end(index, Ending::Banned)
+            LineAction::Nothing if is_have => connection.progress.note_have(),
+            LineAction::Nothing => self.admit(index),
+            LineAction::OutOfTurn => self.counters.lines_out_of_turn += 1,
+            LineAction::Challenge
+                if self.memory.bans.contains(&connection.peer.ip().to_canonical()) =>
+            {
+                self.end(index, DisconnectReason::Banned)
             }
-            Turn::Challenge => {
+            LineAction::Challenge => {
                 self.say(index, &self.rules.profile.handshake.challenge_line.clone())
             }
-            Turn::WrongVersion { oldest, version } => {
-                self.end(index, Ending::Version { ours, oldest, version })
+            LineAction::WrongVersion { oldest, version } => {
+                self.end(index, DisconnectReason::Version { ours, oldest, version })
             }
-            Turn::NetSpeed(rate) => {
+            LineAction::NetSpeed(rate) => {
                 let rate = rate.clamp(limits.min_netspeed, limits.max_netspeed);
                 connection.link.limit_rate(rate, rules.config.tick(), self.now);
             }
-            Turn::Checksum { file, checksum } => {
+            LineAction::Checksum { file, checksum } => {
                 self.take_checksum(index, ReportedFile::new(&file), checksum)
             }
-            Turn::Join => self.join(index),
+            LineAction::Join => self.join(index),
         }
     }
 
     fn say(&mut self, index: usize, line: &str) {
-        let (connection, dialect) = (&mut self.connections[index], &self.rules.profile.wire);
+        let (connection, wire) = (&mut self.connections[index], &self.rules.profile.wire);
         let is_first = !std::mem::replace(&mut connection.has_spoken, true);
-        send_line(&mut connection.link, dialect, line, is_first && dialect.control_open_flag);
+        send_line(&mut connection.link, wire, line, is_first && wire.control_open_flag);
     }
 
     /// Seats and welcomes a client that has sent LOGIN, once its address is proven.
     pub(super) fn admit(&mut self, index: usize) {
         let (connection, rules) = (&self.connections[index], self.rules.clone());
-        let (Step::Admission(url), Standing::Greeting, true) = (
+        let (HandshakeState::Admission(url), Standing::Greeting, true) = (
             connection.handshake.step().clone(),
             &connection.standing,
-            connection.link.is_proven(),
+            connection.link.is_verified(),
         ) else {
             return;
         };
-        let (standing, map, mode) = match (&rules.pretence, url.has(option::PRACTICE)) {
-            (None, true) => return self.end(index, Ending::NotPractice),
+        let (standing, map, mode) = match (&rules.advertised_map, url.has(option::PRACTICE)) {
+            (None, true) => return self.end(index, DisconnectReason::NotPractice),
             (Some(_), false) if self.is_full() => {
-                return self.end(index, Ending::Refused(Refusal::Full));
+                return self.end(index, DisconnectReason::Refused(Refusal::Full));
             }
             (Some((map, mode)), false) => (Standing::Visiting, map, mode),
             _ => match self.check_in(index, &url) {
@@ -122,34 +125,35 @@ impl Server {
         &mut self,
         index: usize,
         url: &Url,
-    ) -> Result<(SeatRef, crate::game::ArenaId), Ending> {
+    ) -> Result<(SeatRef, crate::game::ArenaId), DisconnectReason> {
         let (peer, now, ticket) = (self.connections[index].peer, self.now, self.ticket(url));
         let (has_key, network) = (ticket.key.is_some(), network_of(peer));
         let tries_left = self.wrong_keys.get(&network).map(|tries| tries.left(now) >= 1.0);
-        if has_key && !tries_left.unwrap_or(self.wrong_keys.len() < MOST_THROTTLED) {
-            return Err(Ending::Throttled);
+        if has_key && !tries_left.unwrap_or(self.wrong_keys.len() < MAX_THROTTLED) {
+            return Err(DisconnectReason::Throttled);
         }
         // A key that takes its seat over from a connection adds none.
         if self.is_full() && ticket.key.as_ref().is_none_or(|key| self.matchmaker.awaits(key)) {
-            return Err(Ending::Refused(Refusal::Full));
+            return Err(DisconnectReason::Refused(Refusal::Full));
         }
         let is_silent =
-            |peer| self.connections.get(&peer).is_none_or(|it| it.pulse.has_stopped(now));
+            |peer| self.connections.get(&peer).is_none_or(|it| it.liveness.has_stopped(now));
         let outcome = self.matchmaker.check_in(peer, ticket, is_silent, now, &mut self.mail);
         if has_key && outcome == Err(Refusal::WrongKey) {
             let most = self.rules.config.limits.wrong_keys_a_minute as f32;
             self.wrong_keys
                 .entry(network)
-                .or_insert(Allowance::new(most / 60.0, most, now))
+                .or_insert(TokenBucket::new(most / 60.0, most, now))
                 .take(now);
         }
-        let (place, displaced) = outcome.map_err(Ending::Refused)?;
+        let (place, displaced) = outcome.map_err(DisconnectReason::Refused)?;
         self.deliver_mail();
         if let Some(old) = displaced.and_then(|peer| self.connections.get_index_of(&peer)) {
-            self.end(old, Ending::TakenOver);
+            self.end(old, DisconnectReason::TakenOver);
         }
         self.events.push(Event::Seated { peer, in_match: place.in_match });
-        let game = self.matchmaker.get(place.in_match).ok_or(Ending::Refused(Refusal::Full))?;
+        let game =
+            self.matchmaker.get(place.in_match).ok_or(DisconnectReason::Refused(Refusal::Full))?;
         self.connections[index].name = game.seat(place.seat).map(|seat| seat.name.clone());
         Ok((place, game.arena_id()))
     }
@@ -190,7 +194,7 @@ impl Server {
             return;
         }
         if connection.checksums.len() >= config.limits.checksums {
-            return self.end(index, Ending::Limit("checksums"));
+            return self.end(index, DisconnectReason::Limit("checksums"));
         }
         connection.checksums.push(report);
         let differs = self.memory.checksums.known(&file.key).filter(|&known| known != reported);
@@ -206,9 +210,8 @@ impl Server {
                     reported,
                 });
             }
-            (Some(_), ChecksumPolicy::Enforce) => {
-                self.end(index, Ending::Checksum { file, problem: "is not the known file" })
-            }
+            (Some(_), ChecksumPolicy::Enforce) => self
+                .end(index, DisconnectReason::Checksum { file, problem: "is not the known file" }),
             _ => {}
         }
     }
@@ -223,8 +226,10 @@ impl Server {
         only_theirs.retain(|theirs| !shared.iter().any(|it| same(it, theirs)));
         let missing = only_ours.iter().find(|file| self.memory.checksums.known(file).is_some());
         if let (Some(file), ChecksumPolicy::Enforce) = (missing, self.rules.config.checksums) {
-            return self
-                .end(index, Ending::Checksum { file: file.clone(), problem: "was not reported" });
+            return self.end(
+                index,
+                DisconnectReason::Checksum { file: file.clone(), problem: "was not reported" },
+            );
         }
         let who = connection.who();
         connection.step_since = now;
@@ -252,7 +257,7 @@ impl Server {
     }
 
     /// Frees the seat and tells the client why. The connection lingers until that is acked.
-    pub(super) fn end(&mut self, index: usize, ending: Ending) {
+    pub(super) fn end(&mut self, index: usize, ending: DisconnectReason) {
         let connection = &mut self.connections[index];
         if matches!(connection.standing, Standing::Closing { .. }) {
             return;
@@ -261,8 +266,13 @@ impl Server {
         let place =
             std::mem::replace(&mut connection.standing, Standing::Closing { until }).place();
         let (who, peer) = (connection.who(), connection.peer);
-        if matches!(ending, Ending::Quit | Ending::Silent | Ending::Restarted | Ending::Late { .. })
-            && let Some(verdict) = connection.progress.finish()
+        if matches!(
+            ending,
+            DisconnectReason::Quit
+                | DisconnectReason::Silent
+                | DisconnectReason::Restarted
+                | DisconnectReason::Late { .. }
+        ) && let Some(verdict) = connection.progress.finish()
         {
             self.events.push(Event::Stalled { who: who.clone(), verdict });
         }
@@ -288,7 +298,7 @@ impl Server {
     /// Moves another connection into `index`.
     pub(super) fn forget(&mut self, index: usize) {
         if let Some((peer, connection)) = self.connections.swap_remove_index(index) {
-            self.handshakes.remove(&(connection.link.is_proven(), connection.id));
+            self.handshakes.remove(&(connection.link.is_verified(), connection.id));
             self.events.push(Event::Forgotten { peer });
         }
     }

@@ -7,22 +7,22 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::event::Who;
-use super::pulse::Pulse;
-use super::{Ending, Progress};
-use crate::base::{Allowance, Moment};
-use crate::config::Limits;
-use crate::control::{Handshake, ReportedFile, Step};
-use crate::game::{Rulebook, SeatRef};
-use crate::link::{HEADER_BYTES, Link, LinkFault};
+use super::liveness::Liveness;
+use super::{DisconnectReason, Progress};
+use crate::base::{Moment, TokenBucket};
+use crate::game::{BoundSettings, SeatRef};
 use crate::replicate::View;
-use crate::wire::ChannelId;
+use crate::settings::config::Limits;
+use crate::ue3::handshake::{Handshake, HandshakeState, ReportedFile};
+use crate::ue3::link::{HEADER_BYTES, Link, LinkError};
+use crate::ue3::wire::ChannelId;
 
 /// How long a last FAILURE is resent for.
 pub(super) const LINGER: Duration = Duration::from_secs(5);
 /// After lag, this many seconds' worth of datagrams may arrive at once.
 const BURST_SECONDS: f32 = 2.0;
 /// A client has only three lines to say before it is admitted, and handshakes are cheap to forge.
-const MOST_EARLY_IN_HANDSHAKE: usize = 8;
+const MAX_EARLY_IN_HANDSHAKE: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -86,9 +86,9 @@ pub(super) struct Connection {
     pub id: ConnectionId,
     pub peer: SocketAddr,
     pub link: Link,
-    pub pulse: Pulse,
+    pub liveness: Liveness,
     pub standing: Standing,
-    pub datagrams: Allowance,
+    pub datagrams: TokenBucket,
     pub traffic: Traffic,
     pub progress: Progress,
     pub handshake: Handshake,
@@ -101,19 +101,19 @@ pub(super) struct Connection {
 }
 
 impl Connection {
-    pub fn new(id: ConnectionId, peer: SocketAddr, rules: &Rulebook, now: Moment) -> Self {
+    pub fn new(id: ConnectionId, peer: SocketAddr, rules: &BoundSettings, now: Moment) -> Self {
         let limits = &rules.config.limits;
         let rate = limits.datagrams_a_second as f32;
-        let most_early = limits.early_bunches.min(MOST_EARLY_IN_HANDSHAKE);
-        let mut link = Link::new(rules.profile.wire, most_early, now).distrusting();
+        let max_early = limits.early_bunches.min(MAX_EARLY_IN_HANDSHAKE);
+        let mut link = Link::new(rules.profile.wire, max_early, now).unverified();
         link.limit_rate(limits.max_netspeed, rules.config.tick(), now);
         Self {
             id,
             peer,
             link,
-            pulse: Pulse::new(now),
+            liveness: Liveness::new(now),
             standing: Standing::Greeting,
-            datagrams: Allowance::new(rate, rate * BURST_SECONDS, now),
+            datagrams: TokenBucket::new(rate, rate * BURST_SECONDS, now),
             traffic: Traffic { since: now, ..Traffic::default() },
             progress: Progress::new(now),
             handshake: Handshake::default(),
@@ -129,7 +129,7 @@ impl Connection {
         Who { id: self.id, peer: self.peer, name: self.name.clone() }
     }
 
-    pub fn overrun(&self, limits: &Limits, now: Moment) -> Option<Ending> {
+    pub fn overrun(&self, limits: &Limits, now: Moment) -> Option<DisconnectReason> {
         let is_late = |allowed| now >= self.step_since + allowed;
         let waiting = if let Standing::Playing { view, .. } = &self.standing {
             view.calls_waiting()
@@ -138,19 +138,19 @@ impl Connection {
         };
         match (self.handshake.step(), &self.standing) {
             _ if self.link.unacked() + waiting > limits.unacked_bunches => {
-                Some(Ending::Link(LinkFault::TooManyUnacked))
+                Some(DisconnectReason::Link(LinkError::TooManyUnacked))
             }
-            (Step::Joined, _) if self.link.silence(now) >= limits.silence_seconds.0 => {
-                Some(Ending::Silent)
+            (HandshakeState::Joined, _) if self.link.silence(now) >= limits.silence_seconds.0 => {
+                Some(DisconnectReason::Silent)
             }
-            (Step::Joined, Standing::Visiting) => {
-                is_late(limits.load_seconds).then_some(Ending::NoGameFiles)
+            (HandshakeState::Joined, Standing::Visiting) => {
+                is_late(limits.load_seconds).then_some(DisconnectReason::NoGameFiles)
             }
-            (Step::Joined, _) => None,
-            (Step::Loading { .. }, _) => {
-                is_late(limits.load_seconds).then_some(Ending::Late { line: "JOIN" })
+            (HandshakeState::Joined, _) => None,
+            (HandshakeState::Loading { .. }, _) => {
+                is_late(limits.load_seconds).then_some(DisconnectReason::Late { line: "JOIN" })
             }
-            _ => is_late(limits.login_seconds).then_some(Ending::Late { line: "LOGIN" }),
+            _ => is_late(limits.login_seconds).then_some(DisconnectReason::Late { line: "LOGIN" }),
         }
     }
 

@@ -6,11 +6,11 @@ use std::net::SocketAddr;
 
 use serde::Serialize;
 
-use super::{ConnectionId, Order, Verdict};
+use super::{AdminCommand, ConnectionId, Diagnosis};
 use crate::base::Moment;
 use crate::base::text::Escaped;
-use crate::game::{MatchId, News, Refusal};
-use crate::link::LinkFault;
+use crate::game::{MatchEvent, MatchId, Refusal};
+use crate::ue3::link::LinkError;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Who {
@@ -30,7 +30,7 @@ impl fmt::Display for Who {
 
 /// Why a connection ended, worded for the log and for the client's FAILURE line alike.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum Ending {
+pub enum DisconnectReason {
     #[error("the client quit")]
     Quit,
     #[error("the client fell silent")]
@@ -64,10 +64,10 @@ pub enum Ending {
     #[error("LIMIT: too many {0}")]
     Limit(&'static str),
     #[error("LIMIT: {0}")]
-    Link(LinkFault),
+    Link(LinkError),
 }
 
-impl Ending {
+impl DisconnectReason {
     /// Whether anyone is left to send a FAILURE to.
     pub(super) fn is_told(&self) -> bool {
         !matches!(self, Self::Quit | Self::Silent | Self::Restarted | Self::CrowdedOut)
@@ -93,7 +93,7 @@ pub enum Event {
     },
     Ended {
         who: Who,
-        ending: Ending,
+        ending: DisconnectReason,
         had_seat: bool,
     },
     /// Nothing more is sent to the address.
@@ -102,7 +102,7 @@ pub enum Event {
     },
     Stalled {
         who: Who,
-        verdict: Verdict,
+        verdict: Diagnosis,
     },
     ChecksumDiffers {
         who: Who,
@@ -120,12 +120,12 @@ pub enum Event {
     BansChanged,
     Match {
         id: MatchId,
-        news: News,
+        news: MatchEvent,
     },
     /// An order was carried out, in one match or in the whole server.
-    Ordered {
+    Commanded {
         at: Moment,
-        order: Order,
+        order: AdminCommand,
         in_match: Option<MatchId>,
     },
 }

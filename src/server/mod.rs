@@ -4,9 +4,9 @@ mod admission;
 mod calls;
 mod connection;
 mod event;
+mod liveness;
 mod orders;
 mod progress;
-mod pulse;
 mod receive;
 mod status;
 mod verdict;
@@ -16,22 +16,22 @@ use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use calls::{Trouble, read_client_call};
+pub use calls::{RpcError, read_client_call};
 pub use connection::ConnectionId;
-pub use event::{Counters, Ending, Event};
+pub use event::{Counters, DisconnectReason, Event};
 use indexmap::IndexMap;
-pub use orders::{Order, OrderError, Reply};
+pub use liveness::Liveness;
+pub use orders::{AdminCommand, CommandError, Reply};
 pub use progress::{Progress, Stage};
-pub use pulse::Pulse;
 pub use status::Status;
-pub use verdict::Verdict;
+pub use verdict::Diagnosis;
 
 use self::connection::{Connection, Standing};
-use crate::base::{Allowance, Moment};
-use crate::control::ChecksumLedger;
-use crate::game::{ArenaId, Mail, MatchId, Matchmaker, News, Placement, Rulebook};
-use crate::link::Workbench;
-use crate::wire::BitWriter;
+use crate::base::{Moment, TokenBucket};
+use crate::game::{ArenaId, BoundSettings, Mail, MatchEvent, MatchId, Matchmaker, Placement};
+use crate::ue3::handshake::ChecksumLedger;
+use crate::ue3::link::PacketBuffer;
+use crate::ue3::wire::BitWriter;
 
 /// How often pings are published and idle tables are swept.
 const CHORES: Duration = Duration::from_secs(2);
@@ -40,7 +40,7 @@ const CHAT_LINES_KEPT: usize = 100;
 /// What the server keeps across restarts.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Memory {
+pub struct PersistentState {
     pub checksums: ChecksumLedger,
     pub bans: BTreeSet<IpAddr>,
 }
@@ -52,13 +52,13 @@ pub struct Memory {
 /// [`Server::events`]. The same inputs always give the same bytes.
 #[derive(Debug)]
 pub struct Server {
-    rules: Arc<Rulebook>,
-    memory: Memory,
+    rules: Arc<BoundSettings>,
+    memory: PersistentState,
     matchmaker: Matchmaker,
     connections: IndexMap<SocketAddr, Connection, foldhash::fast::RandomState>,
     /// Connections that are not admitted, those that never acked first and then the oldest.
     handshakes: BTreeMap<(bool, ConnectionId), SocketAddr>,
-    wrong_keys: HashMap<IpAddr, Allowance>,
+    wrong_keys: HashMap<IpAddr, TokenBucket>,
     last_connection: ConnectionId,
     is_closing: bool,
     now: Moment,
@@ -69,12 +69,12 @@ pub struct Server {
     events: Vec<Event>,
     mail: Mail,
     heard: receive::Scratch,
-    bench: Workbench,
+    buffer: PacketBuffer,
     scratch: BitWriter,
 }
 
 impl Server {
-    pub fn new(rules: Arc<Rulebook>, memory: Memory, seed: u64) -> Self {
+    pub fn new(rules: Arc<BoundSettings>, memory: PersistentState, seed: u64) -> Self {
         let mut server = Self {
             matchmaker: Matchmaker::new(rules.clone(), seed),
             connections: IndexMap::default(),
@@ -90,16 +90,16 @@ impl Server {
             events: Vec::new(),
             mail: Mail::default(),
             heard: receive::Scratch::default(),
-            bench: Workbench::default(),
+            buffer: PacketBuffer::default(),
             scratch: BitWriter::default(),
             memory,
             rules: rules.clone(),
         };
         if !rules.config.reservations.is_empty() {
             let (party, placement) = (rules.config.reservations.clone(), Placement::default());
-            let order = Order::Reserve { party, placement, standing: true };
+            let order = AdminCommand::Reserve { party, placement, standing: true };
             server
-                .handle_order(Moment::START, order)
+                .handle_command(Moment::START, order)
                 .expect("the rulebook has checked these reservations");
         }
         server
@@ -110,11 +110,11 @@ impl Server {
         self.matchmaker.confine_to(only);
     }
 
-    pub fn rules(&self) -> &Arc<Rulebook> {
+    pub fn rules(&self) -> &Arc<BoundSettings> {
         &self.rules
     }
 
-    pub fn memory(&self) -> &Memory {
+    pub fn memory(&self) -> &PersistentState {
         &self.memory
     }
 
@@ -203,12 +203,18 @@ impl Server {
                 if let Some(game) = self.matchmaker.get(place.in_match) =>
             {
                 let waiting = view.calls_waiting();
-                view.flush(&game.world, link, self.now, (&mut self.bench, &mut self.scratch), send);
+                view.flush(
+                    &game.world,
+                    link,
+                    self.now,
+                    (&mut self.buffer, &mut self.scratch),
+                    send,
+                );
                 if view.calls_waiting() < waiting {
                     progress.reach(Stage::Possessed, self.now);
                 }
             }
-            _ => link.flush(self.now, &mut self.bench, send),
+            _ => link.flush(self.now, &mut self.buffer, send),
         }
     }
 
@@ -221,7 +227,7 @@ impl Server {
             }
         }
         for (in_match, news) in self.mail.news.drain(..) {
-            if let News::Chat { speaker, text, team } = news.clone() {
+            if let MatchEvent::Chat { speaker, text, team } = news.clone() {
                 if self.chat.len() == CHAT_LINES_KEPT {
                     self.chat.pop_front();
                 }

@@ -4,18 +4,18 @@ use std::net::{IpAddr, SocketAddr};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Ending, Event, Server};
+use super::{DisconnectReason, Event, Server};
 use crate::base::Moment;
-use crate::config::Dossier;
 use crate::game::{Mail, Match, MatchId, Placement, Refusal, SeatId, SeatRef, Target};
-use crate::schema::Literal;
+use crate::settings::config::Reservation;
+use crate::ue3::schema::Literal;
 
-const MOST_BANS: usize = 10_000;
+const MAX_BANS: usize = 10_000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Order {
+pub enum AdminCommand {
     Reserve {
-        party: Vec<Dossier>,
+        party: Vec<Reservation>,
         placement: Placement,
         standing: bool,
     },
@@ -68,7 +68,7 @@ pub enum Order {
 pub type Reply = Vec<SeatRef>;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum OrderError {
+pub enum CommandError {
     #[error("{0}")]
     NotFound(String),
     /// It cannot be done as things stand.
@@ -78,7 +78,7 @@ pub enum OrderError {
     Invalid(String),
 }
 
-impl From<Refusal> for OrderError {
+impl From<Refusal> for CommandError {
     fn from(refusal: Refusal) -> Self {
         match refusal {
             Refusal::NoMatch(_) => Self::NotFound(refusal.to_string()),
@@ -90,91 +90,98 @@ impl From<Refusal> for OrderError {
 }
 
 impl Server {
-    pub fn handle_order(&mut self, now: Moment, order: Order) -> Result<Reply, OrderError> {
+    pub fn handle_command(
+        &mut self,
+        now: Moment,
+        order: AdminCommand,
+    ) -> Result<Reply, CommandError> {
         self.now = now;
         let mut seats = Reply::new();
         let in_match = self.carry_out(&order, &mut seats)?;
         self.deliver_mail();
-        self.events.push(Event::Ordered { at: now, order, in_match });
+        self.events.push(Event::Commanded { at: now, order, in_match });
         Ok(seats)
     }
 
     /// Returns the match that the order concerned, if just one.
     fn carry_out(
         &mut self,
-        order: &Order,
+        order: &AdminCommand,
         seats: &mut Reply,
-    ) -> Result<Option<MatchId>, OrderError> {
+    ) -> Result<Option<MatchId>, CommandError> {
         let now = self.now;
         let unless = |done: bool, reason: &str| {
-            if done { Ok(()) } else { Err(OrderError::Conflict(reason.into())) }
+            if done { Ok(()) } else { Err(CommandError::Conflict(reason.into())) }
         };
         match order {
-            Order::Reserve { party, .. } if party.is_empty() => {
-                Err(OrderError::Invalid("the party is empty".into()))
+            AdminCommand::Reserve { party, .. } if party.is_empty() => {
+                Err(CommandError::Invalid("the party is empty".into()))
             }
-            Order::Reserve { party, placement, standing } => {
+            AdminCommand::Reserve { party, placement, standing } => {
                 *seats =
                     self.matchmaker.reserve(party, placement, *standing, now, &mut self.mail)?;
                 Ok(seats.first().map(|place| place.in_match))
             }
-            &Order::AddBot { in_match } => self.within(in_match, |game, _| {
+            &AdminCommand::AddBot { in_match } => self.within(in_match, |game, _| {
                 seats.extend(game.add_bot(now).map(|seat| SeatRef { in_match, seat }));
                 unless(!seats.is_empty(), "every seat is taken")
             }),
-            &Order::Release { in_match, seat } => {
+            &AdminCommand::Release { in_match, seat } => {
                 self.release(SeatRef { in_match, seat }).map(|()| Some(in_match))
             }
-            Order::Kick { peer } => {
+            AdminCommand::Kick { peer } => {
                 let index = self.connections.get_index_of(peer);
                 Ok(self.expel(
-                    index
-                        .ok_or_else(|| OrderError::NotFound(format!("{peer} is not connected")))?,
-                    Ending::Kicked,
+                    index.ok_or_else(|| {
+                        CommandError::NotFound(format!("{peer} is not connected"))
+                    })?,
+                    DisconnectReason::Kicked,
                 ))
             }
-            Order::Ban { address } => {
-                unless(self.memory.bans.len() < MOST_BANS, "the list of bans is full")?;
+            AdminCommand::Ban { address } => {
+                unless(self.memory.bans.len() < MAX_BANS, "the list of bans is full")?;
                 self.memory.bans.insert(address.to_canonical());
                 self.events.push(Event::BansChanged);
                 for index in 0..self.connections.len() {
                     if self.connections[index].peer.ip().to_canonical() == address.to_canonical() {
-                        self.expel(index, Ending::Banned);
+                        self.expel(index, DisconnectReason::Banned);
                     }
                 }
                 Ok(None)
             }
-            Order::Unban { address } if self.memory.bans.remove(&address.to_canonical()) => {
+            AdminCommand::Unban { address } if self.memory.bans.remove(&address.to_canonical()) => {
                 self.events.push(Event::BansChanged);
                 Ok(None)
             }
-            Order::Unban { address } => {
-                Err(OrderError::NotFound(format!("{address} is not banned")))
+            AdminCommand::Unban { address } => {
+                Err(CommandError::NotFound(format!("{address} is not banned")))
             }
-            Order::Announce { in_match, text } => {
+            AdminCommand::Announce { in_match, text } => {
                 self.announce(*in_match, text).map(|()| *in_match)
             }
-            Order::Start { in_match } => self.within(*in_match, |game, mail| {
+            AdminCommand::Start { in_match } => self.within(*in_match, |game, mail| {
                 unless(game.start(now, mail), "it is live already")
             }),
-            Order::End { in_match } => self
+            AdminCommand::End { in_match } => self
                 .within(*in_match, |game, mail| unless(game.end(now, mail), "it is over already")),
-            Order::Set { in_match, target, field, value } => self.within(*in_match, |game, _| {
-                game.set_field(*target, field, value).map_err(OrderError::Invalid)
-            }),
-            Order::Call { in_match, target, function, arguments } => {
+            AdminCommand::Set { in_match, target, field, value } => self
+                .within(*in_match, |game, _| {
+                    game.set_field(*target, field, value).map_err(CommandError::Invalid)
+                }),
+            AdminCommand::Call { in_match, target, function, arguments } => {
                 self.within(*in_match, |game, mail| {
-                    game.call(*target, function, arguments, mail).map_err(OrderError::Invalid)
+                    game.call(*target, function, arguments, mail).map_err(CommandError::Invalid)
                 })
             }
-            Order::SkipTo(moment) => {
+            AdminCommand::SkipTo(moment) => {
                 self.next_tick =
                     self.next_tick.max(moment.next_multiple_of(self.rules.config.tick()));
                 Ok(None)
             }
-            Order::Shutdown => {
+            AdminCommand::Shutdown => {
                 self.is_closing = true;
-                (0..self.connections.len()).for_each(|index| self.end(index, Ending::Shutdown));
+                (0..self.connections.len())
+                    .for_each(|index| self.end(index, DisconnectReason::Shutdown));
                 Ok(None)
             }
         }
@@ -183,23 +190,23 @@ impl Server {
     fn within(
         &mut self,
         id: MatchId,
-        act: impl FnOnce(&mut Match, &mut Mail) -> Result<(), OrderError>,
-    ) -> Result<Option<MatchId>, OrderError> {
+        act: impl FnOnce(&mut Match, &mut Mail) -> Result<(), CommandError>,
+    ) -> Result<Option<MatchId>, CommandError> {
         act(self.matchmaker.get_mut(id).ok_or(Refusal::NoMatch(id))?, &mut self.mail)
             .map(|()| Some(id))
     }
 
-    fn release(&mut self, place: SeatRef) -> Result<(), OrderError> {
+    fn release(&mut self, place: SeatRef) -> Result<(), CommandError> {
         let seat = self.matchmaker.get(place.in_match).and_then(|game| game.seat(place.seat));
-        let seat = seat.ok_or_else(|| OrderError::NotFound("there is no such seat".into()))?;
+        let seat = seat.ok_or_else(|| CommandError::NotFound("there is no such seat".into()))?;
         if let Some(index) = seat.peer().and_then(|peer| self.connections.get_index_of(&peer)) {
-            self.expel(index, Ending::Kicked);
+            self.expel(index, DisconnectReason::Kicked);
         } else if !self
             .matchmaker
             .get_mut(place.in_match)
             .is_some_and(|game| game.dismiss(place.seat))
         {
-            return Err(OrderError::Conflict(
+            return Err(CommandError::Conflict(
                 "a reservation from the config stays; remove it there".into(),
             ));
         }
@@ -207,7 +214,7 @@ impl Server {
     }
 
     /// Ends the connection and takes its seat away, so that there is no grace to return in.
-    fn expel(&mut self, index: usize, ending: Ending) -> Option<MatchId> {
+    fn expel(&mut self, index: usize, ending: DisconnectReason) -> Option<MatchId> {
         let place = self.connections[index].standing.place();
         self.end(index, ending);
         let place = place?;
@@ -215,13 +222,13 @@ impl Server {
         Some(place.in_match)
     }
 
-    fn announce(&mut self, only: Option<MatchId>, text: &str) -> Result<(), OrderError> {
+    fn announce(&mut self, only: Option<MatchId>, text: &str) -> Result<(), CommandError> {
         if let Some(id) = only {
             self.matchmaker.get(id).ok_or(Refusal::NoMatch(id))?;
         }
         let games = || self.matchmaker.matches().filter(|game| only.is_none_or(|id| id == game.id));
         if !games().all(|game| game.can_announce(text, self.now)) {
-            return Err(OrderError::Invalid(
+            return Err(CommandError::Invalid(
                 "the text is empty or too long for one chat line".into(),
             ));
         }

@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::Verdict;
+use super::Diagnosis;
 use crate::base::Moment;
-use crate::profile::Meaning;
+use crate::settings::profile::RpcHandler;
 
 /// Fewer dual moves in a row than this are ordinary on a bad link.
 const MANY_DUAL_MOVES: u32 = 20;
@@ -37,8 +37,8 @@ pub struct Progress {
     spectated_at: Option<Moment>,
     /// When the present run of dual moves began, when it was last added to, and its length.
     dual_run: Option<(Moment, Moment, u32)>,
-    given: Vec<Discriminant<Verdict>>,
-    latest: Option<Verdict>,
+    given: Vec<Discriminant<Diagnosis>>,
+    latest: Option<Diagnosis>,
 }
 
 impl Progress {
@@ -61,7 +61,7 @@ impl Progress {
     }
 
     /// The newest verdict, unless the client has got further since.
-    pub fn verdict(&self) -> Option<&Verdict> {
+    pub fn verdict(&self) -> Option<&Diagnosis> {
         self.latest.as_ref()
     }
 
@@ -72,10 +72,10 @@ impl Progress {
             self.latest.take_if(|verdict| {
                 matches!(
                     verdict,
-                    Verdict::HungUpOnUses { .. }
-                        | Verdict::NoControllerCall
-                        | Verdict::StillSpectating
-                        | Verdict::NoMoves
+                    Diagnosis::HungUpOnUses { .. }
+                        | Diagnosis::NoControllerCall
+                        | Diagnosis::StillSpectating
+                        | Diagnosis::NoMoves
                 )
             });
         }
@@ -96,11 +96,11 @@ impl Progress {
     }
 
     #[inline]
-    pub fn note_call<P>(&mut self, meaning: Option<&Meaning<P>>, now: Moment) {
+    pub fn note_call<P>(&mut self, meaning: Option<&RpcHandler<P>>, now: Moment) {
         self.has_called = true;
         match meaning {
-            Some(Meaning::Spectating) => self.spectated_at = Some(now),
-            Some(Meaning::Move { dual, .. }) => {
+            Some(RpcHandler::Spectating) => self.spectated_at = Some(now),
+            Some(RpcHandler::Move { dual, .. }) => {
                 self.reach(Stage::Walking, now);
                 let (began, _, length) = self.dual_run.unwrap_or((now, now, 0));
                 self.dual_run = dual.then_some((began, now, length.saturating_add(1)));
@@ -110,7 +110,7 @@ impl Progress {
     }
 
     /// Returns the verdict if none of its kind was given before.
-    pub fn report(&mut self, verdict: Verdict) -> Option<Verdict> {
+    pub fn report(&mut self, verdict: Diagnosis) -> Option<Diagnosis> {
         // A call that cannot be read is still a call, and says more than its absence would.
         self.has_called = true;
         if self.given.contains(&discriminant(&verdict)) {
@@ -121,45 +121,50 @@ impl Progress {
         Some(verdict)
     }
 
-    /// A new verdict, if something that should have happened within `patience` has not.
+    /// A new verdict, if something that should have happened within `timeout` has not.
     #[inline]
-    pub fn check(&mut self, now: Moment, silence: Duration, patience: Duration) -> Option<Verdict> {
+    pub fn check(
+        &mut self,
+        now: Moment,
+        silence: Duration,
+        timeout: Duration,
+    ) -> Option<Diagnosis> {
         let verdict = match self.stage {
             Stage::Hello => return None,
             Stage::Walking => {
                 let (began, last, length) = self.dual_run?;
-                (length >= MANY_DUAL_MOVES && last.since(began) >= patience)
-                    .then_some(Verdict::OnlyDualMoves)?
+                (length >= MANY_DUAL_MOVES && last.since(began) >= timeout)
+                    .then_some(Diagnosis::OnlyDualMoves)?
             }
-            Stage::Loading => self.hung_up().filter(|_| silence >= patience)?,
+            Stage::Loading => self.hung_up().filter(|_| silence >= timeout)?,
             _ if !self.has_called => {
-                (now.since(self.joined_at?) >= patience).then_some(Verdict::NoControllerCall)?
+                (now.since(self.joined_at?) >= timeout).then_some(Diagnosis::NoControllerCall)?
             }
             Stage::Joined => return None,
             Stage::Possessed
-                if self.spectated_at.is_some_and(|at| at.since(self.since) >= patience) =>
+                if self.spectated_at.is_some_and(|at| at.since(self.since) >= timeout) =>
             {
-                Verdict::StillSpectating
+                Diagnosis::StillSpectating
             }
-            Stage::Possessed => (self.latest.is_none() && now.since(self.since) >= patience * 4)
-                .then_some(Verdict::NoMoves)?,
+            Stage::Possessed => (self.latest.is_none() && now.since(self.since) >= timeout * 4)
+                .then_some(Diagnosis::NoMoves)?,
         };
         self.report(verdict)
     }
 
     /// The client has quit or timed out.
-    pub fn finish(&mut self) -> Option<Verdict> {
+    pub fn finish(&mut self) -> Option<Diagnosis> {
         let verdict = match self.stage {
-            Stage::Loading => self.hung_up().unwrap_or(Verdict::NeverJoined),
+            Stage::Loading => self.hung_up().unwrap_or(Diagnosis::NeverJoined),
             Stage::Joined | Stage::Possessed if self.joined_at.is_some() && !self.has_called => {
-                Verdict::NoControllerCall
+                Diagnosis::NoControllerCall
             }
             _ => return None,
         };
         self.report(verdict)
     }
 
-    fn hung_up(&self) -> Option<Verdict> {
-        self.unanswered.front().map(|package| Verdict::HungUpOnUses { package: package.clone() })
+    fn hung_up(&self) -> Option<Diagnosis> {
+        self.unanswered.front().map(|package| Diagnosis::HungUpOnUses { package: package.clone() })
     }
 }

@@ -7,10 +7,10 @@ use serde::Serialize;
 
 use super::connection::{Connection, Standing};
 use super::{ConnectionId, Counters, Server, Stage};
-use crate::base::{Moment, Point, VERSION};
-use crate::config::{AvatarId, GroupId, TeamId};
-use crate::control::Seen;
+use crate::base::{Moment, VERSION, Vec3};
 use crate::game::{Control, Match, MatchId, Phase, Seat, SeatId};
+use crate::settings::config::{AvatarId, GroupId, TeamId};
+use crate::ue3::handshake::Seen;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Status {
@@ -52,7 +52,7 @@ pub struct SeatStatus {
     /// `placeholder`, `arriving`, `player` or `bot`.
     pub control: &'static str,
     pub connection: Option<ConnectionId>,
-    pub location: Point,
+    pub location: Vec3,
     pub yaw: u16,
 }
 
@@ -141,8 +141,8 @@ impl Server {
             id: seat.id,
             name: seat.name.clone(),
             team: seat.team,
-            group: seat.dossier.group,
-            avatar_id: seat.dossier.avatar_id,
+            group: seat.reservation.group,
+            avatar_id: seat.reservation.avatar_id,
             control: match seat.control {
                 Control::Placeholder { .. } => "placeholder",
                 Control::Arriving { .. } => "arriving",

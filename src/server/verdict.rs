@@ -1,10 +1,10 @@
 //! What a stall looks like, what it means and what to try.
 
-use super::Trouble;
-use crate::schema::{Class, Field};
+use super::RpcError;
+use crate::ue3::schema::{Class, Field};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Verdict {
+pub enum Diagnosis {
     #[error(
         "hung up after the USES line for {package}, the first without a HAVE. A client does that when a package's id is \
          not its own. Check that --game is the client's own install, look for `error USES` in the launcher's log, and \
@@ -53,11 +53,11 @@ pub enum Verdict {
     EndsMidField { class: String, field: String },
 }
 
-impl Verdict {
-    pub fn of_trouble(trouble: Trouble, class: &Class) -> Option<Self> {
+impl Diagnosis {
+    pub fn of_trouble(trouble: RpcError, class: &Class) -> Option<Self> {
         match trouble {
-            Trouble::UnknownCoding => None,
-            Trouble::WrongHandle(handle) => {
+            RpcError::UnknownCoding => None,
+            RpcError::WrongHandle(handle) => {
                 let what = match class.fields.get(handle as usize) {
                     None => "out of range".into(),
                     Some(Field::Property(property)) => format!("the property {}", property.name),
@@ -67,7 +67,7 @@ impl Verdict {
                 };
                 Some(Self::WrongHandle { class: class.path.clone(), handle, what })
             }
-            Trouble::Garbled(handle) => {
+            RpcError::Garbled(handle) => {
                 let field =
                     handle.and_then(|handle| class.field(handle)).map_or("a handle", Field::name);
                 Some(Self::EndsMidField { class: class.path.clone(), field: field.into() })

@@ -3,7 +3,7 @@ use std::net::{TcpListener, UdpSocket};
 use serde_json::json;
 
 use crate::player::Player;
-use crate::rig::Rig;
+use crate::server::TestServer;
 use crate::support::{Home, eventually};
 
 /// Each route in the documentation, with its variable parts filled in.
@@ -25,17 +25,17 @@ fn documented_routes() -> Vec<(&'static str, String)> {
 
 #[test]
 fn every_documented_route_exists_and_needs_the_token() {
-    let (rig, routes) = (Rig::start(&[]), documented_routes());
+    let (server, routes) = (TestServer::start(&[]), documented_routes());
     assert_eq!(routes.len(), 21);
-    let longer = format!("Bearer {}0", rig.token);
-    let shorter = format!("Bearer {}", &rig.token[1..]);
+    let longer = format!("Bearer {}0", server.token);
+    let shorter = format!("Bearer {}", &server.token[1..]);
     for (method, path) in routes {
-        rig.raw(method, &path, &[], "").refused(401, "token");
-        rig.raw(method, &format!("{path}?token="), &[], "").refused(401, "token");
-        for wrong in ["Bearer", &longer, &shorter, &rig.token] {
-            rig.raw(method, &path, &[("Authorization", wrong)], "").refused(401, "token");
+        server.raw(method, &path, &[], "").refused(401, "token");
+        server.raw(method, &format!("{path}?token="), &[], "").refused(401, "token");
+        for wrong in ["Bearer", &longer, &shorter, &server.token] {
+            server.raw(method, &path, &[("Authorization", wrong)], "").refused(401, "token");
         }
-        let reply = rig.raw(method, &format!("{path}?token={}", rig.token), &[], "");
+        let reply = server.raw(method, &format!("{path}?token={}", server.token), &[], "");
         assert!(![401, 405].contains(&reply.status), "{method} {path}");
         assert!(!reply.text().contains("no such route"), "{method} {path}");
     }
@@ -43,36 +43,37 @@ fn every_documented_route_exists_and_needs_the_token() {
 
 #[test]
 fn foreign_hosts_and_origins_are_refused_even_with_the_token() {
-    let rig = Rig::with_config(r#"(public_address: "fury.example:7777")"#);
-    let (api, own) = (format!("/api/bans?token={}", rig.token), format!("http://{}", rig.admin));
+    let server = TestServer::with_config(r#"(public_address: "fury.example:7777")"#);
+    let (api, own) =
+        (format!("/api/bans?token={}", server.token), format!("http://{}", server.admin));
     for path in ["/", &api] {
         for host in ["localhost:1", "[::1]:7777", "fury.example"] {
-            assert_eq!(rig.raw("GET", path, &[("Host", host)], "").status, 200, "{host}");
+            assert_eq!(server.raw("GET", path, &[("Host", host)], "").status, 200, "{host}");
         }
         for host in ["other.example", "localhost.example", "192.0.2.1:7777"] {
-            rig.raw("GET", path, &[("Host", host)], "").refused(403, "Host");
+            server.raw("GET", path, &[("Host", host)], "").refused(403, "Host");
         }
     }
     let ban = r#"{"address": "192.0.2.1"}"#;
     for origin in ["http://other.example", "null", "http://127.0.0.1:1", &format!("{own}.example")]
     {
-        rig.raw("POST", &api, &[("Origin", origin)], ban).refused(403, "Origin");
+        server.raw("POST", &api, &[("Origin", origin)], ban).refused(403, "Origin");
     }
-    assert_eq!(rig.get("/api/bans"), json!([]));
-    rig.raw("POST", &api, &[("Origin", &own)], ban).expect(204);
+    assert_eq!(server.get("/api/bans"), json!([]));
+    server.raw("POST", &api, &[("Origin", &own)], ban).expect(204);
 }
 
 #[test]
 fn a_body_has_a_size_limit() {
-    let rig = Rig::start(&[]);
+    let server = TestServer::start(&[]);
     let padded = |length: usize| format!("{{{}}}", " ".repeat(length - 2));
-    rig.send("POST", "/api/reservations", &padded(65_536)).expect(201);
-    rig.send("POST", "/api/reservations", &padded(65_537)).refused(413, "65536 bytes");
+    server.send("POST", "/api/reservations", &padded(65_536)).expect(201);
+    server.send("POST", "/api/reservations", &padded(65_537)).refused(413, "65536 bytes");
 }
 
 #[test]
 fn bad_requests_are_refused_in_json_and_change_nothing() {
-    let rig = Rig::start(&[]);
+    let server = TestServer::start(&[]);
     let deep = format!(r#"{{"name": {}"#, "[".repeat(10_000));
     let crowd = json!({ "party": vec![json!({}); 5000] }).to_string();
     for (body, words) in [
@@ -90,34 +91,34 @@ fn bad_requests_are_refused_in_json_and_change_nothing() {
         (r#"{"map": "Nowhere"}"#, "Practice_Yard"),
         (r#"{"match": 1, "map": "Practice_Yard"}"#, "either"),
     ] {
-        rig.send("POST", "/api/reservations", body).refused(400, words);
+        server.send("POST", "/api/reservations", body).refused(400, words);
     }
-    rig.post("/api/matches/1/start", json!({ "now": true })).refused(400, "now");
-    rig.post("/api/bans", json!({ "address": "Wren" })).refused(400, "IP address");
-    rig.send("GET", "/api/matches/one", "").refused(400, "one");
-    rig.send("GET", "/api/matches/1", "").refused(404, "no match 1");
-    rig.send("GET", "/api/nothing", "").refused(404, "no such route");
-    rig.send("DELETE", "/api/status", "").refused(405, "method");
-    assert_eq!(rig.get("/api/matches"), json!([]));
+    server.post("/api/matches/1/start", json!({ "now": true })).refused(400, "now");
+    server.post("/api/bans", json!({ "address": "Wren" })).refused(400, "IP address");
+    server.send("GET", "/api/matches/one", "").refused(400, "one");
+    server.send("GET", "/api/matches/1", "").refused(404, "no match 1");
+    server.send("GET", "/api/nothing", "").refused(404, "no such route");
+    server.send("DELETE", "/api/status", "").refused(405, "method");
+    assert_eq!(server.get("/api/matches"), json!([]));
 }
 
 #[test]
 fn the_page_is_locked_down_and_only_its_files_are_cached() {
-    let rig = Rig::start(&[]);
+    let server = TestServer::start(&[]);
     for reply in [
-        rig.raw("GET", "/", &[], ""),
-        rig.raw("GET", "/metrics", &[], ""),
-        rig.send("GET", "/api/status", ""),
+        server.raw("GET", "/", &[], ""),
+        server.raw("GET", "/metrics", &[], ""),
+        server.send("GET", "/api/status", ""),
     ] {
         let policy = reply.headers["content-security-policy"].to_str().unwrap();
         assert!(policy.starts_with("default-src 'none'") && !policy.contains("unsafe"), "{policy}");
         assert_eq!(reply.headers["x-content-type-options"], "nosniff");
         assert_eq!(reply.headers["cache-control"], "no-store");
     }
-    let script = rig.raw("GET", "/main.js", &[], "");
+    let script = server.raw("GET", "/main.js", &[], "");
     let tag = script.headers["etag"].to_str().unwrap();
-    assert_eq!(rig.raw("GET", "/main.js", &[("If-None-Match", tag)], "").status, 304);
-    assert_eq!(rig.raw("GET", "/plot.js", &[("If-None-Match", tag)], "").status, 200);
+    assert_eq!(server.raw("GET", "/main.js", &[("If-None-Match", tag)], "").status, 304);
+    assert_eq!(server.raw("GET", "/plot.js", &[("If-None-Match", tag)], "").status, 200);
 }
 
 #[test]

@@ -3,13 +3,13 @@
 // A helper that panics fails its test.
 #![allow(clippy::unwrap_used)]
 
+mod actions;
 mod commands;
 mod guards;
-mod orders;
 mod page;
 mod player;
 mod reading;
-mod rig;
+mod server;
 #[path = "../support/mod.rs"]
 mod support;
 mod webdriver;

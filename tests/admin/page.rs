@@ -1,14 +1,14 @@
 use serde_json::json;
 
 use crate::player::Player;
-use crate::rig::Rig;
+use crate::server::TestServer;
 use crate::webdriver::Browser;
 
 const MARKUP: &str = "<img src=x onerror=window.hit=1>";
 
-fn open(rig: &Rig) -> Browser {
+fn open(server: &TestServer) -> Browser {
     let browser = Browser::start();
-    browser.open(&format!("http://{}/?token={}", rig.admin, rig.token));
+    browser.open(&format!("http://{}/?token={}", server.admin, server.token));
     browser.sees("#link", "Connected");
     browser
 }
@@ -16,9 +16,9 @@ fn open(rig: &Rig) -> Browser {
 #[test]
 #[ignore = "needs Chromium"]
 fn a_seat_is_reserved_claimed_walked_and_kicked() {
-    let rig = Rig::start(&[]);
-    let browser = open(&rig);
-    assert_eq!(browser.eval("location.href"), format!("http://{}/", rig.admin));
+    let server = TestServer::start(&[]);
+    let browser = open(&server);
+    assert_eq!(browser.eval("location.href"), format!("http://{}/", server.admin));
     browser.sees("#no-match", "No match is open");
 
     browser.click("#reserve-open");
@@ -33,7 +33,7 @@ fn a_seat_is_reserved_claimed_walked_and_kicked() {
     browser.click("#reserve-close");
     browser.sees("#plot .pawn[data-control=placeholder]", "Wren");
 
-    let mut client = rig.walker(&["--key", line.split_once("?SessionKey=").unwrap().1]);
+    let mut client = server.walker(&["--key", line.split_once("?SessionKey=").unwrap().1]);
     browser.sees("#plot .pawn[data-control=player]", "Wren");
     browser.sees("#connections .progress", "Walking");
     let place = "document.querySelector('#plot .pawn').getBoundingClientRect().x";
@@ -48,11 +48,11 @@ fn a_seat_is_reserved_claimed_walked_and_kicked() {
 #[test]
 #[ignore = "needs Chromium"]
 fn names_and_chat_stay_text() {
-    let rig = Rig::start(&[]);
-    let browser = open(&rig);
-    let mut player = Player::join(rig.game, &format!("?Name={MARKUP}"));
+    let server = TestServer::start(&[]);
+    let browser = open(&server);
+    let mut player = Player::join(server.game, &format!("?Name={MARKUP}"));
     assert!(player.client.say(MARKUP, false));
-    player.until("the line to arrive", |_| rig.get("/api/status")["chat"].get(0).cloned());
+    player.until("the line to arrive", |_| server.get("/api/status")["chat"].get(0).cloned());
     for selector in ["#plot .tag", "#seats li", "#connections .who", "#chat b", "#chat bdi"] {
         browser.sees(selector, MARKUP);
     }
@@ -66,9 +66,9 @@ fn names_and_chat_stay_text() {
 #[test]
 #[ignore = "needs Chromium"]
 fn the_buttons_run_a_match() {
-    let rig = Rig::start(&[]);
-    let browser = open(&rig);
-    let client = rig.walker(&[]);
+    let server = TestServer::start(&[]);
+    let browser = open(&server);
+    let client = server.walker(&[]);
     browser.click("#add-bot");
     browser.sees("#plot .pawn[data-control=bot]", "");
     browser.click("#start");
@@ -84,26 +84,26 @@ fn the_buttons_run_a_match() {
     client.wait_for("BANNED");
     browser.click("#bans button");
     browser.sees("#toast", "Lifted the ban");
-    assert_eq!(rig.get("/api/bans"), json!([]));
+    assert_eq!(server.get("/api/bans"), json!([]));
 }
 
 #[test]
 #[ignore = "needs Chromium"]
 fn the_page_says_when_it_lacks_the_token_or_the_server() {
-    let (rig, browser) = (Rig::start(&[]), Browser::start());
-    browser.open(&format!("http://{}/", rig.admin));
+    let (server, browser) = (TestServer::start(&[]), Browser::start());
+    browser.open(&format!("http://{}/", server.admin));
     browser.sees("#gate", "needs the admin token");
     browser.type_in("#gate-token", "wrong\n");
     browser.sees("#gate-reason", "did not accept");
-    browser.type_in("#gate-token", &format!("{}\n", rig.token));
+    browser.type_in("#gate-token", &format!("{}\n", server.token));
     browser.sees("#link", "Connected");
     browser.command("refresh", json!({})).unwrap();
     browser.sees("#link", "Connected");
 
-    let address = rig.admin.clone();
-    let home = rig.kill();
+    let address = server.admin.clone();
+    let home = server.kill();
     browser.sees("#lost", "Lost the server");
-    let _rig = Rig::start_in(home, &["--admin", &address]);
+    let _rig = TestServer::start_in(home, &["--admin", &address]);
     browser.sees("#link", "Connected");
     assert_eq!(browser.eval("document.getElementById('lost').hidden"), true);
 }

@@ -4,7 +4,7 @@ use std::net::{SocketAddr, UdpSocket};
 use std::time::Instant;
 
 use furyd::harness::base::Moment;
-use furyd::harness::client::{Client, Failure, Happening, Kit, Options, State};
+use furyd::harness::client::{Client, ClientAssets, ClientEvent, Failure, Options, State};
 use furyd::harness::profile::Profile;
 use furyd::harness::schema::Description;
 
@@ -22,9 +22,9 @@ impl Player {
         socket.connect(server).unwrap();
         socket.set_nonblocking(true).unwrap();
         let profile = Profile::embedded();
-        let kit = Kit::new(profile.clone(), profile.catalog(Description::practice()));
+        let assets = ClientAssets::new(profile.clone(), profile.catalog(Description::practice()));
         let options = Options { url_options: format!("{options}?Practice"), ..Options::default() };
-        Self { client: Client::new(kit, options, Moment::START), socket, began: Instant::now() }
+        Self { client: Client::new(assets, options, Moment::START), socket, began: Instant::now() }
     }
 
     pub fn join(server: SocketAddr, options: &str) -> Self {
@@ -45,8 +45,8 @@ impl Player {
         })
     }
 
-    pub fn hears<T>(&mut self, mut pick: impl FnMut(Happening) -> Option<T>) -> T {
-        self.until("a happening", |client| client.happenings().find_map(&mut pick))
+    pub fn hears<T>(&mut self, mut pick: impl FnMut(ClientEvent) -> Option<T>) -> T {
+        self.until("a happening", |client| client.events().find_map(&mut pick))
     }
 
     /// The words of the server's FAILURE line.

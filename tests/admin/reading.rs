@@ -1,34 +1,36 @@
 use serde_json::json;
 
 use crate::player::Player;
-use crate::rig::Rig;
+use crate::server::TestServer;
 use crate::support::Home;
 
 #[test]
 fn the_status_shows_a_player_but_never_the_key() {
-    let rig = Rig::start(&[]);
-    rig.post("/api/reservations", json!({ "name": "Wren", "session_key": "sesame" })).expect(201);
-    let _player = Player::join(rig.game, "?SessionKey=sesame");
-    let status = rig.get("/api/status");
+    let server = TestServer::start(&[]);
+    server
+        .post("/api/reservations", json!({ "name": "Wren", "session_key": "sesame" }))
+        .expect(201);
+    let _player = Player::join(server.game, "?SessionKey=sesame");
+    let status = server.get("/api/status");
     let (seat, connection) = (&status["matches"][0]["seats"][0], &status["connections"][0]);
     assert_eq!(
         json!([seat["name"], seat["control"], connection["stage"]]),
         json!(["Wren", "player", "walking"])
     );
     assert_eq!(seat["connection"], connection["id"]);
-    assert_eq!(status["join_address"], rig.game.to_string());
+    assert_eq!(status["join_address"], server.game.to_string());
     for path in ["/api/status", "/api/matches", "/api/matches/1", "/api/connections", "/metrics"] {
-        let reply = rig.send("GET", path, "");
+        let reply = server.send("GET", path, "");
         assert!(reply.status == 200 && !reply.text().contains("sesame"), "{path}");
     }
 }
 
 #[test]
 fn every_key_of_the_status_is_documented() {
-    let rig = Rig::start(&[]);
-    let _player = Player::join(rig.game, "");
-    rig.post("/api/announcements", json!({ "text": "Hello" })).expect(204);
-    let status = rig.get("/api/status");
+    let server = TestServer::start(&[]);
+    let _player = Player::join(server.game, "");
+    server.post("/api/announcements", json!({ "text": "Hello" })).expect(204);
+    let status = server.get("/api/status");
     for place in ["", "/matches/0", "/matches/0/seats/0", "/connections/0", "/chat/0"] {
         for key in status.pointer(place).unwrap().as_object().unwrap().keys() {
             assert!(include_str!("../../docs/api.md").contains(&format!("`{key}`")), "{key}");
@@ -38,9 +40,9 @@ fn every_key_of_the_status_is_documented() {
 
 #[test]
 fn metrics_count_players_without_naming_them() {
-    let rig = Rig::start(&[]);
-    let _player = Player::join(rig.game, "?Name=Wren");
-    let text = rig.send("GET", "/metrics", "").text();
+    let server = TestServer::start(&[]);
+    let _player = Player::join(server.game, "?Name=Wren");
+    let text = server.send("GET", "/metrics", "").text();
     for line in [
         r#"furyd_seats{control="player"} 1"#,
         r#"furyd_connections{stage="walking"} 1"#,
@@ -55,13 +57,13 @@ fn metrics_count_players_without_naming_them() {
 
 #[test]
 fn hosted_maps_give_their_markers() {
-    let rig = Rig::start(&[]);
-    assert_eq!(rig.get("/api/maps")[0]["map"], "Practice_Yard");
-    let markers = rig.get("/api/maps/practice_yard.fmap");
+    let server = TestServer::start(&[]);
+    assert_eq!(server.get("/api/maps")[0]["map"], "Practice_Yard");
+    let markers = server.get("/api/maps/practice_yard.fmap");
     let start = json!({ "name": "Start_0", "location": [1000.0, 0.0, 0.0], "yaw": 32768 });
     assert_eq!(markers["starts"][0], start);
     assert_eq!(markers["path_nodes"][0], json!([-800.0, -1600.0, 0.0]));
-    rig.send("GET", "/api/maps/Practice_Duel", "").refused(404, "not hosted");
+    server.send("GET", "/api/maps/Practice_Duel", "").refused(404, "not hosted");
 }
 
 #[test]
@@ -73,12 +75,12 @@ fn only_the_recordings_folder_can_be_downloaded() {
     #[cfg(unix)]
     std::os::unix::fs::symlink(home.path("outside.pcapng"), home.path("tapes/link.pcapng"))
         .unwrap();
-    let rig = Rig::start_in(home, &["--record", "tapes"]);
+    let server = TestServer::start_in(home, &["--record", "tapes"]);
 
-    let listed = rig.list("/api/recordings");
+    let listed = server.list("/api/recordings");
     let names: Vec<_> = listed.iter().map(|it| json!([it["name"], it["bytes"]])).collect();
     assert_eq!(names, [json!(["a b.pcapng", 200_000])]);
-    assert!(rig.send("GET", "/api/recordings/a%20b.pcapng", "").bytes == bytes);
+    assert!(server.send("GET", "/api/recordings/a%20b.pcapng", "").bytes == bytes);
     for name in [
         "notes.txt",
         "link.pcapng",
@@ -89,6 +91,6 @@ fn only_the_recordings_folder_can_be_downloaded() {
         "../outside.pcapng",
         "a%00.pcapng",
     ] {
-        rig.send("GET", &format!("/api/recordings/{name}"), "").refused(404, "no such");
+        server.send("GET", &format!("/api/recordings/{name}"), "").refused(404, "no such");
     }
 }

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::rig::agent;
+use crate::server::agent;
 use crate::support::{Home, Running, eventually};
 
 const ELEMENT: &str = "element-6066-11e4-a52e-4f735466cecf";

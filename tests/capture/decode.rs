@@ -140,7 +140,7 @@ fn filters_bits_and_the_summary_agree() {
 
 #[test]
 fn an_unreadable_rest_is_placed_and_text_is_escaped() {
-    let home = film("", 1, |network| {
+    let home = record("", 1, |network| {
         let peer = network.join("");
         network.run(seconds(0.5));
         let (channel, controller) = network[peer].world.controller().unwrap();
@@ -152,7 +152,11 @@ fn an_unreadable_rest_is_placed_and_text_is_escaped() {
         network[peer].link.send(BunchHeader::on(channel), payload);
         network[peer].say("\x1b[2Jafter", false);
         let mut line = BitWriter::default();
-        furyd::harness::wire::write_text("\x1b]0;title\x07", &network.kit.profile.wire, &mut line);
+        furyd::harness::wire::write_text(
+            "\x1b]0;title\x07",
+            &network.assets.profile.wire,
+            &mut line,
+        );
         network[peer].link.send(BunchHeader::on(ChannelId::CONTROL), line);
         network.run(seconds(0.5));
     });

@@ -1,6 +1,6 @@
 //! Each stall gets its own verdict, and the same one from the server and from the capture.
 
-use furyd::harness::client::{Client, Gait, Kit, Options};
+use furyd::harness::client::{Client, ClientAssets, MoveMode, Options};
 use furyd::harness::schema::Description;
 use furyd::harness::server::Event;
 use furyd::harness::wire::{BitWriter, BunchHeader, ChannelId, Value};
@@ -14,10 +14,10 @@ fn expect_verdict(
     mut each_frame: impl FnMut(&mut Client, usize),
 ) {
     let mut verdicts = Vec::new();
-    let home = film("", 1, |network| {
+    let home = record("", 1, |network| {
         prepare(network);
         let peer = network.fresh_address();
-        network.join_from(peer, Options { gait: Gait::Mute, ..Options::default() });
+        network.join_from(peer, Options { mode: MoveMode::NoCalls, ..Options::default() });
         for frame in 0..600 {
             network.run(network.frame);
             each_frame(&mut network[peer], frame);
@@ -47,9 +47,9 @@ fn send_handle_of(name: &str) -> impl FnMut(&mut Client, usize) {
 #[test]
 fn hanging_up_after_a_uses_line() {
     let with_another_engine = |network: &mut Network| {
-        let (mut game, profile) = (Description::practice(), network.kit.profile.clone());
+        let (mut game, profile) = (Description::practice(), network.assets.profile.clone());
         game.packages[1].id = "F".repeat(40);
-        network.kit = Kit::new(profile.clone(), profile.catalog(game));
+        network.assets = ClientAssets::new(profile.clone(), profile.catalog(game));
     };
     expect_verdict("hung up after the USES line for Engine", with_another_engine, |_, _| ());
 }

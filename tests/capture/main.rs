@@ -15,9 +15,9 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use furyd::harness::base::ron_text::RonText;
-use furyd::harness::filming::Filming;
 use furyd::harness::game::Sources;
 use furyd::harness::network::Network;
+use furyd::harness::recording::MemoryRecorder;
 use support::Home;
 
 fn seconds(count: f32) -> Duration {
@@ -37,20 +37,20 @@ fn files_in(folder: impl AsRef<Path>) -> Vec<String> {
 
 /// Plays `scene` on the practice game, and leaves the recordings in `0.pcapng`, `1.pcapng` and so
 /// on: first the unseated connections', if any, then one a match.
-fn film(config: &str, seed: u64, scene: impl FnOnce(&mut Network)) -> Home {
+fn record(config: &str, seed: u64, scene: impl FnOnce(&mut Network)) -> Home {
     let config = RonText::new("config", format!("({config})")).parse().unwrap();
     let mut network = Network::new(Sources { config, ..Sources::default() }, seed).unwrap();
-    let mut filming = Filming::start(&mut network, seed);
+    let mut recorder = MemoryRecorder::start(&mut network, seed);
     scene(&mut network);
     let home = Home::new();
-    for (number, bytes) in filming.develop().into_values().enumerate() {
+    for (number, bytes) in recorder.take_files().into_values().enumerate() {
         home.write(&format!("{number}.pcapng"), bytes);
     }
     home
 }
 
 fn plain_join() -> Home {
-    film("", 1, |network| {
+    record("", 1, |network| {
         let peer = network.join("?Name=Wren");
         network.run(seconds(2.0));
         network[peer].leave();

@@ -1,5 +1,5 @@
-use furyd::harness::network::Weather;
-use furyd::harness::server::Order;
+use furyd::harness::network::LinkConditions;
+use furyd::harness::server::AdminCommand;
 
 use super::*;
 
@@ -16,8 +16,8 @@ fn everything_in_the_captures_folder_replays() {
 /// With `FURYD_KEEP_CAPTURE=FILE` this makes `captures/lossy-join.pcapng` anew.
 #[test]
 fn a_lossy_join_replays() {
-    let home = film("", 7, |network| {
-        network.weather = Weather::stormy(0.25);
+    let home = record("", 7, |network| {
+        network.conditions = LinkConditions::lossy(0.25);
         let peer = network.join("?Name=Wren");
         network.run(seconds(5.0));
         assert!(network[peer].is_walking());
@@ -32,14 +32,14 @@ fn a_lossy_join_replays() {
 #[test]
 fn a_lossy_join_that_is_cut_off_at_any_step_replays() {
     for seed in 0..40 {
-        let home = film("", seed, |network| {
-            network.weather = Weather::stormy(0.35);
+        let home = record("", seed, |network| {
+            network.conditions = LinkConditions::lossy(0.35);
             let peer = network.join("");
             assert!(network.run_until(seconds(60.0), |it| !it[peer].world.actors.is_empty()));
             network.run(seconds(seed as f32 * 0.03));
             network.vanish(peer);
             network.run(seconds(1.0));
-            network.order(Order::Shutdown).unwrap();
+            network.order(AdminCommand::Shutdown).unwrap();
             network.run(seconds(1.0));
         });
         home.ok(&["replay", "0.pcapng"]);
@@ -52,8 +52,8 @@ fn each_match_of_a_busy_lossy_server_replays_alone() {
         time_limit_seconds: 4, intermission_seconds: 1, countdown_seconds: 1,
         reservations: [(name: "Kestrel", session_key: "k")]"#;
     for seed in 0..12 {
-        let home = film(config, seed, |network| {
-            network.weather = Weather::stormy(seed as f32 * 0.025);
+        let home = record(config, seed, |network| {
+            network.conditions = LinkConditions::lossy(seed as f32 * 0.025);
             let peers = ["?SessionKey=k", "?Name=A", "?SessionKey=wrong", "?Name=B", "?Name=C"]
                 .map(|options| {
                     network.run(seconds(0.7));
@@ -62,12 +62,12 @@ fn each_match_of_a_busy_lossy_server_replays_alone() {
             network.run(seconds(4.0));
             network[peers[1]].say("hello", false);
             network.vanish(peers[0]);
-            network.order(Order::Announce { in_match: None, text: "soon".into() }).unwrap();
+            network.order(AdminCommand::Announce { in_match: None, text: "soon".into() }).unwrap();
             network.run(seconds(2.0));
             network.join("?SessionKey=k");
-            network.order(Order::Kick { peer: peers[3] }).unwrap();
+            network.order(AdminCommand::Kick { peer: peers[3] }).unwrap();
             network.run(seconds(5.0));
-            network.order(Order::Shutdown).unwrap();
+            network.order(AdminCommand::Shutdown).unwrap();
             network.run(seconds(1.0));
         });
         let files = ["0.pcapng", "1.pcapng", "2.pcapng"];

@@ -4,14 +4,14 @@ use std::path::Path;
 use std::time::Duration;
 
 use furyd::harness::base::ron_text::RonText;
-use furyd::harness::filming::Filming;
 use furyd::harness::fuzz;
 use furyd::harness::game::Sources;
 use furyd::harness::network::Network;
 use furyd::harness::profile::Profile;
+use furyd::harness::recording::MemoryRecorder;
 use furyd::harness::replicate::write_call;
 use furyd::harness::schema::{Description, Field};
-use furyd::harness::server::Order;
+use furyd::harness::server::AdminCommand;
 use furyd::harness::wire::{
     BitWriter, BunchHeader, ChannelId, Coding, Member, PACKET_ID_BITS, Value, write_ack, write_text,
 };
@@ -41,7 +41,7 @@ fn calls() -> Vec<BitWriter> {
     let class = profile.catalog(Description::practice()).class("PracticeController").unwrap();
     let argument = |parameter: &Member| match parameter.coding {
         Coding::Text => Value::Text("well met".into()),
-        Coding::Vector => Value::Vector([990, 5, 30]),
+        Coding::Vector => Value::Vector([990, 5, 30].into()),
         _ => Value::Int(2),
     };
     let calls = class.handles().filter_map(|(handle, field)| {
@@ -149,14 +149,14 @@ fn the_recorded_seeds_decode_and_replay() {
         let config = r#"(map: "Practice_Duel", mode: "PracticeGame", tick_rate: 10)"#;
         let config = RonText::new("config", config).parse().unwrap();
         let mut network = Network::new(Sources { config, game, ..Sources::default() }, 1).unwrap();
-        let mut filming = Filming::start(&mut network, 1);
+        let mut recorder = MemoryRecorder::start(&mut network, 1);
         let peer = network.join("?Name=Wren");
         network.run(tenths(9));
         network[peer].say("well met", false);
         network.run(tenths(1));
-        network.order(Order::Shutdown).unwrap();
+        network.order(AdminCommand::Shutdown).unwrap();
         network.run(tenths(2));
-        let seed = filming.develop().pop_last().unwrap().1;
+        let seed = recorder.take_files().pop_last().unwrap().1;
         let (text, agrees) = fuzz::captures(kept("captures", &seed)).unwrap();
         assert!(agrees && text.contains("ClientRestart"), "{text}");
     }

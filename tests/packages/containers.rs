@@ -100,7 +100,10 @@ fn a_table_that_ends_elsewhere_than_stated_is_a_remark() {
     let mut bytes = engine().bytes();
     let header = word_at(&bytes, 8);
     set_word(&mut bytes, 8, header as i32 + 4);
-    let doubts = Package::parse("Engine.u", bytes).unwrap().doubts();
-    assert_eq!(faults(&doubts), [("", Fault::TableEnd { table: "exports", expected: header + 4 })]);
-    assert_eq!(doubts[0].offset, header);
+    let warnings = Package::parse("Engine.u", bytes).unwrap().warnings();
+    assert_eq!(
+        faults(&warnings),
+        [("", Fault::TableEnd { table: "exports", expected: header + 4 })]
+    );
+    assert_eq!(warnings[0].offset, header);
 }

@@ -2,7 +2,7 @@
 
 use furyd::harness::package::Fault;
 use furyd::harness::profile::Profile;
-use furyd::harness::schema::{Description, MapEntry, Spot};
+use furyd::harness::schema::{Description, MapEntry, Marker};
 
 use crate::games::*;
 use crate::writer::*;
@@ -21,7 +21,7 @@ fn markers(mut game: Description, map: &Writer) -> MapEntry {
     game.map("yard.FMAP").unwrap().1.clone()
 }
 
-fn names(spots: &[Spot]) -> Vec<&str> {
+fn names(spots: &[Marker]) -> Vec<&str> {
     spots.iter().map(|spot| spot.name.as_str()).collect()
 }
 
@@ -46,7 +46,10 @@ fn a_start_has_its_place_and_facing_in_both_versions() {
         let tags = vec![bool_tag("bEnabled", true), rotation, location([-6470.027, 3197.319, 0.5])];
         map.place("Gate_0", "Game.Gate", tags);
         let at = [-6470.027, 3197.319, 0.5].into();
-        assert_eq!(markers(game(), &map).starts, [Spot { name: "Gate_0".into(), at, yaw: 49152 }]);
+        assert_eq!(
+            markers(game(), &map).starts,
+            [Marker { name: "Gate_0".into(), at, yaw: 49152 }]
+        );
     }
 }
 

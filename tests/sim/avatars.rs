@@ -21,7 +21,7 @@ const STORE: &str = r#"
 #[test]
 fn numbers_strings_enums_structs_and_arrays_reach_owner_and_others() {
     let mut net = host_with(STORE);
-    net.weather = Weather::stormy(0.3);
+    net.conditions = LinkConditions::lossy(0.3);
     let peers = [net.stander("?SessionKey=k"), net.stander("?Name=Plain")];
     net.wait(8.0);
     let clothes = Value::List([1, 2, 0, 0, 0, 0, 0].map(Value::Int).into());
@@ -46,9 +46,9 @@ fn moves_are_judged_by_the_avatars_own_ground_speed() {
     let peers = [net.stander("?SessionKey=k"), net.stander("")];
     peers
         .into_iter()
-        .for_each(|peer| net[peer].legs.location = Some(Point::new(0.0, 5000.0, 30.0)));
+        .for_each(|peer| net[peer].movement.location = Some(Vec3::new(0.0, 5000.0, 30.0)));
     net.wait(0.5);
-    assert_eq!(peers.map(|peer| net[peer].legs.corrections > 0), [false, true]);
+    assert_eq!(peers.map(|peer| net[peer].movement.corrections > 0), [false, true]);
 }
 
 #[test]

@@ -8,8 +8,8 @@ use crate::support::*;
 /// A client that stands among 63 bots, once it has been sent all of them.
 fn among_bots(netspeed: u32, limits: &str) -> (Network, SocketAddr) {
     let mut net = host(&format!("seats: 64, bots: 63, limits: ({limits})"));
-    let peer = net.start(Options { netspeed, ..options("?Name=Wren", Gait::Standing) });
-    let has_all = |net: &Network| net[peer].world.players(&net.kit.profile).count() == 64;
+    let peer = net.start(Options { netspeed, ..options("?Name=Wren", MoveMode::Standing) });
+    let has_all = |net: &Network| net[peer].world.players(&net.assets.profile).count() == 64;
     assert!(net.run_until(secs(20.0), has_all));
     (net, peer)
 }
@@ -20,8 +20,9 @@ fn netspeed_is_clamped_filled_and_never_exceeded() {
         let (mut net, _) = among_bots(asked, "max_netspeed: 9000");
         let total = Rc::new(Cell::new(0));
         let shared = total.clone();
-        net.set_tap(move |_, sight| {
-            if let Sight::Datagram { way: Way::ToClient, bytes, .. } = sight {
+        net.set_tap(move |_, observation| {
+            if let Observation::Datagram { direction: Direction::ToClient, bytes, .. } = observation
+            {
                 shared.set(shared.get() + bytes.len() + 28);
             }
         });
@@ -33,9 +34,9 @@ fn netspeed_is_clamped_filled_and_never_exceeded() {
 #[test]
 fn near_pawns_go_first_and_none_starves() {
     let (mut net, peer) = among_bots(2500, "");
-    let places = |net: &Network| -> Vec<Point> {
-        let others = net[peer].world.players(&net.kit.profile).filter(|it| it.0 != "Wren");
-        others.map(|it| it.2.location(&net.kit.profile)).collect()
+    let places = |net: &Network| -> Vec<Vec3> {
+        let others = net[peer].world.players(&net.assets.profile).filter(|it| it.0 != "Wren");
+        others.map(|it| it.2.location(&net.assets.profile)).collect()
     };
     let (here, mut before) = (net.seat("Wren").location, places(&net));
     // For near and far pawns: the samples, and those in which an update had come.
@@ -49,7 +50,10 @@ fn near_pawns_go_first_and_none_starves() {
             updates[bot] += u32::from(now != before);
         }
         before = now;
-        assert!(net[peer].legs.newest - net[peer].legs.acked.unwrap() < 0.3, "move acks starve");
+        assert!(
+            net[peer].movement.newest - net[peer].movement.acked.unwrap() < 0.3,
+            "move acks starve"
+        );
     }
     let [near, far] = tallies.map(|[samples, updated]| updated / samples);
     assert!(near > far * 1.2, "{near} {far}");

@@ -22,7 +22,7 @@ fn bots_walk_short_level_hops() {
     let mut net = host("bots: 7");
     let peer = net.stander("");
     net.wait(1.0);
-    let place = |net: &Network| pawn(net, peer, "Ash").unwrap().location(&net.kit.profile);
+    let place = |net: &Network| pawn(net, peer, "Ash").unwrap().location(&net.assets.profile);
     let (mut before, mut walked) = (place(&net), 0.0);
     for _ in 0..600 {
         net.wait(0.1);

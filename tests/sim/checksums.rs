@@ -8,12 +8,12 @@ const TAMPERED: [(&str, i32); 3] = [RETAIL[0], ("Engine.u", 5), RETAIL[2]];
 
 /// The server's last line.
 fn report(net: &mut Network, files: &[(&str, i32)]) -> String {
-    let mut puppet = Puppet::loading(net, "?Practice");
+    let mut client = LineClient::loading(net, "?Practice");
     for (file, checksum) in files {
-        puppet.say(net, &format!(r"CRC File=..\GOGame\Script\{file} Checksum={checksum}"));
+        client.say(net, &format!(r"CRC File=..\GOGame\Script\{file} Checksum={checksum}"));
     }
-    puppet.say(net, "JOIN");
-    puppet.last().into()
+    client.say(net, "JOIN");
+    client.last().into()
 }
 
 fn warnings(net: &Network) -> Vec<(&str, i32, i32)> {

@@ -6,11 +6,11 @@ use furyd::harness::wire::*;
 use proptest::collection::vec;
 use proptest::prelude::*;
 
-use crate::support::fury;
+use crate::support::{IVec3, fury};
 
-fn dialects() -> impl Strategy<Value = Dialect> {
+fn wire_formats() -> impl Strategy<Value = WireFormat> {
     let other = (8..=32768u16, 256..=8192u16, 20..=30u8, 8..=16u8, any::<[bool; 2]>()).prop_map(
-        |(channels, max_datagram, vector_bound, angle_bits, [by_index, each])| Dialect {
+        |(channels, max_datagram, vector_bound, angle_bits, [by_index, each])| WireFormat {
             channels,
             max_datagram,
             vector_bound,
@@ -48,7 +48,7 @@ fn values() -> impl Strategy<Value = (Coding, Value)> {
         any::<f32>().prop_map(|it| (Coding::Float, Value::Float(it))),
         any::<f64>().prop_map(|it| (Coding::Double, Value::Double(it))),
         "[ -ÿ]{0,20}|\\PC{0,20}".prop_map(|it| (Coding::Text, Value::Text(it))),
-        [part(), part(), part()].prop_map(|it| (Coding::Vector, Value::Vector(it))),
+        [part(), part(), part()].prop_map(|it| (Coding::Vector, Value::Vector(it.into()))),
         any::<[u16; 3]>().prop_map(|it| (Coding::Rotator, Value::Rotator(it.map(|a| a << 8)))),
         (reference, any::<bool>()).prop_map(|(it, is_class)| {
             let coding = if is_class { Coding::Class } else { Coding::Object };
@@ -83,26 +83,26 @@ fn headers() -> impl Strategy<Value = BunchHeader> {
 
 proptest! {
     #[test]
-    fn a_value_comes_back_and_no_shorter_read_passes((coding, value) in values(), dialect in dialects()) {
+    fn a_value_comes_back_and_no_shorter_read_passes((coding, value) in values(), wire in wire_formats()) {
         let mut out = BitWriter::default();
-        coding.write(&value, &dialect, &mut out);
+        coding.write(&value, &wire, &mut out);
         let bytes = out.to_bytes();
         let mut reader = BitReader::new(&bytes, out.len());
-        prop_assert_eq!((coding.read(&mut reader, &dialect), reader.left()), (Ok(value), 0));
+        prop_assert_eq!((coding.read(&mut reader, &wire), reader.left()), (Ok(value), 0));
         if let Some(short) = out.len().checked_sub(1) {
-            let cut = coding.read(&mut BitReader::new(&bytes, short), &dialect);
+            let cut = coding.read(&mut BitReader::new(&bytes, short), &wire);
             prop_assert_eq!(cut, Err(WireError::Short));
         }
     }
 
     #[test]
-    fn arguments_come_back(given in vec((values(), 1..4u16), 0..5), dialect in dialects()) {
+    fn arguments_come_back(given in vec((values(), 1..4u16), 0..5), wire in wire_formats()) {
         let (parameters, given): (Vec<_>, Vec<_>) = given.into_iter().map(repeated).unzip();
         let (mut out, mut read) = (BitWriter::default(), Vec::new());
-        parameters.iter().zip(&given).for_each(|(to, it)| write_argument(to, it, &dialect, &mut out));
+        parameters.iter().zip(&given).for_each(|(to, it)| write_argument(to, it, &wire, &mut out));
         let bytes = out.to_bytes();
         let mut reader = BitReader::new(&bytes, out.len());
-        prop_assert_eq!(read_arguments(&parameters, &mut reader, &dialect, &mut read), Ok(()));
+        prop_assert_eq!(read_arguments(&parameters, &mut reader, &wire, &mut read), Ok(()));
         prop_assert_eq!((reader.left(), read.len()), (0, given.len()));
         for (read, given) in read.iter().zip(&given) {
             prop_assert!(read == given || read.is_zero() && given.is_zero(), "{read:?} {given:?}");
@@ -113,29 +113,29 @@ proptest! {
     fn records_come_back(
         id in 0..1u16 << 14,
         records in vec((0..1u16 << 14, headers(), vec(any::<bool>(), 0..250)), 0..6),
-        dialect in dialects(),
+        wire in wire_formats(),
     ) {
         let (mut out, mut written) = (BitWriter::default(), Vec::new());
         out.bits(id.into(), 14);
         for (ack, mut header, bits) in records {
             let mut payload = BitWriter::default();
             bits.into_iter().for_each(|bit| payload.bit(bit));
-            header.channel.0 %= dialect.channels;
+            header.channel.0 %= wire.channels;
             let (mut short, mut long) = (BitWriter::default(), BitWriter::default());
-            let (plain, width) = plain_header(header.channel, payload.len(), &dialect);
+            let (plain, width) = plain_header(header.channel, payload.len(), &wire);
             short.push(plain, width);
-            BunchHeader::on(header.channel).write(payload.len(), &dialect, &mut long);
+            BunchHeader::on(header.channel).write(payload.len(), &wire, &mut long);
             prop_assert_eq!(short, long);
             write_ack(ack, &mut out);
-            let due = out.len() + header.record_bits(payload.len(), &dialect);
-            header.write(payload.len(), &dialect, &mut out);
+            let due = out.len() + header.record_bits(payload.len(), &wire);
+            header.write(payload.len(), &wire, &mut out);
             out.append(&payload);
             prop_assert_eq!(out.len(), due);
             written.extend([Err(ack), Ok((header, payload))]);
         }
         out.bit(true);
         let bytes = out.to_bytes();
-        let datagram = Datagram::parse(&bytes, &dialect).unwrap();
+        let datagram = Datagram::parse(&bytes, &wire).unwrap();
         let read = datagram.records().map(|record| match record {
             Record::Ack(id) => Err(id),
             Record::Bunch(bunch) => Ok((bunch.header, bunch.payload.into())),
@@ -153,7 +153,7 @@ fn width(coding: Coding, value: Value) -> usize {
 #[test]
 fn widths_follow_the_rules() {
     assert_eq!([2, 4, 5, 256].map(|n| width(enum_of(n), Value::Int(1))), [1, 2, 3, 8]);
-    assert_eq!(width(Coding::Vector, Value::Vector([-6470, 3197, 4311])), 4 + 3 * 14);
+    assert_eq!(width(Coding::Vector, Value::Vector(IVec3::new(-6470, 3197, 4311))), 4 + 3 * 14);
     assert_eq!(width(Coding::Rotator, Value::Rotator([255, 256, 0])), 1 + 9 + 1);
     assert_eq!(["", "é", "あ"].map(|it| width(Coding::Text, Value::Text(it.into()))), [32, 48, 64]);
 }

@@ -14,10 +14,10 @@ fn a_client_is_told_everything_in_the_known_order() {
     let mut net = host("");
     let peer = net.walker("?Name=Wren");
     net.wait(0.5);
-    let told = net[peer].happenings().map(|happening| match happening {
-        Happening::Line(line) => line.replace(&"0".repeat(39), ""),
-        Happening::Opened { channel, class } => format!("{channel} {class}"),
-        Happening::Call { function, .. } => function,
+    let told = net[peer].events().map(|event| match event {
+        ClientEvent::Line(line) => line.replace(&"0".repeat(39), ""),
+        ClientEvent::Opened { channel, class } => format!("{channel} {class}"),
+        ClientEvent::Call { function, .. } => function,
         other => panic!("{other:?}"),
     });
     let due = [
@@ -41,22 +41,23 @@ fn a_client_is_told_everything_in_the_known_order() {
     let roles = |at| ["Role", "RemoteRole"].map(|it| number(actor(&net, peer, at), it).unwrap());
     assert_eq!([1, 2, 3, 4].map(roles), [[1.0, 3.0], [1.0, 3.0], [2.0, 3.0], [2.0, 3.0]]);
     let own = pawn(&net, peer, "Wren").unwrap();
-    assert_eq!((own.opened_at, number(own, "Physics")), (Point::new(1000.0, 0.0, 0.0), Some(1.0)));
+    assert_eq!((own.opened_at, number(own, "Physics")), (Vec3::new(1000.0, 0.0, 0.0), Some(1.0)));
     assert_eq!(["Location", "Rotation", "Velocity"].map(|it| own.get(it)), [None; 3]);
     assert_eq!(net.server.status().connections[0].stage, Stage::Walking);
 }
 
 #[test]
 fn the_calls_keep_their_order_on_a_bad_link() {
-    let calls = |weather, seed| {
+    let calls = |conditions, seed| {
         let mut net = Network::new(Sources::default(), seed).unwrap();
-        net.weather = weather;
+        net.conditions = conditions;
         let peer = net.walker("");
         net.wait(8.0);
         net.calls(peer)[..6].to_vec()
     };
-    let due = calls(Weather::CLEAR, 0);
-    (0..20).for_each(|seed| assert_eq!(calls(Weather::stormy(0.3), seed), due, "seed {seed}"));
+    let due = calls(LinkConditions::PERFECT, 0);
+    (0..20)
+        .for_each(|seed| assert_eq!(calls(LinkConditions::lossy(0.3), seed), due, "seed {seed}"));
 }
 
 #[test]
@@ -64,8 +65,8 @@ fn the_clock_is_set_at_once_and_every_fifteen_seconds() {
     let mut net = host("");
     let peer = net.stander("");
     net.wait(46.0);
-    let times = net[peer].happenings().filter_map(|happening| match happening {
-        Happening::Call { function, arguments } if function == "ClientSetServerTime" => {
+    let times = net[peer].events().filter_map(|event| match event {
+        ClientEvent::Call { function, arguments } if function == "ClientSetServerTime" => {
             Some(arguments[0].number() as u32)
         }
         _ => None,
@@ -76,21 +77,21 @@ fn the_clock_is_set_at_once_and_every_fifteen_seconds() {
 #[test]
 fn another_version_is_told_both_numbers_and_closed() {
     let mut net = host("");
-    let mut puppet = Puppet::new(&mut net);
-    puppet.say(&mut net, "HELLO P=1 REVISION=0 MINVER=3000 VER=3100");
+    let mut client = LineClient::new(&mut net);
+    client.say(&mut net, "HELLO P=1 REVISION=0 MINVER=3000 VER=3100");
     assert_eq!(
-        puppet.heard,
+        client.heard,
         ["FAILURE VERSION: the server is 2797, the client takes 3000 to 3100"]
     );
-    assert!(puppet.is_closed && !net.server.has_connections());
+    assert!(client.is_closed && !net.server.has_connections());
 }
 
 #[test]
 fn a_line_out_of_turn_skips_nothing() {
     let mut net = host("");
-    let mut puppet = Puppet::new(&mut net);
+    let mut client = LineClient::new(&mut net);
     for line in [HELLO, "JOIN", "NONSENSE", "LOGIN URL=entry?Practice", "JOIN"] {
-        puppet.say(&mut net, line);
+        client.say(&mut net, line);
     }
     assert_eq!((net.server.counters().lines_out_of_turn, net.server.counters().joins), (3, 0));
     assert_eq!(net.seats()[0].control, "arriving");
@@ -104,7 +105,7 @@ fn a_reserved_pawn_waits_and_its_key_takes_that_same_pawn() {
     let peer = net.stander("?SessionKey=a3f9c1?Name=Other");
     let after = net.seat("Kestrel");
     assert_eq!((after.id, after.control, net.seats().len()), (before.id, "player", 1));
-    assert_eq!(actor(&net, peer, PAWN).opened_at, Point::new(0.0, 1000.0, 0.0));
+    assert_eq!(actor(&net, peer, PAWN).opened_at, Vec3::new(0.0, 1000.0, 0.0));
 }
 
 #[test]
@@ -121,10 +122,10 @@ fn an_unknown_or_missing_key_gets_wrongsid() {
 #[test]
 fn without_game_files_a_retail_client_gets_as_far_as_join() {
     let mut net = host("");
-    let mut puppet = Puppet::login(&mut net, "");
-    assert_eq!(puppet.heard[1..], ["WELCOME LEVEL=EL1_Mortem GAME=GOGame.GOCombatGameEL1"]);
-    puppet.say(&mut net, r"CRC File=..\GOGame\ScriptFinalRelease\Rare.u Checksum=-7");
-    puppet.say(&mut net, "JOIN");
+    let mut client = LineClient::login(&mut net, "");
+    assert_eq!(client.heard[1..], ["WELCOME LEVEL=EL1_Mortem GAME=GOGame.GOCombatGameEL1"]);
+    client.say(&mut net, r"CRC File=..\GOGame\ScriptFinalRelease\Rare.u Checksum=-7");
+    client.say(&mut net, "JOIN");
     assert!(matches!(net.events.last(), Some(Event::NeedsGame { .. })));
     assert_eq!(net.server.memory().checksums.known("Rare.u"), Some(-7));
     assert!(net.seats().is_empty());
@@ -135,7 +136,7 @@ fn a_server_with_game_files_turns_practice_clients_down() {
     let config = ron(r#"(map: "Practice_Duel", mode: "PracticeGame")"#);
     let sources = Sources { config, game: Some(Description::practice()), ..Sources::default() };
     let mut net = Network::new(sources, 1).unwrap();
-    assert_eq!(net.refusal("?Practice"), Ending::NotPractice.to_string());
+    assert_eq!(net.refusal("?Practice"), DisconnectReason::NotPractice.to_string());
     net.walker("");
 }
 

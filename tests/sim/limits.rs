@@ -4,18 +4,18 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use fastrand::Rng;
-use furyd::harness::link::LinkFault;
-use furyd::harness::network_audit::{BudgetAudit, disagreement};
+use furyd::harness::audit::{BudgetAudit, disagreement};
+use furyd::harness::link::LinkError;
 
 use crate::support::*;
 
 /// How a client that `act`s is ended, while a bystander plays on.
-fn ending_of(limits: &str, act: impl Fn(&mut Network, SocketAddr)) -> Vec<Ending> {
+fn ending_of(limits: &str, act: impl Fn(&mut Network, SocketAddr)) -> Vec<DisconnectReason> {
     let mut net = host(&format!("limits: ({limits})"));
     let (bystander, peer) = (net.walker(""), net.walker(""));
     act(&mut net, peer);
     net.wait(1.0);
-    assert!(net[bystander].legs.newest - net[bystander].legs.acked.unwrap() < 0.1);
+    assert!(net[bystander].movement.newest - net[bystander].movement.acked.unwrap() < 0.1);
     net.endings(peer)
 }
 
@@ -48,8 +48,9 @@ fn mutated_datagrams_from_a_player_disturb_nobody_else() {
     let seen = Rc::new(RefCell::new(Vec::new()));
     for _ in 0..50 {
         let shared = seen.clone();
-        net.set_tap(move |_, sight| {
-            if let Sight::Datagram { way: Way::ToServer, bytes, .. } = sight {
+        net.set_tap(move |_, observation| {
+            if let Observation::Datagram { direction: Direction::ToServer, bytes, .. } = observation
+            {
                 shared.borrow_mut().push(bytes.to_vec());
             }
         });
@@ -117,7 +118,7 @@ fn a_stranger_can_make_the_server_hold_only_a_few_bunches() {
     let peer = net.fresh_address();
     net.inject(peer, &line_datagram(0, 1, HELLO));
     (10..30).for_each(|sequence| net.inject(peer, &early(0, sequence)));
-    assert_eq!(net.endings(peer), [Ending::Link(LinkFault::TooManyEarly)]);
+    assert_eq!(net.endings(peer), [DisconnectReason::Link(LinkError::TooManyEarly)]);
 }
 
 #[test]
@@ -134,7 +135,7 @@ fn connections_are_limited_but_a_key_still_takes_its_own_seat_over() {
 fn each_handshake_step_has_its_time() {
     let mut net = host("limits: (login_seconds: 2, load_seconds: 4)");
     let (mut greeting, mut loading) =
-        (Puppet::new(&mut net), Puppet::loading(&mut net, "?Practice"));
+        (LineClient::new(&mut net), LineClient::loading(&mut net, "?Practice"));
     greeting.say(&mut net, HELLO);
     greeting.listen(&mut net, 2.2);
     assert_eq!((greeting.last(), net.seats().len()), ("FAILURE no LOGIN came in time", 1));
@@ -145,13 +146,13 @@ fn each_handshake_step_has_its_time() {
 #[test]
 fn too_many_datagrams() {
     let flood = |net: &mut Network, peer| (0..5000).for_each(|_| net.inject(peer, &[0, 0x40]));
-    assert_eq!(ending_of("", flood), [Ending::Limit("datagrams a second")]);
+    assert_eq!(ending_of("", flood), [DisconnectReason::Limit("datagrams a second")]);
 }
 
 #[test]
 fn too_many_early_bunches() {
     let flood = |net: &mut Network, peer| (2..300).for_each(|it| net.inject(peer, &early(3, it)));
-    assert_eq!(ending_of("", flood), [Ending::Link(LinkFault::TooManyEarly)]);
+    assert_eq!(ending_of("", flood), [DisconnectReason::Link(LinkError::TooManyEarly)]);
 }
 
 #[test]
@@ -159,26 +160,29 @@ fn too_many_unacked_bunches() {
     let endings = ending_of("unacked_bunches: 20", |net, peer| {
         net.vanish(peer);
         for _ in 0..25 {
-            net.order(Order::Announce { in_match: None, text: "news".into() }).unwrap();
+            net.order(AdminCommand::Announce { in_match: None, text: "news".into() }).unwrap();
             net.wait(0.1);
         }
     });
-    assert_eq!(endings, [Ending::Link(LinkFault::TooManyUnacked)]);
+    assert_eq!(endings, [DisconnectReason::Link(LinkError::TooManyUnacked)]);
 }
 
 #[test]
 fn too_long_a_string() {
     let ramble = |net: &mut Network, peer| assert!(net[peer].say(&"x".repeat(101), false));
-    assert_eq!(ending_of("string_length: 100", ramble), [Ending::Limit("letters in a string")]);
+    assert_eq!(
+        ending_of("string_length: 100", ramble),
+        [DisconnectReason::Limit("letters in a string")]
+    );
 }
 
 #[test]
 fn too_many_lines_or_checksums() {
     let mut net = host("limits: (control_lines: 20, checksums: 4)");
     for (verb, due) in [("NETSPEED ", "control lines"), ("CRC File=A.u Checksum=", "checksums")] {
-        let mut puppet = Puppet::loading(&mut net, "?Practice");
-        (0..20).for_each(|number| puppet.say(&mut net, &format!("{verb}{number}")));
-        assert_eq!(puppet.last(), format!("FAILURE LIMIT: too many {due}"));
+        let mut client = LineClient::loading(&mut net, "?Practice");
+        (0..20).for_each(|number| client.say(&mut net, &format!("{verb}{number}")));
+        assert_eq!(client.last(), format!("FAILURE LIMIT: too many {due}"));
     }
     assert_eq!(net.server.memory().checksums.files["A.u"].len(), 4);
 }
@@ -188,14 +192,14 @@ fn wrong_keys_are_throttled_by_address_for_a_while() {
     let mut net = host(r#"limits: (wrong_keys_a_minute: 3), reservations: [(session_key: "k")]"#);
     let attempt = |net: &mut Network, host: u16, key: &str| {
         let peer = SocketAddr::from(([0x2001, 0xdb8, 0, 0, 0, 0, 0, host], 7));
-        net.join_from(peer, options(&format!("?SessionKey={key}"), Gait::Standing));
+        net.join_from(peer, options(&format!("?SessionKey={key}"), MoveMode::Standing));
         net.wait(0.5);
         peer
     };
     let guesses =
         [(1, "a"), (2, "b"), (3, "c"), (4, "k")].map(|(at, key)| attempt(&mut net, at, key));
     assert_eq!(net.told(guesses[2]), "WRONGSID");
-    assert_eq!(net.endings(guesses[3]), [Ending::Throttled]);
+    assert_eq!(net.endings(guesses[3]), [DisconnectReason::Throttled]);
     net.walker("?SessionKey=k");
     net.wait(25.0);
     let patient = attempt(&mut net, 5, "k");

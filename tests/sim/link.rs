@@ -1,7 +1,7 @@
 //! Two links, back to back.
 
 use fastrand::Rng;
-use furyd::harness::link::{Link, Workbench};
+use furyd::harness::link::{Link, PacketBuffer};
 use furyd::harness::wire::Record;
 
 use crate::support::*;
@@ -14,7 +14,7 @@ fn numbered(number: u32) -> BitWriter {
 
 fn flush(link: &mut Link, seconds: f64) -> Vec<Vec<u8>> {
     let (now, mut sent) = (Moment::START + secs(seconds), Vec::new());
-    link.flush(now, &mut Workbench::default(), |bytes| sent.push(bytes.to_vec()));
+    link.flush(now, &mut PacketBuffer::default(), |bytes| sent.push(bytes.to_vec()));
     sent
 }
 

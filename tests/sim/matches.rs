@@ -26,7 +26,7 @@ fn a_walk_in_takes_the_oldest_free_seat_in_a_match_that_is_not_over() {
     let late = net.walker("?Name=Late");
     assert_eq!((net.seat("Late").in_match, net.phase()), (1, "live"));
     net.quit(late);
-    net.order(Order::End { in_match: FIRST }).unwrap();
+    net.order(AdminCommand::End { in_match: FIRST }).unwrap();
     net.walker("?Name=Later");
     assert_eq!(net.seat("Later").in_match, 2);
 }
@@ -71,10 +71,11 @@ fn a_friend_joins_the_groups_match_and_not_the_oldest() {
 fn with_more_players_than_starts_no_spot_is_used_twice() {
     let mut net = host("seats: 64");
     for _ in 0..64 {
-        net.start(options("", Gait::Mute));
+        net.start(options("", MoveMode::NoCalls));
     }
     net.wait(0.3);
-    let mut spots: Vec<_> = net.seats().iter().map(|seat| seat.location.rounded()).collect();
+    let mut spots: Vec<_> =
+        net.seats().iter().map(|seat| whole_units(seat.location).to_array()).collect();
     spots.sort_unstable();
     spots.dedup();
     assert_eq!(spots.len(), 64);
@@ -85,5 +86,5 @@ fn with_more_players_than_starts_no_spot_is_used_twice() {
 fn pawns_can_spawn_on_path_nodes() {
     let mut net = host("spawn: PathNodes");
     net.stander("?Name=Wren");
-    assert_eq!(net.seat("Wren").location, Point::new(-800.0, -1600.0, 30.0));
+    assert_eq!(net.seat("Wren").location, Vec3::new(-800.0, -1600.0, 30.0));
 }

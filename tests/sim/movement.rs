@@ -3,7 +3,7 @@
 use crate::support::*;
 
 fn shift(net: &mut Network, peer: SocketAddr, way: [f32; 3]) {
-    net[peer].legs.location = net[peer].legs.location.map(|at| at + way.into());
+    net[peer].movement.location = net[peer].movement.location.map(|at| at + Vec3::from(way));
 }
 
 /// Moves a client at `velocity` for a while, and returns how often it was corrected.
@@ -14,11 +14,11 @@ fn travel(velocity: [f32; 3], seconds: u32, config: &str) -> u64 {
         shift(&mut net, peer, velocity.map(|part| part / 20.0));
         net.wait(0.05);
     }
-    net[peer].legs.corrections
+    net[peer].movement.corrections
 }
 
 fn send_move(net: &mut Network, peer: SocketAddr, stamp: f32, x: i32) {
-    let arguments = vec![Value::Float(stamp), Value::Zero, Value::Vector([x, 0, 30])];
+    let arguments = vec![Value::Float(stamp), Value::Zero, Value::Vector(IVec3::new(x, 0, 30))];
     assert!(net[peer].call_with("ServerMove", |_| arguments));
     net.wait(0.1);
 }
@@ -31,13 +31,14 @@ fn a_teleport_is_corrected_and_shown_to_nobody() {
     net.wait(30.0);
     let home = net.seat("Cheat").location;
     for way in [[5000.0, 0.0, 0.0], [0.0, 0.0, 5000.0], [1e6, 1e6, -1e6]] {
-        let before = net[cheat].legs.corrections;
+        let before = net[cheat].movement.corrections;
         shift(&mut net, cheat, way);
-        let is_seen_away =
-            |net: &Network| pawn(net, watcher, "Cheat").unwrap().location(&net.kit.profile) != home;
+        let is_seen_away = |net: &Network| {
+            pawn(net, watcher, "Cheat").unwrap().location(&net.assets.profile) != home
+        };
         assert!(!net.run_until(secs(1.0), is_seen_away));
-        assert!(net[cheat].legs.corrections > before);
-        assert_eq!(net[cheat].legs.location, Some(home));
+        assert!(net[cheat].movement.corrections > before);
+        assert_eq!(net[cheat].movement.location, Some(home));
     }
 }
 
@@ -59,7 +60,7 @@ fn a_fast_client_clock_buys_no_distance() {
     let peer = net.mute("?Name=Cheat");
     (1..=50).for_each(|step| send_move(&mut net, peer, step as f32 * 10.0, 1000 + step * 1000));
     assert!(net.seat("Cheat").location.x < 1000.0 + 1320.0 * 7.5);
-    assert!(net[peer].legs.corrections > 0);
+    assert!(net[peer].movement.corrections > 0);
 }
 
 #[test]
@@ -68,13 +69,13 @@ fn a_pawn_that_falls_out_of_the_world_is_put_back_at_its_spawn() {
     let peer = net.stander("?Name=Wren");
     let home = net.seat("Wren").location;
     for _ in 0..100 {
-        if net[peer].legs.corrections == 0 {
+        if net[peer].movement.corrections == 0 {
             shift(&mut net, peer, [20.0, 0.0, -100.0]);
         }
         net.wait(0.05);
     }
-    assert!(net[peer].legs.corrections > 0);
-    assert_eq!((net.seat("Wren").location, net[peer].legs.location), (home, Some(home)));
+    assert!(net[peer].movement.corrections > 0);
+    assert_eq!((net.seat("Wren").location, net[peer].movement.location), (home, Some(home)));
 }
 
 #[test]
@@ -85,17 +86,18 @@ fn stale_and_wild_stamps_move_nothing() {
     for stamp in [5.0, 4.0, f32::NAN, f32::INFINITY, f32::NEG_INFINITY, 1e30, -1.0] {
         send_move(&mut net, peer, stamp, 1020);
     }
-    assert_eq!((net.seat("Wren").location.x, net[peer].legs.acked), (1010.0, Some(5.0)));
+    assert_eq!((net.seat("Wren").location.x, net[peer].movement.acked), (1010.0, Some(5.0)));
     assert_eq!(net.server.counters().payloads_refused, 5);
     send_move(&mut net, peer, 6.0, 1030);
-    assert_eq!((net.seat("Wren").location.x, net[peer].legs.acked), (1030.0, Some(6.0)));
+    assert_eq!((net.seat("Wren").location.x, net[peer].movement.acked), (1030.0, Some(6.0)));
 }
 
 #[test]
 fn honest_clients_are_never_corrected_at_300_ms_with_bursts_of_loss() {
     // The headless client circles at 300; this leaves it no more than a sprint has.
     let mut net = host("movement: (speed_multiple: 1)");
-    net.weather = Weather { latency: secs(0.3), burst: 12.0, ..Weather::stormy(0.2) };
+    net.conditions =
+        LinkConditions { latency: secs(0.3), burst: 12.0, ..LinkConditions::lossy(0.2) };
     let peers = [(); 4].map(|()| net.walker(""));
     for round in 1..=8 {
         net.stall(peers[0], secs(round.into()));
@@ -105,6 +107,6 @@ fn honest_clients_are_never_corrected_at_300_ms_with_bursts_of_loss() {
             net.wait(0.05);
         }
     }
-    assert_eq!(peers.map(|peer| net[peer].legs.corrections), [0; 4]);
+    assert_eq!(peers.map(|peer| net[peer].movement.corrections), [0; 4]);
     assert!(net.seats().iter().all(|seat| seat.location.x > 10_000.0));
 }

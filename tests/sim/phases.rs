@@ -1,6 +1,6 @@
 //! Each change of phase, and each time-out that leads to one.
 
-use furyd::harness::game::News;
+use furyd::harness::game::MatchEvent;
 
 use crate::support::*;
 
@@ -46,12 +46,14 @@ fn a_lone_player_may_stay_and_walk() {
     let peer = net.walker("");
     net.wait(1000.0);
     assert_eq!((net.phase(), net[peer].state()), ("waiting", &State::Joined));
-    assert!(net[peer].legs.acked.unwrap() > 999.0);
+    assert!(net[peer].movement.acked.unwrap() > 999.0);
 }
 
 #[test]
 fn a_slow_loader_holds_the_countdown_up_only_so_long() {
-    for slow in [options("", Gait::Mute), Options { load_time: secs(99.0), ..Options::default() }] {
+    for slow in
+        [options("", MoveMode::NoCalls), Options { load_time: secs(99.0), ..Options::default() }]
+    {
         let mut net = host("wait_seconds: 10");
         net.walker("");
         net.start(slow);
@@ -81,7 +83,7 @@ fn an_unclaimed_reservation_is_released_and_the_match_goes_on() {
     reserve(&mut net);
     let (watcher, _) = (net.walker(""), net.walker(""));
     turns(&mut net, "waiting", 9.7, "countdown");
-    let released = Event::Match { id: FIRST, news: News::Released { name: "Late".into() } };
+    let released = Event::Match { id: FIRST, news: MatchEvent::Released { name: "Late".into() } };
     assert!(net.events.contains(&released) && pawn(&net, watcher, "Late").is_none());
     assert_eq!(net.refusal("?SessionKey=k"), "WRONGSID");
 }
@@ -120,10 +122,10 @@ fn the_combat_state_is_set_while_the_match_is_live() {
     let mut net = host("");
     let peer = net.walker("?Name=Wren");
     let mut stances = vec![number(info(&net, peer, "Wren"), "Stance")];
-    net.order(Order::Start { in_match: FIRST }).unwrap();
+    net.order(AdminCommand::Start { in_match: FIRST }).unwrap();
     net.walker("?Name=Late");
     stances.extend(["Wren", "Late"].map(|name| number(info(&net, peer, name), "Stance")));
-    net.order(Order::End { in_match: FIRST }).unwrap();
+    net.order(AdminCommand::End { in_match: FIRST }).unwrap();
     net.wait(0.2);
     stances.push(number(info(&net, peer, "Wren"), "Stance"));
     assert_eq!(stances, [None, Some(1.0), Some(1.0), Some(0.0)]);

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use furyd::harness::network_audit::disagreement;
+use furyd::harness::audit::disagreement;
 use furyd::harness::profile::{Profile, ProfileChanges};
 use furyd::harness::replicate::{Opening, read_body, read_handle};
 use furyd::harness::wire::{ArrayPresence, NoneReference, ObjectIndex, Reference};
@@ -21,23 +21,22 @@ struct Sent {
 fn overhear(net: &mut Network) -> (SocketAddr, Vec<Sent>) {
     let seen = Rc::new(RefCell::new(Vec::new()));
     let shared = seen.clone();
-    net.set_tap(move |_, sight| {
-        if let Sight::Datagram { way: Way::ToClient, bytes, .. } = sight {
+    net.set_tap(move |_, observation| {
+        if let Observation::Datagram { direction: Direction::ToClient, bytes, .. } = observation {
             shared.borrow_mut().push(bytes.to_vec());
         }
     });
     let peer = net.walker("?Name=Wren");
     net.wait(5.0);
     let (rules, seen) = (net.server.rules(), seen.take());
-    let dialect = &rules.profile.wire;
-    let bunches = seen.iter().flat_map(|it| Datagram::parse(it, dialect).unwrap().bunches());
+    let wire = &rules.profile.wire;
+    let bunches = seen.iter().flat_map(|it| Datagram::parse(it, wire).unwrap().bunches());
     let sent = bunches.filter(|it| it.header.channel.0 > 0).map(|mut bunch| {
         let (channel, bits, mut fields) = (bunch.header.channel.0, &mut bunch.payload, Vec::new());
-        let opening =
-            bunch.header.open.then(|| Opening::read(bits, Some(&rules.packages), dialect));
+        let opening = bunch.header.open.then(|| Opening::read(bits, Some(&rules.packages), wire));
         while !bits.is_empty() {
             let (handle, field) = read_handle(&actor(net, peer, channel).class, bits).unwrap();
-            read_body(field, bits, dialect, &mut Vec::new()).unwrap();
+            read_body(field, bits, wire, &mut Vec::new()).unwrap();
             fields.push((handle.0, field.name().into()));
         }
         Sent { channel, opening: opening.map(|it| it.unwrap().reference), fields }
@@ -150,7 +149,7 @@ fn the_other_reading_of_each_unconfirmed_rule_plays_too() {
     let mut numbering = Profile::embedded().numbering.clone();
     (numbering.open_with_default_object, numbering.fixed_width_handles) = (false, true);
     profile.numbering = Some(numbering);
-    profile.wire = Some(Dialect {
+    profile.wire = Some(WireFormat {
         channels: 16,
         max_datagram: 256,
         sequence_carries_on: false,
@@ -161,7 +160,7 @@ fn the_other_reading_of_each_unconfirmed_rule_plays_too() {
     });
     let sources = Sources { profile, config: ron("(grace_seconds: 0)"), ..Sources::default() };
     let mut net = Network::new(sources, 1).unwrap();
-    net.weather = Weather::stormy(0.25);
+    net.conditions = LinkConditions::lossy(0.25);
     let watcher = net.stander("");
     for _ in 0..100 {
         let visitor = net.stander("");

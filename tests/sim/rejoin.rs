@@ -8,7 +8,7 @@ fn next_port(peer: SocketAddr) -> SocketAddr {
 
 #[track_caller]
 fn stand_at(net: &mut Network, peer: SocketAddr, url_options: &str) -> SocketAddr {
-    net.join_from(peer, options(url_options, Gait::Standing));
+    net.join_from(peer, options(url_options, MoveMode::Standing));
     net.until_walking(peer)
 }
 
@@ -21,11 +21,11 @@ fn the_pawn_stays_where_it_stood_and_is_taken_up_there() {
     net.wait(50.0);
     let left = net.seat("Wren");
     let seen = pawn(&net, watcher, "Wren").unwrap();
-    assert_eq!((left.control, seen.location(&net.kit.profile)), ("placeholder", left.location));
-    assert_eq!(seen.get("Velocity"), Some(&Value::Vector([0; 3])));
+    assert_eq!((left.control, seen.location(&net.assets.profile)), ("placeholder", left.location));
+    assert_eq!(seen.get("Velocity"), Some(&Value::Vector(IVec3::ZERO)));
     let back = stand_at(&mut net, next_port(peer), "?Name=Wren");
     assert_eq!((net.seat("Wren").id, actor(&net, back, PAWN).opened_at), (left.id, left.location));
-    assert!(net[watcher].happenings().all(|it| !matches!(it, Happening::Closed { .. })));
+    assert!(net[watcher].events().all(|it| !matches!(it, ClientEvent::Closed { .. })));
 }
 
 #[test]
@@ -34,7 +34,10 @@ fn after_the_grace_period_the_seat_is_gone() {
     let (watcher, peer) = (net.stander(""), net.stander("?Name=Wren"));
     net.vanish(peer);
     net.wait(49.5);
-    assert_eq!((net.endings(peer), net[watcher].world.actors.len()), (vec![Ending::Silent], 6));
+    assert_eq!(
+        (net.endings(peer), net[watcher].world.actors.len()),
+        (vec![DisconnectReason::Silent], 6)
+    );
     net.wait(1.0);
     assert_eq!((net.seats().len(), net[watcher].world.actors.len()), (1, 4));
 }
@@ -43,10 +46,10 @@ fn after_the_grace_period_the_seat_is_gone() {
 fn the_key_takes_the_seat_over_at_once() {
     let mut net = host(r#"reservations: [(name: "Wren", session_key: "k")]"#);
     let (old, new) = (net.walker("?SessionKey=k"), net.walker("?SessionKey=k"));
-    assert_eq!(net.told(old), Ending::TakenOver.to_string());
+    assert_eq!(net.told(old), DisconnectReason::TakenOver.to_string());
     net.wait(10.0);
     assert_eq!((net.seats().len(), net.seat("Wren").control), (1, "player"));
-    assert!(net[new].legs.acked.unwrap() > 9.0 && net[new].legs.corrections == 0);
+    assert!(net[new].movement.acked.unwrap() > 9.0 && net[new].movement.corrections == 0);
 }
 
 #[test]
@@ -56,14 +59,14 @@ fn a_walk_in_gets_its_seat_back_from_a_silent_connection() {
     net.vanish(peer);
     net.wait(1.1);
     stand_at(&mut net, next_port(peer), "?Name=Wren");
-    assert_eq!((net.seats().len(), net.endings(peer)), (1, vec![Ending::TakenOver]));
+    assert_eq!((net.seats().len(), net.endings(peer)), (1, vec![DisconnectReason::TakenOver]));
 }
 
 #[test]
 fn neither_a_live_nor_a_loading_namesake_is_displaced() {
     for load_time in [0.0, 30.0].map(secs) {
         let mut net = host("");
-        let first = net.start(Options { load_time, ..options("?Name=Wren", Gait::Standing) });
+        let first = net.start(Options { load_time, ..options("?Name=Wren", MoveMode::Standing) });
         net.wait(3.0);
         stand_at(&mut net, next_port(first), "?Name=Wren");
         assert_eq!((net.seats().len(), net.endings(first)), (2, vec![]));
@@ -90,9 +93,9 @@ fn a_client_that_restarts_on_the_same_port_is_back_within_two_seconds() {
         net.frame = secs(0.004);
         let peer = net.walker("?Name=Wren");
         net.wait(packets * 0.004);
-        net.join_from(peer, options("?Name=Wren", Gait::Standing));
+        net.join_from(peer, options("?Name=Wren", MoveMode::Standing));
         assert!(net.run_until(secs(2.0), |net| net[peer].is_walking()), "after {packets} packets");
-        assert_eq!((net.endings(peer), net.seats().len()), (vec![Ending::Restarted], 2));
+        assert_eq!((net.endings(peer), net.seats().len()), (vec![DisconnectReason::Restarted], 2));
     }
 }
 
@@ -105,7 +108,7 @@ fn a_late_hello_leaves_a_live_connection_alone() {
         net.wait(0.5);
     }
     assert_eq!((net.endings(peer), net.server.counters().joins), (vec![], 1));
-    assert!(net[peer].legs.acked.unwrap() > 5.0);
+    assert!(net[peer].movement.acked.unwrap() > 5.0);
 }
 
 #[test]

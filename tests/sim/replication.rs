@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use furyd::harness::network_audit::{BudgetAudit, disagreement};
+use furyd::harness::audit::{BudgetAudit, disagreement};
 
 use crate::support::*;
 
 #[track_caller]
 fn halt_and_converge(net: &mut Network, seconds: f64) {
     let peers: Vec<_> = net.clients().map(|(peer, _)| peer).collect();
-    peers.into_iter().for_each(|peer| net[peer].legs.gait = Gait::Standing);
+    peers.into_iter().for_each(|peer| net[peer].movement.mode = MoveMode::Standing);
     let end = net.now() + secs(seconds);
     while let Some(difference) = disagreement(net) {
         assert!(net.now() < end, "{difference}");
@@ -24,8 +24,8 @@ fn another_player_is_a_simulated_proxy_without_a_controller() {
     net.wait(2.5);
     let truth = net.seat("Kestrel").location;
     let (other, info) = (pawn(&net, watcher, "Kestrel").unwrap(), info(&net, watcher, "Kestrel"));
-    assert!((other.location(&net.kit.profile) - truth).length() < 30.0);
-    let speed = Point::from_whole(other.get("Velocity").unwrap().vector()).length();
+    assert!((other.location(&net.assets.profile) - truth).length() < 30.0);
+    let speed = other.get("Velocity").unwrap().vector().as_vec3().length();
     assert!((280.0..320.0).contains(&speed), "{speed}");
     let fields = ["Role", "RemoteRole", "Health", "Controller"].map(|it| number(other, it));
     assert_eq!(fields, [Some(1.0), Some(3.0), Some(100.0), None]);
@@ -58,20 +58,22 @@ fn only_changes_are_sent() {
 fn sixty_four_players_converge_under_25_percent_loss() {
     let mut net = host("seats: 64");
     let audit = BudgetAudit::attach(&mut net);
-    net.weather = Weather::stormy(0.25);
+    net.conditions = LinkConditions::lossy(0.25);
     let peers = [(); 64].map(|()| net.join(""));
     audit.borrow_mut().netspeeds.extend(peers.map(|peer| (peer, 15_000)));
     net.wait(10.0);
     assert!(disagreement(&net).is_some(), "walking players are never quite where they are seen");
     halt_and_converge(&mut net, 10.0);
-    assert!(net.clients().all(|(_, it)| it.world.actors.len() == 130 && it.legs.corrections == 0));
+    assert!(
+        net.clients().all(|(_, it)| it.world.actors.len() == 130 && it.movement.corrections == 0)
+    );
     assert_eq!(audit.borrow().breach, None);
 }
 
 #[test]
 fn a_watcher_stays_true_while_two_thousand_come_and_go() {
     let mut net = host("seats: 64, grace_seconds: 0");
-    net.weather = Weather { loss: 0.05, jitter: secs(0.02), ..Weather::CLEAR };
+    net.conditions = LinkConditions { loss: 0.05, jitter: secs(0.02), ..LinkConditions::PERFECT };
     let watcher = net.stander("");
     let mut openings = BTreeMap::<u16, u32>::new();
     for _ in 0..250 {
@@ -82,8 +84,8 @@ fn a_watcher_stays_true_while_two_thousand_come_and_go() {
         }
         assert!(net.run_until(secs(5.0), |net| net[watcher].world.actors.len() == 4));
         visitors.into_iter().for_each(|peer| drop(net.vanish(peer)));
-        for happening in net[watcher].happenings() {
-            if let Happening::Opened { channel, .. } = happening {
+        for event in net[watcher].events() {
+            if let ClientEvent::Opened { channel, .. } = event {
                 *openings.entry(channel.0).or_default() += 1;
             }
         }
@@ -101,12 +103,12 @@ fn a_late_joiner_gets_into_a_full_busy_match_quickly() {
     let crowd = [(); 63].map(|()| net.join(""));
     net.wait(4.0);
     assert_eq!(net.phase(), "live");
-    net.weather = Weather::stormy(0.05);
+    net.conditions = LinkConditions::lossy(0.05);
     let late = net.join("");
     crowd.into_iter().for_each(|peer| assert!(net[peer].say("hello", false)));
     assert!(net.run_until(secs(2.0), |net| net[late].is_walking()));
     assert!(
-        net.run_until(secs(3.0), |net| net[late].world.players(&net.kit.profile).count() == 64)
+        net.run_until(secs(3.0), |net| net[late].world.players(&net.assets.profile).count() == 64)
     );
     assert_eq!(number(actor(&net, late, MATCH_STATE), "bMatchHasBegun"), Some(1.0));
     halt_and_converge(&mut net, 5.0);

@@ -1,6 +1,6 @@
 //! The datagrams and numbers that were published from the retail client.
 
-use furyd::harness::control::read_lines;
+use furyd::harness::handshake::read_lines;
 use furyd::harness::wire::{Coding, ObjectIndex, Record, Reference, write_ack};
 
 use crate::support::*;
@@ -73,7 +73,10 @@ fn the_two_openings_read_as_published() {
         assert_eq!((bunch.header, bunch.payload.left()), (header, 59));
         let class = Reference::read(&mut bunch.payload, &fury());
         assert_eq!(class, Ok(Reference::Static(ObjectIndex(index))));
-        assert_eq!(Coding::Vector.read(&mut bunch.payload, &fury()), Ok(Value::Vector([0; 3])));
+        assert_eq!(
+            Coding::Vector.read(&mut bunch.payload, &fury()),
+            Ok(Value::Vector(IVec3::ZERO))
+        );
         assert_eq!(bunch.payload.left(), 16);
     }
 }
@@ -84,6 +87,6 @@ fn the_published_double_and_zero_vector_come_out() {
     Coding::Double.write(&Value::Double(83.828), &fury(), &mut out);
     assert_eq!(out.to_bytes(), [0xA2, 0x45, 0xB6, 0xF3, 0xFD, 0xF4, 0x54, 0x40]);
     out.clear();
-    Coding::Vector.write(&Value::Vector([0; 3]), &fury(), &mut out);
+    Coding::Vector.write(&Value::Vector(IVec3::ZERO), &fury(), &mut out);
     assert_eq!(out.len(), 11);
 }

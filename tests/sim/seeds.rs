@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use furyd::harness::network_trial::{WRAPPING_SEEDS, run_seed};
+use furyd::harness::churn::{WRAPPING_SEEDS, run_seed};
 
 use crate::support::*;
 
@@ -23,8 +23,8 @@ fn one_seed_always_gives_the_same_bytes() {
         let mut net = Network::new(ron("(config: (bots: 2))"), seed).unwrap();
         let seen = Rc::new(RefCell::new(Vec::new()));
         let shared = seen.clone();
-        net.set_tap(move |_, sight| shared.borrow_mut().push(format!("{sight:?}")));
-        net.weather = Weather::stormy(0.2);
+        net.set_tap(move |_, observation| shared.borrow_mut().push(format!("{observation:?}")));
+        net.conditions = LinkConditions::lossy(0.2);
         (0..3).for_each(|_| _ = net.join(""));
         net.wait(5.0);
         seen.take()

@@ -1,12 +1,12 @@
 //! Each way of getting stuck gets its own verdict, once.
 
-use furyd::harness::server::Verdict;
+use furyd::harness::server::Diagnosis;
 
 use crate::support::*;
 
 const CLASS: &str = "GOGame.PracticeController";
 
-fn verdicts(net: &Network) -> Vec<Verdict> {
+fn verdicts(net: &Network) -> Vec<Diagnosis> {
     let verdicts = net.events.iter().filter_map(|event| match event {
         Event::Stalled { verdict, .. } => Some(verdict.clone()),
         _ => None,
@@ -15,7 +15,7 @@ fn verdicts(net: &Network) -> Vec<Verdict> {
 }
 
 /// The verdicts on a client that `act`s twice and otherwise plays well.
-fn after(sources: &str, act: impl Fn(&mut Network, SocketAddr)) -> Vec<Verdict> {
+fn after(sources: &str, act: impl Fn(&mut Network, SocketAddr)) -> Vec<Diagnosis> {
     let mut net = host_with(sources);
     let peer = net.walker("");
     (0..2).for_each(|_| act(&mut net, peer));
@@ -26,16 +26,16 @@ fn after(sources: &str, act: impl Fn(&mut Network, SocketAddr)) -> Vec<Verdict> 
 
 #[test]
 fn a_healthy_client_gets_none_even_on_a_bad_link() {
-    assert_eq!(after("", |net, _| net.weather = Weather::stormy(0.3)), []);
+    assert_eq!(after("", |net, _| net.conditions = LinkConditions::lossy(0.3)), []);
 }
 
 #[test]
 fn hanging_up_after_uses_names_the_package() {
     let mut net = host("");
-    let mut puppet = Puppet::login(&mut net, "?Practice");
-    puppet.say(&mut net, &format!("HAVE VERSIONID={:040} GEN=1", 1));
+    let mut client = LineClient::login(&mut net, "?Practice");
+    client.say(&mut net, &format!("HAVE VERSIONID={:040} GEN=1", 1));
     net.wait(200.0);
-    assert_eq!(verdicts(&net), [Verdict::HungUpOnUses { package: "Engine".into() }]);
+    assert_eq!(verdicts(&net), [Diagnosis::HungUpOnUses { package: "Engine".into() }]);
 }
 
 #[test]
@@ -44,7 +44,7 @@ fn leaving_while_loading() {
     let peer = net.start(Options { load_time: secs(60.0), ..Options::default() });
     net.wait(10.0);
     net.quit(peer);
-    assert_eq!(verdicts(&net), [Verdict::NeverJoined]);
+    assert_eq!(verdicts(&net), [Diagnosis::NeverJoined]);
 }
 
 #[test]
@@ -52,7 +52,7 @@ fn join_but_no_call() {
     let mut net = host("");
     net.mute("");
     net.wait(60.0);
-    assert_eq!(verdicts(&net), [Verdict::NoControllerCall]);
+    assert_eq!(verdicts(&net), [Diagnosis::NoControllerCall]);
 }
 
 #[test]
@@ -63,7 +63,7 @@ fn spectator_calls_after_client_restart() {
         net[peer].call_with("ServerSetSpectatorLocation", |_| vec![]);
         net.wait(0.5);
     }
-    assert_eq!(verdicts(&net), [Verdict::StillSpectating]);
+    assert_eq!(verdicts(&net), [Diagnosis::StillSpectating]);
     assert_eq!(net.server.counters().calls_unhandled["ServerSetSpectatorLocation"], 60);
 }
 
@@ -73,8 +73,8 @@ fn a_call_but_no_moves_until_they_come() {
     let peer = net.mute("");
     net[peer].call_with("ServerShortTimeout", |_| vec![]);
     net.wait(30.0);
-    assert_eq!(verdicts(&net), [Verdict::NoMoves]);
-    net[peer].legs.gait = Gait::Standing;
+    assert_eq!(verdicts(&net), [Diagnosis::NoMoves]);
+    net[peer].movement.mode = MoveMode::Standing;
     net.until_walking(peer);
     assert_eq!(net.server.status().connections[0].verdict, None);
 }
@@ -84,21 +84,21 @@ fn only_dual_moves() {
     let mut net = host_with(r#"profile: (off: ["ClientAckGoodMove"])"#);
     net.join("");
     net.wait(30.0);
-    assert_eq!(verdicts(&net), [Verdict::OnlyDualMoves]);
+    assert_eq!(verdicts(&net), [Diagnosis::OnlyDualMoves]);
 }
 
 #[test]
 fn closing_an_actor_channel_names_the_class() {
     let close = BunchHeader { close: true, ..BunchHeader::on(ChannelId(INFO)) };
     let given = after("", |net, peer| net[peer].link.send(close, BitWriter::default()));
-    assert_eq!(given, [Verdict::ClosedChannel { class: "GOGame.PracticeInfo".into() }]);
+    assert_eq!(given, [Diagnosis::ClosedChannel { class: "GOGame.PracticeInfo".into() }]);
 }
 
 #[test]
 fn a_server_to_client_handle() {
     let given = after("", |net, peer| assert!(net[peer].call_with("ClientRestart", |_| vec![])));
     let what = "the server-to-client function ClientRestart".into();
-    assert_eq!(given, [Verdict::WrongHandle { class: CLASS.into(), handle: 10, what }]);
+    assert_eq!(given, [Diagnosis::WrongHandle { class: CLASS.into(), handle: 10, what }]);
 }
 
 #[test]
@@ -110,7 +110,7 @@ fn a_handle_out_of_range() {
     bits.bits(31, 5);
     let given = after(numbering, |net, peer| net.forge(peer, CONTROLLER, bits.clone()));
     let what = "out of range".into();
-    assert_eq!(given, [Verdict::WrongHandle { class: CLASS.into(), handle: 31, what }]);
+    assert_eq!(given, [Diagnosis::WrongHandle { class: CLASS.into(), handle: 31, what }]);
 }
 
 #[test]
@@ -120,7 +120,10 @@ fn a_bunch_that_ends_mid_field() {
         bits.bits(1, 9);
         net.forge(peer, CONTROLLER, bits);
     });
-    assert_eq!(given, [Verdict::EndsMidField { class: CLASS.into(), field: "ServerMove".into() }]);
+    assert_eq!(
+        given,
+        [Diagnosis::EndsMidField { class: CLASS.into(), field: "ServerMove".into() }]
+    );
 }
 
 #[test]

@@ -4,15 +4,15 @@ pub use std::net::SocketAddr;
 pub use std::time::Duration;
 
 use furyd::harness::base::ron_text::RonText;
-pub use furyd::harness::base::{Moment, Point};
-pub use furyd::harness::client::{Failure, Gait, Happening, MirroredActor, Options, State};
-use furyd::harness::control::{read_lines, send_line};
+pub use furyd::harness::base::{IVec3, Moment, Vec3, whole_units};
+pub use furyd::harness::client::{ClientActor, ClientEvent, Failure, MoveMode, Options, State};
 pub use furyd::harness::game::{MatchId, Sources};
-use furyd::harness::link::{Link, Packer, Workbench};
-pub use furyd::harness::network::{Network, Sight, Way, Weather};
+use furyd::harness::handshake::{read_lines, send_line};
+use furyd::harness::link::{Link, PacketBuffer, PacketWriter};
+pub use furyd::harness::network::{Direction, LinkConditions, Network, Observation};
 use furyd::harness::profile::Profile;
-pub use furyd::harness::server::{Ending, Event, Order};
-pub use furyd::harness::wire::{BitWriter, BunchHeader, ChannelId, Datagram, Dialect, Value};
+pub use furyd::harness::server::{AdminCommand, DisconnectReason, Event};
+pub use furyd::harness::wire::{BitWriter, BunchHeader, ChannelId, Datagram, Value, WireFormat};
 
 pub const HELLO: &str = "HELLO P=1 REVISION=0 MINVER=2327 VER=2797";
 pub const FIRST: MatchId = MatchId(1);
@@ -21,7 +21,7 @@ pub fn secs(seconds: f64) -> Duration {
     Duration::from_secs_f64(seconds)
 }
 
-pub fn fury() -> Dialect {
+pub fn fury() -> WireFormat {
     Profile::embedded().wire
 }
 
@@ -43,8 +43,8 @@ pub fn setup_error(sources: &str) -> String {
     Network::new(ron(&format!("({sources})")), 1).err().expect("it must not start").to_string()
 }
 
-pub fn options(url_options: &str, gait: Gait) -> Options {
-    Options { url_options: url_options.into(), gait, ..Options::default() }
+pub fn options(url_options: &str, mode: MoveMode) -> Options {
+    Options { url_options: url_options.into(), mode, ..Options::default() }
 }
 
 /// A place that a person may have, as the status shows it.
@@ -55,10 +55,10 @@ pub struct SeatView {
     pub name: String,
     pub team: u8,
     pub control: &'static str,
-    pub location: Point,
+    pub location: Vec3,
 }
 
-pub trait Probe {
+pub trait NetworkExt {
     fn net(&mut self) -> &mut Network;
 
     fn wait(&mut self, seconds: f64) {
@@ -82,20 +82,20 @@ pub trait Probe {
     /// A client that has its pawn and circles.
     #[track_caller]
     fn walker(&mut self, url_options: &str) -> SocketAddr {
-        let peer = self.start(options(url_options, Gait::Circling));
+        let peer = self.start(options(url_options, MoveMode::Circling));
         self.until_walking(peer)
     }
 
     /// A client that has its pawn and stays put.
     #[track_caller]
     fn stander(&mut self, url_options: &str) -> SocketAddr {
-        let peer = self.start(options(url_options, Gait::Standing));
+        let peer = self.start(options(url_options, MoveMode::Standing));
         self.until_walking(peer)
     }
 
     /// A client that has had every call and makes none.
     fn mute(&mut self, url_options: &str) -> SocketAddr {
-        let peer = self.start(options(url_options, Gait::Mute));
+        let peer = self.start(options(url_options, MoveMode::NoCalls));
         self.wait(1.0);
         peer
     }
@@ -121,7 +121,7 @@ pub trait Probe {
         self.wait(0.1);
     }
 
-    fn endings(&mut self, peer: SocketAddr) -> Vec<Ending> {
+    fn endings(&mut self, peer: SocketAddr) -> Vec<DisconnectReason> {
         let ending = |event: &Event| match event {
             Event::Ended { who, ending, .. } if who.peer == peer => Some(ending.clone()),
             _ => None,
@@ -156,23 +156,23 @@ pub trait Probe {
     /// The functions that were called on a client since its happenings were last taken.
     fn calls(&mut self, peer: SocketAddr) -> Vec<String> {
         let name =
-            |it| if let Happening::Call { function, .. } = it { Some(function) } else { None };
-        self.net()[peer].happenings().filter_map(name).collect()
+            |it| if let ClientEvent::Call { function, .. } = it { Some(function) } else { None };
+        self.net()[peer].events().filter_map(name).collect()
     }
 
     fn lines(&mut self, peer: SocketAddr) -> Vec<String> {
-        let text = |it| if let Happening::Line(text) = it { Some(text) } else { None };
-        self.net()[peer].happenings().filter_map(text).collect()
+        let text = |it| if let ClientEvent::Line(text) = it { Some(text) } else { None };
+        self.net()[peer].events().filter_map(text).collect()
     }
 
     fn chat(&mut self, peer: SocketAddr) -> Vec<String> {
-        let line = |happening| match happening {
-            Happening::Chat { speaker, text } => {
+        let line = |event| match event {
+            ClientEvent::Chat { speaker, text } => {
                 Some(format!("{}: {text}", speaker.unwrap_or_default()))
             }
             _ => None,
         };
-        self.net()[peer].happenings().filter_map(line).collect()
+        self.net()[peer].events().filter_map(line).collect()
     }
 
     /// Makes a joined client send any bits reliably.
@@ -182,7 +182,7 @@ pub trait Probe {
     }
 }
 
-impl Probe for Network {
+impl NetworkExt for Network {
     fn net(&mut self) -> &mut Network {
         self
     }
@@ -193,20 +193,20 @@ pub const INFO: u16 = 2;
 pub const CONTROLLER: u16 = 3;
 pub const PAWN: u16 = 4;
 
-pub fn actor(net: &Network, peer: SocketAddr, channel: u16) -> &MirroredActor {
+pub fn actor(net: &Network, peer: SocketAddr, channel: u16) -> &ClientActor {
     &net[peer].world.actors[&ChannelId(channel)]
 }
 
 /// The pawn of the player `name`, as `peer` has it.
-pub fn pawn<'a>(net: &'a Network, peer: SocketAddr, name: &str) -> Option<&'a MirroredActor> {
-    net[peer].world.players(&net.kit.profile).find(|it| it.0 == name).map(|it| it.2)
+pub fn pawn<'a>(net: &'a Network, peer: SocketAddr, name: &str) -> Option<&'a ClientActor> {
+    net[peer].world.players(&net.assets.profile).find(|it| it.0 == name).map(|it| it.2)
 }
 
-pub fn info<'a>(net: &'a Network, peer: SocketAddr, name: &str) -> &'a MirroredActor {
+pub fn info<'a>(net: &'a Network, peer: SocketAddr, name: &str) -> &'a ClientActor {
     net[peer].world.follow(pawn(net, peer, name).unwrap().get("playerInfo").unwrap()).unwrap()
 }
 
-pub fn number(actor: &MirroredActor, field: &str) -> Option<f64> {
+pub fn number(actor: &ClientActor, field: &str) -> Option<f64> {
     actor.get(field).map(Value::number)
 }
 
@@ -235,7 +235,7 @@ pub fn line_datagram(id: u16, sequence: u16, line: &str) -> Vec<u8> {
 }
 
 /// A client that says just the control lines that it is given.
-pub struct Puppet {
+pub struct LineClient {
     pub peer: SocketAddr,
     pub heard: Vec<String>,
     pub is_closed: bool,
@@ -243,7 +243,7 @@ pub struct Puppet {
     has_spoken: bool,
 }
 
-impl Puppet {
+impl LineClient {
     pub fn new(net: &mut Network) -> Self {
         let (peer, link) = (net.fresh_address(), Link::new(fury(), 256, net.now()));
         net.collect(peer);
@@ -252,19 +252,19 @@ impl Puppet {
 
     /// One that has sent LOGIN.
     pub fn login(net: &mut Network, url_options: &str) -> Self {
-        let mut puppet = Self::new(net);
-        puppet.say(net, HELLO);
-        puppet.say(net, &format!("LOGIN RESPONSE=1 URL=entry.fmap{url_options}"));
-        puppet
+        let mut client = Self::new(net);
+        client.say(net, HELLO);
+        client.say(net, &format!("LOGIN RESPONSE=1 URL=entry.fmap{url_options}"));
+        client
     }
 
     /// One that has answered every USES.
     pub fn loading(net: &mut Network, url_options: &str) -> Self {
-        let mut puppet = Self::login(net, url_options);
-        for line in puppet.heard.clone().iter().filter(|line| line.starts_with("USES")) {
-            puppet.say(net, &format!("HAVE {} GEN=1", line.split(' ').nth(1).unwrap()));
+        let mut client = Self::login(net, url_options);
+        for line in client.heard.clone().iter().filter(|line| line.starts_with("USES")) {
+            client.say(net, &format!("HAVE {} GEN=1", line.split(' ').nth(1).unwrap()));
         }
-        puppet
+        client
     }
 
     pub fn say(&mut self, net: &mut Network, line: &str) {
@@ -275,11 +275,11 @@ impl Puppet {
 
     pub fn listen(&mut self, net: &mut Network, seconds: f64) {
         for _ in 0..(seconds / 0.05).round() as u32 {
-            let (now, mut bench) = (net.now(), Workbench::default());
+            let (now, mut buffer) = (net.now(), PacketBuffer::default());
             let send = |bytes: &[u8]| net.inject(self.peer, bytes);
-            let mut packer = Packer::new(&mut self.link, now, &mut bench, send);
-            packer.add_reliable();
-            packer.finish();
+            let mut writer = PacketWriter::new(&mut self.link, now, &mut buffer, send);
+            writer.add_reliable();
+            writer.finish();
             net.wait(0.05);
             for bytes in net.collect(self.peer) {
                 let datagram = Datagram::parse(&bytes, &fury()).unwrap();

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 
-const PATIENCE: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
 
 /// Polls until `found` has something, or fails the test.
 pub fn eventually<T>(what: &str, mut found: impl FnMut() -> Option<T>) -> T {
@@ -20,7 +20,7 @@ pub fn eventually<T>(what: &str, mut found: impl FnMut() -> Option<T>) -> T {
         if let Some(value) = found() {
             return value;
         }
-        assert!(began.elapsed() < PATIENCE, "waited in vain for {what}");
+        assert!(began.elapsed() < TIMEOUT, "waited in vain for {what}");
         std::thread::sleep(Duration::from_millis(20));
     }
 }
@@ -57,14 +57,14 @@ impl Home {
     /// The standard output of a run that must succeed.
     pub fn ok(&self, args: &[&str]) -> String {
         let run =
-            assert_cmd::Command::from_std(self.command(args)).timeout(PATIENCE).assert().success();
+            assert_cmd::Command::from_std(self.command(args)).timeout(TIMEOUT).assert().success();
         String::from_utf8_lossy(&run.get_output().stdout).into()
     }
 
     /// All the output of a run that must end with an error, and not with a panic.
     pub fn fails(&self, args: &[&str]) -> String {
         let run =
-            assert_cmd::Command::from_std(self.command(args)).timeout(PATIENCE).assert().code(1);
+            assert_cmd::Command::from_std(self.command(args)).timeout(TIMEOUT).assert().code(1);
         String::from_utf8_lossy(&[&run.get_output().stdout[..], &run.get_output().stderr].concat())
             .into()
     }

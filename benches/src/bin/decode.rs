@@ -5,14 +5,14 @@ use std::io::Write;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use furyd::harness::filming::Filming;
 use furyd::harness::game::Sources;
 use furyd::harness::network::Network;
+use furyd::harness::recording::MemoryRecorder;
 use furyd_benches::{furyd, peak_kib};
 
 fn main() {
     let mut network = Network::new(Sources::default(), 1).expect("the practice game");
-    let mut filming = Filming::start(&mut network, 1);
+    let mut recorder = MemoryRecorder::start(&mut network, 1);
     let folder = tempfile::tempdir().expect("a scratch folder");
     let path = folder.path().join("duel.pcapng");
     let mut file = File::create(&path).expect("a scratch file");
@@ -21,8 +21,8 @@ fn main() {
     for minutes in [30, 150] {
         for _ in 0..minutes {
             network.run(Duration::from_secs(60));
-            filming
-                .develop()
+            recorder
+                .take_files()
                 .values()
                 .for_each(|bytes| file.write_all(bytes).expect("room on the disk"));
         }

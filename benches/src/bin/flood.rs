@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 use furyd::harness::game::Sources;
-use furyd::harness::network::{Network, Sight, Way};
+use furyd::harness::network::{Network, Observation, Way};
 use furyd_benches::{Players, Process, furyd};
 
 const DATAGRAMS: u32 = 1_000_000;
@@ -23,7 +23,7 @@ fn main() {
     let flood = std::thread::spawn(move || flood(address));
     let latecomers = std::thread::spawn(move || {
         std::thread::sleep(Duration::from_secs(10));
-        Players::join(address, 2).swarm.leave();
+        Players::join(address, 2).pool.leave();
     });
     while !flood.is_finished() {
         players.frame();
@@ -53,8 +53,8 @@ fn main() {
 fn honest_datagrams() -> Vec<Vec<u8>> {
     let (sender, datagrams) = std::sync::mpsc::channel();
     let mut network = Network::new(Sources::default(), 1).expect("the practice game");
-    network.set_tap(move |_, sight| {
-        if let Sight::Datagram { way: Way::ToServer, bytes, .. } = sight {
+    network.set_tap(move |_, observation| {
+        if let Observation::Datagram { way: Way::ToServer, bytes, .. } = observation {
             let _ = sender.send(bytes.to_vec());
         }
     });

@@ -5,24 +5,24 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use furyd::harness::game::{Rulebook, Sources};
-use furyd::harness::network::{Network, Weather};
-use furyd::harness::server::{Memory, Server};
+use furyd::harness::game::{BoundSettings, Sources};
+use furyd::harness::network::{LinkConditions, Network};
+use furyd::harness::server::{PersistentState, Server};
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 
 #[global_allocator]
 static HEAP: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 
-const MOST_KIB: f64 = 64.0;
+const MAX_KIB: f64 = 64.0;
 
 /// What dropping the server frees. The rulebook and the clients stay, so they are not counted.
 fn kib_a_connection(seats: usize, players: usize) -> Result<f64> {
     let mut sources = Sources::default();
     sources.config.seats = Some(seats);
-    let rules = Arc::new(Rulebook::bind(sources)?);
-    let new_server = || Server::new(rules.clone(), Memory::default(), 1);
+    let rules = Arc::new(BoundSettings::bind(sources)?);
+    let new_server = || Server::new(rules.clone(), PersistentState::default(), 1);
     let mut network = Network::around(new_server(), 1);
-    network.weather = Weather::stormy(0.05);
+    network.conditions = LinkConditions::lossy(0.05);
     (0..players).for_each(|_| _ = network.join(""));
     network.run(Duration::from_secs(20));
     ensure!(network.clients().all(|(_, client)| client.is_walking()), "not everyone got in");
@@ -46,6 +46,6 @@ fn main() -> Result<()> {
         );
         most = most.max(few).max(many);
     }
-    ensure!(most <= MOST_KIB, "the target is {MOST_KIB} KiB");
+    ensure!(most <= MAX_KIB, "the target is {MAX_KIB} KiB");
     Ok(())
 }

@@ -9,16 +9,16 @@ use std::time::Duration;
 use anyhow::{Result, bail, ensure};
 use cpu_time::ProcessTime;
 use furyd::harness::base::Seconds;
+use furyd::harness::churn::{Churn, run_seed};
 use furyd::harness::game::Sources;
-use furyd::harness::network::Weather;
-use furyd::harness::network_trial::{Trial, run_seed};
+use furyd::harness::network::LinkConditions;
 use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
 
 #[global_allocator]
 static HEAP: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 
 /// How far the later half's mean may lie above the earlier half's.
-const MOST_GROWTH: f64 = 1.05;
+const MAX_GROWTH: f64 = 1.05;
 
 fn main() -> Result<()> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
@@ -45,9 +45,9 @@ fn day(hours: u64) -> Result<()> {
     let mut sources = Sources::default();
     (sources.config.seats, sources.config.bots) = (Some(6), 1);
     sources.config.grace_seconds = Seconds::new(10);
-    let mut trial = Trial::new(sources, 1)?;
-    (trial.network.weather, trial.network.frame) =
-        (Weather::stormy(0.1), Duration::from_millis(33));
+    let mut trial = Churn::new(sources, 1)?;
+    (trial.network.conditions, trial.network.frame) =
+        (LinkConditions::lossy(0.1), Duration::from_millis(33));
     (trial.crowd, trial.mishaps, trial.talk) = (8, 0.002, 0.01);
     let mut means = Vec::with_capacity(hours as usize);
     for hour in 1..=hours {
@@ -70,6 +70,6 @@ fn day(hours: u64) -> Result<()> {
     let (earlier, later) = means[1..].split_at((means.len() - 1) / 2);
     let (earlier, later) = (mean(earlier), mean(later));
     println!("heap of server and clients: {earlier:.0} KiB, then {later:.0} KiB");
-    ensure!(later <= earlier * MOST_GROWTH, "memory grows");
+    ensure!(later <= earlier * MAX_GROWTH, "memory grows");
     Ok(())
 }

@@ -8,10 +8,10 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use furyd::harness::base::{Moment, Point};
-use furyd::harness::client::{Client, Kit, Options};
-use furyd::harness::game::{Rulebook, Sources};
-use furyd::harness::server::{Memory, Server};
+use furyd::harness::base::{Moment, whole_units};
+use furyd::harness::client::{Client, ClientAssets, Options};
+use furyd::harness::game::{BoundSettings, Sources};
+use furyd::harness::server::{PersistentState, Server};
 use renet::{Bytes, ConnectionConfig, DefaultChannel::Unreliable, RenetClient, RenetServer};
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 
@@ -61,7 +61,7 @@ impl Wire {
 struct Furyd {
     server: Server,
     clients: Vec<Client>,
-    kit: Arc<Kit>,
+    assets: Arc<ClientAssets>,
     now: Moment,
     up: Wire,
     down: Wire,
@@ -73,17 +73,17 @@ impl Furyd {
         let config = &mut sources.config;
         (config.seats, config.limits.max_netspeed) = (Some(PLAYERS), u32::MAX);
         config.time_limit_seconds.0 = Duration::from_secs(1_000_000);
-        let rules = Arc::new(Rulebook::bind(sources)?);
-        let kit = Kit::new(rules.profile.clone(), rules.packages.catalog.clone());
+        let rules = Arc::new(BoundSettings::bind(sources)?);
+        let assets = ClientAssets::new(rules.profile.clone(), rules.packages.catalog.clone());
         let client = |player| {
             let url_options = format!("?Practice?Name={player}");
             let options = Options { url_options, netspeed: u32::MAX, ..Options::default() };
-            Client::new(kit.clone(), options, Moment::START)
+            Client::new(assets.clone(), options, Moment::START)
         };
         let (clients, server) =
-            ((0..PLAYERS).map(client).collect(), Server::new(rules, Memory::default(), 1));
+            ((0..PLAYERS).map(client).collect(), Server::new(rules, PersistentState::default(), 1));
         let (up, down) = Default::default();
-        Ok(Self { server, clients, kit, now: Moment::START, up, down })
+        Ok(Self { server, clients, assets, now: Moment::START, up, down })
     }
 
     fn round(&mut self) -> Cost {
@@ -91,12 +91,12 @@ impl Furyd {
         for (player, client) in clients.iter_mut().enumerate() {
             client.frame(*now, |bytes| up.push(player, bytes));
         }
-        let (heard_at, ticked_at) = (*now, server.next_tick());
+        let (received_at, ticked_at) = (*now, server.next_tick());
         let mut send = |peer: SocketAddr, bytes: &[u8]| down.push(peer.port().into(), bytes);
         let cost = measure(|| {
             up.drain(|player, bytes| {
                 let peer = ([10, 0, 0, 1], player as u16).into();
-                server.handle_datagram(heard_at, peer, bytes, &mut send);
+                server.handle_datagram(received_at, peer, bytes, &mut send);
             });
             server.tick(&mut send);
             server.events().for_each(drop);
@@ -108,17 +108,18 @@ impl Furyd {
 
     /// Everyone must see everyone else exactly where that one's last move put it.
     fn check(&self) -> Result<()> {
-        let profile = &self.kit.profile;
+        let profile = &self.assets.profile;
         for (player, client) in self.clients.iter().enumerate() {
             let mut current = 0;
             for (name, _, pawn) in client.world.players(profile) {
                 let other: usize = name.parse()?;
-                let truth = self.clients[other].legs.location.map(Point::rounded);
-                current +=
-                    usize::from(other != player && Some(pawn.location(profile).rounded()) == truth);
+                let truth = self.clients[other].movement.location.map(whole_units);
+                current += usize::from(
+                    other != player && Some(whole_units(pawn.location(profile))) == truth,
+                );
             }
             ensure!(current == PLAYERS - 1, "player {player} got {current} updates");
-            ensure!(client.legs.acked == Some(client.legs.newest), "a move went unacked");
+            ensure!(client.movement.acked == Some(client.movement.newest), "a move went unacked");
         }
         Ok(())
     }

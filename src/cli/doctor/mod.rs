@@ -9,9 +9,9 @@ use std::net::SocketAddr;
 use anyhow::{Result, ensure};
 
 use super::options::{SetupFlags, address};
-use super::survey::{Findings, Survey};
+use super::scan::{Findings, GameScan};
 use crate::base::text::{Escaped, list, same};
-use crate::game::{Cast, Rulebook, Sources};
+use crate::game::{BoundMode, BoundSettings, Sources};
 use crate::runtime::{Setup, socket};
 
 #[derive(Debug, clap::Args)]
@@ -56,12 +56,12 @@ pub fn run(args: Args) -> Result<()> {
     let profile = setup.profile();
     let is_checked =
         |map: &str| profile.retail.iter().filter_map(retail::map_of).any(|it| same(it, map));
-    let survey = Survey::read(&mut setup, is_checked)?;
+    let scan = GameScan::read(&mut setup, is_checked)?;
     let mut report = Report::default();
-    check_files(&survey, &mut setup, &mut report);
-    let casts = casts(&survey, &setup);
+    check_files(&scan, &mut setup, &mut report);
+    let casts = casts(&scan, &setup);
     let first_cast = casts.iter().flatten().next();
-    retail::check(&profile, survey.game, first_cast, &mut report);
+    retail::check(&profile, scan.game, first_cast, &mut report);
     for cast in &casts {
         match cast {
             Ok(cast) => {
@@ -88,8 +88,8 @@ pub fn run(args: Args) -> Result<()> {
     Ok(shown?)
 }
 
-fn check_files(survey: &Survey, setup: &mut Setup, report: &mut Report) {
-    let (game, Findings { errors, warnings }) = (&survey.game, survey.judge(setup));
+fn check_files(scan: &GameScan, setup: &mut Setup, report: &mut Report) {
+    let (game, Findings { errors, warnings }) = (&scan.game, scan.judge(setup));
     report.section("Files");
     report.row("read", format!("{} packages, {} classes", game.packages.len(), game.classes.len()));
     report.row("in use", list(&game.order));
@@ -100,14 +100,14 @@ fn check_files(survey: &Survey, setup: &mut Setup, report: &mut Report) {
 }
 
 /// One for each mode in use, bound as far as it goes.
-fn casts(survey: &Survey, setup: &Setup) -> Vec<Result<Cast, String>> {
-    let sources = Sources { game: Some(survey.game.clone()), ..setup.sources.clone() };
-    let (rules, venues) = match Rulebook::without_arenas(sources) {
+fn casts(scan: &GameScan, setup: &Setup) -> Vec<Result<BoundMode, String>> {
+    let sources = Sources { game: Some(scan.game.clone()), ..setup.sources.clone() };
+    let (rules, entries) = match BoundSettings::without_arenas(sources) {
         Ok(bound) => bound,
         Err(error) => return vec![Err(error.message)],
     };
-    let mut modes: Vec<_> = venues.into_iter().filter_map(|venue| venue.mode).collect();
+    let mut modes: Vec<_> = entries.into_iter().filter_map(|entry| entry.mode).collect();
     modes.sort();
     modes.dedup();
-    modes.iter().map(|mode| Cast::survey(mode, &rules).map_err(|error| error.message)).collect()
+    modes.iter().map(|mode| BoundMode::scan(mode, &rules).map_err(|error| error.message)).collect()
 }

@@ -1,12 +1,12 @@
 //! How the profile's names fared, and which fields may be those whose names nobody knows.
 
 use super::Report;
-use crate::game::{Cast, Outcome};
-use crate::profile::{Part, Profile};
+use crate::game::{BoundMode, Outcome};
+use crate::settings::profile::{ActorKind, Profile};
 
-pub fn check_bindings(cast: &Cast, profile: &Profile, report: &mut Report) {
+pub fn check_bindings(cast: &BoundMode, profile: &Profile, report: &mut Report) {
     report.section(format!("The profile's names, in mode {}", cast.mode));
-    for part in Part::ALL {
+    for part in ActorKind::ALL {
         let class = cast.class(part);
         report.row("found", format!("{part:?}: {} ({} handles)", class.path, class.fields.len()));
     }
@@ -29,11 +29,11 @@ pub fn check_bindings(cast: &Cast, profile: &Profile, report: &mut Report) {
     }
 }
 
-pub fn list_clues(cast: &Cast, profile: &Profile, report: &mut Report) {
+pub fn list_clues(cast: &BoundMode, profile: &Profile, report: &mut Report) {
     for (what, words) in &profile.clues {
         report.section(format!("Likely {what} fields"));
         let before = report.lines.len();
-        for class in Part::ALL.map(|part| cast.class(part)) {
+        for class in ActorKind::ALL.map(|part| cast.class(part)) {
             for (handle, field) in class.handles() {
                 // Capitals count, or `Face` would find every interface and surface.
                 let shown = field.to_string();

@@ -6,12 +6,12 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 
 use super::Report;
-use crate::base::Point;
+use crate::base::Vec3;
 use crate::base::text::list;
-use crate::game::Cast;
-use crate::profile::{Part, Profile, RetailNumber};
-use crate::schema::{Catalog, Class, Description, PackageEntry, PackageMap, SchemaError};
-use crate::wire::{BitWriter, Coding, ObjectIndex, Reference, Value, bounded_width};
+use crate::game::BoundMode;
+use crate::settings::profile::{ActorKind, Profile, RetailNumber};
+use crate::ue3::schema::{Catalog, Class, Description, PackageEntry, PackageMap, SchemaError};
+use crate::ue3::wire::{BitWriter, Coding, ObjectIndex, Reference, Value, bounded_width};
 
 /// The reported place has three decimals.
 const NEAR_ENOUGH: f32 = 0.01;
@@ -24,7 +24,7 @@ pub fn map_of(number: &RetailNumber) -> Option<&str> {
     }
 }
 
-pub fn check(profile: &Profile, game: Description, cast: Option<&Cast>, report: &mut Report) {
+pub fn check(profile: &Profile, game: Description, cast: Option<&BoundMode>, report: &mut Report) {
     let catalog = profile.catalog(game);
     let import = Import { profile, map: profile.package_map(catalog.clone()), catalog, cast };
     report.section("The retail game's numbers");
@@ -84,7 +84,7 @@ struct Import<'a> {
     profile: &'a Profile,
     catalog: Arc<Catalog>,
     map: Result<PackageMap, SchemaError>,
-    cast: Option<&'a Cast>,
+    cast: Option<&'a BoundMode>,
 }
 
 impl Import<'_> {
@@ -137,7 +137,7 @@ impl Import<'_> {
             Starts { map, is, one_at } => self.starts(map, *is, *one_at),
             AllHandles { is } => compared("handles of the four actors".into(), *is, || {
                 let cast = self.cast.context("they could not be bound")?;
-                Ok(Part::ALL.iter().map(|&part| cast.class(part).fields.len()).sum())
+                Ok(ActorKind::ALL.iter().map(|&part| cast.class(part).fields.len()).sum())
             }),
             Aside(inner) => self.compare(inner),
         }
@@ -168,28 +168,28 @@ impl Import<'_> {
         })
     }
 
-    fn starts(&self, map: &str, count: usize, Point { x, y, z }: Point) -> Comparison {
+    fn starts(&self, map: &str, count: usize, Vec3 { x, y, z }: Vec3) -> Comparison {
         let shown = |count: usize, there: &str| format!("{count}, {there} at ({x}, {y}, {z})");
         compared(format!("starts of {map}"), shown(count, "one"), || {
             let found = self.catalog.description.map(map);
             let starts = &found.context("the map is missing or unreadable")?.1.starts;
             let is_there =
-                starts.iter().any(|it| (it.at - Point::new(x, y, z)).length() < NEAR_ENOUGH);
+                starts.iter().any(|it| (it.at - Vec3::new(x, y, z)).length() < NEAR_ENOUGH);
             Ok(shown(starts.len(), if is_there { "one" } else { "none" }))
         })
     }
 
     fn opening_bits(&self, class: &Class, fields: &[String]) -> Result<usize> {
-        let (dialect, mut out) = (&self.profile.wire, BitWriter::default());
-        Reference::Static(ObjectIndex(1)).write(dialect, &mut out);
-        Coding::Vector.write(&Value::Zero, dialect, &mut out);
+        let (wire, mut out) = (&self.profile.wire, BitWriter::default());
+        Reference::Static(ObjectIndex(1)).write(wire, &mut out);
+        Coding::Vector.write(&Value::Zero, wire, &mut out);
         if class.opens_with_rotation {
-            Coding::Rotator.write(&Value::Zero, dialect, &mut out);
+            Coding::Rotator.write(&Value::Zero, wire, &mut out);
         }
         for name in fields {
             let (handle, property) = class.property(name).with_context(|| class.lacks(name))?;
             class.write_handle(handle, &mut out);
-            property.coding.write(&Value::Zero, dialect, &mut out);
+            property.coding.write(&Value::Zero, wire, &mut out);
         }
         Ok(out.len())
     }

@@ -1,0 +1,121 @@
+//! Walks the possessed pawn about, and reports each step to the server.
+
+use super::Client;
+use crate::base::whole_units;
+use crate::base::{Facing, Moment, Vec3};
+use crate::settings::profile::RpcHandler;
+use crate::ue3::wire::Value;
+
+const SPEED: f32 = 300.0;
+/// In 65,536ths of a turn a second.
+const TURN_RATE: f32 = 9000.0;
+/// Moves turn dual when none has been acked for this many seconds, as the retail client's do.
+const DUAL_AFTER: f32 = 0.5;
+const MAX_FRAME: f32 = 0.1;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MoveMode {
+    Circling,
+    /// Sends moves, but stays where it is.
+    Standing,
+    /// Makes no call at all.
+    NoCalls,
+}
+
+#[derive(Debug)]
+pub struct Movement {
+    pub mode: MoveMode,
+    pub location: Option<Vec3>,
+    pub facing: Facing,
+    pub moves: u64,
+    pub corrections: u64,
+    pub walked: f32,
+    /// The time stamps of the newest move that was sent, and of the newest that was acked.
+    pub newest: f32,
+    pub acked: Option<f32>,
+    first: Option<f32>,
+    began: Moment,
+    stepped_at: Moment,
+}
+
+impl Movement {
+    pub(super) fn new(mode: MoveMode, now: Moment) -> Self {
+        Self {
+            mode,
+            location: None,
+            facing: Facing::default(),
+            moves: 0,
+            corrections: 0,
+            walked: 0.0,
+            newest: 0.0,
+            acked: None,
+            first: None,
+            began: now,
+            stepped_at: now,
+        }
+    }
+
+    pub(super) fn note_ack(&mut self, stamp: f32) {
+        self.acked = Some(self.acked.map_or(stamp, |acked| acked.max(stamp)));
+    }
+
+    pub(super) fn correct(&mut self, stamp: f32, location: Vec3) {
+        self.note_ack(stamp);
+        self.location = Some(location);
+        self.corrections += 1;
+    }
+
+    fn step(&mut self, start: Vec3, now: Moment) -> Vec3 {
+        let seconds =
+            now.seconds_since(std::mem::replace(&mut self.stepped_at, now)).min(MAX_FRAME);
+        let location = self.location.get_or_insert(start);
+        if self.mode == MoveMode::Circling {
+            *location = *location + self.facing.ahead() * (SPEED * seconds);
+            self.facing.yaw = self.facing.yaw.wrapping_add((TURN_RATE * seconds) as u16);
+            self.walked += SPEED * seconds;
+        }
+        self.newest = now.seconds_since(self.began);
+        self.first.get_or_insert(self.newest);
+        self.moves += 1;
+        *location
+    }
+}
+
+impl Client {
+    /// Whether the pawn is possessed and the server has answered a move.
+    pub fn is_walking(&self) -> bool {
+        self.movement.acked.is_some()
+    }
+
+    pub(super) fn walk(&mut self, now: Moment) {
+        if self.movement.mode == MoveMode::NoCalls {
+            return;
+        }
+        let Some((_, pawn)) = self.world.pawn() else {
+            self.request(|meaning| (*meaning == RpcHandler::Spectating).then(Vec::new));
+            return;
+        };
+        let place = self
+            .movement
+            .step(pawn.opened_at + Vec3::Z * f32::from(self.assets.profile.play.stand_height), now);
+        let (newest, facing) = (self.movement.newest, self.movement.facing);
+        let is_behind = self
+            .movement
+            .acked
+            .or(self.movement.first)
+            .is_some_and(|acked| newest - acked > DUAL_AFTER);
+        let mut send = |as_dual: bool| {
+            self.request(|meaning| match meaning {
+                RpcHandler::Move { stamp, location, view, dual } if *dual == as_dual => Some(vec![
+                    (stamp, Value::Float(newest)),
+                    (location, Value::Vector(whole_units(place))),
+                    (view, Value::Int(facing.to_view())),
+                ]),
+                _ => None,
+            })
+        };
+        if !(is_behind && send(true)) {
+            send(false);
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! What the matchmaker knows of a player before that player arrives.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use subtle::ConstantTimeEq;
+
+pub const MAX_NAME_LETTERS: usize = 64;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct AvatarId(pub i32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct TeamId(pub u8);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct GroupId(pub i32);
+
+/// Never shown by `Debug`, and compared in constant time.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct SessionKey(String);
+
+impl SessionKey {
+    const MAX_BYTES: usize = 64;
+
+    pub fn new(text: impl Into<String>) -> Self {
+        Self(text.into())
+    }
+
+    pub fn reveal(&self) -> &str {
+        &self.0
+    }
+
+    /// Whether it survives a command line and a URL.
+    fn is_typable(&self) -> bool {
+        let plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte);
+        (1..=Self::MAX_BYTES).contains(&self.0.len()) && self.0.bytes().all(plain)
+    }
+
+    /// Of one size for every key, so that a comparison does not give the length away.
+    fn padded(&self) -> [u8; Self::MAX_BYTES + 1] {
+        let mut padded = [0; Self::MAX_BYTES + 1];
+        padded.iter_mut().zip(self.0.bytes()).for_each(|(slot, byte)| *slot = byte);
+        padded[Self::MAX_BYTES] = self.0.len().min(u8::MAX.into()) as u8;
+        padded
+    }
+}
+
+impl PartialEq for SessionKey {
+    fn eq(&self, other: &Self) -> bool {
+        self.padded().ct_eq(&other.padded()).into()
+    }
+}
+
+impl fmt::Debug for SessionKey {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("SessionKey(…)")
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum SpawnPoint {
+    /// Counted from 0, in the order in which the spots are handed out.
+    Position(usize),
+    Named(String),
+}
+
+/// Whatever is left out, the matchmaker chooses.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Reservation {
+    pub avatar_id: Option<AvatarId>,
+    pub name: Option<String>,
+    pub team: Option<TeamId>,
+    pub group: Option<GroupId>,
+    pub spawn_point: Option<SpawnPoint>,
+    pub session_key: Option<SessionKey>,
+}
+
+impl Reservation {
+    /// The key at fault and the reason, if this cannot be a reservation.
+    pub fn flaw(&self) -> Option<(&'static str, String)> {
+        let bad_name = |name: &String| {
+            !(1..=MAX_NAME_LETTERS).contains(&name.chars().count())
+                || name.chars().any(char::is_control)
+        };
+        if !self.session_key.as_ref().is_some_and(SessionKey::is_typable) {
+            let most = SessionKey::MAX_BYTES;
+            Some((
+                "session_key",
+                format!(
+                    "a reservation needs a session_key of 1 to {most} letters, digits, - _ or ."
+                ),
+            ))
+        } else if self.name.as_ref().is_some_and(bad_name) {
+            Some((
+                "name",
+                format!("a name has 1 to {MAX_NAME_LETTERS} letters and no control characters"),
+            ))
+        } else {
+            None
+        }
+    }
+
+    /// The key that the two may not share, if they do.
+    pub fn clash(&self, other: &Self) -> Option<&'static str> {
+        if self.session_key.is_some() && self.session_key == other.session_key {
+            Some("session_key")
+        } else {
+            (self.avatar_id.is_some() && self.avatar_id == other.avatar_id).then_some("avatar_id")
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! Checks on a config that need no game, and the error that any part of a set-up can give.
+
+use std::ops::RangeInclusive;
+
+use super::Config;
+
+pub const MAX_SEATS: usize = 64;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum File {
+    Config,
+    Profile,
+    Avatars,
+    Map(String),
+    Game,
+}
+
+/// Why the server cannot start, with enough to point at the line.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct SetupError {
+    pub file: File,
+    /// Words that follow each other in the file; the last is the one at fault.
+    pub near: Vec<String>,
+    pub message: String,
+}
+
+impl File {
+    pub fn error(self, near: &[&str], message: impl ToString) -> SetupError {
+        let near = near.iter().map(ToString::to_string).collect();
+        SetupError { file: self, near, message: message.to_string() }
+    }
+}
+
+impl Config {
+    pub fn validate(&self) -> Result<(), SetupError> {
+        let limits = &self.limits;
+        let most = f64::from(u32::MAX);
+        let ranges: [(&str, f64, RangeInclusive<f64>); 10] = [
+            ("tick_rate", self.tick_rate.into(), 5.0..=240.0),
+            ("bots", self.bots as f64, 0.0..=MAX_SEATS as f64),
+            ("max_matches", self.max_matches as f64, 1.0..=most),
+            ("record_megabytes", self.record_megabytes.into(), 1.0..=most),
+            ("server_name", self.server_name.chars().count() as f64, 0.0..=64.0),
+            ("speed_multiple", self.movement.speed_multiple.into(), 1.0..=1000.0),
+            ("connections", limits.connections as f64, 1.0..=most),
+            ("handshakes", limits.handshakes as f64, 1.0..=most),
+            ("min_netspeed", limits.min_netspeed.into(), 1000.0..=most),
+            ("max_netspeed", limits.max_netspeed.into(), limits.min_netspeed.into()..=most),
+        ];
+        if let Some((key, value, range)) =
+            ranges.iter().find(|(_, value, range)| !range.contains(value))
+        {
+            let (low, high) = (range.start(), range.end());
+            return Err(File::Config
+                .error(&[key], format!("{key} comes to {value}; it must be {low} to {high}")));
+        }
+        if self.map.is_some() && !self.rotation.is_empty() {
+            return Err(
+                File::Config.error(&["rotation"], "give either `map` or `rotation`, not both")
+            );
+        }
+        self.validate_reservations()
+    }
+
+    fn validate_reservations(&self) -> Result<(), SetupError> {
+        for (position, reservation) in self.reservations.iter().enumerate() {
+            let earlier = &self.reservations[..position];
+            let clash = earlier
+                .iter()
+                .enumerate()
+                .find_map(|(other, it)| Some((other + 1, it.clash(reservation)?)));
+            let clash = clash.map(|(other, key)| {
+                (key, format!("duplicate {key}: reservation {other} has the same"))
+            });
+            if let Some((key, reason)) = reservation.flaw().or(clash) {
+                let near = [&["reservations"], &["("].repeat(position + 1)[..], &[key]].concat();
+                return Err(
+                    File::Config.error(&near, format!("reservation {}: {reason}", position + 1))
+                );
+            }
+        }
+        Ok(())
+    }
+}

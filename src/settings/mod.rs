@@ -1,0 +1,4 @@
+//! The config and the profile, as plain data.
+
+pub mod config;
+pub mod profile;

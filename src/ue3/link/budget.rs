@@ -1,0 +1,65 @@
+//! How many bytes a link may send.
+
+use std::time::Duration;
+
+use crate::base::{Moment, TokenBucket};
+
+/// The IP and UDP headers that each datagram is charged for.
+pub const HEADER_BYTES: usize = 28;
+/// What an unproven address may be sent for each byte of its own.
+const AMPLIFICATION: usize = 3;
+const SMALLEST_BURST: f32 = 600.0;
+
+#[derive(Debug, Default)]
+pub(super) struct Budget {
+    rate: Option<TokenBucket>,
+    /// A hard ceiling, while the peer's address may be forged.
+    unproven_credit: Option<usize>,
+}
+
+impl Budget {
+    pub fn limit_rate(&mut self, bytes_a_second: u32, pause: Duration, now: Moment) {
+        let rate = bytes_a_second as f32;
+        let burst = (rate * pause.as_secs_f32() * 1.5).max(SMALLEST_BURST);
+        let left = self.rate.map_or(burst, |before| before.left(now).min(burst));
+        self.rate.insert(TokenBucket::new(rate, burst, now)).spend(burst - left, now);
+    }
+
+    pub fn distrust(&mut self) {
+        self.unproven_credit = Some(0);
+    }
+
+    pub fn trust(&mut self) {
+        self.unproven_credit = None;
+    }
+
+    pub fn is_trusting(&self) -> bool {
+        self.unproven_credit.is_none()
+    }
+
+    pub fn note_received(&mut self, bytes: usize) {
+        if let Some(credit) = &mut self.unproven_credit {
+            *credit += bytes * AMPLIFICATION;
+        }
+    }
+
+    pub fn note_sent(&mut self, bytes: usize, now: Moment) {
+        if let Some(credit) = &mut self.unproven_credit {
+            *credit = credit.saturating_sub(bytes);
+        }
+        if let Some(rate) = &mut self.rate {
+            rate.spend(bytes as f32, now);
+        }
+    }
+
+    /// Bytes after which no further record is begun. The last one may overdraw the account, or
+    /// a large bunch would never get its turn on a slow link.
+    pub fn soft_limit(&self, now: Moment) -> usize {
+        self.rate.map_or(usize::MAX / 16, |rate| rate.left(now) as usize)
+    }
+
+    /// Bytes that are never exceeded.
+    pub fn hard_limit(&self) -> usize {
+        self.unproven_credit.unwrap_or(usize::MAX / 16)
+    }
+}

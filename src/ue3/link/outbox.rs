@@ -1,0 +1,114 @@
+//! Reliable bunches, kept until they are acked.
+
+use std::time::Duration;
+
+use super::PacketId;
+use crate::base::Moment;
+use crate::ue3::wire::{BitWriter, BunchHeader, ChannelId, SEQUENCE_BITS, WireFormat};
+
+/// Joining a full match needs room for many more, but only once.
+const RESTING_ROOM: usize = 8;
+
+#[derive(Debug)]
+pub(super) struct Unacked {
+    pub header: BunchHeader,
+    pub payload: BitWriter,
+    /// The packet that last carried it, and when.
+    pub carried: Option<(PacketId, Moment)>,
+    /// The one before that, whose ack may only be late.
+    pub carried_before: Option<PacketId>,
+    sequence: u64,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct ChannelSequence {
+    last_sequence: u64,
+    /// The sequence of the oldest unacked bunch, or zero.
+    oldest_unacked: u64,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Outbox {
+    bunches: Vec<Unacked>,
+    channels: Vec<ChannelSequence>,
+}
+
+impl Outbox {
+    pub fn push(&mut self, mut header: BunchHeader, payload: BitWriter) {
+        if self.channels.len() <= header.channel.index() {
+            self.channels.resize(header.channel.index() + 1, ChannelSequence::default());
+        }
+        let sequences = &mut self.channels[header.channel.index()];
+        sequences.last_sequence += 1;
+        let sequence = sequences.last_sequence;
+        if sequences.oldest_unacked == 0 {
+            sequences.oldest_unacked = sequence;
+        }
+        header.sequence = Some((sequence % (1 << SEQUENCE_BITS)) as u16);
+        self.bunches.push(Unacked {
+            header,
+            payload,
+            carried: None,
+            carried_before: None,
+            sequence,
+        });
+    }
+
+    /// Lets go of the bunches that `packet` carried.
+    pub fn settle(&mut self, packet: PacketId, wire: &WireFormat) {
+        let before = self.bunches.len();
+        self.bunches.retain(|bunch| {
+            let last = bunch.carried.map(|(id, _)| id);
+            let acked = last == Some(packet) || bunch.carried_before == Some(packet);
+            let sequences = &mut self.channels[bunch.header.channel.index()];
+            if acked {
+                sequences.oldest_unacked = 0;
+                if bunch.header.close && !wire.sequence_carries_on {
+                    sequences.last_sequence = 0;
+                }
+            }
+            !acked
+        });
+        if self.bunches.is_empty() {
+            self.bunches.shrink_to(RESTING_ROOM);
+        } else if self.bunches.len() < before {
+            for bunch in self.bunches.iter().rev() {
+                self.channels[bunch.header.channel.index()].oldest_unacked = bunch.sequence;
+            }
+        }
+    }
+
+    /// Bunches that were never sent, were skipped by an ack, or have waited out `timeout`.
+    pub fn due(
+        &mut self,
+        now: Moment,
+        first_in_flight: PacketId,
+        timeout: Duration,
+        wire: WireFormat,
+    ) -> impl Iterator<Item = &mut Unacked> {
+        let channels = &self.channels;
+        self.bunches.iter_mut().filter(move |bunch| match bunch.carried {
+            Some((packet, at)) => packet < first_in_flight || now.since(at) >= timeout,
+            None => {
+                let oldest = channels[bunch.header.channel.index()].oldest_unacked;
+                // Nothing of the old actor's may be resent once the sequence has started again.
+                let goes_last = bunch.header.close && !wire.sequence_carries_on;
+                let window = if goes_last { 2 } else { wire.reliable_window };
+                bunch.sequence - oldest + 1 < window.into()
+            }
+        })
+    }
+
+    pub fn is_settled(&self, channel: ChannelId) -> bool {
+        self.channels.get(channel.index()).is_none_or(|sequences| sequences.oldest_unacked == 0)
+    }
+
+    pub fn len(&self) -> usize {
+        self.bunches.len()
+    }
+
+    pub fn unsent_bits(&self) -> usize {
+        let unsent = self.bunches.iter().filter(|bunch| bunch.carried.is_none());
+        unsent.map(|bunch| bunch.payload.len()).sum()
+    }
+}

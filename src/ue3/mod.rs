@@ -1,0 +1,11 @@
+//! What is true of the engine. No rule of play. The modules are listed from the lowest up.
+
+pub mod wire;
+
+pub mod link;
+
+pub mod package;
+
+pub mod schema;
+
+pub mod handshake;

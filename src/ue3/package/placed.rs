@@ -1,0 +1,63 @@
+//! The actors placed in a map.
+
+use std::collections::HashMap;
+
+use super::tables::ObjectRef;
+use super::{ExportId, Fault, Package, PackageError, TagValue};
+use crate::base::Vec3;
+use crate::base::text::same;
+
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+pub struct Placed {
+    pub name: String,
+    pub class: String,
+    pub export: u32,
+    pub location: Vec3,
+    /// Pitch, yaw and roll.
+    pub rotation: Option<[i32; 3]>,
+    pub tag: Option<String>,
+}
+
+impl Package {
+    /// The level's actors whose class, given by path, is `wanted`. One bad actor hides no other.
+    pub fn each_placed(
+        &self,
+        wanted: impl Fn(&str) -> bool,
+    ) -> impl Iterator<Item = Result<Placed, PackageError>> {
+        let mut verdicts = HashMap::new();
+        self.exports().filter(|&id| self.is_in_level(id)).filter_map(move |id| {
+            let class = self.path_of(self.export(id).class);
+            let is_wanted = *verdicts.entry(class.clone()).or_insert_with(|| wanted(&class));
+            is_wanted.then(|| self.read_placed(id, class))
+        })
+    }
+
+    fn is_in_level(&self, id: ExportId) -> bool {
+        let outer = self.export(id).outer;
+        matches!(outer, ObjectRef::Export(level) if same(&self.object_name(level), "PersistentLevel"))
+    }
+
+    fn read_placed(&self, id: ExportId, class: String) -> Result<Placed, PackageError> {
+        let (tags, outcome) = self.tags(id);
+        outcome?;
+        let location = match tags.get("Location") {
+            Some(TagValue::Vector(parts)) => *parts,
+            _ => [0.0; 3],
+        };
+        if let Some(&wild) = location.iter().find(|part| part.is_nan() || part.abs() > 1e9) {
+            return Err(
+                self.complain(id, Fault::OutOfRange { what: "a location", value: wild as i64 })
+            );
+        }
+        let rotation = match tags.get("Rotation") {
+            Some(TagValue::Rotator(angles)) => Some(*angles),
+            _ => None,
+        };
+        let tag = match tags.get("Tag") {
+            Some(TagValue::Text(tag)) => Some(tag.clone()),
+            _ => None,
+        };
+        let name = self.object_name(id).into_owned();
+        Ok(Placed { name, class, export: id.0, location: location.into(), rotation, tag })
+    }
+}

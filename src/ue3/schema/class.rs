@@ -1,0 +1,111 @@
+//! A class as the network sees it: one table from handle to field.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::text::{did_you_mean, leaf, list, same};
+use crate::ue3::wire::{BitWriter, Member};
+
+/// A field's number within its actor's class.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Handle(pub u16);
+
+/// Where a function runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Direction {
+    Server,
+    Client,
+    /// Its flags do not say.
+    Either,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Function {
+    pub name: String,
+    pub to: Direction,
+    pub reliable: bool,
+    pub parameters: Vec<Member>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Field {
+    Property(Member),
+    Function(Function),
+}
+
+impl Field {
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Property(Member { name, .. }) | Self::Function(Function { name, .. }) => name,
+        }
+    }
+}
+
+impl fmt::Display for Field {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Function { name, to, reliable, parameters } = match self {
+            Self::Property(property) => return property.fmt(out),
+            Self::Function(function) => function,
+        };
+        let parameters = if parameters.is_empty() { String::new() } else { list(parameters) };
+        let delivery = if *reliable { "reliable" } else { "unreliable" };
+        let to = match to {
+            Direction::Server => "to the server",
+            Direction::Client => "to the client",
+            Direction::Either => "either way",
+        };
+        write!(out, "{name}({parameters}), {delivery}, {to}")
+    }
+}
+
+#[derive(Debug)]
+pub struct Class {
+    pub path: String,
+    pub is_abstract: bool,
+    /// Whether a rotation follows the location in the opening bunch.
+    pub opens_with_rotation: bool,
+    /// By handle, the ancestors' first.
+    pub fields: Vec<Field>,
+    pub handle_bound: u32,
+}
+
+impl Class {
+    pub fn name(&self) -> &str {
+        leaf(&self.path)
+    }
+
+    pub fn field(&self, handle: Handle) -> Option<&Field> {
+        self.fields.get(usize::from(handle.0))
+    }
+
+    pub fn handles(&self) -> impl DoubleEndedIterator<Item = (Handle, &Field)> {
+        self.fields.iter().enumerate().map(|(handle, field)| (Handle(handle as u16), field))
+    }
+
+    /// The one nearest to this class, if an ancestor has the same name.
+    pub fn property(&self, name: &str) -> Option<(Handle, &Member)> {
+        self.handles().rev().find_map(|(handle, field)| match field {
+            Field::Property(property) if same(&property.name, name) => Some((handle, property)),
+            _ => None,
+        })
+    }
+
+    pub fn function(&self, name: &str) -> Option<(Handle, &Function)> {
+        self.handles().find_map(|(handle, field)| match field {
+            Field::Function(function) if same(&function.name, name) => Some((handle, function)),
+            _ => None,
+        })
+    }
+
+    /// Says that `name` is missing, and what comes nearest.
+    pub fn lacks(&self, name: &str) -> String {
+        let hint = did_you_mean(name, self.fields.iter().map(Field::name));
+        format!("{} has no net field {name} of that kind{hint}", self.path)
+    }
+
+    #[inline]
+    pub fn write_handle(&self, handle: Handle, out: &mut BitWriter) {
+        out.bounded(handle.0.into(), self.handle_bound);
+    }
+}

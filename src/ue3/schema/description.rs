@@ -1,0 +1,289 @@
+//! The game description as it is stored: what `furyd import` writes and a person may mend.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Direction, Literal};
+use crate::base::Vec3;
+use crate::base::ron_text::{Format, RonText};
+use crate::base::text::{names, same, strip_suffix};
+
+/// Parents deeper than this are taken for a cycle.
+pub(super) const MAX_LINEAGE: usize = 64;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Description {
+    pub format: Format<1>,
+    /// The packages that USES names, in order.
+    pub order: Vec<String>,
+    pub packages: Vec<PackageEntry>,
+    /// By path, as are enums and structs.
+    pub classes: BTreeMap<String, ClassEntry>,
+    /// Entries without the closing `_MAX`.
+    #[serde(default)]
+    pub enums: BTreeMap<String, Vec<String>>,
+    #[serde(default)]
+    pub structs: BTreeMap<String, StructEntry>,
+    #[serde(default)]
+    pub maps: BTreeMap<String, MapEntry>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PackageEntry {
+    pub name: String,
+    pub id: String,
+    pub version: u16,
+    pub licensee: u16,
+    pub flags: u32,
+    pub generations: u32,
+    pub exports: u32,
+    pub net_objects: u32,
+    /// The common CRC-32 of the file, which is not what the retail client reports.
+    #[serde(default)]
+    pub crc32: u32,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub imports: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ClassEntry {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub parent: Option<String>,
+    #[serde(rename = "abstract", skip_serializing_if = "is_default")]
+    pub is_abstract: bool,
+    /// Zero-based export positions of the class and of its default object.
+    pub export: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub default_object: Option<u32>,
+    /// The class's own net fields, in handle order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub fields: Vec<FieldEntry>,
+    /// Only what differs from the parent's.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub defaults: BTreeMap<String, Literal>,
+    /// Why the handles cannot be trusted. The class is refused until this is deleted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fault: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub enum FieldEntry {
+    Property(Variable),
+    Function {
+        name: String,
+        to: Direction,
+        #[serde(default, skip_serializing_if = "is_default")]
+        reliable: bool,
+        #[serde(default, skip_serializing_if = "is_default")]
+        overrides: bool,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        parameters: Vec<Variable>,
+    },
+}
+
+impl FieldEntry {
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Property(Variable { name, .. }) | Self::Function { name, .. } => name,
+        }
+    }
+
+    pub fn is_override(&self) -> bool {
+        matches!(self, Self::Function { overrides: true, .. })
+    }
+
+    fn variables(&self) -> &[Variable] {
+        match self {
+            Self::Property(variable) => std::slice::from_ref(variable),
+            Self::Function { parameters, .. } => parameters,
+        }
+    }
+}
+
+/// With types by name only, as they may be declared in another package.
+impl fmt::Display for FieldEntry {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let shown = self.variables().iter().map(|Variable { name, of, count }| {
+            let count = count.map(|count| format!("[{count}]")).unwrap_or_default();
+            format!("{name}{count}: {}", format!("{of:?}").replace('"', ""))
+        });
+        let shown = shown.collect::<Vec<_>>().join(", ");
+        match self {
+            Self::Property(_) => out.write_str(&shown),
+            Self::Function { name, to, reliable, .. } => {
+                let delivery = if *reliable { "reliable" } else { "unreliable" };
+                write!(out, "{name}({shown}), {delivery}, to {to:?}")
+            }
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Variable {
+    pub name: String,
+    #[serde(rename = "type")]
+    pub of: Type,
+    /// The size of a fixed array.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub count: Option<u16>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Type {
+    Bool,
+    Byte,
+    Int,
+    Id,
+    Float,
+    Double,
+    Str,
+    Vector,
+    Rotator,
+    DynamicArray,
+    Enum(String),
+    Struct(String),
+    Object(String),
+    Class(String),
+    Unknown(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct StructEntry {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub parent: Option<String>,
+    pub members: Vec<Variable>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct MapEntry {
+    pub starts: Vec<Marker>,
+    pub path_nodes: Vec<Marker>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Marker {
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub name: String,
+    pub at: Vec3,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub yaw: u16,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// The entry under `key` in any letter case, with the key as it is stored.
+pub(super) fn look_up<'a, T>(
+    table: &'a BTreeMap<String, T>,
+    key: &str,
+) -> Option<(&'a str, &'a T)> {
+    let found = table.get_key_value(key).or_else(|| table.iter().find(|(name, _)| same(name, key)));
+    found.map(|(name, entry)| (name.as_str(), entry))
+}
+
+impl Description {
+    pub fn practice() -> Self {
+        let text = RonText::new("data/practice.ron", include_str!("../../../data/practice.ron"));
+        text.parse().expect("the embedded practice game is valid")
+    }
+
+    pub fn package(&self, name: &str) -> Option<&PackageEntry> {
+        self.packages.iter().find(|package| same(&package.name, name))
+    }
+
+    /// The package that a USES line names, if this game has it under the same id.
+    pub fn package_with_id(&self, name: &str, id: &str) -> Option<&PackageEntry> {
+        self.package(name).filter(|package| same(&package.id, id))
+    }
+
+    /// By path, or by bare name.
+    pub fn class(&self, name: &str) -> Option<(&str, &ClassEntry)> {
+        look_up(&self.classes, name).or_else(|| {
+            let found = self.classes.iter().find(|(path, _)| names(path, name));
+            found.map(|(path, entry)| (path.as_str(), entry))
+        })
+    }
+
+    /// With or without `.fmap`.
+    pub fn map(&self, name: &str) -> Option<(&str, &MapEntry)> {
+        look_up(&self.maps, Self::map_name(name))
+    }
+
+    pub fn map_name(name: &str) -> &str {
+        strip_suffix(name, ".fmap").unwrap_or(name)
+    }
+
+    /// The class, its parent and so on, as far as they are described.
+    pub fn lineage<'a>(
+        &'a self,
+        class: &str,
+    ) -> impl Iterator<Item = (&'a str, &'a ClassEntry)> + use<'a> {
+        let parent =
+            |(_, entry): &(&str, &'a ClassEntry)| look_up(&self.classes, entry.parent.as_ref()?);
+        std::iter::successors(self.class(class), parent).take(MAX_LINEAGE)
+    }
+
+    pub fn is_a(&self, class: &str, ancestor: &str) -> bool {
+        // Every class is an Object, even where a description stops short of it.
+        names(ancestor, "Object") || self.lineage(class).any(|(path, _)| names(path, ancestor))
+    }
+
+    /// The nearest default up the lineage. A stored zero or false is an override like any other.
+    pub fn default_of(&self, class: &str, key: &str) -> Option<&Literal> {
+        self.lineage(class).find_map(|(_, entry)| Some(look_up(&entry.defaults, key)?.1))
+    }
+
+    /// A checksum of everything that decides the numbers on the wire.
+    pub fn fingerprint(&self) -> u32 {
+        let mut hasher = crc32fast::Hasher::new();
+        for package in self.order.iter().filter_map(|name| self.package(name)) {
+            hasher.update(package.id.as_bytes());
+            hasher.update(&package.exports.to_le_bytes());
+        }
+        hasher.finalize()
+    }
+
+    /// Just `classes` with their ancestors and types, the defaults under `keys`, and one map.
+    pub fn excerpt(&self, classes: &BTreeSet<String>, keys: &[&str], map: Option<&str>) -> Self {
+        let mut part =
+            Self { order: self.order.clone(), packages: self.packages.clone(), ..Self::default() };
+        let mut types = Vec::new();
+        for (path, entry) in classes.iter().flat_map(|class| self.lineage(class)) {
+            let mut kept = entry.clone();
+            kept.defaults.retain(|key, _| {
+                let mut wanted =
+                    keys.iter().copied().chain(entry.fields.iter().map(FieldEntry::name));
+                wanted.any(|name| same(name, key))
+            });
+            types.extend(entry.fields.iter().flat_map(FieldEntry::variables).map(|v| v.of.clone()));
+            part.classes.insert(path.into(), kept);
+        }
+        while let Some(of) = types.pop() {
+            if let Type::Enum(path) = &of
+                && let Some((path, entries)) = look_up(&self.enums, path)
+            {
+                part.enums.insert(path.into(), entries.clone());
+            } else if let Type::Struct(path) = &of
+                && let Some((path, entry)) = look_up(&self.structs, path)
+                && part.structs.insert(path.into(), entry.clone()).is_none()
+            {
+                types.extend(entry.members.iter().map(|member| member.of.clone()));
+                types.extend(entry.parent.clone().map(Type::Struct));
+            }
+        }
+        let map = map.and_then(|name| self.map(name));
+        part.maps.extend(map.map(|(name, entry)| (name.into(), entry.clone())));
+        part
+    }
+}

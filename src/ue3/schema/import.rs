@@ -1,0 +1,205 @@
+//! Builds a description from parsed packages.
+
+use serde::{Deserialize, Serialize};
+
+use super::description::{ClassEntry, FieldEntry, StructEntry, Type, Variable};
+use super::{Description, Direction, Literal, MapEntry, Marker, PackageEntry};
+use crate::base::text::{leaf, names, same, strip_suffix};
+use crate::ue3::package::{
+    self, ClassInfo, NetField, Package, PackageError, Placed, TagValue, VariableKind,
+};
+
+/// The profile's `install` section: where things are in the game's files.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct InstallLayout {
+    pub scripts: String,
+    pub root_package: String,
+    pub first_packages: Vec<String>,
+    pub player_start: String,
+    pub path_node: String,
+}
+
+impl Description {
+    /// Adds a script package, and returns everything that was wrong or odd in it.
+    pub fn add_package(&mut self, package: &Package, crc32: u32) -> Vec<PackageError> {
+        let summary = &package.summary;
+        self.packages.push(PackageEntry {
+            name: package.name().into(),
+            id: summary.id.clone(),
+            version: summary.version,
+            licensee: summary.licensee,
+            flags: summary.flags,
+            generations: summary.generations.len() as u32,
+            exports: summary.exports.count as u32,
+            net_objects: summary.generations.last().map_or(0, |last| last.net_objects),
+            crc32,
+            imports: package.imported_packages(),
+        });
+        let mut problems = package.warnings();
+        for class in package.classes() {
+            self.classes.insert(class.path.clone(), describe_class(&class));
+            self.enums.extend(class.enums);
+            self.structs.extend(class.structs.into_iter().map(|info| {
+                let members = info.members.iter().map(variable).collect();
+                (info.path, StructEntry { parent: info.parent, members })
+            }));
+            problems.extend(class.faults.into_iter().chain(class.warnings));
+        }
+        problems
+    }
+
+    /// The starts and path nodes that can be read, and why the others cannot. Call it after
+    /// the script packages have been added, which say what counts as either.
+    pub fn describe_map(
+        &self,
+        package: &Package,
+        layout: &InstallLayout,
+    ) -> (MapEntry, Vec<PackageError>) {
+        let mut problems = Vec::new();
+        let mut spots = |base: &str| {
+            let spot = |Placed { name, location: at, rotation, .. }| Marker {
+                name,
+                at,
+                yaw: rotation.map_or(0, |[_, yaw, _]| yaw as u16),
+            };
+            let actors = package.each_placed(|class| self.counts_as(class, base));
+            let sound = actors.filter_map(|actor| actor.map_err(|error| problems.push(error)).ok());
+            sound.map(spot).collect()
+        };
+        let (starts, path_nodes) = (spots(&layout.player_start), spots(&layout.path_node));
+        (MapEntry { starts, path_nodes }, problems)
+    }
+
+    /// By ancestry; where that is unknown, by the ending of the last name that is known.
+    pub fn counts_as(&self, class: &str, base: &str) -> bool {
+        let unknown =
+            self.lineage(class).last().map_or(Some(class), |(_, last)| last.parent.as_deref());
+        // The root class may be built into the engine, and so be exported nowhere.
+        let unknown = unknown.filter(|name| !names(name, "Object"));
+        let ends_so = |name: &str| strip_suffix(name, leaf(base)).is_some();
+        self.is_a(class, base) || unknown.is_some_and(|name| ends_so(name) || ends_so(class))
+    }
+
+    /// Works out `order`: the root package and those that it imports, each after its own imports.
+    /// Imports that are not among `present`, the script packages on disk, are content.
+    pub fn settle_order(&mut self, layout: &InstallLayout, present: &[String]) {
+        let mut walk = ImportWalk { game: self, present, seen: Vec::new(), order: Vec::new() };
+        layout
+            .first_packages
+            .iter()
+            .chain([&layout.root_package])
+            .for_each(|name| walk.visit(name));
+        let mut order = walk.order;
+        let first = &layout.first_packages;
+        order.sort_by_key(|name| first.iter().position(|it| same(it, name)).unwrap_or(first.len()));
+        self.order = order;
+    }
+}
+
+struct ImportWalk<'a> {
+    game: &'a Description,
+    present: &'a [String],
+    seen: Vec<&'a str>,
+    order: Vec<String>,
+}
+
+impl ImportWalk<'_> {
+    fn visit(&mut self, name: &str) {
+        let Some(name) = self.present.iter().find(|present| same(present, name)) else { return };
+        if self.seen.contains(&name.as_str()) {
+            return;
+        }
+        self.seen.push(name);
+        for import in self.game.package(name).iter().flat_map(|package| &package.imports) {
+            self.visit(import);
+        }
+        self.order.push(name.clone());
+    }
+}
+
+fn describe_class(class: &ClassInfo) -> ClassEntry {
+    let defaults = class.defaults.iter().map(|(key, value)| (key.clone(), literal(value)));
+    ClassEntry {
+        parent: class.parent.clone(),
+        is_abstract: class.is_abstract,
+        export: class.export,
+        default_object: class.default_object,
+        fields: class.net_fields.iter().map(field).collect(),
+        defaults: defaults.collect(),
+        fault: class.faults.first().map(PackageError::to_string),
+    }
+}
+
+fn field(field: &NetField) -> FieldEntry {
+    match field {
+        NetField::Property(property) => FieldEntry::Property(variable(property)),
+        NetField::Function {
+            name,
+            parameters,
+            reliable,
+            runs_on_server,
+            runs_on_client,
+            overrides,
+        } => {
+            let to = match (runs_on_server, runs_on_client) {
+                (true, false) => Direction::Server,
+                (false, true) => Direction::Client,
+                _ => Direction::Either,
+            };
+            let parameters = parameters.iter().map(variable).collect();
+            FieldEntry::Function {
+                name: name.clone(),
+                to,
+                reliable: *reliable,
+                overrides: *overrides,
+                parameters,
+            }
+        }
+    }
+}
+
+fn variable(variable: &package::Variable) -> Variable {
+    let of = match variable.kind.clone() {
+        VariableKind::Bool => Type::Bool,
+        VariableKind::Byte => Type::Byte,
+        VariableKind::Int => Type::Int,
+        VariableKind::Id => Type::Id,
+        VariableKind::Float => Type::Float,
+        VariableKind::Double => Type::Double,
+        VariableKind::Str => Type::Str,
+        VariableKind::Array => Type::DynamicArray,
+        VariableKind::Enum(path) => Type::Enum(path),
+        VariableKind::Object(path) => Type::Object(path),
+        VariableKind::Class(path) => Type::Class(path),
+        VariableKind::Unsendable(name) => Type::Unknown(name.into()),
+        VariableKind::Unknown(name) => Type::Unknown(name),
+        // The engine has codings of its own for these four.
+        VariableKind::Struct(path) => match leaf(&path).to_ascii_lowercase().as_str() {
+            "vector" => Type::Vector,
+            "rotator" => Type::Rotator,
+            "quat" | "plane" => Type::Unknown(leaf(&path).into()),
+            _ => Type::Struct(path),
+        },
+    };
+    Variable {
+        name: variable.name.clone(),
+        of,
+        count: Some(variable.count).filter(|&count| count > 1),
+    }
+}
+
+fn literal(value: &TagValue) -> Literal {
+    match value {
+        TagValue::Bool(set) => Literal::Bool(*set),
+        TagValue::Int(number) => Literal::Int((*number).into()),
+        TagValue::Float(number) => Literal::Float(*number),
+        TagValue::Text(text) | TagValue::Object(text) => Literal::Text(text.clone()),
+        TagValue::Vector(parts) => {
+            Literal::List(parts.map(|part| Literal::Float(part.into())).into())
+        }
+        TagValue::Rotator(angles) => {
+            Literal::List(angles.map(|angle| Literal::Int(angle.into())).into())
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! The coding rules that differ between engine builds or are unconfirmed for Fury.
+
+use serde::{Deserialize, Serialize};
+
+/// The profile's `wire` section. `data/fury.ron` explains each key and holds Fury's values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct WireFormat {
+    pub channels: u16,
+    pub max_datagram: u16,
+    pub reliable_window: u16,
+    pub sequence_carries_on: bool,
+    pub control_open_flag: bool,
+    pub none_reference: NoneReference,
+    pub wide_strings: bool,
+    pub vector_bound: u8,
+    pub angle_bits: u8,
+    pub element_bits: u8,
+    pub id_bits: u8,
+    pub array_presence: ArrayPresence,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum NoneReference {
+    ChannelZero,
+    IndexZero,
+}
+
+/// How many presence bits a fixed-array parameter has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ArrayPresence {
+    Once,
+    EachElement,
+}
+
+impl WireFormat {
+    pub fn max_bits(&self) -> usize {
+        usize::from(self.max_datagram) * 8
+    }
+
+    /// The largest payload that fits a datagram under the longest header.
+    pub fn max_payload_bits(&self) -> usize {
+        let width = |bound: usize| bound.next_power_of_two().ilog2();
+        let (flags, kind, end) = (5, 3, 1);
+        let numbers = super::SEQUENCE_BITS + width(self.channels.into()) + width(self.max_bits());
+        self.max_bits() - (super::PACKET_ID_BITS + flags + numbers + kind + end) as usize
+    }
+
+    /// Names the first key whose value the codings cannot work with.
+    pub fn validate(&self) -> Result<(), String> {
+        let ranges = [
+            ("channels", self.channels, 8..=32768),
+            ("max_datagram", self.max_datagram, 256..=8192),
+            ("reliable_window", self.reliable_window, 2..=256),
+            ("vector_bound", self.vector_bound.into(), 2..=30),
+            ("angle_bits", self.angle_bits.into(), 1..=16),
+            ("element_bits", self.element_bits.into(), 1..=16),
+            ("id_bits", self.id_bits.into(), 1..=32),
+        ];
+        match ranges.into_iter().find(|(_, value, range)| !range.contains(value)) {
+            Some((key, value, range)) => {
+                Err(format!("{key} is {value}; it must be {} to {}", range.start(), range.end()))
+            }
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! Extractors that refuse in JSON, where axum's own refuse in plain text.
+
+use axum::body::Bytes;
+use axum::extract::{FromRequest, FromRequestParts, Path, Request};
+use axum::http::StatusCode;
+use axum::http::request::Parts;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use super::error::{ApiError, ApiResult};
+
+pub const MAX_BODY_BYTES: usize = 64 * 1024;
+
+/// The variable parts of the path.
+pub struct PathParams<T>(pub T);
+
+impl<T: DeserializeOwned + Send, S: Sync + Send> FromRequestParts<S> for PathParams<T> {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> ApiResult<Self> {
+        let path = Path::from_request_parts(parts, state).await;
+        path.map(|Path(names)| Self(names)).map_err(|error| ApiError::invalid(error.body_text()))
+    }
+}
+
+/// A JSON object, whatever the content type says, so that `curl -d` works. No body means `{}`.
+pub struct JsonBody<T>(pub T);
+
+impl<T: DeserializeOwned, S: Sync + Send> FromRequest<S> for JsonBody<T> {
+    type Rejection = ApiError;
+
+    async fn from_request(request: Request, state: &S) -> ApiResult<Self> {
+        let bytes = Bytes::from_request(request, state).await.map_err(|error| {
+            let reason = match error.status() {
+                StatusCode::PAYLOAD_TOO_LARGE => format!("a body may have {MAX_BODY_BYTES} bytes"),
+                _ => error.body_text(),
+            };
+            ApiError::new(error.status(), reason)
+        })?;
+        let text = match bytes.trim_ascii() {
+            [] => b"{}",
+            text @ [b'{', ..] => text,
+            // Serde would fill a struct from an array, by position.
+            _ => return Err(ApiError::invalid("the body must be a JSON object")),
+        };
+        serde_json::from_slice(text).map(Self).map_err(ApiError::invalid)
+    }
+}
+
+/// The body of a route that takes no keys.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct EmptyBody {}

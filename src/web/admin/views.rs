@@ -1,0 +1,97 @@
+//! The routes that only read.
+
+use std::sync::atomic::Ordering;
+
+use axum::Json;
+use axum::extract::State;
+use axum::response::IntoResponse;
+use serde::Serialize;
+use serde_json::json;
+
+use super::Shared;
+use super::error::{ApiError, ApiResult};
+use super::extract::PathParams;
+use crate::base::Vec3;
+use crate::base::text::same;
+use crate::game::MatchId;
+use crate::server::Status;
+use crate::ue3::schema::Description;
+
+#[derive(Serialize)]
+struct Overview<'a> {
+    #[serde(flatten)]
+    status: &'a Status,
+    join_address: &'a str,
+    walk_ins: bool,
+    recording: bool,
+    late_ticks: u64,
+}
+
+pub async fn status(State(game): Shared) -> ApiResult {
+    let overview = Overview {
+        status: &*game.status().await?,
+        join_address: &game.admin.join_address,
+        walk_ins: game.admin.rules.config.walk_ins,
+        recording: game.admin.recordings.is_some(),
+        late_ticks: game.admin.late_ticks.load(Ordering::Relaxed),
+    };
+    Ok(Json(overview).into_response())
+}
+
+pub async fn matches(State(game): Shared) -> ApiResult {
+    Ok(Json(&game.status().await?.matches).into_response())
+}
+
+pub async fn one_match(State(game): Shared, PathParams(id): PathParams<MatchId>) -> ApiResult {
+    let status = game.status().await?;
+    let game = status.matches.iter().find(|game| game.id == id);
+    let game = game.ok_or_else(|| ApiError::not_found(format!("there is no match {id}")))?;
+    Ok(Json(game).into_response())
+}
+
+pub async fn connections(State(game): Shared) -> ApiResult {
+    Ok(Json(&game.status().await?.connections).into_response())
+}
+
+pub async fn bans(State(game): Shared) -> ApiResult {
+    Ok(Json(&game.status().await?.bans).into_response())
+}
+
+pub async fn maps(State(game): Shared) -> impl IntoResponse {
+    let hosted = game.admin.rules.arenas.iter().map(|arena| {
+        json!({
+            "map": arena.map,
+            "mode": arena.cast.mode,
+            "capacity": arena.seats,
+            "teams": arena.teams,
+        })
+    });
+    Json(hosted.collect::<Vec<_>>())
+}
+
+#[derive(Serialize)]
+struct Markers<'a> {
+    map: &'a str,
+    starts: Vec<Start<'a>>,
+    path_nodes: Vec<Vec3>,
+}
+
+#[derive(Serialize)]
+struct Start<'a> {
+    name: &'a str,
+    location: Vec3,
+    yaw: u16,
+}
+
+pub async fn markers(State(game): Shared, PathParams(name): PathParams<String>) -> ApiResult {
+    let mut arenas = game.admin.rules.arenas.iter();
+    let arena = arenas.find(|arena| same(&arena.map, Description::map_name(&name)));
+    let arena = arena.ok_or_else(|| ApiError::not_found(format!("{name} is not hosted here")))?;
+    let starts = arena.markers.starts.iter();
+    let markers = Markers {
+        map: &arena.map,
+        starts: starts.map(|it| Start { name: &it.name, location: it.at, yaw: it.yaw }).collect(),
+        path_nodes: arena.markers.path_nodes.iter().map(|node| node.at).collect(),
+    };
+    Ok(Json(markers).into_response())
+}

@@ -1,0 +1,3 @@
+//! What furyd serves over HTTP.
+
+pub mod admin;
