@@ -9,9 +9,15 @@ mod settings;
 
 mod install;
 
-mod replicate;
+mod world;
 
-mod game;
+mod replication;
+
+mod gameplay;
+
+mod connection;
+
+mod matches;
 
 mod server;
 

@@ -4,13 +4,9 @@
 
 use std::path::Path;
 
-use furyd::harness::handshake::read_lines;
-use furyd::harness::package::{Package, PackageError};
-use furyd::harness::profile::Profile;
-use furyd::harness::schema::Description;
-use furyd::harness::wire::{
-    BitWriter, Bunch, Coding, Datagram, ObjectIndex, PACKET_ID_BITS, Record, Reference, WireFormat,
-    write_ack,
+use furyd::harness::{
+    BitWriter, Bunch, Coding, Datagram, Description, ObjectIndex, PACKET_ID_BITS, Package,
+    PackageError, Profile, Record, Reference, WireFormat, read_lines, write_ack,
 };
 use serde_json::{Value, json};
 

@@ -7,10 +7,7 @@ use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
-use furyd::harness::client::{Client, ClientAssets, Options};
-use furyd::harness::profile::Profile;
-use furyd::harness::runtime::ClientPool;
-use furyd::harness::schema::Description;
+use furyd::harness::{practice_game, Client, ClientAssets, Options, Profile, ClientPool, Description};
 use tempfile::TempDir;
 
 /// The release build of furyd, which `cargo build --release` in the project's root makes.
@@ -105,7 +102,7 @@ pub struct Players {
 impl Players {
     pub fn join(server: SocketAddr, count: usize) -> Self {
         let profile = Profile::embedded().clone();
-        let catalog = profile.catalog(Description::practice());
+        let catalog = profile.catalog(practice_game());
         let mut pool = ClientPool::new(ClientAssets::new(profile, catalog), server);
         for number in 0..count {
             pool.connect(Options { url_options: "?Practice".into(), ..Options::default() })

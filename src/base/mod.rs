@@ -1,6 +1,7 @@
 //! Small things that every layer shares.
 
 mod geometry;
+mod merge;
 pub mod ron_text;
 pub mod text;
 mod time;
@@ -8,6 +9,8 @@ mod token_bucket;
 
 pub use geometry::{Facing, whole_units};
 pub use glam::{IVec3, Vec3};
+pub use merge::Merge;
+pub(crate) use merge::{mergeable, replaced_whole};
 pub use time::{Moment, Seconds};
 pub use token_bucket::TokenBucket;
 

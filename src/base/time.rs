@@ -22,6 +22,11 @@ impl Moment {
         self.0.saturating_sub(earlier.0) as f32 * 1e-6
     }
 
+    /// No earlier than the start.
+    pub fn earlier_by(self, span: Duration) -> Self {
+        Self(self.0.saturating_sub(u64::try_from(span.as_micros()).unwrap_or(u64::MAX)))
+    }
+
     pub fn elapsed(self) -> Duration {
         self.since(Self::START)
     }

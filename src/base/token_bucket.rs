@@ -1,5 +1,7 @@
 //! A token bucket.
 
+use std::time::Duration;
+
 use super::Moment;
 
 /// Permits something `per_second` times a second, and `burst` times at once.
@@ -17,14 +19,15 @@ impl TokenBucket {
     }
 
     pub fn left(&self, now: Moment) -> f32 {
-        (self.left + self.per_second * now.seconds_since(self.counted_at)).min(self.burst)
+        let refilled = self.left + self.per_second * now.seconds_since(self.counted_at);
+        refilled.min(self.burst).max(self.left)
     }
 
     pub fn is_full(&self, now: Moment) -> bool {
         self.left(now) >= self.burst
     }
 
-    /// Takes one if there is one.
+    /// Takes one token. Returns false if there is none.
     pub fn take(&mut self, now: Moment) -> bool {
         let permitted = self.left(now) >= 1.0;
         if permitted {
@@ -37,5 +40,10 @@ impl TokenBucket {
     pub fn spend(&mut self, amount: f32, now: Moment) {
         self.left = self.left(now) - amount;
         self.counted_at = self.counted_at.max(now);
+    }
+
+    /// Adds what `span` would refill, even beyond the burst.
+    pub fn grant(&mut self, span: Duration, now: Moment) {
+        self.spend(-self.per_second * span.as_secs_f32(), now);
     }
 }

@@ -1,4 +1,4 @@
-//! Feeds one captured connection to the same judge of stalls that the server uses.
+//! Feeds one captured connection to the same [`Progress`] that the server uses.
 
 use std::time::Duration;
 
@@ -6,9 +6,10 @@ use super::flows::FlowDatagram;
 use super::payloads::{DecodeContext, Item};
 use super::transcript::Reassembler;
 use crate::base::Moment;
-use crate::server::{Diagnosis, Progress, Stage, read_client_call};
+use crate::connection::{Diagnosis, Progress, Stage, read_client_call};
 use crate::settings::profile::RpcHandler;
 use crate::ue3::handshake::Line;
+use crate::ue3::schema::{Class, Field};
 use crate::ue3::wire::{Bunch, ChannelId};
 
 #[derive(Debug)]
@@ -20,7 +21,7 @@ pub struct StallFinder {
 #[derive(Debug)]
 struct StallState {
     progress: Progress,
-    verdicts: Vec<Diagnosis>,
+    diagnoses: Vec<Diagnosis>,
     refusal: Option<String>,
     received_at: Moment,
     has_packages: bool,
@@ -32,7 +33,7 @@ impl Default for StallFinder {
         let progress = Progress::new(Moment::START);
         let state = StallState {
             progress,
-            verdicts: Vec::new(),
+            diagnoses: Vec::new(),
             refusal: None,
             received_at: Moment::START,
             has_packages: false,
@@ -52,24 +53,25 @@ impl StallFinder {
         self.state.refusal.take()
     }
 
-    /// Returns the verdicts that this datagram, or the time until it, has led to.
-    pub fn hear(
+    /// Returns the diagnoses that this datagram, or the time until it, has led to.
+    pub fn receive(
         &mut self,
         context: &DecodeContext,
         captured: &FlowDatagram,
         timeout: Duration,
     ) -> Vec<Diagnosis> {
-        let (state, now) = (&mut self.state, captured.at);
+        let (state, now) = (&mut self.state, captured.at.earlier_by(captured.paused));
         if state.is_over {
             return Vec::new();
         }
         if captured.to_server {
             state.received_at = now;
+            captured.datagram.iter().for_each(|it| state.progress.note_datagram(it.has_ack, now));
         }
-        self.reassembler.hear(context, captured, |decoder, bunch| {
+        self.reassembler.receive(context, captured, |decoder, bunch| {
             let (channel, mut is_call) = (bunch.header.channel, false);
             if captured.to_server && channel != ChannelId::CONTROL {
-                return state.hear_client(
+                return state.receive_from_client(
                     context,
                     decoder.class_on(channel).map(|class| &**class),
                     bunch,
@@ -77,29 +79,31 @@ impl StallFinder {
                 );
             }
             decoder.read(context, bunch, |decoded| match decoded.item {
-                Item::Line(text) => state.hear_line(Line::parse(text), now, timeout),
-                Item::Field { field, .. } => {
-                    is_call |= matches!(field, crate::ue3::schema::Field::Function(_))
-                }
+                Item::Line(text) => state.receive_line(Line::parse(text), now, timeout),
+                Item::Field { field, .. } => is_call |= matches!(field, Field::Function(_)),
                 _ => {}
             });
             if is_call {
                 state.progress.reach(Stage::Possessed, now);
             }
             if captured.to_server && bunch.header.close {
-                state.verdicts.extend(state.progress.finish());
+                state.diagnoses.extend(state.progress.finish());
                 state.is_over = true;
             }
         });
         if !state.is_over {
-            state.verdicts.extend(state.progress.check(now, now.since(state.received_at), timeout));
+            state.diagnoses.extend(state.progress.check(
+                now,
+                now.since(state.received_at),
+                timeout,
+            ));
         }
-        std::mem::take(&mut state.verdicts)
+        std::mem::take(&mut state.diagnoses)
     }
 }
 
 impl StallState {
-    fn hear_line(&mut self, line: Line, now: Moment, timeout: Duration) {
+    fn receive_line(&mut self, line: Line, now: Moment, timeout: Duration) {
         match line {
             Line::Uses { package, .. } => {
                 self.has_packages = true;
@@ -112,7 +116,7 @@ impl StallState {
             Line::Join => self.progress.reach(Stage::Joined, now),
             Line::Failure(reason) => {
                 if now.since(self.received_at) >= timeout {
-                    self.verdicts.extend(self.progress.finish());
+                    self.diagnoses.extend(self.progress.finish());
                 }
                 (self.refusal, self.is_over) = (Some(reason), true);
             }
@@ -120,14 +124,15 @@ impl StallState {
         }
     }
 
-    fn hear_client(
+    fn receive_from_client(
         &mut self,
         context: &DecodeContext,
-        class: Option<&crate::ue3::schema::Class>,
+        class: Option<&Class>,
         mut bunch: Bunch,
         now: Moment,
     ) {
         let mut arguments = Vec::new();
+        self.progress.note_call();
         while !bunch.payload.is_empty() {
             let outcome = class.map(|class| {
                 (
@@ -141,16 +146,16 @@ impl StallState {
                 )
             });
             if let Some((class, Ok(handle))) = outcome {
-                self.progress.note_call(
-                    class.field(handle).and_then(|it| context.profile.handler_for(it.name())),
-                    now,
-                );
+                match class.field(handle).and_then(|it| context.profile.handler_for(it.name())) {
+                    Some(RpcHandler::Move { dual, .. }) => self.progress.note_move(*dual, now),
+                    Some(RpcHandler::Spectating) => self.progress.note_spectating(now),
+                    _ => {}
+                }
                 continue;
             }
-            self.progress.note_call(None::<&RpcHandler>, now);
-            let verdict =
-                outcome.and_then(|(class, outcome)| Diagnosis::of_trouble(outcome.err()?, class));
-            self.verdicts.extend(verdict.and_then(|verdict| self.progress.report(verdict)));
+            let diagnosis =
+                outcome.and_then(|(class, outcome)| Diagnosis::of_error(outcome.err()?, class));
+            self.diagnoses.extend(diagnosis.and_then(|diagnosis| self.progress.record(diagnosis)));
             break;
         }
         if bunch.header.close {
@@ -158,7 +163,7 @@ impl StallState {
                 .map_or(format!("the actor on channel {}", bunch.header.channel), |class| {
                     class.path.clone()
                 });
-            self.verdicts.extend(self.progress.report(Diagnosis::ClosedChannel { class }));
+            self.diagnoses.extend(self.progress.record(Diagnosis::ClosedChannel { class }));
         }
     }
 }

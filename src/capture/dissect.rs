@@ -5,43 +5,8 @@ use std::io;
 use super::flows::FlowDatagram;
 use super::payloads::{DecodeContext, DecodedItem, Item, PayloadDecoder};
 use crate::base::text::same;
-use crate::ue3::link::nearest;
+use crate::ue3::link::{Arrival, ReceiveWindow};
 use crate::ue3::wire::{Bunch, PACKET_ID_BITS, SEQUENCE_BITS};
-
-/// Where a packet or a reliable bunch stands among those before it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Arrival {
-    InOrder,
-    /// This many before it are missing so far.
-    AfterGap(i64),
-    /// It fills a gap.
-    Late,
-    Again,
-}
-
-/// The newest number, and which of the 128 up to it were seen.
-#[derive(Clone, Copy, Debug, Default)]
-struct Window(Option<(i64, u128)>);
-
-impl Window {
-    fn note(&mut self, low: u16, bits: u32) -> Arrival {
-        let Some((newest, seen)) = &mut self.0 else {
-            self.0 = Some((low.into(), 1));
-            return Arrival::InOrder;
-        };
-        let ahead = nearest(low, *newest, bits) - *newest;
-        if ahead > 0 {
-            (*newest, *seen) = (*newest + ahead, seen.unbounded_shl(ahead as u32) | 1);
-            return if ahead == 1 { Arrival::InOrder } else { Arrival::AfterGap(ahead - 1) };
-        }
-        let mark = 1_u128.unbounded_shl(-ahead as u32);
-        if std::mem::replace(seen, *seen | mark) & mark == mark {
-            Arrival::Again
-        } else {
-            Arrival::Late
-        }
-    }
-}
 
 #[derive(Clone, Debug, Default)]
 pub struct Filter {
@@ -79,8 +44,8 @@ pub trait Visitor {
 pub struct Dissector {
     decoder: PayloadDecoder,
     /// For each direction.
-    packets: [Window; 2],
-    sequences: [Vec<Window>; 2],
+    packets: [ReceiveWindow; 2],
+    sequences: [Vec<ReceiveWindow>; 2],
 }
 
 impl Dissector {
@@ -97,13 +62,13 @@ impl Dissector {
         let side = usize::from(captured.to_server);
         let arrival = captured
             .datagram
-            .map_or(Arrival::InOrder, |it| self.packets[side].note(it.packet_id, PACKET_ID_BITS));
+            .map_or(Arrival::InOrder, |it| self.packets[side].note(it.packet_id, PACKET_ID_BITS).1);
         visitor.datagram(captured, arrival);
         for bunch in captured.datagram.iter().flat_map(|datagram| datagram.bunches()) {
             let (channel, windows) = (bunch.header.channel, &mut self.sequences[side]);
             let arrival = bunch.header.sequence.map_or(Arrival::InOrder, |sequence| {
-                windows.resize(windows.len().max(channel.index() + 1), Window::default());
-                windows[channel.index()].note(sequence, SEQUENCE_BITS)
+                windows.resize(windows.len().max(channel.index() + 1), ReceiveWindow::default());
+                windows[channel.index()].note(sequence, SEQUENCE_BITS).1
             });
             let is_shown = filter.channel.is_none_or(|wanted| wanted == channel.0);
             if is_shown {

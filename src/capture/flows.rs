@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use super::read::Frame;
 use crate::base::Moment;
-use crate::server::Liveness;
+use crate::connection::Liveness;
+use crate::server::AdminCommand;
 use crate::ue3::link::nearest;
 use crate::ue3::wire::{ChannelId, Datagram, PACKET_ID_BITS, WireError, WireFormat};
 
@@ -20,6 +21,8 @@ pub struct FlowDatagram<'a> {
     pub client: SocketAddr,
     pub to_server: bool,
     pub at: Moment,
+    /// How long the server has stood still so far, by its recorded commands.
+    pub paused: Duration,
     pub bytes: &'a [u8],
     pub datagram: Result<Datagram<'a>, WireError>,
 }
@@ -44,16 +47,29 @@ pub struct Flows<T> {
     origin: Option<Duration>,
     /// By client and server.
     flows: foldhash::HashMap<(SocketAddr, SocketAddr), Flow<T>>,
+    paused: Duration,
     pub connections: u64,
 }
 
 impl<T: Default> Flows<T> {
     pub fn new(wire: WireFormat, port: u16, origin: Option<Duration>) -> Self {
-        Self { wire, port, origin, flows: Default::default(), connections: 0 }
+        Self {
+            wire,
+            port,
+            origin,
+            flows: Default::default(),
+            paused: Duration::ZERO,
+            connections: 0,
+        }
     }
 
-    /// Nothing for other traffic.
+    /// Returns `None` for other traffic.
     pub fn sort<'a>(&mut self, frame: &Frame<'a>) -> Option<(FlowDatagram<'a>, &mut T)> {
+        for recorded in &frame.commands {
+            if let AdminCommand::SkipTo(until) = recorded.command {
+                self.paused = self.paused.saturating_add(until.since(recorded.at));
+            }
+        }
         let datagram = Datagram::parse(frame.bytes, &self.wire);
         let greets = datagram.is_ok_and(|it| it.greeting().is_some());
         let (forward, backward) = ((frame.from, frame.to), (frame.to, frame.from));
@@ -94,7 +110,7 @@ impl<T: Default> Flows<T> {
             flow.newest_packet =
                 flow.newest_packet.max(nearest(id, flow.newest_packet, PACKET_ID_BITS));
             flow.received_at = at;
-            flow.liveness.feel(&datagram, at);
+            flow.liveness.note_datagram(&datagram, at);
             flow.has_quit |= datagram
                 .bunches()
                 .any(|it| it.header.close && it.header.channel == ChannelId::CONTROL);
@@ -104,6 +120,7 @@ impl<T: Default> Flows<T> {
             client: key.0,
             to_server,
             at,
+            paused: self.paused,
             bytes: frame.bytes,
             datagram,
         };

@@ -8,11 +8,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::Moment;
 use crate::base::ron_text::{Format, RonError, RonText, to_text};
-use crate::game::{ArenaId, MatchId, Sources};
-use crate::server::{AdminCommand, PersistentState};
+use crate::connection::PersistentState;
+use crate::matches::{ArenaId, MatchId};
+use crate::server::AdminCommand;
+use crate::settings::Sources;
+use crate::ue3::schema::Description;
 
 const HEADER_MARK: &str = "furyd-header:";
-const ORDER_MARK: &str = "furyd-order:";
+const COMMAND_MARK: &str = "furyd-order:";
 /// An option holds at most 65,535 bytes.
 const COMMENT_BYTES: usize = 60_000;
 
@@ -20,16 +23,17 @@ const COMMENT_BYTES: usize = 60_000;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Header {
-    pub format: Format<1>,
+    pub format: Format<2>,
     /// The version that made the recording.
     pub furyd: String,
     pub server: SocketAddr,
     /// When the server started, in microseconds since 1970.
     pub started: u64,
     pub seed: u64,
-    /// Nothing in the file of the connections that never got a seat.
+    /// `None` in the file of the connections that never got a seat.
     pub hosts: Option<(MatchId, ArenaId)>,
-    pub memory: PersistentState,
+    #[serde(rename = "memory")]
+    pub state: PersistentState,
     pub sources: Sources,
 }
 
@@ -52,28 +56,32 @@ impl Header {
     }
 }
 
-/// An order that the host gave, in a comment on the next packet.
+/// A command that the host gave, in a comment on the next packet.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct RecordedCommand {
     pub at: Moment,
-    pub order: AdminCommand,
+    #[serde(rename = "order")]
+    pub command: AdminCommand,
+    /// The classes and the placed actor that it names, as far as the recording lacks them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub game: Option<Box<Description>>,
 }
 
 impl RecordedCommand {
-    pub fn to_comments(notes: &[Self]) -> Vec<String> {
-        if notes.is_empty() { Vec::new() } else { split(ORDER_MARK, &to_text(&notes, 0)) }
+    pub fn to_comments(commands: &[Self]) -> Vec<String> {
+        if commands.is_empty() { Vec::new() } else { split(COMMAND_MARK, &to_text(&commands, 0)) }
     }
 
     pub fn from_comments<'a>(
         comments: impl Iterator<Item = &'a str>,
     ) -> Result<Vec<Self>, RonError> {
         let text: String =
-            comments.filter_map(|comment| comment.strip_prefix(ORDER_MARK)).collect();
+            comments.filter_map(|comment| comment.strip_prefix(COMMAND_MARK)).collect();
         if text.is_empty() {
             Ok(Vec::new())
         } else {
-            RonText::new("a recorded order", text).parse()
+            RonText::new("a recorded command", text).parse()
         }
     }
 }

@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::game::BoundSettings;
-use crate::replicate::{Opening, read_body, read_handle};
+use crate::matches::BoundSettings;
+use crate::settings::practice_game;
 use crate::settings::profile::Profile;
 use crate::ue3::handshake::Line;
 use crate::ue3::schema::{Catalog, Class, Description, Field, Handle, MapCache, PackageMap};
+use crate::ue3::schema::{Opening, read_body, read_handle};
 use crate::ue3::wire::{BitReader, Bunch, ChannelId, Reference, Value, read_text};
 
 const MAX_PACKAGES: usize = 1024;
@@ -27,14 +28,14 @@ pub struct DecodeContext {
 impl DecodeContext {
     pub fn new(profile: Profile, game: Option<Description>) -> Self {
         let (game, practice) =
-            (game.map(|game| profile.catalog(game)), profile.catalog(Description::practice()));
+            (game.map(|game| profile.catalog(game)), profile.catalog(practice_game()));
         Self { profile, game, practice, maps: MapCache::default() }
     }
 
-    pub fn of(rules: &BoundSettings) -> Self {
+    pub fn of(settings: &BoundSettings) -> Self {
         Self {
-            game: Some(rules.packages.catalog.clone()),
-            ..Self::new(rules.profile.clone(), None)
+            game: Some(settings.packages.catalog.clone()),
+            ..Self::new(settings.profile.clone(), None)
         }
     }
 

@@ -5,10 +5,11 @@ use std::net::SocketAddr;
 
 use serde::Serialize;
 
-use super::dissect::{Arrival, Filter, Visitor};
+use super::dissect::{Filter, Visitor};
 use super::flows::FlowDatagram;
 use super::payloads::{DecodedItem, Item};
 use crate::base::text::{Escaped, list};
+use crate::ue3::link::Arrival;
 use crate::ue3::schema::{Field, Shown};
 use crate::ue3::wire::{BitReader, BitWriter, Bunch, Coding, Record, Reference, Value};
 
@@ -176,9 +177,12 @@ impl<W: Write> Visitor for Printer<'_, W> {
                     .class
                     .as_ref()
                     .map_or_else(|| name_of(opening.reference), |class| class.path.clone());
-                let place =
-                    Shown::element(&Coding::Vector, &Value::Vector(opening.location), &name_of)
-                        .to_string();
+                let place = match opening.location.map(Value::Vector) {
+                    Some(location) => {
+                        Shown::element(&Coding::Vector, &location, &name_of).to_string()
+                    }
+                    None => format!("its place in the map, as {}", name_of(opening.reference)),
+                };
                 let turn = opening.rotation.iter().map(|it| {
                     format!(" facing {}", Shown::element(&Coding::Rotator, it, &name_of))
                 });
@@ -251,7 +255,7 @@ fn describe(arrival: Arrival, again: &str) -> Option<String> {
         Arrival::InOrder => None,
         Arrival::AfterGap(missing) => Some(format!("gap: {missing} missing before it")),
         Arrival::Late => Some("late, fills a gap".into()),
-        Arrival::Again => Some(again.into()),
+        Arrival::Duplicate => Some(again.into()),
     }
 }
 

@@ -50,7 +50,7 @@ pub struct Frame<'a> {
     pub from: SocketAddr,
     pub to: SocketAddr,
     pub bytes: &'a [u8],
-    pub notes: Vec<RecordedCommand>,
+    pub commands: Vec<RecordedCommand>,
 }
 
 type Input<'a> = Box<dyn Read + 'a>;
@@ -101,6 +101,23 @@ impl<'a> Capture<'a> {
         Ok(Self { header, packets: 0, kind })
     }
 
+    /// Reads to the end, and returns the header with all of the game that the commands brought.
+    pub fn into_whole_header(mut self) -> Option<Header> {
+        let mut header = self.header.take()?;
+        if let Some(game) = &mut header.sources.game {
+            // Whoever reads the packets next meets the same damage, and reports it.
+            let _ = self.read(|frame| {
+                frame
+                    .commands
+                    .into_iter()
+                    .filter_map(|it| it.game)
+                    .for_each(|more| game.extend(*more));
+                Ok(())
+            });
+        }
+        Some(header)
+    }
+
     pub fn is_text(&self) -> bool {
         matches!(self.kind, Kind::Hex(_))
     }
@@ -110,8 +127,8 @@ impl<'a> Capture<'a> {
         &mut self,
         mut visit: impl FnMut(Frame) -> io::Result<()>,
     ) -> Result<(), CaptureError> {
-        let mut pass = |link, at, data: &[u8], notes| match udp(link, data) {
-            Some((from, to, bytes)) => visit(Frame { at, from, to, bytes, notes }),
+        let mut pass = |link, at, data: &[u8], commands| match udp(link, data) {
+            Some((from, to, bytes)) => visit(Frame { at, from, to, bytes, commands }),
             None => Ok(()),
         };
         match &mut self.kind {
@@ -136,7 +153,7 @@ impl<'a> Capture<'a> {
                         _ => continue,
                     };
                     self.packets += 1;
-                    let notes =
+                    let commands =
                         RecordedCommand::from_comments(options.iter().filter_map(|option| {
                             match option {
                                 EnhancedPacketOption::Common(CommonOption::Comment(text)) => {
@@ -146,7 +163,7 @@ impl<'a> Capture<'a> {
                             }
                         }))?;
                     if let Some(interface) = state.interfaces().get(interface as usize) {
-                        pass(interface.linktype, at, data, notes)?;
+                        pass(interface.linktype, at, data, commands)?;
                     }
                 }
             }
@@ -232,7 +249,7 @@ fn read_hex(
                 from,
                 to,
                 bytes: &bytes,
-                notes: Vec::new(),
+                commands: Vec::new(),
             })?;
             *packets += 1;
         }

@@ -1,4 +1,4 @@
-//! Sorts a server's datagrams into one tape a match. It only copies, so it is cheap enough for
+//! Sorts a server's datagrams into one recording a match. It only copies, so it is cheap enough for
 //! the tick; encoding and writing happen elsewhere.
 
 use std::collections::HashMap;
@@ -6,13 +6,16 @@ use std::net::SocketAddr;
 
 use super::RecordedCommand;
 use crate::base::Moment;
-use crate::game::{ArenaId, MatchEvent, MatchId, Phase};
-use crate::server::{DisconnectReason, Event, PersistentState};
+use crate::connection::ConnectionEvent::{Closed, NeedsGame, Opened, Removed};
+use crate::connection::{DisconnectReason, PersistentState};
+use crate::gameplay::Phase;
+use crate::matches::{ArenaId, MatchEvent, MatchId};
+use crate::server::Event;
 
 /// A connection that has had no seat for this many datagrams is taken never to get one.
 const MAX_HELD: usize = 64;
 
-/// A match's tape, or the one for the connections that never got a seat.
+/// A match's recording, or the one for the connections that never got a seat.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum RecordingId {
     Unseated,
@@ -31,7 +34,7 @@ pub struct Recorded {
 pub enum Entry {
     Begin(RecordingId, ArenaId, PersistentState),
     Datagram(RecordingId, Recorded),
-    /// Without a tape, for all of them.
+    /// Without an id, for all of them.
     RecordedCommand(Option<RecordingId>, RecordedCommand),
     End(RecordingId),
 }
@@ -58,8 +61,8 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    pub fn new(memory: &PersistentState) -> Self {
-        let entries = vec![Entry::Begin(RecordingId::Unseated, ArenaId::default(), memory.clone())];
+    pub fn new(state: &PersistentState) -> Self {
+        let entries = vec![Entry::Begin(RecordingId::Unseated, ArenaId::default(), state.clone())];
         Self { routes: HashMap::new(), users: HashMap::new(), entries }
     }
 
@@ -78,37 +81,37 @@ impl Recorder {
         }
     }
 
-    pub fn note_event(&mut self, event: &Event, memory: &PersistentState) {
+    pub fn note_event(&mut self, event: &Event, state: &PersistentState) {
         match event {
-            Event::Connected { peer } => {
+            Event::Connection(Opened { peer }) => {
                 drop(self.routes.insert(*peer, Route::Undecided(Vec::new())))
             }
-            Event::Seated { peer, in_match } => {
+            Event::Match { id: in_match, event: MatchEvent::Seated { peer } } => {
                 self.users.entry(*in_match).or_default().connections += 1;
                 self.route(*peer, RecordingId::Match(*in_match));
             }
             // A flood of HELLOs would otherwise fill the folder.
-            Event::Ended { who, ending: DisconnectReason::CrowdedOut, .. } => {
+            Event::Connection(Closed { who, reason: DisconnectReason::Evicted }) => {
                 drop(self.routes.remove(&who.peer))
             }
-            Event::NeedsGame { who } | Event::Ended { who, had_seat: false, .. } => {
+            Event::Connection(NeedsGame { who } | Closed { who, .. }) if who.name.is_none() => {
                 self.route(who.peer, RecordingId::Unseated)
             }
-            Event::Forgotten { peer } => {
+            Event::Connection(Removed { peer }) => {
                 if let Some(Route::To(RecordingId::Match(id))) = self.routes.remove(peer) {
                     self.update(id, |users| users.connections -= 1);
                 }
             }
-            Event::Match { id, news: MatchEvent::Opened(arena) } => {
-                self.entries.push(Entry::Begin(RecordingId::Match(*id), *arena, memory.clone()));
+            Event::Match { id, event: MatchEvent::Opened(arena) } => {
+                self.entries.push(Entry::Begin(RecordingId::Match(*id), *arena, state.clone()));
             }
-            Event::Match { id, news: MatchEvent::Phase(Phase::Closed) } => {
+            Event::Match { id, event: MatchEvent::Phase(Phase::Closed) } => {
                 self.update(*id, |users| users.is_closed = true)
             }
-            Event::Commanded { at, order, in_match } => {
+            Event::Commanded { at, command, in_match } => {
                 self.entries.push(Entry::RecordedCommand(
                     in_match.map(RecordingId::Match),
-                    RecordedCommand { at: *at, order: order.clone() },
+                    RecordedCommand { at: *at, command: (**command).clone(), game: None },
                 ));
             }
             _ => {}
@@ -125,7 +128,7 @@ impl Recorder {
         }
     }
 
-    /// A closed match's tape runs on until the last FAILURE to its players has been acked.
+    /// A closed match's recording runs on until the last FAILURE to its players has been acked.
     fn update(&mut self, id: MatchId, change: impl FnOnce(&mut Users)) {
         let users = self.users.entry(id).or_default();
         change(users);

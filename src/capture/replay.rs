@@ -11,8 +11,9 @@ use super::read::CaptureError;
 use super::transcript::{ClientBunch, Transcript};
 use super::{Capture, DecodeContext, Flows, Header, Recorded, RecordedCommand};
 use crate::base::Moment;
-use crate::game::BoundSettings;
-use crate::server::{AdminCommand, DisconnectReason, PersistentState, Server};
+use crate::connection::{DisconnectReason, PersistentState};
+use crate::matches::BoundSettings;
+use crate::server::{AdminCommand, Server};
 use crate::ue3::handshake::{Line, read_lines};
 use crate::ue3::link::{Link, PacketBuffer, PacketWriter};
 use crate::ue3::wire::{BunchHeader, ChannelId, Datagram, WireFormat};
@@ -44,9 +45,9 @@ impl Replay {
         let outcome = capture.read(|mut frame| {
             steps.extend(
                 frame
-                    .notes
+                    .commands
                     .drain(..)
-                    .map(|RecordedCommand { at, order }| (at, Step::AdminCommand(order))),
+                    .map(|RecordedCommand { at, command, .. }| (at, Step::AdminCommand(command))),
             );
             if let Some((FlowDatagram { connection, client: peer, to_server, at, bytes, .. }, ())) =
                 flows.sort(&frame)
@@ -63,11 +64,11 @@ impl Replay {
         });
         steps.sort_by_key(|(at, _)| *at);
         let mut replay = Self { header, connections: flows.connections, cut: outcome.err(), steps };
-        // Another program's capture holds no orders, but this one can be told from what it caused.
-        let farewell = Line::Failure(DisconnectReason::Shutdown.to_string());
+        // Another program's capture holds no commands, but this one can be told from what it caused.
+        let shutdown_line = Line::Failure(DisconnectReason::Shutdown.to_string());
         let shutdown = replay
             .server_lines(wire)
-            .find(|(_, line)| *line == farewell)
+            .find(|(_, line)| *line == shutdown_line)
             .map(|(position, _)| position);
         if let (Some(position), None) = (shutdown, &replay.header) {
             replay.steps.insert(
@@ -98,8 +99,8 @@ impl Replay {
     }
 
     /// Compares messages. Returns how many of the server's were in the capture.
-    pub fn run(&self, rules: &Arc<BoundSettings>) -> Result<usize, Difference> {
-        let context = DecodeContext::of(rules);
+    pub fn run(&self, settings: &Arc<BoundSettings>) -> Result<usize, Difference> {
+        let context = DecodeContext::of(settings);
         let mut clients = ReplayClients {
             context: &context,
             by_connection: BTreeMap::new(),
@@ -111,14 +112,14 @@ impl Replay {
                     .by_connection
                     .entry(*connection)
                     .or_insert_with(|| ReplayClient::new(context.profile.wire, *at));
-                client.recorded.hear(&context, &captured(recorded, &context.profile.wire));
+                client.recorded.receive(&context, &captured(recorded, &context.profile.wire));
                 client.turns += usize::from(recorded.to_server);
             }
         }
         for client in clients.by_connection.values_mut() {
             client.script = std::mem::take(&mut client.recorded.log.client_bunches).into();
         }
-        self.drive(rules, SLACK, &mut clients);
+        self.drive(settings, SLACK, &mut clients);
         let pairs = clients
             .by_connection
             .iter()
@@ -137,9 +138,9 @@ impl Replay {
     }
 
     /// Compares bytes. Returns how many of the server's datagrams were in the capture.
-    pub fn run_exactly(&self, rules: &Arc<BoundSettings>) -> Result<usize, Difference> {
+    pub fn run_exactly(&self, settings: &Arc<BoundSettings>) -> Result<usize, Difference> {
         let mut verbatim = VerbatimClients::default();
-        self.drive(rules, Duration::ZERO, &mut verbatim);
+        self.drive(settings, Duration::ZERO, &mut verbatim);
         let mut count = 0;
         for (at, step) in &self.steps {
             let Step::Datagram {
@@ -164,12 +165,12 @@ impl Replay {
         Ok(count)
     }
 
-    fn drive(&self, rules: &Arc<BoundSettings>, overtime: Duration, clients: &mut impl Clients) {
-        let (memory, seed) = match &self.header {
-            Some(header) => (header.memory.clone(), header.seed),
-            None => (PersistentState::default(), rules.config.seed.unwrap_or(0)),
+    fn drive(&self, settings: &Arc<BoundSettings>, overtime: Duration, clients: &mut impl Clients) {
+        let (state, seed) = match &self.header {
+            Some(header) => (header.state.clone(), header.seed),
+            None => (PersistentState::default(), settings.config.seed.unwrap_or(0)),
         };
-        let mut server = Server::new(rules.clone(), memory, seed);
+        let mut server = Server::new(settings.clone(), state, seed);
         if let Some(header) = &self.header {
             server.confine_to(header.hosts);
         }
@@ -179,19 +180,21 @@ impl Replay {
             let give_up = server.next_tick() + std::mem::replace(&mut timeout, MAX_GAP);
             while server.next_tick() <= at.min(give_up) {
                 let now = server.next_tick();
-                server.tick(|peer, bytes| clients.hear(now, peer, bytes));
+                server.tick(|peer, bytes| clients.receive(now, peer, bytes));
                 server.events().for_each(drop);
             }
-            // An order that today's server refuses shows in what it then does not say.
+            // A command that today's server refuses shows in what it then does not say.
             if server.next_tick() <= at {
                 let _ = server.handle_command(at, AdminCommand::SkipTo(at));
             }
             match step {
-                Some(Step::AdminCommand(order)) => drop(server.handle_command(at, order.clone())),
+                Some(Step::AdminCommand(command)) => {
+                    drop(server.handle_command(at, command.clone()))
+                }
                 Some(Step::Datagram { connection, recorded }) if recorded.to_server => {
-                    for bytes in clients.speak(*connection, recorded) {
+                    for bytes in clients.send(*connection, recorded) {
                         server.handle_datagram(at, recorded.peer, &bytes, |peer, reply| {
-                            clients.hear(at, peer, reply)
+                            clients.receive(at, peer, reply)
                         });
                     }
                 }
@@ -208,6 +211,7 @@ fn captured<'a>(recorded: &'a Recorded, wire: &WireFormat) -> FlowDatagram<'a> {
         client,
         to_server,
         at,
+        paused: Duration::ZERO,
         bytes,
         datagram: Datagram::parse(bytes, wire),
     }
@@ -216,8 +220,8 @@ fn captured<'a>(recorded: &'a Recorded, wire: &WireFormat) -> FlowDatagram<'a> {
 /// The clients' side of a replay.
 trait Clients {
     /// What is sent in place of a recorded datagram.
-    fn speak(&mut self, connection: u64, recorded: &Recorded) -> Vec<Vec<u8>>;
-    fn hear(&mut self, at: Moment, peer: SocketAddr, bytes: &[u8]);
+    fn send(&mut self, connection: u64, recorded: &Recorded) -> Vec<Vec<u8>>;
+    fn receive(&mut self, at: Moment, peer: SocketAddr, bytes: &[u8]);
 }
 
 /// Sends the recorded bytes, and keeps the answers.
@@ -225,11 +229,11 @@ trait Clients {
 struct VerbatimClients(HashMap<SocketAddr, VecDeque<Vec<u8>>>);
 
 impl Clients for VerbatimClients {
-    fn speak(&mut self, _: u64, recorded: &Recorded) -> Vec<Vec<u8>> {
+    fn send(&mut self, _: u64, recorded: &Recorded) -> Vec<Vec<u8>> {
         vec![recorded.bytes.clone()]
     }
 
-    fn hear(&mut self, _: Moment, peer: SocketAddr, bytes: &[u8]) {
+    fn receive(&mut self, _: Moment, peer: SocketAddr, bytes: &[u8]) {
         self.0.entry(peer).or_default().push_back(bytes.into());
     }
 }
@@ -241,15 +245,15 @@ struct ReplayClients<'a> {
 }
 
 impl Clients for ReplayClients<'_> {
-    fn speak(&mut self, connection: u64, recorded: &Recorded) -> Vec<Vec<u8>> {
+    fn send(&mut self, connection: u64, recorded: &Recorded) -> Vec<Vec<u8>> {
         self.by_peer.insert(recorded.peer, connection);
         self.by_connection
             .get_mut(&connection)
-            .map(|client| client.speak(recorded.at, &self.context.profile.wire))
+            .map(|client| client.send(recorded.at, &self.context.profile.wire))
             .unwrap_or_default()
     }
 
-    fn hear(&mut self, at: Moment, peer: SocketAddr, bytes: &[u8]) {
+    fn receive(&mut self, at: Moment, peer: SocketAddr, bytes: &[u8]) {
         let Some(client) =
             self.by_peer.get(&peer).and_then(|connection| self.by_connection.get_mut(connection))
         else {
@@ -257,7 +261,7 @@ impl Clients for ReplayClients<'_> {
         };
         let recorded = Recorded { at, peer, to_server: false, bytes: bytes.into() };
         let captured = captured(&recorded, &self.context.profile.wire);
-        client.now.hear(self.context, &captured);
+        client.now.receive(self.context, &captured);
         if let Ok(datagram) = &captured.datagram {
             // Nothing comes early on a perfect link, which is the only way that this can fail.
             let _ = client.link.receive(at, datagram, |_, _| ());
@@ -287,7 +291,7 @@ impl ReplayClient {
         }
     }
 
-    fn speak(&mut self, at: Moment, wire: &WireFormat) -> Vec<Vec<u8>> {
+    fn send(&mut self, at: Moment, wire: &WireFormat) -> Vec<Vec<u8>> {
         self.turns -= 1;
         let (log, mut unreliable, mut datagrams) = (&self.now.log, Vec::new(), Vec::new());
         let channel_for = |next: &ClientBunch| match &next.actor {
@@ -306,19 +310,18 @@ impl ReplayClient {
                 next.payload.len() <= wire.max_payload_bits() || !next.header.is_reliable()
             }) {
                 Some(channel) if next.header.is_reliable() => {
-                    self.link.send(BunchHeader { channel, ..next.header }, next.payload)
+                    _ = self.link.send(BunchHeader { channel, ..next.header }, next.payload)
                 }
                 Some(channel) => unreliable.push((channel, next.payload)),
                 None => {}
             }
         }
         let mut buffer = PacketBuffer::default();
-        let mut writer = PacketWriter::new(&mut self.link, at, &mut buffer, |bytes: &[u8]| {
-            datagrams.push(bytes.into())
-        });
+        let mut transmit = |bytes: &[u8]| datagrams.push(bytes.into());
+        let mut writer = PacketWriter::new(&mut self.link, at, &mut buffer, &mut transmit);
         writer.add_reliable();
-        for (channel, payload) in &unreliable {
-            writer.add_unreliable(*channel, payload);
+        for (channel, payload) in unreliable {
+            writer.add_unreliable(channel, &[payload]);
         }
         writer.finish();
         datagrams

@@ -7,10 +7,11 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::dissect::{Arrival, Visitor};
+use super::dissect::Visitor;
 use super::flows::FlowDatagram;
 use super::payloads::{DecodedItem, Item};
 use crate::base::text::Escaped;
+use crate::ue3::link::Arrival;
 use crate::ue3::schema::{Class, Field};
 use crate::ue3::wire::Bunch;
 
@@ -70,7 +71,7 @@ impl Visitor for Summary {
     }
 
     fn bunch(&mut self, _: &Bunch, arrival: Arrival) {
-        self.is_repeat = arrival == Arrival::Again;
+        self.is_repeat = arrival == Arrival::Duplicate;
         self.totals.bunches += 1;
         self.totals.resent += u64::from(self.is_repeat);
     }

@@ -26,7 +26,7 @@ pub(super) struct Reassembler {
 
 impl Reassembler {
     /// Returns whether a reliable bunch came early or again, which means that the link lost some.
-    pub fn hear(
+    pub fn receive(
         &mut self,
         context: &DecodeContext,
         captured: &FlowDatagram,
@@ -35,17 +35,18 @@ impl Reassembler {
         let new = || Inbox::new(&context.profile.wire, MAX_EARLY);
         let inbox = &mut self.inboxes.get_or_insert_with(|| [new(), new()])
             [usize::from(captured.to_server)];
-        let mut shows_loss = false;
-        for bunch in captured.datagram.iter().flat_map(|datagram| datagram.bunches()) {
+        let Ok(datagram) = captured.datagram else { return false };
+        let (packet, mut shows_loss) = (inbox.note_packet(datagram.packet_id), false);
+        for bunch in datagram.bunches() {
             let mut delivered = false;
-            let outcome = inbox.accept(bunch, |bunch| {
+            let outcome = inbox.accept(packet, bunch, |_, bunch| {
                 delivered = true;
                 due(&mut self.decoder, bunch);
             });
             if outcome.is_err() {
                 *inbox = new();
             }
-            shows_loss |= !delivered;
+            shows_loss |= !delivered && bunch.header.is_reliable();
         }
         shows_loss
     }
@@ -99,13 +100,13 @@ pub(super) struct Transcript {
 }
 
 impl Transcript {
-    pub fn hear(&mut self, context: &DecodeContext, captured: &FlowDatagram) {
+    pub fn receive(&mut self, context: &DecodeContext, captured: &FlowDatagram) {
         let (log, at) = (&mut self.log, captured.at);
         log.ends_at = at;
         if captured.to_server && !log.has_failed {
             log.heard_until = at;
         }
-        let shows_loss = self.reassembler.hear(context, captured, |decoder, bunch| {
+        let shows_loss = self.reassembler.receive(context, captured, |decoder, bunch| {
             let header = bunch.header;
             if captured.to_server {
                 let actor = log.actor_on(header.channel).map(|actor| actor.name.clone());
@@ -157,8 +158,12 @@ impl MessageLog {
                 // The opening's place is the first value of the location.
                 let name = field_for(profile, Fact::Location).unwrap_or("location").into();
                 let place = Field::Property(Member { name, coding: Coding::Vector, count: 1 });
-                let (name, text) =
-                    show_field(&place, None, &[Value::Vector(opening.location)], &name_of);
+                let (name, text) = show_field(
+                    &place,
+                    None,
+                    &[Value::Vector(opening.location.unwrap_or_default())],
+                    &name_of,
+                );
                 self.open(class, header.channel, at);
                 (name, text, false)
             }
@@ -170,7 +175,14 @@ impl MessageLog {
             Item::Field { field, element, values, .. } => {
                 let (name, text) =
                     show_field(field, element, &without_clock(profile, field, values), &name_of);
-                (name, text, matches!(field, Field::Function(_)) && header.is_reliable())
+                // Which move a correction answers depends on timing, even if it is reliable.
+                let answers_a_move =
+                    profile.call_rule(field.name()).is_some_and(|it| it.when.answers_a_move());
+                (
+                    name,
+                    text,
+                    matches!(field, Field::Function(_)) && header.is_reliable() && !answers_a_move,
+                )
             }
             Item::Unread { reason, .. } => ("unread bits".into(), reason, false),
         };

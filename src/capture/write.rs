@@ -1,6 +1,6 @@
 //! Encodes a recorder's entries as pcapng, with real IP and UDP headers.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::Arc;
@@ -17,17 +17,18 @@ use pcap_file::pcapng::blocks::section_header::{SectionHeaderBlock, SectionHeade
 use super::{Entry, Header, Recorded, RecordedCommand, RecordingId};
 use crate::base::VERSION;
 use crate::base::ron_text::Format;
-use crate::game::{ArenaId, BoundSettings};
-use crate::server::PersistentState;
+use crate::connection::PersistentState;
+use crate::matches::{ArenaId, BoundSettings};
+use crate::ue3::schema::{Description, MapEntry};
 
 const HOP_LIMIT: u8 = 64;
-/// Orders wait for a packet to ride on. A tape with no traffic keeps only this many.
-const MAX_NOTES: usize = 1024;
+/// Commands wait for a packet to carry them. A recording with no traffic keeps only this many.
+const MAX_PENDING_COMMANDS: usize = 1024;
 
-/// What all the tapes of one run have in common.
+/// What all the recordings of one run have in common.
 #[derive(Clone, Debug)]
 pub struct RecordingInfo {
-    pub rules: Arc<BoundSettings>,
+    pub settings: Arc<BoundSettings>,
     pub server: SocketAddr,
     /// Since 1970.
     pub started: Duration,
@@ -36,14 +37,16 @@ pub struct RecordingInfo {
 
 struct OpenRecording {
     arena: ArenaId,
-    memory: PersistentState,
-    notes: Vec<RecordedCommand>,
-    /// Made with the first datagram, so that a tape without any leaves no file.
+    state: PersistentState,
+    commands: Vec<RecordedCommand>,
+    /// The classes that earlier commands have brought into the file.
+    described: BTreeSet<String>,
+    /// Made with the first datagram, so that a recording without any leaves no file.
     writer: Option<PcapNgWriter<Vec<u8>>>,
     has_ended: bool,
 }
 
-/// Whole blocks to append to a tape's file.
+/// Whole blocks to append to a recording's file.
 #[derive(Debug)]
 pub struct Chunk {
     pub id: RecordingId,
@@ -64,13 +67,14 @@ impl RecordingEncoder {
     pub fn encode(&mut self, entries: Vec<Entry>) -> io::Result<Vec<Chunk>> {
         for entry in entries {
             match entry {
-                Entry::Begin(id, arena, memory) => {
+                Entry::Begin(id, arena, state) => {
                     self.recordings.insert(
                         id,
                         OpenRecording {
                             arena,
-                            memory,
-                            notes: Vec::new(),
+                            state,
+                            commands: Vec::new(),
+                            described: BTreeSet::new(),
                             writer: None,
                             has_ended: false,
                         },
@@ -82,14 +86,16 @@ impl RecordingEncoder {
                         .map(|recording| recording.write(id, &recorded, &self.info))
                         .transpose()?;
                 }
-                Entry::RecordedCommand(only, note) => {
+                Entry::RecordedCommand(only, recorded) => {
                     let recordings = self
                         .recordings
                         .iter_mut()
                         .filter(|(id, _)| only.is_none_or(|only| only == **id));
                     recordings
-                        .filter(|(_, recording)| recording.notes.len() < MAX_NOTES)
-                        .for_each(|(_, recording)| recording.notes.push(note.clone()));
+                        .filter(|(_, recording)| recording.commands.len() < MAX_PENDING_COMMANDS)
+                        .for_each(|(_, recording)| {
+                            recording.add_command(recorded.clone(), &self.info.settings)
+                        });
                 }
                 Entry::End(id) => self
                     .recordings
@@ -110,6 +116,27 @@ impl RecordingEncoder {
 }
 
 impl OpenRecording {
+    /// The header holds only the classes that every match has, so a command brings those it names.
+    fn add_command(&mut self, mut recorded: RecordedCommand, settings: &BoundSettings) {
+        if !settings.is_practice() {
+            let arena = settings.arena(self.arena);
+            let placed = recorded.command.placed_actor().and_then(|name| arena.find_placed(name));
+            let mut names = recorded.command.texts();
+            names.extend(placed.map(|actor| actor.class.as_str()));
+            let mut game = Description {
+                order: Vec::new(),
+                packages: Vec::new(),
+                ..settings.excerpt_classes(names)
+            };
+            game.classes.retain(|path, _| self.described.insert(path.clone()));
+            game.maps.extend(placed.map(|it| {
+                (arena.map.clone(), MapEntry { placed: vec![it.clone()], ..MapEntry::default() })
+            }));
+            recorded.game = (!game.classes.is_empty() || placed.is_some()).then(|| Box::new(game));
+        }
+        self.commands.push(recorded);
+    }
+
     fn write(
         &mut self,
         id: RecordingId,
@@ -121,7 +148,8 @@ impl OpenRecording {
             None => self.writer.insert(begin(&self.header(id, info))?),
         };
         let data = ip_packet(recorded, info.server)?;
-        let comments = RecordedCommand::to_comments(&std::mem::take(&mut self.notes)).into_iter();
+        let comments =
+            RecordedCommand::to_comments(&std::mem::take(&mut self.commands)).into_iter();
         let block = EnhancedPacketBlock {
             interface_id: 0,
             timestamp: info.started + recorded.at.elapsed(),
@@ -136,7 +164,7 @@ impl OpenRecording {
 
     fn header(&self, id: RecordingId, info: &RecordingInfo) -> Header {
         // With a real game the excerpt holds just this arena; the practice game keeps them all.
-        let arena = if info.rules.is_practice() { self.arena } else { ArenaId::default() };
+        let arena = if info.settings.is_practice() { self.arena } else { ArenaId::default() };
         Header {
             format: Format,
             furyd: VERSION.into(),
@@ -144,8 +172,8 @@ impl OpenRecording {
             started: info.started.as_micros() as u64,
             seed: info.seed,
             hosts: if let RecordingId::Match(id) = id { Some((id, arena)) } else { None },
-            memory: self.memory.clone(),
-            sources: info.rules.excerpt(self.arena),
+            state: self.state.clone(),
+            sources: info.settings.excerpt(self.arena),
         }
     }
 }

@@ -7,9 +7,9 @@ use anyhow::Result;
 use crc::{Algorithm, Crc};
 
 use crate::base::text::{Escaped, list, same};
+use crate::connection::{ChecksumLedger, published_checksums};
 use crate::install::{Install, is_description, read_file};
 use crate::runtime::{Setup, state};
-use crate::ue3::handshake::{ChecksumLedger, published_checksums};
 
 const VARIANTS: [(&str, &Algorithm<u32>); 12] = [
     ("ISO-HDLC", &crc::CRC_32_ISO_HDLC),
@@ -65,12 +65,12 @@ fn listing(ledger: &ChecksumLedger, path: &Path) -> Vec<String> {
         lines.push(value.map_or(name.clone(), |value| format!("{name}: published as {value}")));
         let reports = ledger.files.iter().filter(|(file, _)| same(file, name));
         lines.extend(reports.flat_map(|(_, values)| values).map(|seen| {
-            let verdict = match (ledger.known(name) == Some(seen.checksum), value) {
+            let diagnosis = match (ledger.known(name) == Some(seen.checksum), value) {
                 (true, Some(_)) => "as published",
                 (true, None) => "the first seen",
                 (false, _) => "DIFFERS",
             };
-            format!("  {:>11}  seen {} time(s), {verdict}", seen.checksum, seen.count)
+            format!("  {:>11}  seen {} time(s), {diagnosis}", seen.checksum, seen.count)
         }));
     }
     if ledger.files.is_empty() {

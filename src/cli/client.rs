@@ -11,10 +11,10 @@ use super::options::{SetupFlags, address};
 use crate::base::text::{Escaped, list};
 use crate::base::{Moment, Seconds, Vec3};
 use crate::client::{Client, ClientAssets, MoveMode, Options, State};
+use crate::connection::login_option;
 use crate::runtime::ClientPool;
+use crate::settings::practice_game;
 use crate::settings::profile::Profile;
-use crate::ue3::handshake::option;
-use crate::ue3::schema::Description;
 
 /// A client that is not walking by then never will, however short the run was to be.
 const JOIN_TIMEOUT: Duration = Duration::from_secs(15);
@@ -69,15 +69,13 @@ pub fn run(args: Args) -> Result<()> {
     let (host, given_options) =
         args.address.split_at(args.address.find('?').unwrap_or(args.address.len()));
     let server: SocketAddr = address(host).map_err(anyhow::Error::msg)?;
-    // The server chooses the map, so none is read here.
+
     let mut setup = args.setup.load(|_| ())?;
-    setup.load_scripts()?;
+    setup.load_game_for_client()?;
     let (profile, game) = (setup.profile(), setup.sources.game.take());
     let url_options = shared_options(&args, &profile, game.is_none()) + given_options;
-    let assets = ClientAssets::new(
-        profile.clone(),
-        profile.catalog(game.unwrap_or_else(Description::practice)),
-    );
+    let assets =
+        ClientAssets::new(profile.clone(), profile.catalog(game.unwrap_or_else(practice_game)));
     let mut pool = ClientPool::new(assets, server);
     for number in 1..=usize::from(args.count) {
         let suffix = if args.count > 1 { number.to_string() } else { String::new() };
@@ -117,12 +115,12 @@ pub fn run(args: Args) -> Result<()> {
 fn shared_options(args: &Args, profile: &Profile, is_practice: bool) -> String {
     let values = [
         (profile.handshake.key_option.as_str(), &args.key),
-        (option::MAP, &args.setup.map),
-        (option::MODE, &args.setup.mode),
+        (login_option::MAP, &args.setup.map),
+        (login_option::MODE, &args.setup.mode),
     ];
     let given =
         values.into_iter().filter_map(|(key, value)| Some(format!("?{key}={}", value.as_ref()?)));
-    given.chain(is_practice.then(|| format!("?{}", option::PRACTICE))).collect()
+    given.chain(is_practice.then(|| format!("?{}", login_option::PRACTICE))).collect()
 }
 
 fn run_while(pool: &mut ClientPool, deadline: Moment, is_busy: impl Fn(&Client) -> bool) {

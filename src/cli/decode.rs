@@ -13,7 +13,7 @@ use crate::capture::{
     Capture, CaptureError, DecodeContext, Dissector, Filter, FlowDatagram, Flows, Header, Printer,
     StallFinder, Style, Summary,
 };
-use crate::game::Sources;
+use crate::settings::Sources;
 use crate::settings::config::DEFAULT_PORT;
 use crate::settings::profile::Profile;
 
@@ -59,8 +59,16 @@ pub struct Args {
 }
 
 pub fn open(path: &Path) -> Result<Capture<'static>> {
-    let capture = File::open(path).map_err(CaptureError::from).and_then(Capture::open);
-    capture.with_context(|| path.display().to_string())
+    let open = || {
+        let capture = File::open(path).map_err(CaptureError::from).and_then(Capture::open);
+        capture.with_context(|| path.display().to_string())
+    };
+    let mut capture = open()?;
+    // A pipe can be read only once.
+    if capture.header.is_some() && path.is_file() {
+        capture.header = open()?.into_whole_header();
+    }
+    Ok(capture)
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -142,13 +150,13 @@ fn diagnose(
     out: &mut impl Write,
 ) -> Result<()> {
     let mut stages = BTreeMap::new();
-    walk(capture, args, context, |captured, diagnosis: &mut StallFinder| {
+    walk(capture, args, context, |captured, finder: &mut StallFinder| {
         if args.connection.is_some_and(|wanted| wanted != captured.connection) {
             return Ok(());
         }
-        let verdicts = diagnosis.hear(context, captured, timeout);
-        let refusal = diagnosis.take_refusal().map(|reason| format!("was sent FAILURE {reason}"));
-        for text in verdicts.iter().map(ToString::to_string).chain(refusal) {
+        let diagnoses = finder.receive(context, captured, timeout);
+        let refusal = finder.take_refusal().map(|reason| format!("was sent FAILURE {reason}"));
+        for text in diagnoses.iter().map(ToString::to_string).chain(refusal) {
             let seconds = captured.at.elapsed().as_secs_f64();
             writeln!(
                 out,
@@ -159,9 +167,8 @@ fn diagnose(
             )?;
         }
         if stages.len() < MAX_LISTED || stages.contains_key(&captured.connection) {
-            let (stage, stalls) =
-                stages.entry(captured.connection).or_insert((diagnosis.stage(), 0));
-            (*stage, *stalls) = (diagnosis.stage(), *stalls + verdicts.len());
+            let (stage, stalls) = stages.entry(captured.connection).or_insert((finder.stage(), 0));
+            (*stage, *stalls) = (finder.stage(), *stalls + diagnoses.len());
         }
         Ok(())
     })?;

@@ -13,14 +13,15 @@ use tokio::sync::oneshot;
 use crate::base::Seconds;
 use crate::base::whole_units;
 use crate::client::{Client, ClientAssets, ClientEvent, Options, State};
-use crate::game::{BoundSettings, Sources};
+use crate::connection::login_option;
+use crate::matches::BoundSettings;
 use crate::runtime::{ClientPool, Host, Stop, logging};
+use crate::settings::Sources;
 use crate::settings::config::{AdminAddress, Config, LogFormat, Reservation, SessionKey};
-use crate::ue3::handshake::option;
 
 const PLAYERS: [(&str, &str); 2] = [("Kestrel", "a3f9c1"), ("Wren", "77b0de")];
 const STEP_TIMEOUT: Duration = Duration::from_secs(10);
-const STROLL: Duration = Duration::from_millis(400);
+const WALK_TIME: Duration = Duration::from_millis(400);
 const GREETING: &str = "well met, ありがとう";
 
 #[derive(Debug, clap::Args)]
@@ -52,10 +53,10 @@ pub fn run(args: Args) -> Result<()> {
         record: args.record,
         ..Config::default()
     };
-    let rules = Arc::new(BoundSettings::bind(Sources { config, ..Sources::default() })?);
-    let host = Host::open(rules.clone(), None)?;
+    let settings = Arc::new(BoundSettings::bind(Sources { config, ..Sources::default() })?);
+    let host = Host::open(settings.clone(), None)?;
     let pool = ClientPool::new(
-        ClientAssets::new(rules.profile.clone(), rules.packages.catalog.clone()),
+        ClientAssets::new(settings.profile.clone(), settings.packages.catalog.clone()),
         host.address,
     );
     writeln!(
@@ -63,7 +64,7 @@ pub fn run(args: Args) -> Result<()> {
         "A server hosts the practice game on {}, with two reserved seats.",
         host.address
     )?;
-    let mut demo = Demo { pool, rules, names: Vec::new(), chat: Vec::new() };
+    let mut demo = Demo { pool, settings, names: Vec::new(), chat: Vec::new() };
     if args.watch {
         return demo.watch(host);
     }
@@ -77,7 +78,7 @@ pub fn run(args: Args) -> Result<()> {
 
 struct Demo {
     pool: ClientPool,
-    rules: Arc<BoundSettings>,
+    settings: Arc<BoundSettings>,
     /// Of each client.
     names: Vec<&'static str>,
     /// Who heard what.
@@ -91,12 +92,12 @@ impl Demo {
         heading("Wren joins, and takes over the pawn that was waiting")?;
         let wren = self.join(1, false)?;
         heading("They walk, and see each other and a bot")?;
-        let profile = self.rules.profile.clone();
+        let profile = self.settings.profile.clone();
         self.until("all three to be seen", false, |demo| {
             demo.clients().all(|it| it.world.players(&profile).count() == 3)
         })?;
         for viewer in [kestrel, wren, kestrel, wren] {
-            self.stroll()?;
+            self.walk()?;
             self.show_view(viewer)?;
         }
         heading("Wren says something")?;
@@ -105,7 +106,7 @@ impl Demo {
         heading("Wren's client dies, and rejoins with the same key")?;
         let left_at = self.pool.clients[wren].movement.location.unwrap_or_default();
         self.pool.vanish(wren);
-        self.stroll()?;
+        self.walk()?;
         let again = self.join(1, false)?;
         let found_at = self.pool.clients[again]
             .world
@@ -121,7 +122,7 @@ impl Demo {
             ),
         )?;
         ensure!((found_at - left_at).length() < 100.0, "the pawn did not stay where it was left");
-        self.stroll()?;
+        self.walk()?;
         self.show_view(kestrel)?;
         self.pool.leave();
         Ok(writeln!(
@@ -162,8 +163,11 @@ impl Demo {
 
     fn connect(&mut self, player: usize) -> Result<usize> {
         let (name, key) = PLAYERS[player];
-        let url_options =
-            format!("?{}?{}={key}", option::PRACTICE, self.rules.profile.handshake.key_option);
+        let url_options = format!(
+            "?{}?{}={key}",
+            login_option::PRACTICE,
+            self.settings.profile.handshake.key_option
+        );
         self.names.push(name);
         self.pool.connect(Options { url_options, ..Options::default() })
     }
@@ -176,8 +180,8 @@ impl Demo {
         Ok(client)
     }
 
-    fn stroll(&mut self) -> Result<()> {
-        let end = self.pool.now() + STROLL;
+    fn walk(&mut self) -> Result<()> {
+        let end = self.pool.now() + WALK_TIME;
         self.until("time to pass", false, |demo| demo.pool.now() >= end)
     }
 
@@ -219,7 +223,7 @@ impl Demo {
     }
 
     fn show_view(&self, viewer: usize) -> Result<()> {
-        let (client, profile) = (&self.pool.clients[viewer], &self.rules.profile);
+        let (client, profile) = (&self.pool.clients[viewer], &self.settings.profile);
         let others = client.world.players(profile).filter(|(name, ..)| *name != self.names[viewer]);
         let others = others.map(|(name, _, pawn)| {
             let kind = if self.names.contains(&name) { "" } else { "the bot " };

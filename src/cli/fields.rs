@@ -6,7 +6,8 @@ use anyhow::{Result, anyhow};
 
 use super::options::SetupFlags;
 use crate::base::text::Escaped;
-use crate::ue3::schema::Description;
+use crate::settings::practice_game;
+
 use crate::ue3::wire::bounded_width;
 
 #[derive(Debug, clap::Args)]
@@ -22,7 +23,7 @@ pub fn run(args: Args) -> Result<()> {
     setup.load_scripts()?;
     let game = setup.sources.game.take().unwrap_or_else(|| {
         let _ = writeln!(io::stderr(), "note: no game is set, so this is the practice game");
-        Description::practice()
+        practice_game()
     });
     let catalog = setup.profile().catalog(game);
     let class = catalog.class(&args.class).map_err(|it| anyhow!("{}", Escaped(&it.to_string())))?;
@@ -36,7 +37,7 @@ pub fn run(args: Args) -> Result<()> {
         "handle bits".into(),
     ];
     let mut handles = 0..;
-    for (ancestor, entry) in catalog.sound_lineage(&class.path)? {
+    for (ancestor, entry) in catalog.checked_lineage(&class.path)? {
         let own = catalog.own_fields(ancestor, entry)?;
         lines.extend((!own.is_empty()).then(|| format!("{:12}from {ancestor}", "")));
         for (field, handle) in own.iter().zip(&mut handles) {

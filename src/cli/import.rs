@@ -30,7 +30,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let mut setup = args.setup.load(|_| ())?;
     let scan = GameScan::read(&mut setup, |_| true)?;
-    let Findings { errors, warnings } = scan.judge(&mut setup);
+    let Findings { errors, warnings } = scan.sort_problems(&mut setup);
     let mut report = Vec::new();
     for (label, texts) in [("warning", &warnings), ("stops the match", &errors)] {
         let lines = texts.iter().flat_map(|text| text.lines());

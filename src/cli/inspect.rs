@@ -117,7 +117,7 @@ impl Contents<'_> {
             let fields = with_handles(class).enumerate();
             lines.extend(fields.map(|(position, field)| format!("  +{position:<3} {field}")));
         }
-        let MapEntry { starts, path_nodes } = &self.markers;
+        let MapEntry { starts, path_nodes, .. } = &self.markers;
         lines.push(format!("{} player starts, {} path nodes", starts.len(), path_nodes.len()));
         lines.extend(starts.iter().map(|Marker { name, at, yaw }| {
             format!("  {name} at ({}, {}, {}), yaw {yaw}", at.x, at.y, at.z)

@@ -12,6 +12,7 @@ mod init;
 mod inspect;
 mod kick;
 mod options;
+mod remarks;
 mod remote;
 mod replay;
 mod reserve;

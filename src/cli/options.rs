@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::capture::Header;
-use crate::game::Sources;
 use crate::runtime::Setup;
+use crate::settings::Sources;
 use crate::settings::config::{Config, DEFAULT_PORT};
 use crate::ue3::schema::Description;
 
@@ -56,7 +56,7 @@ impl SetupFlags {
         }
         let mut setup = self.load(|_| ())?;
         if header.is_none() || self.game.is_some() {
-            setup.load_scripts()?;
+            setup.load_game_for_client()?;
         }
         let (Some(header), given) = (header, setup.sources.clone()) else {
             return Ok(setup.sources);
@@ -66,7 +66,7 @@ impl SetupFlags {
             sources.profile = given.profile;
         }
         if self.config.is_some() {
-            // The recorded orders make the reservations, and the recording holds just its map.
+            // The recorded commands make the reservations, and the recording holds just its map.
             let Config { map, mode, rotation, .. } = sources.config;
             sources.config =
                 Config { map, mode, rotation, reservations: Vec::new(), ..given.config };

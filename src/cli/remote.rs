@@ -130,7 +130,7 @@ pub struct Connection {
     pub stage: String,
     pub ping_ms: u32,
     pub loss: f32,
-    pub verdict: Option<String>,
+    pub diagnosis: Option<String>,
 }
 
 impl fmt::Display for Connection {

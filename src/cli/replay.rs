@@ -11,11 +11,11 @@ use super::options::SetupFlags;
 use crate::base::VERSION;
 use crate::base::text::Escaped;
 use crate::capture::{CaptureError, Replay};
-use crate::game::BoundSettings;
+use crate::matches::BoundSettings;
 use crate::settings::config::{DEFAULT_PORT, RotationEntry};
+use crate::settings::practice_game;
 use crate::settings::profile::Profile;
 use crate::ue3::handshake::Line;
-use crate::ue3::schema::Description;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -62,19 +62,19 @@ fn replay(capture: crate::capture::Capture, path: &Path, args: &Args) -> Result<
         has_challenge,
         "it holds no conversation from HELLO on, so there is nothing to replay; `furyd decode` shows what it has"
     );
-    let rules = match sources {
+    let settings = match sources {
         Some(sources) => Arc::new(
             BoundSettings::bind(sources)
                 .map_err(|error| anyhow::anyhow!("{}", Escaped(&error.message)))?,
         ),
-        None => rules_for_foreign(&replay, &profile, &args.setup)?,
+        None => settings_for_foreign(&replay, &profile, &args.setup)?,
     };
     let differs = "today's server differs from the capture";
     if !args.exact {
         return Ok(format!(
             "{} connection(s), {} messages alike",
             replay.connections,
-            replay.run(&rules).context(differs)?
+            replay.run(&settings).context(differs)?
         ));
     }
     let maker = replay.header.as_ref().map(|header| header.furyd.as_str());
@@ -83,8 +83,9 @@ fn replay(capture: crate::capture::Capture, path: &Path, args: &Args) -> Result<
         "--exact needs a recording that furyd {VERSION} made; leave it out for this one"
     );
     // Where the messages differ too, their names say more than the bytes do.
-    let outcome =
-        replay.run_exactly(&rules).map_err(|in_bytes| replay.run(&rules).err().unwrap_or(in_bytes));
+    let outcome = replay
+        .run_exactly(&settings)
+        .map_err(|in_bytes| replay.run(&settings).err().unwrap_or(in_bytes));
     Ok(format!(
         "{} connection(s), {} datagrams alike",
         replay.connections,
@@ -93,12 +94,12 @@ fn replay(capture: crate::capture::Capture, path: &Path, args: &Args) -> Result<
 }
 
 /// Another program's capture has no settings: they come from the config, and the maps from WELCOME.
-fn rules_for_foreign(
+fn settings_for_foreign(
     replay: &Replay,
     profile: &Profile,
     flags: &SetupFlags,
 ) -> Result<Arc<BoundSettings>> {
-    let (practice, mut entries, mut needs_game) = (Description::practice(), Vec::new(), false);
+    let (practice, mut entries, mut needs_game) = (practice_game(), Vec::new(), false);
     for (_, line) in replay.server_lines(profile.wire) {
         match line {
             Line::Uses { id, package } => {

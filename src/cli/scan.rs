@@ -4,8 +4,8 @@ use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::base::text::same;
-use crate::game::BoundSettings;
 use crate::install::{Install, Problem, is_description};
+use crate::matches::BoundSettings;
 use crate::runtime::Setup;
 use crate::settings::profile::ActorKind;
 use crate::ue3::schema::Description;
@@ -51,13 +51,13 @@ impl GameScan {
     }
 
     /// Binds the game as `serve` would, and holds each problem against what that uses.
-    pub fn judge(&self, setup: &mut Setup) -> Findings {
+    pub fn sort_problems(&self, setup: &mut Setup) -> Findings {
         let own_order = setup.profile().packages;
         let mut files = if own_order.is_empty() { self.game.order.clone() } else { own_order };
         files.extend(maps_in_use(setup));
         setup.sources.game = Some(self.game.clone());
-        let rules = setup.bind();
-        let classes = rules.as_deref().map(classes_in_use).unwrap_or_default();
+        let settings = setup.bind();
+        let classes = settings.as_deref().map(classes_in_use).unwrap_or_default();
         let mut findings = Findings::default();
         for Problem { text, lost, damaged } in &self.problems {
             let is_used = lost.as_ref().is_some_and(|it| files.iter().any(|file| same(file, it)))
@@ -66,7 +66,7 @@ impl GameScan {
             list.push(text.clone());
         }
         // After a lost file, a failure to bind is only its echo.
-        if let (Err(error), true) = (rules, findings.errors.is_empty()) {
+        if let (Err(error), true) = (settings, findings.errors.is_empty()) {
             let error = format!("{error:#}");
             findings.warnings.retain(|warning| !error.contains(warning));
             findings.errors.push(error);
@@ -76,18 +76,18 @@ impl GameScan {
 }
 
 fn maps_in_use(setup: &Setup) -> Vec<String> {
-    let entries = setup.config().entries(&setup.profile().play.map);
+    let entries = setup.config().rotation_or(&setup.profile().play.map);
     entries.iter().map(|entry| Description::map_name(&entry.map).into()).collect()
 }
 
 /// The modes and the classes that are spawned, with their ancestors.
-fn classes_in_use(rules: &BoundSettings) -> Vec<String> {
-    let game = &rules.packages.catalog.description;
-    let classes = rules.arenas.iter().flat_map(|arena| {
+fn classes_in_use(settings: &BoundSettings) -> Vec<String> {
+    let game = &settings.packages.catalog.description;
+    let classes = settings.arenas.iter().flat_map(|arena| {
         ActorKind::ALL
-            .map(|part| &arena.cast.class(part).path)
+            .map(|kind| &arena.mode.class(kind).path)
             .into_iter()
-            .chain([&arena.cast.mode])
+            .chain([&arena.mode.path])
     });
     classes.flat_map(|class| game.lineage(class)).map(|(path, _)| path.into()).collect()
 }

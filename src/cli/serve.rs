@@ -7,8 +7,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 use tracing::{info, warn};
 
-use super::check::{hosted, remarks};
+use super::check::hosted;
 use super::options::{SetupFlags, address};
+use super::remarks::{Remark, remarks};
 use crate::base::VERSION;
 use crate::runtime::{Host, Stop, logging, state};
 use crate::settings::config::{AdminAddress, Config, LogFormat};
@@ -66,23 +67,26 @@ pub fn run(args: Args) -> Result<()> {
     let _logs = logging::start(setup.config().log_format, Some(&folder));
     setup.load_game()?;
     setup.problems.iter().for_each(|problem| warn!("{}", problem.text));
-    let rules = setup.bind()?;
-    for (is_serious, remark) in remarks(&rules) {
-        if is_serious { warn!("{remark}") } else { info!("{remark}") }
+    let settings = setup.bind()?;
+    for remark in remarks(&settings) {
+        match remark {
+            Remark::Warning(text) => warn!("{text}"),
+            Remark::Note(text) => info!("{text}"),
+        }
     }
-    Host::open(rules, Some(folder))?.run(Stop::OnSignal, banner)
+    Host::open(settings, Some(folder))?.run(Stop::OnSignal, banner)
 }
 
 fn banner(host: &Host) {
-    let (rules, config, port) = (&host.rules, &host.rules.config, host.address.port());
+    let (settings, config, port) = (&host.settings, &host.settings.config, host.address.port());
     info!("furyd {VERSION} is listening on UDP {}", host.address);
-    hosted(rules).for_each(|line| info!("hosting {line}"));
+    hosted(settings).for_each(|line| info!("hosting {line}"));
     let key = if config.walk_ins {
         String::new()
     } else {
-        format!("?{}=THEIR_KEY", rules.profile.handshake.key_option)
+        format!("?{}=THEIR_KEY", settings.profile.handshake.key_option)
     };
-    if rules.is_practice() {
+    if settings.is_practice() {
         info!(
             "this is the practice game, for headless clients: furyd client {}",
             host.join_address()

@@ -106,8 +106,8 @@ fn describe(status: &Status, out: &mut impl Write) -> io::Result<()> {
             it.loss * 100.0,
             Escaped(it.name.as_deref().unwrap_or("-")),
         )?;
-        if let Some(verdict) = &it.verdict {
-            writeln!(out, "        This client {}.", Escaped(verdict))?;
+        if let Some(diagnosis) = &it.diagnosis {
+            writeln!(out, "        This client {}.", Escaped(diagnosis))?;
         }
     }
     if !status.bans.is_empty() {

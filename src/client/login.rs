@@ -2,7 +2,8 @@
 
 use super::{Client, ClientEvent, Failure, State};
 use crate::base::Moment;
-use crate::ue3::handshake::{HEADLESS_FOLDER, Line};
+use crate::connection::HEADLESS_FOLDER;
+use crate::ue3::handshake::{Line, Url};
 
 impl Client {
     pub(super) fn handle_line(&mut self, now: Moment, text: String) {
@@ -12,18 +13,26 @@ impl Client {
             (_, Line::Failure(reason)) => self.fail(Failure::Refused(reason)),
             (State::Greeting, Line::Challenge) => {
                 self.send(&Line::NetSpeed(self.options.netspeed));
-                self.send(&self.login_line());
+                self.send(&Line::Login(Url::new(format!(
+                    "entry.fmap{}",
+                    self.options.url_options
+                ))));
                 self.state = State::LoggingIn;
             }
-            (State::LoggingIn, Line::Uses { id, package }) => {
+            (State::LoggingIn | State::Joined, Line::Uses { id, package }) => {
                 let Some(own) = self.assets.catalog.description.package_with_id(&package, &id)
                 else {
                     return self.fail(Failure::WrongPackage(package));
                 };
                 self.send(&Line::Have { id, generation: own.generations });
                 self.packages.push(package);
+                if self.state == State::Joined {
+                    self.world.packages =
+                        self.assets.maps.get(&self.assets.catalog, &self.packages);
+                }
             }
-            (State::LoggingIn, Line::Welcome { .. }) => {
+            (State::LoggingIn, Line::Welcome { map, .. }) => {
+                self.map = map;
                 self.state = State::Loading { until: now + self.options.load_time };
             }
             _ => {}
@@ -38,7 +47,9 @@ impl Client {
             return self.fail(Failure::NoPackages);
         };
         let folder = format!("{HEADLESS_FOLDER}{:08X}", assets.catalog.description.fingerprint());
-        for package in map.packages() {
+        for package in
+            map.packages().filter(|it| assets.catalog.description.map(&it.name).is_none())
+        {
             self.send(&Line::Crc {
                 file: format!("{folder}\\{}.u", package.name),
                 checksum: package.crc32 as i32,

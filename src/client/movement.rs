@@ -1,10 +1,6 @@
-//! Walks the possessed pawn about, and reports each step to the server.
+//! Walks the possessed pawn about.
 
-use super::Client;
-use crate::base::whole_units;
 use crate::base::{Facing, Moment, Vec3};
-use crate::settings::profile::RpcHandler;
-use crate::ue3::wire::Value;
 
 const SPEED: f32 = 300.0;
 /// In 65,536ths of a turn a second.
@@ -59,18 +55,26 @@ impl Movement {
         self.acked = Some(self.acked.map_or(stamp, |acked| acked.max(stamp)));
     }
 
+    pub(super) fn lacks_acks(&self) -> bool {
+        self.acked.or(self.first).is_some_and(|acked| self.newest - acked > DUAL_AFTER)
+    }
+
+    /// A correction that a newer answer has overtaken is out of date.
     pub(super) fn correct(&mut self, stamp: f32, location: Vec3) {
+        if self.acked.is_some_and(|acked| stamp < acked) {
+            return;
+        }
         self.note_ack(stamp);
         self.location = Some(location);
         self.corrections += 1;
     }
 
-    fn step(&mut self, start: Vec3, now: Moment) -> Vec3 {
+    pub(super) fn step(&mut self, start: Vec3, now: Moment) -> Vec3 {
         let seconds =
             now.seconds_since(std::mem::replace(&mut self.stepped_at, now)).min(MAX_FRAME);
         let location = self.location.get_or_insert(start);
         if self.mode == MoveMode::Circling {
-            *location = *location + self.facing.ahead() * (SPEED * seconds);
+            *location += self.facing.ahead() * (SPEED * seconds);
             self.facing.yaw = self.facing.yaw.wrapping_add((TURN_RATE * seconds) as u16);
             self.walked += SPEED * seconds;
         }
@@ -78,44 +82,5 @@ impl Movement {
         self.first.get_or_insert(self.newest);
         self.moves += 1;
         *location
-    }
-}
-
-impl Client {
-    /// Whether the pawn is possessed and the server has answered a move.
-    pub fn is_walking(&self) -> bool {
-        self.movement.acked.is_some()
-    }
-
-    pub(super) fn walk(&mut self, now: Moment) {
-        if self.movement.mode == MoveMode::NoCalls {
-            return;
-        }
-        let Some((_, pawn)) = self.world.pawn() else {
-            self.request(|meaning| (*meaning == RpcHandler::Spectating).then(Vec::new));
-            return;
-        };
-        let place = self
-            .movement
-            .step(pawn.opened_at + Vec3::Z * f32::from(self.assets.profile.play.stand_height), now);
-        let (newest, facing) = (self.movement.newest, self.movement.facing);
-        let is_behind = self
-            .movement
-            .acked
-            .or(self.movement.first)
-            .is_some_and(|acked| newest - acked > DUAL_AFTER);
-        let mut send = |as_dual: bool| {
-            self.request(|meaning| match meaning {
-                RpcHandler::Move { stamp, location, view, dual } if *dual == as_dual => Some(vec![
-                    (stamp, Value::Float(newest)),
-                    (location, Value::Vector(whole_units(place))),
-                    (view, Value::Int(facing.to_view())),
-                ]),
-                _ => None,
-            })
-        };
-        if !(is_behind && send(true)) {
-            send(false);
-        }
     }
 }

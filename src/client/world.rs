@@ -7,16 +7,20 @@ use std::sync::Arc;
 use super::ClientEvent;
 use super::movement::Movement;
 use crate::base::Vec3;
-use crate::replicate::{Opening, read_body, read_handle};
-use crate::settings::profile::{ActorKind, Fact, Profile, Trigger, ValueSpec};
+use crate::settings::profile::{
+    ActorKind, Fact, Profile, RequestRule, RpcHandler, Trigger, ValueSpec,
+};
 use crate::ue3::link::PacketId;
 use crate::ue3::schema::{Class, Direction, Field, Function, Handle, PackageMap};
+use crate::ue3::schema::{Opening, read_body, read_handle};
 use crate::ue3::wire::{Bunch, ChannelId, Reference, Value};
 
 #[derive(Debug)]
 pub struct ClientActor {
     pub class: Arc<Class>,
+    /// Where it spawned, or where it stands in the map.
     pub opened_at: Vec3,
+
     /// By handle and element, each with the packet that brought it: an older one must not win.
     values: BTreeMap<(Handle, u16), (Value, PacketId)>,
 }
@@ -31,10 +35,10 @@ impl ClientActor {
     }
 
     /// The value of the field that the profile fills from `source`.
-    fn carrying(&self, part: ActorKind, source: &ValueSpec, profile: &Profile) -> Option<&Value> {
-        let mut rules =
-            profile.all_fields().filter(|rule| rule.on == Some(part) && rule.value == *source);
-        rules.find_map(|rule| self.get(rule.name.as_ref()?))
+    fn carrying(&self, kind: ActorKind, source: &ValueSpec, profile: &Profile) -> Option<&Value> {
+        let mut settings =
+            profile.all_fields().filter(|rule| rule.on == Some(kind) && rule.value == *source);
+        settings.find_map(|rule| self.get(rule.name.as_ref()?))
     }
 
     pub fn location(&self, profile: &Profile) -> Vec3 {
@@ -94,13 +98,13 @@ impl ClientWorld {
             .map(Value::text)
     }
 
-    pub(super) fn take(
+    pub(super) fn receive(
         &mut self,
         packet: PacketId,
         Bunch { header, mut payload }: Bunch,
         profile: &Profile,
         movement: &mut Movement,
-        news: &mut Vec<ClientEvent>,
+        events: &mut Vec<ClientEvent>,
     ) -> Result<(), String> {
         let channel = header.channel;
         if header.open {
@@ -109,7 +113,7 @@ impl ClientWorld {
                 channel,
                 opening.map_err(|error| format!("opening channel {channel}: {error}"))?,
                 profile,
-                news,
+                events,
             )?;
         }
         let Some(class) = self.actors.get(&channel).map(|actor| actor.class.clone()) else {
@@ -125,15 +129,19 @@ impl ClientWorld {
             let blame = |problem: String| format!("{}.{}: {problem}", class.path, field.name());
             let element = read_body(field, &mut payload, &profile.wire, &mut self.arguments);
             let element = element.map_err(|error| blame(error.to_string()))?.unwrap_or(0);
-            let is_early = |it: &Value| matches!(it, Value::Object(Reference::Actor(to)) if !self.ever_opened.contains(to));
-            if self.arguments.iter().any(is_early) {
+            if self.arguments.iter().any(|it| it.any_actor(|to| !self.ever_opened.contains(&to))) {
                 return Err(blame("names a channel that is not open yet".into()));
+            }
+            for argument in &mut self.arguments {
+                clear_references(argument, |to| !self.actors.contains_key(&to));
             }
             match field {
                 Field::Function(function) if function.to == Direction::Server => {
                     return Err(blame("not a client's".into()));
                 }
-                Field::Function(function) => self.on_call(function, profile, movement, news),
+                Field::Function(function) => {
+                    self.on_call(channel, function, profile, movement, events)
+                }
                 Field::Property(_) => {
                     let (Some(actor), Some(value)) =
                         (self.actors.get_mut(&channel), self.arguments.pop())
@@ -142,7 +150,7 @@ impl ClientWorld {
                     };
                     let known =
                         actor.values.entry((handle, element)).or_insert((Value::Zero, packet));
-                    if packet >= known.1 || header.is_reliable() {
+                    if packet >= known.1 {
                         *known = (value, packet);
                     }
                 }
@@ -150,7 +158,10 @@ impl ClientWorld {
         }
         if header.close {
             self.actors.remove(&channel);
-            news.push(ClientEvent::Closed { channel });
+            for (value, _) in self.actors.values_mut().flat_map(|actor| actor.values.values_mut()) {
+                clear_references(value, |to| to == channel);
+            }
+            events.push(ClientEvent::Closed { channel });
         }
         Ok(())
     }
@@ -160,35 +171,42 @@ impl ClientWorld {
         channel: ChannelId,
         opening: Opening,
         profile: &Profile,
-        news: &mut Vec<ClientEvent>,
+        events: &mut Vec<ClientEvent>,
     ) -> Result<(), String> {
         let class = opening.class.filter(|class| !class.is_abstract);
         let class = class.ok_or_else(|| {
             format!("channel {channel} opens with {:?}, no class to spawn", opening.reference)
         })?;
-        let takes_moves = profile
-            .requests
-            .iter()
-            .any(|rule| rule.required && class.function(&rule.name).is_some());
-        if self.actors.contains_key(&channel)
-            || (takes_moves && self.controller.replace(channel).is_some())
-        {
-            return Err(format!("channel {channel} opened twice, or with a second controller"));
+        let takes_moves = |rule: &RequestRule| {
+            matches!(rule.means, RpcHandler::Move { .. }) && class.function(&rule.name).is_some()
+        };
+        if self.actors.contains_key(&channel) {
+            return Err(format!("channel {channel} opened twice"));
         }
-        news.push(ClientEvent::Opened { channel, class: class.path.clone() });
+        if self.controller.is_none() && profile.all_requests().any(takes_moves) {
+            self.controller = Some(channel);
+        }
+        events.push(ClientEvent::Opened { channel, class: class.path.clone() });
         self.ever_opened.insert(channel);
-        let opened_at = opening.location.as_vec3();
-        self.actors.insert(channel, ClientActor { class, opened_at, values: BTreeMap::new() });
+        let placed = match (opening.reference, &self.packages) {
+            (Reference::Static(index), Some(packages)) => packages.placed_actor(index),
+            _ => None,
+        };
+        let opened_at =
+            opening.location.map(|it| it.as_vec3()).or(placed.map(|it| it.at)).unwrap_or_default();
+        let actor = ClientActor { class, opened_at, values: BTreeMap::new() };
+        self.actors.insert(channel, actor);
         Ok(())
     }
 
     /// The profile says what each argument of a call carries, so it also says how to read one.
     fn on_call(
         &mut self,
+        channel: ChannelId,
         function: &Function,
         profile: &Profile,
         movement: &mut Movement,
-        news: &mut Vec<ClientEvent>,
+        events: &mut Vec<ClientEvent>,
     ) {
         let rule = profile.call_rule(&function.name);
         let argument = |source: ValueSpec| {
@@ -200,7 +218,12 @@ impl ClientWorld {
             Some(Trigger::GoodMove) => return movement.note_ack(number(Fact::MoveStamp)),
             Some(Trigger::BadMove) => movement
                 .correct(number(Fact::MoveStamp), [Fact::X, Fact::Y, Fact::Z].map(number).into()),
-            Some(Trigger::Chat) => news.push(ClientEvent::Chat {
+            Some(Trigger::Placed)
+                if let Value::Rotator([_, yaw, _]) = argument(ValueSpec::Fact(Fact::Facing)) =>
+            {
+                movement.facing.yaw = *yaw
+            }
+            Some(Trigger::Chat) => events.push(ClientEvent::Chat {
                 speaker: self
                     .name_in(argument(ValueSpec::Fact(Fact::Speaker)), profile)
                     .map(String::from),
@@ -212,9 +235,17 @@ impl ClientWorld {
         {
             self.pawn = Some(pawn);
         }
-        news.push(ClientEvent::Call {
+        events.push(ClientEvent::Call {
+            channel,
             function: function.name.clone(),
             arguments: self.arguments.clone(),
         });
+    }
+}
+
+/// The engine sets a reference to none when its actor is destroyed.
+fn clear_references(value: &mut Value, is_gone: impl Fn(ChannelId) -> bool) {
+    if value.any_actor(&is_gone) {
+        *value = value.map_actors(|channel| (!is_gone(channel)).then_some(channel));
     }
 }

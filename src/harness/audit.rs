@@ -1,4 +1,4 @@
-//! Checks on a simulated network that hold whatever the weather.
+//! Checks on a simulated network that hold whatever the network does.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -6,9 +6,10 @@ use std::net::SocketAddr;
 use std::rc::Rc;
 
 use super::network::{Direction, Network, Observation};
-use crate::base::{IVec3, whole_units};
-use crate::base::{Moment, TokenBucket, Vec3};
+use crate::base::{IVec3, Moment, TokenBucket, Vec3, whole_units};
 use crate::client::State;
+use crate::connection::ConnectionEvent;
+use crate::matches::MatchEvent;
 use crate::server::{Event, Server};
 use crate::ue3::link::HEADER_BYTES;
 use crate::ue3::wire::{Datagram, Record, Value};
@@ -77,15 +78,24 @@ impl BudgetAudit {
     }
 
     fn see(&mut self, server: &Server, observation: Observation) {
-        let (config, wire) = (&server.rules().config, &server.rules().profile.wire);
+        let (config, wire) = (&server.settings().config, &server.settings().profile.wire);
         match observation {
-            Observation::Event { event: Event::Connected { peer }, .. } => {
+            Observation::Event {
+                event: Event::Connection(ConnectionEvent::Opened { peer }),
+                ..
+            } => {
                 self.accounts.insert(*peer, Account::default());
             }
-            Observation::Event { event: Event::Forgotten { peer }, .. } => {
+            Observation::Event {
+                event: Event::Connection(ConnectionEvent::Removed { peer }),
+                ..
+            } => {
                 self.accounts.remove(peer);
             }
-            Observation::Event { at, event: Event::Seated { peer, .. } } => {
+            Observation::Event {
+                at,
+                event: Event::Match { event: MatchEvent::Seated { peer }, .. },
+            } => {
                 let asked = self.netspeeds.get(peer).copied().unwrap_or(u32::MAX);
                 let rate = asked.clamp(config.limits.min_netspeed, config.limits.max_netspeed);
                 // Two ticks saved up, and two datagrams: one saved, one overdrawn.

@@ -1,4 +1,4 @@
-//! The whole server under a seed's worth of bad weather and churn, held to its invariants:
+//! The whole server under a seed's worth of packet loss and churn, held to its invariants:
 //! reliable data arrives once and in order, no reference precedes its channel (the headless client
 //! is strict), budgets hold, honest moves stand, every client converges, and no seat leaks.
 
@@ -15,8 +15,11 @@ use super::audit::{BudgetAudit, disagreement};
 use super::network::{LinkConditions, Network};
 use crate::base::{Moment, Seconds};
 use crate::client::{ClientEvent, Failure, MoveMode, Options, State};
-use crate::game::{MatchEvent, Sources};
-use crate::server::{AdminCommand, DisconnectReason, Event};
+use crate::connection::ConnectionEvent;
+use crate::connection::DisconnectReason;
+use crate::matches::MatchEvent;
+use crate::server::{AdminCommand, Event};
+use crate::settings::Sources;
 use crate::ue3::wire::{PACKET_ID_BITS, SEQUENCE_BITS};
 
 const STEP: Duration = Duration::from_millis(100);
@@ -87,7 +90,7 @@ struct Person {
     /// Unique to this run of the client; its chat lines are `chat_id number`.
     chat_id: u32,
     said: u32,
-    /// The last number heard, by voice.
+    /// The last number heard, by `chat_id`.
     heard: BTreeMap<u32, u32>,
     stalled_until: Moment,
 }
@@ -96,14 +99,14 @@ struct Person {
 pub struct Churn {
     pub network: Network,
     pub crowd: usize,
-    /// The chance, for each person ten times a second, of a mishap and of a chat line.
+    /// The chance, for each person ten times a second, of a fault and of a chat line.
     pub fault_rate: f32,
     pub chat_rate: f32,
     /// Clients that have been started.
     pub visits: u32,
     netspeeds: &'static [u32],
     people: Vec<Person>,
-    /// The last number that reached the server, by voice.
+    /// The last number that reached the server, by `chat_id`.
     relayed: BTreeMap<u32, u32>,
     audit: Rc<RefCell<BudgetAudit>>,
     rng: Rng,
@@ -148,7 +151,7 @@ impl Churn {
         Ok(())
     }
 
-    /// Everyone stands still, in the same weather, until all agree and have heard a last line.
+    /// Everyone stands still, in the same conditions, until all agree and have heard a last line.
     pub fn settle(&mut self) -> Result<()> {
         self.wait_for(|churn| {
             let is_out = |person: &&Person| !churn.network[person.peer].is_walking();
@@ -166,7 +169,7 @@ impl Churn {
     /// Everyone goes, and then nothing may be left.
     pub fn empty(&mut self) -> Result<()> {
         self.people.drain(..).for_each(|person| drop(self.network.vanish(person.peer)));
-        let config = &self.network.server.rules().config;
+        let config = &self.network.server.settings().config;
         let longest = config.limits.load_seconds.0 + config.grace_seconds.0 + STEP * 100;
         self.network.frame = longest;
         self.network.run(longest);
@@ -234,14 +237,14 @@ impl Churn {
                 self.people[position].stalled_until = now + Duration::from_secs(5);
             }
             2 => self.network.cut(peer, span),
-            3 => drop(self.network.order(AdminCommand::SkipTo(now + span / 4))?),
+            3 => drop(self.network.command(AdminCommand::SkipTo(now + span / 4))?),
             4 if can_reuse_port => {
                 let name = self.depart(position).name;
                 self.arrive(peer, name);
             }
             4 | 5 => self.restart_on_new_port(position),
             6 => {
-                // It goes in the next step, so its farewell may well be lost.
+                // It goes in the next step, so its close may well be lost.
                 self.network[peer].leave();
             }
             _ => drop(self.depart(position)),
@@ -268,7 +271,7 @@ impl Churn {
                     follow(heard, &text).with_context(|| format!("at {peer}"))?;
                 }
             }
-            // Voices are numbered in order, so those that are long gone come first.
+            // Speakers are numbered in order, so those that are long gone come first.
             while heard.len() > 256 {
                 heard.pop_first();
             }
@@ -288,18 +291,18 @@ impl Churn {
 
     fn check_event(&mut self, event: Event) -> Result<()> {
         match event {
-            Event::Match { news: MatchEvent::Chat { text, .. }, .. } => {
+            Event::Match { event: MatchEvent::Chat { text, .. }, .. } => {
                 let (chat_id, _) = parse_line(&text)?;
                 if self.people.iter().any(|it| it.chat_id == chat_id) {
                     self.relayed.entry(chat_id).or_insert(0);
                     follow(&mut self.relayed, &text).context("at the server")?;
                 }
             }
-            Event::Ended { who, ending, .. } => {
+            Event::Connection(ConnectionEvent::Closed { who, reason }) => {
                 let is_present = self.people.iter().any(|it| it.peer == who.peer);
                 let is_fair =
-                    matches!(ending, DisconnectReason::Quit | DisconnectReason::Restarted);
-                ensure!(is_fair || !is_present, "{who} was dropped: {ending}");
+                    matches!(reason, DisconnectReason::Quit | DisconnectReason::Restarted);
+                ensure!(is_fair || !is_present, "{who} was dropped: {reason}");
             }
             _ => {}
         }

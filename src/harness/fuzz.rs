@@ -12,12 +12,14 @@ use crate::capture::{
     StallFinder, Style, Summary,
 };
 use crate::client::{Client, ClientAssets, Failure, Options, State};
-use crate::game::{BoundSettings, Sources};
-use crate::server::{Counters, PersistentState, Server};
+use crate::connection::{Counters, PersistentState};
+use crate::matches::BoundSettings;
+use crate::server::Server;
+use crate::settings::Sources;
 use crate::settings::config::DEFAULT_PORT;
 use crate::settings::profile::Profile;
 use crate::ue3::handshake::{Line, read_lines, send_line};
-use crate::ue3::link::{Link, PacketBuffer};
+use crate::ue3::link::{Link, PacketBuffer, PacketWriter};
 use crate::ue3::package::{Package, PackageError};
 use crate::ue3::schema::Description;
 use crate::ue3::wire::{BitWriter, BunchHeader, ChannelId, Datagram};
@@ -31,14 +33,14 @@ const MAX_TICKS: usize = 200;
 /// A replay runs every tick of a pause, so a longer capture is only decoded.
 const MAX_REPLAY: Duration = Duration::from_secs(30);
 
-static RULES: LazyLock<[Arc<BoundSettings>; 2]> = LazyLock::new(|| {
+static SETTINGS: LazyLock<[Arc<BoundSettings>; 2]> = LazyLock::new(|| {
     [OPEN, STRICT].map(|text| {
         let sources: Sources = RonText::new("fuzz", text).parse().expect("the settings are valid");
         Arc::new(BoundSettings::bind(sources).expect("the practice game binds"))
     })
 });
 static ASSETS: LazyLock<Arc<ClientAssets>> = LazyLock::new(|| {
-    ClientAssets::new(RULES[0].profile.clone(), RULES[0].packages.catalog.clone())
+    ClientAssets::new(SETTINGS[0].profile.clone(), SETTINGS[0].packages.catalog.clone())
 });
 
 fn address(peer: usize) -> SocketAddr {
@@ -56,9 +58,9 @@ struct Loopback {
 }
 
 impl Loopback {
-    fn new(rules: &Arc<BoundSettings>) -> Self {
+    fn new(settings: &Arc<BoundSettings>) -> Self {
         Self {
-            server: Server::new(rules.clone(), PersistentState::default(), 1),
+            server: Server::new(settings.clone(), PersistentState::default(), 1),
             clients: Vec::new(),
             now: Moment::START,
             ticks_left: MAX_TICKS,
@@ -67,7 +69,7 @@ impl Loopback {
     }
 
     fn with_two_players() -> Self {
-        let mut loopback = Self::new(&RULES[0]);
+        let mut loopback = Self::new(&SETTINGS[0]);
         let options = Options { url_options: "?Practice".into(), ..Options::default() };
         loopback
             .clients
@@ -89,7 +91,7 @@ impl Loopback {
     fn deliver(&mut self, datagrams: Vec<(SocketAddr, Vec<u8>)>) {
         self.server.events().for_each(drop);
         for (to, bytes) in datagrams {
-            let framed = Datagram::parse(&bytes, &self.server.rules().profile.wire);
+            let framed = Datagram::parse(&bytes, &self.server.settings().profile.wire);
             assert!(framed.is_ok(), "the server sent a datagram that does not frame");
             match (0..self.clients.len()).find(|&peer| address(peer) == to) {
                 Some(peer) => self.clients[peer].handle_datagram(self.now, &bytes),
@@ -170,10 +172,10 @@ pub fn actor_payloads(input: &[u8]) -> Counters {
 /// reservations and enforced checksums. Returns the server's lines.
 pub fn control_lines(input: &[u8]) -> Vec<String> {
     let Some((&first, text)) = input.split_first() else { return Vec::new() };
-    let rules = &RULES[usize::from(first & 1)];
-    let (mut loopback, wire) = (Loopback::new(rules), rules.profile.wire);
+    let settings = &SETTINGS[usize::from(first & 1)];
+    let (mut loopback, wire) = (Loopback::new(settings), settings.profile.wire);
     let (mut link, mut buffer) = (Link::new(wire, 256, loopback.now), PacketBuffer::default());
-    let version = rules.profile.handshake.version;
+    let version = settings.profile.handshake.version;
     let hello = Line::Hello { oldest: version, version }.to_string();
     let (text, mut answers) = (String::from_utf8_lossy(text), Vec::new());
     let lines = [hello.as_str()].into_iter().chain(text.split('\n')).chain(["", ""]);
@@ -181,10 +183,12 @@ pub fn control_lines(input: &[u8]) -> Vec<String> {
         if !line.is_empty() {
             send_line(&mut link, &wire, &line[..line.floor_char_boundary(512)], position == 0);
         }
-        link.flush(loopback.now, &mut buffer, |bytes| loopback.send(0, bytes));
+        PacketWriter::flush(&mut link, loopback.now, &mut buffer, &mut |bytes| {
+            loopback.send(0, bytes)
+        });
         loopback.run(1);
         for bytes in std::mem::take(&mut loopback.strays) {
-            let datagram = Datagram::parse(&bytes, &wire).expect("the table has checked it");
+            let datagram = Datagram::parse(&bytes, &wire).expect("the loopback has checked it");
             let heard = link.receive(loopback.now, &datagram, |_, bunch| {
                 if bunch.header.channel == ChannelId::CONTROL {
                     let lines = read_lines(bunch.payload);
@@ -235,11 +239,11 @@ pub fn captures(input: &[u8]) -> Result<(String, bool), CaptureError> {
     let mut printer = Printer::new(&mut text, Style { json: false, bits: true }, &filter);
     let mut json = Printer::new(std::io::sink(), Style { json: true, bits: false }, &filter);
     let outcome = capture.read(|frame| {
-        times.extend(frame.notes.iter().map(|note| note.at));
+        times.extend(frame.commands.iter().map(|recorded| recorded.at));
         let Some((captured, state)) = flows.sort(&frame) else { return Ok(()) };
-        let ([first, second, third], diagnosis): &mut ([Dissector; 3], StallFinder) = state;
+        let ([first, second, third], finder): &mut ([Dissector; 3], StallFinder) = state;
         times.push(captured.at);
-        diagnosis.hear(&context, &captured, timeout);
+        finder.receive(&context, &captured, timeout);
         first.dissect(&context, &captured, &filter, &mut printer)?;
         second.dissect(&context, &captured, &filter, &mut json)?;
         third.dissect(&context, &captured, &filter, &mut summary)
@@ -248,12 +252,12 @@ pub fn captures(input: &[u8]) -> Result<(String, bool), CaptureError> {
     let steers = |letter: char| letter.is_control() && letter != '\n';
     assert!(!text.contains(steers), "a capture can drive the terminal: {text:?}");
     let span = times.iter().max().zip(times.iter().min()).map(|(last, first)| last.since(*first));
-    let rules =
+    let settings =
         span.filter(|&span| span <= MAX_REPLAY).and_then(|_| BoundSettings::bind(sources).ok());
     let mut agrees = false;
-    if let Some(rules) = rules.map(Arc::new) {
+    if let Some(settings) = settings.map(Arc::new) {
         let replay = Replay::load(Capture::open(input)?, wire, port);
-        let outcomes = [replay.run(&rules), replay.run_exactly(&rules)];
+        let outcomes = [replay.run(&settings), replay.run_exactly(&settings)];
         agrees = outcomes.map(|it| it.map_err(|difference| difference.to_string()))[0].is_ok();
     }
     outcome.map(|()| (text, agrees))

@@ -1,65 +1,41 @@
-//! The core, opened to this repository's tests, benchmarks and fuzz targets. Not a stable interface.
+//! Simulations for this repository's tests, benchmarks and fuzz targets, and just the types that
+//! those name. Not a stable interface.
 
 pub mod audit;
 pub mod churn;
 pub mod fuzz;
 pub mod network;
+mod random_game;
+pub mod random_world;
 pub mod recording;
 
-pub mod base {
-    pub use crate::base::*;
-}
-
-pub mod wire {
-    pub use crate::ue3::wire::*;
-}
-
-pub mod link {
-    pub use crate::ue3::link::*;
-}
-
-pub mod package {
-    pub use crate::ue3::package::*;
-}
-
-pub mod schema {
-    pub use crate::ue3::schema::*;
-}
-
-pub mod profile {
-    pub use crate::settings::profile::*;
-}
-
-pub mod config {
-    pub use crate::settings::config::*;
-}
-
-pub mod handshake {
-    pub use crate::ue3::handshake::*;
-}
-
-pub mod replicate {
-    pub use crate::replicate::*;
-}
-
-pub mod game {
-    pub use crate::game::*;
-}
-
-pub mod server {
-    pub use crate::server::*;
-}
-
-pub mod client {
-    pub use crate::client::*;
-}
-
-pub mod capture {
-    pub use crate::capture::*;
-}
-
-pub mod runtime {
-    #[cfg(target_os = "linux")]
-    pub use crate::runtime::batched::Batched;
-    pub use crate::runtime::{ClientPool, socket};
-}
+pub use crate::base::ron_text::{RonText, to_text};
+pub use crate::base::text::leaf;
+pub use crate::base::{IVec3, Moment, Seconds, Vec3, whole_units};
+pub use crate::client::{
+    Client, ClientActor, ClientAssets, ClientEvent, Failure, MoveMode, Options, State,
+};
+pub use crate::connection::{
+    ConnectionEvent, Diagnosis, DisconnectReason, PersistentState, ReportedCalls, Stage,
+};
+pub use crate::matches::{BoundSettings, CommandError, MatchEvent, MatchId};
+pub use crate::runtime::batch::Batch;
+#[cfg(target_os = "linux")]
+pub use crate::runtime::batched::Batched;
+pub use crate::runtime::{ClientPool, socket};
+pub use crate::server::{AdminCommand, Event, Reply, Server};
+pub use crate::settings::config::Config;
+pub use crate::settings::profile::{Profile, ProfileChanges};
+pub use crate::settings::{Sources, practice_game};
+pub use crate::ue3::handshake::{read_lines, send_line};
+pub use crate::ue3::link::{Link, PacketBuffer, PacketWriter};
+pub use crate::ue3::package::{Fault, Package, PackageError};
+pub use crate::ue3::schema::{
+    Description, Direction, Field, FieldEntry, Literal, MapEntry, Marker, Opening, SchemaError,
+    Type, Variable, read_body, read_handle, write_call,
+};
+pub use crate::ue3::wire::{
+    ArrayPresence, BitWriter, Bunch, BunchHeader, ChannelId, Coding, Datagram, Member,
+    NoneReference, ObjectIndex, PACKET_ID_BITS, Record, Reference, Value, WireFormat, write_ack,
+    write_text,
+};

@@ -10,10 +10,13 @@ use fastrand::Rng;
 
 use crate::base::Moment;
 use crate::client::{Client, ClientAssets, Options, State};
-use crate::game::{BoundSettings, Sources};
-use crate::server::{AdminCommand, CommandError, Event, PersistentState, Reply, Server};
+use crate::connection::PersistentState;
+use crate::connection::login_option;
+use crate::matches::BoundSettings;
+use crate::matches::CommandError;
+use crate::server::{AdminCommand, Event, Reply, Server};
+use crate::settings::Sources;
 use crate::settings::config::SetupError;
-use crate::ue3::handshake::option;
 
 /// How long a client that has left or failed goes on acking and resending.
 const LINGER: Duration = Duration::from_secs(3);
@@ -27,7 +30,7 @@ pub struct LinkConditions {
     pub jitter: Duration,
     /// The share that is lost in the long run.
     pub loss: f32,
-    /// The mean number of datagrams that one mishap takes.
+    /// The mean number of datagrams that one burst of loss takes.
     pub burst: f32,
     pub doubling: f32,
 }
@@ -110,15 +113,15 @@ pub struct Network {
 
 impl Network {
     pub fn new(sources: Sources, seed: u64) -> Result<Self, SetupError> {
-        let rules = Arc::new(BoundSettings::bind(sources)?);
-        Ok(Self::around(Server::new(rules, PersistentState::default(), seed), seed))
+        let settings = Arc::new(BoundSettings::bind(sources)?);
+        Ok(Self::around(Server::new(settings, PersistentState::default(), seed), seed))
     }
 
     /// The server must not have ticked yet.
     pub fn around(server: Server, seed: u64) -> Self {
-        let rules = server.rules();
+        let settings = server.settings();
         Self {
-            assets: ClientAssets::new(rules.profile.clone(), rules.packages.catalog.clone()),
+            assets: ClientAssets::new(settings.profile.clone(), settings.packages.catalog.clone()),
             server,
             conditions: LinkConditions::PERFECT,
             frame: Duration::from_micros(16_667),
@@ -160,8 +163,8 @@ impl Network {
 
     /// Replaces any client at that address. It asks for the practice game if that is hosted.
     pub fn join_from(&mut self, peer: SocketAddr, mut options: Options) {
-        if self.server.rules().is_practice() {
-            options.url_options += &format!("?{}", option::PRACTICE);
+        if self.server.settings().is_practice() {
+            options.url_options += &format!("?{}", login_option::PRACTICE);
         }
         let client = Client::new(self.assets.clone(), options, self.now);
         self.clients
@@ -187,7 +190,7 @@ impl Network {
         self.clients.entry(peer).and_modify(|it| it.route.cut_until = self.now + span);
     }
 
-    /// Hands the server any bytes at once, whatever the weather.
+    /// Hands the server any bytes at once, whatever the conditions.
     pub fn inject(&mut self, peer: SocketAddr, bytes: &[u8]) {
         let mut replies = Vec::new();
         self.server.handle_datagram(self.now, peer, bytes, |to, it| replies.push((to, it.into())));
@@ -196,13 +199,13 @@ impl Network {
         self.dispatch(replies);
     }
 
-    /// What has reached an address that has no client. Mail is kept from the first call on.
+    /// What has reached an address that has no client. Datagrams are kept from the first call on.
     pub fn collect(&mut self, peer: SocketAddr) -> Vec<Vec<u8>> {
         std::mem::take(self.mailboxes.entry(peer).or_default())
     }
 
-    pub fn order(&mut self, order: AdminCommand) -> Result<Reply, CommandError> {
-        let reply = self.server.handle_command(self.now, order);
+    pub fn command(&mut self, command: AdminCommand) -> Result<Reply, CommandError> {
+        let reply = self.server.handle_command(self.now, command);
         self.report_events();
         reply
     }

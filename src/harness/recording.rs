@@ -21,10 +21,12 @@ pub struct MemoryRecorder {
 impl MemoryRecorder {
     /// `seed` is the one that the network's server was made with.
     pub fn start(network: &mut Network, seed: u64) -> Self {
-        let recorder = Rc::new(RefCell::new(Recorder::new(network.server.memory())));
-        let (rules, tap) = (network.server.rules().clone(), recorder.clone());
+        let recorder = Rc::new(RefCell::new(Recorder::new(network.server.persistent_state())));
+        let (settings, tap) = (network.server.settings().clone(), recorder.clone());
         network.set_tap(move |server, observation| match observation {
-            Observation::Event { event, .. } => tap.borrow_mut().note_event(event, server.memory()),
+            Observation::Event { event, .. } => {
+                tap.borrow_mut().note_event(event, server.persistent_state())
+            }
             Observation::Datagram { at, peer, direction, bytes } => {
                 tap.borrow_mut().note_datagram(at, peer, direction == Direction::ToServer, bytes)
             }
@@ -32,7 +34,12 @@ impl MemoryRecorder {
         let server = (Ipv4Addr::LOCALHOST, DEFAULT_PORT).into();
         Self {
             recorder,
-            encoder: RecordingEncoder::new(RecordingInfo { rules, server, started: STARTED, seed }),
+            encoder: RecordingEncoder::new(RecordingInfo {
+                settings,
+                server,
+                started: STARTED,
+                seed,
+            }),
         }
     }
 

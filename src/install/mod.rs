@@ -11,7 +11,7 @@ use walkdir::WalkDir;
 
 use crate::base::text::{Escaped, list, same};
 use crate::ue3::package::{Package, PackageError};
-use crate::ue3::schema::{Description, InstallLayout};
+use crate::ue3::schema::{Description, InstallLayout, MapEntry};
 
 #[derive(Debug)]
 pub struct Install {
@@ -110,13 +110,16 @@ impl Install {
                 Err(error) => problems.push(lost(path, error)),
             }
         }
-        game.settle_order(layout, &self.scripts.iter().map(|path| stem(path)).collect::<Vec<_>>());
+        let present: Vec<_> = self.scripts.iter().map(|path| stem(path)).collect();
+        game.order = game.uses_order(layout, &present);
         for (_, path) in self.maps.iter().filter(|(name, _)| wanted(name)) {
             match open(path) {
                 Ok((package, _)) => {
                     let (map, errors) = game.describe_map(&package, layout);
-                    game.maps.insert(package.name().into(), map);
-                    problems.extend(package.warnings().into_iter().map(Into::into));
+                    let (placed, unreadable) = game.describe_placed(&package, layout);
+                    game.maps.insert(package.name().into(), MapEntry { placed, ..map });
+                    problems
+                        .extend(package.warnings().into_iter().chain(unreadable).map(Into::into));
                     problems.extend(errors.into_iter().map(|error| lost(path, error.into())));
                 }
                 Err(error) => problems.push(lost(path, error)),

@@ -6,7 +6,7 @@ use std::os::fd::AsRawFd;
 
 use nix::sys::socket::{MsgFlags, MultiHeaders, SockaddrStorage, recvmmsg, sendmmsg};
 
-use super::socket::{BATCH, Batch};
+use super::batch::{BATCH, Batch};
 
 #[derive(Debug)]
 pub struct Batched {

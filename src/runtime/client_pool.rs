@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use super::clock::Clock;
-use super::socket::is_passing;
+use super::socket::is_transient;
 use crate::base::Moment;
 use crate::client::{Client, ClientAssets, Options};
 use crate::ue3::wire::ChannelId;
@@ -15,7 +15,7 @@ use crate::ue3::wire::ChannelId;
 const FRAME: Duration = Duration::from_micros(1_000_000 / 60);
 /// Clients take their frames in this many shifts, as separate machines would not send in step.
 const SHIFTS: u32 = 8;
-const FAREWELL: Duration = Duration::from_millis(500);
+const CLOSE_TIMEOUT: Duration = Duration::from_millis(500);
 const BUFFER_BYTES: usize = 8193;
 
 #[derive(Debug)]
@@ -84,7 +84,7 @@ impl ClientPool {
                 loop {
                     match socket.recv(&mut buffer) {
                         Ok(size) => client.handle_datagram(now, &buffer[..size]),
-                        Err(error) if is_passing(&error) => {}
+                        Err(error) if is_transient(&error) => {}
                         Err(_) => break,
                     }
                 }
@@ -96,7 +96,7 @@ impl ClientPool {
     /// Quits, and waits briefly for the server to take note.
     pub fn leave(&mut self) {
         self.clients.iter_mut().for_each(Client::leave);
-        let deadline = self.now() + FAREWELL;
+        let deadline = self.now() + CLOSE_TIMEOUT;
         let is_unheard = |(client, socket): (&Client, &Option<_>)| {
             socket.is_some() && !client.link.is_settled(ChannelId::CONTROL)
         };

@@ -7,24 +7,27 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use tokio::sync::mpsc;
 
+use super::batch::{BATCH, Batch};
 use super::clock::Clock;
 use super::recording::Recording;
 use super::report::Reporter;
-use super::socket::{BATCH, Batch, Socket};
+use super::socket::Socket;
 use super::state::Saver;
 use crate::base::Moment;
+use crate::connection::ConnectionEvent;
+use crate::matches::MatchEvent;
 use crate::server::{AdminCommand, Event, Server};
-use crate::web::admin::Request;
+use crate::web::admin::{CallStream, Request};
 
 /// Ticks that are later than this are dropped instead of run in a rush.
-const HELD_UP: Duration = Duration::from_millis(500);
+const MAX_LATENESS: Duration = Duration::from_millis(500);
 /// How often recordings and state are handed to their threads.
-const SHIPPING: Duration = Duration::from_millis(100);
+const HANDOVER_INTERVAL: Duration = Duration::from_millis(100);
 /// How long clients get to ack the last FAILURE.
-const FAREWELL: Duration = Duration::from_secs(1);
+const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
 /// Nothing is answered before the next tick anyway, so a busy server lets datagrams gather for
 /// this long rather than wake for each.
-const GATHERING: Duration = Duration::from_millis(2);
+const BATCHING_DELAY: Duration = Duration::from_millis(2);
 const BUSY_DATAGRAMS_A_TICK: usize = 32;
 /// Batches that are read before the clock is looked at again.
 const BATCHES_A_TURN: usize = 32;
@@ -37,16 +40,17 @@ pub struct GameLoop {
     pub recording: Option<Recording>,
     pub saver: Option<Saver>,
     pub late_ticks: Arc<AtomicU64>,
-    pub pace: Pace,
+    pub calls: CallStream,
+    pub state: LoopState,
 }
 
 #[derive(Debug, Default)]
-pub struct Pace {
+pub struct LoopState {
     incoming: Batch,
     outgoing: Batch,
     events: Vec<Event>,
-    is_memory_unsaved: bool,
-    next_shipping: Moment,
+    is_state_unsaved: bool,
+    next_handover: Moment,
     /// Datagrams in this tick and in the one before.
     received: [usize; 2],
 }
@@ -57,7 +61,7 @@ impl GameLoop {
         mut requests: mpsc::Receiver<Request>,
         stop: impl Future<Output = ()>,
     ) -> Result<()> {
-        self.pass_events_on(Moment::START);
+        self.dispatch_events(Moment::START);
         let mut stop = std::pin::pin!(stop);
         let mut timer = std::pin::pin!(tokio::time::sleep(Duration::ZERO));
         let mut deadline = None;
@@ -67,8 +71,8 @@ impl GameLoop {
                 () = &mut stop, if deadline.is_none() => {
                     tracing::info!("shutting down");
                     let _ = self.server.handle_command(self.stamp(), AdminCommand::Shutdown);
-                    self.pass_events_on(self.stamp());
-                    deadline = Some(self.clock.now() + FAREWELL);
+                    self.dispatch_events(self.stamp());
+                    deadline = Some(self.clock.now() + CLOSE_TIMEOUT);
                 }
                 () = &mut timer => {}
                 Some(request) = requests.recv() => self.answer(request),
@@ -88,7 +92,7 @@ impl GameLoop {
             }
         };
         self.recording.into_iter().for_each(Recording::finish);
-        self.saver.into_iter().for_each(|saver| saver.finish(self.server.memory()));
+        self.saver.into_iter().for_each(|saver| saver.finish(self.server.persistent_state()));
         outcome
     }
 
@@ -100,6 +104,7 @@ impl GameLoop {
     }
 
     fn turn(&mut self) -> Result<()> {
+        self.server.report_calls(self.calls.wanted());
         let mut is_drained = false;
         for _ in 0..BATCHES_A_TURN {
             is_drained = self.receive()? < BATCH;
@@ -107,73 +112,81 @@ impl GameLoop {
                 break;
             }
         }
-        let now = self.clock.now();
-        if now.since(self.server.next_tick()) > HELD_UP {
-            let _ = self.server.handle_command(self.stamp(), AdminCommand::SkipTo(now));
-            self.pass_events_on(now);
-        }
+        let now = self.skip_missed_ticks();
         while self.server.next_tick() <= now {
             self.tick();
         }
-        if is_drained && self.pace.received[1] >= BUSY_DATAGRAMS_A_TICK {
-            std::thread::sleep(GATHERING.min(self.server.next_tick().since(self.clock.now())));
+        if is_drained && self.state.received[1] >= BUSY_DATAGRAMS_A_TICK {
+            std::thread::sleep(BATCHING_DELAY.min(self.server.next_tick().since(self.clock.now())));
         }
         Ok(())
     }
 
+    /// Tells the server if the process has been held up. Returns the time.
+    fn skip_missed_ticks(&mut self) -> Moment {
+        let now = self.clock.now();
+        if now.since(self.server.next_tick()) > MAX_LATENESS {
+            let _ = self.server.handle_command(self.stamp(), AdminCommand::SkipTo(now));
+            self.dispatch_events(now);
+        }
+        now
+    }
+
     /// Returns how many datagrams there were.
     fn receive(&mut self) -> Result<usize> {
-        let mut incoming = std::mem::take(&mut self.pace.incoming);
+        let mut incoming = std::mem::take(&mut self.state.incoming);
         self.socket.receive(&mut incoming).context("the game's socket has failed")?;
+        // First, or what has piled up meanwhile would count against its senders.
+        self.skip_missed_ticks();
         let now = self.stamp();
         for (peer, bytes) in incoming.from(0) {
-            let replies = self.pace.outgoing.len();
+            let replies = self.state.outgoing.len();
             self.server
-                .handle_datagram(now, peer, bytes, |to, reply| self.pace.outgoing.push(to, reply));
-            self.pass_events_on(now);
+                .handle_datagram(now, peer, bytes, |to, reply| self.state.outgoing.push(to, reply));
+            self.dispatch_events(now);
             if let Some(recording) = &mut self.recording {
                 recording.recorder.note_datagram(now, peer, true, bytes);
             }
             self.record_outgoing(now, replies);
         }
-        self.socket.send(&mut self.pace.outgoing);
-        self.pace.received[0] += incoming.len();
-        self.pace.incoming = incoming;
-        Ok(self.pace.incoming.len())
+        self.socket.send(&mut self.state.outgoing);
+        self.state.received[0] += incoming.len();
+        self.state.incoming = incoming;
+        Ok(self.state.incoming.len())
     }
 
     fn tick(&mut self) {
         let now = self.server.next_tick();
-        if self.clock.now().since(now) > self.server.rules().config.tick() / 2 {
+        if self.clock.now().since(now) > self.server.settings().config.tick() / 2 {
             self.late_ticks.fetch_add(1, Ordering::Relaxed);
         }
-        self.server.tick(|peer, bytes| self.pace.outgoing.push(peer, bytes));
+        self.server.tick(|peer, bytes| self.state.outgoing.push(peer, bytes));
         self.record_outgoing(now, 0);
-        self.socket.send(&mut self.pace.outgoing);
-        self.pass_events_on(now);
-        self.pace.received = [0, self.pace.received[0]];
-        if now >= self.pace.next_shipping {
-            self.pace.next_shipping = now + SHIPPING;
-            self.recording.take_if(|recording| !recording.ship());
+        self.socket.send(&mut self.state.outgoing);
+        self.dispatch_events(now);
+        self.state.received = [0, self.state.received[0]];
+        if now >= self.state.next_handover {
+            self.state.next_handover = now + HANDOVER_INTERVAL;
+            self.recording.take_if(|recording| !recording.hand_over());
             self.reporter.catch_up(now);
             self.save();
         }
     }
 
     fn save(&mut self) {
-        if let (true, Some(saver)) = (self.pace.is_memory_unsaved, &self.saver) {
-            self.pace.is_memory_unsaved = !saver.offer(self.server.memory());
+        if let (true, Some(saver)) = (self.state.is_state_unsaved, &self.saver) {
+            self.state.is_state_unsaved = !saver.offer(self.server.persistent_state());
         }
     }
 
     fn answer(&mut self, request: Request) {
         // A caller that has gone away needs no answer.
         match request {
-            Request::Status(reply) => drop(reply.send(self.server.status())),
-            Request::AdminCommand(order, reply) => {
+            Request::Query(answer) => answer(&self.server),
+            Request::Command(command, reply) => {
                 let now = self.stamp();
-                let outcome = self.server.handle_command(now, order);
-                self.pass_events_on(now);
+                let outcome = self.server.handle_command(now, command);
+                self.dispatch_events(now);
                 self.save();
                 drop(reply.send(outcome));
             }
@@ -182,20 +195,25 @@ impl GameLoop {
 
     fn record_outgoing(&mut self, now: Moment, first: usize) {
         if let Some(recording) = &mut self.recording {
-            self.pace.outgoing.from(first).for_each(|(peer, bytes)| {
+            self.state.outgoing.from(first).for_each(|(peer, bytes)| {
                 recording.recorder.note_datagram(now, peer, false, bytes)
             });
         }
     }
 
-    fn pass_events_on(&mut self, now: Moment) {
-        self.pace.events.extend(self.server.events());
-        for event in self.pace.events.drain(..) {
-            self.pace.is_memory_unsaved |=
-                matches!(event, Event::ChecksumsChanged | Event::BansChanged);
+    fn dispatch_events(&mut self, now: Moment) {
+        self.state.events.extend(self.server.events());
+        for event in self.state.events.drain(..) {
+            self.state.is_state_unsaved |= matches!(
+                event,
+                Event::Connection(ConnectionEvent::ChecksumsChanged) | Event::BansChanged
+            );
             self.reporter.report(&event, now);
             if let Some(recording) = &mut self.recording {
-                recording.recorder.note_event(&event, self.server.memory());
+                recording.recorder.note_event(&event, self.server.persistent_state());
+            }
+            if let Event::Match { event: MatchEvent::ClientCall(call), .. } = event {
+                self.calls.publish(*call);
             }
         }
     }

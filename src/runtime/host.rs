@@ -10,16 +10,17 @@ use tokio::runtime::Builder;
 use tokio::sync::{mpsc, oneshot};
 
 use super::clock::Clock;
-use super::game_loop::{GameLoop, Pace};
+use super::game_loop::{GameLoop, LoopState};
 use super::recording::Recording;
 use super::report::Reporter;
 use super::socket::{self, Socket};
 use super::{files, state};
 use crate::capture::RecordingInfo;
-use crate::game::BoundSettings;
-use crate::server::{PersistentState, Server};
+use crate::connection::PersistentState;
+use crate::matches::BoundSettings;
+use crate::server::Server;
 use crate::settings::config::AdminAddress;
-use crate::web::admin::{self, AdminState};
+use crate::web::admin::{self, AdminState, CallStream};
 
 /// Admin requests that may wait for the game loop.
 const REQUEST_QUEUE: usize = 16;
@@ -32,25 +33,25 @@ pub enum Stop {
 
 #[derive(Debug)]
 pub struct Host {
-    pub rules: Arc<BoundSettings>,
+    pub settings: Arc<BoundSettings>,
     pub address: SocketAddr,
     pub token: String,
     socket: UdpSocket,
     listener: Option<TcpListener>,
     /// Without a folder, nothing is kept.
-    state: Option<PathBuf>,
-    memory: PersistentState,
+    state_folder: Option<PathBuf>,
+    state: PersistentState,
 }
 
 impl Host {
-    pub fn open(rules: Arc<BoundSettings>, state: Option<PathBuf>) -> Result<Self> {
-        let memory = state.as_deref().map(state::load).transpose()?.unwrap_or_default();
-        let token = state.as_deref().map_or_else(state::random_token, state::admin_token)?;
-        let socket = socket::bind(rules.config.bind)?;
+    pub fn open(settings: Arc<BoundSettings>, state_folder: Option<PathBuf>) -> Result<Self> {
+        let state = state_folder.as_deref().map(state::load).transpose()?.unwrap_or_default();
+        let token = state_folder.as_deref().map_or_else(state::random_token, state::admin_token)?;
+        let socket = socket::bind(settings.config.bind)?;
         let address = socket.local_addr()?;
-        let listener = listen(rules.config.admin, address.port())?;
-        let host = Self { rules, address, token, socket, listener, state, memory };
-        match (&host.state, host.admin_address()) {
+        let listener = listen(settings.config.admin, address.port())?;
+        let host = Self { settings, address, token, socket, listener, state_folder, state };
+        match (&host.state_folder, host.admin_address()) {
             (Some(folder), Some(admin)) => {
                 files::replace(&folder.join(state::ADMIN_ADDRESS), &admin.to_string())?
             }
@@ -69,7 +70,7 @@ impl Host {
     /// What players type after the game's name.
     pub fn join_address(&self) -> String {
         let port = self.address.port();
-        match &self.rules.config.public_address {
+        match &self.settings.config.public_address {
             Some(public) if let Ok(ip) = public.parse::<IpAddr>() => {
                 SocketAddr::new(ip, port).to_string()
             }
@@ -93,42 +94,44 @@ impl Host {
         let runtime = Builder::new_current_thread().enable_all().build()?;
         let _context = runtime.enter();
         let signal = matches!(stop, Stop::OnSignal).then(signal).transpose()?;
-        let (rules, clock) = (self.rules.clone(), Clock::start());
-        let seed = rules.config.seed.unwrap_or_else(|| getrandom::u64().unwrap_or_default());
+        let (settings, clock) = (self.settings.clone(), Clock::start());
+        let seed = settings.config.seed.unwrap_or_else(|| getrandom::u64().unwrap_or_default());
         let info = RecordingInfo {
-            rules: rules.clone(),
+            settings: settings.clone(),
             server: self.address,
             started: clock.started_on_the_wall,
             seed,
         };
-        let max_bytes = u64::from(rules.config.record_megabytes) << 20;
-        let record = |folder| Recording::start(folder, max_bytes, info, &self.memory);
-        let recording = rules.config.record.as_deref().map(record).transpose()?;
+        let max_bytes = u64::from(settings.config.record_megabytes) << 20;
+        let record = |folder| Recording::start(folder, max_bytes, info, &self.state);
+        let recording = settings.config.record.as_deref().map(record).transpose()?;
         on_ready(&self);
         let (requests, inbox) = mpsc::channel(REQUEST_QUEUE);
-        let late_ticks = Arc::default();
+        let (late_ticks, calls) = (Arc::default(), CallStream::default());
         if let Some(listener) = self.listener.take() {
             let (token, join_address, recordings) =
-                (self.token.clone(), self.join_address(), rules.config.record.clone());
+                (self.token.clone(), self.join_address(), settings.config.record.clone());
             let late_ticks = Arc::clone(&late_ticks);
             serve_admin(
                 listener,
                 AdminState {
                     token,
                     requests,
-                    rules: rules.clone(),
+                    settings: settings.clone(),
                     recordings,
                     join_address,
                     late_ticks,
+                    calls: calls.clone(),
                 },
             )?;
         }
         let game_loop = GameLoop {
-            socket: Socket::new(self.socket, rules.profile.wire.max_datagram.into())?,
-            saver: self.state.map(|folder| state::Saver::start(folder, self.memory.clone())),
-            server: Server::new(rules.clone(), self.memory, seed),
-            reporter: Reporter::new(rules),
-            pace: Pace::default(),
+            socket: Socket::new(self.socket, settings.profile.wire.max_datagram.into())?,
+            saver: self.state_folder.map(|folder| state::Saver::start(folder, self.state.clone())),
+            server: Server::new(settings.clone(), self.state, seed),
+            reporter: Reporter::new(settings),
+            state: LoopState::default(),
+            calls,
             clock,
             recording,
             late_ticks,
@@ -183,9 +186,9 @@ fn listen(wanted: AdminAddress, game_port: u16) -> Result<Option<TcpListener>> {
     Ok(None)
 }
 
-fn serve_admin(listener: TcpListener, desk: AdminState) -> Result<()> {
+fn serve_admin(listener: TcpListener, admin: AdminState) -> Result<()> {
     listener.set_nonblocking(true)?;
-    let serve = async { admin::serve(tokio::net::TcpListener::from_std(listener)?, desk).await };
+    let serve = async { admin::serve(tokio::net::TcpListener::from_std(listener)?, admin).await };
     let thread = std::thread::Builder::new().name("admin".into()).spawn(move || {
         if let Err(error) =
             Builder::new_current_thread().enable_all().build().and_then(|it| it.block_on(serve))

@@ -1,5 +1,6 @@
 //! The only sockets, clock, signals and files.
 
+pub mod batch;
 #[cfg(target_os = "linux")]
 pub mod batched;
 mod client_pool;

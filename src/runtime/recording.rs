@@ -10,7 +10,7 @@ use std::thread::{self, JoinHandle};
 use anyhow::{Context, Result};
 
 use crate::capture::{Chunk, Entry, Recorder, RecordingEncoder, RecordingId, RecordingInfo};
-use crate::server::PersistentState;
+use crate::connection::PersistentState;
 
 /// Shipments that may wait for the disk: about half a minute's worth.
 const QUEUE: usize = 256;
@@ -28,28 +28,28 @@ impl Recording {
         folder: &Path,
         max_bytes: u64,
         info: RecordingInfo,
-        memory: &PersistentState,
+        state: &PersistentState,
     ) -> Result<Self> {
         let started = jiff::Timestamp::from_microsecond(info.started.as_micros() as i64)?;
         let stem = format!("{PREFIX}{}", started.strftime("%Y%m%d-%H%M%S%3f"));
         let directory = RecordingDir::open(folder, stem, max_bytes);
         let mut directory =
             directory.with_context(|| format!("cannot record to {}", folder.display()))?;
-        let (queue, shipments) = mpsc::sync_channel(QUEUE);
+        let (queue, batches) = mpsc::sync_channel(QUEUE);
         let thread = thread::spawn(move || {
             let mut encoder = RecordingEncoder::new(info);
             let mut store = |entries| {
                 encoder.encode(entries)?.iter().try_for_each(|chunk| directory.store(chunk))
             };
-            if let Err(error) = shipments.into_iter().try_for_each(&mut store) {
+            if let Err(error) = batches.into_iter().try_for_each(&mut store) {
                 tracing::warn!("recording has stopped, and the matches go on: {error}");
             }
         });
-        Ok(Self { recorder: Recorder::new(memory), queue, thread })
+        Ok(Self { recorder: Recorder::new(state), queue, thread })
     }
 
     /// Never blocks. Returns false if recording has stopped for good.
-    pub fn ship(&mut self) -> bool {
+    pub fn hand_over(&mut self) -> bool {
         let entries = self.recorder.take_entries();
         if entries.is_empty() {
             return true;
@@ -143,7 +143,7 @@ fn is_own(name: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::game::MatchId;
+    use crate::matches::MatchId;
 
     fn chunk(id: u32, is_last: bool) -> Chunk {
         Chunk { id: RecordingId::Match(MatchId(id)), bytes: vec![0; 40], is_last }

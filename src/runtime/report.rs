@@ -6,25 +6,51 @@ use tracing::{Level, debug, info, warn};
 
 use crate::base::text::{Escaped, list};
 use crate::base::{Moment, TokenBucket};
-use crate::game::{BoundSettings, MatchEvent, Phase};
-use crate::server::{AdminCommand, DisconnectReason, Event};
+use crate::connection::{ConnectionEvent, Diagnosis, DisconnectReason};
+use crate::gameplay::Phase;
+use crate::matches::{BoundSettings, MatchEvent, MatchId};
+use crate::server::{AdminCommand, Event};
 
 const BURST_SECONDS: f32 = 10.0;
 
+/// Each has a limit of its own, so that neither refusals nor chat can crowd out a join or a drop.
+enum Topic {
+    Players,
+    Strangers,
+    Chat,
+}
+
+impl Topic {
+    fn of(event: &Event) -> Self {
+        use ConnectionEvent::*;
+        match event {
+            Event::Connection(Opened { .. }) | Event::Stray { .. } => Self::Strangers,
+            Event::Connection(
+                Closed { who, .. } | Diagnosed { who, diagnosis: Diagnosis::NeverAcks },
+            ) if who.name.is_none() => Self::Strangers,
+            Event::Match {
+                event: MatchEvent::Chat { .. } | MatchEvent::CallDropped { .. },
+                ..
+            } => Self::Chat,
+            _ => Self::Players,
+        }
+    }
+}
+
 #[derive(Debug)]
 pub struct Reporter {
-    rules: Arc<BoundSettings>,
-    /// For players and for strangers, so that refusals cannot drown out a join.
-    allowances: [TokenBucket; 2],
+    settings: Arc<BoundSettings>,
+    /// By [`Topic`].
+    buckets: [TokenBucket; 3],
     left_out: u64,
 }
 
 impl Reporter {
-    pub fn new(rules: Arc<BoundSettings>) -> Self {
-        let rate = rules.config.limits.log_lines_a_second as f32;
+    pub fn new(settings: Arc<BoundSettings>) -> Self {
+        let rate = settings.config.limits.log_lines_a_second as f32;
         Self {
-            rules,
-            allowances: [TokenBucket::new(rate, rate * BURST_SECONDS, Moment::START); 2],
+            settings,
+            buckets: [TokenBucket::new(rate, rate * BURST_SECONDS, Moment::START); 3],
             left_out: 0,
         }
     }
@@ -34,9 +60,8 @@ impl Reporter {
         if level == Level::DEBUG && !tracing::enabled!(Level::DEBUG) {
             return;
         }
-        let is_stranger =
-            matches!(event, Event::Connected { .. } | Event::Ended { had_seat: false, .. });
-        if !self.allowances[usize::from(is_stranger)].take(now) {
+
+        if !self.buckets[Topic::of(event) as usize].take(now) {
             self.left_out += 1;
             return;
         }
@@ -47,9 +72,9 @@ impl Reporter {
         }
     }
 
-    /// Says how many lines were left out, once the flood has ebbed.
+    /// Says how many lines were left out, once the flood is over.
     pub fn catch_up(&mut self, now: Moment) {
-        if self.left_out > 0 && self.allowances.iter().all(|allowance| allowance.is_full(now)) {
+        if self.left_out > 0 && self.buckets.iter().all(|bucket| bucket.is_full(now)) {
             warn!(
                 "{} lines were left out of the log: they came too fast",
                 std::mem::take(&mut self.left_out)
@@ -59,77 +84,87 @@ impl Reporter {
 
     fn describe(&self, event: &Event) -> Option<(Level, String)> {
         Some(match event {
-            Event::Connected { peer } => (Level::DEBUG, format!("{peer} said HELLO")),
-            Event::Joined { who, in_match } => {
-                (Level::INFO, format!("{who} joined match {in_match}"))
-            }
-            Event::NeedsGame { who } => (
+            Event::Connection(event) => describe_connection(event)?,
+            Event::Match { id, event } => self.describe_match(*id, event)?,
+            Event::Stray { peer } => (
                 Level::WARN,
                 format!(
-                    "{who} got as far as JOIN, and its checksums are recorded. To go further, furyd needs --game with your Fury folder"
+                    "{peer} keeps sending, but has no connection. Its port has changed, or the server has been restarted; it must join again"
                 ),
             ),
-            Event::Ended { who, ending, had_seat: true } => {
-                (Level::INFO, format!("{who} left: {ending}"))
-            }
-            Event::Ended {
-                who,
-                ending: ending @ (DisconnectReason::CrowdedOut | DisconnectReason::Restarted),
-                ..
-            } => (Level::DEBUG, format!("{who} is gone: {ending}")),
-            Event::Ended {
-                who,
-                ending:
-                    ending @ (DisconnectReason::Quit
-                    | DisconnectReason::Silent
-                    | DisconnectReason::Late { .. }),
-                ..
-            } => (Level::INFO, format!("{who} left without a seat: {ending}")),
-            Event::Ended { who, ending, .. } => {
-                (Level::WARN, format!("{who} was refused: {ending}"))
-            }
-            Event::Stalled { who, verdict } => (Level::WARN, format!("{who} {verdict}")),
-            Event::ChecksumDiffers { who, file, known, reported } => (
-                Level::WARN,
-                format!("{who} reports checksum {reported} for {file}; the known one is {known}"),
-            ),
-            Event::PackagesDiffer { who, only_ours, only_theirs } => (
-                Level::WARN,
-                format!(
-                    "{who} names other packages in its CRC lines than USES did. Only in USES: {}. Only in CRC: {}. The client is right: set `packages` in the profile",
-                    list(only_ours),
-                    Escaped(&list(only_theirs))
+            Event::Commanded { at, command, in_match } => match (&**command, in_match) {
+                (AdminCommand::Ban { address }, _) => (Level::INFO, format!("{address} is banned")),
+                (AdminCommand::Reserve { party, .. }, Some(id)) => {
+                    (Level::INFO, format!("match {id} has {} more reserved seat(s)", party.len()))
+                }
+                (AdminCommand::SkipTo(until), _) => (
+                    Level::WARN,
+                    format!("the process was held up for {:.1} s", until.seconds_since(*at)),
                 ),
-            ),
-            Event::Match { id, news } => {
-                (Level::INFO, format!("match {id} {}", self.describe_news(news)))
-            }
-            Event::Commanded { order: AdminCommand::Ban { address }, .. } => {
-                (Level::INFO, format!("{address} is banned"))
-            }
-            Event::Commanded {
-                order: AdminCommand::Reserve { party, .. },
-                in_match: Some(id),
-                ..
-            } => (Level::INFO, format!("match {id} has {} more reserved seat(s)", party.len())),
-            Event::Commanded { order: AdminCommand::SkipTo(until), at, .. } => (
-                Level::WARN,
-                format!("the process was held up for {:.1} s", until.seconds_since(*at)),
-            ),
-            _ => return None,
+                _ => return None,
+            },
+            Event::BansChanged => return None,
         })
     }
 
-    fn describe_news(&self, news: &MatchEvent) -> String {
-        match news {
-            MatchEvent::Opened(arena) => format!("opened on {}", self.rules.arena(*arena).map),
+    fn describe_match(&self, id: MatchId, event: &MatchEvent) -> Option<(Level, String)> {
+        let what = match event {
+            MatchEvent::Joined { who } => {
+                return Some((Level::INFO, format!("{who} joined match {id}")));
+            }
+            MatchEvent::CallDropped { function, error } => {
+                return Some((Level::WARN, format!("match {id} did not call {function}: {error}")));
+            }
+            MatchEvent::Seated { .. } | MatchEvent::ClientCall(_) => return None,
+            MatchEvent::Opened(arena) => format!("opened on {}", self.settings.arena(*arena).map),
             MatchEvent::Phase(Phase::Countdown { .. }) => "is counting down".into(),
             MatchEvent::Phase(phase) => format!("is {}", phase.name()),
             MatchEvent::Released { name } => format!("gave up the seat of {}", Escaped(name)),
+            MatchEvent::TeamChanged { name, team } => {
+                format!("moved {} to team {}", Escaped(name), team.0)
+            }
             MatchEvent::Chat { speaker, text, team } => {
                 let speaker = Escaped(speaker.as_deref().unwrap_or("the host"));
                 format!("{}chat, {speaker}: {}", if *team { "team " } else { "" }, Escaped(text))
             }
-        }
+        };
+        Some((Level::INFO, format!("match {id} {what}")))
     }
+}
+
+fn describe_connection(event: &ConnectionEvent) -> Option<(Level, String)> {
+    use DisconnectReason::*;
+    Some(match event {
+        ConnectionEvent::Opened { peer } => (Level::DEBUG, format!("{peer} said HELLO")),
+        ConnectionEvent::NeedsGame { who } => (
+            Level::WARN,
+            format!(
+                "{who} got as far as JOIN, and its checksums are recorded. To go further, furyd needs --game with your Fury folder"
+            ),
+        ),
+        ConnectionEvent::Closed { who, reason } => match reason {
+            _ if who.name.is_some() => (Level::INFO, format!("{who} left: {reason}")),
+            Evicted | Restarted => (Level::DEBUG, format!("{who} is gone: {reason}")),
+            Quit | Silent | Late { .. } => {
+                (Level::INFO, format!("{who} left without a seat: {reason}"))
+            }
+            _ => (Level::WARN, format!("{who} was refused: {reason}")),
+        },
+        ConnectionEvent::Diagnosed { who, diagnosis } => {
+            (Level::WARN, format!("{who} {diagnosis}"))
+        }
+        ConnectionEvent::ChecksumDiffers { who, file, known, reported } => (
+            Level::WARN,
+            format!("{who} reports checksum {reported} for {file}; the known one is {known}"),
+        ),
+        ConnectionEvent::PackagesDiffer { who, only_ours, only_theirs } => (
+            Level::WARN,
+            format!(
+                "{who} names other packages in its CRC lines than USES did. Only in USES: {}. Only in CRC: {}. The client is right: set `packages` in the profile",
+                list(only_ours),
+                Escaped(&list(only_theirs))
+            ),
+        ),
+        ConnectionEvent::ChecksumsChanged | ConnectionEvent::Removed { .. } => return None,
+    })
 }

@@ -9,13 +9,22 @@ use serde::de::DeserializeOwned;
 use super::files;
 use crate::base::ron_text::RonText;
 use crate::base::text::{same, strip_suffix};
-use crate::game::{BoundSettings, Sources};
 use crate::install::{Install, Problem, is_description};
-use crate::settings::config::{Config, File, RotationEntry, SetupError};
+use crate::matches::BoundSettings;
+use crate::settings::Sources;
+use crate::settings::config::{Config, File, SetupError};
 use crate::settings::profile::Profile;
 use crate::ue3::schema::{Description, MapEntry};
 
 const CONFIG_FILE: &str = "furyd.ron";
+
+/// Whether the configured maps of an install are read.
+#[derive(Clone, Copy, PartialEq)]
+enum Maps {
+    None,
+    Optional,
+    Needed,
+}
 
 #[derive(Debug, Default)]
 pub struct Setup {
@@ -66,15 +75,21 @@ impl Setup {
 
     /// Reads the configured game, if any. Of an install's maps only those in use are read.
     pub fn load_game(&mut self) -> Result<()> {
-        self.load_game_with(&self.config().entries(&self.profile().play.map))
+        self.load_game_with(Maps::Needed)
     }
 
     /// As [`Setup::load_game`], for those who need no map.
     pub fn load_scripts(&mut self) -> Result<()> {
-        self.load_game_with(&[])
+        self.load_game_with(Maps::None)
     }
 
-    fn load_game_with(&mut self, entries: &[RotationEntry]) -> Result<()> {
+    /// As [`Setup::load_game`], but a map that cannot be read is left out: the server chooses the
+    /// map, and a client needs it only for placed actors.
+    pub fn load_game_for_client(&mut self) -> Result<()> {
+        self.load_game_with(Maps::Optional)
+    }
+
+    fn load_game_with(&mut self, maps: Maps) -> Result<()> {
         let Some(path) = self.config().game.clone() else { return Ok(()) };
         if is_description(&path) {
             self.sources.game = self.parse(File::Game, Some(&path))?;
@@ -82,12 +97,17 @@ impl Setup {
         }
         let profile = self.profile();
         let install = Install::find(&path, &profile.install)?;
-        let in_use =
-            |map: &str| entries.iter().any(|entry| same(Description::map_name(&entry.map), map));
+        let rotation = self.config().rotation_or(&profile.play.map);
+        let in_use = |map: &str| {
+            maps != Maps::None
+                && rotation.iter().any(|it| same(Description::map_name(&it.map), map))
+        };
         let (mut game, problems) = install.read(&profile.install, in_use, |_| ());
         let packages = profile.package_order(&game);
-        let is_needed =
-            |name: &String| in_use(name) || packages.iter().any(|package| same(package, name));
+        let is_needed = |name: &String| {
+            (maps == Maps::Needed && in_use(name))
+                || packages.iter().any(|package| same(package, name))
+        };
         if let Some(problem) =
             problems.iter().find(|problem| problem.lost.as_ref().is_some_and(is_needed))
         {

@@ -2,52 +2,19 @@
 
 use std::io::{self, ErrorKind};
 use std::net::SocketAddr;
-use std::ops::Range;
 
 use anyhow::{Result, anyhow};
 use socket2::{Domain, SockRef, Type};
-
 use tokio::net::UdpSocket;
+
+use super::batch::{BATCH, Batch};
 
 /// Room for the datagrams that arrive during a long tick. The system may grant less.
 const BUFFER_BYTES: usize = 4 << 20;
-pub(super) const BATCH: usize = 64;
 /// Windows reports on a receive that an earlier send met a closed port, or that a datagram was
 /// larger than the buffer. Neither concerns the datagrams that are still waiting.
 const WSAECONNRESET: i32 = 10054;
 const WSAEMSGSIZE: i32 = 10040;
-
-/// Datagrams with their addresses, in memory that is used again.
-#[derive(Debug, Default)]
-pub struct Batch {
-    bytes: Vec<u8>,
-    items: Vec<(SocketAddr, Range<usize>)>,
-}
-
-impl Batch {
-    pub fn push(&mut self, peer: SocketAddr, datagram: &[u8]) {
-        self.items.push((peer, self.bytes.len()..self.bytes.len() + datagram.len()));
-        self.bytes.extend_from_slice(datagram);
-    }
-
-    pub fn len(&self) -> usize {
-        self.items.len()
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.items.is_empty()
-    }
-
-    /// Those from position `first` on.
-    pub fn from(&self, first: usize) -> impl Iterator<Item = (SocketAddr, &[u8])> {
-        self.items[first..].iter().map(|(peer, range)| (*peer, &self.bytes[range.clone()]))
-    }
-
-    pub fn clear(&mut self) {
-        self.bytes.clear();
-        self.items.clear();
-    }
-}
 
 pub fn bind(address: SocketAddr) -> Result<std::net::UdpSocket> {
     let open = || -> io::Result<_> {
@@ -129,7 +96,7 @@ impl Socket {
 }
 
 /// Whether a receive error leaves the socket as good as before.
-pub(super) fn is_passing(error: &io::Error) -> bool {
+pub(super) fn is_transient(error: &io::Error) -> bool {
     use ErrorKind::*;
     matches!(error.raw_os_error(), Some(WSAECONNRESET | WSAEMSGSIZE))
         || matches!(
@@ -152,7 +119,7 @@ fn gather(
         match receive(batch) {
             Ok(()) if batch.len() >= BATCH => break,
             Err(error) if error.kind() == ErrorKind::WouldBlock => break,
-            Err(error) if !is_passing(&error) => return Err(error),
+            Err(error) if !is_transient(&error) => return Err(error),
             _ => {}
         }
     }

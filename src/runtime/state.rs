@@ -13,8 +13,8 @@ use serde::{Deserialize, Serialize};
 
 use super::files;
 use crate::base::ron_text::{Format, to_text};
+use crate::connection::PersistentState;
 use crate::install::read_file;
-use crate::server::PersistentState;
 
 pub const CHECKSUMS: &str = "checksums.ron";
 pub const BANS: &str = "bans.ron";
@@ -85,12 +85,12 @@ pub struct Saver {
 
 impl Saver {
     pub fn start(folder: PathBuf, mut saved: PersistentState) -> Self {
-        let (queue, memories) = mpsc::sync_channel::<PersistentState>(1);
+        let (queue, states) = mpsc::sync_channel::<PersistentState>(1);
         let thread = thread::spawn(move || {
             let mut has_warned = false;
-            for memory in memories {
-                match save(&folder, &memory, &saved) {
-                    Ok(()) => (saved, has_warned) = (memory, false),
+            for state in states {
+                match save(&folder, &state, &saved) {
+                    Ok(()) => (saved, has_warned) = (state, false),
                     Err(error) if !std::mem::replace(&mut has_warned, true) => {
                         tracing::warn!("{error:#}")
                     }
@@ -102,26 +102,26 @@ impl Saver {
     }
 
     /// Returns false if the thread is still busy; offer it again later.
-    pub fn offer(&self, memory: &PersistentState) -> bool {
-        self.queue.try_send(memory.clone()).is_ok()
+    pub fn offer(&self, state: &PersistentState) -> bool {
+        self.queue.try_send(state.clone()).is_ok()
     }
 
-    pub fn finish(self, memory: &PersistentState) {
-        let _ = self.queue.send(memory.clone());
+    pub fn finish(self, state: &PersistentState) {
+        let _ = self.queue.send(state.clone());
         drop(self.queue);
         let _ = self.thread.join();
     }
 }
 
-fn save(folder: &Path, memory: &PersistentState, saved: &PersistentState) -> Result<()> {
-    if memory.bans != saved.bans {
+fn save(folder: &Path, state: &PersistentState, saved: &PersistentState) -> Result<()> {
+    if state.bans != saved.bans {
         files::replace(
             &folder.join(BANS),
-            &to_text(&Bans { format: Format, addresses: memory.bans.clone() }, 2),
+            &to_text(&Bans { format: Format, addresses: state.bans.clone() }, 2),
         )?;
     }
-    if memory.checksums != saved.checksums {
-        files::replace(&folder.join(CHECKSUMS), &to_text(&memory.checksums, 2))?;
+    if state.checksums != saved.checksums {
+        files::replace(&folder.join(CHECKSUMS), &to_text(&state.checksums, 2))?;
     }
     Ok(())
 }

@@ -5,12 +5,13 @@ use std::net::{IpAddr, SocketAddr};
 
 use serde::Serialize;
 
-use super::connection::{Connection, Standing};
-use super::{ConnectionId, Counters, Server, Stage};
-use crate::base::{Moment, VERSION, Vec3};
-use crate::game::{Control, Match, MatchId, Phase, Seat, SeatId};
-use crate::settings::config::{AvatarId, GroupId, TeamId};
-use crate::ue3::handshake::Seen;
+use super::Server;
+use super::event::ChatRecord;
+use crate::base::{VERSION, Vec3};
+use crate::connection::{Connection, ConnectionId, Counters, Seen, Stage};
+use crate::matches::{ActorDetails, ActorStatus, CommandError, Control, Match, MatchId, Seat};
+use crate::settings::config::{AvatarId, GroupId, SeatId, TeamId};
+use crate::world::ActorNumber;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Status {
@@ -22,7 +23,7 @@ pub struct Status {
     pub connections: Vec<ConnectionStatus>,
     /// Connections that have not been admitted. Only the first few are among `connections`.
     pub handshakes: usize,
-    pub chat: Vec<ChatLine>,
+    pub chat: Vec<ChatRecord>,
     pub checksums: BTreeMap<String, Vec<Seen>>,
     pub bans: BTreeSet<IpAddr>,
     pub counters: Counters,
@@ -69,106 +70,108 @@ pub struct ConnectionStatus {
     pub loss: f32,
     pub bytes_in_a_second: u32,
     pub bytes_out_a_second: u32,
-    pub verdict: Option<String>,
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub struct ChatLine {
-    #[serde(rename = "match")]
-    pub in_match: MatchId,
-    /// Of the server's uptime.
-    pub seconds: u64,
-    pub speaker: Option<String>,
-    pub text: String,
-    pub team: bool,
+    #[serde(rename = "verdict")]
+    pub diagnosis: Option<String>,
 }
 
 const HANDSHAKES_LISTED: usize = 32;
 
 impl Server {
     pub fn status(&self) -> Status {
-        let mut greeting = 0;
-        let listed = self.connections.values().filter(|connection| match connection.standing {
-            Standing::Closing { .. } => false,
-            Standing::Greeting => {
-                greeting += 1;
-                greeting <= HANDSHAKES_LISTED
-            }
-            _ => true,
-        });
-        let mut connections: Vec<_> = listed.map(connection_status).collect();
+        let open = || self.routes.unseated().filter(|connection| !connection.is_closed());
+        let is_handshake = |connection: &&Connection| connection.progress.stage() == Stage::Hello;
+        let unseated = open()
+            .filter(is_handshake)
+            .take(HANDSHAKES_LISTED)
+            .chain(open().filter(|it| !is_handshake(it)));
+        let mut connections: Vec<_> =
+            unseated.map(|it| connection_status(it, None, None)).collect();
+        for game in self.matchmaker.matches() {
+            let of_seat = |seat: &Seat| {
+                Some(connection_status(seat.connection()?, Some(game.id), Some(seat.id)))
+            };
+            connections.extend(game.seats().filter_map(of_seat));
+        }
         connections.sort_by_key(|connection| connection.id);
         Status {
             version: VERSION,
-            name: self.rules.config.server_name.clone(),
-            practice: self.rules.is_practice(),
-            uptime_seconds: self.now.elapsed().as_secs(),
+            name: self.settings.config.server_name.clone(),
+            practice: self.settings.is_practice(),
+            uptime_seconds: self.context.uptime.elapsed().as_secs(),
             matches: self.matchmaker.matches().map(|game| self.match_status(game)).collect(),
             connections,
-            handshakes: self.handshakes.len(),
+            handshakes: self.routes.handshakes(),
             chat: self.chat.iter().cloned().collect(),
-            checksums: self.memory.checksums.files.clone(),
-            bans: self.memory.bans.clone(),
-            counters: self.counters.clone(),
+            checksums: self.context.state.checksums.files.clone(),
+            bans: self.context.state.bans.clone(),
+            counters: self.context.counters.clone(),
         }
+    }
+
+    pub fn actors(&self, in_match: MatchId) -> Result<Vec<ActorStatus>, CommandError> {
+        Ok(self.matchmaker.get(in_match)?.actors(&self.context))
+    }
+
+    pub fn actor(
+        &self,
+        in_match: MatchId,
+        number: ActorNumber,
+    ) -> Result<ActorDetails, CommandError> {
+        self.matchmaker.get(in_match)?.actor_details(number, &self.context)
     }
 
     fn match_status(&self, game: &Match) -> MatchStatus {
-        let config = &self.rules.config;
-        let ends: Option<Moment> = match game.phase() {
-            Phase::Countdown { until } => Some(until),
-            Phase::Live { since } if !config.time_limit_seconds.0.is_zero() => {
-                Some(since + config.time_limit_seconds)
-            }
-            Phase::Over { since, .. } => Some(since + config.intermission_seconds),
-            _ => None,
-        };
+        let (now, deadline) = (self.context.now, game.phase().deadline(&self.settings.config));
         MatchStatus {
             id: game.id,
             map: game.arena().map.clone(),
-            mode: game.arena().cast.mode.clone(),
+            mode: game.arena().mode.path.clone(),
             phase: game.phase().name(),
             round: game.round(),
-            elapsed_seconds: game.phase().elapsed(self.now),
-            remaining_seconds: ends.map(|end| end.since(self.now).as_secs_f64().ceil() as u64),
+            elapsed_seconds: game.phase().elapsed(now),
+            remaining_seconds: deadline.map(|end| end.since(now).as_secs_f64().ceil() as u64),
             capacity: game.arena().seats,
-            seats: game.seats().iter().map(|seat| self.seat_status(seat)).collect(),
-        }
-    }
-
-    fn seat_status(&self, seat: &Seat) -> SeatStatus {
-        SeatStatus {
-            id: seat.id,
-            name: seat.name.clone(),
-            team: seat.team,
-            group: seat.reservation.group,
-            avatar_id: seat.reservation.avatar_id,
-            control: match seat.control {
-                Control::Placeholder { .. } => "placeholder",
-                Control::Arriving { .. } => "arriving",
-                Control::Player(_) => "player",
-                Control::Bot(_) => "bot",
-            },
-            connection: seat.peer().and_then(|peer| Some(self.connections.get(&peer)?.id)),
-            location: seat.body.location,
-            yaw: seat.body.facing.yaw,
+            seats: game.seats().map(|seat| seat_status(game, seat)).collect(),
         }
     }
 }
 
-fn connection_status(connection: &Connection) -> ConnectionStatus {
-    let place = connection.standing.place();
+fn seat_status(game: &Match, seat: &Seat) -> SeatStatus {
+    let body = game.pawn_body(seat);
+    SeatStatus {
+        id: seat.id,
+        name: seat.name.clone(),
+        team: seat.team,
+        group: seat.reservation.group,
+        avatar_id: seat.reservation.avatar_id,
+        control: match &seat.control {
+            Control::Placeholder { .. } => "placeholder",
+            Control::Player(player) if player.has_joined() => "player",
+            Control::Player(_) => "arriving",
+            Control::Bot => "bot",
+        },
+        connection: seat.connection().map(|connection| connection.id),
+        location: body.location,
+        yaw: body.facing.yaw,
+    }
+}
+
+fn connection_status(
+    connection: &Connection,
+    in_match: Option<MatchId>,
+    seat: Option<SeatId>,
+) -> ConnectionStatus {
     ConnectionStatus {
         id: connection.id,
         address: connection.peer,
         name: connection.name.clone(),
-        in_match: place.map(|place| place.in_match),
-        seat: place.map(|place| place.seat),
+        in_match,
+        seat,
         stage: connection.progress.stage(),
         ping_ms: connection.link.round_trip().as_millis() as u32,
         loss: (connection.link.loss() * 1000.0).round() / 1000.0,
-        bytes_in_a_second: connection.traffic.rates[0],
-        bytes_out_a_second: connection.traffic.rates[1],
-        verdict: connection.progress.verdict().map(ToString::to_string),
+        bytes_in_a_second: connection.traffic.received_a_second,
+        bytes_out_a_second: connection.traffic.sent_a_second,
+        diagnosis: connection.progress.diagnosis().map(ToString::to_string),
     }
 }

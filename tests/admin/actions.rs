@@ -1,5 +1,4 @@
-use furyd::harness::client::ClientEvent;
-use furyd::harness::wire::Value;
+use furyd::harness::{ClientEvent, Value};
 use serde_json::json;
 
 use crate::player::Player;

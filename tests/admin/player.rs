@@ -3,10 +3,10 @@
 use std::net::{SocketAddr, UdpSocket};
 use std::time::Instant;
 
-use furyd::harness::base::Moment;
-use furyd::harness::client::{Client, ClientAssets, ClientEvent, Failure, Options, State};
-use furyd::harness::profile::Profile;
-use furyd::harness::schema::Description;
+use furyd::harness::{
+    Client, ClientAssets, ClientEvent, Description, Failure, Moment, Options, Profile, State,
+    practice_game,
+};
 
 use crate::support::eventually;
 
@@ -22,7 +22,7 @@ impl Player {
         socket.connect(server).unwrap();
         socket.set_nonblocking(true).unwrap();
         let profile = Profile::embedded();
-        let assets = ClientAssets::new(profile.clone(), profile.catalog(Description::practice()));
+        let assets = ClientAssets::new(profile.clone(), profile.catalog(practice_game()));
         let options = Options { url_options: format!("{options}?Practice"), ..Options::default() };
         Self { client: Client::new(assets, options, Moment::START), socket, began: Instant::now() }
     }

@@ -1,4 +1,4 @@
-use furyd::harness::wire::{BitWriter, BunchHeader, ChannelId};
+use furyd::harness::{BitWriter, BunchHeader, ChannelId};
 use serde_json::{Value, json};
 
 use super::*;
@@ -152,11 +152,7 @@ fn an_unreadable_rest_is_placed_and_text_is_escaped() {
         network[peer].link.send(BunchHeader::on(channel), payload);
         network[peer].say("\x1b[2Jafter", false);
         let mut line = BitWriter::default();
-        furyd::harness::wire::write_text(
-            "\x1b]0;title\x07",
-            &network.assets.profile.wire,
-            &mut line,
-        );
+        furyd::harness::write_text("\x1b]0;title\x07", &network.assets.profile.wire, &mut line);
         network[peer].link.send(BunchHeader::on(ChannelId::CONTROL), line);
         network.run(seconds(0.5));
     });

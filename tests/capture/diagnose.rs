@@ -1,9 +1,9 @@
 //! Each stall gets its own verdict, and the same one from the server and from the capture.
 
-use furyd::harness::client::{Client, ClientAssets, MoveMode, Options};
-use furyd::harness::schema::Description;
-use furyd::harness::server::Event;
-use furyd::harness::wire::{BitWriter, BunchHeader, ChannelId, Value};
+use furyd::harness::{
+    BitWriter, BunchHeader, ChannelId, Client, ClientAssets, Description, Event, MoveMode, Options,
+    Value, practice_game,
+};
 
 use super::*;
 
@@ -13,7 +13,7 @@ fn expect_verdict(
     prepare: impl FnOnce(&mut Network),
     mut each_frame: impl FnMut(&mut Client, usize),
 ) {
-    let mut verdicts = Vec::new();
+    let mut diagnoses = Vec::new();
     let home = record("", 1, |network| {
         prepare(network);
         let peer = network.fresh_address();
@@ -22,14 +22,14 @@ fn expect_verdict(
             network.run(network.frame);
             each_frame(&mut network[peer], frame);
         }
-        verdicts.extend(network.events.iter().filter_map(|event| match event {
-            Event::Stalled { verdict, .. } => Some(verdict.to_string()),
+        diagnoses.extend(network.events.iter().filter_map(|event| match event {
+            Event::Stalled { diagnosis, .. } => Some(diagnosis.to_string()),
             _ => None,
         }));
     });
-    assert!(verdicts.len() == 1 && verdicts[0].contains(expected), "{verdicts:?}");
+    assert!(diagnoses.len() == 1 && diagnoses[0].contains(expected), "{diagnoses:?}");
     let report = home.ok(&["decode", "--diagnose", "0.pcapng"]);
-    assert!(report.contains(&verdicts[0]) && report.contains("; 1 stall(s)"), "{report}");
+    assert!(report.contains(&diagnoses[0]) && report.contains("; 1 stall(s)"), "{report}");
 }
 
 /// Sends a bare handle on the controller's channel, once.
@@ -47,7 +47,7 @@ fn send_handle_of(name: &str) -> impl FnMut(&mut Client, usize) {
 #[test]
 fn hanging_up_after_a_uses_line() {
     let with_another_engine = |network: &mut Network| {
-        let (mut game, profile) = (Description::practice(), network.assets.profile.clone());
+        let (mut game, profile) = (practice_game(), network.assets.profile.clone());
         game.packages[1].id = "F".repeat(40);
         network.assets = ClientAssets::new(profile.clone(), profile.catalog(game));
     };
@@ -81,7 +81,7 @@ fn spectating_after_client_restart() {
         "still sends spectator calls",
         |_| (),
         |client, _| {
-            client.call_with("ServerSetSpectatorLocation", |_| Vec::new());
+            client.call_on_controller("ServerSetSpectatorLocation", |_| Vec::new());
         },
     );
 }
@@ -92,7 +92,7 @@ fn only_dual_moves() {
         "only dual moves",
         |_| (),
         |client, frame| {
-            client.call_with("DualServerMove", |_| {
+            client.call_on_controller("DualServerMove", |_| {
                 [vec![Value::Zero; 4], vec![Value::Float(frame as f32)]].concat()
             });
         },

@@ -14,10 +14,9 @@ mod support;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use furyd::harness::base::ron_text::RonText;
-use furyd::harness::game::Sources;
 use furyd::harness::network::Network;
 use furyd::harness::recording::MemoryRecorder;
+use furyd::harness::{RonText, Sources};
 use support::Home;
 
 fn seconds(count: f32) -> Duration {

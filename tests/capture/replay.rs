@@ -1,5 +1,5 @@
+use furyd::harness::AdminCommand;
 use furyd::harness::network::LinkConditions;
-use furyd::harness::server::AdminCommand;
 
 use super::*;
 
@@ -39,7 +39,7 @@ fn a_lossy_join_that_is_cut_off_at_any_step_replays() {
             network.run(seconds(seed as f32 * 0.03));
             network.vanish(peer);
             network.run(seconds(1.0));
-            network.order(AdminCommand::Shutdown).unwrap();
+            network.command(AdminCommand::Shutdown).unwrap();
             network.run(seconds(1.0));
         });
         home.ok(&["replay", "0.pcapng"]);
@@ -62,12 +62,14 @@ fn each_match_of_a_busy_lossy_server_replays_alone() {
             network.run(seconds(4.0));
             network[peers[1]].say("hello", false);
             network.vanish(peers[0]);
-            network.order(AdminCommand::Announce { in_match: None, text: "soon".into() }).unwrap();
+            network
+                .command(AdminCommand::Announce { in_match: None, text: "soon".into() })
+                .unwrap();
             network.run(seconds(2.0));
             network.join("?SessionKey=k");
-            network.order(AdminCommand::Kick { peer: peers[3] }).unwrap();
+            network.command(AdminCommand::Kick { peer: peers[3] }).unwrap();
             network.run(seconds(5.0));
-            network.order(AdminCommand::Shutdown).unwrap();
+            network.command(AdminCommand::Shutdown).unwrap();
             network.run(seconds(1.0));
         });
         let files = ["0.pcapng", "1.pcapng", "2.pcapng"];

@@ -119,7 +119,7 @@ fn state_of_format_1_opens() {
 
 #[test]
 fn every_config_key_is_documented() {
-    let defaults = serde_json::to_value(furyd::harness::config::Config::default()).unwrap();
+    let defaults = serde_json::to_value(furyd::harness::Config::default()).unwrap();
     let tables = [&defaults, &defaults["limits"], &defaults["movement"]];
     for key in tables.iter().flat_map(|table| table.as_object().unwrap().keys()) {
         assert!(include_str!("../../docs/config.md").contains(&format!("`{key}`")), "{key}");

@@ -3,17 +3,12 @@
 use std::path::Path;
 use std::time::Duration;
 
-use furyd::harness::base::ron_text::RonText;
-use furyd::harness::fuzz;
-use furyd::harness::game::Sources;
 use furyd::harness::network::Network;
-use furyd::harness::profile::Profile;
 use furyd::harness::recording::MemoryRecorder;
-use furyd::harness::replicate::write_call;
-use furyd::harness::schema::{Description, Field};
-use furyd::harness::server::AdminCommand;
-use furyd::harness::wire::{
-    BitWriter, BunchHeader, ChannelId, Coding, Member, PACKET_ID_BITS, Value, write_ack, write_text,
+use furyd::harness::{
+    AdminCommand, BitWriter, BunchHeader, ChannelId, Coding, Description, Field, Member,
+    PACKET_ID_BITS, Profile, RonText, Sources, Value, fuzz, practice_game, write_ack, write_call,
+    write_text,
 };
 
 use crate::games::{engine, fill};
@@ -38,7 +33,7 @@ fn piece(switches: u8, bytes: &[u8]) -> Vec<u8> {
 /// One call of each function of the practice game's controller.
 fn calls() -> Vec<BitWriter> {
     let profile = Profile::embedded();
-    let class = profile.catalog(Description::practice()).class("PracticeController").unwrap();
+    let class = profile.catalog(practice_game()).class("PracticeController").unwrap();
     let argument = |parameter: &Member| match parameter.coding {
         Coding::Text => Value::Text("well met".into()),
         Coding::Vector => Value::Vector([990, 5, 30].into()),
@@ -107,7 +102,7 @@ fn the_datagram_seeds_meet_a_server_with_two_players() {
 
 #[test]
 fn the_line_seeds_are_welcomed_or_refused() {
-    let haves = Description::practice().packages.into_iter();
+    let haves = practice_game().packages.into_iter();
     let haves: String = haves.map(|it| format!("HAVE VERSIONID={} GEN=1\n", it.id)).collect();
     for (server, options, answer) in [
         ('0', "?Practice?Name=Wren?Team=1?Map=Practice_Yard", "WELCOME"),
@@ -145,7 +140,7 @@ fn the_package_seeds_are_sound() {
 #[test]
 fn the_recorded_seeds_decode_and_replay() {
     let tenths = |count: u64| Duration::from_millis(100 * count);
-    for game in [None, Some(Description::practice())] {
+    for game in [None, Some(practice_game())] {
         let config = r#"(map: "Practice_Duel", mode: "PracticeGame", tick_rate: 10)"#;
         let config = RonText::new("config", config).parse().unwrap();
         let mut network = Network::new(Sources { config, game, ..Sources::default() }, 1).unwrap();
@@ -154,7 +149,7 @@ fn the_recorded_seeds_decode_and_replay() {
         network.run(tenths(9));
         network[peer].say("well met", false);
         network.run(tenths(1));
-        network.order(AdminCommand::Shutdown).unwrap();
+        network.command(AdminCommand::Shutdown).unwrap();
         network.run(tenths(2));
         let seed = recorder.take_files().pop_last().unwrap().1;
         let (text, agrees) = fuzz::captures(kept("captures", &seed)).unwrap();

@@ -1,9 +1,8 @@
 //! Handles, types and defaults of sound packages.
 
-use furyd::harness::base::ron_text::{RonText, to_text};
-use furyd::harness::profile::Profile;
-use furyd::harness::schema::{Description, Field, Literal};
-use furyd::harness::wire::{Coding, ObjectIndex};
+use furyd::harness::{
+    Coding, Description, Field, Literal, ObjectIndex, Profile, RonText, practice_game, to_text,
+};
 
 use crate::games::*;
 use crate::writer::*;
@@ -156,7 +155,7 @@ fn the_nearest_default_wins_even_if_it_is_false() {
 
 #[test]
 fn a_description_comes_back_from_ron_as_it_was() {
-    for game in [with_defaults(), Description::practice()] {
+    for game in [with_defaults(), practice_game()] {
         let loaded: Description = RonText::new("game.ron", to_text(&game, 4)).parse().unwrap();
         assert_eq!(loaded, game);
     }

@@ -1,7 +1,6 @@
 //! `inspect`, `import`, `fields`, `checksums` and `--game`, through the binary.
 
-use furyd::harness::base::ron_text::RonText;
-use furyd::harness::schema::Description;
+use furyd::harness::{Description, RonText};
 use serde_json::{Value, json};
 
 use crate::games::*;

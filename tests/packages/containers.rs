@@ -1,7 +1,6 @@
 //! Versions, summaries and compression.
 
-use furyd::harness::package::{Fault, Package};
-use furyd::harness::schema::Description;
+use furyd::harness::{Description, Fault, Package};
 
 use crate::games::*;
 use crate::writer::*;

@@ -1,7 +1,6 @@
 //! A damaged object is named, and costs no more than it must.
 
-use furyd::harness::package::Fault;
-use furyd::harness::schema::{Literal, SchemaError};
+use furyd::harness::{Fault, Literal, SchemaError};
 
 use crate::games::*;
 use crate::writer::*;

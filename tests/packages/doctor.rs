@@ -1,7 +1,6 @@
 //! `furyd doctor`, through the binary.
 
-use furyd::harness::profile::Profile;
-use furyd::harness::schema::{FieldEntry, Type, Variable};
+use furyd::harness::{FieldEntry, Profile, Type, Variable};
 
 use crate::commands::assert_has;
 use crate::install::{Install, ROOT, SCRIPTS, model};

@@ -1,6 +1,6 @@
 //! Where version 407 may differ from what is expected of it.
 
-use furyd::harness::package::Fault;
+use furyd::harness::Fault;
 
 use crate::games::*;
 use crate::writer::*;

@@ -1,8 +1,6 @@
 //! The packages that the tests start from, and short ways to read them.
 
-use furyd::harness::package::{Fault, Package, PackageError};
-use furyd::harness::profile::Profile;
-use furyd::harness::schema::{Description, SchemaError};
+use furyd::harness::{Description, Fault, Package, PackageError, Profile, SchemaError};
 
 use crate::writer::*;
 

@@ -1,8 +1,9 @@
 //! The practice game written out as an install, under the map and mode names that are the defaults.
 
-use furyd::harness::base::ron_text::{RonText, to_text};
-use furyd::harness::base::text::leaf;
-use furyd::harness::schema::{Description, Direction, FieldEntry, Literal, Type, Variable};
+use furyd::harness::{
+    Description, Direction, FieldEntry, Literal, RonText, Type, Variable, leaf, practice_game,
+    to_text,
+};
 
 use crate::support::Home;
 use crate::writer::*;
@@ -13,7 +14,7 @@ pub const SCRIPTS: &str = "Games/Fury/GOGame/ScriptFinalRelease";
 pub struct Install(Vec<Writer>);
 
 pub fn model() -> Description {
-    let text = to_text(&Description::practice(), 0)
+    let text = to_text(&practice_game(), 0)
         .replace("Practice_Duel", "EL1_Mortem")
         .replace("PracticePawn.Outfit", "PracticePawn.Clothing")
         .replace("PracticeGame", "GOCombatGameEL1");

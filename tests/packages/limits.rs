@@ -1,9 +1,6 @@
 //! Files that lie, stop short, or ask for far more than their size.
 
-use furyd::harness::fuzz;
-use furyd::harness::package::Fault;
-use furyd::harness::profile::Profile;
-use furyd::harness::schema::{Field as NetField, SchemaError};
+use furyd::harness::{Fault, Field as NetField, Profile, SchemaError, fuzz};
 
 use crate::games::*;
 use crate::writer::*;

@@ -1,8 +1,6 @@
 //! Player starts and path nodes.
 
-use furyd::harness::package::Fault;
-use furyd::harness::profile::Profile;
-use furyd::harness::schema::{Description, MapEntry, Marker};
+use furyd::harness::{Description, Fault, MapEntry, Marker, Profile};
 
 use crate::games::*;
 use crate::writer::*;

@@ -67,5 +67,5 @@ fn a_client_at_the_retail_frame_rate_plays_on_the_slowest_link() {
     net[peer].say(&"long ".repeat(90), false);
     net.wait(5.0);
     assert_eq!(net.chat(peer).len(), 1);
-    assert!(net[peer].link.loss() < 0.01 && net.endings(peer).is_empty());
+    assert!(net[peer].link.loss() < 0.01 && net.disconnects(peer).is_empty());
 }

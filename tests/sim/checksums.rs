@@ -30,7 +30,7 @@ fn record_counts_each_distinct_value_and_lets_everyone_in() {
     for files in [RETAIL, TAMPERED, RETAIL] {
         report(&mut net, &files);
     }
-    let seen = net.server.memory().checksums.files["Engine.u"].iter();
+    let seen = net.server.persistent_state().checksums.files["Engine.u"].iter();
     assert_eq!(
         seen.map(|it| (it.checksum, it.count)).collect::<Vec<_>>(),
         [(RETAIL[1].1, 2), (5, 1)]

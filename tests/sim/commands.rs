@@ -1,17 +1,17 @@
 //! What the host can tell a running server.
 
-use furyd::harness::server::{CommandError, Reply};
+use furyd::harness::{CommandError, Reply};
 
 use crate::support::*;
 
-fn order(net: &mut Network, text: &str) -> Result<Reply, CommandError> {
-    let reply = net.order(ron(text));
+fn command(net: &mut Network, text: &str) -> Result<Reply, CommandError> {
+    let reply = net.command(ron(text));
     net.wait(0.3);
     reply
 }
 
 fn reserve(net: &mut Network, party: &str) -> Result<Reply, CommandError> {
-    order(net, &format!("Reserve(party: [{party}], placement: (), standing: false)"))
+    command(net, &format!("Reserve(party: [{party}], placement: (), standing: false)"))
 }
 
 #[test]
@@ -30,7 +30,10 @@ fn a_party_is_seated_in_one_match_or_not_at_all() {
         assert_eq!((net.seats().len(), net.server.status().matches.len()), (1, 1), "{party}");
     }
     let seats = reserve(&mut net, r#"(session_key: "a"), (session_key: "b", spawn_point: 0)"#);
-    assert_eq!(seats.unwrap().iter().map(|it| it.in_match.0).collect::<Vec<_>>(), [2, 2]);
+    assert_eq!(
+        seats.unwrap().seats.iter().map(|it| it.place.in_match.0).collect::<Vec<_>>(),
+        [2, 2]
+    );
     assert_ne!(net.seats()[1].location, net.seats()[2].location);
     assert!(matches!(reserve(&mut net, r#"(session_key: "b")"#), Err(CommandError::Conflict(_))));
 }
@@ -40,23 +43,26 @@ fn a_kick_tells_the_player_and_leaves_no_seat_to_return_to() {
     let mut net = host("");
     let (watcher, peer) = (net.stander(""), net.stander(""));
     let kick = format!("Kick(peer: \"{peer}\")");
-    order(&mut net, &kick).unwrap();
+    command(&mut net, &kick).unwrap();
     assert_eq!(net.told(peer), "KICKED by the host");
     assert_eq!((net.seats().len(), net[watcher].world.actors.len()), (1, 4));
-    assert!(matches!(order(&mut net, &kick), Err(CommandError::NotFound(_))));
+    assert!(matches!(command(&mut net, &kick), Err(CommandError::NotFound(_))));
 }
 
 #[test]
 fn a_ban_holds_for_the_whole_address_until_it_is_lifted() {
     let mut net = host("");
     let (other, peer) = (net.stander(""), net.stander(""));
-    order(&mut net, &format!("Ban(address: \"::ffff:{}\")", peer.ip())).unwrap();
+    command(&mut net, &format!("Ban(address: \"::ffff:{}\")", peer.ip())).unwrap();
     let again = (peer.ip(), 9).into();
     net.join_from(again, Options::default());
     net.wait(1.0);
     assert_eq!([net.told(peer), net.told(again)], ["BANNED by the host"; 2]);
-    assert!(net.endings(other).is_empty() && net.server.memory().bans.contains(&peer.ip()));
-    net.order(AdminCommand::Unban { address: peer.ip() }).unwrap();
+    assert!(
+        net.disconnects(other).is_empty()
+            && net.server.persistent_state().bans.contains(&peer.ip())
+    );
+    net.command(AdminCommand::Unban { address: peer.ip() }).unwrap();
     net.join_from(again, Options::default());
     net.until_walking(again);
 }
@@ -67,7 +73,7 @@ fn a_field_can_be_set_on_a_live_actor() {
     let peers = [net.stander("?Name=Wren"), net.stander("")];
     let set = |net: &mut Network, field: &str, value: &str| {
         let target = "in_match: 1, target: (actor: Pawn, seat: 1)";
-        order(net, &format!("Set({target}, field: {field:?}, value: {value})"))
+        command(net, &format!("Set({target}, field: {field:?}, value: {value})"))
     };
     set(&mut net, "weapon", r#""UAR""#).unwrap();
     assert_eq!(peers.map(|it| number(pawn(&net, it, "Wren").unwrap(), "Weapon")), [Some(1.0); 2]);
@@ -87,7 +93,7 @@ fn a_call_goes_to_the_one_player_and_only_towards_the_client() {
     peers.into_iter().for_each(|peer| drop(net.calls(peer)));
     let call = |net: &mut Network, function: &str, arguments: &str| {
         let target = "in_match: 1, target: (actor: Controller, seat: 1)";
-        order(net, &format!("Call({target}, function: {function:?}, arguments: [{arguments}])"))
+        command(net, &format!("Call({target}, function: {function:?}, arguments: [{arguments}])"))
     };
     call(&mut net, "ClientRestart", r#""pawn""#).unwrap();
     assert!(call(&mut net, "ServerSay", "").is_err());
@@ -100,14 +106,14 @@ fn a_call_goes_to_the_one_player_and_only_towards_the_client() {
 fn bots_come_and_go_by_order_but_a_reservation_from_the_config_stays() {
     let mut net = host(r#"seats: 2, reservations: [(session_key: "k")]"#);
     net.walker("?SessionKey=k");
-    order(&mut net, "AddBot(in_match: 1)").unwrap();
-    assert!(matches!(order(&mut net, "AddBot(in_match: 1)"), Err(CommandError::Conflict(_))));
-    assert!(matches!(order(&mut net, "AddBot(in_match: 9)"), Err(CommandError::NotFound(_))));
-    order(&mut net, "Release(in_match: 1, seat: 2)").unwrap();
+    command(&mut net, "AddBot(in_match: 1)").unwrap();
+    assert!(matches!(command(&mut net, "AddBot(in_match: 1)"), Err(CommandError::Conflict(_))));
+    assert!(matches!(command(&mut net, "AddBot(in_match: 9)"), Err(CommandError::NotFound(_))));
+    command(&mut net, "Release(in_match: 1, seat: 2)").unwrap();
     assert_eq!(net.seats().len(), 1);
-    order(&mut net, "Release(in_match: 1, seat: 1)").unwrap();
+    command(&mut net, "Release(in_match: 1, seat: 1)").unwrap();
     assert!(matches!(
-        order(&mut net, "Release(in_match: 1, seat: 1)"),
+        command(&mut net, "Release(in_match: 1, seat: 1)"),
         Err(CommandError::Conflict(_))
     ));
 }
@@ -116,8 +122,8 @@ fn bots_come_and_go_by_order_but_a_reservation_from_the_config_stays() {
 fn an_announcement_and_a_shutdown_reach_every_match() {
     let mut net = host("seats: 1");
     let peers = [net.mute(""), net.mute("")];
-    order(&mut net, r#"Announce(text: "closing")"#).unwrap();
-    order(&mut net, "Shutdown").unwrap();
+    command(&mut net, r#"Announce(text: "closing")"#).unwrap();
+    command(&mut net, "Shutdown").unwrap();
     for peer in peers {
         assert_eq!(net.chat(peer), [": closing"]);
         assert_eq!(net.told(peer), "the server is shutting down");

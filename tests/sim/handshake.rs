@@ -1,7 +1,6 @@
 //! From HELLO to a walking pawn, and each way of being turned down.
 
-use furyd::harness::schema::Description;
-use furyd::harness::server::Stage;
+use furyd::harness::{Description, Stage, practice_game};
 
 use crate::support::*;
 
@@ -127,14 +126,14 @@ fn without_game_files_a_retail_client_gets_as_far_as_join() {
     client.say(&mut net, r"CRC File=..\GOGame\ScriptFinalRelease\Rare.u Checksum=-7");
     client.say(&mut net, "JOIN");
     assert!(matches!(net.events.last(), Some(Event::NeedsGame { .. })));
-    assert_eq!(net.server.memory().checksums.known("Rare.u"), Some(-7));
+    assert_eq!(net.server.persistent_state().checksums.known("Rare.u"), Some(-7));
     assert!(net.seats().is_empty());
 }
 
 #[test]
 fn a_server_with_game_files_turns_practice_clients_down() {
     let config = ron(r#"(map: "Practice_Duel", mode: "PracticeGame")"#);
-    let sources = Sources { config, game: Some(Description::practice()), ..Sources::default() };
+    let sources = Sources { config, game: Some(practice_game()), ..Sources::default() };
     let mut net = Network::new(sources, 1).unwrap();
     assert_eq!(net.refusal("?Practice"), DisconnectReason::NotPractice.to_string());
     net.walker("");

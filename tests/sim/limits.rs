@@ -4,19 +4,19 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use fastrand::Rng;
+
 use furyd::harness::audit::{BudgetAudit, disagreement};
-use furyd::harness::link::LinkError;
 
 use crate::support::*;
 
 /// How a client that `act`s is ended, while a bystander plays on.
-fn ending_of(limits: &str, act: impl Fn(&mut Network, SocketAddr)) -> Vec<DisconnectReason> {
+fn disconnects_of(limits: &str, act: impl Fn(&mut Network, SocketAddr)) -> Vec<DisconnectReason> {
     let mut net = host(&format!("limits: ({limits})"));
     let (bystander, peer) = (net.walker(""), net.walker(""));
     act(&mut net, peer);
     net.wait(1.0);
     assert!(net[bystander].movement.newest - net[bystander].movement.acked.unwrap() < 0.1);
-    net.endings(peer)
+    net.disconnects(peer)
 }
 
 fn early(channel: u16, sequence: u16) -> Vec<u8> {
@@ -106,7 +106,7 @@ fn a_flood_of_hellos_locks_nobody_out() {
         }
         net.wait(0.001);
     }
-    assert!(net[newcomer].is_walking() && net.endings(player).is_empty());
+    assert!(net[newcomer].is_walking() && net.disconnects(player).is_empty());
     assert_eq!((net.server.status().handshakes, net.seats().len()), (100, 2));
     net.wait(36.0);
     assert_eq!(net.server.status().handshakes, 0);
@@ -118,7 +118,7 @@ fn a_stranger_can_make_the_server_hold_only_a_few_bunches() {
     let peer = net.fresh_address();
     net.inject(peer, &line_datagram(0, 1, HELLO));
     (10..30).for_each(|sequence| net.inject(peer, &early(0, sequence)));
-    assert_eq!(net.endings(peer), [DisconnectReason::Link(LinkError::TooManyEarly)]);
+    assert_eq!(net.disconnects(peer), [DisconnectReason::TooManyEarly]);
 }
 
 #[test]
@@ -146,32 +146,32 @@ fn each_handshake_step_has_its_time() {
 #[test]
 fn too_many_datagrams() {
     let flood = |net: &mut Network, peer| (0..5000).for_each(|_| net.inject(peer, &[0, 0x40]));
-    assert_eq!(ending_of("", flood), [DisconnectReason::Limit("datagrams a second")]);
+    assert_eq!(disconnects_of("", flood), [DisconnectReason::Limit("datagrams a second")]);
 }
 
 #[test]
 fn too_many_early_bunches() {
     let flood = |net: &mut Network, peer| (2..300).for_each(|it| net.inject(peer, &early(3, it)));
-    assert_eq!(ending_of("", flood), [DisconnectReason::Link(LinkError::TooManyEarly)]);
+    assert_eq!(disconnects_of("", flood), [DisconnectReason::TooManyEarly]);
 }
 
 #[test]
 fn too_many_unacked_bunches() {
-    let endings = ending_of("unacked_bunches: 20", |net, peer| {
+    let disconnects = disconnects_of("unacked_bunches: 20", |net, peer| {
         net.vanish(peer);
         for _ in 0..25 {
-            net.order(AdminCommand::Announce { in_match: None, text: "news".into() }).unwrap();
+            net.command(AdminCommand::Announce { in_match: None, text: "news".into() }).unwrap();
             net.wait(0.1);
         }
     });
-    assert_eq!(endings, [DisconnectReason::Link(LinkError::TooManyUnacked)]);
+    assert_eq!(disconnects, [DisconnectReason::TooManyUnacked]);
 }
 
 #[test]
 fn too_long_a_string() {
     let ramble = |net: &mut Network, peer| assert!(net[peer].say(&"x".repeat(101), false));
     assert_eq!(
-        ending_of("string_length: 100", ramble),
+        disconnects_of("string_length: 100", ramble),
         [DisconnectReason::Limit("letters in a string")]
     );
 }
@@ -184,7 +184,7 @@ fn too_many_lines_or_checksums() {
         (0..20).for_each(|number| client.say(&mut net, &format!("{verb}{number}")));
         assert_eq!(client.last(), format!("FAILURE LIMIT: too many {due}"));
     }
-    assert_eq!(net.server.memory().checksums.files["A.u"].len(), 4);
+    assert_eq!(net.server.persistent_state().checksums.files["A.u"].len(), 4);
 }
 
 #[test]
@@ -199,7 +199,7 @@ fn wrong_keys_are_throttled_by_address_for_a_while() {
     let guesses =
         [(1, "a"), (2, "b"), (3, "c"), (4, "k")].map(|(at, key)| attempt(&mut net, at, key));
     assert_eq!(net.told(guesses[2]), "WRONGSID");
-    assert_eq!(net.endings(guesses[3]), [DisconnectReason::Throttled]);
+    assert_eq!(net.disconnects(guesses[3]), [DisconnectReason::Throttled]);
     net.walker("?SessionKey=k");
     net.wait(25.0);
     let patient = attempt(&mut net, 5, "k");
@@ -214,7 +214,7 @@ fn a_client_cannot_open_write_or_call_what_is_not_its_own() {
     write.bits(999, 32);
     let mut say = handle_of(&net, peer, CONTROLLER, "ServerSay");
     say.bit(true);
-    furyd::harness::wire::write_text("forged", &fury(), &mut say);
+    furyd::harness::write_text("forged", &fury(), &mut say);
     let restart = handle_of(&net, peer, CONTROLLER, "ClientRestart");
     net[peer].link.send(BunchHeader { open: true, ..BunchHeader::on(ChannelId(40)) }, say.clone());
     let others_pawn = 6;

@@ -26,7 +26,7 @@ fn a_walk_in_takes_the_oldest_free_seat_in_a_match_that_is_not_over() {
     let late = net.walker("?Name=Late");
     assert_eq!((net.seat("Late").in_match, net.phase()), (1, "live"));
     net.quit(late);
-    net.order(AdminCommand::End { in_match: FIRST }).unwrap();
+    net.command(AdminCommand::End { in_match: FIRST }).unwrap();
     net.walker("?Name=Later");
     assert_eq!(net.seat("Later").in_match, 2);
 }

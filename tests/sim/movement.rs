@@ -19,7 +19,7 @@ fn travel(velocity: [f32; 3], seconds: u32, config: &str) -> u64 {
 
 fn send_move(net: &mut Network, peer: SocketAddr, stamp: f32, x: i32) {
     let arguments = vec![Value::Float(stamp), Value::Zero, Value::Vector(IVec3::new(x, 0, 30))];
-    assert!(net[peer].call_with("ServerMove", |_| arguments));
+    assert!(net[peer].call_on_controller("ServerMove", |_| arguments));
     net.wait(0.1);
 }
 

@@ -1,11 +1,11 @@
 //! Each change of phase, and each time-out that leads to one.
 
-use furyd::harness::game::MatchEvent;
+use furyd::harness::MatchEvent;
 
 use crate::support::*;
 
 fn reserve(net: &mut Network) {
-    net.order(ron(
+    net.command(ron(
         r#"Reserve(party: [(name: "Late", session_key: "k")], placement: (), standing: false)"#,
     ))
     .unwrap();
@@ -72,7 +72,7 @@ fn a_call_that_the_profile_names_replaces_the_first_move_as_loaded() {
     let peer = net.walker("");
     net.wait(5.0);
     assert_eq!(net.phase(), "waiting");
-    net[peer].call_with("ServerShortTimeout", |_| vec![]);
+    net[peer].call_on_controller("ServerShortTimeout", |_| vec![]);
     net.wait(0.2);
     assert_eq!(net.phase(), "countdown");
 }
@@ -83,7 +83,7 @@ fn an_unclaimed_reservation_is_released_and_the_match_goes_on() {
     reserve(&mut net);
     let (watcher, _) = (net.walker(""), net.walker(""));
     turns(&mut net, "waiting", 9.7, "countdown");
-    let released = Event::Match { id: FIRST, news: MatchEvent::Released { name: "Late".into() } };
+    let released = Event::Match { id: FIRST, event: MatchEvent::Released { name: "Late".into() } };
     assert!(net.events.contains(&released) && pawn(&net, watcher, "Late").is_none());
     assert_eq!(net.refusal("?SessionKey=k"), "WRONGSID");
 }
@@ -122,10 +122,10 @@ fn the_combat_state_is_set_while_the_match_is_live() {
     let mut net = host("");
     let peer = net.walker("?Name=Wren");
     let mut stances = vec![number(info(&net, peer, "Wren"), "Stance")];
-    net.order(AdminCommand::Start { in_match: FIRST }).unwrap();
+    net.command(AdminCommand::Start { in_match: FIRST }).unwrap();
     net.walker("?Name=Late");
     stances.extend(["Wren", "Late"].map(|name| number(info(&net, peer, name), "Stance")));
-    net.order(AdminCommand::End { in_match: FIRST }).unwrap();
+    net.command(AdminCommand::End { in_match: FIRST }).unwrap();
     net.wait(0.2);
     stances.push(number(info(&net, peer, "Wren"), "Stance"));
     assert_eq!(stances, [None, Some(1.0), Some(1.0), Some(0.0)]);

@@ -4,9 +4,10 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use furyd::harness::audit::disagreement;
-use furyd::harness::profile::{Profile, ProfileChanges};
-use furyd::harness::replicate::{Opening, read_body, read_handle};
-use furyd::harness::wire::{ArrayPresence, NoneReference, ObjectIndex, Reference};
+use furyd::harness::{
+    ArrayPresence, NoneReference, ObjectIndex, Opening, Profile, ProfileChanges, Reference,
+    read_body, read_handle,
+};
 
 use crate::support::*;
 
@@ -28,12 +29,13 @@ fn overhear(net: &mut Network) -> (SocketAddr, Vec<Sent>) {
     });
     let peer = net.walker("?Name=Wren");
     net.wait(5.0);
-    let (rules, seen) = (net.server.rules(), seen.take());
-    let wire = &rules.profile.wire;
+    let (settings, seen) = (net.server.settings(), seen.take());
+    let wire = &settings.profile.wire;
     let bunches = seen.iter().flat_map(|it| Datagram::parse(it, wire).unwrap().bunches());
     let sent = bunches.filter(|it| it.header.channel.0 > 0).map(|mut bunch| {
         let (channel, bits, mut fields) = (bunch.header.channel.0, &mut bunch.payload, Vec::new());
-        let opening = bunch.header.open.then(|| Opening::read(bits, Some(&rules.packages), wire));
+        let opening =
+            bunch.header.open.then(|| Opening::read(bits, Some(&settings.packages), wire));
         while !bits.is_empty() {
             let (handle, field) = read_handle(&actor(net, peer, channel).class, bits).unwrap();
             read_body(field, bits, wire, &mut Vec::new()).unwrap();
@@ -68,8 +70,9 @@ fn minimal_sends_only_what_the_retail_client_is_known_to_take() {
 #[test]
 fn in_each_bunch_confirmed_values_go_first_and_a_rotator_last() {
     let (_, sent) = overhear(&mut host("bots: 1"));
-    let rules = &Profile::embedded().fields;
-    let is_confirmed = |name| rules.iter().any(|it| it.confirmed && it.name.as_ref() == Some(name));
+    let settings = &Profile::embedded().fields;
+    let is_confirmed =
+        |name| settings.iter().any(|it| it.confirmed && it.name.as_ref() == Some(name));
     assert!(names(&sent).contains(&"Rotation"));
     for Sent { fields, .. } in &sent {
         let ranks = fields.iter().map(|(_, name)| (!is_confirmed(name), name == "Rotation"));

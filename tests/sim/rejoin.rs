@@ -35,7 +35,7 @@ fn after_the_grace_period_the_seat_is_gone() {
     net.vanish(peer);
     net.wait(49.5);
     assert_eq!(
-        (net.endings(peer), net[watcher].world.actors.len()),
+        (net.disconnects(peer), net[watcher].world.actors.len()),
         (vec![DisconnectReason::Silent], 6)
     );
     net.wait(1.0);
@@ -59,7 +59,7 @@ fn a_walk_in_gets_its_seat_back_from_a_silent_connection() {
     net.vanish(peer);
     net.wait(1.1);
     stand_at(&mut net, next_port(peer), "?Name=Wren");
-    assert_eq!((net.seats().len(), net.endings(peer)), (1, vec![DisconnectReason::TakenOver]));
+    assert_eq!((net.seats().len(), net.disconnects(peer)), (1, vec![DisconnectReason::TakenOver]));
 }
 
 #[test]
@@ -69,7 +69,7 @@ fn neither_a_live_nor_a_loading_namesake_is_displaced() {
         let first = net.start(Options { load_time, ..options("?Name=Wren", MoveMode::Standing) });
         net.wait(3.0);
         stand_at(&mut net, next_port(first), "?Name=Wren");
-        assert_eq!((net.seats().len(), net.endings(first)), (2, vec![]));
+        assert_eq!((net.seats().len(), net.disconnects(first)), (2, vec![]));
     }
 }
 
@@ -95,7 +95,10 @@ fn a_client_that_restarts_on_the_same_port_is_back_within_two_seconds() {
         net.wait(packets * 0.004);
         net.join_from(peer, options("?Name=Wren", MoveMode::Standing));
         assert!(net.run_until(secs(2.0), |net| net[peer].is_walking()), "after {packets} packets");
-        assert_eq!((net.endings(peer), net.seats().len()), (vec![DisconnectReason::Restarted], 2));
+        assert_eq!(
+            (net.disconnects(peer), net.seats().len()),
+            (vec![DisconnectReason::Restarted], 2)
+        );
     }
 }
 
@@ -107,7 +110,7 @@ fn a_late_hello_leaves_a_live_connection_alone() {
         net.inject(peer, &line_datagram(0, 1, HELLO));
         net.wait(0.5);
     }
-    assert_eq!((net.endings(peer), net.server.counters().joins), (vec![], 1));
+    assert_eq!((net.disconnects(peer), net.server.counters().joins), (vec![], 1));
     assert!(net[peer].movement.acked.unwrap() > 5.0);
 }
 
@@ -119,5 +122,5 @@ fn a_resent_hello_stays_in_its_connection() {
         net.inject(peer, &line_datagram(id, 1, HELLO));
         net.wait(1.5);
     }
-    assert_eq!(net.events, [Event::Connected { peer }]);
+    assert_eq!(net.events, [Event::Connection(ConnectionEvent::Opened { peer })]);
 }

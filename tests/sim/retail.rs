@@ -1,7 +1,6 @@
 //! The datagrams and numbers that were published from the retail client.
 
-use furyd::harness::handshake::read_lines;
-use furyd::harness::wire::{Coding, ObjectIndex, Record, Reference, write_ack};
+use furyd::harness::{Coding, ObjectIndex, Record, Reference, read_lines, write_ack};
 
 use crate::support::*;
 

@@ -18,6 +18,11 @@ fn the_invariants_hold_across_both_wraps() {
 }
 
 #[test]
+fn every_client_converges_on_what_it_may_see_of_a_random_world_under_40_percent_loss() {
+    (0..24).try_for_each(furyd::harness::random_world::run_seed).unwrap();
+}
+
+#[test]
 fn one_seed_always_gives_the_same_bytes() {
     let run = |seed| {
         let mut net = Network::new(ron("(config: (bots: 2))"), seed).unwrap();

@@ -1,27 +1,27 @@
-//! Each way of getting stuck gets its own verdict, once.
+//! Each way of getting stuck gets its own diagnosis, once.
 
-use furyd::harness::server::Diagnosis;
+use furyd::harness::Diagnosis;
 
 use crate::support::*;
 
 const CLASS: &str = "GOGame.PracticeController";
 
-fn verdicts(net: &Network) -> Vec<Diagnosis> {
-    let verdicts = net.events.iter().filter_map(|event| match event {
-        Event::Stalled { verdict, .. } => Some(verdict.clone()),
+fn diagnoses(net: &Network) -> Vec<Diagnosis> {
+    let diagnoses = net.events.iter().filter_map(|event| match event {
+        Event::Connection(ConnectionEvent::Diagnosed { diagnosis, .. }) => Some(diagnosis.clone()),
         _ => None,
     });
-    verdicts.collect()
+    diagnoses.collect()
 }
 
-/// The verdicts on a client that `act`s twice and otherwise plays well.
+/// The diagnoses of a client that `act`s twice and otherwise plays well.
 fn after(sources: &str, act: impl Fn(&mut Network, SocketAddr)) -> Vec<Diagnosis> {
     let mut net = host_with(sources);
     let peer = net.walker("");
     (0..2).for_each(|_| act(&mut net, peer));
     net.wait(30.0);
-    assert_eq!(net.endings(peer), []);
-    verdicts(&net)
+    assert_eq!(net.disconnects(peer), []);
+    diagnoses(&net)
 }
 
 #[test]
@@ -35,7 +35,7 @@ fn hanging_up_after_uses_names_the_package() {
     let mut client = LineClient::login(&mut net, "?Practice");
     client.say(&mut net, &format!("HAVE VERSIONID={:040} GEN=1", 1));
     net.wait(200.0);
-    assert_eq!(verdicts(&net), [Diagnosis::HungUpOnUses { package: "Engine".into() }]);
+    assert_eq!(diagnoses(&net), [Diagnosis::HungUpOnUses { package: "Engine".into() }]);
 }
 
 #[test]
@@ -44,7 +44,7 @@ fn leaving_while_loading() {
     let peer = net.start(Options { load_time: secs(60.0), ..Options::default() });
     net.wait(10.0);
     net.quit(peer);
-    assert_eq!(verdicts(&net), [Diagnosis::NeverJoined]);
+    assert_eq!(diagnoses(&net), [Diagnosis::NeverJoined]);
 }
 
 #[test]
@@ -52,7 +52,7 @@ fn join_but_no_call() {
     let mut net = host("");
     net.mute("");
     net.wait(60.0);
-    assert_eq!(verdicts(&net), [Diagnosis::NoControllerCall]);
+    assert_eq!(diagnoses(&net), [Diagnosis::NoControllerCall]);
 }
 
 #[test]
@@ -60,10 +60,10 @@ fn spectator_calls_after_client_restart() {
     let mut net = host("");
     let peer = net.mute("");
     for _ in 0..60 {
-        net[peer].call_with("ServerSetSpectatorLocation", |_| vec![]);
+        net[peer].call_on_controller("ServerSetSpectatorLocation", |_| vec![]);
         net.wait(0.5);
     }
-    assert_eq!(verdicts(&net), [Diagnosis::StillSpectating]);
+    assert_eq!(diagnoses(&net), [Diagnosis::StillSpectating]);
     assert_eq!(net.server.counters().calls_unhandled["ServerSetSpectatorLocation"], 60);
 }
 
@@ -71,12 +71,12 @@ fn spectator_calls_after_client_restart() {
 fn a_call_but_no_moves_until_they_come() {
     let mut net = host("");
     let peer = net.mute("");
-    net[peer].call_with("ServerShortTimeout", |_| vec![]);
+    net[peer].call_on_controller("ServerShortTimeout", |_| vec![]);
     net.wait(30.0);
-    assert_eq!(verdicts(&net), [Diagnosis::NoMoves]);
+    assert_eq!(diagnoses(&net), [Diagnosis::NoMoves]);
     net[peer].movement.mode = MoveMode::Standing;
     net.until_walking(peer);
-    assert_eq!(net.server.status().connections[0].verdict, None);
+    assert_eq!(net.server.status().connections[0].diagnosis, None);
 }
 
 #[test]
@@ -84,19 +84,20 @@ fn only_dual_moves() {
     let mut net = host_with(r#"profile: (off: ["ClientAckGoodMove"])"#);
     net.join("");
     net.wait(30.0);
-    assert_eq!(verdicts(&net), [Diagnosis::OnlyDualMoves]);
+    assert_eq!(diagnoses(&net), [Diagnosis::OnlyDualMoves]);
 }
 
 #[test]
 fn closing_an_actor_channel_names_the_class() {
     let close = BunchHeader { close: true, ..BunchHeader::on(ChannelId(INFO)) };
-    let given = after("", |net, peer| net[peer].link.send(close, BitWriter::default()));
+    let given = after("", |net, peer| _ = net[peer].link.send(close, BitWriter::default()));
     assert_eq!(given, [Diagnosis::ClosedChannel { class: "GOGame.PracticeInfo".into() }]);
 }
 
 #[test]
 fn a_server_to_client_handle() {
-    let given = after("", |net, peer| assert!(net[peer].call_with("ClientRestart", |_| vec![])));
+    let given =
+        after("", |net, peer| assert!(net[peer].call_on_controller("ClientRestart", |_| vec![])));
     let what = "the server-to-client function ClientRestart".into();
     assert_eq!(given, [Diagnosis::WrongHandle { class: CLASS.into(), handle: 10, what }]);
 }

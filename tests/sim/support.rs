@@ -3,16 +3,13 @@
 pub use std::net::SocketAddr;
 pub use std::time::Duration;
 
-use furyd::harness::base::ron_text::RonText;
-pub use furyd::harness::base::{IVec3, Moment, Vec3, whole_units};
-pub use furyd::harness::client::{ClientActor, ClientEvent, Failure, MoveMode, Options, State};
-pub use furyd::harness::game::{MatchId, Sources};
-use furyd::harness::handshake::{read_lines, send_line};
-use furyd::harness::link::{Link, PacketBuffer, PacketWriter};
 pub use furyd::harness::network::{Direction, LinkConditions, Network, Observation};
-use furyd::harness::profile::Profile;
-pub use furyd::harness::server::{AdminCommand, DisconnectReason, Event};
-pub use furyd::harness::wire::{BitWriter, BunchHeader, ChannelId, Datagram, Value, WireFormat};
+pub use furyd::harness::{
+    AdminCommand, BitWriter, BunchHeader, ChannelId, ClientActor, ClientEvent, ConnectionEvent,
+    Datagram, DisconnectReason, Event, Failure, IVec3, MatchId, Moment, MoveMode, Options, Sources,
+    State, Value, Vec3, WireFormat, whole_units,
+};
+use furyd::harness::{Link, PacketBuffer, PacketWriter, Profile, RonText, read_lines, send_line};
 
 pub const HELLO: &str = "HELLO P=1 REVISION=0 MINVER=2327 VER=2797";
 pub const FIRST: MatchId = MatchId(1);
@@ -121,12 +118,14 @@ pub trait NetworkExt {
         self.wait(0.1);
     }
 
-    fn endings(&mut self, peer: SocketAddr) -> Vec<DisconnectReason> {
-        let ending = |event: &Event| match event {
-            Event::Ended { who, ending, .. } if who.peer == peer => Some(ending.clone()),
+    fn disconnects(&mut self, peer: SocketAddr) -> Vec<DisconnectReason> {
+        let reason = |event: &Event| match event {
+            Event::Connection(ConnectionEvent::Closed { who, reason }) if who.peer == peer => {
+                Some(reason.clone())
+            }
             _ => None,
         };
-        self.net().events.iter().filter_map(ending).collect()
+        self.net().events.iter().filter_map(reason).collect()
     }
 
     fn seats(&mut self) -> Vec<SeatView> {
@@ -153,7 +152,7 @@ pub trait NetworkExt {
         self.net().server.status().matches.first().map_or("closed", |game| game.phase)
     }
 
-    /// The functions that were called on a client since its happenings were last taken.
+    /// The functions that were called on a client since its events were last taken.
     fn calls(&mut self, peer: SocketAddr) -> Vec<String> {
         let name =
             |it| if let ClientEvent::Call { function, .. } = it { Some(function) } else { None };
@@ -229,7 +228,7 @@ pub fn datagram(id: u16, header: BunchHeader, payload: &BitWriter) -> Vec<u8> {
 
 pub fn line_datagram(id: u16, sequence: u16, line: &str) -> Vec<u8> {
     let mut payload = BitWriter::default();
-    furyd::harness::wire::write_text(line, &fury(), &mut payload);
+    furyd::harness::write_text(line, &fury(), &mut payload);
     let header = BunchHeader::on(ChannelId::CONTROL);
     datagram(id, BunchHeader { open: sequence == 1, sequence: Some(sequence), ..header }, &payload)
 }
@@ -276,10 +275,9 @@ impl LineClient {
     pub fn listen(&mut self, net: &mut Network, seconds: f64) {
         for _ in 0..(seconds / 0.05).round() as u32 {
             let (now, mut buffer) = (net.now(), PacketBuffer::default());
-            let send = |bytes: &[u8]| net.inject(self.peer, bytes);
-            let mut writer = PacketWriter::new(&mut self.link, now, &mut buffer, send);
-            writer.add_reliable();
-            writer.finish();
+            PacketWriter::flush(&mut self.link, now, &mut buffer, &mut |bytes| {
+                net.inject(self.peer, bytes)
+            });
             net.wait(0.05);
             for bytes in net.collect(self.peer) {
                 let datagram = Datagram::parse(&bytes, &fury()).unwrap();

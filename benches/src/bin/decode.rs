@@ -5,7 +5,7 @@ use std::io::Write;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use furyd::harness::game::Sources;
+use furyd::harness::Sources;
 use furyd::harness::network::Network;
 use furyd::harness::recording::MemoryRecorder;
 use furyd_benches::{furyd, peak_kib};

@@ -6,8 +6,8 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use fastrand::Rng;
-use furyd::harness::game::Sources;
-use furyd::harness::network::{Network, Observation, Way};
+use furyd::harness::Sources;
+use furyd::harness::network::{Network, Observation, Direction};
 use furyd_benches::{Players, Process, furyd};
 
 const DATAGRAMS: u32 = 1_000_000;
@@ -54,7 +54,7 @@ fn honest_datagrams() -> Vec<Vec<u8>> {
     let (sender, datagrams) = std::sync::mpsc::channel();
     let mut network = Network::new(Sources::default(), 1).expect("the practice game");
     network.set_tap(move |_, observation| {
-        if let Observation::Datagram { way: Way::ToServer, bytes, .. } = observation {
+        if let Observation::Datagram { way: Direction::ToServer, bytes, .. } = observation {
             let _ = sender.send(bytes.to_vec());
         }
     });

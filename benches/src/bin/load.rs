@@ -8,13 +8,12 @@ use std::net::{SocketAddr, UdpSocket};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use furyd::harness::runtime::Batched;
-use furyd::harness::runtime::socket::{self, Batch};
+use furyd::harness::{Batched, Batch, socket};
 use furyd_benches::{Players, Process, furyd};
 
 const SPAN: Duration = Duration::from_secs(8);
 const TICK: Duration = Duration::from_micros(33_333);
-const GATHERING: Duration = Duration::from_millis(2);
+const BATCHING_DELAY: Duration = Duration::from_millis(2);
 const SHIFTS: usize = 8;
 
 fn main() {
@@ -126,7 +125,7 @@ fn bare_loop(is_batched: bool, size: usize) {
     let (began, mut peers, mut buffer) = (Instant::now(), HashSet::new(), [0; 513]);
     let mut next_tick = began;
     while began.elapsed() < SPAN * 4 {
-        std::thread::sleep(GATHERING.min(next_tick.saturating_duration_since(Instant::now())));
+        std::thread::sleep(BATCHING_DELAY.min(next_tick.saturating_duration_since(Instant::now())));
         let is_learning = began.elapsed() < Duration::from_secs(1);
         while is_batched && !is_learning && batched.receive(&socket, &mut incoming).is_ok() {
             incoming.clear();

@@ -5,9 +5,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use furyd::harness::game::{BoundSettings, Sources};
+use furyd::harness::{BoundSettings, Sources, PersistentState, Server};
 use furyd::harness::network::{LinkConditions, Network};
-use furyd::harness::server::{PersistentState, Server};
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 
 #[global_allocator]
@@ -19,8 +18,8 @@ const MAX_KIB: f64 = 64.0;
 fn kib_a_connection(seats: usize, players: usize) -> Result<f64> {
     let mut sources = Sources::default();
     sources.config.seats = Some(seats);
-    let rules = Arc::new(BoundSettings::bind(sources)?);
-    let new_server = || Server::new(rules.clone(), PersistentState::default(), 1);
+    let settings = Arc::new(BoundSettings::bind(sources)?);
+    let new_server = || Server::new(settings.clone(), PersistentState::default(), 1);
     let mut network = Network::around(new_server(), 1);
     network.conditions = LinkConditions::lossy(0.05);
     (0..players).for_each(|_| _ = network.join(""));

@@ -8,9 +8,8 @@ use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 use cpu_time::ProcessTime;
-use furyd::harness::base::Seconds;
+use furyd::harness::{Seconds, Sources};
 use furyd::harness::churn::{Churn, run_seed};
-use furyd::harness::game::Sources;
 use furyd::harness::network::LinkConditions;
 use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
 

@@ -8,10 +8,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use furyd::harness::base::{Moment, whole_units};
-use furyd::harness::client::{Client, ClientAssets, Options};
-use furyd::harness::game::{BoundSettings, Sources};
-use furyd::harness::server::{PersistentState, Server};
+use furyd::harness::{Moment, whole_units, Client, ClientAssets, Options, BoundSettings, Sources, PersistentState, Server};
 use renet::{Bytes, ConnectionConfig, DefaultChannel::Unreliable, RenetClient, RenetServer};
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 
@@ -73,15 +70,15 @@ impl Furyd {
         let config = &mut sources.config;
         (config.seats, config.limits.max_netspeed) = (Some(PLAYERS), u32::MAX);
         config.time_limit_seconds.0 = Duration::from_secs(1_000_000);
-        let rules = Arc::new(BoundSettings::bind(sources)?);
-        let assets = ClientAssets::new(rules.profile.clone(), rules.packages.catalog.clone());
+        let settings = Arc::new(BoundSettings::bind(sources)?);
+        let assets = ClientAssets::new(settings.profile.clone(), settings.packages.catalog.clone());
         let client = |player| {
             let url_options = format!("?Practice?Name={player}");
             let options = Options { url_options, netspeed: u32::MAX, ..Options::default() };
             Client::new(assets.clone(), options, Moment::START)
         };
         let (clients, server) =
-            ((0..PLAYERS).map(client).collect(), Server::new(rules, PersistentState::default(), 1));
+            ((0..PLAYERS).map(client).collect(), Server::new(settings, PersistentState::default(), 1));
         let (up, down) = Default::default();
         Ok(Self { server, clients, assets, now: Moment::START, up, down })
     }

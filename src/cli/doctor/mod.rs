@@ -11,8 +11,9 @@ use anyhow::{Result, ensure};
 use super::options::{SetupFlags, address};
 use super::scan::{Findings, GameScan};
 use crate::base::text::{Escaped, list, same};
-use crate::game::{BoundMode, BoundSettings, Sources};
+use crate::matches::BoundMode;
 use crate::runtime::{Setup, socket};
+use crate::settings::{Settings, Sources};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -59,14 +60,14 @@ pub fn run(args: Args) -> Result<()> {
     let scan = GameScan::read(&mut setup, is_checked)?;
     let mut report = Report::default();
     check_files(&scan, &mut setup, &mut report);
-    let casts = casts(&scan, &setup);
-    let first_cast = casts.iter().flatten().next();
-    retail::check(&profile, scan.game, first_cast, &mut report);
-    for cast in &casts {
-        match cast {
-            Ok(cast) => {
-                names::check_bindings(cast, &profile, &mut report);
-                names::list_clues(cast, &profile, &mut report);
+    let modes = modes(&scan, &setup);
+    let first_mode = modes.iter().flatten().next();
+    retail::check(&profile, scan.game, first_mode, &mut report);
+    for mode in &modes {
+        match mode {
+            Ok(mode) => {
+                names::check_bindings(mode, &profile, &mut report);
+                names::list_clues(mode, &profile, &mut report);
             }
             Err(reason) => {
                 report.section("The profile's names and likely fields");
@@ -89,7 +90,7 @@ pub fn run(args: Args) -> Result<()> {
 }
 
 fn check_files(scan: &GameScan, setup: &mut Setup, report: &mut Report) {
-    let (game, Findings { errors, warnings }) = (&scan.game, scan.judge(setup));
+    let (game, Findings { errors, warnings }) = (&scan.game, scan.sort_problems(setup));
     report.section("Files");
     report.row("read", format!("{} packages, {} classes", game.packages.len(), game.classes.len()));
     report.row("in use", list(&game.order));
@@ -100,14 +101,18 @@ fn check_files(scan: &GameScan, setup: &mut Setup, report: &mut Report) {
 }
 
 /// One for each mode in use, bound as far as it goes.
-fn casts(scan: &GameScan, setup: &Setup) -> Vec<Result<BoundMode, String>> {
+fn modes(scan: &GameScan, setup: &Setup) -> Vec<Result<BoundMode, String>> {
     let sources = Sources { game: Some(scan.game.clone()), ..setup.sources.clone() };
-    let (rules, entries) = match BoundSettings::without_arenas(sources) {
-        Ok(bound) => bound,
+    let settings = match Settings::new(sources) {
+        Ok(settings) => settings,
         Err(error) => return vec![Err(error.message)],
     };
-    let mut modes: Vec<_> = entries.into_iter().filter_map(|entry| entry.mode).collect();
+    let mut modes: Vec<_> =
+        settings.rotation.iter().filter_map(|entry| entry.mode.as_ref()).collect();
     modes.sort();
     modes.dedup();
-    modes.iter().map(|mode| BoundMode::scan(mode, &rules).map_err(|error| error.message)).collect()
+    modes
+        .iter()
+        .map(|mode| BoundMode::scan(mode, &settings).map_err(|error| error.message))
+        .collect()
 }

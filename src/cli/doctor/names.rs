@@ -1,26 +1,26 @@
 //! How the profile's names fared, and which fields may be those whose names nobody knows.
 
 use super::Report;
-use crate::game::{BoundMode, Outcome};
+use crate::matches::{BoundMode, Outcome};
 use crate::settings::profile::{ActorKind, Profile};
 
-pub fn check_bindings(cast: &BoundMode, profile: &Profile, report: &mut Report) {
-    report.section(format!("The profile's names, in mode {}", cast.mode));
-    for part in ActorKind::ALL {
-        let class = cast.class(part);
-        report.row("found", format!("{part:?}: {} ({} handles)", class.path, class.fields.len()));
+pub fn check_bindings(mode: &BoundMode, profile: &Profile, report: &mut Report) {
+    report.section(format!("The profile's names, in mode {}", mode.path));
+    for kind in ActorKind::ALL {
+        let class = mode.class(kind);
+        report.row("found", format!("{kind:?}: {} ({} handles)", class.path, class.fields.len()));
     }
-    for binding in &cast.bindings {
+    for binding in &mode.bindings {
         let label = match binding.outcome {
             Outcome::Found(_) => "found",
             Outcome::Off => "off",
             Outcome::Missing(_) => "missing",
             Outcome::Ambiguous(_) => "ambiguous",
-            Outcome::Misfit(_) => "misfit",
+            Outcome::Misfit(_) | Outcome::TooLarge(_) => "misfit",
         };
         // The server starts without a confirmed call, but the client is known to wait for each.
         let is_awaited = profile.call_rule(&binding.name).is_some_and(|rule| rule.confirmed);
-        if binding.failed() && (binding.required || is_awaited) {
+        if binding.fatal_problem().is_some() || (binding.failed() && is_awaited) {
             let in_short = format!("a match needs {}", binding.name);
             report.fail(label, format!("{binding} (NEEDED)"), &in_short);
         } else {
@@ -29,11 +29,11 @@ pub fn check_bindings(cast: &BoundMode, profile: &Profile, report: &mut Report) 
     }
 }
 
-pub fn list_clues(cast: &BoundMode, profile: &Profile, report: &mut Report) {
+pub fn list_clues(mode: &BoundMode, profile: &Profile, report: &mut Report) {
     for (what, words) in &profile.clues {
         report.section(format!("Likely {what} fields"));
         let before = report.lines.len();
-        for class in ActorKind::ALL.map(|part| cast.class(part)) {
+        for class in ActorKind::ALL.map(|kind| mode.class(kind)) {
             for (handle, field) in class.handles() {
                 // Capitals count, or `Face` would find every interface and surface.
                 let shown = field.to_string();

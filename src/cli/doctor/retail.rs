@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use super::Report;
 use crate::base::Vec3;
 use crate::base::text::list;
-use crate::game::BoundMode;
+use crate::matches::BoundMode;
 use crate::settings::profile::{ActorKind, Profile, RetailNumber};
 use crate::ue3::schema::{Catalog, Class, Description, PackageEntry, PackageMap, SchemaError};
 use crate::ue3::wire::{BitWriter, Coding, ObjectIndex, Reference, Value, bounded_width};
@@ -24,9 +24,9 @@ pub fn map_of(number: &RetailNumber) -> Option<&str> {
     }
 }
 
-pub fn check(profile: &Profile, game: Description, cast: Option<&BoundMode>, report: &mut Report) {
+pub fn check(profile: &Profile, game: Description, mode: Option<&BoundMode>, report: &mut Report) {
     let catalog = profile.catalog(game);
-    let import = Import { profile, map: profile.package_map(catalog.clone()), catalog, cast };
+    let import = Import { profile, map: profile.package_map(catalog.clone()), catalog, mode };
     report.section("The retail game's numbers");
     let (mut differences, mut ids) = (0, Vec::new());
     for number in &profile.retail {
@@ -52,20 +52,20 @@ pub fn check(profile: &Profile, game: Description, cast: Option<&BoundMode>, rep
     } else if ids.is_empty() {
         report.row("verdict", "no package id could be compared, so the cause is unknown");
     } else if !others.is_empty() {
-        let verdict = format!(
+        let diagnosis = format!(
             "another build: the id of {} is not the reported one, so other numbers may differ \
              too, and they can neither confirm nor fault the reader",
             list(others)
         );
-        report.row("verdict", verdict);
+        report.row("verdict", diagnosis);
     } else {
-        let verdict = format!(
+        let diagnosis = format!(
             "the reader is wrong, most likely: the id of {} is the reported one, yet {differences} \
              number(s) differ.\nA build that changed only other packages, or your own profile, \
              would look the same. docs/game-files.md says what to mend.",
             list(ids.iter().map(|it| it.0))
         );
-        report.fail("verdict", verdict, "the import does not reproduce the retail numbers");
+        report.fail("verdict", diagnosis, "the import does not reproduce the retail numbers");
     }
 }
 
@@ -84,7 +84,7 @@ struct Import<'a> {
     profile: &'a Profile,
     catalog: Arc<Catalog>,
     map: Result<PackageMap, SchemaError>,
-    cast: Option<&'a BoundMode>,
+    mode: Option<&'a BoundMode>,
 }
 
 impl Import<'_> {
@@ -119,7 +119,7 @@ impl Import<'_> {
                     let class = self.catalog.class(class)?;
                     let property = class.property(field).map(|it| it.0);
                     let handle = property.or(class.function(field).map(|it| it.0));
-                    let handle = handle.with_context(|| class.lacks(field))?.0;
+                    let handle = handle.with_context(|| class.describe_missing(field))?.0;
                     Ok(shown(
                         handle,
                         bits.map(|_| bounded_width(handle.into(), class.handle_bound)),
@@ -136,8 +136,8 @@ impl Import<'_> {
             }
             Starts { map, is, one_at } => self.starts(map, *is, *one_at),
             AllHandles { is } => compared("handles of the four actors".into(), *is, || {
-                let cast = self.cast.context("they could not be bound")?;
-                Ok(ActorKind::ALL.iter().map(|&part| cast.class(part).fields.len()).sum())
+                let mode = self.mode.context("they could not be bound")?;
+                Ok(ActorKind::ALL.iter().map(|&kind| mode.class(kind).fields.len()).sum())
             }),
             Aside(inner) => self.compare(inner),
         }
@@ -187,7 +187,8 @@ impl Import<'_> {
             Coding::Rotator.write(&Value::Zero, wire, &mut out);
         }
         for name in fields {
-            let (handle, property) = class.property(name).with_context(|| class.lacks(name))?;
+            let (handle, property) =
+                class.property(name).with_context(|| class.describe_missing(name))?;
             class.write_handle(handle, &mut out);
             property.coding.write(&Value::Zero, wire, &mut out);
         }

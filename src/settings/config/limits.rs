@@ -8,6 +8,7 @@ use crate::base::Seconds;
 #[serde(default, deny_unknown_fields)]
 pub struct Limits {
     pub connections: usize,
+    pub seats_per_address: usize,
     pub handshakes: usize,
     pub login_seconds: Seconds,
     pub load_seconds: Seconds,
@@ -30,6 +31,7 @@ impl Default for Limits {
     fn default() -> Self {
         Self {
             connections: 4096,
+            seats_per_address: 128,
             handshakes: 8192,
             login_seconds: Seconds::new(30),
             load_seconds: Seconds::new(180),

@@ -15,7 +15,8 @@ pub use avatars::{Avatar, Avatars, EMBEDDED_AVATARS};
 pub use limits::{Limits, MovementLimits};
 pub use maps::{EMBEDDED_MAPS, MapFile, Spawn};
 pub use reservation::{
-    AvatarId, GroupId, MAX_NAME_LETTERS, Reservation, SessionKey, SpawnPoint, TeamId,
+    AvatarId, Duplicate, GroupId, MAX_NAME_LETTERS, Reservation, SeatId, SessionKey, SpawnPoint,
+    TeamId, find_duplicate,
 };
 use serde::{Deserialize, Serialize};
 pub use validate::{File, MAX_SEATS, SetupError};
@@ -130,7 +131,7 @@ impl Config {
     }
 
     /// The rotation, or else the one map.
-    pub fn entries(&self, default_map: &str) -> Vec<RotationEntry> {
+    pub fn rotation_or(&self, default_map: &str) -> Vec<RotationEntry> {
         if !self.rotation.is_empty() {
             return self.rotation.clone();
         }

@@ -1,13 +1,15 @@
 //! What the matchmaker knows of a player before that player arrives.
 
+use std::collections::HashMap;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
 use serde::{Deserialize, Serialize};
 use subtle::ConstantTimeEq;
 
 pub const MAX_NAME_LETTERS: usize = 64;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct AvatarId(pub i32);
 
@@ -15,9 +17,14 @@ pub struct AvatarId(pub i32);
 #[serde(transparent)]
 pub struct TeamId(pub u8);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct GroupId(pub i32);
+
+/// Counted from 1 within a match, and never used twice there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct SeatId(pub u32);
 
 /// Never shown by `Debug`, and compared in constant time.
 #[derive(Clone, Serialize, Deserialize)]
@@ -56,6 +63,14 @@ impl PartialEq for SessionKey {
     }
 }
 
+impl Eq for SessionKey {}
+
+impl Hash for SessionKey {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.padded().hash(hasher);
+    }
+}
+
 impl fmt::Debug for SessionKey {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str("SessionKey(…)")
@@ -70,7 +85,7 @@ pub enum SpawnPoint {
     Named(String),
 }
 
-/// Whatever is left out, the matchmaker chooses.
+/// Fury calls it a dossier. Whatever is left out, the matchmaker chooses.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Reservation {
@@ -84,7 +99,7 @@ pub struct Reservation {
 
 impl Reservation {
     /// The key at fault and the reason, if this cannot be a reservation.
-    pub fn flaw(&self) -> Option<(&'static str, String)> {
+    pub fn problem(&self) -> Option<(&'static str, String)> {
         let bad_name = |name: &String| {
             !(1..=MAX_NAME_LETTERS).contains(&name.chars().count())
                 || name.chars().any(char::is_control)
@@ -106,13 +121,22 @@ impl Reservation {
             None
         }
     }
+}
 
-    /// The key that the two may not share, if they do.
-    pub fn clash(&self, other: &Self) -> Option<&'static str> {
-        if self.session_key.is_some() && self.session_key == other.session_key {
-            Some("session_key")
-        } else {
-            (self.avatar_id.is_some() && self.avatar_id == other.avatar_id).then_some("avatar_id")
-        }
-    }
+/// Two reservations that share what only one may have.
+#[derive(Debug)]
+pub struct Duplicate {
+    pub key: &'static str,
+    pub first: usize,
+    pub second: usize,
+}
+
+pub fn find_duplicate(reservations: &[Reservation]) -> Option<Duplicate> {
+    let (mut keys, mut avatars) = (HashMap::new(), HashMap::new());
+    reservations.iter().enumerate().find_map(|(second, it)| {
+        let by_key = it.session_key.as_ref().and_then(|key| keys.insert(key, second));
+        let by_avatar = it.avatar_id.and_then(|id| avatars.insert(id, second));
+        let (key, first) = Some("session_key").zip(by_key).or(Some("avatar_id").zip(by_avatar))?;
+        Some(Duplicate { key, first, second })
+    })
 }

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::Config;
+use super::{Config, Duplicate, find_duplicate};
 
 pub const MAX_SEATS: usize = 64;
 
@@ -36,7 +36,7 @@ impl Config {
     pub fn validate(&self) -> Result<(), SetupError> {
         let limits = &self.limits;
         let most = f64::from(u32::MAX);
-        let ranges: [(&str, f64, RangeInclusive<f64>); 10] = [
+        let ranges: [(&str, f64, RangeInclusive<f64>); 11] = [
             ("tick_rate", self.tick_rate.into(), 5.0..=240.0),
             ("bots", self.bots as f64, 0.0..=MAX_SEATS as f64),
             ("max_matches", self.max_matches as f64, 1.0..=most),
@@ -44,6 +44,7 @@ impl Config {
             ("server_name", self.server_name.chars().count() as f64, 0.0..=64.0),
             ("speed_multiple", self.movement.speed_multiple.into(), 1.0..=1000.0),
             ("connections", limits.connections as f64, 1.0..=most),
+            ("seats_per_address", limits.seats_per_address as f64, 1.0..=most),
             ("handshakes", limits.handshakes as f64, 1.0..=most),
             ("min_netspeed", limits.min_netspeed.into(), 1000.0..=most),
             ("max_netspeed", limits.max_netspeed.into(), limits.min_netspeed.into()..=most),
@@ -64,22 +65,17 @@ impl Config {
     }
 
     fn validate_reservations(&self) -> Result<(), SetupError> {
-        for (position, reservation) in self.reservations.iter().enumerate() {
-            let earlier = &self.reservations[..position];
-            let clash = earlier
-                .iter()
-                .enumerate()
-                .find_map(|(other, it)| Some((other + 1, it.clash(reservation)?)));
-            let clash = clash.map(|(other, key)| {
-                (key, format!("duplicate {key}: reservation {other} has the same"))
-            });
-            if let Some((key, reason)) = reservation.flaw().or(clash) {
-                let near = [&["reservations"], &["("].repeat(position + 1)[..], &[key]].concat();
-                return Err(
-                    File::Config.error(&near, format!("reservation {}: {reason}", position + 1))
-                );
-            }
-        }
-        Ok(())
+        let mut all = self.reservations.iter().enumerate();
+        let invalid = all.find_map(|(position, it)| Some((position, it.problem()?)));
+        let duplicate = || {
+            let Duplicate { key, first, second } = find_duplicate(&self.reservations)?;
+            Some((
+                second,
+                (key, format!("duplicate {key}: reservation {} has the same", first + 1)),
+            ))
+        };
+        let Some((position, (key, reason))) = invalid.or_else(duplicate) else { return Ok(()) };
+        let near = [&["reservations"], &["("].repeat(position + 1)[..], &[key]].concat();
+        Err(File::Config.error(&near, format!("reservation {}: {reason}", position + 1)))
     }
 }

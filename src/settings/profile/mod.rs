@@ -1,4 +1,4 @@
-//! What Fury wants to hear, by name: the plain data of `data/fury.ron`.
+//! What Fury's client is sent, by name: the plain data of `data/fury.ron`.
 
 mod retail;
 mod rules;
@@ -11,92 +11,83 @@ pub use rules::{
     ActorKind, Audience, CallRule, ClassSource, Fact, FieldRule, Parameter, RequestRule, Roles,
     RpcHandler, Trigger, ValueSpec,
 };
-use serde::{Deserialize, Serialize};
 
-use crate::base::Seconds;
 use crate::base::ron_text::{Format, RonText};
 use crate::base::text::same;
-use crate::ue3::schema::{Catalog, Description, InstallLayout, Numbering, PackageMap, SchemaError};
+use crate::base::{Merge, Seconds, Vec3, mergeable};
+use crate::ue3::schema::{
+    Catalog, Description, HandleChanges, HandleEdit, InstallLayout, Numbering, PackageMap,
+    SchemaError,
+};
 use crate::ue3::wire::WireFormat;
 
 pub const EMBEDDED: &str = include_str!("../../../data/fury.ron");
 
-/// Declares the profile and, from the same list, the form in which every key is optional.
-macro_rules! profile {
-    (replaced { $($key:ident: $of:ty,)* } merged { $($table:ident: $entry:ty,)* }) => {
-        #[derive(Clone, Debug, Deserialize)]
-        pub struct Profile {
-            $(pub $key: $of,)*
-            $(pub $table: BTreeMap<ActorKind, $entry>,)*
-        }
-
-        /// A user's profile: just the keys that differ from the embedded one.
-        #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-        #[serde(default, deny_unknown_fields)]
-        pub struct ProfileChanges {
-            format: Format<1>,
-            $(#[serde(skip_serializing_if = "Option::is_none")] pub $key: Option<$of>,)*
-            $(#[serde(skip_serializing_if = "BTreeMap::is_empty")] pub $table: BTreeMap<ActorKind, $entry>,)*
-        }
-
-        impl Profile {
-            pub fn with(changes: &ProfileChanges) -> Self {
-                let mut profile = Self::embedded().clone();
-                $(if let Some(value) = &changes.$key { profile.$key = value.clone(); })*
-                $(profile.$table.extend(changes.$table.clone());)*
-                profile
-            }
-        }
-    };
-}
-
-profile! {
-    replaced {
-        off: Vec<String>,
-        packages: Vec<String>,
-        uses_line: String,
-        handles: BTreeMap<String, Vec<String>>,
-        fields: Vec<FieldRule>,
-        more_fields: Vec<FieldRule>,
-        calls: Vec<CallRule>,
-        more_calls: Vec<CallRule>,
-        requests: Vec<RequestRule>,
-        play: Play,
-        handshake: HandshakeSettings,
-        wire: WireFormat,
-        numbering: Numbering,
-        install: InstallLayout,
-        retail: Vec<RetailNumber>,
-        clues: BTreeMap<String, Vec<String>>,
-    }
-    merged {
-        classes: ClassSource,
-        roles: Roles,
+mergeable! {
+    /// A user's profile is a [`ProfileChanges`]: just the keys that differ from the embedded one.
+    pub struct Profile, changed by ProfileChanges {
+        pub format: Format<1>,
+        pub off: Vec<String>,
+        pub packages: Vec<String>,
+        pub uses_line: String,
+        pub handles: BTreeMap<String, Vec<String>>,
+        pub handle_edits: Vec<HandleEdit>,
+        pub classes: BTreeMap<ActorKind, ClassSource>,
+        pub roles: BTreeMap<ActorKind, Roles>,
+        pub fields: Vec<FieldRule>,
+        pub more_fields: Vec<FieldRule>,
+        pub calls: Vec<CallRule>,
+        pub more_calls: Vec<CallRule>,
+        pub requests: Vec<RequestRule>,
+        pub more_requests: Vec<RequestRule>,
+        pub other_actors: OtherActors,
+        pub play: Play,
+        pub handshake: HandshakeSettings,
+        pub wire: WireFormat,
+        pub numbering: Numbering,
+        pub install: InstallLayout,
+        pub retail: Vec<RetailNumber>,
+        pub clues: BTreeMap<String, Vec<String>>,
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Play {
-    pub map: String,
-    pub mode: String,
-    pub ground_speed: String,
-    pub fallback_speed: u16,
-    pub stand_height: i16,
-    pub clock_seconds: Seconds,
-    pub ping_milliseconds: std::num::NonZeroU16,
+mergeable! {
+    /// What is sent of an actor that is of no [`ActorKind`].
+    pub struct OtherActors, changed by OtherActorsChanges {
+        pub roles: Roles,
+        pub fields: Vec<FieldRule>,
+    }
 }
 
-/// The handshake's fixed words.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct HandshakeSettings {
-    pub version: u32,
-    pub challenge_line: String,
-    pub welcome_line: String,
-    pub failure_line: String,
-    pub key_option: String,
-    pub name_option: String,
+mergeable! {
+    pub struct Play, changed by PlayChanges {
+        pub map: String,
+        pub mode: String,
+        pub ground_speed: String,
+        pub fallback_speed: u16,
+        pub stand_height: i16,
+        pub clock_seconds: Seconds,
+        pub ping_milliseconds: std::num::NonZeroU16,
+    }
+}
+
+mergeable! {
+    pub struct HandshakeSettings, changed by HandshakeChanges {
+        pub version: u32,
+        pub challenge_line: String,
+        pub welcome_line: String,
+        pub failure_line: String,
+        pub key_option: String,
+        pub name_option: String,
+        pub uses_after_join: bool,
+    }
+}
+
+impl Play {
+    /// From a marker to a pawn that stands on it.
+    pub fn stand_offset(&self) -> Vec3 {
+        Vec3::Z * f32::from(self.stand_height)
+    }
 }
 
 impl Profile {
@@ -105,6 +96,12 @@ impl Profile {
             RonText::new("data/fury.ron", EMBEDDED).parse().expect("the embedded profile is valid")
         });
         &PROFILE
+    }
+
+    pub fn with(changes: &ProfileChanges) -> Self {
+        let mut profile = Self::embedded().clone();
+        profile.merge(changes);
+        profile
     }
 
     pub fn is_off(&self, name: &str) -> bool {
@@ -119,9 +116,16 @@ impl Profile {
         self.calls.iter().chain(&self.more_calls)
     }
 
-    /// What the client's call of this name means, if furyd acts on it.
+    /// Of two rules for one function, that of `more_requests` is the one that counts.
+    pub fn all_requests(&self) -> impl Iterator<Item = &RequestRule> {
+        let is_replaced =
+            |rule: &RequestRule| self.more_requests.iter().any(|it| same(&it.name, &rule.name));
+        self.requests.iter().filter(move |rule| !is_replaced(rule)).chain(&self.more_requests)
+    }
+
+    /// How the client's call of this name is handled, if furyd acts on it.
     pub fn handler_for(&self, function: &str) -> Option<&RpcHandler> {
-        self.requests.iter().find(|rule| same(&rule.name, function)).map(|rule| &rule.means)
+        self.all_requests().find(|rule| same(&rule.name, function)).map(|rule| &rule.means)
     }
 
     pub fn call_rule(&self, function: &str) -> Option<&CallRule> {
@@ -129,7 +133,9 @@ impl Profile {
     }
 
     pub fn catalog(&self, description: Description) -> Arc<Catalog> {
-        Arc::new(Catalog::new(description, self.numbering.clone(), self.handles.clone()))
+        let handles =
+            HandleChanges { lists: self.handles.clone(), edits: self.handle_edits.clone() };
+        Arc::new(Catalog::new(description, self.numbering.clone(), handles, self.wire.names))
     }
 
     /// The packages that this profile's USES lines name.
@@ -139,5 +145,51 @@ impl Profile {
 
     pub fn package_map(&self, catalog: Arc<Catalog>) -> Result<PackageMap, SchemaError> {
         PackageMap::new(catalog.clone(), self.package_order(&catalog.description))
+    }
+
+    /// The class defaults that are read, besides those of net fields.
+    pub fn default_keys(&self) -> Vec<&str> {
+        let mode_keys = self.classes.values().filter_map(|source| match source {
+            ClassSource::FromMode(key) => Some(key),
+            ClassSource::Named(_) => None,
+        });
+        let Numbering { initial_rotation, only_relevant_to_owner, .. } = &self.numbering;
+        let keys = [&self.play.ground_speed, initial_rotation, only_relevant_to_owner];
+        mode_keys.chain(keys).map(String::as_str).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn with(changes: &str) -> Profile {
+        Profile::with(&RonText::new("test", changes).parse().unwrap())
+    }
+
+    #[test]
+    fn one_key_at_any_depth_changes_just_that_key() {
+        let mut due = Profile::embedded().clone();
+        due.wire.vector_bound = 24;
+        assert_eq!(with("(wire: (vector_bound: 24))"), due);
+
+        due.roles.get_mut(&ActorKind::Pawn).unwrap().others = (2, 3);
+        due.other_actors.roles.owner = (3, 1);
+        due.clues.insert("score".into(), vec!["Score".into()]);
+        let changes = r#"(wire: (vector_bound: 24), roles: {Pawn: (others: (2, 3))},
+            other_actors: (roles: (owner: (3, 1))), clues: {"score": ["Score"]}, play: ())"#;
+        assert_eq!(with(changes), due);
+    }
+
+    #[test]
+    fn a_whole_copy_changes_nothing() {
+        assert_eq!(&with(EMBEDDED), Profile::embedded());
+    }
+
+    #[test]
+    fn more_requests_adds_to_the_requests_and_wins_over_them() {
+        let profile = with(r#"(more_requests: [(name: "serversay", means: Loaded)])"#);
+        assert_eq!(profile.handler_for("ServerSay"), Some(&RpcHandler::Loaded));
+        assert_eq!(profile.all_requests().count(), Profile::embedded().requests.len());
     }
 }

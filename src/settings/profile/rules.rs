@@ -1,12 +1,15 @@
 //! The profile's rules: which field or call gets which value, and what a client's call means.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::base::text::same;
+use crate::base::{Merge, mergeable, replaced_whole};
 use crate::ue3::schema::Literal;
 use crate::ue3::wire::Member;
 
-/// The four kinds of actor, in the order that their channels are opened.
+/// The four actors that a client needs before it can walk, in the order that their channels are opened.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum ActorKind {
     #[serde(alias = "match_state")]
@@ -24,6 +27,16 @@ impl ActorKind {
     /// Where a call is looked for if its rule names no actor.
     pub const SEARCH_ORDER: [Self; 4] =
         [Self::Controller, Self::Pawn, Self::PlayerInfo, Self::MatchState];
+
+    /// As the admin API writes it.
+    pub fn word(self) -> &'static str {
+        ["match_state", "player_info", "controller", "pawn"][self as usize]
+    }
+
+    /// `player_info` or `PlayerInfo`, in any letter case.
+    pub fn from_word(word: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|kind| same(&format!("{kind:?}"), &word.replace('_', "")))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -32,20 +45,42 @@ pub enum ClassSource {
     FromMode(String),
 }
 
-/// `Role` and `RemoteRole`, as the actor's owner and as everyone else should hold them.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Roles {
-    pub owner: (u8, u8),
-    pub others: (u8, u8),
+replaced_whole!(ClassSource);
+
+mergeable! {
+    /// `Role` and `RemoteRole`, as the actor's owner and as everyone else should hold them.
+    #[derive(Copy)]
+    pub struct Roles, changed by RolesChanges {
+        pub owner: (u8, u8),
+        pub others: (u8, u8),
+    }
 }
 
+/// The embedded profile has an entry for every kind.
+impl<T: Merge> Merge for BTreeMap<ActorKind, T> {
+    type Changes = BTreeMap<ActorKind, T::Changes>;
+
+    fn merge(&mut self, changes: &Self::Changes) {
+        for (kind, changed) in changes {
+            self.entry(*kind).and_modify(|entry| entry.merge(changed));
+        }
+    }
+}
+
+/// Who is sent a property, of those who see its actor.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Audience {
     #[default]
     Everyone,
     Owner,
     Others,
+}
+
+impl Audience {
+    #[inline]
+    pub fn includes(self, is_owner: bool) -> bool {
+        self != if is_owner { Self::Others } else { Self::Owner }
+    }
 }
 
 /// Something that the game knows and a field or an argument can carry.
@@ -116,7 +151,7 @@ pub enum Trigger {
     Joined,
     /// After `Joined`, and then at the profile's interval.
     Clock,
-    /// After the first `Clock`, and when a fallen pawn is put back.
+    /// After the first `Clock`, and when the server has moved the pawn.
     Placed,
     Loaded,
     Live,
@@ -124,6 +159,12 @@ pub enum Trigger {
     GoodMove,
     BadMove,
     Chat,
+}
+
+impl Trigger {
+    pub fn answers_a_move(self) -> bool {
+        matches!(self, Self::GoodMove | Self::BadMove)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -158,6 +199,7 @@ impl Parameter {
     }
 }
 
+/// What furyd does with a call from a client.
 /// `P` is how a parameter is found: as written, or by position once bound.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

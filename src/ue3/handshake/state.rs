@@ -1,6 +1,6 @@
 //! The server's side of the handshake. A line out of turn changes nothing.
 
-use std::sync::Arc;
+use std::collections::VecDeque;
 
 use super::{Line, Url};
 use crate::base::text::same;
@@ -8,76 +8,90 @@ use crate::base::text::same;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum HandshakeState {
     #[default]
-    Hello,
-    Login,
+    AwaitingHello,
+    AwaitingLogin,
     /// LOGIN has come, and the server has yet to find a seat.
-    Admission(Url),
-    /// USES and WELCOME are out. `confirmed` of the `ids` have had their HAVE.
-    Loading {
-        ids: Arc<[String]>,
-        confirmed: usize,
-    },
+    AwaitingSeat(Url),
+    /// USES and WELCOME are out.
+    Loading,
     Joined,
+    /// Either side has closed the control channel.
+    Closed,
 }
 
 /// What a line asks of the server.
 #[derive(Debug, PartialEq)]
 pub enum LineAction {
-    Nothing,
     OutOfTurn,
     Challenge,
     WrongVersion { oldest: u32, version: u32 },
     NetSpeed(u32),
+    Login,
+    Have,
     Checksum { file: String, checksum: i32 },
     Join,
 }
 
 #[derive(Debug, Default)]
 pub struct Handshake {
-    step: HandshakeState,
+    state: HandshakeState,
+    /// The ids of the packages that USES named and no HAVE has answered.
+    unconfirmed: VecDeque<String>,
 }
 
 impl Handshake {
-    pub fn step(&self) -> &HandshakeState {
-        &self.step
+    pub fn state(&self) -> &HandshakeState {
+        &self.state
+    }
+
+    pub fn has_every_package(&self) -> bool {
+        self.unconfirmed.is_empty()
     }
 
     pub fn handle_line(&mut self, line: Line, our_version: u32) -> LineAction {
-        match (&mut self.step, line) {
-            (HandshakeState::Hello, Line::Hello { oldest, version }) => {
+        use HandshakeState::*;
+        match (&self.state, line) {
+            (AwaitingHello, Line::Hello { oldest, version }) => {
                 if !(oldest..=version).contains(&our_version) {
                     return LineAction::WrongVersion { oldest, version };
                 }
-                self.step = HandshakeState::Login;
+                self.state = AwaitingLogin;
                 LineAction::Challenge
             }
-            (HandshakeState::Hello, _) => LineAction::OutOfTurn,
+            (AwaitingHello | Closed, _) => LineAction::OutOfTurn,
             (_, Line::NetSpeed(rate)) => LineAction::NetSpeed(rate),
-            (HandshakeState::Login, Line::Login(url)) => {
-                self.step = HandshakeState::Admission(url);
-                LineAction::Nothing
+            (AwaitingLogin, Line::Login(url)) => {
+                self.state = AwaitingSeat(url);
+                LineAction::Login
             }
-            (HandshakeState::Loading { ids, confirmed }, Line::Have { id, .. })
-                if ids.get(*confirmed).is_some_and(|next| same(next, &id)) =>
+            (_, Line::Have { id, .. })
+                if self.unconfirmed.front().is_some_and(|it| same(it, &id)) =>
             {
-                *confirmed += 1;
-                LineAction::Nothing
+                self.unconfirmed.pop_front();
+                LineAction::Have
             }
-            (
-                HandshakeState::Loading { .. } | HandshakeState::Joined,
-                Line::Crc { file, checksum },
-            ) => LineAction::Checksum { file, checksum },
-            (HandshakeState::Loading { ids, confirmed }, Line::Join) if *confirmed == ids.len() => {
-                self.step = HandshakeState::Joined;
+            (Loading | Joined, Line::Crc { file, checksum }) => {
+                LineAction::Checksum { file, checksum }
+            }
+            (Loading, Line::Join) if self.has_every_package() => {
+                (self.state, self.unconfirmed) = (Joined, VecDeque::new());
                 LineAction::Join
             }
             _ => LineAction::OutOfTurn,
         }
     }
 
-    /// The server has sent USES for these package ids, and WELCOME.
-    pub fn welcome(&mut self, ids: Arc<[String]>) {
-        self.step = HandshakeState::Loading { ids, confirmed: 0 };
+    /// The server has sent USES for the package with this id.
+    pub fn note_uses(&mut self, id: &str) {
+        self.unconfirmed.push_back(id.into());
+    }
+
+    pub fn note_welcome(&mut self) {
+        self.state = HandshakeState::Loading;
+    }
+
+    pub fn close(&mut self) {
+        self.state = HandshakeState::Closed;
     }
 }
 
@@ -97,21 +111,22 @@ mod tests {
         let mut handshake = Handshake::default();
         for due in lines {
             for other in lines.iter().filter(|other| **other != due) {
-                let before = handshake.step.clone();
+                let before = handshake.state.clone();
                 assert_eq!(
                     say(&mut handshake, other),
                     LineAction::OutOfTurn,
                     "{other} before {due}"
                 );
-                assert_eq!(handshake.step, before);
+                assert_eq!(handshake.state, before);
             }
             assert_ne!(say(&mut handshake, due), LineAction::OutOfTurn);
-            if matches!(handshake.step, HandshakeState::Admission(_)) {
+            if matches!(handshake.state, HandshakeState::AwaitingSeat(_)) {
                 assert_eq!(say(&mut handshake, "JOIN"), LineAction::OutOfTurn);
-                handshake.welcome(["a".to_string(), "b".to_string()].into());
+                ["a", "b"].into_iter().for_each(|id| handshake.note_uses(id));
+                handshake.note_welcome();
             }
         }
-        assert_eq!(handshake.step, HandshakeState::Joined);
+        assert_eq!(handshake.state, HandshakeState::Joined);
     }
 
     #[test]

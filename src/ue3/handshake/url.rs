@@ -4,14 +4,6 @@ use std::fmt;
 
 use crate::base::text::same;
 
-/// Options of furyd's own. The profile names those that are Fury's.
-pub mod option {
-    pub const PRACTICE: &str = "Practice";
-    pub const MAP: &str = "Map";
-    pub const MODE: &str = "Mode";
-    pub const GROUP: &str = "Group";
-}
-
 /// May hold a session key, so `Debug` does not show it.
 #[derive(Clone, PartialEq)]
 pub struct Url(String);

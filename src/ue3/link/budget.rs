@@ -6,7 +6,7 @@ use crate::base::{Moment, TokenBucket};
 
 /// The IP and UDP headers that each datagram is charged for.
 pub const HEADER_BYTES: usize = 28;
-/// What an unproven address may be sent for each byte of its own.
+/// What an unverified address may be sent for each byte of its own.
 const AMPLIFICATION: usize = 3;
 const SMALLEST_BURST: f32 = 600.0;
 
@@ -14,37 +14,37 @@ const SMALLEST_BURST: f32 = 600.0;
 pub(super) struct Budget {
     rate: Option<TokenBucket>,
     /// A hard ceiling, while the peer's address may be forged.
-    unproven_credit: Option<usize>,
+    unverified_credit: Option<usize>,
 }
 
 impl Budget {
-    pub fn limit_rate(&mut self, bytes_a_second: u32, pause: Duration, now: Moment) {
+    pub fn limit_rate(&mut self, bytes_a_second: u32, interval: Duration, now: Moment) {
         let rate = bytes_a_second as f32;
-        let burst = (rate * pause.as_secs_f32() * 1.5).max(SMALLEST_BURST);
+        let burst = (rate * interval.as_secs_f32() * 1.5).max(SMALLEST_BURST);
         let left = self.rate.map_or(burst, |before| before.left(now).min(burst));
         self.rate.insert(TokenBucket::new(rate, burst, now)).spend(burst - left, now);
     }
 
-    pub fn distrust(&mut self) {
-        self.unproven_credit = Some(0);
+    pub fn require_verification(&mut self) {
+        self.unverified_credit = Some(0);
     }
 
-    pub fn trust(&mut self) {
-        self.unproven_credit = None;
+    pub fn verify(&mut self) {
+        self.unverified_credit = None;
     }
 
-    pub fn is_trusting(&self) -> bool {
-        self.unproven_credit.is_none()
+    pub fn is_verified(&self) -> bool {
+        self.unverified_credit.is_none()
     }
 
     pub fn note_received(&mut self, bytes: usize) {
-        if let Some(credit) = &mut self.unproven_credit {
+        if let Some(credit) = &mut self.unverified_credit {
             *credit += bytes * AMPLIFICATION;
         }
     }
 
     pub fn note_sent(&mut self, bytes: usize, now: Moment) {
-        if let Some(credit) = &mut self.unproven_credit {
+        if let Some(credit) = &mut self.unverified_credit {
             *credit = credit.saturating_sub(bytes);
         }
         if let Some(rate) = &mut self.rate {
@@ -52,7 +52,7 @@ impl Budget {
         }
     }
 
-    /// Bytes after which no further record is begun. The last one may overdraw the account, or
+    /// Bytes after which no further record is begun. The last one may exceed the limit, or
     /// a large bunch would never get its turn on a slow link.
     pub fn soft_limit(&self, now: Moment) -> usize {
         self.rate.map_or(usize::MAX / 16, |rate| rate.left(now) as usize)
@@ -60,6 +60,6 @@ impl Budget {
 
     /// Bytes that are never exceeded.
     pub fn hard_limit(&self) -> usize {
-        self.unproven_credit.unwrap_or(usize::MAX / 16)
+        self.unverified_credit.unwrap_or(usize::MAX / 16)
     }
 }

@@ -1,30 +1,32 @@
 //! One end of a connection: acks, reliable order, loss and the send budget.
 //!
 //! Feed each datagram to [`Link::receive`] and queue reliable bunches with [`Link::send`]. To
-//! transmit, open a [`PacketWriter`], add unreliable bunches while it has room, and finish it.
+//! transmit, open a [`PacketWriter`], add bunches while it has budget, and finish it.
 
 mod budget;
 mod inbox;
 mod outbox;
 mod packets;
 mod reuse;
+#[cfg(test)]
+mod tests;
+mod window;
 mod writer;
 
 use std::time::Duration;
 
 pub use budget::HEADER_BYTES;
-pub use inbox::{Inbox, nearest};
+pub use inbox::{Inbox, TooManyEarly};
+pub use outbox::Receipt;
 pub use packets::PacketId;
+pub use window::{Arrival, ReceiveWindow, nearest};
 pub use writer::{PacketBuffer, PacketWriter};
 
 use self::budget::Budget;
 use self::outbox::Outbox;
 use self::packets::Packets;
-use self::reuse::ReusedChannels;
 use crate::base::Moment;
-use crate::ue3::wire::{
-    BitWriter, Bunch, BunchHeader, ChannelId, Datagram, PACKET_ID_BITS, Record, WireFormat,
-};
+use crate::ue3::wire::{BitWriter, Bunch, BunchHeader, ChannelId, Datagram, Record, WireFormat};
 
 const KEEP_ALIVE: Duration = Duration::from_millis(200);
 /// Acks that end a longer silence have waited at the peer, and say nothing of the path.
@@ -32,24 +34,16 @@ const MAX_TIMED_SILENCE: Duration = Duration::from_secs(1);
 /// Acks beyond this many are dropped, which the peer takes for loss.
 const MAX_ACKS_OWED: usize = 1024;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum LinkError {
-    #[error("too many reliable bunches came early")]
-    TooManyEarly,
-    #[error("too many bunches stayed unacked")]
-    TooManyUnacked,
-}
-
 #[derive(Debug)]
 pub struct Link {
     wire: WireFormat,
     inbox: Inbox,
-    reused: ReusedChannels,
+
     outbox: Outbox,
     packets: Packets,
     budget: Budget,
     acks_owed: Vec<u16>,
-    newest_received: Option<PacketId>,
+
     received_at: Moment,
     sent_at: Moment,
 }
@@ -60,12 +54,12 @@ impl Link {
         Self {
             wire,
             inbox: Inbox::new(&wire, max_early),
-            reused: ReusedChannels::default(),
+
             outbox: Outbox::default(),
             packets: Packets::default(),
             budget: Budget::default(),
             acks_owed: Vec::new(),
-            newest_received: None,
+
             received_at: now,
             sent_at: now,
         }
@@ -73,30 +67,28 @@ impl Link {
 
     /// Until the peer acks something, send it no more than a small multiple of what it sent.
     pub fn unverified(mut self) -> Self {
-        self.budget.distrust();
+        self.budget.require_verification();
         self
     }
 
-    /// Whether the peer has shown, by an ack, that it hears what is sent to its address.
+    /// Whether the peer has shown, by an ack, that it receives what is sent to its address.
     pub fn is_verified(&self) -> bool {
-        self.budget.is_trusting()
+        self.budget.is_verified()
     }
 
-    /// `pause` is the time between flushes, which decides how much may be saved up.
-    pub fn limit_rate(&mut self, bytes_a_second: u32, pause: Duration, now: Moment) {
-        self.budget.limit_rate(bytes_a_second, pause, now);
+    /// `interval` is the time between flushes, which decides how much may be saved up.
+    pub fn limit_rate(&mut self, bytes_a_second: u32, interval: Duration, now: Moment) {
+        self.budget.limit_rate(bytes_a_second, interval, now);
     }
 
-    /// Hands `deliver` every bunch that is now due, with the packet that made it so.
+    /// Hands `deliver` every bunch that is now due, with the packet that carried it.
     pub fn receive(
         &mut self,
         now: Moment,
         datagram: &Datagram,
         mut deliver: impl FnMut(PacketId, Bunch),
-    ) -> Result<(), LinkError> {
-        let near = self.newest_received.map_or(0, |newest| newest.0);
-        let packet = PacketId(nearest(datagram.packet_id, near, PACKET_ID_BITS));
-        self.newest_received = self.newest_received.max(Some(packet));
+    ) -> Result<(), TooManyEarly> {
+        let packet = self.inbox.note_packet(datagram.packet_id);
         let (silence, mut last_sent_at) = (self.silence(now), None);
         self.received_at = now;
         self.budget.note_received(datagram.size);
@@ -108,18 +100,11 @@ impl Link {
                 Record::Ack(id) => {
                     if let Some((acked, sent_at)) = self.packets.acknowledge(id) {
                         last_sent_at = sent_at.or(last_sent_at);
-                        self.budget.trust();
+                        self.budget.verify();
                         self.outbox.settle(acked, &self.wire);
                     }
                 }
-                Record::Bunch(bunch) if self.wire.sequence_carries_on => {
-                    self.inbox.accept(bunch, |due| deliver(packet, due))?;
-                }
-                Record::Bunch(bunch) if self.reused.is_stale(packet, &bunch.header) => {}
-                Record::Bunch(bunch) => self.inbox.accept(bunch, |due| {
-                    self.reused.note_delivered(packet, &due.header);
-                    deliver(packet, due);
-                })?,
+                Record::Bunch(bunch) => self.inbox.accept(packet, bunch, &mut deliver)?,
             }
         }
         if let Some(sent_at) = last_sent_at.filter(|_| silence < MAX_TIMED_SILENCE) {
@@ -128,9 +113,29 @@ impl Link {
         Ok(())
     }
 
-    /// Queues a reliable bunch, whose payload must fit a datagram.
-    pub fn send(&mut self, header: BunchHeader, payload: BitWriter) {
-        self.outbox.push(header, payload);
+    /// Queues a reliable bunch.
+    ///
+    /// # Panics
+    /// If the payload does not fit a datagram, as it would block its channel for good. Whatever
+    /// a user or a client can size is checked before it gets here.
+    pub fn send(&mut self, header: BunchHeader, payload: BitWriter) -> Receipt {
+        assert!(payload.len() <= self.wire.max_payload_bits(), "a bunch must fit a datagram");
+        self.outbox.push(header, payload)
+    }
+
+    /// Whether the bunch and all before it on its channel have been acked.
+    pub fn is_acked(&self, receipt: Receipt) -> bool {
+        self.outbox.is_acked(receipt)
+    }
+
+    /// Whether the bunch and all before it on any channel have been acked.
+    pub fn is_all_acked_up_to(&self, receipt: Receipt) -> bool {
+        self.outbox.is_all_acked_up_to(receipt)
+    }
+
+    /// Gives up all but the control channel, so that a last line there waits behind nothing.
+    pub fn drop_actor_bunches(&mut self) {
+        self.outbox.drop_actor_bunches();
     }
 
     /// Whether every reliable bunch on `channel` has been acked.
@@ -143,21 +148,13 @@ impl Link {
     }
 
     /// Changes how many reliable bunches may be held because they came early.
-    pub fn limit_early(&mut self, most: usize) {
-        self.inbox.max_early = most;
-    }
-
-    /// Whether a datagram's worth of reliable bunches is still waiting for its first turn.
-    pub fn has_backlog(&self) -> bool {
-        self.outbox.unsent_bits() > self.wire.max_bits()
+    pub fn limit_early(&mut self, limit: usize) {
+        self.inbox.max_early = limit;
     }
 
     /// Forgets where the peer's sequence stood on a channel that is about to be reused.
-    pub fn recycle(&mut self, channel: ChannelId) {
-        if !self.wire.sequence_carries_on {
-            self.inbox.restart(channel);
-            self.reused.forget(channel);
-        }
+    pub fn prepare_reuse(&mut self, channel: ChannelId) {
+        self.inbox.prepare_reuse(channel);
     }
 
     /// Every packet before this one has been acked or given up.
@@ -171,7 +168,7 @@ impl Link {
     }
 
     pub fn newest_received(&self) -> Option<PacketId> {
-        self.newest_received
+        self.inbox.newest_packet()
     }
 
     pub fn silence(&self, now: Moment) -> Duration {
@@ -185,12 +182,5 @@ impl Link {
     /// The share of recent packets that went unacked, from 0 to 1.
     pub fn loss(&self) -> f32 {
         self.packets.loss()
-    }
-
-    /// Sends acks and reliable bunches, and nothing else.
-    pub fn flush(&mut self, now: Moment, buffer: &mut PacketBuffer, transmit: impl FnMut(&[u8])) {
-        let mut writer = PacketWriter::new(self, now, buffer, transmit);
-        writer.add_reliable();
-        writer.finish();
     }
 }

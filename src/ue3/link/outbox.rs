@@ -7,7 +7,16 @@ use crate::base::Moment;
 use crate::ue3::wire::{BitWriter, BunchHeader, ChannelId, SEQUENCE_BITS, WireFormat};
 
 /// Joining a full match needs room for many more, but only once.
-const RESTING_ROOM: usize = 8;
+const IDLE_CAPACITY: usize = 8;
+
+/// Identifies a reliable bunch that was queued, to ask later whether it has been acked.
+#[derive(Clone, Copy, Debug)]
+pub struct Receipt {
+    channel: ChannelId,
+    sequence: u64,
+    /// Counts the bunches of all channels.
+    number: u64,
+}
 
 #[derive(Debug)]
 pub(super) struct Unacked {
@@ -17,7 +26,7 @@ pub(super) struct Unacked {
     pub carried: Option<(PacketId, Moment)>,
     /// The one before that, whose ack may only be late.
     pub carried_before: Option<PacketId>,
-    sequence: u64,
+    receipt: Receipt,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -31,10 +40,11 @@ struct ChannelSequence {
 pub(super) struct Outbox {
     bunches: Vec<Unacked>,
     channels: Vec<ChannelSequence>,
+    pushed: u64,
 }
 
 impl Outbox {
-    pub fn push(&mut self, mut header: BunchHeader, payload: BitWriter) {
+    pub fn push(&mut self, mut header: BunchHeader, payload: BitWriter) -> Receipt {
         if self.channels.len() <= header.channel.index() {
             self.channels.resize(header.channel.index() + 1, ChannelSequence::default());
         }
@@ -45,13 +55,16 @@ impl Outbox {
             sequences.oldest_unacked = sequence;
         }
         header.sequence = Some((sequence % (1 << SEQUENCE_BITS)) as u16);
+        self.pushed += 1;
+        let receipt = Receipt { channel: header.channel, sequence, number: self.pushed };
         self.bunches.push(Unacked {
             header,
             payload,
             carried: None,
             carried_before: None,
-            sequence,
+            receipt,
         });
+        receipt
     }
 
     /// Lets go of the bunches that `packet` carried.
@@ -70,31 +83,33 @@ impl Outbox {
             !acked
         });
         if self.bunches.is_empty() {
-            self.bunches.shrink_to(RESTING_ROOM);
+            self.bunches.shrink_to(IDLE_CAPACITY);
         } else if self.bunches.len() < before {
             for bunch in self.bunches.iter().rev() {
-                self.channels[bunch.header.channel.index()].oldest_unacked = bunch.sequence;
+                self.channels[bunch.header.channel.index()].oldest_unacked = bunch.receipt.sequence;
             }
         }
     }
 
     /// Bunches that were never sent, were skipped by an ack, or have waited out `timeout`.
+    /// The oldest `skip` are not looked at.
     pub fn due(
         &mut self,
+        skip: usize,
         now: Moment,
         first_in_flight: PacketId,
         timeout: Duration,
         wire: WireFormat,
     ) -> impl Iterator<Item = &mut Unacked> {
         let channels = &self.channels;
-        self.bunches.iter_mut().filter(move |bunch| match bunch.carried {
+        self.bunches[skip..].iter_mut().filter(move |bunch| match bunch.carried {
             Some((packet, at)) => packet < first_in_flight || now.since(at) >= timeout,
             None => {
                 let oldest = channels[bunch.header.channel.index()].oldest_unacked;
                 // Nothing of the old actor's may be resent once the sequence has started again.
                 let goes_last = bunch.header.close && !wire.sequence_carries_on;
                 let window = if goes_last { 2 } else { wire.reliable_window };
-                bunch.sequence - oldest + 1 < window.into()
+                bunch.receipt.sequence - oldest + 1 < window.into()
             }
         })
     }
@@ -107,8 +122,18 @@ impl Outbox {
         self.bunches.len()
     }
 
-    pub fn unsent_bits(&self) -> usize {
-        let unsent = self.bunches.iter().filter(|bunch| bunch.carried.is_none());
-        unsent.map(|bunch| bunch.payload.len()).sum()
+    /// Whether the bunch and all before it on its channel have been acked.
+    pub fn is_acked(&self, receipt: Receipt) -> bool {
+        let oldest = self.channels[receipt.channel.index()].oldest_unacked;
+        oldest == 0 || oldest > receipt.sequence
+    }
+
+    /// Whether the bunch and all before it on any channel have been acked.
+    pub fn is_all_acked_up_to(&self, receipt: Receipt) -> bool {
+        self.bunches.first().is_none_or(|oldest| oldest.receipt.number > receipt.number)
+    }
+
+    pub fn drop_actor_bunches(&mut self) {
+        self.bunches.retain(|bunch| bunch.header.channel == ChannelId::CONTROL);
     }
 }

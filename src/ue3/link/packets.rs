@@ -1,4 +1,4 @@
-//! The fate of each packet sent. There is no NAK: a packet that an ack skips over is lost.
+//! Whether each packet that was sent has arrived. There is no NAK: a packet that an ack skips over is lost.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -37,7 +37,7 @@ impl Packets {
         }
     }
 
-    /// The packet that an ack names, unless it was never sent, and when it was sent if this is news.
+    /// The packet that an ack names, unless it was never sent, and when it was sent if this is its first ack.
     pub fn acknowledge(&mut self, id: u16) -> Option<(PacketId, Option<Moment>)> {
         let packet = PacketId(nearest(id, self.first_in_flight.0, PACKET_ID_BITS));
         if packet.0 < 0 || packet >= self.next() {

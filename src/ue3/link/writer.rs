@@ -2,16 +2,18 @@
 
 use std::time::Duration;
 
-use super::{HEADER_BYTES, KEEP_ALIVE, Link, PacketId};
+use super::{HEADER_BYTES, KEEP_ALIVE, Link, PacketId, Receipt};
 use crate::base::Moment;
-use crate::ue3::wire::{ACK_BITS, BitWriter, ChannelId, PACKET_ID_BITS, plain_header, write_ack};
+use crate::ue3::wire::{
+    ACK_BITS, BitWriter, BunchHeader, ChannelId, PACKET_ID_BITS, plain_header, write_ack,
+};
 
 /// Added to two round trips before a reliable bunch that no ack has passed is sent again.
 const RESEND_MARGIN: Duration = Duration::from_millis(400);
 /// A datagram's cost beyond its records: headers, id, end bit and the most padding.
 const OVERHEAD_BITS: usize = HEADER_BYTES * 8 + PACKET_ID_BITS as usize + 8;
 /// With less than this left, a flush waits: else acks alone could use up a slow link.
-const WORTHWHILE_BYTES: usize = 160;
+const MIN_FLUSH_BYTES: usize = 160;
 
 /// Buffers that the caller lends, so that one allocation serves every link.
 #[derive(Debug, Default)]
@@ -20,43 +22,88 @@ pub struct PacketBuffer {
     bytes: Vec<u8>,
 }
 
-pub struct PacketWriter<'a, F> {
+pub struct PacketWriter<'a> {
     link: &'a mut Link,
     buffer: &'a mut PacketBuffer,
-    transmit: F,
+    transmit: &'a mut dyn FnMut(&[u8]),
     now: Moment,
     /// The open datagram's length at which the soft and the hard limit are reached.
     soft_bits: usize,
     hard_bits: usize,
+    /// In the datagrams that have been sent.
+    sealed_bits: usize,
 }
 
-impl<'a, F: FnMut(&[u8])> PacketWriter<'a, F> {
+impl<'a> PacketWriter<'a> {
     /// Starts with the acks that are owed.
-    pub fn new(link: &'a mut Link, now: Moment, buffer: &'a mut PacketBuffer, transmit: F) -> Self {
+    pub fn new(
+        link: &'a mut Link,
+        now: Moment,
+        buffer: &'a mut PacketBuffer,
+        transmit: &'a mut dyn FnMut(&[u8]),
+    ) -> Self {
         link.packets.forget_lost();
-        let mut writer = Self { link, buffer, transmit, now, soft_bits: 0, hard_bits: 0 };
+        let mut writer =
+            Self { link, buffer, transmit, now, soft_bits: 0, hard_bits: 0, sealed_bits: 0 };
         writer.begin();
-        if writer.link.budget.soft_limit(now) < WORTHWHILE_BYTES {
+        if writer.link.budget.soft_limit(now) < MIN_FLUSH_BYTES {
             writer.soft_bits = 0;
         }
-        let mut paid = 0;
-        while paid < writer.link.acks_owed.len() && writer.make_room(ACK_BITS) {
-            write_ack(writer.link.acks_owed[paid], &mut writer.buffer.bits);
-            paid += 1;
+        let mut written = 0;
+        while written < writer.link.acks_owed.len() && writer.make_room(ACK_BITS) {
+            write_ack(writer.link.acks_owed[written], &mut writer.buffer.bits);
+            written += 1;
         }
-        writer.link.acks_owed.drain(..paid);
+        writer.link.acks_owed.drain(..written);
         writer
     }
 
-    /// Adds the reliable bunches that are due, oldest first, until the budget is spent.
+    /// Sends acks and reliable bunches, and nothing else.
+    pub fn flush(
+        link: &'a mut Link,
+        now: Moment,
+        buffer: &'a mut PacketBuffer,
+        transmit: &'a mut dyn FnMut(&[u8]),
+    ) {
+        let mut writer = Self::new(link, now, buffer, transmit);
+        writer.add_reliable();
+        writer.finish();
+    }
+
+    pub fn link(&self) -> &Link {
+        self.link
+    }
+
+    /// Whether another bunch may be begun.
+    #[inline]
+    pub fn has_budget(&self) -> bool {
+        self.buffer.bits.len() < self.soft_bits
+    }
+
+    pub fn bits_written(&self) -> usize {
+        self.sealed_bits + self.buffer.bits.len()
+    }
+
+    /// As [`Link::send`], and adds the bunch at once if the budget allows.
+    pub fn send_reliable(&mut self, header: BunchHeader, payload: BitWriter) -> Receipt {
+        let receipt = self.link.send(header, payload);
+        self.add_due(self.link.outbox.len() - 1);
+        receipt
+    }
+
+    /// Adds the reliable bunches that are due, oldest first, until the budget is used up.
     pub fn add_reliable(&mut self) {
+        self.add_due(0);
+    }
+
+    fn add_due(&mut self, skip: usize) {
         if self.link.outbox.len() == 0 {
             return;
         }
         let (wire, first_in_flight) = (self.link.wire, self.link.first_in_flight());
         let timeout = self.link.round_trip() * 2 + RESEND_MARGIN;
         let mut outbox = std::mem::take(&mut self.link.outbox);
-        for bunch in outbox.due(self.now, first_in_flight, timeout, wire) {
+        for bunch in outbox.due(skip, self.now, first_in_flight, timeout, wire) {
             if !self.make_room(bunch.header.record_bits(bunch.payload.len(), &wire)) {
                 break;
             }
@@ -68,20 +115,29 @@ impl<'a, F: FnMut(&[u8])> PacketWriter<'a, F> {
         self.link.outbox = outbox;
     }
 
-    /// Returns the packet that carries it, or nothing if the budget is spent.
+    /// Adds unreliable bunches, which must fit one datagram together. Returns the packet that
+    /// carries them, or `None` if the budget is used up.
     #[inline(always)]
-    pub fn add_unreliable(&mut self, channel: ChannelId, payload: &BitWriter) -> Option<PacketId> {
-        let (header, width) = plain_header(channel, payload.len(), &self.link.wire);
-        if !self.make_room(width as usize + payload.len()) {
+    pub fn add_unreliable(
+        &mut self,
+        channel: ChannelId,
+        payloads: &[BitWriter],
+    ) -> Option<PacketId> {
+        let wire = self.link.wire;
+        let header = |payload: &BitWriter| plain_header(channel, payload.len(), &wire);
+        if !self.make_room(payloads.iter().map(|it| header(it).1 as usize + it.len()).sum()) {
             return None;
         }
-        self.buffer.bits.push(header, width);
-        self.buffer.bits.append(payload);
+        for payload in payloads {
+            let (header, width) = header(payload);
+            self.buffer.bits.push(header, width);
+            self.buffer.bits.append(payload);
+        }
         Some(self.link.packets.next())
     }
 
     /// Sends what is left, or a keep-alive if the link has been quiet.
-    pub fn finish(mut self) {
+    pub fn finish(&mut self) {
         let keep_alive = self.now.since(self.link.sent_at) >= KEEP_ALIVE && self.link.is_verified();
         if self.has_records() || (keep_alive && self.make_room(0)) {
             self.seal();
@@ -94,18 +150,18 @@ impl<'a, F: FnMut(&[u8])> PacketWriter<'a, F> {
 
     #[inline]
     fn make_room(&mut self, bits: usize) -> bool {
-        self.has_room(bits) || self.turn_over(bits)
+        self.has_room(bits) || self.next_datagram(bits)
     }
 
     #[inline]
     fn has_room(&self, bits: usize) -> bool {
-        self.buffer.bits.len() < self.soft_bits && self.buffer.bits.len() + bits < self.hard_bits
+        self.has_budget() && self.buffer.bits.len() + bits < self.hard_bits
     }
 
     /// Begins another datagram, if it is this one and not the budget that is full.
     #[cold]
-    fn turn_over(&mut self, bits: usize) -> bool {
-        if self.buffer.bits.len() < self.soft_bits && self.has_records() {
+    fn next_datagram(&mut self, bits: usize) -> bool {
+        if self.has_budget() && self.has_records() {
             self.seal();
             self.begin();
         }
@@ -122,6 +178,7 @@ impl<'a, F: FnMut(&[u8])> PacketWriter<'a, F> {
     }
 
     fn seal(&mut self) {
+        self.sealed_bits += self.buffer.bits.len();
         self.buffer.bits.bit(true);
         self.buffer.bytes.clear();
         self.buffer.bits.copy_to(&mut self.buffer.bytes);

@@ -24,13 +24,14 @@ pub enum VariableKind {
     Float,
     Double,
     Str,
+    Name,
     Array,
     /// These four hold the path of what they name.
     Enum(String),
     Struct(String),
     Object(String),
     Class(String),
-    /// A known property class that cannot travel: `Name`, `Delegate`, `Map` or `Interface`.
+    /// A known property class that cannot travel: `Delegate`, `Map` or `Interface`.
     Unsendable(&'static str),
     Unknown(String),
 }
@@ -175,7 +176,7 @@ impl Package {
             "object" | "component" => (VariableKind::Object(target()?), 0),
             "class" => (VariableKind::Class(target().and_then(|_always_class| target())?), 0),
             "array" => (VariableKind::Array, 4),
-            "name" => (VariableKind::Unsendable("Name"), 0),
+            "name" => (VariableKind::Name, 0),
             "interface" => (VariableKind::Unsendable("Interface"), 4),
             "map" => (VariableKind::Unsendable("Map"), 8),
             "delegate" => {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::text::{did_you_mean, leaf, list, same};
+use crate::base::text::{did_you_mean, leaf, list, names, same};
 use crate::ue3::wire::{BitWriter, Member};
 
 /// A field's number within its actor's class.
@@ -62,7 +62,10 @@ impl fmt::Display for Field {
 #[derive(Debug)]
 pub struct Class {
     pub path: String,
+    /// The paths of its ancestors and of itself.
+    pub lineage: Vec<String>,
     pub is_abstract: bool,
+    pub is_only_relevant_to_owner: bool,
     /// Whether a rotation follows the location in the opening bunch.
     pub opens_with_rotation: bool,
     /// By handle, the ancestors' first.
@@ -75,8 +78,24 @@ impl Class {
         leaf(&self.path)
     }
 
+    #[inline]
     pub fn field(&self, handle: Handle) -> Option<&Field> {
         self.fields.get(usize::from(handle.0))
+    }
+
+    /// `base` is a path or a bare name.
+    pub fn is_a(&self, base: &str) -> bool {
+        names(base, "Object") || self.lineage.iter().any(|path| names(path, base))
+    }
+
+    #[inline]
+    pub fn property_at(&self, handle: Handle) -> Option<&Member> {
+        if let Field::Property(property) = self.field(handle)? { Some(property) } else { None }
+    }
+
+    #[inline]
+    pub fn function_at(&self, handle: Handle) -> Option<&Function> {
+        if let Field::Function(function) = self.field(handle)? { Some(function) } else { None }
     }
 
     pub fn handles(&self) -> impl DoubleEndedIterator<Item = (Handle, &Field)> {
@@ -99,7 +118,7 @@ impl Class {
     }
 
     /// Says that `name` is missing, and what comes nearest.
-    pub fn lacks(&self, name: &str) -> String {
+    pub fn describe_missing(&self, name: &str) -> String {
         let hint = did_you_mean(name, self.fields.iter().map(Field::name));
         format!("{} has no net field {name} of that kind{hint}", self.path)
     }

@@ -1,13 +1,13 @@
 //! The game description as it is stored: what `furyd import` writes and a person may mend.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
 use super::{Direction, Literal};
 use crate::base::Vec3;
-use crate::base::ron_text::{Format, RonText};
+use crate::base::ron_text::Format;
 use crate::base::text::{names, same, strip_suffix};
 
 /// Parents deeper than this are taken for a cycle.
@@ -16,7 +16,7 @@ pub(super) const MAX_LINEAGE: usize = 64;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Description {
-    pub format: Format<1>,
+    pub format: Format<2>,
     /// The packages that USES names, in order.
     pub order: Vec<String>,
     pub packages: Vec<PackageEntry>,
@@ -98,7 +98,7 @@ impl FieldEntry {
         matches!(self, Self::Function { overrides: true, .. })
     }
 
-    fn variables(&self) -> &[Variable] {
+    pub(super) fn variables(&self) -> &[Variable] {
         match self {
             Self::Property(variable) => std::slice::from_ref(variable),
             Self::Function { parameters, .. } => parameters,
@@ -144,6 +144,7 @@ pub enum Type {
     Float,
     Double,
     Str,
+    Name,
     Vector,
     Rotator,
     DynamicArray,
@@ -167,6 +168,26 @@ pub struct StructEntry {
 pub struct MapEntry {
     pub starts: Vec<Marker>,
     pub path_nodes: Vec<Marker>,
+    /// What USES says of the map's own file, in a match that uses a placed actor.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub package: Option<PackageEntry>,
+    /// The level's other actors.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub placed: Vec<PlacedActor>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PlacedActor {
+    pub name: String,
+    pub class: String,
+    /// Its zero-based position among the map's exports.
+    pub export: u32,
+    pub at: Vec3,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub yaw: u16,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tag: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -193,13 +214,10 @@ pub(super) fn look_up<'a, T>(
 }
 
 impl Description {
-    pub fn practice() -> Self {
-        let text = RonText::new("data/practice.ron", include_str!("../../../data/practice.ron"));
-        text.parse().expect("the embedded practice game is valid")
-    }
-
+    /// A script package or a map.
     pub fn package(&self, name: &str) -> Option<&PackageEntry> {
-        self.packages.iter().find(|package| same(&package.name, name))
+        let maps = self.maps.values().filter_map(|map| map.package.as_ref());
+        self.packages.iter().chain(maps).find(|package| same(&package.name, name))
     }
 
     /// The package that a USES line names, if this game has it under the same id.
@@ -252,38 +270,5 @@ impl Description {
             hasher.update(&package.exports.to_le_bytes());
         }
         hasher.finalize()
-    }
-
-    /// Just `classes` with their ancestors and types, the defaults under `keys`, and one map.
-    pub fn excerpt(&self, classes: &BTreeSet<String>, keys: &[&str], map: Option<&str>) -> Self {
-        let mut part =
-            Self { order: self.order.clone(), packages: self.packages.clone(), ..Self::default() };
-        let mut types = Vec::new();
-        for (path, entry) in classes.iter().flat_map(|class| self.lineage(class)) {
-            let mut kept = entry.clone();
-            kept.defaults.retain(|key, _| {
-                let mut wanted =
-                    keys.iter().copied().chain(entry.fields.iter().map(FieldEntry::name));
-                wanted.any(|name| same(name, key))
-            });
-            types.extend(entry.fields.iter().flat_map(FieldEntry::variables).map(|v| v.of.clone()));
-            part.classes.insert(path.into(), kept);
-        }
-        while let Some(of) = types.pop() {
-            if let Type::Enum(path) = &of
-                && let Some((path, entries)) = look_up(&self.enums, path)
-            {
-                part.enums.insert(path.into(), entries.clone());
-            } else if let Type::Struct(path) = &of
-                && let Some((path, entry)) = look_up(&self.structs, path)
-                && part.structs.insert(path.into(), entry.clone()).is_none()
-            {
-                types.extend(entry.members.iter().map(|member| member.of.clone()));
-                types.extend(entry.parent.clone().map(Type::Struct));
-            }
-        }
-        let map = map.and_then(|name| self.map(name));
-        part.maps.extend(map.map(|(name, entry)| (name.into(), entry.clone())));
-        part
     }
 }

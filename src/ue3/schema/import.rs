@@ -1,30 +1,29 @@
 //! Builds a description from parsed packages.
 
-use serde::{Deserialize, Serialize};
-
 use super::description::{ClassEntry, FieldEntry, StructEntry, Type, Variable};
-use super::{Description, Direction, Literal, MapEntry, Marker, PackageEntry};
+use super::{Description, Direction, Literal, MapEntry, Marker, PackageEntry, PlacedActor};
+use crate::base::mergeable;
 use crate::base::text::{leaf, names, same, strip_suffix};
 use crate::ue3::package::{
     self, ClassInfo, NetField, Package, PackageError, Placed, TagValue, VariableKind,
 };
 
-/// The profile's `install` section: where things are in the game's files.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct InstallLayout {
-    pub scripts: String,
-    pub root_package: String,
-    pub first_packages: Vec<String>,
-    pub player_start: String,
-    pub path_node: String,
+mergeable! {
+    /// The profile's `install` section: where things are in the game's files.
+    pub struct InstallLayout, changed by InstallLayoutChanges {
+        pub scripts: String,
+        pub root_package: String,
+        pub more_packages: Vec<String>,
+        pub first_packages: Vec<String>,
+        pub player_start: String,
+        pub path_node: String,
+    }
 }
 
-impl Description {
-    /// Adds a script package, and returns everything that was wrong or odd in it.
-    pub fn add_package(&mut self, package: &Package, crc32: u32) -> Vec<PackageError> {
+impl PackageEntry {
+    fn of(package: &Package, crc32: u32) -> Self {
         let summary = &package.summary;
-        self.packages.push(PackageEntry {
+        Self {
             name: package.name().into(),
             id: summary.id.clone(),
             version: summary.version,
@@ -35,7 +34,14 @@ impl Description {
             net_objects: summary.generations.last().map_or(0, |last| last.net_objects),
             crc32,
             imports: package.imported_packages(),
-        });
+        }
+    }
+}
+
+impl Description {
+    /// Adds a script package, and returns everything that was wrong or odd in it.
+    pub fn add_package(&mut self, package: &Package, crc32: u32) -> Vec<PackageError> {
+        self.packages.push(PackageEntry::of(package, crc32));
         let mut problems = package.warnings();
         for class in package.classes() {
             self.classes.insert(class.path.clone(), describe_class(&class));
@@ -57,18 +63,37 @@ impl Description {
         layout: &InstallLayout,
     ) -> (MapEntry, Vec<PackageError>) {
         let mut problems = Vec::new();
-        let mut spots = |base: &str| {
-            let spot = |Placed { name, location: at, rotation, .. }| Marker {
-                name,
-                at,
-                yaw: rotation.map_or(0, |[_, yaw, _]| yaw as u16),
-            };
-            let actors = package.each_placed(|class| self.counts_as(class, base));
-            let sound = actors.filter_map(|actor| actor.map_err(|error| problems.push(error)).ok());
-            sound.map(spot).collect()
+        let mut markers = |base: &str| {
+            let marker = |it: Placed| Marker { yaw: yaw_of(&it), name: it.name, at: it.location };
+            read_placed(package, |class| self.counts_as(class, base), &mut problems)
+                .map(marker)
+                .collect()
         };
-        let (starts, path_nodes) = (spots(&layout.player_start), spots(&layout.path_node));
-        (MapEntry { starts, path_nodes }, problems)
+        let (starts, path_nodes) = (markers(&layout.player_start), markers(&layout.path_node));
+        let package = Some(PackageEntry::of(package, 0));
+        (MapEntry { starts, path_nodes, package, placed: Vec::new() }, problems)
+    }
+
+    /// As [`Description::describe_map`], for the level's other actors.
+    pub fn describe_placed(
+        &self,
+        package: &Package,
+        layout: &InstallLayout,
+    ) -> (Vec<PlacedActor>, Vec<PackageError>) {
+        let markers = [&layout.player_start, &layout.path_node];
+        let is_wanted = |class: &str| {
+            self.is_a(class, "Actor") && !markers.iter().any(|base| self.counts_as(class, base))
+        };
+        let describe = |it: Placed| PlacedActor {
+            yaw: yaw_of(&it),
+            name: it.name,
+            class: it.class,
+            export: it.export,
+            at: it.location,
+            tag: it.tag,
+        };
+        let mut problems = Vec::new();
+        (read_placed(package, is_wanted, &mut problems).map(describe).collect(), problems)
     }
 
     /// By ancestry; where that is unknown, by the ending of the last name that is known.
@@ -81,20 +106,31 @@ impl Description {
         self.is_a(class, base) || unknown.is_some_and(|name| ends_so(name) || ends_so(class))
     }
 
-    /// Works out `order`: the root package and those that it imports, each after its own imports.
+    /// The packages that `layout` names and those that they import, each after its own imports.
     /// Imports that are not among `present`, the script packages on disk, are content.
-    pub fn settle_order(&mut self, layout: &InstallLayout, present: &[String]) {
+    pub fn uses_order(&self, layout: &InstallLayout, present: &[String]) -> Vec<String> {
         let mut walk = ImportWalk { game: self, present, seen: Vec::new(), order: Vec::new() };
-        layout
-            .first_packages
-            .iter()
-            .chain([&layout.root_package])
-            .for_each(|name| walk.visit(name));
+        let named = layout.first_packages.iter().chain([&layout.root_package]);
+        named.chain(&layout.more_packages).for_each(|name| walk.visit(name));
         let mut order = walk.order;
         let first = &layout.first_packages;
         order.sort_by_key(|name| first.iter().position(|it| same(it, name)).unwrap_or(first.len()));
-        self.order = order;
+        order
     }
+}
+
+fn read_placed(
+    package: &Package,
+    is_wanted: impl Fn(&str) -> bool,
+    problems: &mut Vec<PackageError>,
+) -> impl Iterator<Item = Placed> {
+    package
+        .each_placed(is_wanted)
+        .filter_map(|actor| actor.map_err(|error| problems.push(error)).ok())
+}
+
+fn yaw_of(actor: &Placed) -> u16 {
+    actor.rotation.map_or(0, |[_, yaw, _]| yaw as u16)
 }
 
 struct ImportWalk<'a> {
@@ -168,6 +204,7 @@ fn variable(variable: &package::Variable) -> Variable {
         VariableKind::Float => Type::Float,
         VariableKind::Double => Type::Double,
         VariableKind::Str => Type::Str,
+        VariableKind::Name => Type::Name,
         VariableKind::Array => Type::DynamicArray,
         VariableKind::Enum(path) => Type::Enum(path),
         VariableKind::Object(path) => Type::Object(path),

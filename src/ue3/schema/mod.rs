@@ -1,22 +1,33 @@
 //! The game description: packages, classes, handles, defaults and maps.
 //!
 //! A [`Description`] is plain data, built from an install's packages or read from RON. A
-//! [`Catalog`] links it into the handle tables that the network layers use.
+//! [`Catalog`] links it into the handle tables by which actor payloads are read and written.
 
 mod catalog;
 mod class;
+mod convert;
 mod description;
+mod error;
+mod excerpt;
+mod handles;
 mod import;
 mod literal;
 mod package_map;
+mod payload;
 mod show;
 
-pub use catalog::{Catalog, Numbering, SchemaError};
+pub use catalog::{Catalog, Numbering};
 pub use class::{Class, Direction, Field, Function, Handle};
-pub use description::{ClassEntry, Description, FieldEntry, MapEntry, Marker, PackageEntry};
 #[cfg(feature = "harness")]
-pub use description::{Type, Variable};
+pub use description::Variable;
+pub use description::{
+    ClassEntry, Description, FieldEntry, MapEntry, Marker, PackageEntry, PlacedActor, Type,
+};
+pub use error::SchemaError;
+pub use handles::{HandleChanges, HandleEdit};
 pub use import::InstallLayout;
+
 pub use literal::Literal;
 pub use package_map::{MapCache, PackageMap};
+pub use payload::{FieldError, Opening, read_body, read_handle, write_call, write_property};
 pub use show::Shown;

@@ -3,14 +3,18 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
-use super::{Catalog, Class, PackageEntry, SchemaError};
+use super::{Catalog, Class, PackageEntry, PlacedActor, SchemaError};
 use crate::base::text::{did_you_mean, leaf, same};
 use crate::ue3::wire::ObjectIndex;
 
+/// The connections to one server use a few lists of packages between them: one, and one a map.
+const MAX_CACHED: usize = 8;
+
 #[derive(Debug)]
-struct Located {
-    class: String,
-    is_default_object: bool,
+enum Object {
+    Class(String),
+    DefaultObject(String),
+    Placed(PlacedActor),
 }
 
 #[derive(Debug)]
@@ -18,30 +22,39 @@ pub struct PackageMap {
     pub catalog: Arc<Catalog>,
     /// In USES order, each with its first index.
     packages: Vec<(PackageEntry, u32)>,
-    objects: HashMap<ObjectIndex, Located>,
+    objects: HashMap<ObjectIndex, Object>,
+    /// Where one more package would start.
+    end: u32,
 }
 
 impl PackageMap {
+    /// `order` names script packages and maps.
     pub fn new(catalog: Arc<Catalog>, order: &[String]) -> Result<Self, SchemaError> {
-        let mut map =
-            Self { catalog: catalog.clone(), packages: Vec::new(), objects: HashMap::new() };
-        let mut base = 0_u32;
+        let game = &catalog.description;
+        let mut map = Self {
+            catalog: catalog.clone(),
+            packages: Vec::new(),
+            objects: HashMap::new(),
+            end: 0,
+        };
         for name in order {
-            let package = catalog.description.package(name).ok_or_else(|| {
-                let known =
-                    catalog.description.packages.iter().map(|package| package.name.as_str());
+            let package = game.package(name).ok_or_else(|| {
+                let known = game.packages.iter().map(|package| package.name.as_str());
                 SchemaError::NoPackage { name: name.clone(), hint: did_you_mean(name, known) }
             })?;
-            map.packages.push((package.clone(), base));
-            base = base.saturating_add(map.indexes_taken(package));
+            for actor in game.map(name).iter().flat_map(|(_, entry)| &entry.placed) {
+                map.objects
+                    .insert(map.next_package_index(actor.export), Object::Placed(actor.clone()));
+            }
+            map.packages.push((package.clone(), map.end));
+            map.end = map.end.saturating_add(map.indexes_taken(package));
         }
-        for (class, entry) in &catalog.description.classes {
-            for (export, is_default_object) in
-                [(Some(entry.export), false), (entry.default_object, true)]
-            {
-                if let Some(index) = export.and_then(|export| map.index(class, export).ok()) {
-                    map.objects.insert(index, Located { class: class.clone(), is_default_object });
-                }
+        for (class, entry) in &game.classes {
+            if let Ok(index) = map.index(class, entry.export) {
+                map.objects.insert(index, Object::Class(class.clone()));
+            }
+            if let Some(Ok(index)) = entry.default_object.map(|export| map.index(class, export)) {
+                map.objects.insert(index, Object::DefaultObject(class.clone()));
             }
         }
         Ok(map)
@@ -65,7 +78,7 @@ impl PackageMap {
         self.index(path, entry.export)
     }
 
-    /// The index that opens a channel for an actor of this class.
+    /// The index that opens a channel for a spawned actor of this class.
     pub fn opening_index(&self, class: &str) -> Result<ObjectIndex, SchemaError> {
         if !self.catalog.numbering.open_with_default_object {
             return self.class_index(class);
@@ -75,23 +88,45 @@ impl PackageMap {
         self.index(path, entry.default_object.ok_or_else(missing)?)
     }
 
-    /// The class that an opening bunch with this index spawns, if any.
+    /// The index of an export of `package`, which is either among these or named right after them.
+    pub fn export_index(&self, package: &str, export: u32) -> ObjectIndex {
+        self.index(package, export).unwrap_or(self.next_package_index(export))
+    }
+
+    /// The class of the actor that an opening bunch with this index stands for, if any.
     pub fn class_opened_by(&self, index: ObjectIndex) -> Option<Arc<Class>> {
-        let object = self.objects.get(&index)?;
-        let spawns = object.is_default_object == self.catalog.numbering.open_with_default_object;
-        self.catalog.class(&object.class).ok().filter(|_| spawns)
+        let by_default_object = self.catalog.numbering.open_with_default_object;
+        let class = match self.objects.get(&index)? {
+            Object::Class(class) if !by_default_object => class,
+            Object::DefaultObject(class) if by_default_object => class,
+            Object::Placed(actor) => &actor.class,
+            _ => return None,
+        };
+        self.catalog.class(class).ok()
     }
 
-    /// `Engine.HUD` or `Engine.Default__HUD`.
+    pub fn placed_actor(&self, index: ObjectIndex) -> Option<&PlacedActor> {
+        if let Object::Placed(actor) = self.objects.get(&index)? { Some(actor) } else { None }
+    }
+
+    /// `Engine.HUD`, `Engine.Default__HUD` or `Door_3`.
     pub fn name_of(&self, index: ObjectIndex) -> Option<String> {
-        let Located { class, is_default_object } = self.objects.get(&index)?;
-        let prefix = if *is_default_object { "Default__" } else { "" };
-        Some(format!("{}.{prefix}{}", package_of(class), leaf(class)))
+        Some(match self.objects.get(&index)? {
+            Object::Class(class) => class.clone(),
+            Object::DefaultObject(class) => {
+                format!("{}.Default__{}", package_of(class), leaf(class))
+            }
+            Object::Placed(actor) => actor.name.clone(),
+        })
     }
 
-    fn index(&self, class: &str, export: u32) -> Result<ObjectIndex, SchemaError> {
-        let home = self.packages.iter().find(|(package, _)| same(&package.name, package_of(class)));
-        let (_, base) = home.ok_or_else(|| SchemaError::Unmapped { class: class.into() })?;
+    fn next_package_index(&self, export: u32) -> ObjectIndex {
+        ObjectIndex(self.end.saturating_add(export))
+    }
+
+    fn index(&self, path: &str, export: u32) -> Result<ObjectIndex, SchemaError> {
+        let home = self.packages.iter().find(|(package, _)| same(&package.name, package_of(path)));
+        let (_, base) = home.ok_or_else(|| SchemaError::Unmapped { class: path.into() })?;
         Ok(ObjectIndex(base.saturating_add(export)))
     }
 }
@@ -100,19 +135,22 @@ fn package_of(path: &str) -> &str {
     path.split('.').next().unwrap_or(path)
 }
 
-/// Keeps the last package map, which all the connections to one server have in common.
+/// Lets the connections to one server share their package maps.
 #[derive(Debug, Default)]
-pub struct MapCache(Mutex<Option<Arc<PackageMap>>>);
+pub struct MapCache(Mutex<Vec<Arc<PackageMap>>>);
 
 impl MapCache {
     pub fn get(&self, catalog: &Arc<Catalog>, order: &[String]) -> Option<Arc<PackageMap>> {
-        let mut last = self.0.lock().ok()?;
-        let is_it = |map: &Arc<PackageMap>| {
+        let mut cached = self.0.lock().ok()?;
+        let is_it = |map: &&Arc<PackageMap>| {
             Arc::ptr_eq(&map.catalog, catalog) && map.packages().map(|it| &it.name).eq(order)
         };
-        if !last.as_ref().is_some_and(is_it) {
-            *last = Some(Arc::new(PackageMap::new(catalog.clone(), order).ok()?));
+        if let Some(map) = cached.iter().find(is_it) {
+            return Some(map.clone());
         }
-        last.clone()
+        let map = Arc::new(PackageMap::new(catalog.clone(), order).ok()?);
+        cached.truncate(MAX_CACHED - 1);
+        cached.insert(0, map.clone());
+        Some(map)
     }
 }

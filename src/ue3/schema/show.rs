@@ -54,6 +54,7 @@ impl Display for Shown<'_> {
                 None => value.number().fmt(out),
             },
             (Coding::Text, value) => write!(out, "{:?}", value.text()),
+            (_, Value::Name(name)) => write!(out, "'{name}'"),
             (Coding::Vector, value) => write!(out, "{:?}", <(_, _, _)>::from(value.vector())),
             (_, Value::Rotator(angles)) => write!(out, "{:?}", <(_, _, _)>::from(*angles)),
             (_, Value::Object(reference)) => out.write_str(&(self.name_of)(*reference)),

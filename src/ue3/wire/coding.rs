@@ -3,9 +3,9 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::value::{read_rotator, read_vector, write_rotator, write_vector};
+use super::primitives::{clamp_vector, read_rotator, read_vector, write_rotator, write_vector};
 use super::{
-    ArrayPresence, BitReader, BitWriter, Reference, Value, WireError, WireFormat, read_text,
+    ArrayPresence, BitReader, BitWriter, Name, Reference, Value, WireError, WireFormat, read_text,
     write_text,
 };
 
@@ -19,6 +19,7 @@ pub enum Coding {
     Float,
     Double,
     Text,
+    Name,
     Vector,
     Rotator,
     /// A reference to an object of the named class.
@@ -63,11 +64,69 @@ impl Coding {
         *self != Self::DynamicArray && !self.contains(&|part| matches!(part, Self::Unknown(_)))
     }
 
+    /// Visits each object reference in `value`, with the class that it must be of.
+    pub fn for_each_object<A>(
+        &self,
+        value: &mut Value<A>,
+        visit: &mut impl FnMut(&str, &mut Reference<A>),
+    ) {
+        match (self, value) {
+            (Self::Object(class), Value::Object(reference)) => visit(class, reference),
+            (Self::Struct(of), Value::List(values)) => {
+                for (member, value) in of.members.iter().zip(values) {
+                    member.for_each_object(value, visit);
+                }
+            }
+            _ => {}
+        }
+    }
+
     pub fn is_number(&self) -> bool {
         use Coding::*;
         matches!(self, Bool | Byte | Int | Id | Float | Double | Enum(_))
     }
 
+    /// `value` as a receiver would hold it, or `None` if it is of another type.
+    /// Any number suits any numeric type.
+    #[inline]
+    pub fn convert<A: Copy>(&self, value: &Value<A>, wire: &WireFormat) -> Option<Value<A>> {
+        use Value::*;
+        let is_number = matches!(value, Zero | Bool(_) | Int(_) | Float(_) | Double(_));
+        let low_bits =
+            |count: u32| Int(value.number() as i32 & (u32::MAX.unbounded_shr(32 - count)) as i32);
+        Some(match (self, value) {
+            (Self::Bool, _) if is_number => Bool(!value.is_zero()),
+            (Self::Byte, _) if is_number => Int((value.number() as u8).into()),
+            (Self::Int, _) if is_number => low_bits(32),
+            (Self::Id, _) if is_number => low_bits(wire.id_bits.into()),
+            (Self::Enum(of), _) if is_number => low_bits(of.width()),
+            (Self::Float, _) if is_number => Float(value.number() as f32),
+            (Self::Double, _) if is_number => Double(value.number()),
+            (Self::Text, Zero | Text(_)) => Text(value.text().into()),
+            (Self::Name, Zero) => Name(self::Name::NONE),
+            (Self::Name, Name(self::Name::BuiltIn(index)))
+                if *index >= wire.built_in_names.into() =>
+            {
+                return None;
+            }
+            (Self::Vector, Zero | Vector(_)) => Vector(clamp_vector(value.vector(), wire)),
+            (Self::Rotator, Zero | Rotator(_)) => {
+                Rotator(value.rotator().map(|angle| angle & u16::MAX << (16 - wire.angle_bits)))
+            }
+            (Self::Object(_) | Self::Class(_), Zero) => Object(Reference::None),
+            (Self::Class(_), Object(Reference::Actor(_))) => return None,
+            (Self::Name, Name(_)) | (Self::Object(_) | Self::Class(_), Object(_)) => value.clone(),
+            (Self::Struct(of), Zero | List(_)) => {
+                let members = of.members.iter().enumerate();
+                let members = members.map(|(at, member)| member.convert(value.item(at), wire));
+                List(members.collect::<Option<_>>()?)
+            }
+            (Self::DynamicArray | Self::Unknown(_), Zero) => Zero,
+            _ => return None,
+        })
+    }
+
+    #[inline]
     pub fn read(&self, reader: &mut BitReader, wire: &WireFormat) -> Result<Value, WireError> {
         Ok(match self {
             Self::Bool => Value::Bool(reader.bit()?),
@@ -81,6 +140,7 @@ impl Coding {
                 Value::Double(f64::from_bits(u64::from(high) << 32 | u64::from(low)))
             }
             Self::Text => Value::Text(read_text(reader)?),
+            Self::Name => Value::Name(Name::read(reader, wire)?),
             Self::Vector => Value::Vector(read_vector(reader, wire)?),
             Self::Rotator => Value::Rotator(read_rotator(reader, wire)?),
             Self::Object(_) | Self::Class(_) => Value::Object(Reference::read(reader, wire)?),
@@ -108,11 +168,12 @@ impl Coding {
                 out.bits((bits >> 32) as u32, 32);
             }
             Self::Text => write_text(value.text(), wire, out),
+            Self::Name => match value {
+                Value::Name(name) => name.write(wire, out),
+                _ => Name::NONE.write(wire, out),
+            },
             Self::Vector => write_vector(value.vector(), wire, out),
-            Self::Rotator => {
-                let angles = if let Value::Rotator(angles) = value { *angles } else { [0; 3] };
-                write_rotator(angles, wire, out);
-            }
+            Self::Rotator => write_rotator(value.rotator(), wire, out),
             Self::Object(_) | Self::Class(_) => match value {
                 Value::Object(reference) => reference.write(wire, out),
                 _ => Reference::None.write(wire, out),
@@ -153,6 +214,34 @@ pub struct Member {
 }
 
 impl Member {
+    /// As [`Coding::for_each_object`], for all the elements.
+    pub fn for_each_object<A>(
+        &self,
+        value: &mut Value<A>,
+        visit: &mut impl FnMut(&str, &mut Reference<A>),
+    ) {
+        match value {
+            Value::List(items) if self.count > 1 => {
+                items.iter_mut().for_each(|it| self.coding.for_each_object(it, visit))
+            }
+            _ => self.coding.for_each_object(value, visit),
+        }
+    }
+
+    /// As [`Coding::convert`], for all the elements.
+    pub fn convert<A: Copy>(&self, value: &Value<A>, wire: &WireFormat) -> Option<Value<A>> {
+        match value {
+            _ if self.count == 1 => self.coding.convert(value, wire),
+            Value::List(items) if items.len() > self.count.into() => None,
+            Value::Zero | Value::List(_) => {
+                let elements =
+                    (0..self.count).map(|at| self.coding.convert(value.item(at.into()), wire));
+                elements.collect::<Option<_>>().map(Value::List)
+            }
+            _ => None,
+        }
+    }
+
     fn read(&self, reader: &mut BitReader, wire: &WireFormat) -> Result<Value, WireError> {
         self.read_each(|| self.coding.read(reader, wire))
     }
@@ -196,28 +285,19 @@ impl fmt::Display for Member {
     }
 }
 
-/// Reads a call's arguments onto the end of `values`.
-pub fn read_arguments(
-    parameters: &[Member],
+#[inline]
+pub fn read_argument(
+    parameter: &Member,
     reader: &mut BitReader,
     wire: &WireFormat,
-    values: &mut Vec<Value>,
-) -> Result<(), WireError> {
-    for parameter in parameters {
-        let (once, each) = parameter.presence_bits(wire);
-        if once && !reader.bit()? {
-            values.push(Value::Zero);
-            continue;
-        }
-        values.push(parameter.read_each(|| {
-            if each && !reader.bit()? {
-                Ok(Value::Zero)
-            } else {
-                parameter.coding.read(reader, wire)
-            }
-        })?);
+) -> Result<Value, WireError> {
+    let (once, each) = parameter.presence_bits(wire);
+    if once && !reader.bit()? {
+        return Ok(Value::Zero);
     }
-    Ok(())
+    parameter.read_each(|| {
+        if each && !reader.bit()? { Ok(Value::Zero) } else { parameter.coding.read(reader, wire) }
+    })
 }
 
 pub fn write_argument(parameter: &Member, value: &Value, wire: &WireFormat, out: &mut BitWriter) {

@@ -4,10 +4,10 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::{BitReader, BitWriter, WireError, WireFormat, bounded_width};
+use super::{
+    BitReader, BitWriter, PACKET_ID_BITS, SEQUENCE_BITS, WireError, WireFormat, bounded_width,
+};
 
-pub const PACKET_ID_BITS: u32 = 14;
-pub const SEQUENCE_BITS: u32 = 10;
 pub const ACK_BITS: usize = 1 + PACKET_ID_BITS as usize;
 const KIND_BITS: u32 = 3;
 
@@ -144,6 +144,7 @@ pub fn write_ack(packet_id: u16, out: &mut BitWriter) {
 pub struct Datagram<'a> {
     pub packet_id: u16,
     pub size: usize,
+    pub has_ack: bool,
     opens_channel: bool,
     records: BitReader<'a>,
     wire: WireFormat,
@@ -158,12 +159,14 @@ impl<'a> Datagram<'a> {
         let end = end_bit.ok_or(WireError::NoEndBit)? as usize + (bytes.len() - 1) * 8;
         let mut reader = BitReader::new(bytes, end);
         let packet_id = reader.bits(PACKET_ID_BITS)? as u16;
-        let (records, mut opens_channel) = (reader, false);
+        let (records, mut has_ack, mut opens_channel) = (reader, false, false);
         while !reader.is_empty() {
-            let record = Record::read(&mut reader, wire)?;
-            opens_channel |= matches!(record, Record::Bunch(bunch) if bunch.header.open);
+            match Record::read(&mut reader, wire)? {
+                Record::Ack(_) => has_ack = true,
+                Record::Bunch(bunch) => opens_channel |= bunch.header.open,
+            }
         }
-        Ok(Self { packet_id, size: bytes.len(), opens_channel, records, wire: *wire })
+        Ok(Self { packet_id, size: bytes.len(), has_ack, opens_channel, records, wire: *wire })
     }
 
     pub fn records(&self) -> impl Iterator<Item = Record<'a>> + use<'a> {

@@ -2,10 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::{mergeable, replaced_whole};
+
+pub const PACKET_ID_BITS: u32 = 14;
+pub const SEQUENCE_BITS: u32 = 10;
+
+mergeable! {
 /// The profile's `wire` section. `data/fury.ron` explains each key and holds Fury's values.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct WireFormat {
+#[derive(Copy)]
+pub struct WireFormat, changed by WireFormatChanges {
     pub channels: u16,
     pub max_datagram: u16,
     pub reliable_window: u16,
@@ -18,7 +23,12 @@ pub struct WireFormat {
     pub element_bits: u8,
     pub id_bits: u8,
     pub array_presence: ArrayPresence,
+    pub names: bool,
+    pub built_in_names: u16,
 }
+}
+
+replaced_whole!(NoneReference, ArrayPresence);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum NoneReference {
@@ -42,8 +52,8 @@ impl WireFormat {
     pub fn max_payload_bits(&self) -> usize {
         let width = |bound: usize| bound.next_power_of_two().ilog2();
         let (flags, kind, end) = (5, 3, 1);
-        let numbers = super::SEQUENCE_BITS + width(self.channels.into()) + width(self.max_bits());
-        self.max_bits() - (super::PACKET_ID_BITS + flags + numbers + kind + end) as usize
+        let numbers = SEQUENCE_BITS + width(self.channels.into()) + width(self.max_bits());
+        self.max_bits() - (PACKET_ID_BITS + flags + numbers + kind + end) as usize
     }
 
     /// Names the first key whose value the codings cannot work with.
@@ -56,6 +66,7 @@ impl WireFormat {
             ("angle_bits", self.angle_bits.into(), 1..=16),
             ("element_bits", self.element_bits.into(), 1..=16),
             ("id_bits", self.id_bits.into(), 1..=32),
+            ("built_in_names", self.built_in_names, 2..=32768),
         ];
         match ranges.into_iter().find(|(_, value, range)| !range.contains(value)) {
             Some((key, value, range)) => {
@@ -63,5 +74,26 @@ impl WireFormat {
             }
             None => Ok(()),
         }
+    }
+}
+
+/// The engine's usual values.
+#[cfg(test)]
+pub fn test_format() -> WireFormat {
+    WireFormat {
+        channels: 1023,
+        max_datagram: 512,
+        reliable_window: 128,
+        sequence_carries_on: true,
+        control_open_flag: false,
+        none_reference: NoneReference::ChannelZero,
+        wide_strings: true,
+        vector_bound: 20,
+        angle_bits: 8,
+        element_bits: 8,
+        id_bits: 32,
+        array_presence: ArrayPresence::Once,
+        names: true,
+        built_in_names: 1024,
     }
 }

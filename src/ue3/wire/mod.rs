@@ -4,15 +4,20 @@ mod bits;
 mod coding;
 mod datagram;
 mod format;
+mod name;
+mod primitives;
+#[cfg(test)]
+mod round_trips;
 mod value;
 
 pub use bits::{BitReader, BitWriter, WireError, bounded_width};
-pub use coding::{Coding, EnumType, Member, StructType, read_arguments, write_argument};
-#[cfg(feature = "harness")]
-pub use datagram::ChannelKind;
+pub use coding::{Coding, EnumType, Member, StructType, read_argument, write_argument};
 pub use datagram::{
-    ACK_BITS, Bunch, BunchHeader, ChannelId, Datagram, PACKET_ID_BITS, Record, SEQUENCE_BITS,
-    plain_header, write_ack,
+    ACK_BITS, Bunch, BunchHeader, ChannelId, Datagram, Record, plain_header, write_ack,
 };
-pub use format::{ArrayPresence, NoneReference, WireFormat};
-pub use value::{ObjectIndex, Reference, Value, read_text, write_text};
+#[cfg(test)]
+pub use format::test_format;
+pub use format::{ArrayPresence, NoneReference, PACKET_ID_BITS, SEQUENCE_BITS, WireFormat};
+pub use name::Name;
+pub use primitives::{read_text, write_text};
+pub use value::{ObjectIndex, Reference, Value};

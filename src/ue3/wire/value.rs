@@ -1,17 +1,19 @@
-//! Values as they travel, and the engine's odd codings for some of them.
+//! Values of every type that can travel.
+//!
+//! `A` is how an actor is identified: by its channel on the wire, and by its id in a world.
 
-use super::{BitReader, BitWriter, ChannelId, NoneReference, WireError, WireFormat};
+use super::{BitReader, BitWriter, ChannelId, Name, NoneReference, WireError, WireFormat};
 use crate::base::IVec3;
 
-/// A place in the package map.
+/// A position in the package map.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ObjectIndex(pub u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reference {
+pub enum Reference<A = ChannelId> {
     None,
     Static(ObjectIndex),
-    Actor(ChannelId),
+    Actor(A),
 }
 
 impl Reference {
@@ -46,7 +48,7 @@ impl Reference {
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub enum Value {
+pub enum Value<A = ChannelId> {
     /// Zero, empty or none, whatever the type: what a clear presence bit stands for.
     #[default]
     Zero,
@@ -56,27 +58,33 @@ pub enum Value {
     Float(f32),
     Double(f64),
     Text(String),
+    Name(Name),
     Vector(IVec3),
     /// Pitch, yaw and roll.
     Rotator([u16; 3]),
-    Object(Reference),
+    Object(Reference<A>),
     /// A struct's members or an array's elements. Those left off the end are zero.
-    List(Vec<Value>),
+    List(Vec<Self>),
 }
 
-impl Value {
+impl<A: Copy> Value<A> {
+    pub fn of_actor(actor: A) -> Self {
+        Self::Object(Reference::Actor(actor))
+    }
+
     pub fn is_zero(&self) -> bool {
         match self {
             Self::Text(text) => text.is_empty(),
+            Self::Name(name) => *name == Name::NONE,
             Self::Vector(parts) => *parts == IVec3::ZERO,
             Self::Rotator(angles) => *angles == [0; 3],
-            Self::Object(reference) => *reference == Reference::None,
+            Self::Object(reference) => matches!(reference, Reference::None),
             Self::List(items) => items.iter().all(Self::is_zero),
             _ => self.number() == 0.0,
         }
     }
 
-    /// Zero for what is no number.
+    /// Zero for a value that is no number. The next three getters are as lenient.
     pub fn number(&self) -> f64 {
         match *self {
             Self::Bool(set) => u8::from(set).into(),
@@ -91,6 +99,10 @@ impl Value {
         if let Self::Vector(parts) = self { *parts } else { IVec3::ZERO }
     }
 
+    pub fn rotator(&self) -> [u16; 3] {
+        if let Self::Rotator(angles) = self { *angles } else { [0; 3] }
+    }
+
     pub fn text(&self) -> &str {
         if let Self::Text(text) = self { text } else { "" }
     }
@@ -98,64 +110,57 @@ impl Value {
     pub fn item(&self, position: usize) -> &Self {
         if let Self::List(items) = self { items.get(position) } else { None }.unwrap_or(&Self::Zero)
     }
-}
 
-/// A count that includes a closing zero, then Latin-1 bytes, or UTF-16 units if it is negative.
-pub fn read_text(reader: &mut BitReader) -> Result<String, WireError> {
-    let count = reader.bits(32)? as i32;
-    let width = if count < 0 { 16 } else { 8 };
-    let mut body = reader.take((count.unsigned_abs() as usize).saturating_mul(width))?;
-    let units = std::iter::from_fn(|| body.bits(width as u32).ok());
-    let mut units: Vec<u16> = units.map(|unit| unit as u16).collect();
-    match units.pop() {
-        None | Some(0) => Ok(String::from_utf16_lossy(&units)),
-        Some(_) => Err(WireError::Unterminated),
+    /// Visits every reference, those inside structs and arrays too.
+    pub fn for_each_reference(&self, visit: &mut impl FnMut(Reference<A>)) {
+        match self {
+            Self::Object(reference) => visit(*reference),
+            Self::List(items) => items.iter().for_each(|item| item.for_each_reference(visit)),
+            _ => {}
+        }
     }
-}
 
-pub fn write_text(text: &str, wire: &WireFormat, out: &mut BitWriter) {
-    if text.is_empty() {
-        out.bits(0, 32);
-    } else if wire.wide_strings && text.chars().any(|letter| letter > 'ÿ') {
-        out.bits((text.encode_utf16().count() as u32 + 1).wrapping_neg(), 32);
-        text.encode_utf16().chain([0]).for_each(|unit| out.bits(unit.into(), 16));
-    } else {
-        out.bits(text.chars().count() as u32 + 1, 32);
-        let bytes = text.chars().map(|letter| u8::try_from(letter).unwrap_or(b'?'));
-        bytes.chain([0]).for_each(|byte| out.bits(byte.into(), 8));
+    pub fn for_each_actor(&self, mut visit: impl FnMut(A)) {
+        self.for_each_reference(&mut |reference| {
+            if let Reference::Actor(actor) = reference {
+                visit(actor);
+            }
+        });
     }
-}
 
-/// A size k, then each part in k + 2 bits, offset so that none is negative.
-pub(super) fn read_vector(reader: &mut BitReader, wire: &WireFormat) -> Result<IVec3, WireError> {
-    let size = reader.bounded(wire.vector_bound.into())?;
-    let mut part = || Ok(reader.bits(size + 2)? as i32 - (2 << size));
-    Ok(IVec3::new(part()?, part()?, part()?))
-}
-
-pub(super) fn write_vector(vector: IVec3, wire: &WireFormat, out: &mut BitWriter) {
-    let limit = (1 << wire.vector_bound) - 1;
-    let parts = vector.to_array().map(|part| part.clamp(-limit, limit));
-    let size = parts.iter().fold(1, |bits, part| bits | part.unsigned_abs()).ilog2();
-    out.bounded(size, wire.vector_bound.into());
-    for part in parts {
-        out.bits((part + (2 << size)) as u32, size + 2);
+    pub fn any_actor(&self, mut test: impl FnMut(A) -> bool) -> bool {
+        let mut found = false;
+        self.for_each_actor(|actor| found = found || test(actor));
+        found
     }
-}
 
-pub(super) fn read_rotator(
-    reader: &mut BitReader,
-    wire: &WireFormat,
-) -> Result<[u16; 3], WireError> {
-    let width = u32::from(wire.angle_bits);
-    let mut angle =
-        || Ok(if reader.bit()? { reader.bits(width)? << (16 - width) } else { 0 } as u16);
-    Ok([angle()?, angle()?, angle()?])
-}
+    /// A copy in which `convert` has replaced every reference.
+    #[inline]
+    pub fn map_references<B>(&self, convert: &impl Fn(Reference<A>) -> Reference<B>) -> Value<B> {
+        match self {
+            Self::Zero => Value::Zero,
+            Self::Bool(set) => Value::Bool(*set),
+            Self::Int(number) => Value::Int(*number),
+            Self::Float(number) => Value::Float(*number),
+            Self::Double(number) => Value::Double(*number),
+            Self::Text(text) => Value::Text(text.clone()),
+            Self::Name(name) => Value::Name(name.clone()),
+            Self::Vector(parts) => Value::Vector(*parts),
+            Self::Rotator(angles) => Value::Rotator(*angles),
+            Self::Object(reference) => Value::Object(convert(*reference)),
+            Self::List(items) => {
+                Value::List(items.iter().map(|item| item.map_references(convert)).collect())
+            }
+        }
+    }
 
-pub(super) fn write_rotator(angles: [u16; 3], wire: &WireFormat, out: &mut BitWriter) {
-    let width = u32::from(wire.angle_bits);
-    for top in angles.map(|angle| u32::from(angle) >> (16 - width)) {
-        if top == 0 { out.bit(false) } else { out.bits(1 | top << 1, 1 + width) }
+    /// A copy that identifies actors in another way. Those that `convert` lacks become none.
+    #[inline]
+    pub fn map_actors<B>(&self, convert: impl Fn(A) -> Option<B>) -> Value<B> {
+        self.map_references(&|reference| match reference {
+            Reference::None => Reference::None,
+            Reference::Static(index) => Reference::Static(index),
+            Reference::Actor(actor) => convert(actor).map_or(Reference::None, Reference::Actor),
+        })
     }
 }

@@ -1,4 +1,4 @@
-//! The routes that turn into one order each.
+//! The routes that turn into one command each.
 
 use std::net::IpAddr;
 
@@ -9,25 +9,26 @@ use axum::response::IntoResponse;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::Shared;
 use super::error::{ApiError, ApiResult};
 use super::extract::{EmptyBody, JsonBody, PathParams};
-use super::game_handle::GameHandle;
-use crate::game::{MatchId, SeatId, Target};
-use crate::server::{AdminCommand, ConnectionId};
-use crate::settings::profile::ActorKind;
-use crate::ue3::schema::Literal;
+use super::game_handle::Shared;
 
-async fn execute(game: &GameHandle, order: AdminCommand) -> ApiResult {
-    game.order(order).await.map(|_| StatusCode::NO_CONTENT.into_response())
-}
+use crate::connection::ConnectionId;
+use crate::matches::MatchId;
+use crate::server::AdminCommand;
+use crate::settings::config::SeatId;
 
 pub async fn add_bot(
     State(game): Shared,
     PathParams(in_match): PathParams<MatchId>,
     _: JsonBody<EmptyBody>,
 ) -> ApiResult {
-    let seat = game.order(AdminCommand::AddBot { in_match }).await?.first().map(|place| place.seat);
+    let seat = game
+        .command(AdminCommand::AddBot { in_match })
+        .await?
+        .seats
+        .first()
+        .map(|new| new.place.seat);
     Ok((StatusCode::CREATED, Json(json!({ "match": in_match, "seat": seat }))).into_response())
 }
 
@@ -36,7 +37,7 @@ pub async fn release(
     PathParams((in_match, seat)): PathParams<(MatchId, SeatId)>,
     _: JsonBody<EmptyBody>,
 ) -> ApiResult {
-    execute(&game, AdminCommand::Release { in_match, seat }).await
+    game.execute(AdminCommand::Release { in_match, seat }).await
 }
 
 pub async fn start(
@@ -44,7 +45,7 @@ pub async fn start(
     PathParams(in_match): PathParams<MatchId>,
     _: JsonBody<EmptyBody>,
 ) -> ApiResult {
-    execute(&game, AdminCommand::Start { in_match }).await
+    game.execute(AdminCommand::Start { in_match }).await
 }
 
 pub async fn end(
@@ -52,7 +53,7 @@ pub async fn end(
     PathParams(in_match): PathParams<MatchId>,
     _: JsonBody<EmptyBody>,
 ) -> ApiResult {
-    execute(&game, AdminCommand::End { in_match }).await
+    game.execute(AdminCommand::End { in_match }).await
 }
 
 pub async fn kick(
@@ -64,7 +65,7 @@ pub async fn kick(
     let found = status.connections.iter().find(|connection| connection.id == id);
     let found =
         found.ok_or_else(|| ApiError::not_found(format!("there is no connection {}", id.0)))?;
-    execute(&game, AdminCommand::Kick { peer: found.address }).await
+    game.execute(AdminCommand::Kick { peer: found.address }).await
 }
 
 #[derive(Deserialize)]
@@ -74,7 +75,7 @@ pub struct Ban {
 }
 
 pub async fn ban(State(game): Shared, JsonBody(Ban { address }): JsonBody<Ban>) -> ApiResult {
-    execute(&game, AdminCommand::Ban { address }).await
+    game.execute(AdminCommand::Ban { address }).await
 }
 
 pub async fn unban(
@@ -82,7 +83,7 @@ pub async fn unban(
     PathParams(address): PathParams<IpAddr>,
     _: JsonBody<EmptyBody>,
 ) -> ApiResult {
-    execute(&game, AdminCommand::Unban { address }).await
+    game.execute(AdminCommand::Unban { address }).await
 }
 
 #[derive(Deserialize)]
@@ -97,45 +98,5 @@ pub async fn announce(
     State(game): Shared,
     JsonBody(Announcement { in_match, text }): JsonBody<Announcement>,
 ) -> ApiResult {
-    execute(&game, AdminCommand::Announce { in_match, text }).await
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Set {
-    actor: ActorKind,
-    seat: Option<SeatId>,
-    field: String,
-    value: Literal,
-}
-
-pub async fn set(
-    State(game): Shared,
-    PathParams(in_match): PathParams<MatchId>,
-    JsonBody(Set { actor, seat, field, value }): JsonBody<Set>,
-) -> ApiResult {
-    execute(&game, AdminCommand::Set { in_match, target: Target { actor, seat }, field, value })
-        .await
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Call {
-    actor: ActorKind,
-    seat: Option<SeatId>,
-    function: String,
-    #[serde(default)]
-    arguments: Vec<Literal>,
-}
-
-pub async fn call(
-    State(game): Shared,
-    PathParams(in_match): PathParams<MatchId>,
-    JsonBody(Call { actor, seat, function, arguments }): JsonBody<Call>,
-) -> ApiResult {
-    execute(
-        &game,
-        AdminCommand::Call { in_match, target: Target { actor, seat }, function, arguments },
-    )
-    .await
+    game.execute(AdminCommand::Announce { in_match, text }).await
 }

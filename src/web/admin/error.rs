@@ -5,7 +5,7 @@ use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use serde_json::json;
 
-use crate::server::CommandError;
+use crate::matches::CommandError;
 
 pub type ApiResult<T = Response> = Result<T, ApiError>;
 

@@ -1,18 +1,44 @@
-//! The line to the game loop, and the snapshot that all readers share.
+//! How the routes reach the game loop, and the snapshot that all readers share.
 
+use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 use std::time::{Duration, Instant};
 
 use axum::http::StatusCode;
-use tokio::sync::{Mutex, oneshot};
+use axum::response::IntoResponse;
+use tokio::sync::{Mutex, mpsc, oneshot};
 
+use super::CallStream;
 use super::error::{ApiError, ApiResult};
-use super::{AdminState, Request};
-use crate::server::{AdminCommand, Reply, Status};
+use crate::matches::{BoundSettings, CommandError};
+use crate::server::{AdminCommand, Reply, Server, Status};
 
 /// However many browsers ask, the game loop makes one snapshot in this time.
 const SNAPSHOT_LIFETIME: Duration = Duration::from_millis(50);
 const TIMEOUT: Duration = Duration::from_secs(10);
+
+/// Answered by the game loop, between ticks.
+pub enum Request {
+    Query(Box<dyn FnOnce(&Server) + Send>),
+    Command(AdminCommand, oneshot::Sender<Result<Reply, CommandError>>),
+}
+
+#[derive(Debug)]
+pub struct AdminState {
+    pub token: String,
+    pub requests: mpsc::Sender<Request>,
+    pub settings: Arc<BoundSettings>,
+    /// The folder that `--record` writes to.
+    pub recordings: Option<PathBuf>,
+    /// What players type after `Fury.exe`.
+    pub join_address: String,
+    /// Ticks that began more than half a period late.
+    pub late_ticks: Arc<AtomicU64>,
+    pub calls: CallStream,
+}
+
+pub type Shared = axum::extract::State<Arc<GameHandle>>;
 
 pub struct GameHandle {
     pub admin: AdminState,
@@ -32,14 +58,27 @@ impl GameHandle {
         {
             return Ok(status.clone());
         }
-        let status = Arc::new(self.ask(Request::Status).await?);
+        let status = Arc::new(self.query(Server::status).await?);
         *latest = Some((Instant::now(), status.clone()));
         Ok(status)
     }
 
-    /// Whoever gave an order sees its effect in the next snapshot.
-    pub async fn order(&self, order: AdminCommand) -> ApiResult<Reply> {
-        let reply = self.ask(|answer| Request::AdminCommand(order, answer)).await??;
+    pub async fn query<T: Send + 'static>(
+        &self,
+        read: impl FnOnce(&Server) -> T + Send + 'static,
+    ) -> ApiResult<T> {
+        // A caller that has gone away needs no answer.
+        self.ask(|answer| Request::Query(Box::new(|server| drop(answer.send(read(server)))))).await
+    }
+
+    /// For a route that replies with nothing.
+    pub async fn execute(&self, command: AdminCommand) -> ApiResult {
+        self.command(command).await.map(|_| StatusCode::NO_CONTENT.into_response())
+    }
+
+    /// Whoever gave a command sees its effect in the next snapshot.
+    pub async fn command(&self, command: AdminCommand) -> ApiResult<Reply> {
+        let reply = self.ask(|answer| Request::Command(command, answer)).await??;
         *self.latest.lock().await = None;
         Ok(reply)
     }

@@ -13,8 +13,8 @@ use axum::serve::IncomingStream;
 use subtle::ConstantTimeEq;
 use tokio::net::TcpListener;
 
-use super::Shared;
 use super::error::{ApiError, ApiResult};
+use super::game_handle::Shared;
 use crate::base::text::same;
 
 /// Trusted Types make the browser itself refuse to turn a string into markup.

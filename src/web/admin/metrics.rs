@@ -11,9 +11,10 @@ use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::{ConstGauge, Gauge};
 use prometheus_client::registry::Registry;
 
-use super::Shared;
 use super::error::{ApiError, ApiResult};
-use crate::server::{Counters, Stage, Status};
+use super::game_handle::Shared;
+use crate::connection::{Counters, Stage};
+use crate::server::Status;
 
 const CONTENT_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
@@ -46,7 +47,7 @@ fn add_gauges(registry: &mut Registry, status: &Status) {
     let family = tally("stage", &["hello", "loading", "joined", "possessed", "walking"], stages);
     registry.register("connections", "Connections that the status lists", family);
 
-    let stalled = status.connections.iter().filter(|it| it.verdict.is_some()).count();
+    let stalled = status.connections.iter().filter(|it| it.diagnosis.is_some()).count();
     for (name, help, value) in [
         ("stalled_connections", "Connections with a stall verdict", stalled as i64),
         ("handshakes", "Connections that are not admitted yet", status.handshakes as i64),

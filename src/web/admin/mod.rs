@@ -2,90 +2,20 @@
 //! [`Request`], so a slow browser never slows a tick.
 
 mod actions;
+mod actors;
 mod assets;
+mod call_stream;
 mod error;
+mod events;
 mod extract;
 mod game_handle;
 mod guard;
 mod metrics;
 mod recordings;
 mod reservations;
+mod router;
 mod views;
 
-use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
-
-use axum::extract::DefaultBodyLimit;
-use axum::http::StatusCode;
-use axum::routing::{delete, get, post};
-use axum::{Router, middleware};
-use tokio::net::TcpListener;
-use tokio::sync::{mpsc, oneshot};
-
-use self::error::ApiError;
-use self::game_handle::GameHandle;
-use crate::game::BoundSettings;
-use crate::server::{AdminCommand, CommandError, Reply, Status};
-
-/// Answered by the game loop, between ticks.
-#[derive(Debug)]
-pub enum Request {
-    Status(oneshot::Sender<Status>),
-    AdminCommand(AdminCommand, oneshot::Sender<Result<Reply, CommandError>>),
-}
-
-#[derive(Debug)]
-pub struct AdminState {
-    pub token: String,
-    pub requests: mpsc::Sender<Request>,
-    pub rules: Arc<BoundSettings>,
-    /// The folder that `--record` writes to.
-    pub recordings: Option<PathBuf>,
-    /// What players type after `Fury.exe`.
-    pub join_address: String,
-    /// Ticks that began more than half a period late.
-    pub late_ticks: Arc<AtomicU64>,
-}
-
-type Shared = axum::extract::State<Arc<GameHandle>>;
-
-pub async fn serve(listener: TcpListener, admin: AdminState) -> std::io::Result<()> {
-    let router = router(Arc::new(GameHandle::new(admin)));
-    axum::serve(listener, router.into_make_service_with_connect_info::<guard::LocalAddress>()).await
-}
-
-/// `docs/api.md` describes each route.
-fn router(game: Arc<GameHandle>) -> Router {
-    let api = Router::new()
-        .route("/api/status", get(views::status))
-        .route("/api/matches", get(views::matches))
-        .route("/api/matches/{id}", get(views::one_match))
-        .route("/api/matches/{id}/bots", post(actions::add_bot))
-        .route("/api/matches/{id}/seats/{seat}", delete(actions::release))
-        .route("/api/matches/{id}/start", post(actions::start))
-        .route("/api/matches/{id}/end", post(actions::end))
-        .route("/api/matches/{id}/set", post(actions::set))
-        .route("/api/matches/{id}/call", post(actions::call))
-        .route("/api/reservations", post(reservations::reserve))
-        .route("/api/connections", get(views::connections))
-        .route("/api/connections/{id}/kick", post(actions::kick))
-        .route("/api/bans", get(views::bans).post(actions::ban))
-        .route("/api/bans/{address}", delete(actions::unban))
-        .route("/api/announcements", post(actions::announce))
-        .route("/api/maps", get(views::maps))
-        .route("/api/maps/{name}", get(views::markers))
-        .route("/api/recordings", get(recordings::list))
-        .route("/api/recordings/{name}", get(recordings::download))
-        .route("/metrics", get(metrics::scrape))
-        .fallback(async || ApiError::not_found("there is no such route"))
-        .method_not_allowed_fallback(async || {
-            ApiError::new(StatusCode::METHOD_NOT_ALLOWED, "this route does not take that method")
-        })
-        .layer(DefaultBodyLimit::max(extract::MAX_BODY_BYTES))
-        .layer(middleware::from_fn_with_state(game.clone(), guard::require_token));
-    api.merge(assets::router())
-        .layer(middleware::from_fn_with_state(game.clone(), guard::check_host_and_origin))
-        .layer(middleware::map_response(guard::add_security_headers))
-        .with_state(game)
-}
+pub use call_stream::CallStream;
+pub use game_handle::{AdminState, Request};
+pub use router::serve;

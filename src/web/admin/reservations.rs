@@ -1,4 +1,4 @@
-//! The matchmaker's door: dossiers in, seats and the lines that claim them out.
+//! Reserves seats, and replies with the command lines that claim them.
 
 use axum::Json;
 use axum::extract::State;
@@ -7,11 +7,12 @@ use axum::response::IntoResponse;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::Shared;
 use super::error::{ApiError, ApiResult};
 use super::extract::JsonBody;
-use crate::game::{MatchId, Placement};
+use super::game_handle::Shared;
+use crate::matches::MatchId;
 use crate::server::AdminCommand;
+use crate::server::Placement;
 use crate::settings::config::{MAX_SEATS, Reservation, SessionKey};
 
 const KEY_BYTES: usize = 16;
@@ -23,7 +24,7 @@ pub struct ReserveBody {
     map: Option<String>,
     mode: Option<String>,
     party: Option<Vec<Reservation>>,
-    /// One dossier's keys. Flattening a `Reservation` itself would let unknown keys through.
+    /// One reservation's keys. Flattening a `Reservation` itself would let unknown keys through.
     #[serde(flatten)]
     rest: Map<String, Value>,
 }
@@ -41,20 +42,16 @@ pub async fn reserve(State(game): Shared, JsonBody(body): JsonBody<ReserveBody>)
         keys.push(reservation.session_key.insert(key).clone());
     }
     let placement = Placement { in_match, map, mode };
-    let places = game.order(AdminCommand::Reserve { party, placement, standing: false }).await?;
-    let in_match = places.first().map(|place| place.in_match);
-
-    // The seats exist now, so the keys must get out even if no snapshot can be had.
-    let status = game.status().await.ok();
-    let found = status.iter().flat_map(|it| &it.matches).find(|game| Some(game.id) == in_match);
+    let seats =
+        game.command(AdminCommand::Reserve { party, placement, standing: false }).await?.seats;
+    let in_match = seats.first().map(|seat| seat.place.in_match);
     let (address, option) =
-        (&game.admin.join_address, &game.admin.rules.profile.handshake.key_option);
-    let seats = places.iter().zip(&keys).map(|(place, key)| {
-        let seat = found.and_then(|game| game.seats.iter().find(|seat| seat.id == place.seat));
+        (&game.admin.join_address, &game.admin.settings.profile.handshake.key_option);
+    let seats = seats.iter().zip(&keys).map(|(seat, key)| {
         json!({
-            "seat": place.seat,
-            "name": seat.map(|seat| &seat.name),
-            "team": seat.map(|seat| seat.team),
+            "seat": seat.place.seat,
+            "name": seat.name,
+            "team": seat.team,
             "session_key": key,
             "command": format!("Fury.exe {address}?{option}={}", key.reveal()),
         })
@@ -72,7 +69,7 @@ fn reservations(
         (Some(_), Some(key)) => Err(ApiError::invalid(format!(
             "unknown field `{key}`; beside `party` go only `match`, `map` and `mode`"
         ))),
-        // The game loop compares every dossier with every other.
+
         (Some(party), None) if party.len() > MAX_SEATS => {
             Err(ApiError::invalid(format!("a party has at most {MAX_SEATS} members")))
         }

@@ -8,12 +8,12 @@ use axum::response::IntoResponse;
 use serde::Serialize;
 use serde_json::json;
 
-use super::Shared;
 use super::error::{ApiError, ApiResult};
 use super::extract::PathParams;
+use super::game_handle::Shared;
 use crate::base::Vec3;
 use crate::base::text::same;
-use crate::game::MatchId;
+use crate::matches::MatchId;
 use crate::server::Status;
 use crate::ue3::schema::Description;
 
@@ -31,7 +31,7 @@ pub async fn status(State(game): Shared) -> ApiResult {
     let overview = Overview {
         status: &*game.status().await?,
         join_address: &game.admin.join_address,
-        walk_ins: game.admin.rules.config.walk_ins,
+        walk_ins: game.admin.settings.config.walk_ins,
         recording: game.admin.recordings.is_some(),
         late_ticks: game.admin.late_ticks.load(Ordering::Relaxed),
     };
@@ -58,10 +58,10 @@ pub async fn bans(State(game): Shared) -> ApiResult {
 }
 
 pub async fn maps(State(game): Shared) -> impl IntoResponse {
-    let hosted = game.admin.rules.arenas.iter().map(|arena| {
+    let hosted = game.admin.settings.arenas.iter().map(|arena| {
         json!({
             "map": arena.map,
-            "mode": arena.cast.mode,
+            "mode": arena.mode.path,
             "capacity": arena.seats,
             "teams": arena.teams,
         })
@@ -74,6 +74,7 @@ struct Markers<'a> {
     map: &'a str,
     starts: Vec<Start<'a>>,
     path_nodes: Vec<Vec3>,
+    placed: Vec<Placed<'a>>,
 }
 
 #[derive(Serialize)]
@@ -83,15 +84,32 @@ struct Start<'a> {
     yaw: u16,
 }
 
+#[derive(Serialize)]
+struct Placed<'a> {
+    name: &'a str,
+    class: &'a str,
+    tag: Option<&'a str>,
+    location: Vec3,
+    yaw: u16,
+}
+
 pub async fn markers(State(game): Shared, PathParams(name): PathParams<String>) -> ApiResult {
-    let mut arenas = game.admin.rules.arenas.iter();
+    let mut arenas = game.admin.settings.arenas.iter();
     let arena = arenas.find(|arena| same(&arena.map, Description::map_name(&name)));
     let arena = arena.ok_or_else(|| ApiError::not_found(format!("{name} is not hosted here")))?;
-    let starts = arena.markers.starts.iter();
+    let starts = arena.level.starts.iter();
+    let placed = arena.level.placed.iter().map(|it| Placed {
+        name: &it.name,
+        class: &it.class,
+        tag: it.tag.as_deref(),
+        location: it.at,
+        yaw: it.yaw,
+    });
     let markers = Markers {
+        placed: placed.collect(),
         map: &arena.map,
         starts: starts.map(|it| Start { name: &it.name, location: it.at, yaw: it.yaw }).collect(),
-        path_nodes: arena.markers.path_nodes.iter().map(|node| node.at).collect(),
+        path_nodes: arena.level.path_nodes.iter().map(|node| node.at).collect(),
     };
     Ok(Json(markers).into_response())
 }

@@ -1,0 +1,111 @@
+//! What `check` and `serve` say about a profile that they can start with.
+
+use std::mem::discriminant;
+
+use crate::base::text::{list, same};
+use crate::matches::{Binding, BoundSettings, Outcome};
+use crate::settings::profile::{ActorKind, Profile, RequestRule, RpcHandler};
+use crate::ue3::schema::FieldEntry;
+
+pub enum Remark {
+    /// A client is likely to miss something.
+    Warning(String),
+    Note(String),
+}
+
+pub fn remarks(settings: &BoundSettings) -> Vec<Remark> {
+    let matters = |it: &&Binding| it.confirmed || !matches!(it.outcome, Outcome::Missing(_));
+    let (serious, optional): (Vec<_>, Vec<_>) =
+        settings.bindings().into_iter().filter(|it| it.failed()).partition(matters);
+    let warnings = serious.iter().map(|binding| format!("left out: {binding}"));
+    let warnings = warnings.chain(unknown_names(settings)).chain(dropped_rules(&settings.profile));
+    let mut remarks: Vec<_> = warnings
+        .chain(dropped_handles(settings))
+        .chain(dropped_packages(settings))
+        .map(Remark::Warning)
+        .collect();
+    if !optional.is_empty() {
+        let names = list(optional.iter().map(|binding| &binding.name));
+        remarks.push(Remark::Note(format!("left out, because the game lacks them: {names}")));
+    }
+    remarks
+}
+
+fn unknown_names(settings: &BoundSettings) -> impl Iterator<Item = String> {
+    let classes = || {
+        settings.arenas.iter().flat_map(|arena| ActorKind::ALL.map(|kind| arena.mode.class(kind)))
+    };
+    let is_known = move |name: &str| {
+        settings.bindings().iter().any(|binding| same(&binding.name, name))
+            || classes().any(|class| class.property(name).is_some())
+            || settings
+                .profile
+                .other_actors
+                .fields
+                .iter()
+                .flat_map(|rule| &rule.name)
+                .any(|it| same(it, name))
+    };
+    let unknown = settings.profile.off.iter().filter(move |name| !is_known(name));
+    unknown.map(|name| format!("the profile switches {name} off, but nothing has that name"))
+}
+
+/// A list replaces the embedded one as a whole, which is easily mistaken for adding to it.
+fn dropped_rules(profile: &Profile) -> Vec<String> {
+    let embedded = Profile::embedded();
+    let is_single_move =
+        |rule: &RequestRule| matches!(rule.means, RpcHandler::Move { dual: false, .. });
+    let has_request = |due: &RequestRule| {
+        let is_alike = |it: &RequestRule| {
+            discriminant(&it.means) == discriminant(&due.means)
+                && is_single_move(it) == is_single_move(due)
+        };
+        profile.all_requests().any(|it| is_alike(it) && !profile.is_off(&it.name))
+    };
+    let requests = embedded.requests.iter().filter(|due| due.required && !has_request(due));
+    let calls = embedded.calls.iter().filter(|due| {
+        due.required && !profile.all_calls().any(|it| it.when == due.when && it.with == due.with)
+    });
+    let fields = embedded.fields.iter().filter(|due| {
+        due.required
+            && !profile
+                .all_fields()
+                .any(|it| it.name == due.name || (it.on, &it.value) == (due.on, &due.value))
+    });
+    let dropped: [(_, Vec<_>); 3] = [
+        ("requests", requests.map(|rule| &rule.name).collect()),
+        ("calls", calls.map(|rule| &rule.name).collect()),
+        ("fields", fields.flat_map(|rule| &rule.name).collect()),
+    ];
+    let describe = |(key, names): (&str, Vec<_>)| {
+        format!(
+            "the profile's `{key}` leaves out {}, without which nobody can walk. It replaces the whole list; `more_{key}` adds to it",
+            list(names)
+        )
+    };
+    dropped.into_iter().filter(|(_, names)| !names.is_empty()).map(describe).collect()
+}
+
+fn dropped_handles(settings: &BoundSettings) -> impl Iterator<Item = String> {
+    settings.profile.handles.iter().filter_map(|(class, listed)| {
+        let (path, entry) = settings.game().class(class)?;
+        let had_handle = |field: &&FieldEntry| settings.profile.numbering.overrides_take_handles || !field.is_override();
+        let names = entry.fields.iter().filter(had_handle).map(FieldEntry::name);
+        let dropped: Vec<_> = names.filter(|name| !listed.iter().any(|it| same(it, name))).collect();
+        (!dropped.is_empty()).then(|| {
+            format!("the profile's `handles` for {path} leaves out {}. It replaces the class's whole list; `handle_edits` changes one handle", list(dropped))
+        })
+    })
+}
+
+/// An earlier furyd did not put `more_packages` in the `order` of the descriptions that it wrote.
+fn dropped_packages(settings: &BoundSettings) -> Option<String> {
+    let (game, profile) = (settings.game(), &settings.profile);
+    let is_dropped = |name: &&String| {
+        game.package(name).is_some() && !game.order.iter().any(|it| same(it, name))
+    };
+    let dropped: Vec<_> = profile.install.more_packages.iter().filter(is_dropped).collect();
+    (profile.packages.is_empty() && !dropped.is_empty()).then(|| {
+        format!("the game description's `order` leaves out {}, so USES does too. Run `furyd import` again", list(dropped))
+    })
+}

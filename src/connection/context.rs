@@ -1,0 +1,87 @@
+//! What all the connections of one server share.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{ChecksumLedger, ConnectionEvent};
+use crate::base::Moment;
+use crate::settings::Settings;
+use crate::ue3::link::PacketBuffer;
+
+/// The server lends it to whatever handles a datagram, a command or a tick.
+#[derive(Debug)]
+pub struct Context {
+    pub settings: Arc<Settings>,
+    /// Game time, by which every deadline runs. It stands still while the process is held up.
+    pub now: Moment,
+    /// Real time.
+    pub uptime: Moment,
+    pub state: PersistentState,
+    pub counters: Counters,
+    pub events: Vec<ConnectionEvent>,
+    pub reported_calls: ReportedCalls,
+    pub buffer: PacketBuffer,
+}
+
+impl Context {
+    pub fn new(settings: Arc<Settings>, state: PersistentState) -> Self {
+        Self {
+            settings,
+            now: Moment::START,
+            uptime: Moment::START,
+            state,
+            counters: Counters::default(),
+            events: Vec::new(),
+            reported_calls: ReportedCalls::None,
+            buffer: PacketBuffer::default(),
+        }
+    }
+}
+
+/// Which of the clients' calls become events.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ReportedCalls {
+    None,
+    AllButMoves,
+    All,
+}
+
+/// What the server keeps across restarts.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct PersistentState {
+    pub checksums: ChecksumLedger,
+    pub bans: BTreeSet<IpAddr>,
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Counters {
+    pub ticks: u64,
+    pub datagrams_in: u64,
+    pub datagrams_out: u64,
+    pub bytes_in: u64,
+    pub bytes_out: u64,
+    /// They did not frame, or came from an unknown address without a HELLO.
+    pub datagrams_dropped: u64,
+    pub payloads_unreadable: u64,
+    /// Bunches that tried what no client may, and moves with a stamp out of range.
+    pub payloads_refused: u64,
+    pub lines_out_of_turn: u64,
+    pub moves: u64,
+    pub joins: u64,
+    pub refusals: u64,
+    /// Calls that were decoded and skipped, by function.
+    pub calls_unhandled: BTreeMap<String, u64>,
+}
+
+impl Counters {
+    pub fn count_unhandled(&mut self, function: &str) {
+        match self.calls_unhandled.get_mut(function) {
+            Some(count) => *count += 1,
+            None => _ = self.calls_unhandled.insert(function.into(), 1),
+        }
+    }
+}

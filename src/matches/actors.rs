@@ -1,0 +1,179 @@
+//! Spawns, finds, hides and destroys a match's actors.
+
+use std::sync::Arc;
+
+use super::binding::{ActorTemplate, Refresh};
+use super::{CommandError, Match, SpawnRequest, Target};
+use crate::base::text::did_you_mean;
+use crate::connection::Context;
+use crate::gameplay::Walker;
+use crate::settings::config::SeatId;
+use crate::settings::profile::ActorKind;
+use crate::ue3::schema::PlacedActor;
+use crate::ue3::wire::ObjectIndex;
+use crate::world::{ActorId, ActorNumber, Body, Origin, Visibility};
+
+impl Match {
+    pub(super) fn spawn_of_kind(
+        &mut self,
+        kind: ActorKind,
+        owner: SeatId,
+        visibility: Visibility,
+        body: Option<Body>,
+    ) -> ActorId {
+        let template = self.arena.mode.template(kind);
+        let id = self.world.spawn(template.new_actor(Some(owner), visibility, body));
+        self.bindings.insert(id, template.into());
+        id
+    }
+
+    /// Spawns an actor, or begins to replicate one that is placed in the map. On an error nothing
+    /// has changed.
+    pub fn spawn(
+        &mut self,
+        request: &SpawnRequest,
+        context: &Context,
+    ) -> Result<ActorNumber, CommandError> {
+        let (class, placed) = match (&request.class, &request.placed) {
+            (Some(class), None) => (class.clone(), None),
+            (None, Some(name)) => self
+                .find_placed(name, context)
+                .map(|(it, index)| (it.class.clone(), Some((it, index))))?,
+            _ => return Err(CommandError::invalid("give either `class` or `placed`")),
+        };
+        let home = placed.map(|(actor, _)| Body::at_rest(actor.at, actor.yaw)).unwrap_or_default();
+        let origin = placed.map(|(_, index)| Origin::Placed(index));
+        let template = self.other_template(&class, context)?;
+        if let Some(owner) = request.owner.filter(|&owner| self.seat(owner).is_none()) {
+            return Err(CommandError::NotFound(format!("there is no seat {}", owner.0)));
+        }
+        let body = Body::at_rest(
+            request.location.unwrap_or(home.location),
+            request.yaw.unwrap_or(home.facing.yaw),
+        );
+        self.check_location(body.location)?;
+        let properties = request.properties.iter().map(|(field, literal)| {
+            self.parse_property(&template, field, literal, request.owner, context)
+        });
+        let properties = properties.collect::<Result<Vec<_>, _>>()?;
+        if let Some(fact) = properties.iter().find_map(|change| change.body_fact) {
+            return Err(CommandError::Invalid(format!(
+                "give `location` and `yaw`: the server keeps {fact:?} itself"
+            )));
+        }
+
+        let mut new = template.new_actor(request.owner, request.visible_to.clone(), Some(body));
+        new.origin = origin.unwrap_or(new.origin);
+        let id = self.world.spawn(new);
+        self.bindings.insert(id, (&template).into());
+        self.uses_placed_actor |= origin.is_some();
+        self.walkers.extend(request.walks.then(|| (id, Walker::default())));
+        request.owner.into_iter().for_each(|owner| _ = self.seats[&owner].owned.insert(id));
+        let opens_as_it_is = match origin {
+            Some(_) => body == home,
+            None => body.facing.yaw == 0 || template.class.opens_with_rotation,
+        };
+        for refresh in Refresh::ALL.into_iter().filter(|&it| it != Refresh::Body || !opens_as_it_is)
+        {
+            self.set_fields(id, refresh, context);
+        }
+        properties
+            .into_iter()
+            .for_each(|change| self.override_property(id, change.handle, change.elements));
+        Ok(self.world.last_number())
+    }
+
+    fn find_placed(
+        &self,
+        name: &str,
+        context: &Context,
+    ) -> Result<(&PlacedActor, ObjectIndex), CommandError> {
+        let (map, level) = (&self.arena.map, &self.arena.level);
+        let (Some(package), Some(actor)) = (&level.package, self.arena.find_placed(name)) else {
+            let hint = did_you_mean(name, level.placed.iter().map(|it| it.name.as_str()));
+            return Err(CommandError::Invalid(format!("{map} has no placed actor {name}{hint}")));
+        };
+        let index = context.settings.packages.export_index(&package.name, actor.export);
+        match self.world.find_placed(index).map(|id| self.world.get(id)) {
+            None => Ok((actor, index)),
+            Some(Some(known)) => {
+                Err(CommandError::Conflict(format!("{name} is actor {} already", known.number)))
+            }
+            Some(None) => {
+                Err(CommandError::Conflict(format!("{name} has been destroyed in this match")))
+            }
+        }
+    }
+
+    fn other_template(
+        &mut self,
+        class: &str,
+        context: &Context,
+    ) -> Result<Arc<ActorTemplate>, CommandError> {
+        let (path, _) =
+            context.settings.packages.catalog.entry(class).map_err(CommandError::invalid)?;
+        if !self.other_templates.contains_key(path) {
+            let template = self
+                .arena
+                .mode
+                .bind_other(path, &context.settings)
+                .map_err(CommandError::Invalid)?;
+            self.other_templates.insert(path.into(), Arc::new(template));
+        }
+        Ok(self.other_templates[path].clone())
+    }
+
+    pub(super) fn find_actor(&self, target: Target) -> Result<ActorId, CommandError> {
+        let Target { actor, seat, id } = target;
+        match (id, actor, seat) {
+            (Some(id), ..) => self
+                .world
+                .find(id)
+                .ok_or_else(|| CommandError::NotFound(format!("there is no actor {id}"))),
+            (_, Some(ActorKind::MatchState), _) => Ok(self.facts.match_state),
+            (_, Some(kind), Some(seat)) => {
+                let actor = self.seat(seat).and_then(|seat| seat.actor(kind));
+                actor.ok_or_else(|| CommandError::Invalid(format!("that seat has no {kind:?} now")))
+            }
+            (_, Some(kind), None) => {
+                Err(CommandError::Invalid(format!("say with `seat` whose {} it is", kind.word())))
+            }
+            (None, None, _) => Err(CommandError::invalid("say which actor")),
+        }
+    }
+
+    pub fn show(&mut self, target: Target, visible_to: &Visibility) -> Result<(), CommandError> {
+        let id = self.find_actor(target)?;
+        if let Some(kind @ (ActorKind::MatchState | ActorKind::Controller)) =
+            self.bindings[id].template.kind
+        {
+            return Err(CommandError::Conflict(format!(
+                "who sees a {} cannot be changed",
+                kind.word()
+            )));
+        }
+        self.world.set_visibility(id, visible_to.clone());
+        Ok(())
+    }
+
+    pub fn destroy(&mut self, target: Target) -> Result<(), CommandError> {
+        let id = self.find_actor(target)?;
+        if let Some(kind) = self.bindings[id].template.kind {
+            return Err(CommandError::Conflict(format!(
+                "a {} lasts as long as its seat or its match",
+                kind.word()
+            )));
+        }
+        if let Some(owner) = self.world.get(id).and_then(|actor| self.seats.get_mut(&actor.owner?))
+        {
+            owner.owned.remove(&id);
+        }
+        self.remove_actor(id);
+        Ok(())
+    }
+
+    pub(super) fn remove_actor(&mut self, id: ActorId) {
+        self.world.destroy(id);
+        self.bindings.remove(id);
+    }
+}

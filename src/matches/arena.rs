@@ -1,0 +1,180 @@
+//! One map and mode, ready to play.
+
+use serde::{Deserialize, Serialize};
+
+use super::BoundMode;
+use crate::base::Vec3;
+use crate::base::text::{did_you_mean, list, same};
+use crate::gameplay::Terrain;
+use crate::settings::Settings;
+use crate::settings::config::{
+    File, MAX_SEATS, Reservation, RotationEntry, SetupError, Spawn, SpawnPoint,
+};
+use crate::ue3::schema::{Description, MapEntry, Marker, PlacedActor};
+use crate::world::Body;
+
+/// Markers nearer to each other than this are one spawn spot.
+const MIN_SPOT_DISTANCE: f32 = 64.0;
+/// Of player starts, and of path nodes.
+const MAX_SPOTS: usize = 2 * MAX_SEATS;
+
+/// A position in the rotation.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct ArenaId(pub usize);
+
+/// A position in an arena's `spots`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SpotId(pub(super) usize);
+
+/// A marker on which a pawn can spawn.
+#[derive(Debug)]
+pub(super) struct SpawnSpot {
+    pub marker: Marker,
+    /// A pawn that stands on it.
+    pub standing: Body,
+    /// It is a path node with a hop from it. Player starts may be far from any.
+    pub suits_bot: bool,
+}
+
+#[derive(Debug)]
+pub struct Arena {
+    pub map: String,
+    pub mode: BoundMode,
+    pub seats: usize,
+    pub teams: u8,
+    pub level: MapEntry,
+    /// In the order of use.
+    pub(super) spots: Vec<SpawnSpot>,
+    pub(super) terrain: Terrain,
+    /// A pawn below this height has fallen out of the world.
+    pub(super) kill_z: f32,
+}
+
+impl Arena {
+    pub(super) fn bind(entry: &RotationEntry, settings: &Settings) -> Result<Self, SetupError> {
+        let (config, game, wanted) =
+            (&settings.config, settings.game(), Description::map_name(&entry.map));
+        let (map, level) = game.map(wanted).ok_or_else(|| {
+            let known = game.maps.keys().map(String::as_str);
+            let hint = did_you_mean(wanted, known.clone());
+            File::Config.error(
+                &[wanted],
+                format!("the game has no map {wanted}{hint} (it has: {})", list(known)),
+            )
+        })?;
+        let mode = BoundMode::bind(entry.mode.as_deref().unwrap_or_default(), settings)?;
+        let (file, stand_offset) =
+            (settings.sources.map_file(map), settings.profile.play.stand_offset());
+        let nodes = level.path_nodes.iter().map(|node| node.at + stand_offset).collect();
+        let terrain = Terrain { nodes, limits: config.movement };
+        let spots = spawn_spots(
+            level,
+            config.spawn.or(file.spawn).unwrap_or(Spawn::Starts),
+            &terrain,
+            stand_offset,
+        );
+        let chosen = entry.seats.or(config.seats);
+        let seats = chosen.or(file.seats).unwrap_or(level.starts.len().clamp(1, MAX_SEATS));
+        let blamed = |by_config: bool| if by_config { File::Config } else { File::Map(map.into()) };
+        let most = spots.len().min(MAX_SEATS);
+        if !(1..=most).contains(&seats) {
+            let reason = format!(
+                "{map} takes 1 to {most} seats, not {seats}: it has {} spots to spawn on, and {MAX_SEATS} is the limit",
+                spots.len()
+            );
+            return Err(blamed(chosen.is_some()).error(&["seats"], reason));
+        }
+        let teams = config.teams.or(file.teams).unwrap_or(2);
+        if teams == 0 {
+            return Err(
+                blamed(config.teams.is_some()).error(&["teams"], "teams must be at least 1")
+            );
+        }
+        let heights = level.starts.iter().chain(&level.path_nodes).map(|marker| marker.at.z);
+        let kill_z = heights.fold(f32::MAX, f32::min) - config.movement.fall_depth as f32;
+        Ok(Self {
+            map: map.into(),
+            mode,
+            seats,
+            teams,
+            level: level.clone(),
+            spots,
+            terrain,
+            kill_z,
+        })
+    }
+
+    pub(super) fn check_reservations(
+        &self,
+        reservations: &[Reservation],
+    ) -> Result<(), SetupError> {
+        if reservations.len() > self.seats {
+            let reason = format!(
+                "{} reservations, but {} has {} seats",
+                reservations.len(),
+                self.map,
+                self.seats
+            );
+            return Err(File::Config.error(&["reservations"], reason));
+        }
+        let unusable = |point| {
+            File::Config
+                .error(&["spawn_point"], format!("{} has no free spawn point {point:?}", self.map))
+        };
+        self.named_spots(reservations).map(drop).map_err(unusable)
+    }
+
+    /// The spots that a party names, or the first point that is unknown or named twice.
+    pub fn named_spots<'a>(&self, party: &'a [Reservation]) -> Result<Vec<SpotId>, &'a SpawnPoint> {
+        let mut spots = Vec::new();
+        for point in party.iter().filter_map(|reservation| reservation.spawn_point.as_ref()) {
+            spots.push(self.find_spot(point).filter(|spot| !spots.contains(spot)).ok_or(point)?);
+        }
+        Ok(spots)
+    }
+
+    pub(super) fn find_spot(&self, point: &SpawnPoint) -> Option<SpotId> {
+        match point {
+            SpawnPoint::Position(position) => Some(*position).filter(|&it| it < self.spots.len()),
+            SpawnPoint::Named(name) => {
+                self.spots.iter().position(|spot| same(&spot.marker.name, name))
+            }
+        }
+        .map(SpotId)
+    }
+
+    pub fn find_placed(&self, name: &str) -> Option<&PlacedActor> {
+        self.level.placed.iter().find(|actor| same(&actor.name, name))
+    }
+
+    pub(super) fn spot(&self, id: SpotId) -> &SpawnSpot {
+        &self.spots[id.0]
+    }
+}
+
+fn spawn_spots(
+    level: &MapEntry,
+    spawn: Spawn,
+    terrain: &Terrain,
+    stand_offset: Vec3,
+) -> Vec<SpawnSpot> {
+    let mut lists = [(&level.starts, false), (&level.path_nodes, true)];
+    if spawn == Spawn::PathNodes {
+        lists.reverse();
+    }
+    let mut spots: Vec<SpawnSpot> = Vec::new();
+    for (markers, is_node) in lists {
+        let limit = spots.len() + MAX_SPOTS;
+        for marker in markers {
+            if spots.len() < limit
+                && spots.iter().all(|it| it.marker.at.distance(marker.at) >= MIN_SPOT_DISTANCE)
+            {
+                let standing = Body::at_rest(marker.at + stand_offset, marker.yaw);
+                let suits_bot = is_node && terrain.hops_from(standing.location).next().is_some();
+                spots.push(SpawnSpot { marker: marker.clone(), standing, suits_bot });
+            }
+        }
+    }
+    spots
+}

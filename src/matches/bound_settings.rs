@@ -1,0 +1,107 @@
+//! Everything that is settled at start-up: the settings, bound to a game.
+
+use std::collections::BTreeSet;
+use std::ops::Deref;
+use std::sync::Arc;
+
+use super::{Arena, ArenaId, Binding};
+use crate::settings::config::{RotationEntry, SetupError};
+use crate::settings::profile::{ActorKind, ValueSpec};
+use crate::settings::{Settings, Sources};
+use crate::ue3::schema::{Description, Literal, MapEntry};
+
+#[derive(Debug)]
+pub struct BoundSettings {
+    pub unbound: Arc<Settings>,
+    /// One for each entry of the rotation.
+    pub arenas: Vec<Arena>,
+}
+
+impl Deref for BoundSettings {
+    type Target = Settings;
+
+    #[inline]
+    fn deref(&self) -> &Settings {
+        &self.unbound
+    }
+}
+
+impl BoundSettings {
+    pub fn bind(sources: Sources) -> Result<Self, SetupError> {
+        let settings = Settings::new(sources)?;
+        let arenas = settings.rotation.iter().map(|entry| Arena::bind(entry, &settings));
+        let arenas: Vec<_> = arenas.collect::<Result<_, _>>()?;
+        arenas[0].check_reservations(&settings.config.reservations)?;
+        Ok(Self { unbound: Arc::new(settings), arenas })
+    }
+
+    #[inline]
+    pub fn arena(&self, id: ArenaId) -> &Arena {
+        &self.arenas[id.0]
+    }
+
+    /// How each of the profile's names fared, once each.
+    pub fn bindings(&self) -> Vec<&Binding> {
+        let mut all = Vec::new();
+        for binding in self.arenas.iter().flat_map(|arena| &arena.mode.bindings) {
+            if !all.contains(&binding) {
+                all.push(binding);
+            }
+        }
+        all
+    }
+
+    /// The least that makes this server again for one arena, with no paths and no reservations.
+    pub fn excerpt(&self, id: ArenaId) -> Sources {
+        let (arena, mut sources) = (self.arena(id), self.sources.clone());
+        let config = &mut sources.config;
+        config.paths_mut().for_each(|path| path.clear());
+        (config.reservations, config.public_address) = (Vec::new(), None);
+        if self.is_practice() {
+            return sources;
+        }
+        let entry = RotationEntry {
+            map: arena.map.clone(),
+            mode: Some(arena.mode.path.clone()),
+            seats: Some(arena.seats),
+        };
+        (config.map, config.rotation) = (None, vec![entry]);
+        let spawned = ActorKind::ALL.map(|kind| arena.mode.class(kind).path.as_str());
+        let mut names = [&spawned[..], &[&arena.mode.path]].concat();
+        names.extend(self.packages.catalog.handles.classes());
+        self.literals().for_each(|literal| literal.for_each_text(&mut |text| names.push(text)));
+        let mut game = self.excerpt_classes(names);
+        game.maps.insert(arena.map.clone(), MapEntry { placed: Vec::new(), ..arena.level.clone() });
+        Sources { game: Some(game), ..sources }
+    }
+
+    /// Those of `names` that are classes, with the classes that their replicated defaults name.
+    pub fn excerpt_classes<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> Description {
+        let (game, keys) = (self.game(), self.profile.default_keys());
+        let path_of = |name: &str| game.class(name).map(|(path, _)| path.to_owned());
+        let mut classes: BTreeSet<_> = names.into_iter().filter_map(path_of).collect();
+        let first = game.excerpt(&classes, &[]);
+        for default in first.classes.values().flat_map(|class| class.defaults.values()) {
+            default.for_each_text(&mut |text| classes.extend(path_of(text)));
+        }
+        game.excerpt(&classes, &keys)
+    }
+
+    /// Every constant in the profile and the avatar store. Some of them name classes.
+    fn literals(&self) -> impl Iterator<Item = &Literal> {
+        let (profile, store) = (&self.profile, &self.avatars);
+        let fields =
+            profile.all_fields().chain(&profile.other_actors.fields).map(|rule| &rule.value);
+        let constants =
+            fields.chain(profile.all_calls().flat_map(|rule| &rule.with)).filter_map(|spec| {
+                match spec {
+                    ValueSpec::Fixed(literal) | ValueSpec::WhileLive(literal) => Some(literal),
+                    _ => None,
+                }
+            });
+        let avatars = store.avatars.values().chain([&store.everyone]);
+        constants.chain(
+            avatars.flat_map(|avatar| avatar.pawn.values().chain(avatar.player_info.values())),
+        )
+    }
+}

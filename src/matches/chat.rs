@@ -1,0 +1,89 @@
+//! Chat. A line is delivered unchanged or not at all.
+
+use super::chat_queue::ChatLine;
+use super::facts::CallContext;
+use super::{Match, MatchEvent, Seat};
+use crate::connection::Context;
+use crate::settings::config::SeatId;
+use crate::settings::profile::Trigger;
+
+const MAX_BYTES: usize = 512;
+const TOO_LONG: &str = "That line is too long to pass on.";
+/// The lines that one player is sent in a tick stop at about this size.
+const MAX_BYTES_A_TICK: usize = 600;
+/// What a line costs beyond its text, roughly.
+const LINE_OVERHEAD_BYTES: usize = 16;
+/// No line is sent to a player who has this many reliable bunches unacked.
+const MAX_UNACKED: usize = 64;
+
+impl Match {
+    pub(super) fn say(&mut self, id: SeatId, text: &str, to_team: bool, context: &Context) {
+        let fits = self.can_announce(text, context);
+        let Some(speaker) = self.seats.get_mut(&id) else { return };
+        if text.is_empty() || !speaker.chat_lines.take(context.now) {
+            return;
+        }
+        if !fits {
+            return self.queue_line(ChatLine::from_server(TOO_LONG), |seat| seat.id == id);
+        }
+        let (line, team) =
+            (ChatLine { speaker: Some(speaker.info), text: text.into() }, speaker.team);
+        self.output.events.push(MatchEvent::Chat {
+            speaker: Some(speaker.name.clone()),
+            text: text.into(),
+            team: to_team,
+        });
+        self.queue_line(line, |seat| !to_team || seat.team == team);
+    }
+
+    pub fn can_announce(&self, text: &str, context: &Context) -> bool {
+        let mode = &self.arena.mode;
+        (1..=MAX_BYTES).contains(&text.len())
+            && mode.calls(Trigger::Chat).all(|call| {
+                call.check_size(mode.class(call.on), text, "", &context.settings).is_ok()
+            })
+    }
+
+    pub fn announce(&mut self, text: &str) {
+        self.output.events.push(MatchEvent::Chat { speaker: None, text: text.into(), team: false });
+        self.queue_line(ChatLine::from_server(text), |_| true);
+    }
+
+    fn queue_line(&mut self, line: ChatLine, is_listener: impl Fn(&Seat) -> bool) {
+        let listeners = self.seats.values_mut().filter(|seat| is_listener(seat));
+        listeners
+            .filter_map(Seat::possession_mut)
+            .for_each(|listener| listener.chat.push(line.clone()));
+    }
+
+    /// Sends a player's next lines, once the last ones are out.
+    pub(super) fn send_chat(&mut self, id: SeatId, context: &Context) {
+        let Some(player) = self.seats.get_mut(&id).and_then(Seat::player_mut) else { return };
+        let Some(possession) =
+            player.possession.as_mut().filter(|it| it.view.reliable_calls_waiting() == 0)
+        else {
+            return;
+        };
+        let max_unacked =
+            MAX_UNACKED.min(context.settings.config.limits.unacked_bunches / 2).max(1);
+        let (room, mut lines, mut bytes) =
+            (max_unacked.saturating_sub(player.connection.link.unacked()), Vec::new(), 0);
+        while lines.len() < room
+            && bytes < MAX_BYTES_A_TICK
+            && let Some(line) = possession.chat.pop()
+        {
+            bytes += line.text.len() + LINE_OVERHEAD_BYTES;
+            lines.push(line);
+        }
+        // A line whose speaker is gone would pass for the host's.
+        lines.retain(|line| line.speaker.is_none_or(|info| self.world.get(info).is_some()));
+        for ChatLine { speaker, text } in lines {
+            self.trigger(
+                id,
+                Trigger::Chat,
+                CallContext { speaker, text: &text, ..CallContext::default() },
+                context,
+            );
+        }
+    }
+}

@@ -1,0 +1,207 @@
+//! Turns a player's bunches into what they ask for, and counts the rest. Acts on nothing.
+
+use slotmap::SecondaryMap;
+
+use super::BoundMode;
+use super::binding::ActorBinding;
+use crate::base::Facing;
+use crate::connection::{Counters, Diagnosis, ReportedCalls, RpcError, read_client_call};
+use crate::gameplay::Move;
+use crate::replication::View;
+use crate::settings::config::SeatId;
+use crate::settings::profile::RpcHandler;
+use crate::ue3::schema::{Class, Field, Handle};
+use crate::ue3::wire::{Bunch, ChannelId, Reference, Value};
+use crate::world::{ActorId, Call, World};
+
+#[derive(Debug)]
+pub(super) enum ClientMessage {
+    Move {
+        step: Move,
+        is_dual: bool,
+    },
+    /// A move without a location, which only shows that the player is in.
+    OldMove,
+    Spectating,
+    Loaded,
+    Say {
+        text: String,
+        team: bool,
+    },
+    /// Any call, with its references as actors. Made only if calls are reported.
+    Report {
+        call: Box<Call>,
+        is_move: bool,
+    },
+    /// A call that nothing handles, or that cannot be read.
+    Skipped(Option<Box<Diagnosis>>),
+    ChannelClosed(ChannelId),
+    LongString,
+}
+
+/// Kept between datagrams for their memory.
+#[derive(Debug, Default)]
+pub(super) struct DecodeBuffers {
+    pub messages: Vec<ClientMessage>,
+    arguments: Vec<Value>,
+}
+
+pub(super) struct RpcDecoder<'a> {
+    pub seat: SeatId,
+    /// `None` before JOIN.
+    pub view: Option<&'a View>,
+    pub world: &'a World,
+    pub bindings: &'a SecondaryMap<ActorId, ActorBinding>,
+    pub mode: &'a BoundMode,
+    pub max_letters: usize,
+    pub reported: ReportedCalls,
+    pub buffers: &'a mut DecodeBuffers,
+}
+
+/// No client may send that.
+struct Refused;
+
+impl RpcDecoder<'_> {
+    #[inline]
+    pub fn decode(&mut self, bunch: Bunch, counters: &mut Counters) {
+        let header = bunch.header;
+        if header.open || (!bunch.payload.is_empty() && self.decode_calls(bunch, counters).is_err())
+        {
+            counters.payloads_refused += 1;
+        }
+        if header.close && !header.open {
+            self.buffers.messages.push(ClientMessage::ChannelClosed(header.channel));
+        }
+    }
+
+    #[inline]
+    fn decode_calls(
+        &mut self,
+        Bunch { header, mut payload }: Bunch,
+        counters: &mut Counters,
+    ) -> Result<(), Refused> {
+        let id = self.view.and_then(|view| view.actor_on(header.channel)).ok_or(Refused)?;
+        let actor =
+            self.world.get(id).filter(|actor| actor.owner == Some(self.seat)).ok_or(Refused)?;
+        let (class, kind) = (&actor.class, self.bindings[id].template.kind);
+        while !payload.is_empty() {
+            let handle = match read_client_call(
+                class,
+                &mut payload,
+                self.world.wire(),
+                &mut self.buffers.arguments,
+            ) {
+                Ok(handle) => handle,
+                Err(error) => return self.skip_rest(error, class, counters),
+            };
+            if self
+                .buffers
+                .arguments
+                .iter()
+                .any(|argument| has_long_text(argument, self.max_letters))
+            {
+                self.buffers.messages.push(ClientMessage::LongString);
+            }
+            let handler = kind.and_then(|kind| self.mode.handler(kind, handle));
+            let message = self.message_for(handler)?;
+            match message {
+                ClientMessage::Move { .. } => counters.moves += 1,
+                ClientMessage::Spectating | ClientMessage::Skipped(_) => {
+                    counters.count_unhandled(class.field(handle).map_or("", Field::name))
+                }
+                _ => {}
+            }
+            if self.reported != ReportedCalls::None {
+                self.report(
+                    id,
+                    class,
+                    handle,
+                    matches!(message, ClientMessage::Move { .. } | ClientMessage::OldMove),
+                );
+            }
+            self.buffers.messages.push(message);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn message_for(&self, handler: Option<RpcHandler<usize>>) -> Result<ClientMessage, Refused> {
+        let arguments = &self.buffers.arguments;
+        Ok(match handler {
+            Some(RpcHandler::Move { stamp, location, view, dual }) => {
+                let step = Move {
+                    stamp: arguments[stamp].number() as f32,
+                    location: arguments[location].vector().as_vec3(),
+                    facing: Facing::from_view(arguments[view].number() as i32),
+                };
+                ClientMessage::Move {
+                    step: step.is_in_range().then_some(step).ok_or(Refused)?,
+                    is_dual: dual,
+                }
+            }
+            Some(RpcHandler::OldMove) => ClientMessage::OldMove,
+            Some(RpcHandler::Spectating) => ClientMessage::Spectating,
+            Some(RpcHandler::Loaded) => ClientMessage::Loaded,
+            Some(RpcHandler::Say { text, team }) => {
+                ClientMessage::Say { text: arguments[text].text().into(), team }
+            }
+            None => ClientMessage::Skipped(None),
+        })
+    }
+
+    #[cold]
+    fn skip_rest(
+        &mut self,
+        error: RpcError,
+        class: &Class,
+        counters: &mut Counters,
+    ) -> Result<(), Refused> {
+        self.buffers
+            .messages
+            .push(ClientMessage::Skipped(Diagnosis::of_error(error, class).map(Box::new)));
+        if let RpcError::WrongHandle(_) = error {
+            return Err(Refused);
+        }
+        counters.payloads_unreadable += 1;
+        Ok(())
+    }
+
+    /// A reference to an actor that is gone, or of the wrong class, becomes none.
+    #[cold]
+    fn report(&mut self, actor: ActorId, class: &Class, handle: Handle, is_move: bool) {
+        let Some(function) =
+            class.function_at(handle).filter(|_| !is_move || self.reported == ReportedCalls::All)
+        else {
+            return;
+        };
+        let to_actor = |reference| match reference {
+            Reference::None => Reference::None,
+            Reference::Static(index) => {
+                self.world.find_placed(index).map_or(Reference::Static(index), Reference::Actor)
+            }
+            Reference::Actor(channel) => self
+                .view
+                .and_then(|view| view.actor_on(channel))
+                .map_or(Reference::None, Reference::Actor),
+        };
+        let arguments =
+            self.buffers.arguments.iter().zip(&function.parameters).map(|(argument, parameter)| {
+                let mut argument = parameter
+                    .convert(&argument.map_references(&to_actor), self.world.wire())
+                    .unwrap_or_default();
+                let _ = self.world.clear_invalid_references(parameter, &mut argument);
+                argument
+            });
+        let call = Box::new(Call { actor, handle, arguments: arguments.collect() });
+        self.buffers.messages.push(ClientMessage::Report { call, is_move });
+    }
+}
+
+#[inline]
+fn has_long_text(value: &Value, max_letters: usize) -> bool {
+    match value {
+        Value::Text(text) => text.len() > max_letters && text.chars().count() > max_letters,
+        Value::List(items) => items.iter().any(|item| has_long_text(item, max_letters)),
+        _ => false,
+    }
+}

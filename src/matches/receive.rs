@@ -1,0 +1,123 @@
+//! Takes a player's datagram in: decodes all of it, and only then acts.
+
+use super::decoder::{ClientMessage, RpcDecoder};
+use super::{Control, Match, MatchEvent, Seat};
+use crate::connection::{Context, Diagnosis, DisconnectReason};
+use crate::gameplay::Move;
+use crate::settings::config::SeatId;
+use crate::settings::profile::ActorKind;
+use crate::ue3::handshake::HandshakeState;
+use crate::ue3::wire::Datagram;
+
+impl Match {
+    #[inline]
+    pub fn handle_datagram(&mut self, id: SeatId, datagram: &Datagram, context: &mut Context) {
+        let Some((position, _, Seat { control: Control::Player(player), .. })) =
+            self.seats.get_full_mut(&id)
+        else {
+            return;
+        };
+        let mut decoder = RpcDecoder {
+            seat: id,
+            view: player.possession.as_ref().map(|possession| &possession.view),
+            world: &self.world,
+            bindings: &self.bindings,
+            mode: &self.arena.mode,
+            max_letters: context.settings.config.limits.string_length,
+            reported: context.reported_calls,
+            buffers: &mut self.buffers,
+        };
+        let control = player
+            .connection
+            .receive(datagram, context, |bunch, counters| decoder.decode(bunch, counters));
+
+        let mut messages = std::mem::take(&mut self.buffers.messages);
+        messages.drain(..).for_each(|message| self.handle_message(position, message, context));
+        self.buffers.messages = messages;
+        let Some(player) = self.seats[position].player_mut() else { return };
+        player.connection.handle_control(control, context);
+        match player.connection.state() {
+            HandshakeState::Joined if player.possession.is_none() => self.possess(id, context),
+            HandshakeState::Closed => self.leave(id, context),
+            _ => {}
+        }
+    }
+
+    #[inline]
+    fn handle_message(&mut self, position: usize, message: ClientMessage, context: &mut Context) {
+        let (seat, now) = (&mut self.seats[position], context.now);
+        let id = seat.id;
+        let Some(player) = seat.player_mut().filter(|player| !player.connection.is_closed()) else {
+            return;
+        };
+        let (connection, Some(possession)) = (&mut player.connection, &mut player.possession)
+        else {
+            return;
+        };
+        connection.progress.note_call();
+        let is_move = matches!(message, ClientMessage::Move { .. } | ClientMessage::OldMove);
+        let shows_loaded =
+            is_move && !possession.has_loaded && !self.arena.mode.has_loaded_request();
+        match message {
+            ClientMessage::Move { step, is_dual } => {
+                connection.progress.note_move(is_dual, now);
+                self.handle_move(position, step, context);
+            }
+            ClientMessage::Spectating => connection.progress.note_spectating(now),
+            ClientMessage::Loaded => self.note_loaded(id, context),
+            ClientMessage::Say { text, team } => self.say(id, &text, team, context),
+            ClientMessage::Report { call, is_move } => {
+                let report = self.describe_call(&self.seats[position], &call, is_move, context);
+                self.output.events.extend(report.map(|it| MatchEvent::ClientCall(Box::new(it))));
+            }
+            ClientMessage::Skipped(Some(diagnosis)) => connection.diagnose(*diagnosis, context),
+            ClientMessage::ChannelClosed(channel) => {
+                if let Some(actor) =
+                    possession.view.handle_close(channel).and_then(|it| self.world.get(it))
+                {
+                    connection.diagnose(
+                        Diagnosis::ClosedChannel { class: actor.class.path.clone() },
+                        context,
+                    );
+                }
+            }
+            ClientMessage::LongString => connection.close(DisconnectReason::LONG_STRING, context),
+            ClientMessage::OldMove | ClientMessage::Skipped(None) => {}
+        }
+        if shows_loaded {
+            self.note_loaded(id, context);
+        }
+    }
+
+    #[inline]
+    fn handle_move(&mut self, position: usize, step: Move, context: &Context) {
+        let Seat { control: Control::Player(player), pawn, spot, .. } = &mut self.seats[position]
+        else {
+            return;
+        };
+        let (Some(possession), Some(actor)) = (&mut player.possession, self.world.get(*pawn))
+        else {
+            return;
+        };
+        let moves = &mut possession.moves;
+        if moves.is_relocation_unacked()
+            && possession.view.is_move_answer_acked(&player.connection.link)
+        {
+            moves.note_relocation_acked();
+        }
+        let mut body = actor.body.unwrap_or_default();
+        let ground_speed = self.arena.mode.template(ActorKind::Pawn).ground_speed(actor);
+        moves.validate(
+            step,
+            &mut body,
+            ground_speed,
+            &context.settings.config.movement,
+            context.now,
+        );
+        if body.location.z < self.arena.kill_z {
+            body = self.arena.spot(*spot).standing;
+            moves.note_relocated();
+        }
+        self.world.set_body(*pawn, body);
+    }
+}

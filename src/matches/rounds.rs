@@ -1,0 +1,86 @@
+//! Takes a match from phase to phase.
+
+use std::mem::discriminant;
+
+use super::facts::CallContext;
+use super::{Match, MatchEvent, Seat};
+use crate::connection::Context;
+use crate::gameplay::{Attendance, Phase, balance_teams};
+use crate::settings::profile::Trigger;
+
+impl Match {
+    pub(super) fn advance_phase(&mut self, context: &Context) {
+        let (config, now, phase) = (&context.settings.config, context.now, self.phase());
+        if self.seats().all(Seat::is_bot) {
+            return self.enter(Phase::Closed, context);
+        }
+        let attendance = |game: &Self| Attendance::of(game.attendees(now), game.arena.teams);
+        // Evening the teams out can make opponents, so it comes before the look for them.
+        let with_opponents =
+            phase.next(|| Attendance { has_opponents: true, ..attendance(self) }, config, now);
+        if with_opponents != phase
+            && matches!(with_opponents, Phase::Countdown { .. } | Phase::Live { .. })
+        {
+            self.balance_teams(context);
+        }
+        self.enter(phase.next(|| attendance(self), config, now), context);
+    }
+
+    /// Returns false if the match is live already.
+    pub fn start(&mut self, context: &Context) -> bool {
+        let can_start = !matches!(self.phase(), Phase::Live { .. });
+        if can_start {
+            self.balance_teams(context);
+            self.enter(Phase::Live { since: context.now }, context);
+        }
+        can_start
+    }
+
+    /// Returns false if the match is over already.
+    pub fn end(&mut self, context: &Context) -> bool {
+        let can_end = !matches!(self.phase(), Phase::Over { .. });
+        if can_end {
+            self.enter(self.phase().ended(context.now), context);
+        }
+        can_end
+    }
+
+    /// What the profile calls this phase, if it has calls.
+    pub(super) fn phase_trigger(&self) -> Option<Trigger> {
+        match self.phase() {
+            Phase::Live { .. } => Some(Trigger::Live),
+            Phase::Over { .. } => Some(Trigger::Over),
+            _ => None,
+        }
+    }
+
+    fn enter(&mut self, phase: Phase, context: &Context) {
+        let before = std::mem::replace(&mut self.facts.phase, phase);
+        if discriminant(&before) == discriminant(&phase) {
+            return;
+        }
+        self.round += u32::from(matches!(before, Phase::Over { .. }));
+        self.facts.has_been_live |= matches!(phase, Phase::Live { .. });
+        self.output.events.push(MatchEvent::Phase(phase));
+        self.output.has_vacancy_changed = true;
+        if let Some(trigger) = self.phase_trigger() {
+            for position in 0..self.seats.len() {
+                self.trigger(self.seats[position].id, trigger, CallContext::default(), context);
+            }
+        }
+    }
+
+    fn balance_teams(&mut self, context: &Context) {
+        let mut attendees: Vec<_> = self.attendees(context.now).collect();
+        balance_teams(&mut attendees, self.arena.teams, self.arena.seats);
+        for (seat, attendee) in
+            self.seats.values_mut().zip(attendees).filter(|(seat, it)| seat.team != it.team)
+        {
+            seat.team = attendee.team;
+            self.output
+                .events
+                .push(MatchEvent::TeamChanged { name: seat.name.clone(), team: seat.team });
+            self.output.has_vacancy_changed = true;
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Sends one client the properties that can hold an actor.
+//!
+//! An actor travels as its channel on this connection, or as none if the client lacks it. So a
+//! reference is sent again whenever its target's channel opens or closes.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Encoder;
+use super::replicas::{Replica, Replicas, State};
+use crate::settings::config::SeatId;
+use crate::ue3::link::{Link, PacketWriter, Receipt};
+use crate::ue3::wire::BunchHeader;
+use crate::world::{Actor, ActorId, PropertyId, World};
+
+#[derive(Debug)]
+pub(super) struct ReferenceSender {
+    seat: SeatId,
+    unsent: BTreeMap<ActorId, BTreeSet<PropertyId>>,
+    /// The last bunch of references on each actor's channel, until it is acked.
+    unacked: BTreeMap<ActorId, Receipt>,
+}
+
+impl ReferenceSender {
+    pub fn new(seat: SeatId) -> Self {
+        Self { seat, unsent: BTreeMap::new(), unacked: BTreeMap::new() }
+    }
+
+    /// The actor's channel has just been opened.
+    pub fn start(&mut self, id: ActorId, actor: &Actor) {
+        for (property, _) in
+            actor.properties.iter().filter(|(_, it)| it.holds_actors && it.is_set())
+        {
+            self.mark(id, actor, property);
+        }
+    }
+
+    pub fn stop(&mut self, id: ActorId) {
+        self.unsent.remove(&id);
+        self.unacked.remove(&id);
+    }
+
+    pub fn has_unsent(&self, id: ActorId) -> bool {
+        self.unsent.contains_key(&id)
+    }
+
+    pub fn is_acked(&self, id: ActorId) -> bool {
+        !self.has_unsent(id) && !self.unacked.contains_key(&id)
+    }
+
+    pub fn note_changes(&mut self, world: &World) {
+        for &(id, property) in &world.changes().references {
+            world
+                .get_even_destroyed(id)
+                .into_iter()
+                .for_each(|actor| self.mark(id, actor, property));
+        }
+    }
+
+    /// The channel of `target` has opened or closed.
+    pub fn note_target(&mut self, world: &World, target: ActorId) {
+        for (id, property) in world.referrers(target) {
+            world.get(id).into_iter().for_each(|actor| self.mark(id, actor, property));
+        }
+    }
+
+    fn mark(&mut self, id: ActorId, actor: &Actor, property: PropertyId) {
+        if actor.properties.get(property).audience.includes(actor.owner == Some(self.seat)) {
+            self.unsent.entry(id).or_default().insert(property);
+        }
+    }
+
+    pub fn handle_acks(&mut self, link: &Link) {
+        self.unacked.retain(|_, receipt| !link.is_acked(*receipt));
+    }
+
+    pub fn send(
+        &mut self,
+        world: &World,
+        replicas: &Replicas,
+        encoder: &mut Encoder,
+        writer: &mut PacketWriter,
+    ) {
+        self.unsent.retain(|&id, unsent| {
+            let (
+                Some(actor),
+                Some(Replica { state: State::Opening(channel) | State::Open(channel), is_hidden }),
+            ) = (world.get_even_destroyed(id), replicas.get(id))
+            else {
+                // If it is opened later, all its references are sent then.
+                return false;
+            };
+            if is_hidden || self.unacked.contains_key(&id) || !writer.has_budget() {
+                return true;
+            }
+            let is_ready = |&property: &PropertyId| {
+                !actor
+                    .properties
+                    .get(property)
+                    .value
+                    .any_actor(|target| replicas.is_pending(target))
+            };
+            let ready: Vec<_> =
+                unsent.extract_if(.., is_ready).map(|it| actor.properties.get(it)).collect();
+            let bunches =
+                encoder.references(world, actor, ready.into_iter(), |it| replicas.open_channel(it));
+            let receipt = bunches.send_reliably(BunchHeader::on(channel), writer);
+            self.unacked.extend(receipt.map(|receipt| (id, receipt)));
+            !unsent.is_empty()
+        });
+    }
+}

@@ -1,0 +1,215 @@
+//! Which actors one client has or is to get, and on which channels.
+
+use std::collections::{BTreeSet, VecDeque};
+use std::time::Duration;
+
+use slotmap::SecondaryMap;
+
+use super::channels::Channels;
+use crate::base::Moment;
+use crate::ue3::link::{Link, Receipt};
+use crate::ue3::wire::{ChannelId, WireFormat};
+use crate::world::{Actor, ActorId};
+
+/// While there are more actors than channels, how often it is decided which of them get one.
+const RANKING_INTERVAL: Duration = Duration::from_millis(500);
+/// An actor must be this much more relevant to take a channel from another, or two of about the
+/// same relevance would keep replacing each other.
+const EVICTION_MARGIN: f32 = 1.25;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum State {
+    /// To be opened as soon as there is bandwidth and a channel.
+    Queued,
+    /// More relevant actors have all the channels.
+    Starved,
+    /// Nothing may name the channel, and no unreliable bunch use it, until the opening is acked.
+    Opening(ChannelId),
+    Open(ChannelId),
+    /// The client has closed the channel, as it does if it cannot resolve the class.
+    Rejected(ChannelId),
+    /// A placed actor that was destroyed. It must not be opened again.
+    Removed,
+}
+
+impl State {
+    pub fn channel(self) -> Option<ChannelId> {
+        match self {
+            Self::Opening(channel) | Self::Open(channel) | Self::Rejected(channel) => Some(channel),
+            Self::Queued | Self::Starved | Self::Removed => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Replica {
+    pub state: State,
+    /// It has a channel, but the player may not see it now.
+    pub is_hidden: bool,
+}
+
+#[derive(Debug)]
+pub(super) struct Replicas {
+    all: SecondaryMap<ActorId, Replica>,
+    channels: Channels,
+    /// In the order of opening. It may also hold actors that are no longer queued.
+    queue: VecDeque<ActorId>,
+    opening: Vec<(ActorId, Receipt)>,
+    /// To be closed: destroyed, hidden or evicted.
+    pub leaving: BTreeSet<ActorId>,
+    has_starved: bool,
+    next_ranking: Moment,
+}
+
+impl Replicas {
+    pub fn new(wire: &WireFormat) -> Self {
+        Self {
+            all: SecondaryMap::new(),
+            channels: Channels::new(wire),
+            queue: VecDeque::new(),
+            opening: Vec::new(),
+            leaving: BTreeSet::new(),
+            has_starved: false,
+            next_ranking: Moment::START,
+        }
+    }
+
+    pub fn get(&self, id: ActorId) -> Option<Replica> {
+        self.all.get(id).copied()
+    }
+
+    pub fn state(&self, id: ActorId) -> Option<State> {
+        Some(self.get(id)?.state)
+    }
+
+    /// The channel by which a reference can name the actor now.
+    pub fn open_channel(&self, id: ActorId) -> Option<ChannelId> {
+        if let State::Open(channel) = self.state(id)? { Some(channel) } else { None }
+    }
+
+    /// Whether the client is about to have the actor.
+    pub fn is_pending(&self, id: ActorId) -> bool {
+        matches!(self.state(id), Some(State::Queued | State::Opening(_)))
+    }
+
+    pub fn actor_on(&self, channel: ChannelId) -> Option<ActorId> {
+        self.channels.actor_on(channel)
+    }
+
+    pub fn has_free_channel(&self, now: Moment) -> bool {
+        self.channels.has_free(now)
+    }
+
+    pub fn set_visible(&mut self, id: ActorId, actor: &Actor, is_visible: bool) {
+        let is_destroyed = actor.destroyed.is_some();
+        let is_leaving = match self.all.get_mut(id) {
+            Some(Replica { state: State::Removed, .. }) => false,
+            Some(replica) if replica.state.channel().is_some() => {
+                replica.is_hidden = !is_visible;
+                // Closing its channel would take a placed actor out of the client's map for good.
+                is_destroyed || !(is_visible || actor.is_placed())
+            }
+            _ if !is_visible => {
+                self.all.remove(id);
+                false
+            }
+            Some(_) => is_destroyed,
+            None => {
+                self.all.insert(id, Replica { state: State::Queued, is_hidden: false });
+                self.queue.push_back(id);
+                is_destroyed
+            }
+        };
+        if is_leaving {
+            self.leaving.insert(id)
+        } else {
+            self.leaving.remove(&id)
+        };
+    }
+
+    /// The next queued actor, with a channel for it. Follow it with [`Replicas::note_opening`].
+    pub fn allocate_next(&mut self, now: Moment) -> Option<(ActorId, ChannelId)> {
+        while self
+            .queue
+            .pop_front_if(|id| self.all.get(*id).is_none_or(|it| it.state != State::Queued))
+            .is_some()
+        {}
+        let id = *self.queue.front()?;
+        let channel = self.channels.allocate(id, now)?;
+        self.all[id].state = State::Opening(channel);
+        Some((id, channel))
+    }
+
+    pub fn note_opening(&mut self, id: ActorId, opening_bunch: Receipt) {
+        self.opening.push((id, opening_bunch));
+    }
+
+    /// Calls `on_open` for each actor whose opening has now been acked.
+    pub fn handle_acks(&mut self, link: &mut Link, now: Moment, mut on_open: impl FnMut(ActorId)) {
+        self.channels.handle_acks(link, now);
+        for (id, _) in self.opening.extract_if(.., |(_, receipt)| link.is_acked(*receipt)) {
+            if let Some(Replica { state, .. }) = self.all.get_mut(id)
+                && let State::Opening(channel) = *state
+            {
+                *state = State::Open(channel);
+                on_open(id);
+            }
+        }
+    }
+
+    pub fn reject(&mut self, channel: ChannelId) -> Option<ActorId> {
+        let id = self.actor_on(channel)?;
+        self.all[id].state = State::Rejected(channel);
+        self.opening.retain(|(opening, _)| *opening != id);
+        Some(id)
+    }
+
+    /// The client is done with a leaving actor. `closed` is its channel, with the closing bunch.
+    pub fn finish(&mut self, id: ActorId, actor: &Actor, closed: Option<(ChannelId, Receipt)>) {
+        if let Some((channel, closing_bunch)) = closed {
+            self.channels.release(channel, closing_bunch);
+        }
+        self.leaving.remove(&id);
+        let was_hidden = self.all.remove(id).is_some_and(|replica| replica.is_hidden);
+        let state = match actor.destroyed {
+            Some(_) if actor.is_placed() => State::Removed,
+            None if !was_hidden => State::Starved,
+            _ => return,
+        };
+        self.has_starved |= state == State::Starved;
+        self.all.insert(id, Replica { state, is_hidden: false });
+    }
+
+    /// Where there are more actors than channels, gives the channels to the most relevant.
+    /// `relevance` is `None` for an actor that must keep or get one.
+    pub fn rank(&mut self, now: Moment, relevance: impl Fn(ActorId, State) -> Option<f32>) {
+        let capacity = self.channels.capacity();
+        if now < self.next_ranking || !(self.has_starved || self.all.len() > capacity) {
+            return;
+        }
+        self.next_ranking = now + RANKING_INTERVAL;
+        let competes = |id: &ActorId, state: State| {
+            state != State::Removed && !(self.leaving.contains(id) && state.channel().is_some())
+        };
+        let score = |(id, Replica { state, .. }): (ActorId, &Replica)| {
+            let margin = if state.channel().is_some() { EVICTION_MARGIN } else { 1.0 };
+            (relevance(id, *state).map_or(f32::INFINITY, |it| it * margin), id)
+        };
+        let mut ranked: Vec<_> =
+            self.all.iter().filter(|(id, it)| competes(id, it.state)).map(score).collect();
+        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        self.has_starved = ranked.len() > capacity;
+        for (position, (score, id)) in ranked.into_iter().enumerate() {
+            let state = &mut self.all[id].state;
+            match (*state, position < capacity || score.is_infinite()) {
+                (State::Starved, true) => {
+                    *state = State::Queued;
+                    self.queue.push_back(id);
+                }
+                (State::Queued, false) => *state = State::Starved,
+                (State::Starved, false) | (_, true) => {}
+                (_, false) => _ = self.leaving.insert(id),
+            }
+        }
+    }
+}

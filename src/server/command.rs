@@ -1,0 +1,119 @@
+//! What the host can tell a running server. Recordings store each command, so replays repeat them.
+
+use std::net::{IpAddr, SocketAddr};
+
+use serde::{Deserialize, Serialize};
+
+use super::Placement;
+use crate::base::{Moment, Vec3};
+use crate::matches::{MatchId, SeatRef, SpawnRequest, Target};
+use crate::settings::config::{Reservation, SeatId, TeamId};
+use crate::ue3::schema::Literal;
+use crate::world::{ActorNumber, Visibility};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum AdminCommand {
+    Reserve {
+        party: Vec<Reservation>,
+        placement: Placement,
+        standing: bool,
+    },
+    AddBot {
+        in_match: MatchId,
+    },
+    /// Frees a seat, whoever has it.
+    Release {
+        in_match: MatchId,
+        seat: SeatId,
+    },
+    Kick {
+        peer: SocketAddr,
+    },
+    Ban {
+        address: IpAddr,
+    },
+    Unban {
+        address: IpAddr,
+    },
+    /// To one match, or to all.
+    Announce {
+        in_match: Option<MatchId>,
+        text: String,
+    },
+    Start {
+        in_match: MatchId,
+    },
+    End {
+        in_match: MatchId,
+    },
+    Set {
+        in_match: MatchId,
+        target: Target,
+        field: String,
+        value: Literal,
+    },
+    Call {
+        in_match: MatchId,
+        target: Target,
+        function: String,
+        arguments: Vec<Literal>,
+    },
+    Spawn {
+        in_match: MatchId,
+        request: SpawnRequest,
+    },
+    Destroy {
+        in_match: MatchId,
+        target: Target,
+    },
+    Teleport {
+        in_match: MatchId,
+        target: Target,
+        location: Vec3,
+        yaw: Option<u16>,
+    },
+    Show {
+        in_match: MatchId,
+        target: Target,
+        visible_to: Visibility,
+    },
+    /// The process was held up. Game time stands still until this moment.
+    SkipTo(Moment),
+    Shutdown,
+}
+
+impl AdminCommand {
+    /// The texts in it that may name a class.
+    pub fn texts(&self) -> Vec<&str> {
+        let (mut texts, literals): (_, Vec<_>) = match self {
+            Self::Set { value, .. } => (Vec::new(), vec![value]),
+            Self::Call { arguments, .. } => (Vec::new(), arguments.iter().collect()),
+            Self::Spawn { request, .. } => {
+                (Vec::from_iter(request.class.as_deref()), request.properties.values().collect())
+            }
+            _ => return Vec::new(),
+        };
+        literals
+            .into_iter()
+            .for_each(|literal| literal.for_each_text(&mut |text| texts.push(text)));
+        texts
+    }
+
+    pub fn placed_actor(&self) -> Option<&str> {
+        if let Self::Spawn { request, .. } = self { request.placed.as_deref() } else { None }
+    }
+}
+
+/// What a command has made.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Reply {
+    pub seats: Vec<NewSeat>,
+    pub actor: Option<ActorNumber>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct NewSeat {
+    pub place: SeatRef,
+    pub name: String,
+    pub team: TeamId,
+}

@@ -1,0 +1,293 @@
+//! Finds each reservation and each arriving client a match and a seat.
+
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+use std::time::Duration;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use super::seat_index::{SeatIndex, network_of};
+use super::vacancies::Vacancies;
+use crate::base::text::{list, names, same};
+use crate::connection::{Context, Refusal};
+use crate::gameplay::Phase;
+use crate::matches::{
+    ArenaId, BoundSettings, Claim, CommandError, Match, MatchId, MatchOutput, Seat, SeatRef,
+};
+use crate::settings::config::{GroupId, Reservation, SessionKey, find_duplicate};
+use crate::ue3::schema::Description;
+
+/// Nothing tells two nameless clients on one address apart, so a freeze must not cost the seat.
+const NAMELESS_TAKEOVER_SILENCE: Duration = Duration::from_secs(20);
+/// Tests and load tools on the host's own machine take any number of seats.
+const UNLIMITED_ADDRESSES: [IpAddr; 2] =
+    [IpAddr::V4(Ipv4Addr::LOCALHOST), IpAddr::V6(Ipv6Addr::LOCALHOST)];
+
+/// Where someone wants to play. Whatever is left out, the matchmaker chooses.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Placement {
+    pub in_match: Option<MatchId>,
+    pub map: Option<String>,
+    pub mode: Option<String>,
+}
+
+/// A client that has no session key.
+#[derive(Debug)]
+pub(super) struct WalkIn {
+    pub address: IpAddr,
+    pub name: Option<String>,
+    pub group: Option<GroupId>,
+    pub placement: Placement,
+}
+
+#[derive(Clone, Copy)]
+enum Room {
+    In(MatchId),
+    InNewMatch(ArenaId),
+}
+
+#[derive(Debug)]
+pub(super) struct Matchmaker {
+    settings: Arc<BoundSettings>,
+    seed: u64,
+    /// Oldest first.
+    matches: IndexMap<MatchId, Match, foldhash::fast::FixedState>,
+    vacancies: Vacancies,
+    index: SeatIndex,
+    next_match: MatchId,
+    next_arena: usize,
+    max_matches: usize,
+}
+
+impl Matchmaker {
+    pub fn new(settings: Arc<BoundSettings>, seed: u64) -> Self {
+        Self {
+            max_matches: settings.config.max_matches,
+            settings,
+            seed,
+            matches: IndexMap::default(),
+            vacancies: Vacancies::default(),
+            index: SeatIndex::default(),
+            next_match: MatchId(1),
+            next_arena: 0,
+        }
+    }
+
+    /// For replaying one recording: host that one match, or none.
+    pub fn confine_to(&mut self, only: Option<(MatchId, ArenaId)>) {
+        self.max_matches = usize::from(only.is_some());
+        if let Some((id, arena)) = only {
+            (self.next_match, self.next_arena) = (id, arena.0 % self.settings.arenas.len());
+        }
+    }
+
+    pub fn matches(&self) -> impl Iterator<Item = &Match> {
+        self.matches.values()
+    }
+
+    pub fn matches_mut(&mut self) -> impl Iterator<Item = &mut Match> {
+        self.matches.values_mut()
+    }
+
+    pub fn get(&self, id: MatchId) -> Result<&Match, CommandError> {
+        self.matches.get(&id).ok_or_else(|| no_match(id))
+    }
+
+    #[inline]
+    pub fn get_mut(&mut self, id: MatchId) -> Result<&mut Match, CommandError> {
+        self.matches.get_mut(&id).ok_or_else(|| no_match(id))
+    }
+
+    pub fn seat(&self, place: SeatRef) -> Option<&Seat> {
+        self.matches.get(&place.in_match)?.seat(place.seat)
+    }
+
+    pub fn seat_with_key(&self, key: &SessionKey) -> Option<SeatRef> {
+        self.index.by_key.get(key).copied().filter(|&place| self.seat(place).is_some())
+    }
+
+    /// The seats whose latest player came from the same network as `address`.
+    pub fn seats_near(&self, address: IpAddr) -> impl Iterator<Item = (SeatRef, &Seat)> {
+        let seats =
+            self.index.near(address).iter().filter_map(|&place| Some((place, self.seat(place)?)));
+        seats.filter(move |(_, seat)| seat.address.map(network_of) == Some(network_of(address)))
+    }
+
+    pub fn note_address(&mut self, address: IpAddr, place: SeatRef) {
+        self.index.add_address(address, place);
+    }
+
+    /// Also notes the match's room, and drops the match if it has closed.
+    pub fn take_output(&mut self, id: MatchId) -> MatchOutput {
+        let Some(game) = self.matches.get_mut(&id) else { return MatchOutput::default() };
+        let output = game.take_output();
+        if output.has_vacancy_changed {
+            self.vacancies.update(game);
+        }
+        if game.phase() == Phase::Closed {
+            self.matches.shift_remove(&id);
+        }
+        output
+    }
+
+    pub fn sweep(&mut self, context: &Context) {
+        self.matches.values_mut().for_each(|game| game.sweep(context));
+        self.index.sweep(|place| {
+            self.matches.get(&place.in_match).is_some_and(|it| it.seat(place.seat).is_some())
+        });
+    }
+
+    /// Seats the whole party in one match, or nobody.
+    pub fn reserve(
+        &mut self,
+        party: &[Reservation],
+        placement: &Placement,
+        claim: &Claim,
+        context: &Context,
+    ) -> Result<Vec<SeatRef>, CommandError> {
+        self.check_party(party)?;
+        let room = match placement.in_match {
+            Some(id) if self.get(id)?.room() < party.len() => Err(Refusal::Full),
+            Some(id) => Ok(Room::In(id)),
+            None => self.find_room(party, placement),
+        };
+        let room = room.map_err(|refusal| match refusal {
+            Refusal::Full => CommandError::conflict("no match has room for that many"),
+            other => CommandError::invalid(other),
+        })?;
+        let has_spots = match room {
+            Room::In(id) => {
+                let game = self.get(id)?;
+                game.arena()
+                    .named_spots(party)
+                    .is_ok_and(|spots| spots.into_iter().all(|it| game.is_spot_free(it)))
+            }
+            Room::InNewMatch(arena) => self.settings.arena(arena).named_spots(party).is_ok(),
+        };
+        if !has_spots {
+            return Err(CommandError::invalid("a spawn point is unknown or taken"));
+        }
+        Ok(self.seat_party(room, party, placement, claim, context))
+    }
+
+    fn check_party(&self, party: &[Reservation]) -> Result<(), CommandError> {
+        if party.is_empty() {
+            return Err(CommandError::invalid("the party is empty"));
+        }
+        if let Some((_, reason)) = party.iter().find_map(Reservation::problem) {
+            return Err(CommandError::Invalid(reason));
+        }
+        let taken = party.iter().find_map(|Reservation { session_key, avatar_id, .. }| {
+            let by_key = session_key.as_ref().and_then(|key| self.seat_with_key(key));
+            let by_avatar = avatar_id.and_then(|id| self.seat(*self.index.by_avatar.get(&id)?));
+            by_key.map(|_| "session_key").or(by_avatar.map(|_| "avatar_id"))
+        });
+        let taken = taken.or_else(|| Some(find_duplicate(party)?.key));
+        taken.map_or(Ok(()), |key| {
+            Err(CommandError::Conflict(format!("that {key} is taken by another reservation")))
+        })
+    }
+
+    /// The seat that it had, or else a new one.
+    pub fn seat_walk_in(&mut self, walk_in: WalkIn, context: &Context) -> Result<SeatRef, Refusal> {
+        let (WalkIn { address, name, group, placement }, now) = (walk_in, context.now);
+        let claim = Claim::WalkIn { address, asked_name: name.clone() };
+        let is_vacant = |seat: &Seat| {
+            seat.connection().is_none_or(|it| {
+                seat.has_loaded()
+                    && it.liveness.has_stopped(now)
+                    && (name.is_some() || it.liveness.silence(now) >= NAMELESS_TAKEOVER_SILENCE)
+            })
+        };
+        let is_wanted =
+            |place: SeatRef| self.suits(self.matches[&place.in_match].arena_id(), &placement);
+        let is_former = |(place, seat): &(SeatRef, &Seat)| {
+            seat.claim == claim && is_vacant(seat) && is_wanted(*place)
+        };
+        if let Some((place, _)) = self.seats_near(address).find(is_former) {
+            return Ok(place);
+        }
+        if !UNLIMITED_ADDRESSES.contains(&address)
+            && self.seats_near(address).count() >= self.settings.config.limits.seats_per_address
+        {
+            return Err(Refusal::AddressFull);
+        }
+        let party = [Reservation { name, group, ..Reservation::default() }];
+        let room = self.find_room(&party, &placement)?;
+        Ok(self.seat_party(room, &party, &placement, &claim, context)[0])
+    }
+
+    fn seat_party(
+        &mut self,
+        room: Room,
+        party: &[Reservation],
+        placement: &Placement,
+        claim: &Claim,
+        context: &Context,
+    ) -> Vec<SeatRef> {
+        let in_match = match room {
+            Room::In(id) => id,
+            Room::InNewMatch(arena) => self.open_match(arena, placement, context),
+        };
+        let seats = self.matches[&in_match].seat_party(party, claim, context);
+        let places: Vec<_> = seats.into_iter().map(|seat| SeatRef { in_match, seat }).collect();
+        party
+            .iter()
+            .zip(&places)
+            .for_each(|(reservation, &place)| self.index.add_reservation(reservation, place));
+        places
+    }
+
+    /// The group's match, else any with room, else a new one on the rotation's next arena.
+    fn find_room(&self, party: &[Reservation], placement: &Placement) -> Result<Room, Refusal> {
+        let arenas = &self.settings.arenas;
+        let in_turn =
+            (0..arenas.len()).map(|offset| ArenaId((self.next_arena + offset) % arenas.len()));
+        let suitable: Vec<(_, RangeInclusive<_>)> = in_turn
+            .filter(|&it| self.suits(it, placement))
+            .map(|it| (it, party.len()..=self.settings.arena(it).seats))
+            .collect();
+        if suitable.is_empty() {
+            return Err(Refusal::NotHosted(list(
+                arenas.iter().map(|it| format!("{} ({})", it.map, it.mode.path)),
+            )));
+        }
+        let mut groups =
+            party.iter().filter_map(|reservation| reservation.group).map(Some).chain([None]);
+        if let Some(id) =
+            groups.find_map(|group| self.vacancies.find(group, suitable.iter().cloned()))
+        {
+            return Ok(Room::In(id));
+        }
+        let large_enough = suitable.iter().find(|(_, rooms)| !rooms.is_empty());
+        large_enough
+            .filter(|_| self.matches.len() < self.max_matches)
+            .map(|(it, _)| Room::InNewMatch(*it))
+            .ok_or(Refusal::Full)
+    }
+
+    fn suits(&self, arena: ArenaId, Placement { map, mode, .. }: &Placement) -> bool {
+        let arena = self.settings.arena(arena);
+        map.as_ref().is_none_or(|map| same(Description::map_name(map), &arena.map))
+            && mode.as_ref().is_none_or(|mode| names(&arena.mode.path, mode))
+    }
+
+    /// A match that someone asked for by name does not use up a turn of the rotation.
+    fn open_match(&mut self, arena: ArenaId, placement: &Placement, context: &Context) -> MatchId {
+        let id = self.next_match;
+        if *placement == Placement::default() {
+            self.next_arena = arena.0 + 1;
+        }
+        self.next_match = MatchId(id.0.wrapping_add(1));
+        self.matches.insert(id, Match::new(id, self.settings.clone(), arena, self.seed, context));
+        id
+    }
+}
+
+#[cold]
+fn no_match(id: MatchId) -> CommandError {
+    CommandError::NotFound(format!("there is no match {id}"))
+}

@@ -1,0 +1,53 @@
+//! Finds seats by session key, by avatar and by address.
+
+use std::collections::HashMap;
+use std::net::{IpAddr, Ipv6Addr};
+
+use crate::matches::SeatRef;
+use crate::settings::config::{AvatarId, Reservation, SessionKey};
+
+/// An entry outlives its seat until the next sweep, so look the seat up before believing it.
+///
+/// The tables' hashes are keyed at random, so the time that a lookup takes gives no key away.
+#[derive(Debug, Default)]
+pub(super) struct SeatIndex {
+    pub by_key: HashMap<SessionKey, SeatRef>,
+    pub by_avatar: HashMap<AvatarId, SeatRef>,
+    by_network: HashMap<IpAddr, Vec<SeatRef>>,
+}
+
+impl SeatIndex {
+    pub fn add_reservation(&mut self, reservation: &Reservation, place: SeatRef) {
+        self.by_key.extend(reservation.session_key.clone().map(|key| (key, place)));
+        self.by_avatar.extend(reservation.avatar_id.map(|id| (id, place)));
+    }
+
+    pub fn add_address(&mut self, address: IpAddr, place: SeatRef) {
+        let places = self.by_network.entry(network_of(address)).or_default();
+        if !places.contains(&place) {
+            places.push(place);
+        }
+    }
+
+    /// The seats that someone on the same network has had, oldest first.
+    pub fn near(&self, address: IpAddr) -> &[SeatRef] {
+        self.by_network.get(&network_of(address)).map_or(&[], |places| places)
+    }
+
+    pub fn sweep(&mut self, exists: impl Fn(SeatRef) -> bool) {
+        self.by_key.retain(|_, place| exists(*place));
+        self.by_avatar.retain(|_, place| exists(*place));
+        self.by_network.retain(|_, places| {
+            places.retain(|place| exists(*place));
+            !places.is_empty()
+        });
+    }
+}
+
+/// One IPv6 subscriber has a whole /64 to choose addresses from.
+pub(super) fn network_of(address: IpAddr) -> IpAddr {
+    match address.to_canonical() {
+        IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
+        address => address,
+    }
+}

@@ -1,0 +1,156 @@
+//! The state of the whole server.
+
+use std::collections::{HashMap, VecDeque};
+use std::net::{IpAddr, SocketAddr};
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::event::ChatRecord;
+use super::matchmaker::Matchmaker;
+use super::routes::Routes;
+use super::strays::Strays;
+use super::{AdminCommand, Event, Placement};
+use crate::base::{Moment, TokenBucket};
+use crate::connection::{
+    Connection, ConnectionEvent, ConnectionId, Context, DisconnectReason, PersistentState,
+    ReportedCalls,
+};
+use crate::matches::{ArenaId, BoundSettings, MatchEvent, MatchId};
+
+const CHAT_LINES_KEPT: usize = 100;
+
+/// The whole server, without sockets or a clock.
+///
+/// Call [`Server::tick`] whenever the time has reached [`Server::next_tick`]. Between ticks, hand
+/// it datagrams and commands, stamped with a time before the next tick. After each call, take its
+/// [`Server::events`]. The same inputs always give the same bytes.
+#[derive(Debug)]
+pub struct Server {
+    pub(super) settings: Arc<BoundSettings>,
+    pub(super) context: Context,
+    pub(super) matchmaker: Matchmaker,
+    pub(super) routes: Routes,
+    pub(super) strays: Strays,
+    /// By network, how many more wrong session keys it may try.
+    pub(super) wrong_keys: HashMap<IpAddr, TokenBucket>,
+    pub(super) last_connection: ConnectionId,
+    pub(super) is_shutting_down: bool,
+    pub(super) next_tick: Moment,
+    /// How far game time is behind real time.
+    pub(super) paused: Duration,
+    pub(super) chat: VecDeque<ChatRecord>,
+    pub(super) events: Vec<Event>,
+}
+
+impl Server {
+    pub fn new(settings: Arc<BoundSettings>, state: PersistentState, seed: u64) -> Self {
+        let party = settings.config.reservations.clone();
+        let mut server = Self {
+            context: Context::new(settings.unbound.clone(), state),
+            matchmaker: Matchmaker::new(settings.clone(), seed),
+            routes: Routes::default(),
+            strays: Strays::default(),
+            wrong_keys: HashMap::new(),
+            last_connection: ConnectionId(0),
+            is_shutting_down: false,
+            next_tick: Moment::START + settings.config.tick(),
+            paused: Duration::ZERO,
+            chat: VecDeque::new(),
+            events: Vec::new(),
+            settings,
+        };
+        if !party.is_empty() {
+            let command =
+                AdminCommand::Reserve { party, placement: Placement::default(), standing: true };
+            server
+                .handle_command(Moment::START, command)
+                .expect("binding has checked these reservations");
+        }
+        server
+    }
+
+    /// For replaying one recording: host that one match, or none.
+    pub fn confine_to(&mut self, only: Option<(MatchId, ArenaId)>) {
+        self.matchmaker.confine_to(only);
+    }
+
+    /// Changes nothing that is sent.
+    pub fn report_calls(&mut self, which: ReportedCalls) {
+        self.context.reported_calls = which;
+    }
+
+    pub fn settings(&self) -> &Arc<BoundSettings> {
+        &self.settings
+    }
+
+    pub fn persistent_state(&self) -> &PersistentState {
+        &self.context.state
+    }
+
+    #[cfg(feature = "harness")]
+    pub fn counters(&self) -> &crate::connection::Counters {
+        &self.context.counters
+    }
+
+    pub fn has_connections(&self) -> bool {
+        !self.routes.is_empty()
+    }
+
+    pub fn events(&mut self) -> impl Iterator<Item = Event> {
+        self.events.drain(..).chain(self.context.events.drain(..).map(Event::Connection))
+    }
+
+    /// Ticks lie on a fixed grid, so one that runs late does not delay the next.
+    pub fn next_tick(&self) -> Moment {
+        self.next_tick
+    }
+
+    #[inline]
+    pub(super) fn set_time(&mut self, uptime: Moment) {
+        self.context.uptime = uptime;
+        self.context.now = self.context.now.max(uptime.earlier_by(self.paused));
+    }
+
+    /// Takes over what a match has for the server.
+    pub(super) fn collect_output(&mut self, id: MatchId) {
+        let output = self.matchmaker.take_output(id);
+        output.closed.into_iter().for_each(|connection| self.routes.add_unseated(connection));
+        for event in output.events {
+            if let MatchEvent::Chat { speaker, text, team } = event.clone() {
+                if self.chat.len() == CHAT_LINES_KEPT {
+                    self.chat.pop_front();
+                }
+                let seconds = self.context.uptime.elapsed().as_secs();
+                self.chat.push_back(ChatRecord { in_match: id, seconds, speaker, text, team });
+            }
+            self.events.push(Event::Match { id, event });
+        }
+    }
+
+    /// The address's connection, wherever it is.
+    pub(super) fn connection_mut(&mut self, peer: SocketAddr) -> Option<&mut Connection> {
+        match self.routes.seat_of(peer) {
+            Some(place) => self.matchmaker.get_mut(place.in_match).ok()?.connection_mut(place.seat),
+            None => self.routes.unseated_mut(peer),
+        }
+    }
+
+    /// Closes the address's connection. Its seat is kept as for any player who leaves.
+    pub(super) fn disconnect(&mut self, peer: SocketAddr, reason: DisconnectReason) {
+        if let Some(place) = self.routes.seat_of(peer) {
+            let game = self.matchmaker.get_mut(place.in_match);
+            game.into_iter()
+                .for_each(|game| game.disconnect(place.seat, reason.clone(), &mut self.context));
+            self.collect_output(place.in_match);
+        } else if let Some(connection) = self.routes.unseated_mut(peer) {
+            connection.close(reason, &mut self.context);
+        }
+    }
+
+    /// Forgets a connection that has closed.
+    pub(super) fn remove_connection(&mut self, peer: SocketAddr) {
+        if self.routes.remove_unseated(peer).is_some() {
+            self.context.events.push(ConnectionEvent::Removed { peer });
+        }
+    }
+}

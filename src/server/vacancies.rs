@@ -1,0 +1,73 @@
+//! Finds a match with room, in a time that does not grow with the number of matches.
+
+use std::collections::{BTreeSet, HashMap};
+use std::ops::RangeInclusive;
+
+use crate::gameplay::Phase;
+use crate::matches::{ArenaId, Match, MatchId};
+use crate::settings::config::GroupId;
+
+/// Which matches are filled first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Priority {
+    LonePlayer,
+    Open,
+    /// Only for the friends of those who are in it.
+    Over,
+}
+
+/// A match with room has one for anybody, and one for each group that is in it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Vacancy {
+    group: Option<GroupId>,
+    arena: ArenaId,
+    room: usize,
+    priority: Priority,
+    id: MatchId,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Vacancies {
+    sorted: BTreeSet<Vacancy>,
+    by_match: HashMap<MatchId, Vec<Vacancy>>,
+}
+
+impl Vacancies {
+    pub fn update(&mut self, game: &Match) {
+        self.by_match.remove(&game.id).iter().flatten().for_each(|old| _ = self.sorted.remove(old));
+        let (id, arena, room) = (game.id, game.arena_id(), game.room());
+        let priority = match game.phase() {
+            Phase::Closed => return,
+            _ if room == 0 => return,
+            Phase::Over { .. } => Priority::Over,
+            _ if game.has_lone_player() => Priority::LonePlayer,
+            _ => Priority::Open,
+        };
+        let groups = game.people().filter_map(|seat| seat.reservation.group).map(Some);
+        let anybody = (priority != Priority::Over).then_some(None);
+        let new: Vec<_> = groups
+            .chain(anybody)
+            .map(|group| Vacancy { group, arena, room, priority, id })
+            .collect();
+        self.sorted.extend(&new);
+        self.by_match.insert(id, new);
+    }
+
+    /// Of the matches that `group` is in, the most urgent and then the oldest. Each arena comes
+    /// with the amounts of room that would do.
+    pub fn find(
+        &self,
+        group: Option<GroupId>,
+        arenas: impl Iterator<Item = (ArenaId, RangeInclusive<usize>)>,
+    ) -> Option<MatchId> {
+        let first_with = |arena, room| {
+            let bound = |priority, id| Vacancy { group, arena, room, priority, id: MatchId(id) };
+            self.sorted
+                .range(bound(Priority::LonePlayer, 0)..=bound(Priority::Over, u32::MAX))
+                .next()
+        };
+        let firsts =
+            arenas.flat_map(|(arena, rooms)| rooms.filter_map(move |room| first_with(arena, room)));
+        firsts.min_by_key(|vacancy| (vacancy.priority, vacancy.id)).map(|vacancy| vacancy.id)
+    }
+}

@@ -1,0 +1,88 @@
+//! The settings with their defaults filled in and their game linked.
+
+use std::sync::Arc;
+
+use super::config::{Avatars, Config, File, RotationEntry, SetupError};
+use super::profile::Profile;
+use super::{Sources, practice_game};
+use crate::base::text::names;
+use crate::ue3::schema::{Description, HandleEdit, PackageMap};
+
+const PRACTICE_MAP: &str = "Practice_Yard";
+const PRACTICE_MODE: &str = "GOGame.PracticeGame";
+
+/// What WELCOME names.
+#[derive(Clone, Debug)]
+pub struct MapAndMode {
+    pub map: String,
+    pub mode: String,
+}
+
+#[derive(Debug)]
+pub struct Settings {
+    /// As given, less the game, which `packages` now holds.
+    pub sources: Sources,
+    pub config: Config,
+    pub profile: Profile,
+    pub avatars: Avatars,
+    pub packages: Arc<PackageMap>,
+    /// The config's rotation or its one map, with every entry's mode filled in.
+    pub rotation: Vec<RotationEntry>,
+    /// With no game files: what other clients than headless ones are told.
+    pub advertised: Option<MapAndMode>,
+}
+
+impl Settings {
+    pub fn new(mut sources: Sources) -> Result<Self, SetupError> {
+        sources.config.validate()?;
+        let (config, profile) = (sources.config.clone(), Profile::with(&sources.profile));
+        profile.wire.validate().map_err(|reason| File::Profile.error(&["wire"], reason))?;
+        let mut rotation = config.rotation_or(&profile.play.map);
+        for RotationEntry { map, mode, .. } in &mut rotation {
+            let chosen = mode.take().or(config.mode.clone()).or_else(|| sources.map_file(map).mode);
+            *mode = chosen.or_else(|| Some(profile.play.mode.clone()));
+        }
+        let advertised = sources.game.is_none().then(|| MapAndMode {
+            map: Description::map_name(&rotation[0].map).into(),
+            mode: rotation[0].mode.clone().unwrap_or_default(),
+        });
+        let game = sources.game.take().unwrap_or_else(|| switch_to_practice(&mut rotation));
+        let catalog = profile.catalog(game);
+        for class in profile.handles.keys() {
+            catalog
+                .entry(class)
+                .map_err(|error| File::Profile.error(&["handles", class], error))?;
+        }
+        for class in profile.handle_edits.iter().map(HandleEdit::class) {
+            let own_fields =
+                catalog.entry(class).and_then(|(path, it)| catalog.own_fields(path, it));
+            own_fields.map_err(|error| File::Profile.error(&["handle_edits", class], error))?;
+        }
+        let packages = profile.package_map(catalog);
+        let packages = Arc::new(packages.map_err(|it| File::Profile.error(&["packages:"], it))?);
+        let avatars = sources.avatars.clone().unwrap_or_else(Avatars::embedded);
+        Ok(Self { sources, config, profile, avatars, packages, rotation, advertised })
+    }
+
+    pub fn is_practice(&self) -> bool {
+        self.advertised.is_some()
+    }
+
+    pub fn game(&self) -> &Description {
+        &self.packages.catalog.description
+    }
+}
+
+/// Points the entries that the practice game lacks at its own map and mode.
+fn switch_to_practice(rotation: &mut [RotationEntry]) -> Description {
+    let game = practice_game();
+    for entry in rotation {
+        if game.map(&entry.map).is_none() {
+            entry.map = PRACTICE_MAP.into();
+        }
+        if !entry.mode.as_ref().is_some_and(|mode| names(PRACTICE_MODE, mode)) {
+            entry.mode = Some(PRACTICE_MODE.into());
+        }
+    }
+    game
+}

@@ -1,0 +1,50 @@
+//! Parts of a description, which let a recording carry just what its match used.
+
+use std::collections::BTreeSet;
+
+use super::description::look_up;
+use super::{Description, FieldEntry, MapEntry, Type};
+use crate::base::text::same;
+
+impl Description {
+    /// Just `classes` with their ancestors and types. Of their defaults it keeps those of net
+    /// fields and those under `keys`.
+    pub fn excerpt(&self, classes: &BTreeSet<String>, keys: &[&str]) -> Self {
+        let mut part =
+            Self { order: self.order.clone(), packages: self.packages.clone(), ..Self::default() };
+        let mut types = Vec::new();
+        for (path, entry) in classes.iter().flat_map(|class| self.lineage(class)) {
+            let mut kept = entry.clone();
+            kept.defaults.retain(|key, _| {
+                let fields = self.lineage(path).flat_map(|(_, ancestor)| &ancestor.fields);
+                keys.iter().copied().chain(fields.map(FieldEntry::name)).any(|it| same(it, key))
+            });
+            types.extend(entry.fields.iter().flat_map(FieldEntry::variables).map(|v| v.of.clone()));
+            part.classes.insert(path.into(), kept);
+        }
+        while let Some(of) = types.pop() {
+            if let Type::Enum(path) = &of
+                && let Some((path, entries)) = look_up(&self.enums, path)
+            {
+                part.enums.insert(path.into(), entries.clone());
+            } else if let Type::Struct(path) = &of
+                && let Some((path, entry)) = look_up(&self.structs, path)
+                && part.structs.insert(path.into(), entry.clone()).is_none()
+            {
+                types.extend(entry.members.iter().map(|member| member.of.clone()));
+                types.extend(entry.parent.clone().map(Type::Struct));
+            }
+        }
+        part
+    }
+
+    /// Adds what another excerpt of the same game has.
+    pub fn extend(&mut self, more: Self) {
+        self.classes.extend(more.classes);
+        self.enums.extend(more.enums);
+        self.structs.extend(more.structs);
+        for (name, MapEntry { placed, .. }) in more.maps {
+            self.maps.entry(name).or_default().placed.extend(placed);
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! The engine's name type: text with a number, or an index into the names built into the engine.
+
+use std::fmt;
+
+use super::{BitReader, BitWriter, WireError, WireFormat, read_text, write_text};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Name {
+    /// Number 0 is the bare text, and number n is `text_{n-1}`.
+    Text {
+        text: Box<str>,
+        number: i32,
+    },
+    BuiltIn(u32),
+}
+
+impl Name {
+    /// The first built-in name, which stands for no name.
+    pub const NONE: Self = Self::BuiltIn(0);
+
+    /// `Door_3` is the text `Door` with the number 4.
+    pub fn parse(name: &str) -> Self {
+        let numbered = name.rsplit_once('_').and_then(|(text, digits)| {
+            let suffix = digits.parse::<i32>().ok().filter(|it| it.to_string() == digits)?;
+            Some((text, suffix.checked_add(1).filter(|&number| number > 0)?))
+        });
+        let (text, number) = numbered.unwrap_or((name, 0));
+        Self::Text { text: text.into(), number }
+    }
+
+    pub(super) fn read(reader: &mut BitReader, wire: &WireFormat) -> Result<Self, WireError> {
+        if reader.bit()? {
+            return Ok(Self::BuiltIn(reader.bounded(wire.built_in_names.into())?));
+        }
+        Ok(Self::Text { text: read_text(reader)?.into(), number: reader.bits(32)? as i32 })
+    }
+
+    pub(super) fn write(&self, wire: &WireFormat, out: &mut BitWriter) {
+        out.bit(matches!(self, Self::BuiltIn(_)));
+        match self {
+            Self::BuiltIn(index) => out.bounded(*index, wire.built_in_names.into()),
+            Self::Text { text, number } => {
+                write_text(text, wire, out);
+                out.bits(*number as u32, 32);
+            }
+        }
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::BuiltIn(index) => write!(out, "built-in name {index}"),
+            Self::Text { text, number: 0 } => out.write_str(text),
+            Self::Text { text, number } => write!(out, "{text}_{}", i64::from(*number) - 1),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_plain_number_after_an_underscore_is_split_off() {
+        assert_eq!(Name::parse("Door_3"), Name::Text { text: "Door".into(), number: 4 });
+        for whole in ["Door", "Door_", "Door_03", "Door_-1", "Door_2147483647", "Door_x"] {
+            assert_eq!(Name::parse(whole), Name::Text { text: whole.into(), number: 0 });
+        }
+        assert_eq!(Name::parse("A_1_0").to_string(), "A_1_0");
+    }
+}

@@ -1,0 +1,38 @@
+//! `/api/events`: server-sent events.
+
+use axum::extract::rejection::QueryRejection;
+use axum::extract::{Query, State};
+use axum::response::IntoResponse;
+use axum::response::sse::{Event, KeepAlive, Sse};
+use futures_util::stream::{self, StreamExt};
+use serde::Deserialize;
+use serde_json::json;
+use tokio::sync::broadcast::error::RecvError;
+
+use super::error::{ApiError, ApiResult};
+use super::game_handle::Shared;
+
+#[derive(Deserialize)]
+pub struct Options {
+    #[serde(default)]
+    moves: bool,
+}
+
+pub async fn stream(
+    State(game): Shared,
+    options: Result<Query<Options>, QueryRejection>,
+) -> ApiResult {
+    let Query(Options { moves }) = options.map_err(|error| ApiError::invalid(error.body_text()))?;
+    let calls = stream::unfold(game.admin.calls.subscribe(moves), async |mut calls| {
+        let event = match calls.recv().await {
+            Ok(call) => Event::default().event("call").json_data(call),
+            Err(RecvError::Lagged(missed)) => {
+                Event::default().event("lagged").json_data(json!({ "missed": missed }))
+            }
+            Err(RecvError::Closed) => return None,
+        };
+        Some((event, calls))
+    });
+    let greeting = stream::iter([Ok(Event::default().comment("listening"))]);
+    Ok(Sse::new(greeting.chain(calls)).keep_alive(KeepAlive::default()).into_response())
+}

@@ -1,0 +1,60 @@
+//! The table of routes.
+
+use std::sync::Arc;
+
+use axum::extract::DefaultBodyLimit;
+use axum::http::StatusCode;
+use axum::routing::{delete, get, post};
+use axum::{Router, middleware};
+use tokio::net::TcpListener;
+
+use super::error::ApiError;
+use super::game_handle::{AdminState, GameHandle};
+use super::{
+    actions, actors, assets, events, extract, guard, metrics, recordings, reservations, views,
+};
+
+pub async fn serve(listener: TcpListener, admin: AdminState) -> std::io::Result<()> {
+    let router = router(Arc::new(GameHandle::new(admin)));
+    axum::serve(listener, router.into_make_service_with_connect_info::<guard::LocalAddress>()).await
+}
+
+/// `docs/api.md` describes each route.
+fn router(game: Arc<GameHandle>) -> Router {
+    let api = Router::new()
+        .route("/api/status", get(views::status))
+        .route("/api/matches", get(views::matches))
+        .route("/api/matches/{id}", get(views::one_match))
+        .route("/api/matches/{id}/bots", post(actions::add_bot))
+        .route("/api/matches/{id}/seats/{seat}", delete(actions::release))
+        .route("/api/matches/{id}/start", post(actions::start))
+        .route("/api/matches/{id}/end", post(actions::end))
+        .route("/api/matches/{id}/actors", get(actors::list).post(actors::spawn))
+        .route("/api/matches/{id}/actors/{actor}", get(actors::read).delete(actors::destroy))
+        .route("/api/matches/{id}/set", post(actors::set))
+        .route("/api/matches/{id}/call", post(actors::call))
+        .route("/api/matches/{id}/teleport", post(actors::teleport))
+        .route("/api/matches/{id}/show", post(actors::show))
+        .route("/api/events", get(events::stream))
+        .route("/api/reservations", post(reservations::reserve))
+        .route("/api/connections", get(views::connections))
+        .route("/api/connections/{id}/kick", post(actions::kick))
+        .route("/api/bans", get(views::bans).post(actions::ban))
+        .route("/api/bans/{address}", delete(actions::unban))
+        .route("/api/announcements", post(actions::announce))
+        .route("/api/maps", get(views::maps))
+        .route("/api/maps/{name}", get(views::markers))
+        .route("/api/recordings", get(recordings::list))
+        .route("/api/recordings/{name}", get(recordings::download))
+        .route("/metrics", get(metrics::scrape))
+        .fallback(async || ApiError::not_found("there is no such route"))
+        .method_not_allowed_fallback(async || {
+            ApiError::new(StatusCode::METHOD_NOT_ALLOWED, "this route does not take that method")
+        })
+        .layer(DefaultBodyLimit::max(extract::MAX_BODY_BYTES))
+        .layer(middleware::from_fn_with_state(game.clone(), guard::require_token));
+    api.merge(assets::router())
+        .layer(middleware::from_fn_with_state(game.clone(), guard::check_host_and_origin))
+        .layer(middleware::map_response(guard::add_security_headers))
+        .with_state(game)
+}

@@ -1,0 +1,96 @@
+//! One actor.
+
+use std::sync::Arc;
+
+use super::{ActorNumber, Properties, Revision, Viewer, Visibility, WorldValue};
+use crate::base::{Facing, Vec3};
+use crate::settings::config::SeatId;
+use crate::ue3::schema::{Class, Handle};
+use crate::ue3::wire::ObjectIndex;
+
+/// How an actor comes to be on a client, with the object that opens its channel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    Spawned(ObjectIndex),
+    /// It stands in the map, so every client has it already.
+    Placed(ObjectIndex),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Body {
+    pub location: Vec3,
+    pub velocity: Vec3,
+    pub facing: Facing,
+}
+
+impl Body {
+    pub fn at_rest(location: Vec3, yaw: u16) -> Self {
+        Self { location, velocity: Vec3::ZERO, facing: Facing::level(yaw) }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct NewActor {
+    pub class: Arc<Class>,
+    pub origin: Origin,
+    pub owner: Option<SeatId>,
+    pub visibility: Visibility,
+    /// `None` for an actor that is nowhere in particular, such as a score.
+    pub body: Option<Body>,
+    /// Declared ahead, to fix their order and audience. None of them is set yet.
+    pub properties: Properties,
+}
+
+/// Changed only through its [`super::World`], which keeps track of the changes.
+#[derive(Debug)]
+pub struct Actor {
+    pub number: ActorNumber,
+    pub class: Arc<Class>,
+    pub origin: Origin,
+    pub owner: Option<SeatId>,
+    pub visibility: Visibility,
+    pub body: Option<Body>,
+    pub properties: Properties,
+    pub destroyed: Option<Revision>,
+    /// When it was last listed among the world's changed actors.
+    pub(super) changed: Revision,
+    pub(super) has_moved: bool,
+}
+
+impl Actor {
+    pub(super) fn new(number: ActorNumber, new: NewActor) -> Self {
+        let NewActor { class, origin, owner, visibility, body, properties } = new;
+        let (destroyed, changed, has_moved) = (None, Revision::NEVER, false);
+        Self {
+            number,
+            class,
+            origin,
+            owner,
+            visibility,
+            body,
+            properties,
+            destroyed,
+            changed,
+            has_moved,
+        }
+    }
+
+    pub fn is_placed(&self) -> bool {
+        matches!(self.origin, Origin::Placed(_))
+    }
+
+    pub fn is_visible_to(&self, viewer: &Viewer) -> bool {
+        let is_owner = self.owner == Some(viewer.seat);
+        self.visibility.includes(viewer, is_owner)
+            && (is_owner || !self.class.is_only_relevant_to_owner)
+            && (viewer.has_map || !self.is_placed())
+    }
+
+    /// `None` until it is set. Where the owner is sent a value of its own, this is the others'.
+    pub fn value(&self, handle: Handle, element: u16) -> Option<&WorldValue> {
+        let declared =
+            self.properties.find(handle, element).iter().map(|&id| self.properties.get(id));
+        let set = declared.filter(|property| property.is_set());
+        set.max_by_key(|property| property.audience.includes(false)).map(|it| &it.value)
+    }
+}

@@ -1,0 +1,100 @@
+//! One actor's replicated properties.
+
+use super::WorldValue;
+use crate::settings::profile::Audience;
+use crate::ue3::schema::{Class, Handle};
+use crate::ue3::wire::Coding;
+
+/// Counts a world's ticks from 1. A property holds the one in which it last changed, and a
+/// connection the one up to which it has been sent.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Revision(pub u64);
+
+impl Revision {
+    pub const NEVER: Self = Self(0);
+}
+
+/// A position in an actor's [`Properties`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct PropertyId(u32);
+
+/// One value that is replicated as a whole: a property, or one element of a fixed array.
+#[derive(Clone, Debug)]
+pub struct Property {
+    pub handle: Handle,
+    pub element: u16,
+    pub audience: Audience,
+    /// Whether its type can hold an actor, which makes its bits differ by connection.
+    pub holds_actors: bool,
+    pub holds_rotator: bool,
+    pub value: WorldValue,
+    pub changed: Revision,
+}
+
+impl Property {
+    pub fn is_set(&self) -> bool {
+        self.changed != Revision::NEVER
+    }
+}
+
+/// In the order of declaration, which is the order in which they are sent. A property is declared
+/// twice if its owner is sent another value than the others are.
+#[derive(Clone, Debug, Default)]
+pub struct Properties {
+    list: Vec<Property>,
+    /// Sorted by handle and element.
+    index: Vec<PropertyId>,
+}
+
+impl Properties {
+    pub fn declare(
+        &mut self,
+        class: &Class,
+        handle: Handle,
+        element: u16,
+        audience: Audience,
+    ) -> PropertyId {
+        let holds = |test: fn(&Coding) -> bool| {
+            class.property_at(handle).is_some_and(|it| it.coding.contains(&test))
+        };
+        let id = PropertyId(self.list.len() as u32);
+        let at = self.index.partition_point(|&other| self.key(other) <= (handle, element));
+        self.index.insert(at, id);
+        self.list.push(Property {
+            handle,
+            element,
+            audience,
+            holds_actors: holds(|part| matches!(part, Coding::Object(_))),
+            holds_rotator: holds(|part| *part == Coding::Rotator),
+            value: WorldValue::Zero,
+            changed: Revision::NEVER,
+        });
+        id
+    }
+
+    /// Every declaration of one element of a property.
+    pub fn find(&self, handle: Handle, element: u16) -> &[PropertyId] {
+        let start = self.index.partition_point(|&id| self.key(id) < (handle, element));
+        let count = self.index[start..].partition_point(|&id| self.key(id) == (handle, element));
+        &self.index[start..start + count]
+    }
+
+    #[inline]
+    pub fn get(&self, id: PropertyId) -> &Property {
+        &self.list[id.0 as usize]
+    }
+
+    #[inline]
+    pub(super) fn get_mut(&mut self, id: PropertyId) -> &mut Property {
+        &mut self.list[id.0 as usize]
+    }
+
+    #[inline]
+    pub fn iter(&self) -> impl Iterator<Item = (PropertyId, &Property)> + Clone {
+        (0..).map(PropertyId).zip(&self.list)
+    }
+
+    fn key(&self, id: PropertyId) -> (Handle, u16) {
+        (self.get(id).handle, self.get(id).element)
+    }
+}
