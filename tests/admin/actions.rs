@@ -94,7 +94,7 @@ fn a_call_reaches_the_client_or_is_refused_with_a_reason() {
     call("ClientSetServerTime", json!([true])).refused(400, "does not fit");
     call("ClientSetServerTime", json!([-12.5])).expect(204);
     let function = player.hears(|event| match event {
-        ClientEvent::Call { function, arguments } if arguments == [Value::Double(-12.5)] => {
+        ClientEvent::Call { function, arguments, .. } if arguments == [Value::Double(-12.5)] => {
             Some(function)
         }
         _ => None,

@@ -1,8 +1,8 @@
 //! Each stall gets its own verdict, and the same one from the server and from the capture.
 
 use furyd::harness::{
-    BitWriter, BunchHeader, ChannelId, Client, ClientAssets, Description, Event, MoveMode, Options,
-    Value, practice_game,
+    BitWriter, BunchHeader, ChannelId, Client, ClientAssets, ConnectionEvent, Event, MoveMode,
+    Options, Value, practice_game,
 };
 
 use super::*;
@@ -23,7 +23,9 @@ fn expect_verdict(
             each_frame(&mut network[peer], frame);
         }
         diagnoses.extend(network.events.iter().filter_map(|event| match event {
-            Event::Stalled { diagnosis, .. } => Some(diagnosis.to_string()),
+            Event::Connection(ConnectionEvent::Diagnosed { diagnosis, .. }) => {
+                Some(diagnosis.to_string())
+            }
             _ => None,
         }));
     });

@@ -173,7 +173,7 @@ fn packages_follow_their_imports_and_objects_go_by_export_position() {
     root.class("Hero", "Net.Link", vec![net_int("Mana")], vec![content]);
     let mut game = sound(&[&editor, &root, &net, &engine(), &core]);
     let present: Vec<_> = game.packages.iter().map(|package| package.name.clone()).collect();
-    game.settle_order(&profile.install, &present);
+    game.order = game.uses_order(&profile.install, &present);
     assert_eq!(game.order, ["Core", "Engine", "Net", "GOGame"]);
     let map = profile.package_map(profile.catalog(game)).unwrap();
     let base = (2 + engine().exports.len() + 2) as u32;

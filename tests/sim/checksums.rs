@@ -18,7 +18,9 @@ fn report(net: &mut Network, files: &[(&str, i32)]) -> String {
 
 fn warnings(net: &Network) -> Vec<(&str, i32, i32)> {
     let warnings = net.events.iter().filter_map(|event| match event {
-        Event::ChecksumDiffers { file, known, reported, .. } => Some((&**file, *known, *reported)),
+        Event::Connection(ConnectionEvent::ChecksumDiffers { file, known, reported, .. }) => {
+            Some((&**file, *known, *reported))
+        }
         _ => None,
     });
     warnings.collect()
@@ -71,6 +73,6 @@ fn other_packages_than_uses_named_are_reported() {
     let mut net = host("");
     report(&mut net, &[RETAIL[0], RETAIL[1], ("Rare.u", 1)]);
     assert!(net.events.iter().any(|event| matches!(event,
-        Event::PackagesDiffer { only_ours, only_theirs, .. }
+        Event::Connection(ConnectionEvent::PackagesDiffer { only_ours, only_theirs, .. })
             if *only_ours == ["GOGame.u"] && *only_theirs == ["Rare.u"])));
 }

@@ -65,7 +65,7 @@ fn the_clock_is_set_at_once_and_every_fifteen_seconds() {
     let peer = net.stander("");
     net.wait(46.0);
     let times = net[peer].events().filter_map(|event| match event {
-        ClientEvent::Call { function, arguments } if function == "ClientSetServerTime" => {
+        ClientEvent::Call { function, arguments, .. } if function == "ClientSetServerTime" => {
             Some(arguments[0].number() as u32)
         }
         _ => None,
@@ -125,7 +125,10 @@ fn without_game_files_a_retail_client_gets_as_far_as_join() {
     assert_eq!(client.heard[1..], ["WELCOME LEVEL=EL1_Mortem GAME=GOGame.GOCombatGameEL1"]);
     client.say(&mut net, r"CRC File=..\GOGame\ScriptFinalRelease\Rare.u Checksum=-7");
     client.say(&mut net, "JOIN");
-    assert!(matches!(net.events.last(), Some(Event::NeedsGame { .. })));
+    assert!(matches!(
+        net.events.last(),
+        Some(Event::Connection(ConnectionEvent::NeedsGame { .. }))
+    ));
     assert_eq!(net.server.persistent_state().checksums.known("Rare.u"), Some(-7));
     assert!(net.seats().is_empty());
 }

@@ -4,10 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use furyd::harness::audit::disagreement;
-use furyd::harness::{
-    ArrayPresence, NoneReference, ObjectIndex, Opening, Profile, ProfileChanges, Reference,
-    read_body, read_handle,
-};
+use furyd::harness::{ObjectIndex, Opening, Profile, Reference, read_body, read_handle};
 
 use crate::support::*;
 
@@ -19,7 +16,7 @@ struct Sent {
 }
 
 /// Joins a client, and decodes every actor bunch that it is sent.
-fn overhear(net: &mut Network) -> (SocketAddr, Vec<Sent>) {
+fn join_and_decode(net: &mut Network) -> (SocketAddr, Vec<Sent>) {
     let seen = Rc::new(RefCell::new(Vec::new()));
     let shared = seen.clone();
     net.set_tap(move |_, observation| {
@@ -59,7 +56,7 @@ fn with_profile(keys: &str) -> Network {
 
 #[test]
 fn minimal_sends_only_what_the_retail_client_is_known_to_take() {
-    let (_, sent) = overhear(&mut host("minimal: true, bots: 1"));
+    let (_, sent) = join_and_decode(&mut host("minimal: true, bots: 1"));
     let due = "ClientAckGoodMove ClientNotificationOfAvailableCacheEntries ClientRestart \
         ClientSetHUD ClientSetServerTime Controller OnSendDataToClientComplete Pawn Physics \
         PlayerReplicationInfo RemoteRole Role playerInfo";
@@ -69,10 +66,9 @@ fn minimal_sends_only_what_the_retail_client_is_known_to_take() {
 
 #[test]
 fn in_each_bunch_confirmed_values_go_first_and_a_rotator_last() {
-    let (_, sent) = overhear(&mut host("bots: 1"));
-    let settings = &Profile::embedded().fields;
-    let is_confirmed =
-        |name| settings.iter().any(|it| it.confirmed && it.name.as_ref() == Some(name));
+    let (_, sent) = join_and_decode(&mut host("bots: 1"));
+    let rules = &Profile::embedded().fields;
+    let is_confirmed = |name| rules.iter().any(|it| it.confirmed && it.name.as_ref() == Some(name));
     assert!(names(&sent).contains(&"Rotation"));
     for Sent { fields, .. } in &sent {
         let ranks = fields.iter().map(|(_, name)| (!is_confirmed(name), name == "Rotation"));
@@ -85,9 +81,9 @@ fn the_package_order_decides_uses_and_every_index() {
     let mut net = with_profile(
         r#"packages: ["Core", "GOGame", "Engine"], uses_line: "USES PKG={name} VERSIONID={id}""#,
     );
-    let (peer, sent) = overhear(&mut net);
+    let (peer, sent) = join_and_decode(&mut net);
     assert_eq!(net.lines(peer)[2], format!("USES PKG=GOGame VERSIONID={:040}", 3));
-    assert_eq!(sent[0].opening, Some(Reference::Static(ObjectIndex(2 + 10 + 7))));
+    assert_eq!(sent[0].opening, Some(Reference::Static(ObjectIndex(2 + 16 + 7))));
 }
 
 #[test]
@@ -105,7 +101,7 @@ fn a_class_and_the_roles_can_be_replaced() {
 #[test]
 fn a_classes_handles_can_be_replaced() {
     let handles = r#"handles: {"Engine.Actor": ["?", "Physics", "RemoteRole", "Role"]}"#;
-    let (_, sent) = overhear(&mut with_profile(handles));
+    let (_, sent) = join_and_decode(&mut with_profile(handles));
     let first = sent.iter().find(|it| it.channel == PAWN).unwrap();
     assert_eq!(
         first.fields[..3],
@@ -116,8 +112,10 @@ fn a_classes_handles_can_be_replaced() {
 #[test]
 fn any_field_or_call_can_be_switched_off() {
     let off = ["ClientSetHUD", "Physics", "bNetOwner"];
-    let ((_, all), (_, rest)) =
-        (overhear(&mut host("")), overhear(&mut with_profile(&format!("off: {off:?}"))));
+    let ((_, all), (_, rest)) = (
+        join_and_decode(&mut host("")),
+        join_and_decode(&mut with_profile(&format!("off: {off:?}"))),
+    );
     let missing = names(&all).into_iter().filter(|name| !names(&rest).contains(name));
     assert_eq!(missing.collect::<Vec<_>>(), off);
 }
@@ -128,7 +126,7 @@ fn fields_and_calls_can_be_added() {
         r#"more_fields: [(on: PlayerInfo, name: "Title", value: Fact(Name))],
         more_calls: [(when: Loaded, name: "ClientSetRotation")]"#,
     );
-    let (peer, _) = overhear(&mut net);
+    let (peer, _) = join_and_decode(&mut net);
     assert_eq!(actor(&net, peer, INFO).get("Title"), Some(&Value::Text("Wren".into())));
     assert_eq!(net.calls(peer).iter().filter(|it| *it == "ClientSetRotation").count(), 2);
 }
@@ -148,21 +146,20 @@ fn a_mistake_stops_the_start_and_says_what_was_meant() {
 
 #[test]
 fn the_other_reading_of_each_unconfirmed_rule_plays_too() {
-    let mut profile = ProfileChanges::default();
-    let mut numbering = Profile::embedded().numbering.clone();
-    (numbering.open_with_default_object, numbering.fixed_width_handles) = (false, true);
-    profile.numbering = Some(numbering);
-    profile.wire = Some(WireFormat {
-        channels: 16,
-        max_datagram: 256,
-        sequence_carries_on: false,
-        control_open_flag: true,
-        none_reference: NoneReference::IndexZero,
-        array_presence: ArrayPresence::EachElement,
-        ..fury()
-    });
-    let sources = Sources { profile, config: ron("(grace_seconds: 0)"), ..Sources::default() };
-    let mut net = Network::new(sources, 1).unwrap();
+    let mut net = host_with(
+        "config: (grace_seconds: 0),
+        profile: (
+            numbering: (open_with_default_object: false, fixed_width_handles: true),
+            wire: (
+                channels: 16,
+                max_datagram: 256,
+                sequence_carries_on: false,
+                control_open_flag: true,
+                none_reference: IndexZero,
+                array_presence: EachElement,
+            ),
+        )",
+    );
     net.conditions = LinkConditions::lossy(0.25);
     let watcher = net.stander("");
     for _ in 0..100 {

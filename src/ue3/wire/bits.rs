@@ -106,7 +106,7 @@ impl BitWriter {
         self.words.len() * 64 + self.tail_bits as usize
     }
 
-    #[inline]
+    #[cfg(feature = "harness")]
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }

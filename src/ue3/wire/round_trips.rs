@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use furyd::harness::wire::*;
 use proptest::collection::vec;
 use proptest::prelude::*;
 
