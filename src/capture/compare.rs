@@ -45,7 +45,7 @@ pub(super) fn first_difference(connection: u64, runs: [&MessageLog; 2]) -> Optio
     let tails = [TAIL, if runs[0].is_lossy { LOSSY_TAIL } else { TAIL }];
     let mut comparer = Comparer { connection, end: runs[0].ends_at, tails, found: Vec::new() };
     comparer.in_order("control line", runs.map(|run| &run.lines), [Duration::ZERO, tails[1]]);
-    comparer.end = runs[0].heard_until;
+    comparer.end = runs[0].client_active_until;
     let names: BTreeSet<_> =
         runs.iter().flat_map(|run| &run.actors).map(|actor| &actor.name).collect();
     for name in names {

@@ -183,10 +183,11 @@ impl Replay {
                 server.tick(|peer, bytes| clients.receive(now, peer, bytes));
                 server.events().for_each(drop);
             }
-            // A command that today's server refuses shows in what it then does not say.
             if server.next_tick() <= at {
-                let _ = server.handle_command(at, AdminCommand::SkipTo(at));
+                let last_tick = server.next_tick().earlier_by(settings.config.tick());
+                let _ = server.handle_command(last_tick, AdminCommand::SkipTo(at));
             }
+            // A command that today's server refuses shows in what it then does not say.
             match step {
                 Some(Step::AdminCommand(command)) => {
                     drop(server.handle_command(at, command.clone()))

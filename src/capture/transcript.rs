@@ -86,7 +86,7 @@ pub(super) struct MessageLog {
     pub is_lossy: bool,
     pub ends_at: Moment,
     /// The client's last datagram before any FAILURE. Later, nothing that awaits an ack can follow.
-    pub heard_until: Moment,
+    pub client_active_until: Moment,
     has_failed: bool,
     /// Positions in `actors`.
     on_channel: BTreeMap<ChannelId, usize>,
@@ -104,7 +104,7 @@ impl Transcript {
         let (log, at) = (&mut self.log, captured.at);
         log.ends_at = at;
         if captured.to_server && !log.has_failed {
-            log.heard_until = at;
+            log.client_active_until = at;
         }
         let shows_loss = self.reassembler.receive(context, captured, |decoder, bunch| {
             let header = bunch.header;

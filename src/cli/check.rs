@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 
+use super::notices::{Notice, notices};
 use super::options::SetupFlags;
-use super::remarks::{Remark, remarks};
 use crate::matches::BoundSettings;
 use crate::runtime::state;
 use crate::settings::MapAndMode;
@@ -25,10 +25,10 @@ pub fn run(args: Args) -> Result<()> {
     }
     let settings = setup.bind()?;
     state::load(&settings.config.state)?;
-    for remark in remarks(&settings) {
-        match remark {
-            Remark::Warning(text) => writeln!(out, "warning: {text}")?,
-            Remark::Note(text) => writeln!(out, "note: {text}")?,
+    for notice in notices(&settings) {
+        match notice {
+            Notice::Warning(text) => writeln!(out, "warning: {text}")?,
+            Notice::Note(text) => writeln!(out, "note: {text}")?,
         }
     }
     if let Some(MapAndMode { map, mode }) = &settings.advertised {

@@ -81,7 +81,7 @@ struct Demo {
     settings: Arc<BoundSettings>,
     /// Of each client.
     names: Vec<&'static str>,
-    /// Who heard what.
+    /// Each line that arrived, with the client that got it.
     chat: Vec<(usize, String)>,
 }
 

@@ -76,9 +76,9 @@ pub fn run(args: Args) -> Result<()> {
     let party: Vec<_> = (0..args.names.len().max(1))
         .map(|index| Reservation { name: args.names.get(index).cloned(), ..shared.clone() })
         .collect();
-    let wish =
+    let request =
         json!({ "party": party, "match": args.in_match, "map": args.map, "mode": args.mode });
-    let Reserved { in_match, seats } = args.server.find()?.post("reservations", &wish)?;
+    let Reserved { in_match, seats } = args.server.find()?.post("reservations", &request)?;
     let mut out = io::stdout().lock();
     for Seat { seat, name, command } in seats {
         let name = Escaped(name.as_deref().unwrap_or("The player"));

@@ -8,8 +8,8 @@ use anyhow::Result;
 use tracing::{info, warn};
 
 use super::check::hosted;
+use super::notices::{Notice, notices};
 use super::options::{SetupFlags, address};
-use super::remarks::{Remark, remarks};
 use crate::base::VERSION;
 use crate::runtime::{Host, Stop, logging, state};
 use crate::settings::config::{AdminAddress, Config, LogFormat};
@@ -68,10 +68,10 @@ pub fn run(args: Args) -> Result<()> {
     setup.load_game()?;
     setup.problems.iter().for_each(|problem| warn!("{}", problem.text));
     let settings = setup.bind()?;
-    for remark in remarks(&settings) {
-        match remark {
-            Remark::Warning(text) => warn!("{text}"),
-            Remark::Note(text) => info!("{text}"),
+    for notice in notices(&settings) {
+        match notice {
+            Notice::Warning(text) => warn!("{text}"),
+            Notice::Note(text) => info!("{text}"),
         }
     }
     Host::open(settings, Some(folder))?.run(Stop::OnSignal, banner)

@@ -19,12 +19,12 @@ const MAX_GAP: i64 = 256;
 #[derive(Debug)]
 pub struct Liveness {
     newest_id: Option<u16>,
-    heard_at: Moment,
+    received_at: Moment,
 }
 
 impl Liveness {
     pub fn new(now: Moment) -> Self {
-        Self { newest_id: None, heard_at: now }
+        Self { newest_id: None, received_at: now }
     }
 
     #[inline]
@@ -35,12 +35,12 @@ impl Liveness {
             || self.is_followed_by(id)
             || datagram.bunches().any(|bunch| !bunch.header.open)
         {
-            (self.newest_id, self.heard_at) = (Some(id), now);
+            (self.newest_id, self.received_at) = (Some(id), now);
         }
     }
 
     pub fn silence(&self, now: Moment) -> Duration {
-        now.since(self.heard_at)
+        now.since(self.received_at)
     }
 
     pub fn has_stopped(&self, now: Moment) -> bool {

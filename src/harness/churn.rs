@@ -18,7 +18,7 @@ use crate::client::{ClientEvent, Failure, MoveMode, Options, State};
 use crate::connection::ConnectionEvent;
 use crate::connection::DisconnectReason;
 use crate::matches::MatchEvent;
-use crate::server::{AdminCommand, Event};
+use crate::server::Event;
 use crate::settings::Sources;
 use crate::ue3::wire::{PACKET_ID_BITS, SEQUENCE_BITS};
 
@@ -90,8 +90,8 @@ struct Person {
     /// Unique to this run of the client; its chat lines are `chat_id number`.
     chat_id: u32,
     said: u32,
-    /// The last number heard, by `chat_id`.
-    heard: BTreeMap<u32, u32>,
+    /// The last number received, by `chat_id`.
+    received: BTreeMap<u32, u32>,
     stalled_until: Moment,
 }
 
@@ -143,7 +143,7 @@ impl Churn {
                     self.chat(position);
                 }
                 if self.rng.f32() < self.fault_rate {
-                    self.inject_fault(position)?;
+                    self.inject_fault(position);
                 }
             }
             self.step()?;
@@ -151,7 +151,7 @@ impl Churn {
         Ok(())
     }
 
-    /// Everyone stands still, in the same conditions, until all agree and have heard a last line.
+    /// Everyone stands still, in the same conditions, until all agree and have got a last line.
     pub fn settle(&mut self) -> Result<()> {
         self.wait_for(|churn| {
             let is_out = |person: &&Person| !churn.network[person.peer].is_walking();
@@ -161,7 +161,7 @@ impl Churn {
             self.network[self.people[position].peer].movement.mode = MoveMode::Standing;
             self.chat(position);
         }
-        self.wait_for(|churn| churn.unheard_line().or_else(|| disagreement(&churn.network)))?;
+        self.wait_for(|churn| churn.missing_line().or_else(|| disagreement(&churn.network)))?;
         self.people.iter().for_each(|it| self.network[it.peer].movement.mode = MoveMode::Circling);
         Ok(())
     }
@@ -189,12 +189,12 @@ impl Churn {
         Ok(())
     }
 
-    fn unheard_line(&self) -> Option<String> {
+    fn missing_line(&self) -> Option<String> {
         let links = self.network.server.status().connections;
         let match_of = |it: &Person| links.iter().find(|link| link.address == it.peer)?.in_match;
         self.people.iter().find_map(|listener| {
             let mut near = self.people.iter().filter(|it| match_of(it) == match_of(listener));
-            let speaker = near.find(|it| listener.heard.get(&it.chat_id) != Some(&it.said))?;
+            let speaker = near.find(|it| listener.received.get(&it.chat_id) != Some(&it.said))?;
             Some(format!("{} missed the last line of {}", listener.peer, speaker.peer))
         })
     }
@@ -207,8 +207,8 @@ impl Churn {
         self.network.join_from(peer, options);
         self.audit.borrow_mut().netspeeds.insert(peer, netspeed);
         self.visits += 1;
-        let (chat_id, heard, stalled_until) = (self.visits, BTreeMap::new(), Moment::START);
-        self.people.push(Person { peer, name, chat_id, said: 0, heard, stalled_until });
+        let (chat_id, received, stalled_until) = (self.visits, BTreeMap::new(), Moment::START);
+        self.people.push(Person { peer, name, chat_id, said: 0, received, stalled_until });
     }
 
     fn depart(&mut self, position: usize) -> Person {
@@ -225,7 +225,7 @@ impl Churn {
         person.said += u32::from(self.network[person.peer].say(&line, false));
     }
 
-    fn inject_fault(&mut self, position: usize) -> Result<()> {
+    fn inject_fault(&mut self, position: usize) {
         let (peer, now) = (self.people[position].peer, self.network.now());
         let span = Duration::from_millis(self.rng.u64(100..4000));
         // Datagrams carry no session, so a port is used again only once the old ones have landed.
@@ -237,7 +237,7 @@ impl Churn {
                 self.people[position].stalled_until = now + Duration::from_secs(5);
             }
             2 => self.network.cut(peer, span),
-            3 => drop(self.network.command(AdminCommand::SkipTo(now + span / 4))?),
+            3 => self.network.pause_server(span),
             4 if can_reuse_port => {
                 let name = self.depart(position).name;
                 self.arrive(peer, name);
@@ -249,7 +249,6 @@ impl Churn {
             }
             _ => drop(self.depart(position)),
         }
-        Ok(())
     }
 
     fn restart_on_new_port(&mut self, position: usize) {
@@ -264,16 +263,16 @@ impl Churn {
             self.check_event(event)?;
         }
         for position in (0..self.people.len()).rev() {
-            let Person { peer, heard, .. } = &mut self.people[position];
+            let Person { peer, received, .. } = &mut self.people[position];
             let client = &mut self.network[*peer];
             for event in client.events() {
                 if let ClientEvent::Chat { text, .. } = event {
-                    follow(heard, &text).with_context(|| format!("at {peer}"))?;
+                    follow(received, &text).with_context(|| format!("at {peer}"))?;
                 }
             }
             // Speakers are numbered in order, so those that are long gone come first.
-            while heard.len() > 256 {
-                heard.pop_first();
+            while received.len() > 256 {
+                received.pop_first();
             }
             ensure!(client.movement.corrections == 0, "honest {peer} was corrected");
             match client.state() {
@@ -316,9 +315,9 @@ fn parse_line(text: &str) -> Result<(u32, u32)> {
 }
 
 /// A listener may come in anywhere, but from there on no line is skipped or repeated.
-fn follow(heard: &mut BTreeMap<u32, u32>, text: &str) -> Result<()> {
+fn follow(received: &mut BTreeMap<u32, u32>, text: &str) -> Result<()> {
     let (chat_id, number) = parse_line(text)?;
-    let before = heard.insert(chat_id, number);
+    let before = received.insert(chat_id, number);
     ensure!(before.is_none_or(|it| it + 1 == number), "line {text:?} came after {before:?}");
     Ok(())
 }

@@ -189,13 +189,13 @@ pub fn control_lines(input: &[u8]) -> Vec<String> {
         loopback.run(1);
         for bytes in std::mem::take(&mut loopback.strays) {
             let datagram = Datagram::parse(&bytes, &wire).expect("the loopback has checked it");
-            let heard = link.receive(loopback.now, &datagram, |_, bunch| {
+            let outcome = link.receive(loopback.now, &datagram, |_, bunch| {
                 if bunch.header.channel == ChannelId::CONTROL {
                     let lines = read_lines(bunch.payload);
                     answers.extend(lines.map(|line| line.expect("the server's lines are whole")));
                 }
             });
-            heard.expect("nothing comes early on a perfect link");
+            outcome.expect("nothing comes early on a perfect link");
         }
     }
     answers

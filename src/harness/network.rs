@@ -78,8 +78,8 @@ type Tap = Box<dyn FnMut(&Server, Observation)>;
 #[derive(Default)]
 struct Route {
     held_until: Moment,
-    cut_until: Moment,
-    /// By `Direction`.
+    /// These two are by `Direction`.
+    cut_until: [Moment; 2],
     is_in_burst: [bool; 2],
 }
 
@@ -187,7 +187,40 @@ impl Network {
 
     /// Loses all of the client's datagrams, both ways, for a while.
     pub fn cut(&mut self, peer: SocketAddr, span: Duration) {
-        self.clients.entry(peer).and_modify(|it| it.route.cut_until = self.now + span);
+        self.clients.entry(peer).and_modify(|it| it.route.cut_until = [self.now + span; 2]);
+    }
+
+    pub fn cut_one_way(&mut self, peer: SocketAddr, direction: Direction, span: Duration) {
+        let cut =
+            |it: &mut SimulatedClient| it.route.cut_until[direction as usize] = self.now + span;
+        self.clients.entry(peer).and_modify(cut);
+    }
+
+    /// The same client goes on from another address, as when a router forgets its port.
+    pub fn move_client(&mut self, from: SocketAddr, to: SocketAddr) {
+        let moved = self.clients.remove(&from);
+        self.clients.extend(moved.map(|simulated| (to, simulated)));
+    }
+
+    /// Holds the server's process up while the clients run on. It then finds all that they sent.
+    pub fn pause_server(&mut self, span: Duration) {
+        let (began, end, mut waiting) = (self.now, self.now + span, Vec::new());
+        while self.now < end {
+            self.now = self.next_frame.min(end);
+            while let Some(next) = self.in_flight.first_entry().filter(|it| it.key().0 <= self.now)
+            {
+                match next.get().1 {
+                    Direction::ToServer => waiting.push(next.remove()),
+                    Direction::ToClient => self.deliver_next(),
+                }
+            }
+            if self.now == self.next_frame {
+                self.run_frames();
+            }
+        }
+        let _ = self.server.handle_command(began, AdminCommand::SkipTo(end));
+        self.report_events();
+        waiting.into_iter().for_each(|(peer, _, bytes)| self.inject(peer, &bytes));
     }
 
     /// Hands the server any bytes at once, whatever the conditions.
@@ -271,7 +304,7 @@ impl Network {
         let (conditions, mut plain) = (self.conditions, Route::default());
         let route =
             self.clients.get_mut(&peer).map_or(&mut plain, |simulated| &mut simulated.route);
-        if self.now < route.cut_until
+        if self.now < route.cut_until[direction as usize]
             || conditions.loses(&mut route.is_in_burst[direction as usize], &mut self.rng)
         {
             return;

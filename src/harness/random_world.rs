@@ -60,6 +60,10 @@ struct Player {
 
 impl Player {
     fn sees(&self, actor: &ExpectedActor) -> bool {
+        !actor.is_destroyed && self.may_see(actor)
+    }
+
+    fn may_see(&self, actor: &ExpectedActor) -> bool {
         let is_owner = actor.owner == Some(self.seat);
         let is_included = match &actor.visibility {
             Visibility::Everyone | Visibility::Loaded => true,
@@ -67,7 +71,7 @@ impl Player {
             Visibility::Team(team) => *team == self.team,
             Visibility::Seats(seats) => seats.contains(&self.seat),
         };
-        is_included && !actor.is_destroyed && (is_owner || !actor.class.is_only_relevant_to_owner)
+        is_included && (is_owner || !actor.class.is_only_relevant_to_owner)
     }
 }
 
@@ -341,8 +345,10 @@ impl RandomWorld {
 
     fn allow_secrets(&mut self) {
         for player in &mut self.players {
-            let visible: Vec<_> =
-                self.actors.iter().filter(|it| player.sees(it)).map(|it| it.secret).collect();
+            // A late joiner is sent a destroyed placed actor too, to take it out of the map.
+            let is_sent =
+                |it: &&ExpectedActor| player.sees(it) || (it.is_placed && player.may_see(it));
+            let visible: Vec<_> = self.actors.iter().filter(is_sent).map(|it| it.secret).collect();
             player.secrets.extend(visible);
         }
     }

@@ -60,7 +60,7 @@ pub struct Match {
     pub(super) uses_placed_actor: bool,
     pub(super) last_seat: SeatId,
     pub(super) bots_wanted: usize,
-    /// What was left of the chat allowance of those who have just left.
+    /// What was left of the chat budget of those who have just left.
     pub(super) leavers_chat: HashMap<IpAddr, TokenBucket>,
     pub(super) buffers: DecodeBuffers,
     pub(super) moved: Vec<ActorId>,

@@ -92,6 +92,11 @@ impl CallSender {
 
     #[inline]
     pub fn send_move_answer(&mut self, out: &mut CallWriter) {
+        // The join sequence holds an older facing, which must not arrive after a relocation.
+        let is_joining = || self.queue.iter().any(|it| it.delivery == Delivery::JoinSequence);
+        if self.move_answer.iter().any(|it| it.delivery == Delivery::Reliable) && is_joining() {
+            return;
+        }
         self.move_answer.retain(|queued| match out.send(queued) {
             Outcome::Waits => true,
             Outcome::Sent(Some((_, receipt))) => {

@@ -76,7 +76,7 @@ pub fn admin_token(folder: &Path) -> Result<String> {
     Ok(token)
 }
 
-/// Writes the server's memory on a thread of its own, so that a slow disk never holds a tick up.
+/// Writes the persistent state on a thread of its own, so that a slow disk never holds a tick up.
 #[derive(Debug)]
 pub struct Saver {
     queue: SyncSender<PersistentState>,

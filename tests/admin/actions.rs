@@ -8,8 +8,8 @@ use crate::support::eventually;
 #[test]
 fn a_reservation_makes_a_pawn_that_its_line_claims() {
     let server = TestServer::start(&[]);
-    let wish = json!({ "name": "Wren", "team": 1, "spawn_point": "Start_1" });
-    let reserved = &server.post("/api/reservations", wish).expect(201)["seats"][0];
+    let request = json!({ "name": "Wren", "team": 1, "spawn_point": "Start_1" });
+    let reserved = &server.post("/api/reservations", request).expect(201)["seats"][0];
     let key = reserved["session_key"].as_str().unwrap();
     assert_eq!(key.len(), 32);
     assert_eq!(reserved["command"], format!("Fury.exe {}?SessionKey={key}", server.game));
@@ -30,7 +30,7 @@ fn a_reservation_makes_a_pawn_that_its_line_claims() {
 #[test]
 fn a_party_gets_into_one_match_or_none() {
     let server = TestServer::start(&["--seats", "3"]);
-    let reserve = |wish| server.post("/api/reservations", wish);
+    let reserve = |request| server.post("/api/reservations", request);
     let sizes = || {
         let matches = server.list("/api/matches");
         matches.iter().map(|it| it["seats"].as_array().unwrap().len()).collect::<Vec<_>>()
@@ -46,18 +46,18 @@ fn a_party_gets_into_one_match_or_none() {
 }
 
 #[test]
-fn the_next_read_shows_each_order() {
+fn the_next_read_shows_each_command() {
     let server = TestServer::start(&["--seats", "2"]);
-    let order = |verb: &str| server.send("POST", &format!("/api/matches/1/{verb}"), "");
-    order("bots").refused(404, "no match 1");
+    let command = |verb: &str| server.send("POST", &format!("/api/matches/1/{verb}"), "");
+    command("bots").refused(404, "no match 1");
     server.post("/api/reservations", json!({})).expect(201);
-    assert_eq!(order("bots").expect(201), json!({ "match": 1, "seat": 2 }));
+    assert_eq!(command("bots").expect(201), json!({ "match": 1, "seat": 2 }));
     assert_eq!(server.get("/api/matches/1")["seats"][1]["control"], "bot");
-    order("bots").refused(409, "taken");
+    command("bots").refused(409, "taken");
     for (verb, phase) in [("start", "live"), ("end", "over")] {
-        order(verb).expect(204);
+        command(verb).expect(204);
         assert_eq!(server.get("/api/matches/1")["phase"], phase);
-        order(verb).refused(409, "already");
+        command(verb).refused(409, "already");
     }
     server.send("DELETE", "/api/matches/1/seats/2", "").expect(204);
     assert!(server.get("/api/matches/1")["seats"][1].is_null());
@@ -93,7 +93,7 @@ fn a_call_reaches_the_client_or_is_refused_with_a_reason() {
     call("ServerSay", json!(["hi"])).refused(400, "cannot make that call");
     call("ClientSetServerTime", json!([true])).refused(400, "does not fit");
     call("ClientSetServerTime", json!([-12.5])).expect(204);
-    let function = player.hears(|event| match event {
+    let function = player.until_event(|event| match event {
         ClientEvent::Call { function, arguments, .. } if arguments == [Value::Double(-12.5)] => {
             Some(function)
         }
@@ -111,11 +111,11 @@ fn an_announcement_reaches_the_client() {
         .post("/api/announcements", json!({ "text": "Lost", "match": 2 }))
         .refused(404, "no match");
     server.post("/api/announcements", json!({ "text": "Last round" })).expect(204);
-    let heard = player.hears(|event| match event {
+    let line = player.until_event(|event| match event {
         ClientEvent::Chat { speaker, text } => Some((speaker, text)),
         _ => None,
     });
-    assert_eq!(heard, (None, "Last round".into()));
+    assert_eq!(line, (None, "Last round".into()));
 }
 
 #[test]

@@ -4,6 +4,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod actions;
+mod actors;
 mod commands;
 mod guards;
 mod page;

@@ -4,8 +4,7 @@ use std::net::{SocketAddr, UdpSocket};
 use std::time::Instant;
 
 use furyd::harness::{
-    Client, ClientAssets, ClientEvent, Description, Failure, Moment, Options, Profile, State,
-    practice_game,
+    Client, ClientAssets, ClientEvent, Failure, Moment, Options, Profile, State, practice_game,
 };
 
 use crate::support::eventually;
@@ -45,8 +44,8 @@ impl Player {
         })
     }
 
-    pub fn hears<T>(&mut self, mut pick: impl FnMut(ClientEvent) -> Option<T>) -> T {
-        self.until("a happening", |client| client.events().find_map(&mut pick))
+    pub fn until_event<T>(&mut self, mut pick: impl FnMut(ClientEvent) -> Option<T>) -> T {
+        self.until("an event", |client| client.events().find_map(&mut pick))
     }
 
     /// The words of the server's FAILURE line.

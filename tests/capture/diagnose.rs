@@ -1,4 +1,4 @@
-//! Each stall gets its own verdict, and the same one from the server and from the capture.
+//! Each stall gets its own diagnosis, and the same one from the server and from the capture.
 
 use furyd::harness::{
     BitWriter, BunchHeader, ChannelId, Client, ClientAssets, ConnectionEvent, Event, MoveMode,
@@ -8,7 +8,7 @@ use furyd::harness::{
 use super::*;
 
 /// `each_frame` acts for a client that makes no call by itself.
-fn expect_verdict(
+fn expect_diagnosis(
     expected: &str,
     prepare: impl FnOnce(&mut Network),
     mut each_frame: impl FnMut(&mut Client, usize),
@@ -53,17 +53,17 @@ fn hanging_up_after_a_uses_line() {
         game.packages[1].id = "F".repeat(40);
         network.assets = ClientAssets::new(profile.clone(), profile.catalog(game));
     };
-    expect_verdict("hung up after the USES line for Engine", with_another_engine, |_, _| ());
+    expect_diagnosis("hung up after the USES line for Engine", with_another_engine, |_, _| ());
 }
 
 #[test]
 fn join_without_a_call() {
-    expect_verdict("no call on the controller's channel", |_| (), |_, _| ());
+    expect_diagnosis("no call on the controller's channel", |_| (), |_, _| ());
 }
 
 #[test]
 fn closing_an_actor_channel() {
-    expect_verdict(
+    expect_diagnosis(
         "closed the actor channel of GOGame.PracticePawn",
         |_| (),
         |client, frame| {
@@ -79,7 +79,7 @@ fn closing_an_actor_channel() {
 
 #[test]
 fn spectating_after_client_restart() {
-    expect_verdict(
+    expect_diagnosis(
         "still sends spectator calls",
         |_| (),
         |client, _| {
@@ -90,7 +90,7 @@ fn spectating_after_client_restart() {
 
 #[test]
 fn only_dual_moves() {
-    expect_verdict(
+    expect_diagnosis(
         "only dual moves",
         |_| (),
         |client, frame| {
@@ -103,7 +103,7 @@ fn only_dual_moves() {
 
 #[test]
 fn a_server_to_client_function() {
-    expect_verdict(
+    expect_diagnosis(
         "the server-to-client function ClientRestart",
         |_| (),
         send_handle_of("ClientRestart"),
@@ -112,7 +112,7 @@ fn a_server_to_client_function() {
 
 #[test]
 fn a_bunch_that_ends_mid_field() {
-    expect_verdict("ends mid-field, in ServerMove", |_| (), send_handle_of("ServerMove"));
+    expect_diagnosis("ends mid-field, in ServerMove", |_| (), send_handle_of("ServerMove"));
 }
 
 #[test]

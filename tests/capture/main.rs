@@ -34,13 +34,13 @@ fn files_in(folder: impl AsRef<Path>) -> Vec<String> {
     paths.iter().map(|path| path.display().to_string()).collect()
 }
 
-/// Plays `scene` on the practice game, and leaves the recordings in `0.pcapng`, `1.pcapng` and so
+/// Runs `play` on the practice game, and leaves the recordings in `0.pcapng`, `1.pcapng` and so
 /// on: first the unseated connections', if any, then one a match.
-fn record(config: &str, seed: u64, scene: impl FnOnce(&mut Network)) -> Home {
+fn record(config: &str, seed: u64, play: impl FnOnce(&mut Network)) -> Home {
     let config = RonText::new("config", format!("({config})")).parse().unwrap();
     let mut network = Network::new(Sources { config, ..Sources::default() }, seed).unwrap();
     let mut recorder = MemoryRecorder::start(&mut network, seed);
-    scene(&mut network);
+    play(&mut network);
     let home = Home::new();
     for (number, bytes) in recorder.take_files().into_values().enumerate() {
         home.write(&format!("{number}.pcapng"), bytes);

@@ -79,6 +79,21 @@ fn each_match_of_a_busy_lossy_server_replays_alone() {
     }
 }
 
+/// Its classes are not the practice game's, so the recording must carry each as it is first named.
+#[test]
+fn a_random_world_replays_byte_for_byte_without_its_game() {
+    for seed in 2..4 {
+        let mut world = furyd::harness::random_world::RandomWorld::new(seed).unwrap();
+        let mut recorder =
+            furyd::harness::recording::MemoryRecorder::start(&mut world.network, seed);
+        world.run().unwrap();
+        let (home, bytes) = (Home::new(), recorder.take_files().into_values().next_back().unwrap());
+        home.write("0.pcapng", bytes).ok(&["replay", "--exact", "0.pcapng"]);
+        let decoded = home.ok(&["decode", "--summary", "0.pcapng"]);
+        assert!(decoded.contains("ClientCount") && decoded.contains(" 0 unread bits"), "{decoded}");
+    }
+}
+
 #[test]
 fn changed_behaviour_fails_by_name_with_both_values() {
     let home = plain_join();

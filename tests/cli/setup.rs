@@ -68,6 +68,27 @@ fn mistakes_are_shown_at_their_line() {
 }
 
 #[test]
+fn a_list_that_replaces_what_is_needed_gets_a_warning_that_names_the_way_to_add() {
+    let home = Home::new();
+    assert!(!home.ok(&["check"]).contains("warning"));
+    for (profile, expected) in [
+        (
+            r#"requests: [(name: "ServerSay", means: Say(text: 0))]"#,
+            ["ServerMove", "`more_requests`"],
+        ),
+        (r#"calls: []"#, ["ClientRestart, ClientAckGoodMove", "`more_calls`"]),
+        (r#"fields: []"#, ["Role, RemoteRole", "`more_fields`"]),
+        (r#"handles: {"GOGame.PracticeInfo": ["Stance"]}"#, ["leaves out Title", "`handle_edits`"]),
+    ] {
+        let report = home.write("data/fury.ron", format!("({profile})")).ok(&["check"]);
+        assert!(
+            report.contains("warning") && expected.iter().all(|part| report.contains(part)),
+            "{report}"
+        );
+    }
+}
+
+#[test]
 fn a_missing_map_or_mode_lists_those_that_the_game_has() {
     let home = Home::new();
     home.write("game.ron", include_str!("../../data/practice.ron"));

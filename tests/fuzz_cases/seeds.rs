@@ -6,9 +6,8 @@ use std::time::Duration;
 use furyd::harness::network::Network;
 use furyd::harness::recording::MemoryRecorder;
 use furyd::harness::{
-    AdminCommand, BitWriter, BunchHeader, ChannelId, Coding, Description, Field, Member,
-    PACKET_ID_BITS, Profile, RonText, Sources, Value, fuzz, practice_game, write_ack, write_call,
-    write_text,
+    AdminCommand, BitWriter, BunchHeader, ChannelId, Coding, Field, Member, PACKET_ID_BITS,
+    Profile, RonText, Sources, Value, fuzz, practice_game, write_ack, write_call, write_text,
 };
 
 use crate::games::{engine, fill};

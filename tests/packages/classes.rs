@@ -94,7 +94,7 @@ fn every_property_class_has_its_coding() {
         ("StructProperty", &["Core.Object.Quat"], unknown("Quat")),
         ("StructProperty", &["Lost.Thing"], unknown("Lost.Thing")),
         ("ArrayProperty", &[""], Coding::DynamicArray),
-        ("NameProperty", &[], unknown("Name")),
+        ("NameProperty", &[], Coding::Name),
         ("InterfaceProperty", &[ACTOR], unknown("Interface")),
         ("MapProperty", &["", ""], unknown("Map")),
     ];

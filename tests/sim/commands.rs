@@ -1,17 +1,9 @@
 //! What the host can tell a running server.
 
-use furyd::harness::{CommandError, Reply};
-
 use crate::support::*;
 
-fn command(net: &mut Network, text: &str) -> Result<Reply, CommandError> {
-    let reply = net.command(ron(text));
-    net.wait(0.3);
-    reply
-}
-
 fn reserve(net: &mut Network, party: &str) -> Result<Reply, CommandError> {
-    command(net, &format!("Reserve(party: [{party}], placement: (), standing: false)"))
+    net.tell(&format!("Reserve(party: [{party}], placement: (), standing: false)"))
 }
 
 #[test]
@@ -43,17 +35,17 @@ fn a_kick_tells_the_player_and_leaves_no_seat_to_return_to() {
     let mut net = host("");
     let (watcher, peer) = (net.stander(""), net.stander(""));
     let kick = format!("Kick(peer: \"{peer}\")");
-    command(&mut net, &kick).unwrap();
+    net.tell(&kick).unwrap();
     assert_eq!(net.told(peer), "KICKED by the host");
     assert_eq!((net.seats().len(), net[watcher].world.actors.len()), (1, 4));
-    assert!(matches!(command(&mut net, &kick), Err(CommandError::NotFound(_))));
+    assert!(matches!(net.tell(&kick), Err(CommandError::NotFound(_))));
 }
 
 #[test]
 fn a_ban_holds_for_the_whole_address_until_it_is_lifted() {
     let mut net = host("");
     let (other, peer) = (net.stander(""), net.stander(""));
-    command(&mut net, &format!("Ban(address: \"::ffff:{}\")", peer.ip())).unwrap();
+    net.tell(&format!("Ban(address: \"::ffff:{}\")", peer.ip())).unwrap();
     let again = (peer.ip(), 9).into();
     net.join_from(again, Options::default());
     net.wait(1.0);
@@ -73,7 +65,7 @@ fn a_field_can_be_set_on_a_live_actor() {
     let peers = [net.stander("?Name=Wren"), net.stander("")];
     let set = |net: &mut Network, field: &str, value: &str| {
         let target = "in_match: 1, target: (actor: Pawn, seat: 1)";
-        command(net, &format!("Set({target}, field: {field:?}, value: {value})"))
+        net.tell(&format!("Set({target}, field: {field:?}, value: {value})"))
     };
     set(&mut net, "weapon", r#""UAR""#).unwrap();
     assert_eq!(peers.map(|it| number(pawn(&net, it, "Wren").unwrap(), "Weapon")), [Some(1.0); 2]);
@@ -93,7 +85,7 @@ fn a_call_goes_to_the_one_player_and_only_towards_the_client() {
     peers.into_iter().for_each(|peer| drop(net.calls(peer)));
     let call = |net: &mut Network, function: &str, arguments: &str| {
         let target = "in_match: 1, target: (actor: Controller, seat: 1)";
-        command(net, &format!("Call({target}, function: {function:?}, arguments: [{arguments}])"))
+        net.tell(&format!("Call({target}, function: {function:?}, arguments: [{arguments}])"))
     };
     call(&mut net, "ClientRestart", r#""pawn""#).unwrap();
     assert!(call(&mut net, "ServerSay", "").is_err());
@@ -103,27 +95,24 @@ fn a_call_goes_to_the_one_player_and_only_towards_the_client() {
 }
 
 #[test]
-fn bots_come_and_go_by_order_but_a_reservation_from_the_config_stays() {
+fn bots_come_and_go_by_command_but_a_reservation_from_the_config_stays() {
     let mut net = host(r#"seats: 2, reservations: [(session_key: "k")]"#);
     net.walker("?SessionKey=k");
-    command(&mut net, "AddBot(in_match: 1)").unwrap();
-    assert!(matches!(command(&mut net, "AddBot(in_match: 1)"), Err(CommandError::Conflict(_))));
-    assert!(matches!(command(&mut net, "AddBot(in_match: 9)"), Err(CommandError::NotFound(_))));
-    command(&mut net, "Release(in_match: 1, seat: 2)").unwrap();
+    net.tell("AddBot(in_match: 1)").unwrap();
+    assert!(matches!(net.tell("AddBot(in_match: 1)"), Err(CommandError::Conflict(_))));
+    assert!(matches!(net.tell("AddBot(in_match: 9)"), Err(CommandError::NotFound(_))));
+    net.tell("Release(in_match: 1, seat: 2)").unwrap();
     assert_eq!(net.seats().len(), 1);
-    command(&mut net, "Release(in_match: 1, seat: 1)").unwrap();
-    assert!(matches!(
-        command(&mut net, "Release(in_match: 1, seat: 1)"),
-        Err(CommandError::Conflict(_))
-    ));
+    net.tell("Release(in_match: 1, seat: 1)").unwrap();
+    assert!(matches!(net.tell("Release(in_match: 1, seat: 1)"), Err(CommandError::Conflict(_))));
 }
 
 #[test]
 fn an_announcement_and_a_shutdown_reach_every_match() {
     let mut net = host("seats: 1");
     let peers = [net.mute(""), net.mute("")];
-    command(&mut net, r#"Announce(text: "closing")"#).unwrap();
-    command(&mut net, "Shutdown").unwrap();
+    net.tell(r#"Announce(text: "closing")"#).unwrap();
+    net.tell("Shutdown").unwrap();
     for peer in peers {
         assert_eq!(net.chat(peer), [": closing"]);
         assert_eq!(net.told(peer), "the server is shutting down");

@@ -1,6 +1,6 @@
 //! From HELLO to a walking pawn, and each way of being turned down.
 
-use furyd::harness::{Description, Stage, practice_game};
+use furyd::harness::{Stage, practice_game};
 
 use crate::support::*;
 
@@ -79,7 +79,7 @@ fn another_version_is_told_both_numbers_and_closed() {
     let mut client = LineClient::new(&mut net);
     client.say(&mut net, "HELLO P=1 REVISION=0 MINVER=3000 VER=3100");
     assert_eq!(
-        client.heard,
+        client.received,
         ["FAILURE VERSION: the server is 2797, the client takes 3000 to 3100"]
     );
     assert!(client.is_closed && !net.server.has_connections());
@@ -122,7 +122,7 @@ fn an_unknown_or_missing_key_gets_wrongsid() {
 fn without_game_files_a_retail_client_gets_as_far_as_join() {
     let mut net = host("");
     let mut client = LineClient::login(&mut net, "");
-    assert_eq!(client.heard[1..], ["WELCOME LEVEL=EL1_Mortem GAME=GOGame.GOCombatGameEL1"]);
+    assert_eq!(client.received[1..], ["WELCOME LEVEL=EL1_Mortem GAME=GOGame.GOCombatGameEL1"]);
     client.say(&mut net, r"CRC File=..\GOGame\ScriptFinalRelease\Rare.u Checksum=-7");
     client.say(&mut net, "JOIN");
     assert!(matches!(

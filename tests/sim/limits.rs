@@ -132,6 +132,52 @@ fn connections_are_limited_but_a_key_still_takes_its_own_seat_over() {
 }
 
 #[test]
+fn a_key_gets_in_when_walk_ins_have_filled_the_server() {
+    let mut net = host(r#"limits: (connections: 2), reservations: [(session_key: "k")]"#);
+    (0..2).for_each(|_| _ = net.walker(""));
+    assert_eq!(net.refusal(""), "FULL: the server is full");
+    assert_eq!(net.refusal("?SessionKey=guess"), "WRONGSID");
+    net.walker("?SessionKey=k");
+}
+
+#[test]
+fn one_address_gets_only_so_many_seats_unless_it_is_the_hosts_own() {
+    for (addresses, due) in [
+        (["192.0.2.1"; 2], 128),
+        (["2001:db8::1", "2001:db8::2"], 128),
+        (["127.0.0.2"; 2], 128),
+        (["127.0.0.1", "::ffff:127.0.0.1"], 140),
+        (["::1"; 2], 140),
+    ] {
+        let mut net = host("seats: 2");
+        for port in 0..140 {
+            let peer = SocketAddr::new(addresses[usize::from(port % 2)].parse().unwrap(), port);
+            net.join_from(peer, options(&format!("?Name={port}"), MoveMode::NoCalls));
+        }
+        net.wait(1.0);
+        assert_eq!(net.seats().len(), due, "{addresses:?}");
+        net.walker("");
+    }
+}
+
+#[test]
+fn seats_that_are_kept_for_an_address_count_against_it_and_a_ban_frees_them() {
+    let mut net = host("limits: (seats_per_address: 2)");
+    let (_, mut peer) = (net.walker(""), net.fresh_address());
+    for name in ["A", "B"] {
+        net.join_from(peer, options(&format!("?Name={name}"), MoveMode::Standing));
+        net.until_walking(peer);
+        net.quit(peer);
+        peer = next_port(peer);
+    }
+    net.join_from(peer, options("?Name=C", MoveMode::Standing));
+    net.wait(1.0);
+    assert!(net.told(peer).contains("limits.seats_per_address"));
+    net.command(AdminCommand::Ban { address: peer.ip() }).unwrap();
+    assert_eq!(net.seats().len(), 1);
+}
+
+#[test]
 fn each_handshake_step_has_its_time() {
     let mut net = host("limits: (login_seconds: 2, load_seconds: 4)");
     let (mut greeting, mut loading) =
@@ -159,12 +205,24 @@ fn too_many_early_bunches() {
 fn too_many_unacked_bunches() {
     let disconnects = disconnects_of("unacked_bunches: 20", |net, peer| {
         net.vanish(peer);
-        for _ in 0..25 {
-            net.command(AdminCommand::Announce { in_match: None, text: "news".into() }).unwrap();
-            net.wait(0.1);
-        }
+        let call = r#"Call(in_match: 1, target: (actor: Controller), function: "TeamMessage", arguments: [])"#;
+        (0..25).for_each(|_| drop(net.tell(call).unwrap()));
     });
     assert_eq!(disconnects, [DisconnectReason::TooManyUnacked]);
+}
+
+#[test]
+fn a_client_that_is_dropped_for_its_backlog_is_still_told_why() {
+    let mut net = host("");
+    let peer = net.start(Options { netspeed: 2500, ..Options::default() });
+    net.until_walking(peer);
+    let text = "x".repeat(400);
+    let call = format!(
+        r#"Call(in_match: 1, target: (actor: Controller), function: "TeamMessage", arguments: ["", "{text}"])"#
+    );
+    (0..1100).for_each(|_| drop(net.command(ron(&call)).unwrap()));
+    net.wait(1.0);
+    assert_eq!(net.told(peer), "LIMIT: too many bunches stayed unacked");
 }
 
 #[test]
@@ -185,6 +243,17 @@ fn too_many_lines_or_checksums() {
         assert_eq!(client.last(), format!("FAILURE LIMIT: too many {due}"));
     }
     assert_eq!(net.server.persistent_state().checksums.files["A.u"].len(), 4);
+}
+
+#[test]
+fn control_lines_are_limited_by_the_minute_and_not_for_life() {
+    let mut net = host("limits: (control_lines: 20)");
+    let peer = net.walker("");
+    for _ in 0..100 {
+        furyd::harness::send_line(&mut net[peer].link, &fury(), "NETSPEED 15000", false);
+        net.wait(4.0);
+    }
+    assert_eq!(net.disconnects(peer), []);
 }
 
 #[test]

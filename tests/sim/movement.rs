@@ -93,6 +93,47 @@ fn stale_and_wild_stamps_move_nothing() {
 }
 
 #[test]
+fn a_held_back_clock_saves_no_distance_up() {
+    let mut net = host("");
+    let peer = net.mute("?Name=Cheat");
+    (0..600).for_each(|step| send_move(&mut net, peer, step as f32 * 1e-3, 1000));
+    send_move(&mut net, peer, 60.0, 4000);
+    assert_eq!((net.seat("Cheat").location.x, net[peer].movement.corrections), (1000.0, 1));
+}
+
+#[test]
+fn a_stamp_that_goes_back_or_was_once_far_ahead_freezes_nobody() {
+    for odd_stamp in [500.0, 9e7] {
+        let mut net = host("");
+        let peer = net.mute("?Name=Wren");
+        send_move(&mut net, peer, odd_stamp, 1000);
+        (1..=5).for_each(|step| send_move(&mut net, peer, step as f32 * 0.1, 1000 + step * 10));
+        assert_eq!(net.seat("Wren").location.x, 1050.0);
+    }
+}
+
+#[test]
+fn moves_in_flight_do_not_drag_a_pawn_back_from_where_the_server_put_it() {
+    // The first is near enough for a move from the old place to be possible.
+    for (distance, seed) in [400.0, 9000.0].into_iter().cycle().zip(0..20) {
+        let mut net = Network::new(Sources::default(), seed).unwrap();
+        net.conditions = LinkConditions { latency: secs(0.2), ..LinkConditions::lossy(0.3) };
+        let peer = net.stander("?Name=Wren");
+        let location = net.seat("Wren").location + Vec3::X * distance;
+        let teleport = format!(
+            "Teleport(in_match: 1, target: (actor: Pawn, seat: 1), location: {location}, yaw: 256)"
+        );
+        net.command(ron(&teleport.replace('[', "(").replace(']', ")"))).unwrap();
+        let is_elsewhere =
+            |net: &Network| net.server.status().matches[0].seats[0].location != location;
+        assert!(!net.run_until(secs(10.0), is_elsewhere), "seed {seed}");
+        let movement = &net[peer].movement;
+        assert_eq!((movement.location, movement.facing.yaw), (Some(location), 256));
+        assert!(movement.newest - movement.acked.unwrap() < 2.0);
+    }
+}
+
+#[test]
 fn honest_clients_are_never_corrected_at_300_ms_with_bursts_of_loss() {
     // The headless client circles at 300; this leaves it no more than a sprint has.
     let mut net = host("movement: (speed_multiple: 1)");

@@ -64,10 +64,7 @@ fn a_slow_loader_holds_the_countdown_up_only_so_long() {
 #[test]
 fn a_call_that_the_profile_names_replaces_the_first_move_as_loaded() {
     let mut net = host_with(
-        r#"config: (bots: 1), profile: (requests: [
-            (name: "ServerMove", means: Move(stamp: 0, location: 2, view: 5), required: true),
-            (name: "ServerShortTimeout", means: Loaded),
-        ])"#,
+        r#"config: (bots: 1), profile: (more_requests: [(name: "ServerShortTimeout", means: Loaded)])"#,
     );
     let peer = net.walker("");
     net.wait(5.0);
@@ -113,6 +110,7 @@ fn a_match_closes_with_its_last_person_or_reservation() {
     reserve(&mut net);
     turns(&mut net, "waiting", 5.0, "closed");
     let peer = net.walker("");
+    net.wait(4.0);
     net.quit(peer);
     turns(&mut net, "live", 10.0, "closed");
 }

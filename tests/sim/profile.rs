@@ -110,6 +110,27 @@ fn a_classes_handles_can_be_replaced() {
 }
 
 #[test]
+fn one_handle_can_be_inserted_or_removed() {
+    let handle_of_role = |edits: &str| {
+        let (_, sent) = join_and_decode(&mut with_profile(&format!("handle_edits: [{edits}]")));
+        sent[0].fields.iter().find(|(_, name)| name == "Role").unwrap().0
+    };
+    let before = handle_of_role("");
+    assert_eq!(handle_of_role(r#"Insert(class: "Engine.Actor", before: "Role")"#), before + 1);
+    assert_eq!(handle_of_role(r#"Remove(class: "Engine.Actor", name: "bHidden")"#), before - 1);
+}
+
+#[test]
+fn one_key_at_any_depth_is_a_whole_profile() {
+    let mut net = with_profile("wire: (vector_bound: 24), roles: {Pawn: (others: (3, 1))}");
+    assert_eq!(net.server.settings().profile.wire, WireFormat { vector_bound: 24, ..fury() });
+    let (peer, _) = (net.walker(""), net.walker("?Name=Wren"));
+    net.wait(0.5);
+    let pawns = [actor(&net, peer, PAWN), pawn(&net, peer, "Wren").unwrap()];
+    assert_eq!(pawns.map(|it| number(it, "Role")), [Some(2.0), Some(3.0)]);
+}
+
+#[test]
 fn any_field_or_call_can_be_switched_off() {
     let off = ["ClientSetHUD", "Physics", "bNetOwner"];
     let ((_, all), (_, rest)) = (

@@ -2,10 +2,6 @@
 
 use crate::support::*;
 
-fn next_port(peer: SocketAddr) -> SocketAddr {
-    (peer.ip(), peer.port() + 1).into()
-}
-
 #[track_caller]
 fn stand_at(net: &mut Network, peer: SocketAddr, url_options: &str) -> SocketAddr {
     net.join_from(peer, options(url_options, MoveMode::Standing));
@@ -26,6 +22,17 @@ fn the_pawn_stays_where_it_stood_and_is_taken_up_there() {
     let back = stand_at(&mut net, next_port(peer), "?Name=Wren");
     assert_eq!((net.seat("Wren").id, actor(&net, back, PAWN).opened_at), (left.id, left.location));
     assert!(net[watcher].events().all(|it| !matches!(it, ClientEvent::Closed { .. })));
+}
+
+#[test]
+fn a_pawn_does_not_rise_with_each_rejoin() {
+    let mut net = host("");
+    let mut peer = net.stander("?Name=Wren");
+    for _ in 0..3 {
+        net.quit(peer);
+        peer = stand_at(&mut net, next_port(peer), "?Name=Wren");
+        assert_eq!(net.seat("Wren").location, Vec3::new(1000.0, 0.0, 30.0));
+    }
 }
 
 #[test]

@@ -95,6 +95,35 @@ fn closing_an_actor_channel_names_the_class() {
 }
 
 #[test]
+fn sending_but_never_acking() {
+    for is_from_the_start in [true, false] {
+        let mut net = host("");
+        let peer = if is_from_the_start { net.join("") } else { net.walker("") };
+        net.cut_one_way(peer, Direction::ToClient, secs(60.0));
+        net.wait(9.0);
+        assert_eq!(diagnoses(&net).last(), Some(&Diagnosis::NeverAcks), "{is_from_the_start}");
+    }
+}
+
+#[test]
+fn a_change_of_port() {
+    let mut net = host("");
+    let peer = net.walker("");
+    net.move_client(peer, next_port(peer));
+    net.wait(60.0);
+    assert_eq!(diagnoses(&net), [Diagnosis::PortChanged { to: next_port(peer) }]);
+}
+
+#[test]
+fn a_change_of_address_is_reported_as_a_stray() {
+    let mut net = host("");
+    let (peer, to) = (net.walker(""), net.fresh_address());
+    net.move_client(peer, to);
+    net.wait(20.0);
+    assert_eq!(net.events.iter().filter(|it| **it == Event::Stray { peer: to }).count(), 1);
+}
+
+#[test]
 fn a_server_to_client_handle() {
     let given =
         after("", |net, peer| assert!(net[peer].call_on_controller("ClientRestart", |_| vec![])));

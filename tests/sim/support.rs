@@ -11,6 +11,8 @@ pub use furyd::harness::{
 };
 use furyd::harness::{Link, PacketBuffer, PacketWriter, Profile, RonText, read_lines, send_line};
 
+pub use furyd::harness::{CommandError, MatchEvent, Reply};
+
 pub const HELLO: &str = "HELLO P=1 REVISION=0 MINVER=2327 VER=2797";
 pub const FIRST: MatchId = MatchId(1);
 
@@ -38,6 +40,10 @@ pub fn host_with(sources: &str) -> Network {
 
 pub fn setup_error(sources: &str) -> String {
     Network::new(ron(&format!("({sources})")), 1).err().expect("it must not start").to_string()
+}
+
+pub fn next_port(peer: SocketAddr) -> SocketAddr {
+    (peer.ip(), peer.port() + 1).into()
 }
 
 pub fn options(url_options: &str, mode: MoveMode) -> Options {
@@ -111,6 +117,19 @@ pub trait NetworkExt {
             State::Failed(Failure::Refused(reason)) => reason.clone(),
             other => panic!("{peer} was not refused: {other:?}"),
         }
+    }
+
+    /// Gives a command that is written as RON, and lets it take effect.
+    fn tell(&mut self, command: &str) -> Result<Reply, CommandError> {
+        let reply = self.net().command(ron(command));
+        self.wait(0.3);
+        reply
+    }
+
+    /// Spawns an actor in the first match, and returns its number.
+    #[track_caller]
+    fn spawn(&mut self, request: &str) -> u64 {
+        self.tell(&format!("Spawn(in_match: 1, request: ({request}))")).unwrap().actor.unwrap().0
     }
 
     fn quit(&mut self, peer: SocketAddr) {
@@ -196,6 +215,16 @@ pub fn actor(net: &Network, peer: SocketAddr, channel: u16) -> &ClientActor {
     &net[peer].world.actors[&ChannelId(channel)]
 }
 
+/// The first actor of that class that `peer` has.
+pub fn of_class<'a>(
+    net: &'a Network,
+    peer: SocketAddr,
+    class: &str,
+) -> Option<(ChannelId, &'a ClientActor)> {
+    let mut actors = net[peer].world.actors.iter();
+    actors.find(|(_, actor)| actor.class.name() == class).map(|(channel, actor)| (*channel, actor))
+}
+
 /// The pawn of the player `name`, as `peer` has it.
 pub fn pawn<'a>(net: &'a Network, peer: SocketAddr, name: &str) -> Option<&'a ClientActor> {
     net[peer].world.players(&net.assets.profile).find(|it| it.0 == name).map(|it| it.2)
@@ -236,7 +265,7 @@ pub fn line_datagram(id: u16, sequence: u16, line: &str) -> Vec<u8> {
 /// A client that says just the control lines that it is given.
 pub struct LineClient {
     pub peer: SocketAddr,
-    pub heard: Vec<String>,
+    pub received: Vec<String>,
     pub is_closed: bool,
     link: Link,
     has_spoken: bool,
@@ -246,7 +275,7 @@ impl LineClient {
     pub fn new(net: &mut Network) -> Self {
         let (peer, link) = (net.fresh_address(), Link::new(fury(), 256, net.now()));
         net.collect(peer);
-        Self { peer, link, heard: Vec::new(), is_closed: false, has_spoken: false }
+        Self { peer, link, received: Vec::new(), is_closed: false, has_spoken: false }
     }
 
     /// One that has sent LOGIN.
@@ -260,7 +289,7 @@ impl LineClient {
     /// One that has answered every USES.
     pub fn loading(net: &mut Network, url_options: &str) -> Self {
         let mut client = Self::login(net, url_options);
-        for line in client.heard.clone().iter().filter(|line| line.starts_with("USES")) {
+        for line in client.received.clone().iter().filter(|line| line.starts_with("USES")) {
             client.say(net, &format!("HAVE {} GEN=1", line.split(' ').nth(1).unwrap()));
         }
         client
@@ -283,7 +312,7 @@ impl LineClient {
                 let datagram = Datagram::parse(&bytes, &fury()).unwrap();
                 let outcome = self.link.receive(net.now(), &datagram, |_, bunch| {
                     if bunch.header.channel == ChannelId::CONTROL {
-                        self.heard.extend(read_lines(bunch.payload).map(Result::unwrap));
+                        self.received.extend(read_lines(bunch.payload).map(Result::unwrap));
                         self.is_closed |= bunch.header.close;
                     }
                 });
@@ -293,6 +322,6 @@ impl LineClient {
     }
 
     pub fn last(&self) -> &str {
-        self.heard.last().map_or("", |line| line)
+        self.received.last().map_or("", |line| line)
     }
 }

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 use furyd::harness::Sources;
-use furyd::harness::network::{Network, Observation, Direction};
+use furyd::harness::network::{Direction, Network, Observation};
 use furyd_benches::{Players, Process, furyd};
 
 const DATAGRAMS: u32 = 1_000_000;

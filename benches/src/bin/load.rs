@@ -8,7 +8,7 @@ use std::net::{SocketAddr, UdpSocket};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use furyd::harness::{Batched, Batch, socket};
+use furyd::harness::{Batch, Batched, socket};
 use furyd_benches::{Players, Process, furyd};
 
 const SPAN: Duration = Duration::from_secs(8);

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use furyd::harness::{BoundSettings, Sources, PersistentState, Server};
 use furyd::harness::network::{LinkConditions, Network};
+use furyd::harness::{BoundSettings, PersistentState, Server, Sources};
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 
 #[global_allocator]
@@ -14,7 +14,7 @@ static HEAP: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 
 const MAX_KIB: f64 = 64.0;
 
-/// What dropping the server frees. The rulebook and the clients stay, so they are not counted.
+/// What dropping the server frees. The settings and the clients stay, so they are not counted.
 fn kib_a_connection(seats: usize, players: usize) -> Result<f64> {
     let mut sources = Sources::default();
     sources.config.seats = Some(seats);

@@ -1,6 +1,7 @@
 //! The seeded whole-server simulation at length.
 //!
 //! `soak seeds COUNT [FIRST]` runs many short seeds and names each that fails.
+//! `soak worlds COUNT [FIRST]` does the same with random worlds of actors.
 //! `soak day [HOURS]` runs one server under churn and asserts that its memory stays flat.
 
 use std::alloc::System;
@@ -8,9 +9,10 @@ use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 use cpu_time::ProcessTime;
-use furyd::harness::{Seconds, Sources};
-use furyd::harness::churn::{Churn, run_seed};
+use furyd::harness::churn::{self, Churn};
 use furyd::harness::network::LinkConditions;
+use furyd::harness::random_world;
+use furyd::harness::{Seconds, Sources};
 use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
 
 #[global_allocator]
@@ -23,15 +25,16 @@ fn main() -> Result<()> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
     let number = |at: usize, default| arguments.get(at).map_or(Ok(default), |it| it.parse());
     match arguments.first().map(String::as_str) {
-        Some("seeds") => seeds(number(1, 10_000)?, number(2, 0)?)?,
+        Some("seeds") => seeds(churn::run_seed, number(1, 10_000)?, number(2, 0)?)?,
+        Some("worlds") => seeds(random_world::run_seed, number(1, 2000)?, number(2, 0)?)?,
         Some("day") => day(number(1, 24)?)?,
-        _ => bail!("usage: soak seeds [COUNT [FIRST]] | soak day [HOURS]"),
+        _ => bail!("usage: soak seeds|worlds [COUNT [FIRST]] | soak day [HOURS]"),
     }
     println!("took {:.0?} of CPU", ProcessTime::now().as_duration());
     Ok(())
 }
 
-fn seeds(count: u64, first: u64) -> Result<()> {
+fn seeds(run_seed: fn(u64) -> Result<()>, count: u64, first: u64) -> Result<()> {
     let errors = (first..first + count).filter_map(|seed| run_seed(seed).err());
     let failed = errors.inspect(|error| println!("{error:#}")).count();
     ensure!(failed == 0, "{failed} of {count} seeds failed");
@@ -44,27 +47,27 @@ fn day(hours: u64) -> Result<()> {
     let mut sources = Sources::default();
     (sources.config.seats, sources.config.bots) = (Some(6), 1);
     sources.config.grace_seconds = Seconds::new(10);
-    let mut trial = Churn::new(sources, 1)?;
-    (trial.network.conditions, trial.network.frame) =
+    let mut churn = Churn::new(sources, 1)?;
+    (churn.network.conditions, churn.network.frame) =
         (LinkConditions::lossy(0.1), Duration::from_millis(33));
-    (trial.crowd, trial.mishaps, trial.talk) = (8, 0.002, 0.01);
+    (churn.crowd, churn.fault_rate, churn.chat_rate) = (8, 0.002, 0.01);
     let mut means = Vec::with_capacity(hours as usize);
     for hour in 1..=hours {
         let mut total = 0;
         for _ in 0..60 {
-            trial.run(Duration::from_secs(60))?;
+            churn.run(Duration::from_secs(60))?;
             let heap = HEAP.stats();
             total += heap.bytes_allocated - heap.bytes_deallocated;
         }
-        trial.settle()?;
+        churn.settle()?;
         means.push(total as f64 / 60.0 / 1024.0);
         println!(
             "hour {hour:2}: {:5} visits, mean heap {:.0} KiB",
-            trial.visits,
+            churn.visits,
             means[means.len() - 1]
         );
     }
-    trial.empty()?;
+    churn.empty()?;
     let mean = |hours: &[f64]| hours.iter().sum::<f64>() / hours.len() as f64;
     let (earlier, later) = means[1..].split_at((means.len() - 1) / 2);
     let (earlier, later) = (mean(earlier), mean(later));

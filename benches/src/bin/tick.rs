@@ -1,5 +1,5 @@
 //! One server tick without sockets, beside renet: 64 players in one match, each sends a move and
-//! is sent the 63 others. Only the server's side is timed. The contenders take turns tick by tick,
+//! is sent the 63 others, or as many as the retail client's NETSPEED has room for. Only the server's side is timed. The contenders take turns tick by tick,
 //! so that a busy machine slows them alike. `tick [ROUNDS] [--alone]`; the flag is for profiling.
 
 use std::alloc::System;
@@ -8,7 +8,10 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use furyd::harness::{Moment, whole_units, Client, ClientAssets, Options, BoundSettings, Sources, PersistentState, Server};
+use furyd::harness::{
+    BoundSettings, Client, ClientAssets, Moment, Options, PersistentState, Server, Sources,
+    whole_units,
+};
 use renet::{Bytes, ConnectionConfig, DefaultChannel::Unreliable, RenetClient, RenetServer};
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 
@@ -20,6 +23,7 @@ const MESSAGE_BYTES: usize = 12;
 const TICK: Duration = Duration::from_micros(33_333);
 /// Long enough for everyone to join, the match to go live and every buffer to reach its size.
 const WARM_UP: usize = 600;
+const RETAIL_NETSPEED: u32 = 15_000;
 
 struct Cost {
     time: Duration,
@@ -59,13 +63,15 @@ struct Furyd {
     server: Server,
     clients: Vec<Client>,
     assets: Arc<ClientAssets>,
+    /// By viewer and then by player, how many ticks ago the viewer last had that one's newest move.
+    ages: Vec<[u32; PLAYERS]>,
     now: Moment,
     up: Wire,
     down: Wire,
 }
 
 impl Furyd {
-    fn new() -> Result<Self> {
+    fn new(netspeed: u32) -> Result<Self> {
         let mut sources = Sources::default();
         let config = &mut sources.config;
         (config.seats, config.limits.max_netspeed) = (Some(PLAYERS), u32::MAX);
@@ -74,13 +80,23 @@ impl Furyd {
         let assets = ClientAssets::new(settings.profile.clone(), settings.packages.catalog.clone());
         let client = |player| {
             let url_options = format!("?Practice?Name={player}");
-            let options = Options { url_options, netspeed: u32::MAX, ..Options::default() };
+            let options = Options { url_options, netspeed, ..Options::default() };
             Client::new(assets.clone(), options, Moment::START)
         };
-        let (clients, server) =
-            ((0..PLAYERS).map(client).collect(), Server::new(settings, PersistentState::default(), 1));
+        let (clients, server) = (
+            (0..PLAYERS).map(client).collect(),
+            Server::new(settings, PersistentState::default(), 1),
+        );
         let (up, down) = Default::default();
-        Ok(Self { server, clients, assets, now: Moment::START, up, down })
+        Ok(Self {
+            server,
+            clients,
+            assets,
+            ages: vec![[0; PLAYERS]; PLAYERS],
+            now: Moment::START,
+            up,
+            down,
+        })
     }
 
     fn round(&mut self) -> Cost {
@@ -103,19 +119,20 @@ impl Furyd {
         cost
     }
 
-    /// Everyone must see everyone else exactly where that one's last move put it.
-    fn check(&self) -> Result<()> {
+    /// Every move must be acked, and everyone must have been sent everyone else's newest move at
+    /// most `max_age` ticks ago.
+    fn check(&mut self, max_age: u32) -> Result<()> {
         let profile = &self.assets.profile;
-        for (player, client) in self.clients.iter().enumerate() {
-            let mut current = 0;
+        for (player, (client, ages)) in self.clients.iter().zip(&mut self.ages).enumerate() {
+            ages.iter_mut().for_each(|age| *age += 1);
             for (name, _, pawn) in client.world.players(profile) {
                 let other: usize = name.parse()?;
                 let truth = self.clients[other].movement.location.map(whole_units);
-                current += usize::from(
-                    other != player && Some(whole_units(pawn.location(profile))) == truth,
-                );
+                if other == player || Some(whole_units(pawn.location(profile))) == truth {
+                    ages[other] = 0;
+                }
             }
-            ensure!(current == PLAYERS - 1, "player {player} got {current} updates");
+            ensure!(ages.iter().all(|&age| age <= max_age), "player {player} is behind: {ages:?}");
             ensure!(client.movement.acked == Some(client.movement.newest), "a move went unacked");
         }
         Ok(())
@@ -193,25 +210,33 @@ fn report(name: &str, costs: &mut [Cost]) -> f64 {
 fn main() -> Result<()> {
     let rounds = std::env::args().nth(1).map_or(Ok(2000), |count| count.parse::<usize>())?.max(1);
     let is_alone = std::env::args().any(|argument| argument == "--alone");
-    let (mut furyd, mut peers) = (Furyd::new()?, [Renet::new(false), Renet::new(true)]);
-    let mut costs: [Vec<Cost>; 3] = Default::default();
+    let (mut unlimited, mut limited) = (Furyd::new(u32::MAX)?, Furyd::new(RETAIL_NETSPEED)?);
+    let mut peers = [Renet::new(false), Renet::new(true)];
+    let (mut ours, mut theirs): ([Vec<Cost>; 2], [Vec<Cost>; 2]) = Default::default();
     for round in 0..WARM_UP + rounds {
-        costs[0].push(furyd.round());
+        ours[0].push(unlimited.round());
+        ours[1].push(limited.round());
         if is_alone {
             continue;
         }
         if round >= WARM_UP {
-            furyd.check()?;
+            unlimited.check(0)?;
+            limited.check(4)?;
         }
-        for (peer, costs) in peers.iter_mut().zip(&mut costs[1..]) {
+        for (peer, costs) in peers.iter_mut().zip(&mut theirs) {
             costs.push(peer.round()?);
         }
     }
-    let ours = report("furyd", &mut costs[0][WARM_UP..]);
+    let unlimited = report("furyd, no limit", &mut ours[0][WARM_UP..]);
+    let limited = report("furyd, NETSPEED 15000", &mut ours[1][WARM_UP..]);
     if !is_alone {
-        let theirs = report("renet, 63 messages a client", &mut costs[1][WARM_UP..]);
-        report("renet, 1 message a client", &mut costs[2][WARM_UP..]);
-        println!("furyd takes {:.2} of renet's time; the target is 0.50", ours / theirs);
+        let renet = report("renet, 63 messages a client", &mut theirs[0][WARM_UP..]);
+        report("renet, 1 message a client", &mut theirs[1][WARM_UP..]);
+        println!(
+            "of renet's time: {:.2} with no limit, {:.2} at NETSPEED 15000",
+            unlimited / renet,
+            limited / renet
+        );
     }
     Ok(())
 }

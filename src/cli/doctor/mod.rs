@@ -1,6 +1,7 @@
 //! `furyd doctor`
 
 mod names;
+mod report;
 mod retail;
 
 use std::io::{self, Write};
@@ -8,6 +9,7 @@ use std::net::SocketAddr;
 
 use anyhow::{Result, ensure};
 
+use self::report::Report;
 use super::options::{SetupFlags, address};
 use super::scan::{Findings, GameScan};
 use crate::base::text::{Escaped, list, same};
@@ -22,34 +24,6 @@ pub struct Args {
     /// The address whose port must be free [default: the config's, or 127.0.0.1:7777]
     #[arg(long, value_name = "ADDRESS", value_parser = address)]
     bind: Option<SocketAddr>,
-}
-
-#[derive(Default)]
-struct Report {
-    lines: Vec<String>,
-    /// What would stop or break a match, for the last word.
-    failures: Vec<String>,
-}
-
-impl Report {
-    fn section(&mut self, title: impl Into<String>) {
-        self.lines.extend((!self.lines.is_empty()).then(String::new));
-        self.lines.push(title.into());
-    }
-
-    fn row(&mut self, label: &str, text: impl ToString) {
-        let labels = [label].into_iter().chain(std::iter::repeat(""));
-        let text = text.to_string();
-        self.lines
-            .extend(labels.zip(text.lines()).map(|(label, it)| format!("  {label:<10} {it}")));
-    }
-
-    fn fail(&mut self, label: &str, text: impl ToString, in_short: &str) {
-        self.row(label, text);
-        if !self.failures.iter().any(|known| known == in_short) {
-            self.failures.push(in_short.into());
-        }
-    }
 }
 
 pub fn run(args: Args) -> Result<()> {

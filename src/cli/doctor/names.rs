@@ -1,6 +1,6 @@
 //! How the profile's names fared, and which fields may be those whose names nobody knows.
 
-use super::Report;
+use super::report::Report;
 use crate::matches::{BoundMode, Outcome};
 use crate::settings::profile::{ActorKind, Profile};
 

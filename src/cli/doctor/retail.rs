@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-use super::Report;
+use super::report::Report;
 use crate::base::Vec3;
 use crate::base::text::list;
 use crate::matches::BoundMode;

@@ -1,6 +1,7 @@
 //! What a host can set: the plain data of `furyd.ron`, the map files and the avatar store.
 
 mod avatars;
+mod error;
 mod limits;
 mod maps;
 mod reservation;
@@ -12,6 +13,7 @@ use std::str::FromStr;
 use std::time::Duration;
 
 pub use avatars::{Avatar, Avatars, EMBEDDED_AVATARS};
+pub use error::{File, SetupError};
 pub use limits::{Limits, MovementLimits};
 pub use maps::{EMBEDDED_MAPS, MapFile, Spawn};
 pub use reservation::{
@@ -19,12 +21,12 @@ pub use reservation::{
     TeamId, find_duplicate,
 };
 use serde::{Deserialize, Serialize};
-pub use validate::{File, MAX_SEATS, SetupError};
 
 use crate::base::Seconds;
 use crate::base::ron_text::Format;
 
 pub const DEFAULT_PORT: u16 = 7777;
+pub const MAX_SEATS: usize = 64;
 
 /// `docs/config.md` explains each key.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

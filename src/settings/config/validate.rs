@@ -1,36 +1,8 @@
-//! Checks on a config that need no game, and the error that any part of a set-up can give.
+//! Checks on a config that need no game.
 
 use std::ops::RangeInclusive;
 
-use super::{Config, Duplicate, find_duplicate};
-
-pub const MAX_SEATS: usize = 64;
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum File {
-    Config,
-    Profile,
-    Avatars,
-    Map(String),
-    Game,
-}
-
-/// Why the server cannot start, with enough to point at the line.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{message}")]
-pub struct SetupError {
-    pub file: File,
-    /// Words that follow each other in the file; the last is the one at fault.
-    pub near: Vec<String>,
-    pub message: String,
-}
-
-impl File {
-    pub fn error(self, near: &[&str], message: impl ToString) -> SetupError {
-        let near = near.iter().map(ToString::to_string).collect();
-        SetupError { file: self, near, message: message.to_string() }
-    }
-}
+use super::{Config, Duplicate, File, MAX_SEATS, SetupError, find_duplicate};
 
 impl Config {
     pub fn validate(&self) -> Result<(), SetupError> {

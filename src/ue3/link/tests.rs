@@ -2,8 +2,12 @@
 
 use fastrand::Rng;
 
+use std::time::Duration;
+
 use super::*;
+use crate::base::Moment;
 use crate::ue3::wire::test_format;
+use crate::ue3::wire::{BitWriter, BunchHeader, ChannelId, Datagram, Record};
 
 fn secs(seconds: f64) -> Duration {
     Duration::from_secs_f64(seconds)

@@ -2,11 +2,13 @@
 
 use std::time::Duration;
 
-use super::{HEADER_BYTES, KEEP_ALIVE, Link, PacketId, Receipt};
+use super::{HEADER_BYTES, Link, PacketId, Receipt};
 use crate::base::Moment;
 use crate::ue3::wire::{
     ACK_BITS, BitWriter, BunchHeader, ChannelId, PACKET_ID_BITS, plain_header, write_ack,
 };
+
+const KEEP_ALIVE: Duration = Duration::from_millis(200);
 
 /// Added to two round trips before a reliable bunch that no ack has passed is sent again.
 const RESEND_MARGIN: Duration = Duration::from_millis(400);

@@ -281,7 +281,7 @@ impl<'a> Walk<'a, '_> {
 
     fn open<T>(&mut self, id: ExportId, read: Result<Scope<T>, Located>) -> (ObjectRef, Option<T>) {
         let Some(scope) = self.check(id, read) else { return (ObjectRef::None, None) };
-        self.class.warnings.extend(scope.remark.map(|remark| self.package.complain(id, remark)));
+        self.class.warnings.extend(scope.warning.map(|warning| self.package.complain(id, warning)));
         (scope.children, self.check(id, scope.tail))
     }
 

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use super::MAX_PACKAGE_BYTES;
+/// The most that a package may hold, stored or unpacked.
+pub const MAX_PACKAGE_BYTES: usize = 1 << 30;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Fault {

@@ -2,6 +2,7 @@
 
 use super::cursor::Cursor;
 use super::error::{Fault, Located};
+use super::layout::PropertyLayout;
 use super::tables::ObjectRef;
 use super::{ExportId, Package};
 use crate::base::text::{same, strip_suffix};
@@ -86,30 +87,13 @@ pub(super) struct Scope<T> {
     pub children: ObjectRef,
     /// The children can be walked even if this could not be read.
     pub tail: Result<T, Located>,
-    pub remark: Option<Fault>,
+    pub warning: Option<Fault>,
 }
 
 pub(super) struct ClassTail {
     pub is_abstract: bool,
     pub default_object: ObjectRef,
     within: ObjectRef,
-}
-
-/// The two version gates near 407 that are only estimates.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct PropertyLayout {
-    array_enum: bool,
-    named_delegates: bool,
-}
-
-impl PropertyLayout {
-    const EXPECTED: Self = Self { array_enum: true, named_delegates: false };
-
-    pub fn warning(self) -> impl Iterator<Item = Located> {
-        let faults =
-            [(!self.array_enum, Fault::NoArrayEnum), (self.named_delegates, Fault::NamedDelegates)];
-        faults.into_iter().filter(|(holds, _)| *holds).map(|(_, fault)| fault.at(0))
-    }
 }
 
 impl Package {
@@ -213,7 +197,7 @@ impl Package {
         // A size that is two too large lets a net function's tail pass for a plain one's.
         let last = rest.rest().get(..script_size).and_then(<[u8]>::last);
         let ends_well = last_byte.zip(last).is_none_or(|(wanted, &last)| wanted == last);
-        let (tail, remark) = match after(rest.clone(), script_size, tail) {
+        let (tail, warning) = match after(rest.clone(), script_size, tail) {
             Ok(tail) if ends_well => (Ok(tail), None),
             as_stored => match (fallback(rest), as_stored) {
                 (Some(tail), _) => (Ok(tail), Some(Fault::ScriptSize)),
@@ -221,7 +205,7 @@ impl Package {
                 (None, Err(error)) => (Err(error), None),
             },
         };
-        Ok(Scope { children, tail, remark })
+        Ok(Scope { children, tail, warning })
     }
 
     pub(super) fn function(&self, rest: Cursor) -> Result<Scope<FunctionFlags>, Located> {

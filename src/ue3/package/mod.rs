@@ -12,125 +12,18 @@ mod compression;
 mod cursor;
 mod error;
 mod fields;
+mod file;
+mod layout;
 mod object;
 mod placed;
 mod summary;
 mod tables;
 
-use std::borrow::Cow;
-use std::sync::OnceLock;
-
 pub use class::{ClassInfo, NetField, Variable};
-pub use error::{Fault, PackageError};
+pub use error::{Fault, MAX_PACKAGE_BYTES, PackageError};
 pub use fields::VariableKind;
+pub use file::Package;
 pub use object::TagValue;
 pub use placed::Placed;
 pub use summary::Summary;
 pub use tables::ExportId;
-
-use self::error::Located;
-use self::fields::PropertyLayout;
-use self::tables::{Export, Name, ObjectRef, Tables};
-use crate::base::text::same;
-
-/// The most that a package may hold, stored or unpacked.
-pub const MAX_PACKAGE_BYTES: usize = 1 << 30;
-
-#[derive(Debug)]
-pub struct Package {
-    file: String,
-    name: String,
-    pub summary: Summary,
-    tables: Tables,
-    /// The file with its chunks unpacked, which all offsets refer to.
-    image: Vec<u8>,
-    layout: OnceLock<PropertyLayout>,
-}
-
-impl Package {
-    /// `file` is the path that errors show; its base name is the package's name.
-    pub fn parse(file: &str, bytes: Vec<u8>) -> Result<Self, PackageError> {
-        let (summary, tables, image) =
-            Self::open(bytes).map_err(|error| error.within(file, None))?;
-        let base = file.rsplit(['/', '\\']).next().unwrap_or(file);
-        let name = base.rsplit_once('.').map_or(base, |(stem, _)| stem).to_owned();
-        Ok(Self { file: file.into(), name, summary, tables, image, layout: OnceLock::new() })
-    }
-
-    fn open(bytes: Vec<u8>) -> Result<(Summary, Tables, Vec<u8>), Located> {
-        let bytes = compression::unwrap_whole_file(bytes)?;
-        let summary = Summary::read(&bytes)?;
-        let image = compression::plain_image(bytes, &summary)?;
-        let tables = Tables::read(&image, &summary)?;
-        Ok((summary, tables, image))
-    }
-
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    pub fn exports(&self) -> impl Iterator<Item = ExportId> + use<> {
-        (0..self.tables.exports.len() as u32).map(ExportId)
-    }
-
-    /// The packages that this one imports from, in table order.
-    pub fn imported_packages(&self) -> Vec<String> {
-        let outermost = self.tables.imports.iter().filter(|import| import.outer == ObjectRef::None);
-        let names = outermost.map(|import| self.text(import.name).into_owned());
-        names.filter(|name| !same(name, &self.name)).collect()
-    }
-
-    /// What is odd about the file as a whole, though it could be read.
-    pub fn warnings(&self) -> Vec<PackageError> {
-        let warnings = self.tables.warnings.iter().cloned().chain(self.property_layout().warning());
-        warnings.map(|warning| warning.within(&self.file, None)).collect()
-    }
-
-    /// `Engine.Actor.Role`
-    pub fn path(&self, id: ExportId) -> String {
-        self.path_of(ObjectRef::Export(id))
-    }
-
-    /// `Function` or `PathNode`: the name of the export's class, without its package.
-    pub fn class_name(&self, id: ExportId) -> Cow<'_, str> {
-        let class = self.tables.name_and_outer(self.export(id).class);
-        class.map_or(Cow::Borrowed("Class"), |(name, _)| self.text(name))
-    }
-
-    fn export(&self, id: ExportId) -> &Export {
-        &self.tables.exports[id.0 as usize]
-    }
-
-    fn object_name(&self, id: ExportId) -> Cow<'_, str> {
-        self.text(self.export(id).name)
-    }
-
-    fn text(&self, name: Name) -> Cow<'_, str> {
-        let stem = &self.tables.names[name.index as usize];
-        match name.number {
-            0 => Cow::Borrowed(stem),
-            number => Cow::Owned(format!("{stem}_{}", number - 1)),
-        }
-    }
-
-    /// Empty for none.
-    fn path_of(&self, reference: ObjectRef) -> String {
-        let chain: Vec<_> = self.tables.outwards(reference).collect();
-        let mut parts: Vec<_> = chain.iter().map(|&(_, name)| self.text(name)).collect();
-        if let Some(&(ObjectRef::Export(outermost), _)) = chain.last()
-            && !self.export(outermost).is_forced_in()
-        {
-            parts.push(Cow::Borrowed(&self.name));
-        }
-        parts.reverse();
-        parts.join(".")
-    }
-
-    fn blame(&self, id: ExportId, error: Located) -> PackageError {
-        error.within(&self.file, Some(self.path(id)))
-    }
-
-    fn complain(&self, id: ExportId, fault: Fault) -> PackageError {
-        self.blame(id, fault.at(self.export(id).data.start))
-    }
-}

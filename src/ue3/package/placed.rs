@@ -24,10 +24,10 @@ impl Package {
         &self,
         wanted: impl Fn(&str) -> bool,
     ) -> impl Iterator<Item = Result<Placed, PackageError>> {
-        let mut verdicts = HashMap::new();
+        let mut by_class = HashMap::new();
         self.exports().filter(|&id| self.is_in_level(id)).filter_map(move |id| {
             let class = self.path_of(self.export(id).class);
-            let is_wanted = *verdicts.entry(class.clone()).or_insert_with(|| wanted(&class));
+            let is_wanted = *by_class.entry(class.clone()).or_insert_with(|| wanted(&class));
             is_wanted.then(|| self.read_placed(id, class))
         })
     }

@@ -49,7 +49,7 @@ fn add_gauges(registry: &mut Registry, status: &Status) {
 
     let stalled = status.connections.iter().filter(|it| it.diagnosis.is_some()).count();
     for (name, help, value) in [
-        ("stalled_connections", "Connections with a stall verdict", stalled as i64),
+        ("stalled_connections", "Connections that seem stuck", stalled as i64),
         ("handshakes", "Connections that are not admitted yet", status.handshakes as i64),
         ("bans", "Banned addresses", status.bans.len() as i64),
         ("uptime_seconds", "Time since the start", status.uptime_seconds as i64),

@@ -55,7 +55,7 @@ async function request(method, path, body, patience) {
 
 export const get = (path) => request("GET", path, undefined, POLL_PATIENCE_MS);
 
-export async function order(method, path, body) {
+export async function sendCommand(method, path, body) {
   const reply = await request(method, path, body, PATIENCE_MS);
   onChange();
   return reply;

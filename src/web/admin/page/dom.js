@@ -1,6 +1,6 @@
 // Building and updating elements. Strings only ever become text nodes, never markup.
 
-import { explain, order } from "./api.js";
+import { explain, sendCommand } from "./api.js";
 
 export const $ = (id) => document.getElementById(id);
 
@@ -54,10 +54,10 @@ export function toast(text, isError = false) {
   toastTimer = setTimeout(() => ($("toast").hidden = true), isError ? 7000 : 2500);
 }
 
-// Gives an order, says how it went, and returns whether it was carried out.
+// Sends a command, says how it went, and returns whether it was carried out.
 export async function act(done, method, path, body) {
   try {
-    await order(method, path, body);
+    await sendCommand(method, path, body);
     toast(done);
     return true;
   } catch (error) {

@@ -63,7 +63,7 @@ function showJoinLine({ practice, walk_ins: isOpen, join_address: address }) {
 async function pollStatus() {
   const ordersBefore = ordersGiven;
   const status = await get("status");
-  // An answer from before an order would undo what the page has just shown of it.
+  // An answer from before a command would undo what the page has just shown of it.
   if (ordersGiven !== ordersBefore) return;
   if (status.uptime_seconds < uptime) {
     // It has restarted, and its ids begin again.

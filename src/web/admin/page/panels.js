@@ -19,7 +19,7 @@ const STAGES = {
 export function showConnections(all) {
   const wanted = $("connection-filter").value.trim().toLowerCase();
   const found = all.filter((it) => `${it.name ?? ""} ${it.address}`.toLowerCase().includes(wanted));
-  // Those in trouble come first, so that they are never cut off.
+  // Those that are stuck come first, so that they are never cut off.
   found.sort((a, b) => Boolean(b.verdict) - Boolean(a.verdict));
   const shown = found.slice(0, MOST_CONNECTIONS);
   write($("connection-count"), countOf(shown.length, all.length));
@@ -28,7 +28,7 @@ export function showConnections(all) {
 
 function connectionRow({ id, address }) {
   const ip = address.replace(/:\d+$/, "").replace(/^\[|(%.*)?\]$/g, "");
-  const [name, stage, verdict] = [make("b", "clip"), make("span"), make("p", "verdict")];
+  const [name, stage, diagnosis] = [make("b", "clip"), make("span"), make("p", "diagnosis")];
   const steps = Object.keys(STAGES).map(() => make("i"));
   const cells = ["Match", "Ping", "Loss", "In", "Out"].map((label) => {
     const cell = make("span");
@@ -42,7 +42,7 @@ function connectionRow({ id, address }) {
     make("div", "progress", stage, make("div", "steps", ...steps)),
     ...cells,
     make("div", "inline end", kick, button("Ban", () => ban(ip), "danger")),
-    verdict);
+    diagnosis);
   const update = (it) => {
     const reached = Object.keys(STAGES).indexOf(it.stage);
     steps.forEach((step, index) => step.classList.toggle("done", index <= reached));
@@ -53,8 +53,8 @@ function connectionRow({ id, address }) {
     write(loss, `${(it.loss * 100).toFixed(1)}%`);
     write(inward, `${size(it.bytes_in_a_second)}/s`);
     write(outward, `${size(it.bytes_out_a_second)}/s`);
-    write(verdict, it.verdict ? `This client ${it.verdict}.` : "");
-    verdict.hidden = !it.verdict;
+    write(diagnosis, it.verdict ? `This client ${it.verdict}.` : "");
+    diagnosis.hidden = !it.verdict;
     node.classList.toggle("stalled", Boolean(it.verdict));
     ping.classList.toggle("poor", it.ping_ms >= POOR_PING_MS);
     loss.classList.toggle("poor", it.loss >= POOR_LOSS);

@@ -1,6 +1,6 @@
 // The dialog that reserves seats and hands out the lines that claim them.
 
-import { explain, get, order } from "./api.js";
+import { explain, get, sendCommand } from "./api.js";
 import { $, copyButton, make, onSubmit, teamName, toast, write } from "./dom.js";
 
 // The server tells a key only once, so this tab keeps the lines, by "match/seat".
@@ -39,7 +39,7 @@ function turnTo(title, isDone) {
   $("reserve-done").hidden = !isDone;
 }
 
-function wish() {
+function requestBody() {
   const number = (id) => ($(id).value === "" ? null : Number($(id).value));
   const names = $("reserve-names").value.split("\n").map((name) => name.trim()).filter(Boolean);
   // No two seats may share an avatar, so it goes to the first.
@@ -65,7 +65,7 @@ function showLines({ match, seats }) {
 onSubmit($("reserve-form"), async () => {
   $("reserve-submit").disabled = true;
   try {
-    showLines(await order("POST", "reservations", wish()));
+    showLines(await sendCommand("POST", "reservations", requestBody()));
   } catch (error) {
     write($("reserve-error"), explain(error));
   }

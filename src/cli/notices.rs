@@ -7,28 +7,28 @@ use crate::matches::{Binding, BoundSettings, Outcome};
 use crate::settings::profile::{ActorKind, Profile, RequestRule, RpcHandler};
 use crate::ue3::schema::FieldEntry;
 
-pub enum Remark {
+pub enum Notice {
     /// A client is likely to miss something.
     Warning(String),
     Note(String),
 }
 
-pub fn remarks(settings: &BoundSettings) -> Vec<Remark> {
+pub fn notices(settings: &BoundSettings) -> Vec<Notice> {
     let matters = |it: &&Binding| it.confirmed || !matches!(it.outcome, Outcome::Missing(_));
     let (serious, optional): (Vec<_>, Vec<_>) =
         settings.bindings().into_iter().filter(|it| it.failed()).partition(matters);
     let warnings = serious.iter().map(|binding| format!("left out: {binding}"));
     let warnings = warnings.chain(unknown_names(settings)).chain(dropped_rules(&settings.profile));
-    let mut remarks: Vec<_> = warnings
+    let mut notices: Vec<_> = warnings
         .chain(dropped_handles(settings))
         .chain(dropped_packages(settings))
-        .map(Remark::Warning)
+        .map(Notice::Warning)
         .collect();
     if !optional.is_empty() {
         let names = list(optional.iter().map(|binding| &binding.name));
-        remarks.push(Remark::Note(format!("left out, because the game lacks them: {names}")));
+        notices.push(Notice::Note(format!("left out, because the game lacks them: {names}")));
     }
-    remarks
+    notices
 }
 
 fn unknown_names(settings: &BoundSettings) -> impl Iterator<Item = String> {

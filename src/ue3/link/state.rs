@@ -1,0 +1,162 @@
+//! A link's state, and what a received datagram does to it.
+
+use std::time::Duration;
+
+use super::budget::Budget;
+use super::inbox::{Inbox, TooManyEarly};
+use super::outbox::{Outbox, Receipt};
+use super::packets::{PacketId, Packets};
+use crate::base::Moment;
+use crate::ue3::wire::{BitWriter, Bunch, BunchHeader, ChannelId, Datagram, Record, WireFormat};
+
+/// Acks that end a longer silence have waited at the peer, and say nothing of the path.
+const MAX_TIMED_SILENCE: Duration = Duration::from_secs(1);
+/// Acks beyond this many are dropped, which the peer takes for loss.
+const MAX_ACKS_OWED: usize = 1024;
+
+#[derive(Debug)]
+pub struct Link {
+    pub(super) wire: WireFormat,
+    inbox: Inbox,
+    pub(super) outbox: Outbox,
+    pub(super) packets: Packets,
+    pub(super) budget: Budget,
+    pub(super) acks_owed: Vec<u16>,
+    received_at: Moment,
+    pub(super) sent_at: Moment,
+}
+
+impl Link {
+    /// A link with no limit on what it sends.
+    pub fn new(wire: WireFormat, max_early: usize, now: Moment) -> Self {
+        Self {
+            wire,
+            inbox: Inbox::new(&wire, max_early),
+            outbox: Outbox::default(),
+            packets: Packets::default(),
+            budget: Budget::default(),
+            acks_owed: Vec::new(),
+            received_at: now,
+            sent_at: now,
+        }
+    }
+
+    /// Until the peer acks something, send it no more than a small multiple of what it sent.
+    pub fn unverified(mut self) -> Self {
+        self.budget.require_verification();
+        self
+    }
+
+    /// Whether the peer has shown, by an ack, that it receives what is sent to its address.
+    pub fn is_verified(&self) -> bool {
+        self.budget.is_verified()
+    }
+
+    /// `interval` is the time between flushes, which decides how much may be saved up.
+    pub fn limit_rate(&mut self, bytes_a_second: u32, interval: Duration, now: Moment) {
+        self.budget.limit_rate(bytes_a_second, interval, now);
+    }
+
+    /// Hands `deliver` every bunch that is now due, with the packet that carried it.
+    pub fn receive(
+        &mut self,
+        now: Moment,
+        datagram: &Datagram,
+        mut deliver: impl FnMut(PacketId, Bunch),
+    ) -> Result<(), TooManyEarly> {
+        let packet = self.inbox.note_packet(datagram.packet_id);
+        let (silence, mut last_sent_at) = (self.silence(now), None);
+        self.received_at = now;
+        self.budget.note_received(datagram.size);
+        if self.acks_owed.len() < MAX_ACKS_OWED {
+            self.acks_owed.push(datagram.packet_id);
+        }
+        for record in datagram.records() {
+            match record {
+                Record::Ack(id) => {
+                    if let Some((acked, sent_at)) = self.packets.acknowledge(id) {
+                        last_sent_at = sent_at.or(last_sent_at);
+                        self.budget.verify();
+                        self.outbox.settle(acked, &self.wire);
+                    }
+                }
+                Record::Bunch(bunch) => self.inbox.accept(packet, bunch, &mut deliver)?,
+            }
+        }
+        if let Some(sent_at) = last_sent_at.filter(|_| silence < MAX_TIMED_SILENCE) {
+            self.packets.note_round_trip(now.seconds_since(sent_at));
+        }
+        Ok(())
+    }
+
+    /// Queues a reliable bunch.
+    ///
+    /// # Panics
+    /// If the payload does not fit a datagram, as it would block its channel for good. Whatever
+    /// a user or a client can size is checked before it gets here.
+    pub fn send(&mut self, header: BunchHeader, payload: BitWriter) -> Receipt {
+        assert!(payload.len() <= self.wire.max_payload_bits(), "a bunch must fit a datagram");
+        self.outbox.push(header, payload)
+    }
+
+    /// Whether the bunch and all before it on its channel have been acked.
+    pub fn is_acked(&self, receipt: Receipt) -> bool {
+        self.outbox.is_acked(receipt)
+    }
+
+    /// Whether the bunch and all before it on any channel have been acked.
+    pub fn is_all_acked_up_to(&self, receipt: Receipt) -> bool {
+        self.outbox.is_all_acked_up_to(receipt)
+    }
+
+    /// Gives up all but the control channel, so that a last line there waits behind nothing.
+    pub fn drop_actor_bunches(&mut self) {
+        self.outbox.drop_actor_bunches();
+    }
+
+    /// Whether every reliable bunch on `channel` has been acked.
+    pub fn is_settled(&self, channel: ChannelId) -> bool {
+        self.outbox.is_settled(channel)
+    }
+
+    pub fn unacked(&self) -> usize {
+        self.outbox.len()
+    }
+
+    /// Changes how many reliable bunches may be held because they came early.
+    pub fn limit_early(&mut self, limit: usize) {
+        self.inbox.max_early = limit;
+    }
+
+    /// Forgets where the peer's sequence stood on a channel that is about to be reused.
+    pub fn prepare_reuse(&mut self, channel: ChannelId) {
+        self.inbox.prepare_reuse(channel);
+    }
+
+    /// Every packet before this one has been acked or given up.
+    pub fn first_in_flight(&self) -> PacketId {
+        self.packets.first_in_flight()
+    }
+
+    /// The packets that were given up since the last flush, in order.
+    pub fn lost(&self) -> &[PacketId] {
+        self.packets.lost()
+    }
+
+    pub fn newest_received(&self) -> Option<PacketId> {
+        self.inbox.newest_packet()
+    }
+
+    pub fn silence(&self, now: Moment) -> Duration {
+        now.since(self.received_at)
+    }
+
+    pub fn round_trip(&self) -> Duration {
+        self.packets.round_trip()
+    }
+
+    /// The share of recent packets that went unacked, from 0 to 1.
+    pub fn loss(&self) -> f32 {
+        self.packets.loss()
+    }
+}
