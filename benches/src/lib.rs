@@ -8,7 +8,7 @@ use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
 use furyd::harness::{
-    Client, ClientAssets, ClientPool, Description, Options, Profile, practice_game,
+    Client, ClientAssets, ClientPool, Options, Profile, practice_game,
 };
 use tempfile::TempDir;
 

@@ -54,7 +54,7 @@ fn honest_datagrams() -> Vec<Vec<u8>> {
     let (sender, datagrams) = std::sync::mpsc::channel();
     let mut network = Network::new(Sources::default(), 1).expect("the practice game");
     network.set_tap(move |_, observation| {
-        if let Observation::Datagram { way: Direction::ToServer, bytes, .. } = observation {
+        if let Observation::Datagram { direction: Direction::ToServer, bytes, .. } = observation {
             let _ = sender.send(bytes.to_vec());
         }
     });
