@@ -77,7 +77,7 @@ pub fn run(args: Args) -> Result<()> {
     let mut profile = Profile::with(&profile);
     profile.wire.channels = args.channels.unwrap_or(profile.wire.channels);
     profile.wire.max_datagram = args.max_packet.unwrap_or(profile.wire.max_datagram);
-    profile.wire.validate().map_err(anyhow::Error::msg)?;
+    profile.wire.validate()?;
     let context = DecodeContext::new(profile, game);
     let filter =
         Filter { connection: args.connection, channel: args.channel, field: args.field.clone() };

@@ -2,8 +2,8 @@
 
 use std::mem::discriminant;
 
-use crate::base::text::{list, same};
-use crate::matches::{Binding, BoundSettings, Outcome};
+use crate::base::text::{did_you_mean, list, same};
+use crate::matches::{BindOutcome, BindingReport, BoundSettings};
 use crate::settings::profile::{ActorKind, Profile, RequestRule, RpcHandler};
 use crate::ue3::schema::FieldEntry;
 
@@ -14,18 +14,22 @@ pub enum Notice {
 }
 
 pub fn notices(settings: &BoundSettings) -> Vec<Notice> {
-    let matters = |it: &&Binding| it.confirmed || !matches!(it.outcome, Outcome::Missing(_));
+    let matters =
+        |it: &&BindingReport| it.confirmed || !matches!(it.outcome, BindOutcome::Missing(_));
     let (serious, optional): (Vec<_>, Vec<_>) =
-        settings.bindings().into_iter().filter(|it| it.failed()).partition(matters);
-    let warnings = serious.iter().map(|binding| format!("left out: {binding}"));
+        settings.reports().into_iter().filter(|it| it.failed()).partition(matters);
+    let warnings = serious.iter().map(|report| format!("left out: {report}"));
     let warnings = warnings.chain(unknown_names(settings)).chain(dropped_rules(&settings.profile));
     let mut notices: Vec<_> = warnings
         .chain(dropped_handles(settings))
         .chain(dropped_packages(settings))
+        .chain(needed_but_off(&settings.profile))
+        .chain(unknown_other_fields(settings))
+        .chain(too_few_channels(&settings.profile))
         .map(Notice::Warning)
         .collect();
     if !optional.is_empty() {
-        let names = list(optional.iter().map(|binding| &binding.name));
+        let names = list(optional.iter().map(|report| &report.name));
         notices.push(Notice::Note(format!("left out, because the game lacks them: {names}")));
     }
     notices
@@ -36,7 +40,7 @@ fn unknown_names(settings: &BoundSettings) -> impl Iterator<Item = String> {
         settings.arenas.iter().flat_map(|arena| ActorKind::ALL.map(|kind| arena.mode.class(kind)))
     };
     let is_known = move |name: &str| {
-        settings.bindings().iter().any(|binding| same(&binding.name, name))
+        settings.reports().iter().any(|report| same(&report.name, name))
             || classes().any(|class| class.property(name).is_some())
             || settings
                 .profile
@@ -60,7 +64,7 @@ fn dropped_rules(profile: &Profile) -> Vec<String> {
             discriminant(&it.means) == discriminant(&due.means)
                 && is_single_move(it) == is_single_move(due)
         };
-        profile.all_requests().any(|it| is_alike(it) && !profile.is_off(&it.name))
+        profile.all_requests().any(is_alike)
     };
     let requests = embedded.requests.iter().filter(|due| due.required && !has_request(due));
     let calls = embedded.calls.iter().filter(|due| {
@@ -84,6 +88,39 @@ fn dropped_rules(profile: &Profile) -> Vec<String> {
         )
     };
     dropped.into_iter().filter(|(_, names)| !names.is_empty()).map(describe).collect()
+}
+
+fn needed_but_off(profile: &Profile) -> impl Iterator<Item = String> {
+    let fields = profile.all_fields().filter(|it| it.required).flat_map(|rule| &rule.name);
+    let calls = profile.all_calls().filter(|it| it.required).map(|rule| &rule.name);
+    let requests = profile.all_requests().filter(|it| it.required).map(|rule| &rule.name);
+    let off = fields.chain(calls).chain(requests).filter(|name| profile.is_off(name));
+    off.map(|name| format!("the profile switches {name} off, without which nobody can walk"))
+}
+
+/// Whether such a field suits its class shows only when one is spawned.
+fn unknown_other_fields(settings: &BoundSettings) -> impl Iterator<Item = String> {
+    let (ours, theirs) =
+        (&Profile::embedded().other_actors.fields, &settings.profile.other_actors.fields);
+    let known =
+        || settings.game().classes.values().flat_map(|class| &class.fields).map(FieldEntry::name);
+    let added = theirs.iter().filter(|rule| !ours.contains(rule)).flat_map(|rule| &rule.name);
+    let unknown = added.filter(move |name| !known().any(|it| same(it, name)));
+    let dropped =
+        ours.iter().filter(|due| due.confirmed && theirs.iter().all(|it| it.value != due.value));
+    let unknown = unknown.map(move |name| {
+        format!("`other_actors` sets {name}, which no class has{}", did_you_mean(name, known()))
+    });
+    unknown.chain(dropped.flat_map(|rule| &rule.name).map(|name| {
+        format!("the `fields` of `other_actors` leave out {name}. They replace the whole list")
+    }))
+}
+
+fn too_few_channels(profile: &Profile) -> Option<String> {
+    let (room, needed) = (profile.wire.actor_channels(), ActorKind::ALL.len());
+    (room < needed).then(|| {
+        format!("`wire.channels` leaves room for {room} actor(s), and a player needs {needed}")
+    })
 }
 
 fn dropped_handles(settings: &BoundSettings) -> impl Iterator<Item = String> {

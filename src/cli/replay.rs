@@ -45,7 +45,7 @@ fn replay(capture: crate::capture::Capture, path: &Path, args: &Args) -> Result<
         Some(sources) => Profile::with(&sources.profile),
         None => args.setup.load(|_| ())?.profile(),
     };
-    profile.wire.validate().map_err(anyhow::Error::msg)?;
+    profile.wire.validate()?;
     let port = capture.header.as_ref().map_or(DEFAULT_PORT, |header| header.server.port());
     let mut replay = Replay::load(capture, profile.wire, port);
     match replay.cut.take() {

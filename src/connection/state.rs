@@ -55,6 +55,8 @@ impl Connection {
         let max_early = config.limits.early_bunches.min(MAX_EARLY_IN_HANDSHAKE);
         let mut link = Link::new(context.settings.profile.wire, max_early, now).unverified();
         link.limit_rate(config.limits.max_netspeed, config.tick(), now);
+        // What the server may hold back must never be what gets a client dropped.
+        link.limit_unacked(config.limits.unacked_bunches.div_ceil(2));
         let (datagrams, lines) =
             (config.limits.datagrams_a_second as f32, config.limits.control_lines as f32);
         context.events.push(ConnectionEvent::Opened { peer });

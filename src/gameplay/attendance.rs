@@ -5,9 +5,9 @@ use crate::settings::config::{GroupId, TeamId};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Presence {
-    /// A reservation that nobody has claimed yet. A standing one is never released.
+    /// A reservation that nobody has claimed yet. A permanent one is never released.
     Expected {
-        is_standing: bool,
+        is_permanent: bool,
     },
     Loading {
         since: Moment,
@@ -40,7 +40,7 @@ pub struct Attendance {
     /// Two are present who are on different teams, or any two where there is just one team.
     pub has_opponents: bool,
     pub awaits_reservation: bool,
-    pub awaits_standing_reservation: bool,
+    pub awaits_permanent_reservation: bool,
     /// When the last of those who are still loading arrived.
     pub loading_since: Option<Moment>,
 }
@@ -50,8 +50,10 @@ impl Attendance {
         let (mut all, mut first_team) = (Self::default(), None);
         for Attendee { presence, team, .. } in attendees {
             match presence {
-                Presence::Expected { is_standing: true } => all.awaits_standing_reservation = true,
-                Presence::Expected { is_standing: false } => all.awaits_reservation = true,
+                Presence::Expected { is_permanent: true } => {
+                    all.awaits_permanent_reservation = true
+                }
+                Presence::Expected { is_permanent: false } => all.awaits_reservation = true,
                 Presence::Loading { since } => {
                     all.loading_since = all.loading_since.max(Some(since))
                 }

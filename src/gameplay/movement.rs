@@ -3,6 +3,7 @@
 //! How far a pawn may go depends on the server's clock alone. A move's time stamp is the client's
 //! to choose, so it only orders moves and is echoed in the answer.
 
+use std::ops::Sub;
 use std::time::Duration;
 
 use crate::base::{Facing, Moment, Vec3};
@@ -53,22 +54,47 @@ enum Relocation {
     Unacked,
 }
 
-/// Seconds of travel at the highest speed: along the ground, upwards and downwards.
+/// One amount for each way in which speed is limited.
+#[derive(Clone, Copy, Debug, Default)]
+struct Travel {
+    ground: f32,
+    up: f32,
+    down: f32,
+}
+
+impl Travel {
+    fn all(amount: f32) -> Self {
+        Self { ground: amount, up: amount, down: amount }
+    }
+
+    #[inline]
+    fn combine(self, other: Self, with: impl Fn(f32, f32) -> f32) -> Self {
+        Self {
+            ground: with(self.ground, other.ground),
+            up: with(self.up, other.up),
+            down: with(self.down, other.down),
+        }
+    }
+}
+
+/// In seconds at the highest speed.
 #[derive(Clone, Copy, Debug, Default)]
 struct MoveBudget {
     /// Refills with time, up to `burst_seconds`.
-    saved: Vec3,
+    saved: Travel,
     /// For the moves that an outage has held up. They come in one burst, so it soon expires.
-    outage: Vec3,
+    outage: Travel,
     outage_expires: Moment,
 }
 
 impl MoveBudget {
     fn refill(&mut self, span: Duration, limits: &MovementLimits, now: Moment) {
-        let burst = Vec3::splat(limits.burst_seconds.0.as_secs_f32());
-        self.saved = (self.saved + span.as_secs_f32()).min(burst);
+        let burst = limits.burst_seconds.0.as_secs_f32();
+        self.saved = self
+            .saved
+            .combine(Travel::all(span.as_secs_f32()), |saved, new| (saved + new).min(burst));
         if now > self.outage_expires {
-            self.outage = Vec3::ZERO;
+            self.outage = Travel::default();
         }
         if span > MIN_OUTAGE {
             self.note_outage(span, limits, now);
@@ -78,18 +104,18 @@ impl MoveBudget {
     /// An outage is worth what plain walking would have covered, and outages do not add up.
     fn note_outage(&mut self, span: Duration, limits: &MovementLimits, now: Moment) {
         let seconds = span.min(MAX_OUTAGE).as_secs_f32() / limits.speed_multiple;
-        if seconds > self.outage.x {
-            (self.outage, self.outage_expires) = (Vec3::splat(seconds), now + limits.burst_seconds);
+        if seconds > self.outage.ground {
+            (self.outage, self.outage_expires) = (Travel::all(seconds), now + limits.burst_seconds);
         }
     }
 
     /// Returns false, and spends nothing, if there is not enough.
-    fn spend(&mut self, cost: Vec3) -> bool {
-        let from_outage = cost.min(self.outage);
-        let from_saved = cost - from_outage;
-        let is_enough = from_saved.cmple(self.saved).all();
+    fn spend(&mut self, cost: Travel) -> bool {
+        let from_outage = cost.combine(self.outage, f32::min);
+        let saved = self.saved.combine(cost.combine(from_outage, f32::sub), f32::sub);
+        let is_enough = saved.ground >= 0.0 && saved.up >= 0.0 && saved.down >= 0.0;
         if is_enough {
-            (self.outage, self.saved) = (self.outage - from_outage, self.saved - from_saved);
+            (self.outage, self.saved) = (self.outage.combine(from_outage, f32::sub), saved);
         }
         is_enough
     }
@@ -110,7 +136,7 @@ pub struct MoveValidator {
 
 impl MoveValidator {
     pub fn new(limits: &MovementLimits, now: Moment) -> Self {
-        let saved = Vec3::splat(limits.burst_seconds.0.as_secs_f32());
+        let saved = Travel::all(limits.burst_seconds.0.as_secs_f32());
         Self {
             newest_stamp: -1.0,
             newest_at: now,
@@ -126,43 +152,48 @@ impl MoveValidator {
     #[inline]
     pub fn validate(
         &mut self,
-        step: Move,
+        client_move: Move,
         body: &mut Body,
         ground_speed: f32,
         limits: &MovementLimits,
         now: Moment,
     ) {
-        if !self.is_fresh(step.stamp, now) {
+        if !self.is_fresh(client_move.stamp, now) {
             return;
         }
         self.budget.refill(now.since(self.newest_at), limits, now);
-        (self.newest_stamp, self.newest_at) = (step.stamp, now);
+        (self.newest_stamp, self.newest_at) = (client_move.stamp, now);
         match self.relocation {
             Relocation::None => {}
-            Relocation::Unsent => return self.answer = Some(MoveAnswer::Relocation(step.stamp)),
+            Relocation::Unsent => {
+                return self.answer = Some(MoveAnswer::Relocation(client_move.stamp));
+            }
             Relocation::Unacked => return,
         }
-        let highest = [
-            ground_speed * limits.speed_multiple,
-            limits.rise_speed as f32,
-            limits.fall_speed as f32,
-        ];
-        let highest = Vec3::from(highest).max(Vec3::ONE);
-        let offset = step.location - body.location;
-        let distances = Vec3::new(offset.truncate().length(), offset.z, -offset.z).max(Vec3::ZERO);
-        if !self.budget.spend(distances / highest) {
+        let highest = Travel {
+            ground: ground_speed * limits.speed_multiple,
+            up: limits.rise_speed as f32,
+            down: limits.fall_speed as f32,
+        };
+        let offset = client_move.location - body.location;
+        let distance = Travel { ground: offset.truncate().length(), up: offset.z, down: -offset.z };
+        if !self
+            .budget
+            .spend(distance.combine(highest, |distance, speed| distance.max(0.0) / speed.max(1.0)))
+        {
             (body.velocity, self.velocity_origin) = (Vec3::ZERO, None);
-            return self.answer = Some(MoveAnswer::Correction(step.stamp));
+            return self.answer = Some(MoveAnswer::Correction(client_move.stamp));
         }
-        (body.location, body.facing) = (step.location, step.facing);
-        let origin = *self.velocity_origin.get_or_insert(step);
-        if step.stamp - origin.stamp >= VELOCITY_SECONDS {
-            let velocity = (step.location - origin.location) * (step.stamp - origin.stamp).recip();
-            let along_ground = velocity.truncate().clamp_length_max(highest.x);
-            body.velocity = along_ground.extend(velocity.z.clamp(-highest.z, highest.y));
-            self.velocity_origin = Some(step);
+        (body.location, body.facing) = (client_move.location, client_move.facing);
+        let origin = *self.velocity_origin.get_or_insert(client_move);
+        if client_move.stamp - origin.stamp >= VELOCITY_SECONDS {
+            let velocity = (client_move.location - origin.location)
+                * (client_move.stamp - origin.stamp).recip();
+            let along_ground = velocity.truncate().clamp_length_max(highest.ground);
+            body.velocity = along_ground.extend(velocity.z.clamp(-highest.down, highest.up));
+            self.velocity_origin = Some(client_move);
         }
-        self.answer = Some(MoveAnswer::Ack(step.stamp));
+        self.answer = Some(MoveAnswer::Ack(client_move.stamp));
     }
 
     fn is_fresh(&mut self, stamp: f32, now: Moment) -> bool {

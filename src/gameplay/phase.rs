@@ -96,7 +96,7 @@ fn is_ready(attendance: Attendance, waiting_since: Moment, config: &Config, now:
     let has_timed_out = |since: Moment| now >= since + config.wait_seconds;
     attendance.has_opponents
         && !attendance.awaits_reservation
-        && (!attendance.awaits_standing_reservation || has_timed_out(waiting_since))
+        && (!attendance.awaits_permanent_reservation || has_timed_out(waiting_since))
         && attendance.loading_since.is_none_or(has_timed_out)
 }
 
@@ -126,8 +126,8 @@ mod tests {
         for (third, at_once, after_the_wait) in [
             (Away, "countdown", "countdown"),
             (Loading { since: Moment::START }, "waiting", "countdown"),
-            (Expected { is_standing: true }, "waiting", "countdown"),
-            (Expected { is_standing: false }, "waiting", "waiting"),
+            (Expected { is_permanent: true }, "waiting", "countdown"),
+            (Expected { is_permanent: false }, "waiting", "waiting"),
         ] {
             let seats = [(Loaded, 0), (Bot, 1), (third, 1)];
             assert_eq!(

@@ -191,7 +191,7 @@ impl RandomWorld {
                 self.actors[serial].is_destroyed = true;
             }
             6..9 => {
-                let visible_to = self.draw_visibility();
+                let visible_to = self.draw_visibility(self.actors[serial].owner.is_some());
                 self.actors[serial].visibility = visible_to.clone();
                 self.network.command(AdminCommand::Show { in_match, target, visible_to })?;
                 // A call is dropped if its actor is hidden before it has a channel.
@@ -216,14 +216,14 @@ impl RandomWorld {
         Ok(())
     }
 
-    fn draw_visibility(&mut self) -> Visibility {
+    fn draw_visibility(&mut self, has_owner: bool) -> Visibility {
         match self.rng.u8(..7) {
-            0 => Visibility::Owner,
+            0 if has_owner => Visibility::Owner,
             1 => Visibility::Loaded,
             2 => Visibility::Team(TeamId(self.rng.u8(..2))),
-            3 | 4 => {
-                Visibility::Seats((1..=PLAYERS).filter(|_| self.rng.bool()).map(SeatId).collect())
-            }
+            3 | 4 => Visibility::Seats(
+                self.players.iter().map(|it| it.seat).filter(|_| self.rng.bool()).collect(),
+            ),
             _ => Visibility::Everyone,
         }
     }
@@ -236,24 +236,27 @@ impl RandomWorld {
         self.placed_used += usize::from(is_placed);
         let class = placed.map_or(class_name(self.rng.usize(..CLASSES)), |it| it.class.clone());
         let location = placed.map_or(draw_location(&mut self.rng), |it| it.at);
+        let linked = settings.packages.catalog.class(&class)?;
+        let candidates = if linked.is_only_relevant_to_owner { self.players.len() } else { 6 };
+        let owner = self.players.get(self.rng.usize(..candidates)).map(|player| player.seat);
         self.last_count += 1;
         let properties = [("Serial", self.actors.len() as i64), ("Secret", self.last_count.into())];
         let request = SpawnRequest {
             class: (!is_placed).then(|| class.clone()),
             placed: placed.map(|it| it.name.clone()),
-            owner: self.players.get(self.rng.usize(..6)).map(|player| player.seat),
-            visible_to: self.draw_visibility(),
+            owner,
+            visible_to: self.draw_visibility(owner.is_some()),
             location: Some(location),
             properties: properties.map(|(name, value)| (name.into(), Literal::Int(value))).into(),
             ..SpawnRequest::default()
         };
-        let (owner, visibility) = (request.owner, request.visible_to.clone());
+        let visibility = request.visible_to.clone();
         let number = self
             .network
             .command(AdminCommand::Spawn { in_match: MATCH, request })?
             .actor
             .context("no number")?;
-        let (class, secret) = (settings.packages.catalog.class(&class)?, self.last_count);
+        let (class, secret) = (linked, self.last_count);
         self.actors.push(ExpectedActor {
             number,
             class,

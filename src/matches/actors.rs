@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
-use super::binding::{ActorTemplate, Refresh};
+use super::binding::{ActorTemplate, FieldGroup};
+use super::{BindingReport, MatchEvent};
 use super::{CommandError, Match, SpawnRequest, Target};
 use crate::base::text::did_you_mean;
 use crate::connection::Context;
 use crate::gameplay::Walker;
 use crate::settings::config::SeatId;
 use crate::settings::profile::ActorKind;
+use crate::ue3::schema::Class;
 use crate::ue3::schema::PlacedActor;
 use crate::ue3::wire::ObjectIndex;
 use crate::world::{ActorId, ActorNumber, Body, Origin, Visibility};
@@ -44,9 +46,8 @@ impl Match {
         let home = placed.map(|(actor, _)| Body::at_rest(actor.at, actor.yaw)).unwrap_or_default();
         let origin = placed.map(|(_, index)| Origin::Placed(index));
         let template = self.other_template(&class, context)?;
-        if let Some(owner) = request.owner.filter(|&owner| self.seat(owner).is_none()) {
-            return Err(CommandError::NotFound(format!("there is no seat {}", owner.0)));
-        }
+        request.owner.into_iter().try_for_each(|owner| self.check_seat(owner))?;
+        self.check_visibility(&request.visible_to, &template.class, request.owner)?;
         let body = Body::at_rest(
             request.location.unwrap_or(home.location),
             request.yaw.unwrap_or(home.facing.yaw),
@@ -56,12 +57,11 @@ impl Match {
             self.parse_property(&template, field, literal, request.owner, context)
         });
         let properties = properties.collect::<Result<Vec<_>, _>>()?;
-        if let Some(fact) = properties.iter().find_map(|change| change.body_fact) {
-            return Err(CommandError::Invalid(format!(
-                "give `location` and `yaw`: the server keeps {fact:?} itself"
-            )));
+        if properties.iter().any(|change| change.body_fact.is_some()) {
+            return Err(CommandError::invalid(
+                "give `location` and `yaw` beside `properties`, and not among them",
+            ));
         }
-
         let mut new = template.new_actor(request.owner, request.visible_to.clone(), Some(body));
         new.origin = origin.unwrap_or(new.origin);
         let id = self.world.spawn(new);
@@ -73,14 +73,49 @@ impl Match {
             Some(_) => body == home,
             None => body.facing.yaw == 0 || template.class.opens_with_rotation,
         };
-        for refresh in Refresh::ALL.into_iter().filter(|&it| it != Refresh::Body || !opens_as_it_is)
+        for group in
+            FieldGroup::ALL.into_iter().filter(|&it| it != FieldGroup::Body || !opens_as_it_is)
         {
-            self.set_fields(id, refresh, context);
+            self.set_fields(id, group, context);
         }
         properties
             .into_iter()
             .for_each(|change| self.override_property(id, change.handle, change.elements));
         Ok(self.world.last_number())
+    }
+
+    pub(super) fn check_seat(&self, id: SeatId) -> Result<(), CommandError> {
+        let missing = || CommandError::Invalid(format!("there is no seat {}", id.0));
+        self.seat(id).map(drop).ok_or_else(missing)
+    }
+
+    /// Refuses what would hide an actor from everyone by mistake.
+    fn check_visibility(
+        &self,
+        visibility: &Visibility,
+        class: &Class,
+        owner: Option<SeatId>,
+    ) -> Result<(), CommandError> {
+        match visibility {
+            _ if owner.is_none()
+                && (class.is_only_relevant_to_owner || *visibility == Visibility::Owner) =>
+            {
+                Err(CommandError::Invalid(format!(
+                    "this {} goes to its owner alone, so it needs an `owner`",
+                    class.name()
+                )))
+            }
+            Visibility::Team(team)
+                if team.0 >= self.arena.teams && self.seats().all(|it| it.team != *team) =>
+            {
+                Err(CommandError::Invalid(format!(
+                    "there is no team {}; they count from 0",
+                    team.0
+                )))
+            }
+            Visibility::Seats(seats) => seats.iter().try_for_each(|&seat| self.check_seat(seat)),
+            _ => Ok(()),
+        }
     }
 
     fn find_placed(
@@ -113,11 +148,13 @@ impl Match {
         let (path, _) =
             context.settings.packages.catalog.entry(class).map_err(CommandError::invalid)?;
         if !self.other_templates.contains_key(path) {
-            let template = self
-                .arena
-                .mode
-                .bind_other(path, &context.settings)
-                .map_err(CommandError::Invalid)?;
+            let bound = self.arena.mode.bind_other(path, &context.settings);
+            let (template, misfits) = bound.map_err(CommandError::Invalid)?;
+            let left_out = |misfit: BindingReport| MatchEvent::FieldLeftOut {
+                class: path.into(),
+                reason: misfit.to_string(),
+            };
+            self.output.events.extend(misfits.into_iter().map(left_out));
             self.other_templates.insert(path.into(), Arc::new(template));
         }
         Ok(self.other_templates[path].clone())
@@ -125,6 +162,7 @@ impl Match {
 
     pub(super) fn find_actor(&self, target: Target) -> Result<ActorId, CommandError> {
         let Target { actor, seat, id } = target;
+        seat.into_iter().try_for_each(|seat| self.check_seat(seat))?;
         match (id, actor, seat) {
             (Some(id), ..) => self
                 .world
@@ -133,7 +171,9 @@ impl Match {
             (_, Some(ActorKind::MatchState), _) => Ok(self.facts.match_state),
             (_, Some(kind), Some(seat)) => {
                 let actor = self.seat(seat).and_then(|seat| seat.actor(kind));
-                actor.ok_or_else(|| CommandError::Invalid(format!("that seat has no {kind:?} now")))
+                actor.ok_or_else(|| {
+                    CommandError::Invalid(format!("that seat has no {} now", kind.word()))
+                })
             }
             (_, Some(kind), None) => {
                 Err(CommandError::Invalid(format!("say with `seat` whose {} it is", kind.word())))
@@ -151,6 +191,9 @@ impl Match {
                 "who sees a {} cannot be changed",
                 kind.word()
             )));
+        }
+        if let Some(actor) = self.world.get(id) {
+            self.check_visibility(visible_to, &actor.class, actor.owner)?;
         }
         self.world.set_visibility(id, visible_to.clone());
         Ok(())

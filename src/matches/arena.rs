@@ -32,7 +32,7 @@ pub struct SpotId(pub(super) usize);
 pub(super) struct SpawnSpot {
     pub marker: Marker,
     /// A pawn that stands on it.
-    pub standing: Body,
+    pub pawn_body: Body,
     /// It is a path node with a hop from it. Player starts may be far from any.
     pub suits_bot: bool,
 }
@@ -170,9 +170,9 @@ fn spawn_spots(
             if spots.len() < limit
                 && spots.iter().all(|it| it.marker.at.distance(marker.at) >= MIN_SPOT_DISTANCE)
             {
-                let standing = Body::at_rest(marker.at + stand_offset, marker.yaw);
-                let suits_bot = is_node && terrain.hops_from(standing.location).next().is_some();
-                spots.push(SpawnSpot { marker: marker.clone(), standing, suits_bot });
+                let pawn_body = Body::at_rest(marker.at + stand_offset, marker.yaw);
+                let suits_bot = is_node && terrain.hops_from(pawn_body.location).next().is_some();
+                spots.push(SpawnSpot { marker: marker.clone(), pawn_body, suits_bot });
             }
         }
     }

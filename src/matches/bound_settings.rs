@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Deref;
 use std::sync::Arc;
 
-use super::{Arena, ArenaId, Binding};
+use super::{Arena, ArenaId, BindingReport};
 use crate::settings::config::{RotationEntry, SetupError};
 use crate::settings::profile::{ActorKind, ValueSpec};
 use crate::settings::{Settings, Sources};
@@ -41,11 +41,11 @@ impl BoundSettings {
     }
 
     /// How each of the profile's names fared, once each.
-    pub fn bindings(&self) -> Vec<&Binding> {
+    pub fn reports(&self) -> Vec<&BindingReport> {
         let mut all = Vec::new();
-        for binding in self.arenas.iter().flat_map(|arena| &arena.mode.bindings) {
-            if !all.contains(&binding) {
-                all.push(binding);
+        for report in self.arenas.iter().flat_map(|arena| &arena.mode.reports) {
+            if !all.contains(&report) {
+                all.push(report);
             }
         }
         all

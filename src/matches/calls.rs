@@ -133,6 +133,7 @@ impl Match {
     ) -> Result<(), CommandError> {
         let is_each_players_own =
             target.seat.is_none() && target.actor.is_some_and(|kind| kind != ActorKind::MatchState);
+        target.seat.into_iter().try_for_each(|seat| self.check_seat(seat))?;
         let shared = (!is_each_players_own).then(|| self.find_actor(target)).transpose()?;
         let mut calls = Vec::new();
         for seat in self.seats().filter(|seat| target.seat.is_none_or(|id| id == seat.id)) {
@@ -141,7 +142,7 @@ impl Match {
             else {
                 continue;
             };
-            if self.world.get(id).is_some_and(|actor| possession.view.sees(id, actor)) {
+            if self.world.get(id).is_some_and(|actor| possession.view.may_see(id, actor)) {
                 calls.push((seat.id, self.parse_call(id, function, arguments, seat.id, context)?));
             }
         }
@@ -166,9 +167,11 @@ impl Match {
             .ok_or_else(|| CommandError::Invalid(class.describe_missing(name)))?;
         if function.to == Direction::Server || arguments.len() > function.parameters.len() {
             let declared = Field::Function(function.clone());
-            return Err(CommandError::Invalid(format!(
-                "the server cannot make that call: it is {declared}"
-            )));
+            let problem = match function.to {
+                Direction::Server => "the server cannot make that call",
+                _ => "too many arguments",
+            };
+            return Err(CommandError::Invalid(format!("{problem}: it is {declared}")));
         }
         let arguments =
             arguments.iter().zip(&function.parameters).map(|(literal, parameter)| match literal {

@@ -64,10 +64,9 @@ impl Match {
         else {
             return;
         };
-        let max_unacked =
-            MAX_UNACKED.min(context.settings.config.limits.unacked_bunches / 2).max(1);
-        let (room, mut lines, mut bytes) =
-            (max_unacked.saturating_sub(player.connection.link.unacked()), Vec::new(), 0);
+        let link = &player.connection.link;
+        let room = MAX_UNACKED.saturating_sub(link.unacked()).min(link.reliable_room());
+        let (mut lines, mut bytes) = (Vec::new(), 0);
         while lines.len() < room
             && bytes < MAX_BYTES_A_TICK
             && let Some(line) = possession.chat.pop()

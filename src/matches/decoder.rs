@@ -17,7 +17,7 @@ use crate::world::{ActorId, Call, World};
 #[derive(Debug)]
 pub(super) enum ClientMessage {
     Move {
-        step: Move,
+        client_move: Move,
         is_dual: bool,
     },
     /// A move without a location, which only shows that the player is in.
@@ -128,14 +128,14 @@ impl RpcDecoder<'_> {
     fn message_for(&self, handler: Option<RpcHandler<usize>>) -> Result<ClientMessage, Refused> {
         let arguments = &self.buffers.arguments;
         Ok(match handler {
-            Some(RpcHandler::Move { stamp, location, view, dual }) => {
-                let step = Move {
+            Some(RpcHandler::Move { stamp, location, view: angles, dual }) => {
+                let client_move = Move {
                     stamp: arguments[stamp].number() as f32,
                     location: arguments[location].vector().as_vec3(),
-                    facing: Facing::from_view(arguments[view].number() as i32),
+                    facing: Facing::from_view(arguments[angles].number() as i32),
                 };
                 ClientMessage::Move {
-                    step: step.is_in_range().then_some(step).ok_or(Refused)?,
+                    client_move: client_move.is_in_range().then_some(client_move).ok_or(Refused)?,
                     is_dual: dual,
                 }
             }

@@ -49,6 +49,11 @@ pub enum MatchEvent {
         team: bool,
     },
     ClientCall(Box<ClientCall>),
+    /// One of the profile's `other_actors` fields does not suit a class that was spawned.
+    FieldLeftOut {
+        class: String,
+        reason: String,
+    },
     /// One of the profile's calls was not sent.
     CallDropped {
         function: String,

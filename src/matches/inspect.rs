@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::binding::Refresh;
+use super::binding::FieldGroup;
 use super::facts::Facts;
 use super::{ClientCall, CommandError, Match, Seat, Target};
 use crate::base::Vec3;
@@ -70,7 +70,7 @@ impl Match {
         let mut sent: Vec<_> = actor
             .properties
             .iter()
-            .filter(|(_, it)| it.is_set())
+            .filter(|(_, it)| actor.is_sent(it))
             .map(|(_, it)| it.handle)
             .collect();
         sent.sort();
@@ -118,7 +118,7 @@ impl Match {
     ) -> WorldValue {
         let (settings, template) = (&context.settings, &self.bindings[id].template);
         let facts = Facts::of_actor(id, template, &self.world, &self.seats, self.facts, context);
-        let of_body = template.fields(Refresh::Body).iter().find(|field| field.handle == handle);
+        let of_body = template.fields(FieldGroup::Body).iter().find(|field| field.handle == handle);
         let default = || {
             settings
                 .game()

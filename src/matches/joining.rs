@@ -4,14 +4,14 @@ use super::binding::ValueSource;
 use super::chat_queue::ChatQueue;
 use super::facts::CallContext;
 use super::seat::{Player, Possession};
-use super::{Claim, Control, Match, MatchEvent, Seat};
+use super::{Claim, Match, MatchEvent, Occupant, Seat};
 use crate::base::{Moment, Vec3};
 use crate::connection::{Connection, Context, DisconnectReason};
 use crate::gameplay::MoveValidator;
-use crate::replication::View;
+use crate::replication::{JoinActors, View};
 use crate::settings::config::SeatId;
 use crate::settings::profile::{ActorKind, Trigger};
-use crate::world::{Body, Viewer, Visibility};
+use crate::world::{Body, MapState, Viewer, Visibility};
 
 impl Match {
     /// Takes over a connection that has sent LOGIN, and sends it USES and WELCOME. Any connection
@@ -31,8 +31,8 @@ impl Match {
         connection.name = Some(seat.name.clone());
         let player =
             Player { connection, seated_at: now, was_sent_map: map.is_some(), possession: None };
-        (seat.control, seat.address) =
-            (Control::Player(Box::new(player)), Some(peer.ip().to_canonical()));
+        (seat.occupant, seat.address) =
+            (Occupant::Player(Box::new(player)), Some(peer.ip().to_canonical()));
         let left_behind = seat.address.and_then(|address| self.leavers_chat.get(&address));
         if let Some(bucket) = left_behind.filter(|it| it.left(now) < seat.chat_lines.left(now)) {
             seat.chat_lines = *bucket;
@@ -65,12 +65,16 @@ impl Match {
         let seat = &mut self.seats[&id];
         seat.has_played = true;
         let Some(player) = seat.player_mut() else { return };
-        let viewer = Viewer { seat: id, team, has_loaded: false, has_map: false };
+        let viewer = Viewer { seat: id, team, has_loaded: false, map: MapState::Absent };
         player.possession = Some(Possession {
             controller,
             has_loaded: false,
             moves: MoveValidator::new(&context.settings.config.movement, now),
-            view: View::new(&self.world, viewer, [self.facts.match_state, info, controller, pawn]),
+            view: View::new(
+                &self.world,
+                viewer,
+                JoinActors { match_state: self.facts.match_state, info, controller, pawn },
+            ),
             next_clock: now + context.settings.profile.play.clock_seconds,
             chat: ChatQueue::default(),
         });
@@ -103,7 +107,7 @@ impl Match {
             return;
         };
         let until = match (&seat.claim, seat.has_played) {
-            (Claim::Standing, _) => None,
+            (Claim::Permanent, _) => None,
             (_, true) => Some(now + config.grace_seconds),
             (Claim::Reserved, false) => Some(now + config.claim_seconds),
             (_, false) => {
@@ -117,8 +121,8 @@ impl Match {
     /// Hands the seat's closed connection, if it has one, back to the server.
     fn vacate(&mut self, id: SeatId, until: Option<Moment>, now: Moment) {
         let Some(seat) = self.seats.get_mut(&id) else { return };
-        let Control::Player(player) =
-            std::mem::replace(&mut seat.control, Control::Placeholder { until })
+        let Occupant::Player(player) =
+            std::mem::replace(&mut seat.occupant, Occupant::Placeholder { until })
         else {
             return;
         };

@@ -1,6 +1,6 @@
 //! One match: its world, its seats, and the connections of its players.
 //!
-//! `game_match` declares [`Match`], and each file of the second group adds one job to it.
+//! `state` declares [`Match`], and each file of the second group adds one job to it.
 
 mod arena;
 mod binding;
@@ -10,8 +10,8 @@ mod command;
 mod decoder;
 mod event;
 mod facts;
-mod game_match;
 mod seat;
+mod state;
 
 mod actors;
 mod calls;
@@ -26,10 +26,10 @@ mod seating;
 mod tick;
 
 pub use arena::{Arena, ArenaId, SpotId};
-pub use binding::{Binding, BoundMode, Outcome};
+pub use binding::{BindOutcome, BindingReport, BoundMode};
 pub use bound_settings::BoundSettings;
 pub use command::{CommandError, SpawnRequest, Target};
 pub use event::{ClientCall, MatchEvent, MatchId};
-pub use game_match::{Match, MatchOutput};
 pub use inspect::{ActorDetails, ActorStatus};
-pub use seat::{Claim, Control, Seat, SeatRef};
+pub use seat::{Claim, Occupant, Seat, SeatRef};
+pub use state::{Match, MatchOutput};

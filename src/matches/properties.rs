@@ -1,6 +1,6 @@
 //! Sets properties and moves actors by name, for the host.
 
-use super::binding::{ActorTemplate, Refresh, ValueSource};
+use super::binding::{ActorTemplate, FieldGroup, ValueSource};
 use super::facts::Facts;
 use super::{CommandError, Match, Seat, Target};
 use crate::base::{Facing, Vec3, whole_units};
@@ -37,14 +37,15 @@ impl Match {
             self.restore_property(id, handle, context);
             return Ok(());
         }
-        let seat = target.seat.or(self.world.get(id).and_then(|actor| actor.owner));
+        let owner = self.world.get(id).and_then(|actor| actor.owner);
+        let seat = target.seat.or(owner);
         let PropertyChange { handle, elements, body_fact } =
             self.parse_property(&template, field, literal, seat, context)?;
         let (Some(fact), [(_, value)]) = (body_fact, &elements[..]) else {
             self.override_property(id, handle, elements);
             return Ok(());
         };
-        let id = seat
+        let id = owner
             .and_then(|seat| self.seat(seat))
             .filter(|_| template.kind.is_some())
             .map_or(id, |it| it.pawn);
@@ -125,6 +126,15 @@ impl Match {
         })
     }
 
+    /// The wire would clamp a vector that is too long.
+    fn check_vectors(&self, value: &WorldValue) -> Result<(), CommandError> {
+        match value {
+            Value::Vector(vector) => self.check_location(vector.as_vec3()),
+            Value::List(items) => items.iter().try_for_each(|item| self.check_vectors(item)),
+            _ => Ok(()),
+        }
+    }
+
     /// Sets values that have been checked. The profile leaves the property alone from then on,
     /// unless it shows the body.
     pub(super) fn override_property(
@@ -134,10 +144,8 @@ impl Match {
         elements: impl IntoIterator<Item = (u16, WorldValue)>,
     ) {
         let binding = &mut self.bindings[id];
-        let mut refreshes = binding.template.sources_of(handle).map(|field| field.source.refresh());
-        if refreshes.any(|it| matches!(it, Some(Refresh::Seat | Refresh::Round)))
-            && !binding.overridden.contains(&handle)
-        {
+        let mut groups = binding.template.sources_of(handle).map(|field| field.source.group());
+        if groups.any(|it| it != Some(FieldGroup::Body)) && !binding.overridden.contains(&handle) {
             binding.overridden.push(handle);
         }
         for (element, value) in elements {
@@ -190,7 +198,7 @@ impl Match {
         };
         let elements =
             elements.map_err(|error| CommandError::Invalid(format!("{}: {error}", member.name)))?;
-        let shown = template.fields(Refresh::Body).iter().find(|it| it.handle == handle);
+        let shown = template.fields(FieldGroup::Body).iter().find(|it| it.handle == handle);
         let body_fact = shown
             .and_then(|it| if let ValueSource::Fact(fact) = it.source { Some(fact) } else { None });
         Ok(PropertyChange { handle, elements, body_fact })
@@ -211,9 +219,9 @@ impl Match {
             let id = self.find_actor(target).map_err(|error| error.to_string())?;
             Ok((id, self.bindings[id].template.class.clone()))
         };
-        literal
-            .to_value(member, &context.settings.packages, &find_actor)
-            .map_err(CommandError::Invalid)
+        let value = literal.to_value(member, &context.settings.packages, &find_actor);
+        let value = value.map_err(CommandError::Invalid)?;
+        self.check_vectors(&value).map(|()| value)
     }
 }
 

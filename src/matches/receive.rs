@@ -1,7 +1,7 @@
 //! Takes a player's datagram in: decodes all of it, and only then acts.
 
 use super::decoder::{ClientMessage, RpcDecoder};
-use super::{Control, Match, MatchEvent, Seat};
+use super::{Match, MatchEvent, Occupant, Seat};
 use crate::connection::{Context, Diagnosis, DisconnectReason};
 use crate::gameplay::Move;
 use crate::settings::config::SeatId;
@@ -12,7 +12,7 @@ use crate::ue3::wire::Datagram;
 impl Match {
     #[inline]
     pub fn handle_datagram(&mut self, id: SeatId, datagram: &Datagram, context: &mut Context) {
-        let Some((position, _, Seat { control: Control::Player(player), .. })) =
+        let Some((seat_index, _, Seat { occupant: Occupant::Player(player), .. })) =
             self.seats.get_full_mut(&id)
         else {
             return;
@@ -32,9 +32,9 @@ impl Match {
             .receive(datagram, context, |bunch, counters| decoder.decode(bunch, counters));
 
         let mut messages = std::mem::take(&mut self.buffers.messages);
-        messages.drain(..).for_each(|message| self.handle_message(position, message, context));
+        messages.drain(..).for_each(|message| self.handle_message(seat_index, message, context));
         self.buffers.messages = messages;
-        let Some(player) = self.seats[position].player_mut() else { return };
+        let Some(player) = self.seats[seat_index].player_mut() else { return };
         player.connection.handle_control(control, context);
         match player.connection.state() {
             HandshakeState::Joined if player.possession.is_none() => self.possess(id, context),
@@ -44,8 +44,8 @@ impl Match {
     }
 
     #[inline]
-    fn handle_message(&mut self, position: usize, message: ClientMessage, context: &mut Context) {
-        let (seat, now) = (&mut self.seats[position], context.now);
+    fn handle_message(&mut self, seat_index: usize, message: ClientMessage, context: &mut Context) {
+        let (seat, now) = (&mut self.seats[seat_index], context.now);
         let id = seat.id;
         let Some(player) = seat.player_mut().filter(|player| !player.connection.is_closed()) else {
             return;
@@ -59,15 +59,15 @@ impl Match {
         let shows_loaded =
             is_move && !possession.has_loaded && !self.arena.mode.has_loaded_request();
         match message {
-            ClientMessage::Move { step, is_dual } => {
+            ClientMessage::Move { client_move, is_dual } => {
                 connection.progress.note_move(is_dual, now);
-                self.handle_move(position, step, context);
+                self.handle_move(seat_index, client_move, context);
             }
             ClientMessage::Spectating => connection.progress.note_spectating(now),
             ClientMessage::Loaded => self.note_loaded(id, context),
             ClientMessage::Say { text, team } => self.say(id, &text, team, context),
             ClientMessage::Report { call, is_move } => {
-                let report = self.describe_call(&self.seats[position], &call, is_move, context);
+                let report = self.describe_call(&self.seats[seat_index], &call, is_move, context);
                 self.output.events.extend(report.map(|it| MatchEvent::ClientCall(Box::new(it))));
             }
             ClientMessage::Skipped(Some(diagnosis)) => connection.diagnose(*diagnosis, context),
@@ -90,8 +90,9 @@ impl Match {
     }
 
     #[inline]
-    fn handle_move(&mut self, position: usize, step: Move, context: &Context) {
-        let Seat { control: Control::Player(player), pawn, spot, .. } = &mut self.seats[position]
+    fn handle_move(&mut self, seat_index: usize, client_move: Move, context: &Context) {
+        let Seat { occupant: Occupant::Player(player), pawn, spot, .. } =
+            &mut self.seats[seat_index]
         else {
             return;
         };
@@ -108,14 +109,14 @@ impl Match {
         let mut body = actor.body.unwrap_or_default();
         let ground_speed = self.arena.mode.template(ActorKind::Pawn).ground_speed(actor);
         moves.validate(
-            step,
+            client_move,
             &mut body,
             ground_speed,
             &context.settings.config.movement,
             context.now,
         );
         if body.location.z < self.arena.kill_z {
-            body = self.arena.spot(*spot).standing;
+            body = self.arena.spot(*spot).pawn_body;
             moves.note_relocated();
         }
         self.world.set_body(*pawn, body);

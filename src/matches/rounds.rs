@@ -14,7 +14,7 @@ impl Match {
         if self.seats().all(Seat::is_bot) {
             return self.enter(Phase::Closed, context);
         }
-        let attendance = |game: &Self| Attendance::of(game.attendees(now), game.arena.teams);
+        let attendance = |this: &Self| Attendance::of(this.attendees(now), this.arena.teams);
         // Evening the teams out can make opponents, so it comes before the look for them.
         let with_opponents =
             phase.next(|| Attendance { has_opponents: true, ..attendance(self) }, config, now);
@@ -64,8 +64,8 @@ impl Match {
         self.output.events.push(MatchEvent::Phase(phase));
         self.output.has_vacancy_changed = true;
         if let Some(trigger) = self.phase_trigger() {
-            for position in 0..self.seats.len() {
-                self.trigger(self.seats[position].id, trigger, CallContext::default(), context);
+            for seat_index in 0..self.seats.len() {
+                self.trigger(self.seats[seat_index].id, trigger, CallContext::default(), context);
             }
         }
     }

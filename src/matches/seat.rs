@@ -28,7 +28,7 @@ pub struct SeatRef {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Claim {
     /// From the config: never released.
-    Standing,
+    Permanent,
     Reserved,
     WalkIn {
         address: IpAddr,
@@ -38,7 +38,7 @@ pub enum Claim {
 }
 
 #[derive(Debug)]
-pub enum Control {
+pub enum Occupant {
     /// The pawn stands and waits. The seat is released at `until`.
     Placeholder {
         until: Option<Moment>,
@@ -89,7 +89,7 @@ pub struct Seat {
     pub team: TeamId,
     pub reservation: Reservation,
     pub claim: Claim,
-    pub control: Control,
+    pub occupant: Occupant,
     /// Where its latest player connected from.
     pub address: Option<IpAddr>,
     pub(super) has_played: bool,
@@ -101,22 +101,22 @@ pub struct Seat {
     /// The other actors that it owns.
     pub(super) owned: BTreeSet<ActorId>,
     /// What its actors' fields were last set from.
-    pub(super) published: Option<SeatState>,
+    pub(super) fields_set_from: Option<SeatState>,
 }
 
 impl Seat {
     pub fn is_bot(&self) -> bool {
-        matches!(self.control, Control::Bot)
+        matches!(self.occupant, Occupant::Bot)
     }
 
     #[inline]
     pub fn player(&self) -> Option<&Player> {
-        if let Control::Player(player) = &self.control { Some(player) } else { None }
+        if let Occupant::Player(player) = &self.occupant { Some(player) } else { None }
     }
 
     #[inline]
     pub(super) fn player_mut(&mut self) -> Option<&mut Player> {
-        if let Control::Player(player) = &mut self.control { Some(player) } else { None }
+        if let Occupant::Player(player) = &mut self.occupant { Some(player) } else { None }
     }
 
     pub fn connection(&self) -> Option<&Connection> {
@@ -140,7 +140,7 @@ impl Seat {
 
     /// Whether it is kept for a player who has been in it.
     pub(super) fn is_in_grace(&self) -> bool {
-        self.has_played && matches!(self.control, Control::Placeholder { .. })
+        self.has_played && matches!(self.occupant, Occupant::Placeholder { .. })
     }
 
     /// The seat's own actor of this kind. The match state is nobody's.
@@ -169,17 +169,17 @@ impl Seat {
     }
 
     pub(super) fn attendee(&self, now: Moment) -> Attendee {
-        let presence = match &self.control {
-            Control::Bot => Presence::Bot,
-            Control::Placeholder { .. } if self.has_played => Presence::Away,
-            Control::Placeholder { until } => Presence::Expected { is_standing: until.is_none() },
-            Control::Player(player) if !self.has_loaded() => {
+        let presence = match &self.occupant {
+            Occupant::Bot => Presence::Bot,
+            Occupant::Placeholder { .. } if self.has_played => Presence::Away,
+            Occupant::Placeholder { until } => Presence::Expected { is_permanent: until.is_none() },
+            Occupant::Player(player) if !self.has_loaded() => {
                 Presence::Loading { since: player.seated_at }
             }
-            Control::Player(player) if player.connection.liveness.has_stopped(now) => {
+            Occupant::Player(player) if player.connection.liveness.has_stopped(now) => {
                 Presence::Away
             }
-            Control::Player(_) => Presence::Loaded,
+            Occupant::Player(_) => Presence::Loaded,
         };
         let Reservation { team, group, .. } = self.reservation;
         Attendee { presence, team: self.team, is_team_fixed: team.is_some(), group }

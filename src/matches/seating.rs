@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Claim, Control, Match, MatchEvent, Seat, SpotId};
+use super::{Claim, Match, MatchEvent, Occupant, Seat, SpotId};
 use crate::base::{Moment, TokenBucket};
 use crate::connection::Context;
 use crate::gameplay::{Attendance, Attendee, Phase, Walker, team_for_newcomer};
@@ -78,12 +78,12 @@ impl Match {
         self.remove_bot_in_the_way(team, asked);
         let spot = asked.unwrap_or_else(|| self.free_spot(is_bot, named));
         self.last_seat.0 += 1;
-        let (id, standing) = (self.last_seat, self.arena.spot(spot).standing);
+        let (id, pawn_body) = (self.last_seat, self.arena.spot(spot).pawn_body);
         // A person's pawn is on the marker itself until its client says otherwise.
         let body = if is_bot {
-            standing
+            pawn_body
         } else {
-            Body { location: self.arena.spot(spot).marker.at, ..standing }
+            Body { location: self.arena.spot(spot).marker.at, ..pawn_body }
         };
         let visibility = if config.minimal { Visibility::Owner } else { Visibility::Everyone };
         let info = self.spawn_of_kind(ActorKind::PlayerInfo, id, visibility.clone(), None);
@@ -99,10 +99,10 @@ impl Match {
                 it.chars().take(MAX_NAME_LETTERS).collect()
             }),
             team,
-            control: match claim {
-                Claim::Bot => Control::Bot,
-                Claim::Standing => Control::Placeholder { until: None },
-                _ => Control::Placeholder { until: Some(now + config.claim_seconds) },
+            occupant: match claim {
+                Claim::Bot => Occupant::Bot,
+                Claim::Permanent => Occupant::Placeholder { until: None },
+                _ => Occupant::Placeholder { until: Some(now + config.claim_seconds) },
             },
             reservation,
             claim,
@@ -118,7 +118,7 @@ impl Match {
             info,
             pawn,
             owned: BTreeSet::new(),
-            published: None,
+            fields_set_from: None,
         };
         self.seats.insert(id, seat);
         self.walkers.extend(is_bot.then(|| (pawn, Walker::default())));
@@ -155,7 +155,9 @@ impl Match {
     pub(super) fn remove_seat(&mut self, id: SeatId) -> Option<Seat> {
         let seat = self.seats.shift_remove(&id)?;
         for actor in seat.actors() {
-            if self.world.get(actor).is_some_and(|it| !it.is_placed()) {
+            if self.world.get(actor).is_some_and(|it| it.is_placed()) {
+                self.world.clear_owner(actor);
+            } else {
                 self.remove_actor(actor);
             }
         }
@@ -169,7 +171,7 @@ impl Match {
     }
 
     pub(super) fn release_overdue_seats(&mut self, now: Moment) {
-        let is_overdue = |seat: &&Seat| matches!(seat.control, Control::Placeholder { until: Some(until) } if now >= until);
+        let is_overdue = |seat: &&Seat| matches!(seat.occupant, Occupant::Placeholder { until: Some(until) } if now >= until);
         let overdue: Vec<_> = self.seats().filter(is_overdue).map(|seat| seat.id).collect();
         overdue.into_iter().for_each(|id| self.release_seat(id));
     }
@@ -178,7 +180,7 @@ impl Match {
     pub fn dismiss(&mut self, id: SeatId) -> bool {
         let can_go = self
             .seat(id)
-            .is_some_and(|seat| seat.claim != Claim::Standing && seat.player().is_none());
+            .is_some_and(|seat| seat.claim != Claim::Permanent && seat.player().is_none());
         if can_go && self.remove_seat(id).is_some_and(|seat| seat.is_bot()) {
             self.bots_wanted = self.bots();
         }

@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use super::facts::CallContext;
 use super::seat::Player;
-use super::{Control, Match, Seat};
+use super::{Match, Occupant, Seat};
 use crate::base::Vec3;
 use crate::connection::{Context, Stage};
 use crate::settings::profile::Trigger;
-use crate::world::{Body, Viewer};
+use crate::world::{Body, MapState, Viewer};
 
 impl Match {
     pub fn tick(&mut self, context: &mut Context, transmit: &mut dyn FnMut(SocketAddr, &[u8])) {
@@ -18,10 +18,10 @@ impl Match {
         self.add_wanted_bot(context);
         self.advance_phase(context);
         self.move_walkers(context);
-        for position in 0..self.seats.len() {
-            self.update_player(position, context);
+        for seat_index in 0..self.seats.len() {
+            self.update_player(seat_index, context);
         }
-        self.refresh_fields(context);
+        self.update_fields(context);
         self.flush(context, transmit);
         self.world.end_tick();
     }
@@ -30,7 +30,7 @@ impl Match {
     pub fn sweep(&mut self, context: &Context) {
         let ping_step = context.settings.profile.play.ping_milliseconds;
         for seat in self.seats.values_mut() {
-            let Control::Player(player) = &mut seat.control else { continue };
+            let Occupant::Player(player) = &mut seat.occupant else { continue };
             player.connection.traffic.sample(context.now);
             if player.possession.is_some() {
                 seat.ping = player.connection.link.round_trip().as_millis().min(u16::MAX.into())
@@ -59,8 +59,8 @@ impl Match {
 
     fn check_connections(&mut self, context: &mut Context) {
         let mut closed = Vec::new();
-        for Seat { id, control, .. } in self.seats.values_mut() {
-            let Control::Player(player) = control else { continue };
+        for Seat { id, occupant, .. } in self.seats.values_mut() {
+            let Occupant::Player(player) = occupant else { continue };
             let calls_waiting =
                 player.possession.as_ref().map_or(0, |it| it.view.reliable_calls_waiting());
             player.connection.check(calls_waiting, context);
@@ -83,10 +83,10 @@ impl Match {
 
     /// Answers the newest move, and queues what else is due to one player.
     #[inline]
-    fn update_player(&mut self, position: usize, context: &Context) {
+    fn update_player(&mut self, seat_index: usize, context: &Context) {
         let (settings, now) = (&context.settings, context.now);
-        let Seat { id, team, pawn, control: Control::Player(ref mut player), .. } =
-            self.seats[position]
+        let Seat { id, team, pawn, occupant: Occupant::Player(ref mut player), .. } =
+            self.seats[seat_index]
         else {
             return;
         };
@@ -100,12 +100,16 @@ impl Match {
         {
             self.arena.level.package.iter().for_each(|map| connection.send_uses(map, settings));
         }
-        let has_map = *was_sent_map && connection.has_every_package();
+        let map = match *was_sent_map {
+            false => MapState::Absent,
+            true if connection.has_every_package() => MapState::Resolved,
+            true => MapState::Announced,
+        };
         possession.view.set_viewer(Viewer {
             seat: id,
             team,
             has_loaded: possession.has_loaded,
-            has_map,
+            map,
         });
         let is_clock_due = now >= possession.next_clock;
         if is_clock_due {

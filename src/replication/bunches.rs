@@ -29,10 +29,9 @@ impl Bunches {
         &self.payloads[..self.count]
     }
 
-    #[inline]
     pub fn fit_one_datagram(&self, wire: &WireFormat) -> bool {
-        let bits = || self.payloads().iter().map(|it| MAX_HEADER_BITS + it.len()).sum::<usize>();
-        self.count <= 1 || bits() <= wire.max_payload_bits()
+        let bits = self.payloads().iter().map(|it| MAX_HEADER_BITS + it.len());
+        bits.sum::<usize>() <= wire.max_payload_bits()
     }
 
     /// Adds bits that may not be split, to the last payload if they can go there.

@@ -8,7 +8,7 @@ use super::replicas::{Replicas, State};
 use crate::base::Moment;
 use crate::ue3::link::{Link, PacketWriter, Receipt};
 use crate::ue3::wire::{BunchHeader, ChannelId};
-use crate::world::{ActorId, Call, World};
+use crate::world::{ActorId, Call, MapState, World};
 
 /// An unreliable call that could not be sent within this time is dropped.
 const UNRELIABLE_TIMEOUT: Duration = Duration::from_secs(2);
@@ -31,16 +31,23 @@ struct Queued {
     since: Moment,
 }
 
-enum Outcome {
+#[derive(Clone, Copy, Debug)]
+struct ReliableCall {
+    channel: ChannelId,
+    receipt: Receipt,
+}
+
+enum Attempt {
     Waits,
     Dropped,
-    Sent(Option<(ChannelId, Receipt)>),
+    Sent(Option<ReliableCall>),
 }
 
 /// What sending a call needs.
 pub(super) struct CallWriter<'a, 'w> {
     pub world: &'a World,
     pub replicas: &'a Replicas,
+    pub map: MapState,
     pub encoder: &'a mut Encoder,
     pub writer: &'a mut PacketWriter<'w>,
     pub now: Moment,
@@ -52,7 +59,7 @@ pub(super) struct CallSender {
     /// The answer to the newest move. It goes before everything else.
     move_answer: Vec<Queued>,
     last_reliable_answer: Option<Receipt>,
-    last_of_join: Option<(ChannelId, Receipt)>,
+    last_of_join: Option<ReliableCall>,
 }
 
 impl CallSender {
@@ -98,12 +105,12 @@ impl CallSender {
             return;
         }
         self.move_answer.retain(|queued| match out.send(queued) {
-            Outcome::Waits => true,
-            Outcome::Sent(Some((_, receipt))) => {
+            Attempt::Waits => true,
+            Attempt::Sent(Some(ReliableCall { receipt, .. })) => {
                 self.last_reliable_answer = Some(receipt);
                 false
             }
-            Outcome::Sent(None) | Outcome::Dropped => false,
+            Attempt::Sent(None) | Attempt::Dropped => false,
         });
     }
 
@@ -119,24 +126,24 @@ impl CallSender {
             let is_next_of_join = || match self.last_of_join {
                 _ if is_join_blocked => false,
                 None => can_begin_join(),
-                Some((channel, receipt)) => {
+                Some(ReliableCall { channel, receipt }) => {
                     out.replicas.open_channel(queued.call.actor) == Some(channel)
                         || out.writer.link().is_acked(receipt)
                 }
             };
             let is_next = !blocked.contains(&queued.call.actor) && (!is_join || is_next_of_join());
-            match if is_next { out.send(queued) } else { Outcome::Waits } {
-                Outcome::Waits if queued.has_expired(out.now) => false,
-                Outcome::Waits => {
+            match if is_next { out.send(queued) } else { Attempt::Waits } {
+                Attempt::Waits if queued.has_expired(out.now) => false,
+                Attempt::Waits => {
                     blocked.insert(queued.call.actor);
                     is_join_blocked |= is_join;
                     true
                 }
-                Outcome::Sent(receipt) if is_join => {
+                Attempt::Sent(receipt) if is_join => {
                     self.last_of_join = receipt;
                     false
                 }
-                Outcome::Sent(_) | Outcome::Dropped => false,
+                Attempt::Sent(_) | Attempt::Dropped => false,
             }
         });
     }
@@ -149,30 +156,33 @@ impl Queued {
 }
 
 impl CallWriter<'_, '_> {
-    fn send(&mut self, Queued { call, delivery, since }: &Queued) -> Outcome {
+    fn send(&mut self, Queued { call, delivery, since }: &Queued) -> Attempt {
         let (replicas, now) = (self.replicas, self.now);
         let is_worth_waiting_for = |id| match replicas.state(id) {
             Some(State::Opening(_)) => true,
             Some(State::Queued) => {
                 now.since(*since) < CHANNEL_TIMEOUT || replicas.has_free_channel(now)
             }
+            None if self.map == MapState::Announced && now.since(*since) < CHANNEL_TIMEOUT => {
+                self.world.get(id).is_some_and(|actor| actor.is_placed())
+            }
             _ => false,
         };
         let channel = match (replicas.state(call.actor), delivery) {
             (Some(State::Open(channel)), _)
             | (Some(State::Opening(channel)), Delivery::Reliable) => channel,
-            _ if is_worth_waiting_for(call.actor) => return Outcome::Waits,
-            _ => return Outcome::Dropped,
+            _ if is_worth_waiting_for(call.actor) => return Attempt::Waits,
+            _ => return Attempt::Dropped,
         };
         if !self.writer.has_budget() || call.any_argument(is_worth_waiting_for) {
-            return Outcome::Waits;
+            return Attempt::Waits;
         }
         let payload = self.encoder.call(self.world, call, |id| replicas.open_channel(id));
         if *delivery == Delivery::Unreliable {
             let packet = self.writer.add_unreliable(channel, std::slice::from_ref(payload));
-            return packet.map_or(Outcome::Waits, |_| Outcome::Sent(None));
+            return packet.map_or(Attempt::Waits, |_| Attempt::Sent(None));
         }
         let receipt = self.writer.send_reliable(BunchHeader::on(channel), payload.clone());
-        Outcome::Sent(Some((channel, receipt)))
+        Attempt::Sent(Some(ReliableCall { channel, receipt }))
     }
 }

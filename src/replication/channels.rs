@@ -33,12 +33,6 @@ impl Channels {
         }
     }
 
-    /// How many actors can have a channel at once.
-    pub fn capacity(&self) -> usize {
-        let skipped = self.bound.next_power_of_two() - self.bound;
-        (self.bound - skipped - 1) as usize
-    }
-
     pub fn has_free(&self, now: Moment) -> bool {
         self.next_fresh().is_some() || self.closed.front().is_some_and(|&(_, from)| now >= from)
     }
@@ -89,12 +83,12 @@ mod tests {
     #[test]
     fn the_capacity_is_what_can_be_allocated() {
         for (bound, due) in [(1023, 1021), (1024, 1023), (16, 15), (12, 7), (9, 1)] {
-            let mut channels =
-                Channels::new(&WireFormat { channels: bound, ..Profile::embedded().wire });
+            let wire = WireFormat { channels: bound, ..Profile::embedded().wire };
+            let mut channels = Channels::new(&wire);
             let all: Vec<_> =
                 std::iter::from_fn(|| channels.allocate(ActorId::default(), Moment::START))
                     .collect();
-            assert_eq!((all.len(), channels.capacity()), (due, due), "{bound}");
+            assert_eq!((all.len(), wire.actor_channels()), (due, due), "{bound}");
             assert_eq!(all.contains(&ChannelId(511)), bound == 1024);
         }
     }

@@ -1,5 +1,6 @@
 //! Encodes a world for all the connections of its match, and keeps what several of them are due.
 
+use fixedbitset::FixedBitSet;
 use slotmap::SecondaryMap;
 
 use super::bunches::Bunches;
@@ -25,6 +26,9 @@ struct History {
 #[derive(Debug, Default)]
 pub struct Encoder {
     histories: SecondaryMap<ActorId, History>,
+    /// By [`ActorId::slot`]: the actors whose values have changed in this tick, and every actor.
+    changed: FixedBitSet,
+    actors: Vec<ActorId>,
     /// For what only one connection is due.
     unshared: Bunches,
     scratch: BitWriter,
@@ -33,7 +37,14 @@ pub struct Encoder {
 impl Encoder {
     /// Call it once a tick, after the world's last change and before any view sends.
     pub fn note_changes(&mut self, world: &World) {
+        for &id in &world.changes().visibility {
+            self.actors.resize(self.actors.len().max(id.slot() + 1), ActorId::default());
+            self.actors[id.slot()] = id;
+        }
+        self.changed.clear();
+        self.changed.grow(self.actors.len());
         for &id in &world.changes().values {
+            self.changed.insert(id.slot());
             let Some(entry) = self.histories.entry(id) else { continue };
             let history = entry.or_default();
             history.changes.rotate_right(1);
@@ -41,8 +52,18 @@ impl Encoder {
         }
     }
 
-    /// The properties that hold no actor and have changed after `since`.
+    pub(super) fn changed(&self) -> &FixedBitSet {
+        &self.changed
+    }
+
+    /// The latest actor to have had that slot.
     #[inline]
+    pub(super) fn actor_in(&self, slot: usize) -> ActorId {
+        self.actors[slot]
+    }
+
+    /// The properties that hold no actor and have changed after `since`.
+    #[inline(always)]
     pub(super) fn values(
         &mut self,
         world: &World,
@@ -51,17 +72,13 @@ impl Encoder {
         is_owner: bool,
     ) -> &Bunches {
         let shared = self.histories.get_mut(id).filter(|_| !is_owner).and_then(|history| {
-            let behind = history.changes.iter().filter(|&&change| change > since).count();
-            let at = behind.checked_sub(1).filter(|&at| at < SHARED_DEPTH)?;
+            let behind = history.changes.iter().position(|&change| change <= since)?;
+            let at = behind.checked_sub(1)?;
             Some((&mut history.updates[at], std::mem::replace(&mut history.is_current[at], true)))
         });
         let (bunches, is_current) = shared.unwrap_or((&mut self.unshared, false));
         if !is_current {
-            bunches.clear();
-            if let Some(actor) = world.get_even_destroyed(id) {
-                let due = changed_values(actor, since, is_owner);
-                bunches.add_properties(actor, due, |_| None, world.wire(), &mut self.scratch);
-            }
+            encode_values(world, id, since, is_owner, bunches, &mut self.scratch);
         }
         bunches
     }
@@ -115,6 +132,22 @@ impl Encoder {
             write_call(&actor.class, call.handle, arguments, world.wire(), &mut self.scratch);
         }
         &self.scratch
+    }
+}
+
+#[inline(never)]
+fn encode_values(
+    world: &World,
+    id: ActorId,
+    since: Revision,
+    is_owner: bool,
+    bunches: &mut Bunches,
+    scratch: &mut BitWriter,
+) {
+    bunches.clear();
+    if let Some(actor) = world.get_even_destroyed(id) {
+        let due = changed_values(actor, since, is_owner);
+        bunches.add_properties(actor, due, |_| None, world.wire(), scratch);
     }
 }
 

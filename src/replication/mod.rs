@@ -30,4 +30,4 @@ mod view;
 
 pub use calls::Delivery;
 pub use encoder::Encoder;
-pub use view::View;
+pub use view::{JoinActors, View};

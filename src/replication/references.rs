@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Encoder;
 use super::replicas::{Replica, Replicas, State};
+use crate::base::Moment;
 use crate::settings::config::SeatId;
 use crate::ue3::link::{Link, PacketWriter, Receipt};
 use crate::ue3::wire::BunchHeader;
@@ -70,7 +71,9 @@ impl ReferenceSender {
     }
 
     pub fn handle_acks(&mut self, link: &Link) {
-        self.unacked.retain(|_, receipt| !link.is_acked(*receipt));
+        if !self.unacked.is_empty() {
+            self.unacked.retain(|_, receipt| !link.is_acked(*receipt));
+        }
     }
 
     pub fn send(
@@ -79,7 +82,16 @@ impl ReferenceSender {
         replicas: &Replicas,
         encoder: &mut Encoder,
         writer: &mut PacketWriter,
+        now: Moment,
     ) {
+        if self.unsent.is_empty() {
+            return;
+        }
+        // A target may be waiting for the holder's own channel, so with none free it counts as none.
+        let is_coming = |target| match replicas.state(target) {
+            Some(State::Queued) => replicas.has_free_channel(now),
+            state => matches!(state, Some(State::Opening(_))),
+        };
         self.unsent.retain(|&id, unsent| {
             let (
                 Some(actor),
@@ -89,16 +101,11 @@ impl ReferenceSender {
                 // If it is opened later, all its references are sent then.
                 return false;
             };
-            if is_hidden || self.unacked.contains_key(&id) || !writer.has_budget() {
+            if is_hidden || self.unacked.contains_key(&id) || !writer.can_send_reliable() {
                 return true;
             }
-            let is_ready = |&property: &PropertyId| {
-                !actor
-                    .properties
-                    .get(property)
-                    .value
-                    .any_actor(|target| replicas.is_pending(target))
-            };
+            let is_ready =
+                |&property: &PropertyId| !actor.properties.get(property).value.any_actor(is_coming);
             let ready: Vec<_> =
                 unsent.extract_if(.., is_ready).map(|it| actor.properties.get(it)).collect();
             let bunches =

@@ -52,6 +52,7 @@ pub(super) struct Replica {
 pub(super) struct Replicas {
     all: SecondaryMap<ActorId, Replica>,
     channels: Channels,
+    capacity: usize,
     /// In the order of opening. It may also hold actors that are no longer queued.
     queue: VecDeque<ActorId>,
     opening: Vec<(ActorId, Receipt)>,
@@ -66,6 +67,7 @@ impl Replicas {
         Self {
             all: SecondaryMap::new(),
             channels: Channels::new(wire),
+            capacity: wire.actor_channels(),
             queue: VecDeque::new(),
             opening: Vec::new(),
             leaving: BTreeSet::new(),
@@ -183,7 +185,7 @@ impl Replicas {
     /// Where there are more actors than channels, gives the channels to the most relevant.
     /// `relevance` is `None` for an actor that must keep or get one.
     pub fn rank(&mut self, now: Moment, relevance: impl Fn(ActorId, State) -> Option<f32>) {
-        let capacity = self.channels.capacity();
+        let capacity = self.capacity;
         if now < self.next_ranking || !(self.has_starved || self.all.len() > capacity) {
             return;
         }

@@ -11,10 +11,10 @@ use crate::ue3::link::{Link, PacketBuffer, PacketId, PacketWriter};
 use crate::ue3::schema::{Class, Field, Opening, read_body, read_handle};
 use crate::ue3::wire::{Bunch, ChannelId, Datagram, Value, WireFormat};
 use crate::world::test_support::{PACKAGES, new_actor};
-use crate::world::{ActorId, Viewer, World, WorldValue};
+use crate::world::{ActorId, MapState, Viewer, World, WorldValue};
 
 pub const VIEWER: Viewer =
-    Viewer { seat: SeatId(1), team: TeamId(0), has_loaded: false, has_map: false };
+    Viewer { seat: SeatId(1), team: TeamId(0), has_loaded: false, map: MapState::Absent };
 
 pub struct ClientActor {
     class: Arc<Class>,
@@ -82,9 +82,13 @@ impl Pair {
         let mut world = World::new(wire);
         let own = ["GameReplicationInfo", "PracticeInfo", "PracticeController", "PracticePawn"]
             .map(|it| world.spawn(new_actor(it, 0.0)));
+        let [match_state, info, controller, pawn] = own;
         let link = || Link::new(wire, 4096, Moment::START);
-        let (view, client, encoder) =
-            (View::new(&world, VIEWER, own), Client::default(), Encoder::default());
+        let (view, client, encoder) = (
+            View::new(&world, VIEWER, super::JoinActors { match_state, info, controller, pawn }),
+            Client::default(),
+            Encoder::default(),
+        );
         let mut pair = Self {
             world,
             view,

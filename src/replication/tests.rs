@@ -191,3 +191,32 @@ fn a_flood_of_spawns_leaves_values_their_share_of_a_slow_link() {
     pair.run(400);
     assert_eq!(pair.client.actors.len(), 905);
 }
+
+#[test]
+fn a_players_own_actors_do_not_starve_the_others() {
+    let (mut pair, [other]) = with_crates([9000.0]);
+    let own = [(); 80].map(|()| {
+        pair.world.spawn(NewActor { owner: Some(VIEWER.seat), ..new_actor("PracticeCrate", 0.0) })
+    });
+    pair.run(5);
+    pair.server_link.limit_rate(5000, Duration::from_micros(33_333), pair.now);
+    pair.world.set_by_name(other, "Weight", 0, Value::Int(1)).unwrap();
+    for tick in 0..60 {
+        own.iter()
+            .for_each(|&id| pair.world.set_by_name(id, "Weight", 0, Value::Int(tick)).unwrap());
+        pair.run(1);
+    }
+    assert!(pair.held(other, "Weight", 0).is_some());
+    assert!(own.iter().all(|&id| pair.held(id, "Weight", 0).unwrap().number() > 45.0));
+}
+
+#[test]
+fn a_destroyed_actor_gives_its_channel_to_the_one_that_it_refers_to() {
+    let mut pair = Pair::new(WireFormat { channels: 8, ..Profile::embedded().wire });
+    let [holder, ..] = [(); 3].map(|()| pair.world.spawn(new_actor("PracticeCrate", 0.0)));
+    pair.run(5);
+    let target = pair.world.spawn(new_actor("PracticeCrate", 0.0));
+    pair.world.set_by_name(holder, "Neighbours", 0, Value::of_actor(target)).unwrap();
+    pair.world.destroy(holder);
+    assert_eq!(pair.run(60), ["Neighbours", "close", "open"]);
+}

@@ -6,12 +6,12 @@ use super::calls::{CallSender, CallWriter};
 use super::references::ReferenceSender;
 use super::relevance::Viewpoint;
 use super::replicas::{Replica, Replicas, State};
-use super::values::ValueSender;
+use super::values::{ValueSender, ValueWriter};
 use super::{Delivery, Encoder};
 use crate::base::Moment;
 use crate::ue3::link::{Link, PacketBuffer, PacketWriter};
 use crate::ue3::wire::{BitWriter, BunchHeader, ChannelId};
-use crate::world::{Actor, ActorId, Call, Viewer, World};
+use crate::world::{Actor, ActorId, Call, MapState, Viewer, World};
 
 /// A client that has been silent this long is sent no values until it is heard again.
 const SILENCE_BEFORE_PAUSE: Duration = Duration::from_secs(2);
@@ -19,9 +19,21 @@ const SILENCE_BEFORE_PAUSE: Duration = Duration::from_secs(2);
 /// unless a call needs it. Short-lived actors would otherwise pile up on a slow link.
 const MAX_TICKS_DESTROYED: u64 = 60;
 
-/// The actors that a client needs before it can walk. They get the first channels, in this order,
-/// and it always sees them. Distances are measured from the last.
-pub type JoinActors = [ActorId; 4];
+/// The actors that a client needs before it can walk. It always sees them.
+#[derive(Clone, Copy, Debug)]
+pub struct JoinActors {
+    pub match_state: ActorId,
+    pub info: ActorId,
+    pub controller: ActorId,
+    pub pawn: ActorId,
+}
+
+impl JoinActors {
+    /// In the order in which they get the first channels.
+    fn all(self) -> [ActorId; 4] {
+        [self.match_state, self.info, self.controller, self.pawn]
+    }
+}
 
 #[derive(Debug)]
 pub struct View {
@@ -55,8 +67,13 @@ impl View {
         self.viewer = viewer;
     }
 
-    pub fn sees(&self, id: ActorId, actor: &Actor) -> bool {
-        actor.is_visible_to(&self.viewer) || self.join_actors.contains(&id)
+    fn sees(&self, id: ActorId, actor: &Actor) -> bool {
+        self.may_see(id, actor) && (self.viewer.map == MapState::Resolved || !actor.is_placed())
+    }
+
+    /// A placed actor counts even if the client has yet to answer USES for the map.
+    pub fn may_see(&self, id: ActorId, actor: &Actor) -> bool {
+        actor.is_visible_to(&self.viewer) || self.join_actors.all().contains(&id)
     }
 
     /// Whether something of the actor may still have to be sent.
@@ -77,7 +94,7 @@ impl View {
         Some(id)
     }
 
-    /// Queues a call that [`World::check_call`] has passed, on an actor that this view sees.
+    /// Queues a call that [`World::check_call`] has passed, on an actor that this view may see.
     pub fn call(&mut self, call: Call, delivery: Delivery, now: Moment) {
         self.calls.push(call, delivery, now);
     }
@@ -114,11 +131,11 @@ impl View {
     ) {
         self.replicas.handle_acks(link, now, |id| self.references.note_target(world, id));
         self.references.handle_acks(link);
-        self.values.handle_acks(world, link);
+        self.values.handle_acks(world.revision(), link);
         self.follow_visibility(world);
         self.references.note_changes(world);
-        self.values.note_changes(world);
-        let pawn = world.get(self.join_actors[self.join_actors.len() - 1]);
+        self.values.note_changes(encoder);
+        let pawn = world.get(self.join_actors.pawn);
         let location = pawn.and_then(|pawn| pawn.body).unwrap_or_default().location;
         let viewpoint = Viewpoint { seat: self.viewer.seat, location };
         self.rank_replicas(world, &viewpoint, now);
@@ -128,6 +145,7 @@ impl View {
         self.calls.send_move_answer(&mut CallWriter {
             world,
             replicas: &self.replicas,
+            map: self.viewer.map,
             encoder,
             writer,
             now,
@@ -140,7 +158,10 @@ impl View {
                 self.send_reliable(world, encoder, writer, now);
                 self.reliable_lead += writer.bits_written() - before;
             } else if is_listening {
-                self.values.send(world, &viewpoint, encoder, writer);
+                self.values.send(
+                    &self.join_actors.all(),
+                    &mut ValueWriter { world, viewpoint: &viewpoint, encoder, writer },
+                );
                 self.reliable_lead =
                     self.reliable_lead.saturating_sub(writer.bits_written() - before);
             }
@@ -157,7 +178,7 @@ impl View {
             world.changes().visibility.iter().for_each(|&id| self.update_visibility(world, id));
         }
         if scanned_for != Some(self.viewer) {
-            let all = self.join_actors.into_iter().chain(world.ids());
+            let all = self.join_actors.all().into_iter().chain(world.ids());
             all.for_each(|id| self.update_visibility(world, id));
         }
     }
@@ -166,14 +187,14 @@ impl View {
         let Some(actor) = world.get_even_destroyed(id) else { return };
         let is_visible = self.sees(id, actor);
         self.replicas.set_visible(id, actor, is_visible);
-        self.values.set_paused(world, id, !is_visible);
+        self.values.set_paused(id, !is_visible);
     }
 
     fn rank_replicas(&mut self, world: &World, viewpoint: &Viewpoint, now: Moment) {
         self.replicas.rank(now, |id, state| {
             let actor = world.get_even_destroyed(id)?;
-            let must_stay =
-                self.join_actors.contains(&id) || (actor.is_placed() && state.channel().is_some());
+            let must_stay = self.join_actors.all().contains(&id)
+                || (actor.is_placed() && state.channel().is_some());
             (!must_stay).then(|| viewpoint.relevance(actor))
         });
     }
@@ -186,12 +207,18 @@ impl View {
         now: Moment,
     ) {
         writer.add_reliable();
-        self.references.send(world, &self.replicas, encoder, writer);
+        self.references.send(world, &self.replicas, encoder, writer, now);
         let (replicas, references) = (&self.replicas, &self.references);
         let has_join_actors = || {
-            self.join_actors.iter().all(|&id| !replicas.is_pending(id) && references.is_acked(id))
+            self.join_actors
+                .all()
+                .iter()
+                .all(|&id| !replicas.is_pending(id) && references.is_acked(id))
         };
-        self.calls.send(&mut CallWriter { world, replicas, encoder, writer, now }, has_join_actors);
+        self.calls.send(
+            &mut CallWriter { world, replicas, map: self.viewer.map, encoder, writer, now },
+            has_join_actors,
+        );
         if !self.replicas.leaving.is_empty() {
             self.close_channels(world, encoder, writer);
         }
@@ -207,7 +234,7 @@ impl View {
         writer: &mut PacketWriter,
         now: Moment,
     ) {
-        while writer.has_budget()
+        while writer.can_send_reliable()
             && let Some((id, channel)) = self.replicas.allocate_next(now)
         {
             let actor = world.get_even_destroyed(id).expect("the world keeps what a view needs");
@@ -243,7 +270,7 @@ impl View {
             let is_busy = matches!(state, State::Opening(_))
                 || self.values.awaits_ack(id)
                 || (sends_last && self.references.has_unsent(id));
-            if is_busy || !writer.has_budget() {
+            if is_busy || !writer.can_send_reliable() {
                 continue;
             }
             if sends_last {

@@ -51,8 +51,8 @@ pub struct LoopState {
     events: Vec<Event>,
     is_state_unsaved: bool,
     next_handover: Moment,
-    /// Datagrams in this tick and in the one before.
-    received: [usize; 2],
+    datagrams_this_tick: usize,
+    datagrams_last_tick: usize,
 }
 
 impl GameLoop {
@@ -116,7 +116,7 @@ impl GameLoop {
         while self.server.next_tick() <= now {
             self.tick();
         }
-        if is_drained && self.state.received[1] >= BUSY_DATAGRAMS_A_TICK {
+        if is_drained && self.state.datagrams_last_tick >= BUSY_DATAGRAMS_A_TICK {
             std::thread::sleep(BATCHING_DELAY.min(self.server.next_tick().since(self.clock.now())));
         }
         Ok(())
@@ -150,7 +150,7 @@ impl GameLoop {
             self.record_outgoing(now, replies);
         }
         self.socket.send(&mut self.state.outgoing);
-        self.state.received[0] += incoming.len();
+        self.state.datagrams_this_tick += incoming.len();
         self.state.incoming = incoming;
         Ok(self.state.incoming.len())
     }
@@ -164,7 +164,7 @@ impl GameLoop {
         self.record_outgoing(now, 0);
         self.socket.send(&mut self.state.outgoing);
         self.dispatch_events(now);
-        self.state.received = [0, self.state.received[0]];
+        self.state.datagrams_last_tick = std::mem::take(&mut self.state.datagrams_this_tick);
         if now >= self.state.next_handover {
             self.state.next_handover = now + HANDOVER_INTERVAL;
             self.recording.take_if(|recording| !recording.hand_over());

@@ -115,6 +115,9 @@ impl Reporter {
             MatchEvent::CallDropped { function, error } => {
                 return Some((Level::WARN, format!("match {id} did not call {function}: {error}")));
             }
+            MatchEvent::FieldLeftOut { class, reason } => {
+                return Some((Level::WARN, format!("left out of {class}: {reason}")));
+            }
             MatchEvent::Seated { .. } | MatchEvent::ClientCall(_) => return None,
             MatchEvent::Opened(arena) => format!("opened on {}", self.settings.arena(*arena).map),
             MatchEvent::Phase(Phase::Countdown { .. }) => "is counting down".into(),

@@ -61,7 +61,7 @@ impl Setup {
             .profile()
             .wire
             .validate()
-            .map_err(|reason| setup.explain(&File::Profile.error(&["wire"], reason)))?;
+            .map_err(|reason| setup.explain(&File::Profile.error(&["wire", reason.key], reason)))?;
         Ok(setup)
     }
 

@@ -3,7 +3,7 @@
 use std::net::{IpAddr, SocketAddr};
 
 use super::matchmaker::WalkIn;
-use super::seat_index::network_of;
+use super::seat_lookup::network_of;
 use super::{Placement, Server};
 use crate::base::TokenBucket;
 use crate::connection::{DisconnectReason, Refusal, login_option};
@@ -24,7 +24,7 @@ impl Server {
             }
             _ => self
                 .find_seat(peer.ip().to_canonical(), url)
-                .map(|place| self.hand_to_match(peer, place)),
+                .map(|seat_ref| self.hand_to_match(peer, seat_ref)),
         };
         outcome.unwrap_or_else(|reason| self.disconnect(peer, reason));
     }
@@ -37,16 +37,16 @@ impl Server {
         }
     }
 
-    fn hand_to_match(&mut self, peer: SocketAddr, place: SeatRef) {
-        let (Ok(game), Some(connection)) =
-            (self.matchmaker.get_mut(place.in_match), self.routes.remove_unseated(peer))
+    fn hand_to_match(&mut self, peer: SocketAddr, seat_ref: SeatRef) {
+        let (Ok(the_match), Some(connection)) =
+            (self.matchmaker.get_mut(seat_ref.in_match), self.routes.remove_unseated(peer))
         else {
             return;
         };
-        game.admit(place.seat, connection, &mut self.context);
-        self.matchmaker.note_address(peer.ip(), place);
-        self.routes.add_seated(peer, place);
-        self.collect_output(place.in_match);
+        the_match.admit(seat_ref.seat, connection, &mut self.context);
+        self.matchmaker.note_address(peer.ip(), seat_ref);
+        self.routes.add_seated(peer, seat_ref);
+        self.collect_output(seat_ref.in_match);
     }
 
     fn check_room(&self) -> Result<(), DisconnectReason> {

@@ -16,7 +16,8 @@ pub enum AdminCommand {
     Reserve {
         party: Vec<Reservation>,
         placement: Placement,
-        standing: bool,
+        #[serde(rename = "standing")]
+        is_permanent: bool,
     },
     AddBot {
         in_match: MatchId,
@@ -113,7 +114,7 @@ pub struct Reply {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct NewSeat {
-    pub place: SeatRef,
+    pub seat_ref: SeatRef,
     pub name: String,
     pub team: TeamId,
 }

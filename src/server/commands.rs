@@ -11,7 +11,7 @@ use crate::matches::{Claim, CommandError, Match, MatchId, Seat, SeatRef};
 const MAX_BANS: usize = 10_000;
 
 /// The match that a command concerned, if just one.
-type Outcome = Result<Option<MatchId>, CommandError>;
+type CommandResult = Result<Option<MatchId>, CommandError>;
 
 fn conflict_unless(is_done: bool, reason: &str) -> Result<(), CommandError> {
     is_done.then_some(()).ok_or_else(|| CommandError::conflict(reason))
@@ -31,24 +31,24 @@ impl Server {
         Ok(reply)
     }
 
-    fn carry_out(&mut self, command: &AdminCommand, reply: &mut Reply) -> Outcome {
+    fn carry_out(&mut self, command: &AdminCommand, reply: &mut Reply) -> CommandResult {
         use AdminCommand::*;
         match *command {
-            Reserve { ref party, ref placement, standing } => {
-                let claim = if standing { Claim::Standing } else { Claim::Reserved };
-                let places = self.matchmaker.reserve(party, placement, &claim, &self.context)?;
-                self.in_match(places[0].in_match, |game, _| {
-                    reply.seats.extend(
-                        places
-                            .iter()
-                            .filter_map(|place| Some(new_seat(game, game.seat(place.seat)?))),
-                    );
+            Reserve { ref party, ref placement, is_permanent } => {
+                let claim = if is_permanent { Claim::Permanent } else { Claim::Reserved };
+                let seat_refs = self.matchmaker.reserve(party, placement, &claim, &self.context)?;
+                self.in_match(seat_refs[0].in_match, |the_match, _| {
+                    reply.seats.extend(seat_refs.iter().filter_map(|seat_ref| {
+                        Some(new_seat(the_match, the_match.seat(seat_ref.seat)?))
+                    }));
                     Ok(())
                 })
             }
-            AddBot { in_match } => self.in_match(in_match, |game, context| {
+            AddBot { in_match } => self.in_match(in_match, |the_match, context| {
                 reply.seats.extend(
-                    game.add_bot(context).and_then(|id| Some(new_seat(game, game.seat(id)?))),
+                    the_match
+                        .add_bot(context)
+                        .and_then(|id| Some(new_seat(the_match, the_match.seat(id)?))),
                 );
                 conflict_unless(!reply.seats.is_empty(), "every seat is taken")
             }),
@@ -57,29 +57,31 @@ impl Server {
             Ban { address } => self.ban(address.to_canonical()).map(|()| None),
             Unban { address } => self.unban(address.to_canonical()).map(|()| None),
             Announce { in_match, ref text } => self.announce(in_match, text).map(|()| in_match),
-            Start { in_match } => self.in_match(in_match, |game, context| {
-                conflict_unless(game.start(context), "it is live already")
+            Start { in_match } => self.in_match(in_match, |the_match, context| {
+                conflict_unless(the_match.start(context), "it is live already")
             }),
-            End { in_match } => self.in_match(in_match, |game, context| {
-                conflict_unless(game.end(context), "it is over already")
+            End { in_match } => self.in_match(in_match, |the_match, context| {
+                conflict_unless(the_match.end(context), "it is over already")
             }),
             Set { in_match, target, ref field, ref value } => self
-                .in_match(in_match, |game, context| {
-                    game.set_property(target, field, value, context)
+                .in_match(in_match, |the_match, context| {
+                    the_match.set_property(target, field, value, context)
                 }),
             Call { in_match, target, ref function, ref arguments } => self
-                .in_match(in_match, |game, context| {
-                    game.call(target, function, arguments, context)
+                .in_match(in_match, |the_match, context| {
+                    the_match.call(target, function, arguments, context)
                 }),
-            Spawn { in_match, ref request } => self.in_match(in_match, |game, context| {
-                game.spawn(request, context).map(|it| reply.actor = Some(it))
+            Spawn { in_match, ref request } => self.in_match(in_match, |the_match, context| {
+                the_match.spawn(request, context).map(|it| reply.actor = Some(it))
             }),
-            Destroy { in_match, target } => self.in_match(in_match, |game, _| game.destroy(target)),
+            Destroy { in_match, target } => {
+                self.in_match(in_match, |the_match, _| the_match.destroy(target))
+            }
             Teleport { in_match, target, location, yaw } => {
-                self.in_match(in_match, |game, _| game.teleport(target, location, yaw))
+                self.in_match(in_match, |the_match, _| the_match.teleport(target, location, yaw))
             }
             Show { in_match, target, ref visible_to } => {
-                self.in_match(in_match, |game, _| game.show(target, visible_to))
+                self.in_match(in_match, |the_match, _| the_match.show(target, visible_to))
             }
             SkipTo(moment) => {
                 self.skip_to(moment);
@@ -100,10 +102,10 @@ impl Server {
         &mut self,
         id: MatchId,
         act: impl FnOnce(&mut Match, &mut Context) -> Result<(), CommandError>,
-    ) -> Outcome {
-        let game = self.matchmaker.get_mut(id)?;
-        act(game, &mut self.context)?;
-        game.refresh_fields(&self.context);
+    ) -> CommandResult {
+        let the_match = self.matchmaker.get_mut(id)?;
+        act(the_match, &mut self.context)?;
+        the_match.update_fields(&self.context);
         self.collect_output(id);
         Ok(Some(id))
     }
@@ -113,19 +115,19 @@ impl Server {
         seated.chain(self.routes.unseated()).map(|connection| connection.peer).collect()
     }
 
-    fn release(&mut self, place: SeatRef) -> Outcome {
+    fn release(&mut self, seat_ref: SeatRef) -> CommandResult {
         let seat = self
             .matchmaker
-            .seat(place)
+            .seat(seat_ref)
             .ok_or_else(|| CommandError::NotFound("there is no such seat".into()))?;
-        let can_go = seat.claim != Claim::Standing || seat.player().is_some();
+        let can_go = seat.claim != Claim::Permanent || seat.player().is_some();
         conflict_unless(can_go, "a reservation from the config stays; remove it there")?;
-        self.expel(place, DisconnectReason::Kicked)
+        self.expel(seat_ref, DisconnectReason::Kicked)
     }
 
-    fn kick(&mut self, peer: SocketAddr) -> Outcome {
-        if let Some(place) = self.routes.seat_of(peer) {
-            return self.expel(place, DisconnectReason::Kicked);
+    fn kick(&mut self, peer: SocketAddr) -> CommandResult {
+        if let Some(seat_ref) = self.routes.seat_of(peer) {
+            return self.expel(seat_ref, DisconnectReason::Kicked);
         }
         let connection = self
             .routes
@@ -136,10 +138,10 @@ impl Server {
     }
 
     /// Closes the seat's connection and takes the seat away, so that there is no grace to return in.
-    fn expel(&mut self, place: SeatRef, reason: DisconnectReason) -> Outcome {
-        self.in_match(place.in_match, |game, context| {
-            game.disconnect(place.seat, reason, context);
-            game.dismiss(place.seat);
+    fn expel(&mut self, seat_ref: SeatRef, reason: DisconnectReason) -> CommandResult {
+        self.in_match(seat_ref.in_match, |the_match, context| {
+            the_match.disconnect(seat_ref.seat, reason, context);
+            the_match.dismiss(seat_ref.seat);
             Ok(())
         })
     }
@@ -149,10 +151,12 @@ impl Server {
         conflict_unless(self.context.state.bans.len() < MAX_BANS, "the list of bans is full")?;
         self.context.state.bans.insert(address);
         self.events.push(Event::BansChanged);
-        let seats =
-            self.matchmaker.seats_near(address).filter(|(_, seat)| seat.address == Some(address));
-        for place in seats.map(|(place, _)| place).collect::<Vec<_>>() {
-            self.expel(place, DisconnectReason::Banned)?;
+        let seats = self
+            .matchmaker
+            .seats_on_network(address)
+            .filter(|(_, seat)| seat.address == Some(address));
+        for seat_ref in seats.map(|(seat_ref, _)| seat_ref).collect::<Vec<_>>() {
+            self.expel(seat_ref, DisconnectReason::Banned)?;
         }
         for connection in
             self.routes.all_unseated_mut().filter(|it| it.peer.ip().to_canonical() == address)
@@ -171,14 +175,14 @@ impl Server {
     }
 
     fn announce(&mut self, only: Option<MatchId>, text: &str) -> Result<(), CommandError> {
-        let games = match only {
+        let matches = match only {
             Some(id) => vec![self.matchmaker.get(id)?],
             None => self.matchmaker.matches().collect(),
         };
-        if !games.iter().all(|game| game.can_announce(text, &self.context)) {
+        if !matches.iter().all(|the_match| the_match.can_announce(text, &self.context)) {
             return Err(CommandError::invalid("the text is empty or too long for one chat line"));
         }
-        for id in games.iter().map(|game| game.id).collect::<Vec<_>>() {
+        for id in matches.iter().map(|the_match| the_match.id).collect::<Vec<_>>() {
             self.matchmaker.get_mut(id)?.announce(text);
             self.collect_output(id);
         }
@@ -186,9 +190,9 @@ impl Server {
     }
 }
 
-fn new_seat(game: &Match, seat: &Seat) -> NewSeat {
+fn new_seat(the_match: &Match, seat: &Seat) -> NewSeat {
     NewSeat {
-        place: SeatRef { in_match: game.id, seat: seat.id },
+        seat_ref: SeatRef { in_match: the_match.id, seat: seat.id },
         name: seat.name.clone(),
         team: seat.team,
     }

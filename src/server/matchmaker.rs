@@ -8,7 +8,7 @@ use std::time::Duration;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::seat_index::{SeatIndex, network_of};
+use super::seat_lookup::{SeatLookup, network_of};
 use super::vacancies::Vacancies;
 use crate::base::text::{list, names, same};
 use crate::connection::{Context, Refusal};
@@ -56,7 +56,7 @@ pub(super) struct Matchmaker {
     /// Oldest first.
     matches: IndexMap<MatchId, Match, foldhash::fast::FixedState>,
     vacancies: Vacancies,
-    index: SeatIndex,
+    lookup: SeatLookup,
     next_match: MatchId,
     next_arena: usize,
     max_matches: usize,
@@ -70,7 +70,7 @@ impl Matchmaker {
             seed,
             matches: IndexMap::default(),
             vacancies: Vacancies::default(),
-            index: SeatIndex::default(),
+            lookup: SeatLookup::default(),
             next_match: MatchId(1),
             next_arena: 0,
         }
@@ -101,42 +101,45 @@ impl Matchmaker {
         self.matches.get_mut(&id).ok_or_else(|| no_match(id))
     }
 
-    pub fn seat(&self, place: SeatRef) -> Option<&Seat> {
-        self.matches.get(&place.in_match)?.seat(place.seat)
+    pub fn seat(&self, seat_ref: SeatRef) -> Option<&Seat> {
+        self.matches.get(&seat_ref.in_match)?.seat(seat_ref.seat)
     }
 
     pub fn seat_with_key(&self, key: &SessionKey) -> Option<SeatRef> {
-        self.index.by_key.get(key).copied().filter(|&place| self.seat(place).is_some())
+        self.lookup.by_key.get(key).copied().filter(|&seat_ref| self.seat(seat_ref).is_some())
     }
 
     /// The seats whose latest player came from the same network as `address`.
-    pub fn seats_near(&self, address: IpAddr) -> impl Iterator<Item = (SeatRef, &Seat)> {
-        let seats =
-            self.index.near(address).iter().filter_map(|&place| Some((place, self.seat(place)?)));
+    pub fn seats_on_network(&self, address: IpAddr) -> impl Iterator<Item = (SeatRef, &Seat)> {
+        let seats = self
+            .lookup
+            .on_network(address)
+            .iter()
+            .filter_map(|&seat_ref| Some((seat_ref, self.seat(seat_ref)?)));
         seats.filter(move |(_, seat)| seat.address.map(network_of) == Some(network_of(address)))
     }
 
-    pub fn note_address(&mut self, address: IpAddr, place: SeatRef) {
-        self.index.add_address(address, place);
+    pub fn note_address(&mut self, address: IpAddr, seat_ref: SeatRef) {
+        self.lookup.add_address(address, seat_ref);
     }
 
     /// Also notes the match's room, and drops the match if it has closed.
     pub fn take_output(&mut self, id: MatchId) -> MatchOutput {
-        let Some(game) = self.matches.get_mut(&id) else { return MatchOutput::default() };
-        let output = game.take_output();
+        let Some(the_match) = self.matches.get_mut(&id) else { return MatchOutput::default() };
+        let output = the_match.take_output();
         if output.has_vacancy_changed {
-            self.vacancies.update(game);
+            self.vacancies.update(the_match);
         }
-        if game.phase() == Phase::Closed {
+        if the_match.phase() == Phase::Closed {
             self.matches.shift_remove(&id);
         }
         output
     }
 
     pub fn sweep(&mut self, context: &Context) {
-        self.matches.values_mut().for_each(|game| game.sweep(context));
-        self.index.sweep(|place| {
-            self.matches.get(&place.in_match).is_some_and(|it| it.seat(place.seat).is_some())
+        self.matches.values_mut().for_each(|the_match| the_match.sweep(context));
+        self.lookup.sweep(|seat_ref| {
+            self.matches.get(&seat_ref.in_match).is_some_and(|it| it.seat(seat_ref.seat).is_some())
         });
     }
 
@@ -160,10 +163,11 @@ impl Matchmaker {
         })?;
         let has_spots = match room {
             Room::In(id) => {
-                let game = self.get(id)?;
-                game.arena()
+                let the_match = self.get(id)?;
+                the_match
+                    .arena()
                     .named_spots(party)
-                    .is_ok_and(|spots| spots.into_iter().all(|it| game.is_spot_free(it)))
+                    .is_ok_and(|spots| spots.into_iter().all(|it| the_match.is_spot_free(it)))
             }
             Room::InNewMatch(arena) => self.settings.arena(arena).named_spots(party).is_ok(),
         };
@@ -182,7 +186,7 @@ impl Matchmaker {
         }
         let taken = party.iter().find_map(|Reservation { session_key, avatar_id, .. }| {
             let by_key = session_key.as_ref().and_then(|key| self.seat_with_key(key));
-            let by_avatar = avatar_id.and_then(|id| self.seat(*self.index.by_avatar.get(&id)?));
+            let by_avatar = avatar_id.and_then(|id| self.seat(*self.lookup.by_avatar.get(&id)?));
             by_key.map(|_| "session_key").or(by_avatar.map(|_| "avatar_id"))
         });
         let taken = taken.or_else(|| Some(find_duplicate(party)?.key));
@@ -203,15 +207,16 @@ impl Matchmaker {
             })
         };
         let is_wanted =
-            |place: SeatRef| self.suits(self.matches[&place.in_match].arena_id(), &placement);
-        let is_former = |(place, seat): &(SeatRef, &Seat)| {
-            seat.claim == claim && is_vacant(seat) && is_wanted(*place)
+            |seat_ref: SeatRef| self.suits(self.matches[&seat_ref.in_match].arena_id(), &placement);
+        let is_former = |(seat_ref, seat): &(SeatRef, &Seat)| {
+            seat.claim == claim && is_vacant(seat) && is_wanted(*seat_ref)
         };
-        if let Some((place, _)) = self.seats_near(address).find(is_former) {
-            return Ok(place);
+        if let Some((seat_ref, _)) = self.seats_on_network(address).find(is_former) {
+            return Ok(seat_ref);
         }
         if !UNLIMITED_ADDRESSES.contains(&address)
-            && self.seats_near(address).count() >= self.settings.config.limits.seats_per_address
+            && self.seats_on_network(address).count()
+                >= self.settings.config.limits.seats_per_address
         {
             return Err(Refusal::AddressFull);
         }
@@ -233,12 +238,11 @@ impl Matchmaker {
             Room::InNewMatch(arena) => self.open_match(arena, placement, context),
         };
         let seats = self.matches[&in_match].seat_party(party, claim, context);
-        let places: Vec<_> = seats.into_iter().map(|seat| SeatRef { in_match, seat }).collect();
-        party
-            .iter()
-            .zip(&places)
-            .for_each(|(reservation, &place)| self.index.add_reservation(reservation, place));
-        places
+        let seat_refs: Vec<_> = seats.into_iter().map(|seat| SeatRef { in_match, seat }).collect();
+        party.iter().zip(&seat_refs).for_each(|(reservation, &seat_ref)| {
+            self.lookup.add_reservation(reservation, seat_ref)
+        });
+        seat_refs
     }
 
     /// The group's match, else any with room, else a new one on the rotation's next arena.

@@ -6,7 +6,7 @@ mod command;
 mod event;
 mod matchmaker;
 mod routes;
-mod seat_index;
+mod seat_lookup;
 mod state;
 mod strays;
 mod vacancies;

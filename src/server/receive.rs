@@ -34,13 +34,13 @@ impl Server {
     /// Returns false if the address has no connection.
     #[inline]
     fn route(&mut self, peer: SocketAddr, datagram: &Datagram) -> bool {
-        let Some(place) = self.routes.seat_of(peer) else {
+        let Some(seat_ref) = self.routes.seat_of(peer) else {
             return self.handle_unseated(peer, datagram);
         };
-        if let Ok(game) = self.matchmaker.get_mut(place.in_match) {
-            game.handle_datagram(place.seat, datagram, &mut self.context);
-            if game.has_output() {
-                self.collect_output(place.in_match);
+        if let Ok(the_match) = self.matchmaker.get_mut(seat_ref.in_match) {
+            the_match.handle_datagram(seat_ref.seat, datagram, &mut self.context);
+            if the_match.has_output() {
+                self.collect_output(seat_ref.in_match);
             }
         }
         true
@@ -115,14 +115,14 @@ impl Server {
     fn note_stray(&mut self, peer: SocketAddr, datagram: &Datagram) {
         let now = self.context.now;
         let Some(first_packet_id) = self.strays.note(peer, datagram, now) else { return };
-        let former = self.matchmaker.seats_near(peer.ip()).find(|(_, seat)| {
+        let former = self.matchmaker.seats_on_network(peer.ip()).find(|(_, seat)| {
             seat.connection().is_some_and(|it| {
                 it.liveness.has_stopped(now) && it.liveness.is_followed_by(first_packet_id)
             })
         });
-        let place = former.map(|(place, _)| place);
-        match place.and_then(|place| {
-            self.matchmaker.get_mut(place.in_match).ok()?.connection_mut(place.seat)
+        let seat_ref = former.map(|(seat_ref, _)| seat_ref);
+        match seat_ref.and_then(|seat_ref| {
+            self.matchmaker.get_mut(seat_ref.in_match).ok()?.connection_mut(seat_ref.seat)
         }) {
             Some(connection) => {
                 connection.diagnose(Diagnosis::PortChanged { to: peer }, &mut self.context)

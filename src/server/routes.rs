@@ -82,8 +82,8 @@ impl Routes {
         Some(connection)
     }
 
-    pub fn add_seated(&mut self, peer: SocketAddr, place: SeatRef) {
-        self.seated.insert(peer, place);
+    pub fn add_seated(&mut self, peer: SocketAddr, seat_ref: SeatRef) {
+        self.seated.insert(peer, seat_ref);
     }
 
     /// For a connection that was admitted, and has no seat or has lost it.

@@ -60,8 +60,11 @@ impl Server {
             settings,
         };
         if !party.is_empty() {
-            let command =
-                AdminCommand::Reserve { party, placement: Placement::default(), standing: true };
+            let command = AdminCommand::Reserve {
+                party,
+                placement: Placement::default(),
+                is_permanent: true,
+            };
             server
                 .handle_command(Moment::START, command)
                 .expect("binding has checked these reservations");
@@ -130,18 +133,21 @@ impl Server {
     /// The address's connection, wherever it is.
     pub(super) fn connection_mut(&mut self, peer: SocketAddr) -> Option<&mut Connection> {
         match self.routes.seat_of(peer) {
-            Some(place) => self.matchmaker.get_mut(place.in_match).ok()?.connection_mut(place.seat),
+            Some(seat_ref) => {
+                self.matchmaker.get_mut(seat_ref.in_match).ok()?.connection_mut(seat_ref.seat)
+            }
             None => self.routes.unseated_mut(peer),
         }
     }
 
     /// Closes the address's connection. Its seat is kept as for any player who leaves.
     pub(super) fn disconnect(&mut self, peer: SocketAddr, reason: DisconnectReason) {
-        if let Some(place) = self.routes.seat_of(peer) {
-            let game = self.matchmaker.get_mut(place.in_match);
-            game.into_iter()
-                .for_each(|game| game.disconnect(place.seat, reason.clone(), &mut self.context));
-            self.collect_output(place.in_match);
+        if let Some(seat_ref) = self.routes.seat_of(peer) {
+            let the_match = self.matchmaker.get_mut(seat_ref.in_match);
+            the_match.into_iter().for_each(|the_match| {
+                the_match.disconnect(seat_ref.seat, reason.clone(), &mut self.context)
+            });
+            self.collect_output(seat_ref.in_match);
         } else if let Some(connection) = self.routes.unseated_mut(peer) {
             connection.close(reason, &mut self.context);
         }

@@ -9,7 +9,7 @@ use super::Server;
 use super::event::ChatRecord;
 use crate::base::{VERSION, Vec3};
 use crate::connection::{Connection, ConnectionId, Counters, Seen, Stage};
-use crate::matches::{ActorDetails, ActorStatus, CommandError, Control, Match, MatchId, Seat};
+use crate::matches::{ActorDetails, ActorStatus, CommandError, Match, MatchId, Occupant, Seat};
 use crate::settings::config::{AvatarId, GroupId, SeatId, TeamId};
 use crate::world::ActorNumber;
 
@@ -86,11 +86,11 @@ impl Server {
             .chain(open().filter(|it| !is_handshake(it)));
         let mut connections: Vec<_> =
             unseated.map(|it| connection_status(it, None, None)).collect();
-        for game in self.matchmaker.matches() {
+        for the_match in self.matchmaker.matches() {
             let of_seat = |seat: &Seat| {
-                Some(connection_status(seat.connection()?, Some(game.id), Some(seat.id)))
+                Some(connection_status(seat.connection()?, Some(the_match.id), Some(seat.id)))
             };
-            connections.extend(game.seats().filter_map(of_seat));
+            connections.extend(the_match.seats().filter_map(of_seat));
         }
         connections.sort_by_key(|connection| connection.id);
         Status {
@@ -98,7 +98,11 @@ impl Server {
             name: self.settings.config.server_name.clone(),
             practice: self.settings.is_practice(),
             uptime_seconds: self.context.uptime.elapsed().as_secs(),
-            matches: self.matchmaker.matches().map(|game| self.match_status(game)).collect(),
+            matches: self
+                .matchmaker
+                .matches()
+                .map(|the_match| self.match_status(the_match))
+                .collect(),
             connections,
             handshakes: self.routes.handshakes(),
             chat: self.chat.iter().cloned().collect(),
@@ -120,35 +124,35 @@ impl Server {
         self.matchmaker.get(in_match)?.actor_details(number, &self.context)
     }
 
-    fn match_status(&self, game: &Match) -> MatchStatus {
-        let (now, deadline) = (self.context.now, game.phase().deadline(&self.settings.config));
+    fn match_status(&self, the_match: &Match) -> MatchStatus {
+        let (now, deadline) = (self.context.now, the_match.phase().deadline(&self.settings.config));
         MatchStatus {
-            id: game.id,
-            map: game.arena().map.clone(),
-            mode: game.arena().mode.path.clone(),
-            phase: game.phase().name(),
-            round: game.round(),
-            elapsed_seconds: game.phase().elapsed(now),
+            id: the_match.id,
+            map: the_match.arena().map.clone(),
+            mode: the_match.arena().mode.path.clone(),
+            phase: the_match.phase().name(),
+            round: the_match.round(),
+            elapsed_seconds: the_match.phase().elapsed(now),
             remaining_seconds: deadline.map(|end| end.since(now).as_secs_f64().ceil() as u64),
-            capacity: game.arena().seats,
-            seats: game.seats().map(|seat| seat_status(game, seat)).collect(),
+            capacity: the_match.arena().seats,
+            seats: the_match.seats().map(|seat| seat_status(the_match, seat)).collect(),
         }
     }
 }
 
-fn seat_status(game: &Match, seat: &Seat) -> SeatStatus {
-    let body = game.pawn_body(seat);
+fn seat_status(the_match: &Match, seat: &Seat) -> SeatStatus {
+    let body = the_match.pawn_body(seat);
     SeatStatus {
         id: seat.id,
         name: seat.name.clone(),
         team: seat.team,
         group: seat.reservation.group,
         avatar_id: seat.reservation.avatar_id,
-        control: match &seat.control {
-            Control::Placeholder { .. } => "placeholder",
-            Control::Player(player) if player.has_joined() => "player",
-            Control::Player(_) => "arriving",
-            Control::Bot => "bot",
+        control: match &seat.occupant {
+            Occupant::Placeholder { .. } => "placeholder",
+            Occupant::Player(player) if player.has_joined() => "player",
+            Occupant::Player(_) => "arriving",
+            Occupant::Bot => "bot",
         },
         connection: seat.connection().map(|connection| connection.id),
         location: body.location,

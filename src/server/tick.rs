@@ -19,9 +19,9 @@ impl Server {
             self.sweep();
         }
         let mut with_output = Vec::new();
-        for game in self.matchmaker.matches_mut() {
-            game.tick(&mut self.context, &mut transmit);
-            with_output.extend(game.has_output().then_some(game.id));
+        for the_match in self.matchmaker.matches_mut() {
+            the_match.tick(&mut self.context, &mut transmit);
+            with_output.extend(the_match.has_output().then_some(the_match.id));
         }
         with_output.into_iter().for_each(|id| self.collect_output(id));
 
@@ -51,6 +51,8 @@ impl Server {
         self.routes
             .all_unseated_mut()
             .for_each(|connection| connection.note_server_pause(span, now));
-        self.matchmaker.matches_mut().for_each(|game| game.note_server_pause(span, &self.context));
+        self.matchmaker
+            .matches_mut()
+            .for_each(|the_match| the_match.note_server_pause(span, &self.context));
     }
 }

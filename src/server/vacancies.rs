@@ -33,17 +33,21 @@ pub(super) struct Vacancies {
 }
 
 impl Vacancies {
-    pub fn update(&mut self, game: &Match) {
-        self.by_match.remove(&game.id).iter().flatten().for_each(|old| _ = self.sorted.remove(old));
-        let (id, arena, room) = (game.id, game.arena_id(), game.room());
-        let priority = match game.phase() {
+    pub fn update(&mut self, the_match: &Match) {
+        self.by_match
+            .remove(&the_match.id)
+            .iter()
+            .flatten()
+            .for_each(|old| _ = self.sorted.remove(old));
+        let (id, arena, room) = (the_match.id, the_match.arena_id(), the_match.room());
+        let priority = match the_match.phase() {
             Phase::Closed => return,
             _ if room == 0 => return,
             Phase::Over { .. } => Priority::Over,
-            _ if game.has_lone_player() => Priority::LonePlayer,
+            _ if the_match.has_lone_player() => Priority::LonePlayer,
             _ => Priority::Open,
         };
-        let groups = game.people().filter_map(|seat| seat.reservation.group).map(Some);
+        let groups = the_match.people().filter_map(|seat| seat.reservation.group).map(Some);
         let anybody = (priority != Priority::Over).then_some(None);
         let new: Vec<_> = groups
             .chain(anybody)

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{ActorNumber, Properties, Revision, Viewer, Visibility, WorldValue};
+use super::{ActorNumber, Properties, Property, Revision, Viewer, Visibility, WorldValue};
 use crate::base::{Facing, Vec3};
 use crate::settings::config::SeatId;
 use crate::ue3::schema::{Class, Handle};
@@ -83,14 +83,18 @@ impl Actor {
         let is_owner = self.owner == Some(viewer.seat);
         self.visibility.includes(viewer, is_owner)
             && (is_owner || !self.class.is_only_relevant_to_owner)
-            && (viewer.has_map || !self.is_placed())
+    }
+
+    /// Whether it is set, and has anyone to go to.
+    pub fn is_sent(&self, property: &Property) -> bool {
+        property.is_set() && (self.owner.is_some() || property.audience.includes(false))
     }
 
     /// `None` until it is set. Where the owner is sent a value of its own, this is the others'.
     pub fn value(&self, handle: Handle, element: u16) -> Option<&WorldValue> {
         let declared =
             self.properties.find(handle, element).iter().map(|&id| self.properties.get(id));
-        let set = declared.filter(|property| property.is_set());
+        let set = declared.filter(|property| self.is_sent(property));
         set.max_by_key(|property| property.audience.includes(false)).map(|it| &it.value)
     }
 }

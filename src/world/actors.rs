@@ -132,13 +132,22 @@ impl World {
 
     /// Frees the destroyed actors that no connection needs any more. Call it between ticks.
     pub fn forget_destroyed(&mut self, mut is_needed: impl FnMut(ActorId) -> bool) {
-        for id in self.destroyed.extract_if(.., |id| !is_needed(*id)) {
+        // No connection has seen this tick's changes yet.
+        let is_recent = |id: &ActorId| self.actors[*id].destroyed == Some(self.revision);
+        let unneeded: Vec<_> =
+            self.destroyed.extract_if(.., |id| !is_recent(id) && !is_needed(*id)).collect();
+        for id in unneeded {
             let Some(actor) = self.actors.remove(id) else { continue };
             self.referrers.remove(id);
             for (property, held) in actor.properties.iter() {
                 remove_referrer(&mut self.referrers, &held.value, (id, property));
             }
         }
+    }
+
+    /// For an actor that outlasts its owner's seat.
+    pub fn clear_owner(&mut self, id: ActorId) {
+        live(&mut self.actors, id).into_iter().for_each(|actor| actor.owner = None);
     }
 
     pub fn set_visibility(&mut self, id: ActorId, visibility: Visibility) {

@@ -11,6 +11,14 @@ slotmap::new_key_type! {
     pub struct ActorId;
 }
 
+impl ActorId {
+    /// A small number that no other actor of the world has at the same time, for bit sets.
+    #[inline]
+    pub fn slot(self) -> usize {
+        slotmap::Key::data(&self).as_ffi() as u32 as usize
+    }
+}
+
 /// What people call an actor by: counted from 1 within a world, and never used twice there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(transparent)]

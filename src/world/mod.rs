@@ -18,4 +18,4 @@ pub use call::Call;
 pub use check::{ValueError, check_call_size, check_elements, check_property};
 pub use id::{ActorId, ActorNumber, WorldValue};
 pub use properties::{Properties, Property, PropertyId, Revision};
-pub use visibility::{Viewer, Visibility};
+pub use visibility::{MapState, Viewer, Visibility};

@@ -64,6 +64,7 @@ fn referrers_follow_the_references() {
     world.set_by_name(ids[0], "Neighbours", 1, Value::of_actor(ids[2])).unwrap();
     assert_eq!((holders(&world, ids[1]), holders(&world, ids[2])), (vec![], vec![ids[0]]));
     world.destroy(ids[0]);
+    world.end_tick();
     world.forget_destroyed(|_| false);
     assert_eq!(holders(&world, ids[2]), []);
 }
@@ -75,11 +76,14 @@ fn a_destroyed_actor_is_gone_at_once_but_kept_while_it_is_needed() {
     world.set_by_name(ids[1], "Neighbours", 0, Value::of_actor(ids[0])).unwrap();
     assert_eq!(read(&world, ids[1], "Neighbours", 0), Some(Value::Object(Reference::None)));
     assert_eq!((world.find(ActorNumber(1)), world.ids().count()), (None, 1));
-    for is_needed in [true, false] {
+    // In its own tick it is kept though nobody needs it yet.
+    for (is_needed, is_kept) in [(false, true), (true, true), (false, false)] {
         world.forget_destroyed(|_| is_needed);
-        assert_eq!(world.get_even_destroyed(ids[0]).is_some(), is_needed);
+        assert_eq!(world.get_even_destroyed(ids[0]).is_some(), is_kept);
+        world.end_tick();
     }
     let next = world.spawn(new_actor("PracticeCrate", 0.0));
+    assert!(next.slot() == ids[0].slot() && next.slot() != ids[1].slot() && ids[1].slot() <= 2);
     assert_eq!(
         (world.get(next).unwrap().number, world.get(ids[0]).is_some()),
         (ActorNumber(3), false)

@@ -24,8 +24,16 @@ pub struct Viewer {
     pub seat: SeatId,
     pub team: TeamId,
     pub has_loaded: bool,
-    /// Whether the map is in the client's package map, without which no placed actor resolves.
-    pub has_map: bool,
+    pub map: MapState,
+}
+
+/// Whether the map is in a client's package map, without which no placed actor resolves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MapState {
+    Absent,
+    /// USES is out, and HAVE has not come.
+    Announced,
+    Resolved,
 }
 
 impl Visibility {

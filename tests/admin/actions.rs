@@ -74,7 +74,7 @@ fn a_field_reaches_the_client_or_is_refused_with_a_reason() {
     };
     set(1, "Helth", json!(42)).refused(400, "did you mean Health");
     set(1, "Health", json!("full")).refused(400, "does not fit");
-    set(9, "Health", json!(42)).refused(400, "no Pawn");
+    set(9, "Health", json!(42)).refused(400, "no seat 9");
     set(1, "health", json!(42)).expect(204);
     player.until("the new health", |client| {
         (client.world.pawn()?.1.get("Health") == Some(&Value::Int(42))).then_some(())

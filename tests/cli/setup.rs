@@ -68,7 +68,7 @@ fn mistakes_are_shown_at_their_line() {
 }
 
 #[test]
-fn a_list_that_replaces_what_is_needed_gets_a_warning_that_names_the_way_to_add() {
+fn a_profile_that_drops_what_is_needed_gets_a_warning_that_says_so() {
     let home = Home::new();
     assert!(!home.ok(&["check"]).contains("warning"));
     for (profile, expected) in [
@@ -76,6 +76,12 @@ fn a_list_that_replaces_what_is_needed_gets_a_warning_that_names_the_way_to_add(
             r#"requests: [(name: "ServerSay", means: Say(text: 0))]"#,
             ["ServerMove", "`more_requests`"],
         ),
+        (r#"off: ["Role", "ServerMove"]"#, ["switches Role off", "switches ServerMove off"]),
+        (
+            r#"other_actors: (fields: [(name: "Wieght", value: Fixed(1))])"#,
+            ["did you mean Weight", "leave out Role"],
+        ),
+        ("wire: (channels: 9)", ["room for 1 actor", "needs 4"]),
         (r#"calls: []"#, ["ClientRestart, ClientAckGoodMove", "`more_calls`"]),
         (r#"fields: []"#, ["Role, RemoteRole", "`more_fields`"]),
         (r#"handles: {"GOGame.PracticeInfo": ["Stance"]}"#, ["leaves out Title", "`handle_edits`"]),

@@ -87,6 +87,10 @@ fn a_spawn_that_is_refused_leaves_nothing_behind() {
             "did you mean Weight",
         ),
         (r#"class: "PracticeCrate", properties: {"Neighbours": [99]}"#, "no actor 99"),
+        (r#"class: "PracticeConsole""#, "needs an `owner`"),
+        (r#"class: "PracticeCrate", visible_to: owner"#, "needs an `owner`"),
+        (r#"class: "PracticeCrate", visible_to: team(2)"#, "no team 2"),
+        (r#"class: "PracticeCrate", visible_to: seats([1, 9])"#, "no seat 9"),
         (r#"class: "PracticeCrate", placed: "Door_0""#, "either"),
     ] {
         let error = net.tell(&format!("Spawn(in_match: 1, request: ({request}))")).unwrap_err();
@@ -102,11 +106,51 @@ fn setting_a_pawns_location_moves_it_for_its_player_too() {
     let seen = pawn(&net, other, "Wren").unwrap().location(&net.assets.profile);
     let everywhere = [net.seat("Wren").location, net[owner].movement.location.unwrap(), seen];
     assert_eq!(everywhere, [Vec3::new(5000.0, 0.0, 30.0); 3]);
-    for (field, value) in
-        [("Velocity", "(9, 0, 0)"), ("RemoteViewPitch", "9"), ("Rotation", "(256, 0, 0)")]
-    {
+    for (field, value) in [
+        ("Velocity", "(9, 0, 0)"),
+        ("RemoteViewPitch", "9"),
+        ("Rotation", "(256, 0, 0)"),
+        ("Location", "(5e6, 0, 0)"),
+    ] {
         assert!(set(&mut net, "actor: Pawn, seat: 1", field, value).is_err(), "{field}");
     }
+}
+
+#[test]
+fn a_seat_beside_an_actors_number_does_not_change_whose_pawn_moves() {
+    let (mut net, _) = two_players();
+    set(&mut net, "id: 3, seat: 2", "Location", "(111, 0, 30)").unwrap();
+    assert_eq!(["Wren", "Pike"].map(|name| net.seat(name).location.x), [111.0, -1000.0]);
+}
+
+#[test]
+fn an_actor_that_lives_for_less_than_a_tick_always_delivers_its_call() {
+    let (mut net, [peer, _]) = two_players();
+    let mut calls = 0;
+    for _ in 0..200 {
+        let spawned = net.command(ron(r#"Spawn(in_match: 1, request: (class: "PracticeCrate"))"#));
+        let target = format!("in_match: 1, target: (id: {})", spawned.unwrap().actor.unwrap());
+        net.command(ron(&format!(r#"Call({target}, function: "ClientBreak", arguments: [])"#)))
+            .unwrap();
+        net.command(ron(&format!("Destroy({target})"))).unwrap();
+        net.wait(1.0 / 30.0);
+        calls += net.calls(peer).iter().filter(|it| *it == "ClientBreak").count();
+    }
+    net.wait(1.0);
+    assert_eq!(calls + net.calls(peer).len(), 200);
+}
+
+#[test]
+fn a_burst_of_spawns_waits_for_a_client_that_has_frozen() {
+    let mut net = host("");
+    let peer = net.start(Options { netspeed: 100_000, ..Options::default() });
+    net.until_walking(peer);
+    net.stall(peer, secs(5.0));
+    (0..900).for_each(|_| {
+        drop(net.command(ron(r#"Spawn(in_match: 1, request: (class: "PracticeCrate"))"#)).unwrap())
+    });
+    net.wait(10.0);
+    assert_eq!((net.disconnects(peer), net[peer].world.actors.len()), (vec![], 904));
 }
 
 #[test]

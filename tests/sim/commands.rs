@@ -23,7 +23,7 @@ fn a_party_is_seated_in_one_match_or_not_at_all() {
     }
     let seats = reserve(&mut net, r#"(session_key: "a"), (session_key: "b", spawn_point: 0)"#);
     assert_eq!(
-        seats.unwrap().seats.iter().map(|it| it.place.in_match.0).collect::<Vec<_>>(),
+        seats.unwrap().seats.iter().map(|it| it.seat_ref.in_match.0).collect::<Vec<_>>(),
         [2, 2]
     );
     assert_ne!(net.seats()[1].location, net.seats()[2].location);

@@ -74,3 +74,27 @@ fn one_that_was_destroyed_is_taken_out_of_a_later_players_map_too() {
     let again = net.tell(&format!("Spawn(in_match: 1, request: ({DOOR}))"));
     assert!(matches!(again, Err(CommandError::Conflict(_))));
 }
+
+#[test]
+fn a_call_waits_for_the_client_to_take_the_map() {
+    let mut net = host("");
+    let peer = net.stander("");
+    let crate_id = net.spawn(r#"class: "PracticeCrate""#);
+    let door =
+        net.command(ron(&format!("Spawn(in_match: 1, request: ({DOOR}))"))).unwrap().actor.unwrap();
+    net.tell(&format!(r#"Call(in_match: 1, target: (id: {crate_id}), function: "ClientBreak", arguments: [{door}])"#)).unwrap();
+    let due = Value::of_actor(of_class(&net, peer, "PracticeDoor").unwrap().0);
+    let names_door =
+        |it| matches!(it, ClientEvent::Call { arguments, .. } if arguments.first() == Some(&due));
+    assert!(net[peer].events().any(names_door));
+}
+
+#[test]
+fn one_outlasts_its_owner() {
+    let mut net = host("");
+    let (peer, _) = (net.stander(""), net.stander(""));
+    net.spawn(&format!("{DOOR}, owner: 2"));
+    net.tell("Release(in_match: 1, seat: 2)").unwrap();
+    let door = net.server.actors(FIRST).unwrap().pop().unwrap();
+    assert_eq!((door.owner, is_door_open(&net, peer)), (None, Some(1.0)));
+}

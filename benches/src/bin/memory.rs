@@ -45,6 +45,6 @@ fn main() -> Result<()> {
         );
         most = most.max(few).max(many);
     }
-    ensure!(most <= MAX_KIB, "the target is {MAX_KIB} KiB");
+    ensure!(most <= MAX_KIB, "a connection takes more than {MAX_KIB} KiB");
     Ok(())
 }

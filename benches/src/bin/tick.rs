@@ -207,36 +207,34 @@ fn report(name: &str, costs: &mut [Cost]) -> f64 {
     median
 }
 
-fn main() -> Result<()> {
-    let rounds = std::env::args().nth(1).map_or(Ok(2000), |count| count.parse::<usize>())?.max(1);
-    let is_alone = std::env::args().any(|argument| argument == "--alone");
-    let (mut unlimited, mut limited) = (Furyd::new(u32::MAX)?, Furyd::new(RETAIL_NETSPEED)?);
-    let mut peers = [Renet::new(false), Renet::new(true)];
-    let (mut ours, mut theirs): ([Vec<Cost>; 2], [Vec<Cost>; 2]) = Default::default();
+/// `max_age` is as for [`Furyd::check`].
+fn compare(name: &str, netspeed: u32, max_age: u32, rounds: usize, is_alone: bool) -> Result<()> {
+    let (mut furyd, mut peers) = (Furyd::new(netspeed)?, [Renet::new(false), Renet::new(true)]);
+    let mut costs: [Vec<Cost>; 3] = Default::default();
     for round in 0..WARM_UP + rounds {
-        ours[0].push(unlimited.round());
-        ours[1].push(limited.round());
+        costs[0].push(furyd.round());
         if is_alone {
             continue;
         }
         if round >= WARM_UP {
-            unlimited.check(0)?;
-            limited.check(4)?;
+            furyd.check(max_age)?;
         }
-        for (peer, costs) in peers.iter_mut().zip(&mut theirs) {
+        for (peer, costs) in peers.iter_mut().zip(&mut costs[1..]) {
             costs.push(peer.round()?);
         }
     }
-    let unlimited = report("furyd, no limit", &mut ours[0][WARM_UP..]);
-    let limited = report("furyd, NETSPEED 15000", &mut ours[1][WARM_UP..]);
+    let ours = report(name, &mut costs[0][WARM_UP..]);
     if !is_alone {
-        let renet = report("renet, 63 messages a client", &mut theirs[0][WARM_UP..]);
-        report("renet, 1 message a client", &mut theirs[1][WARM_UP..]);
-        println!(
-            "of renet's time: {:.2} with no limit, {:.2} at NETSPEED 15000",
-            unlimited / renet,
-            limited / renet
-        );
+        let theirs = report("renet, 63 messages a client", &mut costs[1][WARM_UP..]);
+        report("renet, 1 message a client", &mut costs[2][WARM_UP..]);
+        println!("furyd takes {:.2} of renet's time\n", ours / theirs);
     }
     Ok(())
+}
+
+fn main() -> Result<()> {
+    let rounds = std::env::args().nth(1).map_or(Ok(2000), |count| count.parse::<usize>())?.max(1);
+    let is_alone = std::env::args().any(|argument| argument == "--alone");
+    compare("furyd, no limit", u32::MAX, 0, rounds, is_alone)?;
+    compare("furyd, NETSPEED 15000", RETAIL_NETSPEED, 4, rounds, is_alone)
 }

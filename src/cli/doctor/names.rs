@@ -1,7 +1,7 @@
 //! How the profile's names fared, and which fields may be those whose names nobody knows.
 
 use super::report::Report;
-use crate::matches::{BoundMode, Outcome};
+use crate::matches::{BindOutcome, BoundMode};
 use crate::settings::profile::{ActorKind, Profile};
 
 pub fn check_bindings(mode: &BoundMode, profile: &Profile, report: &mut Report) {
@@ -10,13 +10,13 @@ pub fn check_bindings(mode: &BoundMode, profile: &Profile, report: &mut Report) 
         let class = mode.class(kind);
         report.row("found", format!("{kind:?}: {} ({} handles)", class.path, class.fields.len()));
     }
-    for binding in &mode.bindings {
+    for binding in &mode.reports {
         let label = match binding.outcome {
-            Outcome::Found(_) => "found",
-            Outcome::Off => "off",
-            Outcome::Missing(_) => "missing",
-            Outcome::Ambiguous(_) => "ambiguous",
-            Outcome::Misfit(_) | Outcome::TooLarge(_) => "misfit",
+            BindOutcome::Found(_) => "found",
+            BindOutcome::Off => "off",
+            BindOutcome::Missing(_) => "missing",
+            BindOutcome::Ambiguous(_) => "ambiguous",
+            BindOutcome::Misfit(_) | BindOutcome::TooLarge(_) => "misfit",
         };
         // The server starts without a confirmed call, but the client is known to wait for each.
         let is_awaited = profile.call_rule(&binding.name).is_some_and(|rule| rule.confirmed);

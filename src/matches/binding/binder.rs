@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Binding, Outcome};
+use super::{BindOutcome, BindingReport};
 use crate::settings::Settings;
 use crate::settings::profile::ActorKind;
 use crate::ue3::schema::Class;
@@ -26,15 +26,15 @@ impl Binder<'_> {
         name: &str,
         confirmed: bool,
         required: bool,
-        bind: impl FnOnce() -> Result<String, Outcome>,
-    ) -> Binding {
+        bind: impl FnOnce() -> Result<String, BindOutcome>,
+    ) -> BindingReport {
         let is_off =
             self.settings.profile.is_off(name) || (self.settings.config.minimal && !confirmed);
         let outcome = if is_off {
-            Outcome::Off
+            BindOutcome::Off
         } else {
-            bind().map_or_else(|failure| failure, Outcome::Found)
+            bind().map_or_else(|failure| failure, BindOutcome::Found)
         };
-        Binding { name: name.into(), outcome, confirmed, required }
+        BindingReport { name: name.into(), outcome, confirmed, required }
     }
 }

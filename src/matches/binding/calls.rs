@@ -1,7 +1,7 @@
 //! Binds the profile's calls, in both directions.
 
 use super::binder::Binder;
-use super::{Binding, Outcome, ValueSource};
+use super::{BindOutcome, BindingReport, ValueSource};
 use crate::base::IVec3;
 use crate::base::text::list;
 use crate::settings::Settings;
@@ -68,11 +68,11 @@ pub(super) struct BoundRequest {
 }
 
 impl Binder<'_> {
-    pub fn bind_call(&self, rule: &CallRule, calls: &mut Vec<BoundCall>) -> Binding {
+    pub fn bind_call(&self, rule: &CallRule, calls: &mut Vec<BoundCall>) -> BindingReport {
         self.attempt(&rule.name, rule.confirmed, rule.required, || {
             let (on, handle, function) = self.function(rule.on, &rule.name, Direction::Server)?;
             if rule.with.len() > function.parameters.len() {
-                return Err(Outcome::Misfit(format!(
+                return Err(BindOutcome::Misfit(format!(
                     "too many arguments for {}",
                     Field::Function(function.clone())
                 )));
@@ -80,7 +80,7 @@ impl Binder<'_> {
             let arguments = rule.with.iter().zip(&function.parameters);
             let arguments =
                 arguments.map(|(spec, parameter)| self.source(spec, self.class(on), parameter));
-            let arguments = arguments.collect::<Result<_, _>>().map_err(Outcome::Misfit)?;
+            let arguments = arguments.collect::<Result<_, _>>().map_err(BindOutcome::Misfit)?;
             let call = BoundCall {
                 trigger: rule.when,
                 on,
@@ -89,13 +89,17 @@ impl Binder<'_> {
                 is_reliable: function.reliable,
             };
             call.check_size(self.class(on), "", "", self.settings)
-                .map_err(|it| Outcome::TooLarge(it.to_string()))?;
+                .map_err(|it| BindOutcome::TooLarge(it.to_string()))?;
             calls.push(call);
             Ok(self.describe(on, handle))
         })
     }
 
-    pub fn bind_request(&self, rule: &RequestRule, requests: &mut Vec<BoundRequest>) -> Binding {
+    pub fn bind_request(
+        &self,
+        rule: &RequestRule,
+        requests: &mut Vec<BoundRequest>,
+    ) -> BindingReport {
         self.attempt(&rule.name, true, rule.required, || {
             let (on, handle, Function { parameters, .. }) =
                 self.function(None, &rule.name, Direction::Client)?;
@@ -103,8 +107,8 @@ impl Binder<'_> {
                 let fitting =
                     wanted.position_in(parameters).filter(|&at| parameters[at].coding == coding);
                 fitting.ok_or_else(|| {
-                    Outcome::Misfit(format!(
-                        "no {coding} parameter {wanted:?} among ({})",
+                    BindOutcome::Misfit(format!(
+                        "no {coding} parameter {wanted} among ({})",
                         list(parameters)
                     ))
                 })
@@ -133,17 +137,17 @@ impl Binder<'_> {
         on: Option<ActorKind>,
         name: &str,
         wrong_direction: Direction,
-    ) -> Result<(ActorKind, Handle, &Function), Outcome> {
+    ) -> Result<(ActorKind, Handle, &Function), BindOutcome> {
         let mut kinds =
             ActorKind::SEARCH_ORDER.into_iter().filter(|&kind| on.is_none_or(|on| on == kind));
         match kinds
             .find_map(|kind| self.class(kind).function(name).map(|(handle, it)| (kind, handle, it)))
         {
-            None => Err(Outcome::Missing(
+            None => Err(BindOutcome::Missing(
                 self.class(on.unwrap_or(ActorKind::Controller)).describe_missing(name),
             )),
             Some((_, _, function)) if function.to == wrong_direction => {
-                Err(Outcome::Misfit("it is a call in the other direction".into()))
+                Err(BindOutcome::Misfit("it is a call in the other direction".into()))
             }
             Some(found) => Ok(found),
         }

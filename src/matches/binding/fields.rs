@@ -2,7 +2,7 @@
 
 use super::binder::Binder;
 use super::template::BoundField;
-use super::{ActorTemplate, Binding, Outcome, ValueSource};
+use super::{ActorTemplate, BindOutcome, BindingReport, ValueSource};
 use crate::base::text::{list, same};
 use crate::settings::profile::{ActorKind, Audience, Fact, FieldRule, Roles, ValueSpec};
 use crate::ue3::schema::{Class, Field, Handle, Literal};
@@ -11,7 +11,7 @@ use crate::world::{check_elements, check_property};
 
 impl Binder<'_> {
     /// `templates` is by [`ActorKind`].
-    pub fn bind_fields(&self, templates: &mut [ActorTemplate]) -> Vec<Binding> {
+    pub fn bind_fields(&self, templates: &mut [ActorTemplate]) -> Vec<BindingReport> {
         let profile = &self.settings.profile;
         let bind = |rule: &FieldRule| {
             let kinds =
@@ -29,7 +29,7 @@ impl Binder<'_> {
     }
 
     /// For an actor that is of no [`ActorKind`].
-    pub fn bind_other_fields(&self, template: &mut ActorTemplate) -> Vec<Binding> {
+    pub fn bind_other_fields(&self, template: &mut ActorTemplate) -> Vec<BindingReport> {
         let bind = |rule: &FieldRule| {
             self.attempt(label(rule), rule.confirmed, rule.required, || {
                 self.bind_field(rule, template)?.ok_or_else(|| missing(rule, &template.class))
@@ -43,12 +43,12 @@ impl Binder<'_> {
         &self,
         rule: &FieldRule,
         template: &mut ActorTemplate,
-    ) -> Result<Option<String>, Outcome> {
+    ) -> Result<Option<String>, BindOutcome> {
         let (profile, class, kind) =
             (&self.settings.profile, template.class.clone(), template.kind);
         let Some((handle, member)) = find_property(rule, &class)? else { return Ok(None) };
         if profile.is_off(&member.name) {
-            return Err(Outcome::Off);
+            return Err(BindOutcome::Off);
         }
         let Roles { owner, others } =
             kind.map_or(profile.other_actors.roles, |it| profile.roles[&it]);
@@ -63,19 +63,19 @@ impl Binder<'_> {
             spec => vec![(rule.to, spec.clone())],
         };
         for (audience, spec) in specs {
-            let source = self.source(&spec, &class, member).map_err(Outcome::Misfit)?;
-            let refresh = source
-                .refresh()
-                .ok_or_else(|| Outcome::Misfit(format!("{spec:?} is for calls, not for fields")))?;
+            let source = self.source(&spec, &class, member).map_err(BindOutcome::Misfit)?;
+            let group = source.group().ok_or_else(|| {
+                BindOutcome::Misfit(format!("{spec:?} is for calls, not for fields"))
+            })?;
             if kind == Some(ActorKind::MatchState) && is_of_a_seat(&source) {
                 let misfit = format!("{spec:?} is a player's, and the MatchState is nobody's");
-                return rule.on.map_or(Ok(None), |_| Err(Outcome::Misfit(misfit)));
+                return rule.on.map_or(Ok(None), |_| Err(BindOutcome::Misfit(misfit)));
             }
             for (element, source) in
-                self.elements(source, &class, handle).map_err(Outcome::Misfit)?
+                self.elements(source, &class, handle).map_err(BindOutcome::Misfit)?
             {
                 let property = template.properties.declare(&class, handle, element, audience);
-                template.fields[refresh as usize].push(BoundField { handle, property, source });
+                template.fields[group as usize].push(BoundField { handle, property, source });
             }
         }
         Ok(Some(format!("{}.{} (handle {})", class.name(), member.name, handle.0)))
@@ -117,8 +117,8 @@ fn label(rule: &FieldRule) -> &str {
         .unwrap_or("a field without `name` or `holding`")
 }
 
-fn missing(rule: &FieldRule, class: &Class) -> Outcome {
-    Outcome::Missing(match &rule.name {
+fn missing(rule: &FieldRule, class: &Class) -> BindOutcome {
+    BindOutcome::Missing(match &rule.name {
         Some(name) => class.describe_missing(name),
         None => "no replicated enum has that entry".into(),
     })
@@ -127,7 +127,7 @@ fn missing(rule: &FieldRule, class: &Class) -> Outcome {
 fn find_property<'a>(
     rule: &FieldRule,
     class: &'a Class,
-) -> Result<Option<(Handle, &'a Member)>, Outcome> {
+) -> Result<Option<(Handle, &'a Member)>, BindOutcome> {
     if let Some(name) = &rule.name {
         return Ok(class.property(name));
     }
@@ -140,7 +140,7 @@ fn find_property<'a>(
     let holders: Vec<_> = holders.collect();
     if holders.len() > 1 {
         let names = list(holders.iter().map(|(_, member)| &member.name));
-        return Err(Outcome::Ambiguous(format!(
+        return Err(BindOutcome::Ambiguous(format!(
             "{} has several fields that hold it: {names}",
             class.path
         )));

@@ -12,5 +12,5 @@ mod template;
 
 pub use calls::BoundCall;
 pub use mode::BoundMode;
-pub use outcome::{Binding, Outcome};
-pub use template::{ActorBinding, ActorTemplate, BoundField, Refresh, ValueSource};
+pub use outcome::{BindOutcome, BindingReport};
+pub use template::{ActorBinding, ActorTemplate, BoundField, FieldGroup, ValueSource};

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use super::BindOutcome;
 use super::avatars::{AvatarValue, BoundAvatars};
 use super::binder::Binder;
 use super::calls::BoundRequest;
-use super::{ActorTemplate, Binding, BoundCall};
+use super::{ActorTemplate, BindingReport, BoundCall};
 use crate::base::text::{did_you_mean, list};
 use crate::settings::Settings;
 use crate::settings::config::{AvatarId, File, SetupError};
@@ -16,7 +17,7 @@ use crate::ue3::schema::{Class, Handle, Literal};
 pub struct BoundMode {
     /// The mode's class.
     pub path: String,
-    pub bindings: Vec<Binding>,
+    pub reports: Vec<BindingReport>,
     /// By [`ActorKind`].
     templates: Vec<Arc<ActorTemplate>>,
     calls: Vec<BoundCall>,
@@ -28,7 +29,7 @@ impl BoundMode {
     pub fn bind(mode: &str, settings: &Settings) -> Result<Self, SetupError> {
         let mut bound = Self::scan(mode, settings)?;
         if let Some((name, problem)) =
-            bound.bindings.iter().find_map(|it| Some((&it.name, it.fatal_problem()?)))
+            bound.reports.iter().find_map(|it| Some((&it.name, it.fatal_problem()?)))
         {
             return Err(File::Profile.error(&[name], problem));
         }
@@ -36,7 +37,7 @@ impl BoundMode {
         Ok(bound)
     }
 
-    /// Binds what can be bound, and says in `bindings` how each name fared.
+    /// Binds what can be bound, and says in `reports` how each name fared.
     pub fn scan(mode: &str, settings: &Settings) -> Result<Self, SetupError> {
         let path = find_mode(mode, settings)?;
         let templates = ActorKind::ALL.iter().map(|&kind| empty_template(kind, &path, settings));
@@ -44,22 +45,27 @@ impl BoundMode {
         let classes = ActorKind::ALL.map(|kind| templates[kind as usize].class.clone());
         let (binder, profile) = (Binder { settings, mode: &path, classes }, &settings.profile);
         let (mut calls, mut requests) = (Vec::new(), Vec::new());
-        let mut bindings = binder.bind_fields(&mut templates);
-        bindings.extend(profile.all_calls().map(|rule| binder.bind_call(rule, &mut calls)));
-        bindings
-            .extend(profile.all_requests().map(|rule| binder.bind_request(rule, &mut requests)));
+        let mut reports = binder.bind_fields(&mut templates);
+        reports.extend(profile.all_calls().map(|rule| binder.bind_call(rule, &mut calls)));
+        reports.extend(profile.all_requests().map(|rule| binder.bind_request(rule, &mut requests)));
         let templates = templates.into_iter().map(Arc::new).collect();
-        Ok(Self { path, bindings, templates, calls, requests, avatars: BoundAvatars::new() })
+        Ok(Self { path, reports, templates, calls, requests, avatars: BoundAvatars::new() })
     }
 
-    /// The template for an actor that is of no [`ActorKind`].
-    pub fn bind_other(&self, class: &str, settings: &Settings) -> Result<ActorTemplate, String> {
+    /// The template for an actor that is of no [`ActorKind`], and the fields that do not suit it.
+    pub fn bind_other(
+        &self,
+        class: &str,
+        settings: &Settings,
+    ) -> Result<(ActorTemplate, Vec<BindingReport>), String> {
         let mut template = ActorTemplate::new(class, None, settings)?;
         if !template.class.is_a("Actor") {
             return Err(format!("{} is no Actor", template.class.path));
         }
-        let bindings = self.binder(settings).bind_other_fields(&mut template);
-        bindings.iter().find_map(Binding::fatal_problem).map_or(Ok(template), Err)
+        let mut reports = self.binder(settings).bind_other_fields(&mut template);
+        reports.iter().find_map(BindingReport::fatal_problem).map_or(Ok(()), Err)?;
+        reports.retain(|it| it.failed() && !matches!(it.outcome, BindOutcome::Missing(_)));
+        Ok((template, reports))
     }
 
     #[inline]

@@ -3,7 +3,7 @@
 use std::fmt;
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Outcome {
+pub enum BindOutcome {
     Found(String),
     Off,
     Missing(String),
@@ -15,30 +15,30 @@ pub enum Outcome {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Binding {
+pub struct BindingReport {
     pub name: String,
-    pub outcome: Outcome,
+    pub outcome: BindOutcome,
     pub confirmed: bool,
     pub required: bool,
 }
 
-impl Binding {
+impl BindingReport {
     pub fn failed(&self) -> bool {
-        !matches!(self.outcome, Outcome::Found(_) | Outcome::Off)
+        !matches!(self.outcome, BindOutcome::Found(_) | BindOutcome::Off)
     }
 
     /// Why the server cannot start with it, if so.
     pub fn fatal_problem(&self) -> Option<String> {
         match self.outcome {
-            Outcome::TooLarge(_) => Some(format!("the profile cannot call {self}")),
+            BindOutcome::TooLarge(_) => Some(format!("the profile cannot call {self}")),
             _ => (self.required && self.failed()).then(|| format!("the profile requires {self}")),
         }
     }
 }
 
-impl fmt::Display for Binding {
+impl fmt::Display for BindingReport {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        use Outcome::*;
+        use BindOutcome::*;
         match &self.outcome {
             Found(detail) | Missing(detail) | Ambiguous(detail) | Misfit(detail)
             | TooLarge(detail) => {

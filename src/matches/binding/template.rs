@@ -18,34 +18,34 @@ pub enum ValueSource {
     WhileLive { live: WorldValue, after: WorldValue },
 }
 
-/// What has to change for a field to be set again.
+/// Fields, by what has to change for them to be set again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Refresh {
-    Never,
+pub enum FieldGroup {
+    Constant,
     Body,
     Seat,
     /// The phase, or the second of the round.
     Round,
 }
 
-impl Refresh {
-    pub const ALL: [Self; 4] = [Self::Never, Self::Body, Self::Seat, Self::Round];
+impl FieldGroup {
+    pub const ALL: [Self; 4] = [Self::Constant, Self::Body, Self::Seat, Self::Round];
 }
 
 impl ValueSource {
     /// `None` for a fact that exists only while a call is made.
-    pub fn refresh(&self) -> Option<Refresh> {
+    pub fn group(&self) -> Option<FieldGroup> {
         use Fact::*;
         Some(match self {
             Self::Fact(Clock | MoveStamp | Speaker | Text) => return None,
             Self::Fixed(_)
             | Self::Fact(ServerName | LimitMinutes | Name | PlayerId | AvatarId | Group | IsBot) => {
-                Refresh::Never
+                FieldGroup::Constant
             }
-            Self::Fact(Location | Velocity | Facing | ViewPitch | X | Y | Z) => Refresh::Body,
-            Self::Actor(_) | Self::Fact(Team | Ping | IsReady) => Refresh::Seat,
+            Self::Fact(Location | Velocity | Facing | ViewPitch | X | Y | Z) => FieldGroup::Body,
+            Self::Actor(_) | Self::Fact(Team | Ping | IsReady) => FieldGroup::Seat,
             Self::WhileLive { .. } | Self::Fact(HasBegun | IsOver | Elapsed | Remaining) => {
-                Refresh::Round
+                FieldGroup::Round
             }
         })
     }
@@ -65,7 +65,7 @@ pub struct ActorTemplate {
     /// What opens the channel of a spawned actor.
     opening: ObjectIndex,
     pub(super) properties: Properties,
-    /// By [`Refresh`].
+    /// By [`FieldGroup`].
     pub(super) fields: [Vec<BoundField>; 4],
     speed_handle: Option<Handle>,
     default_speed: f32,
@@ -119,8 +119,8 @@ impl ActorTemplate {
     }
 
     #[inline]
-    pub fn fields(&self, refresh: Refresh) -> &[BoundField] {
-        &self.fields[refresh as usize]
+    pub fn fields(&self, group: FieldGroup) -> &[BoundField] {
+        &self.fields[group as usize]
     }
 
     /// What the profile says that the property holds.

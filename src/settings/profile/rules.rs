@@ -188,6 +188,15 @@ pub enum Parameter {
     Named(String),
 }
 
+impl std::fmt::Display for Parameter {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Position(position) => write!(out, "at position {position}"),
+            Self::Named(name) => out.write_str(name),
+        }
+    }
+}
+
 impl Parameter {
     pub fn position_in(&self, parameters: &[Member]) -> Option<usize> {
         match self {

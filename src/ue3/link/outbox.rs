@@ -18,14 +18,19 @@ pub struct Receipt {
     number: u64,
 }
 
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Transmission {
+    pub packet: PacketId,
+    pub at: Moment,
+}
+
 #[derive(Debug)]
 pub(super) struct Unacked {
     pub header: BunchHeader,
     pub payload: BitWriter,
-    /// The packet that last carried it, and when.
-    pub carried: Option<(PacketId, Moment)>,
-    /// The one before that, whose ack may only be late.
-    pub carried_before: Option<PacketId>,
+    pub last_sent: Option<Transmission>,
+    /// The packet that carried it before that, whose ack may only be late.
+    pub sent_before_in: Option<PacketId>,
     receipt: Receipt,
 }
 
@@ -60,8 +65,8 @@ impl Outbox {
         self.bunches.push(Unacked {
             header,
             payload,
-            carried: None,
-            carried_before: None,
+            last_sent: None,
+            sent_before_in: None,
             receipt,
         });
         receipt
@@ -71,8 +76,8 @@ impl Outbox {
     pub fn settle(&mut self, packet: PacketId, wire: &WireFormat) {
         let before = self.bunches.len();
         self.bunches.retain(|bunch| {
-            let last = bunch.carried.map(|(id, _)| id);
-            let acked = last == Some(packet) || bunch.carried_before == Some(packet);
+            let last = bunch.last_sent.map(|it| it.packet);
+            let acked = last == Some(packet) || bunch.sent_before_in == Some(packet);
             let sequences = &mut self.channels[bunch.header.channel.index()];
             if acked {
                 sequences.oldest_unacked = 0;
@@ -102,8 +107,10 @@ impl Outbox {
         wire: WireFormat,
     ) -> impl Iterator<Item = &mut Unacked> {
         let channels = &self.channels;
-        self.bunches[skip..].iter_mut().filter(move |bunch| match bunch.carried {
-            Some((packet, at)) => packet < first_in_flight || now.since(at) >= timeout,
+        self.bunches[skip..].iter_mut().filter(move |bunch| match bunch.last_sent {
+            Some(Transmission { packet, at }) => {
+                packet < first_in_flight || now.since(at) >= timeout
+            }
             None => {
                 let oldest = channels[bunch.header.channel.index()].oldest_unacked;
                 // Nothing of the old actor's may be resent once the sequence has started again.

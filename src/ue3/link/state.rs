@@ -23,6 +23,7 @@ pub struct Link {
     pub(super) budget: Budget,
     pub(super) acks_owed: Vec<u16>,
     received_at: Moment,
+    max_unacked: usize,
     pub(super) sent_at: Moment,
 }
 
@@ -37,6 +38,7 @@ impl Link {
             budget: Budget::default(),
             acks_owed: Vec::new(),
             received_at: now,
+            max_unacked: usize::MAX,
             sent_at: now,
         }
     }
@@ -121,6 +123,16 @@ impl Link {
 
     pub fn unacked(&self) -> usize {
         self.outbox.len()
+    }
+
+    /// How many more reliable bunches should be sent before some are acked.
+    pub fn reliable_room(&self) -> usize {
+        self.max_unacked.saturating_sub(self.unacked())
+    }
+
+    /// Only lowers [`Link::reliable_room`]; [`Link::send`] takes any number.
+    pub fn limit_unacked(&mut self, limit: usize) {
+        self.max_unacked = limit;
     }
 
     /// Changes how many reliable bunches may be held because they came early.

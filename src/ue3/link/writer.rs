@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::outbox::Transmission;
 use super::{HEADER_BYTES, Link, PacketId, Receipt};
 use crate::base::Moment;
 use crate::ue3::wire::{
@@ -82,6 +83,11 @@ impl<'a> PacketWriter<'a> {
         self.buffer.bits.len() < self.soft_bits
     }
 
+    /// Whether a reliable bunch that could as well wait may be begun.
+    pub fn can_send_reliable(&self) -> bool {
+        self.has_budget() && self.link.reliable_room() > 0
+    }
+
     pub fn bits_written(&self) -> usize {
         self.sealed_bits + self.buffer.bits.len()
     }
@@ -111,8 +117,10 @@ impl<'a> PacketWriter<'a> {
             }
             bunch.header.write(bunch.payload.len(), &wire, &mut self.buffer.bits);
             self.buffer.bits.append(&bunch.payload);
-            let before = bunch.carried.replace((self.link.packets.next(), self.now));
-            bunch.carried_before = before.map(|(packet, _)| packet);
+            let before = bunch
+                .last_sent
+                .replace(Transmission { packet: self.link.packets.next(), at: self.now });
+            bunch.sent_before_in = before.map(|it| it.packet);
         }
         self.link.outbox = outbox;
     }
@@ -125,17 +133,28 @@ impl<'a> PacketWriter<'a> {
         channel: ChannelId,
         payloads: &[BitWriter],
     ) -> Option<PacketId> {
-        let wire = self.link.wire;
-        let header = |payload: &BitWriter| plain_header(channel, payload.len(), &wire);
-        if !self.make_room(payloads.iter().map(|it| header(it).1 as usize + it.len()).sum()) {
+        let [payload] = payloads else { return self.add_several(channel, payloads) };
+        let (header, width) = plain_header(channel, payload.len(), &self.link.wire);
+        if !self.make_room(width as usize + payload.len()) {
             return None;
         }
-        for payload in payloads {
-            let (header, width) = header(payload);
-            self.buffer.bits.push(header, width);
-            self.buffer.bits.append(payload);
-        }
+        self.buffer.bits.push(header, width);
+        self.buffer.bits.append(payload);
         Some(self.link.packets.next())
+    }
+
+    #[cold]
+    fn add_several(&mut self, channel: ChannelId, payloads: &[BitWriter]) -> Option<PacketId> {
+        let (header, wire) = (BunchHeader::on(channel), self.link.wire);
+        self.make_room(payloads.iter().map(|it| header.record_bits(it.len(), &wire)).sum()).then(
+            || {
+                for payload in payloads {
+                    header.write(payload.len(), &wire, &mut self.buffer.bits);
+                    self.buffer.bits.append(payload);
+                }
+                self.link.packets.next()
+            },
+        )
     }
 
     /// Sends what is left, or a keep-alive if the link has been quiet.

@@ -119,8 +119,18 @@ impl Class {
 
     /// Says that `name` is missing, and what comes nearest.
     pub fn describe_missing(&self, name: &str) -> String {
-        let hint = did_you_mean(name, self.fields.iter().map(Field::name));
-        format!("{} has no net field {name} of that kind{hint}", self.path)
+        match self.fields.iter().find(|field| same(field.name(), name)) {
+            Some(Field::Property(_)) => {
+                format!("{name} is a property of {}, and no function", self.path)
+            }
+            Some(Field::Function(_)) => {
+                format!("{name} is a function of {}, and no property", self.path)
+            }
+            None => {
+                let hint = did_you_mean(name, self.fields.iter().map(Field::name));
+                format!("{} has no net field {name}{hint}", self.path)
+            }
+        }
     }
 
     #[inline]

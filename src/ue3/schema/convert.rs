@@ -63,6 +63,7 @@ impl Literal {
             }
             (_, Value::Double(number)) => Self::Float(*number),
             (_, Value::Text(text)) => Self::Text(text.clone()),
+            (_, Value::Name(name)) if *name == Name::NONE => Self::Text(String::new()),
             (_, Value::Name(Name::BuiltIn(index))) => Self::Int((*index).into()),
             (_, Value::Name(name)) => Self::Text(name.to_string()),
             (_, Value::Vector(vector)) => whole_numbers(vector.to_array()),
@@ -112,6 +113,9 @@ impl Literal {
         Ok(match (coding, self) {
             _ if !coding.can_be_sent() => {
                 return Err(format!("its type, {coding}, cannot be sent"));
+            }
+            (Coding::Object(_), Self::Blank(())) => {
+                return Err(r#"wants an actor, or "" for none"#.into());
             }
             (_, Self::Blank(())) => {
                 return Err("wants a value; a name goes in double quotes".into());

@@ -59,7 +59,10 @@ impl HandleChanges {
         overrides_take_handles: bool,
     ) -> Result<Vec<Option<&'a FieldEntry>>, SchemaError> {
         let no_such = |name: &str| {
-            let hint = did_you_mean(name, entry.fields.iter().map(FieldEntry::name));
+            let hint = did_you_mean(
+                name,
+                entry.fields.iter().map(FieldEntry::name).filter(|it| !same(it, name)),
+            );
             SchemaError::NoSuchHandle { class: class.into(), name: name.into(), hint }
         };
         let field = |name: &str| match entry.fields.iter().find(|it| same(it.name(), name)) {

@@ -43,6 +43,14 @@ pub enum ArrayPresence {
     EachElement,
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("{key} is {value}; it must be {} to {}", range.start(), range.end())]
+pub struct OutOfRange {
+    pub key: &'static str,
+    value: u16,
+    range: std::ops::RangeInclusive<u16>,
+}
+
 impl WireFormat {
     pub fn max_bits(&self) -> usize {
         usize::from(self.max_datagram) * 8
@@ -56,8 +64,14 @@ impl WireFormat {
         self.max_bits() - (PACKET_ID_BITS + flags + numbers + kind + end) as usize
     }
 
+    /// How many actors can have a channel at once. Numbers that are coded short are not used.
+    pub fn actor_channels(&self) -> usize {
+        let bound = usize::from(self.channels);
+        bound - (bound.next_power_of_two() - bound) - 1
+    }
+
     /// Names the first key whose value the codings cannot work with.
-    pub fn validate(&self) -> Result<(), String> {
+    pub fn validate(&self) -> Result<(), OutOfRange> {
         let ranges = [
             ("channels", self.channels, 8..=32768),
             ("max_datagram", self.max_datagram, 256..=8192),
@@ -68,12 +82,8 @@ impl WireFormat {
             ("id_bits", self.id_bits.into(), 1..=32),
             ("built_in_names", self.built_in_names, 2..=32768),
         ];
-        match ranges.into_iter().find(|(_, value, range)| !range.contains(value)) {
-            Some((key, value, range)) => {
-                Err(format!("{key} is {value}; it must be {} to {}", range.start(), range.end()))
-            }
-            None => Ok(()),
-        }
+        let wrong = ranges.into_iter().find(|(_, value, range)| !range.contains(value));
+        wrong.map_or(Ok(()), |(key, value, range)| Err(OutOfRange { key, value, range }))
     }
 }
 

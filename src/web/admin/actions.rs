@@ -28,7 +28,7 @@ pub async fn add_bot(
         .await?
         .seats
         .first()
-        .map(|new| new.place.seat);
+        .map(|new| new.seat_ref.seat);
     Ok((StatusCode::CREATED, Json(json!({ "match": in_match, "seat": seat }))).into_response())
 }
 

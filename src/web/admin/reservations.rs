@@ -43,13 +43,13 @@ pub async fn reserve(State(game): Shared, JsonBody(body): JsonBody<ReserveBody>)
     }
     let placement = Placement { in_match, map, mode };
     let seats =
-        game.command(AdminCommand::Reserve { party, placement, standing: false }).await?.seats;
-    let in_match = seats.first().map(|seat| seat.place.in_match);
+        game.command(AdminCommand::Reserve { party, placement, is_permanent: false }).await?.seats;
+    let in_match = seats.first().map(|seat| seat.seat_ref.in_match);
     let (address, option) =
         (&game.admin.join_address, &game.admin.settings.profile.handshake.key_option);
     let seats = seats.iter().zip(&keys).map(|(seat, key)| {
         json!({
-            "seat": seat.place.seat,
+            "seat": seat.seat_ref.seat,
             "name": seat.name,
             "team": seat.team,
             "session_key": key,

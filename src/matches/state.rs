@@ -51,7 +51,7 @@ pub struct Match {
     pub(super) facts: MatchFacts,
     pub(super) round: u32,
     /// What the fields were last set from.
-    pub(super) published: Option<RoundState>,
+    pub(super) fields_set_from: Option<RoundState>,
     /// In the order of spawning, which is the order in which they draw from `rng`.
     pub(super) walkers: Vec<(ActorId, Walker)>,
     pub(super) rng: Rng,
@@ -87,7 +87,7 @@ impl Match {
         let mut world = World::new(settings.profile.wire);
         let template = settings.arena(arena).mode.template(ActorKind::MatchState);
         let match_state = world.spawn(template.new_actor(None, Visibility::Everyone, None));
-        let mut game = Self {
+        let mut new = Self {
             id,
             world,
             encoder: Encoder::default(),
@@ -99,7 +99,7 @@ impl Match {
                 has_been_live: false,
             },
             round: 1,
-            published: None,
+            fields_set_from: None,
             walkers: Vec::new(),
             // Drawn from the id and not from a shared generator, so one match replays without the rest.
             rng: Rng::with_seed(seed ^ u64::from(id.0) << 32),
@@ -116,8 +116,8 @@ impl Match {
             },
             arena: ArenaRef { settings, id: arena },
         };
-        game.set_all_fields(match_state, context);
-        game
+        new.set_all_fields(match_state, context);
+        new
     }
 
     pub fn arena(&self) -> &Arena {
