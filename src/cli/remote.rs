@@ -130,6 +130,7 @@ pub struct Connection {
     pub stage: String,
     pub ping_ms: u32,
     pub loss: f32,
+    #[serde(rename = "verdict")]
     pub diagnosis: Option<String>,
 }
 

@@ -72,6 +72,11 @@ impl Properties {
         id
     }
 
+    #[inline]
+    pub fn count(&self) -> usize {
+        self.list.len()
+    }
+
     /// Every declaration of one element of a property.
     pub fn find(&self, handle: Handle, element: u16) -> &[PropertyId] {
         let start = self.index.partition_point(|&id| self.key(id) < (handle, element));

@@ -131,7 +131,12 @@ impl ActorTemplate {
     /// The actor's own if it was given one, or else its class's.
     #[inline]
     pub fn ground_speed(&self, actor: &Actor) -> f32 {
-        let own = self.speed_handle.and_then(|handle| actor.value(handle, 0));
+        // Asked for each move, so the search is left out where it cannot succeed.
+        let may_have = |&handle: &Handle| {
+            actor.properties.count() > self.properties.count()
+                || !self.properties.find(handle, 0).is_empty()
+        };
+        let own = self.speed_handle.filter(may_have).and_then(|handle| actor.value(handle, 0));
         own.map_or(self.default_speed, |speed| (speed.number() as f32).max(1.0))
     }
 }

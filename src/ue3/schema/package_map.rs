@@ -13,7 +13,7 @@ const MAX_CACHED: usize = 8;
 #[derive(Debug)]
 enum Object {
     Class(String),
-    DefaultObject(String),
+    DefaultsOf(String),
     Placed(PlacedActor),
 }
 
@@ -54,7 +54,7 @@ impl PackageMap {
                 map.objects.insert(index, Object::Class(class.clone()));
             }
             if let Some(Ok(index)) = entry.default_object.map(|export| map.index(class, export)) {
-                map.objects.insert(index, Object::DefaultObject(class.clone()));
+                map.objects.insert(index, Object::DefaultsOf(class.clone()));
             }
         }
         Ok(map)
@@ -98,7 +98,7 @@ impl PackageMap {
         let by_default_object = self.catalog.numbering.open_with_default_object;
         let class = match self.objects.get(&index)? {
             Object::Class(class) if !by_default_object => class,
-            Object::DefaultObject(class) if by_default_object => class,
+            Object::DefaultsOf(class) if by_default_object => class,
             Object::Placed(actor) => &actor.class,
             _ => return None,
         };
@@ -113,7 +113,7 @@ impl PackageMap {
     pub fn name_of(&self, index: ObjectIndex) -> Option<String> {
         Some(match self.objects.get(&index)? {
             Object::Class(class) => class.clone(),
-            Object::DefaultObject(class) => {
+            Object::DefaultsOf(class) => {
                 format!("{}.Default__{}", package_of(class), leaf(class))
             }
             Object::Placed(actor) => actor.name.clone(),
