@@ -16,7 +16,7 @@ fn sample(name: &str) -> Vec<u8> {
 }
 
 fn package(name: &str) -> Result<Package, PackageError> {
-    Package::parse(name, sample(name))
+    furyd::harness::parse_package(name, sample(name))
 }
 
 /// Checks all that a package and the other reader's answers have in common, and returns both.

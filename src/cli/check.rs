@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::notices::{Notice, notices};
 use super::options::SetupFlags;
+use crate::install::group_problems;
 use crate::matches::BoundSettings;
 use crate::runtime::state;
 use crate::settings::MapAndMode;
@@ -20,8 +21,8 @@ pub fn run(args: Args) -> Result<()> {
     let mut out = io::stdout().lock();
     let mut setup = args.setup.load(|_| ())?;
     setup.load_game()?;
-    for problem in &setup.problems {
-        writeln!(out, "warning: {}", problem.text)?;
+    for line in group_problems(&setup.problems) {
+        writeln!(out, "warning: {line}")?;
     }
     let settings = setup.bind()?;
     state::load(&settings.config.state)?;

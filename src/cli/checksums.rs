@@ -44,12 +44,10 @@ pub fn run(args: Args) -> Result<()> {
     let ledger = state::load(folder)?.checksums;
     let mut lines = listing(&ledger, &folder.join(state::CHECKSUMS));
     match &setup.config().game {
-        Some(game) if is_description(game) => {
+        Some(game) if is_description(game, &setup.profile().layout) => {
             lines.push("a description holds no files to try CRC-32 on; give --game DIR".into());
         }
-        Some(game) => {
-            lines.extend(trials(&Install::find(game, &setup.profile().install)?, &ledger)?)
-        }
+        Some(game) => lines.extend(trials(&Install::find(game, &setup.profile())?, &ledger)?),
         None => {}
     }
     let mut out = io::stdout().lock();

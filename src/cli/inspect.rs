@@ -8,7 +8,7 @@ use serde_json::json;
 
 use crate::base::text::{Escaped, leaf, list};
 use crate::install::read_file;
-use crate::settings::profile::Profile;
+use crate::runtime::Setup;
 use crate::ue3::package::{Package, PackageError, Summary};
 use crate::ue3::schema::{ClassEntry, Description, FieldEntry, MapEntry, Marker};
 
@@ -16,6 +16,9 @@ use crate::ue3::schema::{ClassEntry, Description, FieldEntry, MapEntry, Marker};
 pub struct Args {
     /// A script package or a map
     file: PathBuf,
+    /// A profile whose `layout` it is read with [default: data/fury.ron, if it is there]
+    #[arg(long, value_name = "FILE")]
+    profile: Option<PathBuf>,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -34,10 +37,19 @@ struct Contents<'a> {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let package = Package::parse(&args.file.display().to_string(), read_file(&args.file)?)?;
+    let profile = Setup::load(None, |config| {
+        config.profile = args.profile.clone().or(config.profile.take())
+    })?
+    .profile();
+    let package = Package::parse(
+        &args.file.display().to_string(),
+        read_file(&args.file)?,
+        &profile.layout,
+        &profile.id_hints(),
+    )?;
     let mut game = Description::default();
     let mut problems = game.add_package(&package, 0);
-    let (markers, bad_markers) = game.describe_map(&package, &Profile::embedded().install);
+    let (markers, bad_markers) = game.describe_map(&package, &profile.install);
     problems.extend(bad_markers);
     let mut classes: Vec<_> = game.classes.iter().collect();
     classes.sort_by_key(|(_, class)| class.export);

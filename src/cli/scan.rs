@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::base::text::same;
-use crate::install::{Install, Problem, is_description};
+use crate::install::{Install, Problem, group_problems, is_description};
 use crate::matches::BoundSettings;
 use crate::runtime::Setup;
 use crate::settings::profile::ActorKind;
@@ -16,7 +16,6 @@ pub struct GameScan {
 }
 
 /// The problems, by whether the configured match can bear them.
-#[derive(Default)]
 pub struct Findings {
     pub errors: Vec<String>,
     pub warnings: Vec<String>,
@@ -27,21 +26,21 @@ impl GameScan {
     pub fn read(setup: &mut Setup, wanted: impl Fn(&str) -> bool) -> Result<Self> {
         let path = setup.config().game.clone();
         let path = path.context("no game is set: give --game and your Fury folder")?;
-        if is_description(&path) {
+        if is_description(&path, &setup.profile().layout) {
             setup.load_game()?;
             return Ok(Self {
                 game: setup.sources.game.take().unwrap_or_default(),
                 problems: vec![],
             });
         }
-        let layout = setup.profile().install;
-        let install = Install::find(&path, &layout)?;
+        let profile = setup.profile();
+        let install = Install::find(&path, &profile)?;
         let in_use = maps_in_use(setup);
         let wanted = |map: &str| wanted(map) || in_use.iter().any(|used| same(used, map));
         let files = install.scripts.len() + install.maps.keys().filter(|map| wanted(map)).count();
         let style = ProgressStyle::with_template("{bar:30} {pos}/{len} {wide_msg}")?;
         let bar = ProgressBar::new(files as u64).with_style(style);
-        let (game, problems) = install.read(&layout, wanted, |file| {
+        let (game, problems) = install.read(&profile, wanted, |file| {
             let name = file.file_name().unwrap_or_default().to_string_lossy();
             bar.set_message(name.escape_debug().to_string());
             bar.inc(1);
@@ -55,16 +54,18 @@ impl GameScan {
         let own_order = setup.profile().packages;
         let mut files = if own_order.is_empty() { self.game.order.clone() } else { own_order };
         files.extend(maps_in_use(setup));
-        setup.sources.game = Some(self.game.clone());
+        setup.set_game(self.game.clone());
         let settings = setup.bind();
         let classes = settings.as_deref().map(classes_in_use).unwrap_or_default();
-        let mut findings = Findings::default();
-        for Problem { text, lost, damaged } in &self.problems {
-            let is_used = lost.as_ref().is_some_and(|it| files.iter().any(|file| same(file, it)))
-                || damaged.as_ref().is_some_and(|it| classes.iter().any(|class| holds(class, it)));
-            let list = if is_used { &mut findings.errors } else { &mut findings.warnings };
-            list.push(text.clone());
-        }
+        let (errors, warnings): (Vec<_>, Vec<_>) =
+            self.problems.iter().partition(|Problem { lost, damaged, .. }| {
+                lost.as_ref().is_some_and(|it| files.iter().any(|file| same(file, it)))
+                    || damaged
+                        .as_ref()
+                        .is_some_and(|it| classes.iter().any(|class| holds(class, it)))
+            });
+        let mut findings =
+            Findings { errors: group_problems(errors), warnings: group_problems(warnings) };
         // After a lost file, a failure to bind is only its echo.
         if let (Err(error), true) = (settings, findings.errors.is_empty()) {
             let error = format!("{error:#}");

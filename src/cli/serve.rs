@@ -11,6 +11,7 @@ use super::check::hosted;
 use super::notices::{Notice, notices};
 use super::options::{SetupFlags, address};
 use crate::base::VERSION;
+use crate::install::group_problems;
 use crate::runtime::{Host, Stop, logging, state};
 use crate::settings::config::{AdminAddress, Config, LogFormat};
 
@@ -66,7 +67,7 @@ pub fn run(args: Args) -> Result<()> {
     state::prepare(&folder)?;
     let _logs = logging::start(setup.config().log_format, Some(&folder));
     setup.load_game()?;
-    setup.problems.iter().for_each(|problem| warn!("{}", problem.text));
+    group_problems(&setup.problems).iter().for_each(|line| warn!("{line}"));
     let settings = setup.bind()?;
     for notice in notices(&settings) {
         match notice {

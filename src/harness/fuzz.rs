@@ -203,7 +203,8 @@ pub fn control_lines(input: &[u8]) -> Vec<String> {
 
 /// One file, read both as a script package and as a map, linked, and stored as a description.
 pub fn packages(input: &[u8]) -> Result<(Description, Vec<PackageError>), PackageError> {
-    let (package, profile) = (Package::parse("Game.u", input.to_vec())?, Profile::embedded());
+    let profile = Profile::embedded();
+    let package = Package::parse("Game.u", input.to_vec(), &profile.layout, &profile.id_hints())?;
     let mut game = Description::default();
     let mut problems = game.add_package(&package, 0);
     let (markers, bad_markers) = game.describe_map(&package, &profile.install);

@@ -1,50 +1,52 @@
 //! Finds a game's files on disk and reads them into a description.
 
 mod file;
+mod problem;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 pub use file::read_file;
+use indexmap::IndexMap;
+pub use problem::{Problem, group_problems};
 use walkdir::WalkDir;
 
 use crate::base::text::{Escaped, list, same};
-use crate::ue3::package::{Package, PackageError};
-use crate::ue3::schema::{Description, InstallLayout, MapEntry};
+use crate::settings::profile::Profile;
+use crate::ue3::package::{Layout, ObjectKind, Package};
+use crate::ue3::schema::{Description, MapEntry};
+
+/// A folder with one of these words in its name holds copies that the game does not load.
+const COPY_WORDS: [&str; 6] = ["backup", "backups", "bak", "copy", "old", "original"];
 
 #[derive(Debug)]
 pub struct Install {
     pub scripts: Vec<PathBuf>,
-    /// By name. Of two with one name, the first in path order counts.
+    /// By name.
     pub maps: BTreeMap<String, PathBuf>,
+    /// The files that are not read, because another has their name.
+    duplicates: Vec<Duplicate>,
 }
 
-/// Something that could not be read, or was odd.
-#[derive(Clone, Debug)]
-pub struct Problem {
-    pub text: String,
-    /// The package if nothing of it could be read, or the map if not all of its markers could.
-    pub lost: Option<String>,
-    /// The path of the object that could not be read, in a package that otherwise could.
-    pub damaged: Option<String>,
-}
-
-impl From<PackageError> for Problem {
-    fn from(error: PackageError) -> Self {
-        let text = error.to_string();
-        Self { text, lost: None, damaged: error.object.filter(|_| !error.fault.is_remark()) }
-    }
+#[derive(Debug)]
+struct Duplicate {
+    used: PathBuf,
+    ignored: PathBuf,
 }
 
 /// People also point at the game's program or at one of its packages, and mean the install.
-pub fn is_description(path: &Path) -> bool {
-    path.is_file() && !["exe", "u", "fmap"].iter().any(|extension| has_extension(path, extension))
+pub fn is_description(path: &Path, layout: &Layout) -> bool {
+    path.is_file()
+        && !["exe", &layout.script_extension, &layout.map_extension]
+            .iter()
+            .any(|extension| has_extension(path, extension))
 }
 
 impl Install {
     /// `given` is the install's root, its parent or a folder inside it, in any letter case.
-    pub fn find(given: &Path, layout: &InstallLayout) -> Result<Self> {
+    pub fn find(given: &Path, profile: &Profile) -> Result<Self> {
+        let layout = &profile.install;
         let Some(folder) = in_any_case(Path::new(""), given).and_then(|it| it.canonicalize().ok())
         else {
             bail!("the game is not at {}: there is no such file or folder", given.display());
@@ -68,39 +70,70 @@ impl Install {
                 list(several.iter().map(|it| it.0.display()))
             ),
         };
-        let mut maps = BTreeMap::<String, PathBuf>::new();
         let below = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter().flatten();
-        for path in
-            below.map(walkdir::DirEntry::into_path).filter(|path| has_extension(path, "fmap"))
-        {
-            if !maps.keys().any(|name| same(name, &stem(&path))) {
-                maps.insert(stem(&path), path);
-            }
-        }
-        Ok(Self {
-            scripts: entries(scripts).into_iter().filter(|path| has_extension(path, "u")).collect(),
-            maps,
-        })
+        let mut maps: Vec<_> = below
+            .map(walkdir::DirEntry::into_path)
+            .filter(|path| has_extension(path, &profile.layout.map_extension))
+            .collect();
+        // The game's own are in the folder that holds its scripts.
+        let own_folder = scripts.parent().unwrap_or(root);
+        maps.sort_by_key(|path| {
+            (
+                is_among_copies(path.strip_prefix(root).unwrap_or(path)),
+                !path.starts_with(own_folder),
+                path.iter().count(),
+            )
+        });
+        let mut scripts = entries(scripts);
+        scripts.retain(|path| has_extension(path, &profile.layout.script_extension));
+        // The first package's published id may show how to read the ids of the rest.
+        scripts.sort_by_key(|path| {
+            !layout.first_packages.first().is_some_and(|it| same(it, &stem(path)))
+        });
+        let mut duplicates = Vec::new();
+        let maps = without_duplicates(maps, &mut duplicates)
+            .into_iter()
+            .map(|path| (stem(&path), path))
+            .collect();
+        Ok(Self { scripts: without_duplicates(scripts, &mut duplicates), maps, duplicates })
     }
 
     /// Reads every script package and the `wanted` maps, telling `progress` of each file first.
     pub fn read(
         &self,
-        layout: &InstallLayout,
+        profile: &Profile,
         wanted: impl Fn(&str) -> bool,
         mut progress: impl FnMut(&Path),
     ) -> (Description, Vec<Problem>) {
+        let (layout, mut hints) = (&profile.install, profile.id_hints());
         let (mut game, mut problems) = (Description::default(), Vec::new());
+        let is_read = |it: &&Duplicate| self.scripts.contains(&it.used) || wanted(&stem(&it.used));
+        problems.extend(self.duplicates.iter().filter(is_read).map(
+            |Duplicate { used, ignored }| {
+                let text = format!(
+                    "two files have one name: {} is used, and {} is not",
+                    used.display(),
+                    ignored.display()
+                );
+                Problem { text: Escaped(&text).to_string(), ..Problem::default() }
+            },
+        ));
         let mut open = |path: &Path| -> Result<(Package, u32)> {
             progress(path);
             let bytes = read_file(path)?;
             let crc32 = crc32fast::hash(&bytes);
-            Ok((Package::parse(&path.display().to_string(), bytes)?, crc32))
+            let package =
+                Package::parse(&path.display().to_string(), bytes, &profile.layout, &hints)?;
+            if hints.published_ids.iter().any(|id| same(id, &package.summary.id)) {
+                hints.proven =
+                    package.differences.iter().copied().find(|it| it.of == ObjectKind::Summary);
+            }
+            Ok((package, crc32))
         };
         let lost = |path: &Path, error: anyhow::Error| Problem {
             text: Escaped(&format!("{error:#}")).to_string(),
             lost: Some(stem(path)),
-            damaged: None,
+            ..Problem::default()
         };
         for path in &self.scripts {
             match open(path) {
@@ -127,6 +160,23 @@ impl Install {
         }
         (game, problems)
     }
+}
+
+/// Of the files with one name, keeps the one that comes first.
+fn without_duplicates(paths: Vec<PathBuf>, duplicates: &mut Vec<Duplicate>) -> Vec<PathBuf> {
+    let mut by_name = IndexMap::new();
+    for path in paths {
+        let used = by_name.entry(stem(&path).to_lowercase()).or_insert_with(|| path.clone());
+        duplicates.extend((*used != path).then(|| Duplicate { used: used.clone(), ignored: path }));
+    }
+    by_name.into_values().collect()
+}
+
+fn is_among_copies(path: &Path) -> bool {
+    let folders = path.parent().unwrap_or(path).to_string_lossy();
+    folders
+        .split(|letter: char| !letter.is_alphabetic())
+        .any(|word| COPY_WORDS.iter().any(|it| same(it, word)))
 }
 
 fn entries(folder: &Path) -> Vec<PathBuf> {

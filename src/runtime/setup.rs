@@ -13,7 +13,7 @@ use crate::install::{Install, Problem, is_description};
 use crate::matches::BoundSettings;
 use crate::settings::Sources;
 use crate::settings::config::{Config, File, SetupError};
-use crate::settings::profile::Profile;
+use crate::settings::profile::{IndexWorking, Profile};
 use crate::ue3::schema::{Description, MapEntry};
 
 const CONFIG_FILE: &str = "furyd.ron";
@@ -57,11 +57,7 @@ impl Setup {
         }
         config.validate().map_err(|error| setup.explain(&error))?;
         setup.sources.config = config;
-        setup
-            .profile()
-            .wire
-            .validate()
-            .map_err(|reason| setup.explain(&File::Profile.error(&["wire", reason.key], reason)))?;
+        setup.profile().validate().map_err(|error| setup.explain(&error))?;
         Ok(setup)
     }
 
@@ -91,18 +87,19 @@ impl Setup {
 
     fn load_game_with(&mut self, maps: Maps) -> Result<()> {
         let Some(path) = self.config().game.clone() else { return Ok(()) };
-        if is_description(&path) {
-            self.sources.game = self.parse(File::Game, Some(&path))?;
+        if is_description(&path, &self.profile().layout) {
+            let game = self.parse(File::Game, Some(&path))?;
+            game.into_iter().for_each(|game| self.set_game(game));
             return Ok(());
         }
         let profile = self.profile();
-        let install = Install::find(&path, &profile.install)?;
+        let install = Install::find(&path, &profile)?;
         let rotation = self.config().rotation_or(&profile.play.map);
         let in_use = |map: &str| {
             maps != Maps::None
                 && rotation.iter().any(|it| same(Description::map_name(&it.map), map))
         };
-        let (mut game, problems) = install.read(&profile.install, in_use, |_| ());
+        let (mut game, problems) = install.read(&profile, in_use, |_| ());
         let packages = profile.package_order(&game);
         let is_needed = |name: &String| {
             (maps == Maps::Needed && in_use(name))
@@ -117,8 +114,24 @@ impl Setup {
         for name in install.maps.into_keys() {
             game.maps.entry(name).or_insert_with(MapEntry::default);
         }
-        (self.sources.game, self.problems) = (Some(game), problems);
+        self.problems = problems;
+        self.set_game(game);
         Ok(())
+    }
+
+    /// Also settles what the game's own numbers can, unless the user's profile has said it.
+    pub fn set_game(&mut self, game: Description) {
+        let profile = self.profile();
+        let settled = IndexWorking::of(&profile, &game).and_then(|working| working.settled());
+        if let Some(rule) = settled.filter(|&it| it != profile.numbering.indexes_by_net_objects) {
+            self.sources
+                .profile
+                .numbering
+                .get_or_insert_default()
+                .indexes_by_net_objects
+                .get_or_insert(rule);
+        }
+        self.sources.game = Some(game);
     }
 
     /// Takes the game that was loaded; without one it is the practice game that is bound.

@@ -36,10 +36,7 @@ impl Settings {
     pub fn new(mut sources: Sources) -> Result<Self, SetupError> {
         sources.config.validate()?;
         let (config, profile) = (sources.config.clone(), Profile::with(&sources.profile));
-        profile
-            .wire
-            .validate()
-            .map_err(|error| File::Profile.error(&["wire", error.key], error))?;
+        profile.validate()?;
         let mut rotation = config.rotation_or(&profile.play.map);
         for RotationEntry { map, mode, .. } in &mut rotation {
             let chosen = mode.take().or(config.mode.clone()).or_else(|| sources.map_file(map).mode);

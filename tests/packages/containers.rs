@@ -1,13 +1,13 @@
 //! Versions, summaries and compression.
 
-use furyd::harness::{Description, Fault, Package};
+use furyd::harness::{Description, Fault};
 
 use crate::games::*;
 use crate::writer::*;
 
 fn read(bytes: Vec<u8>) -> Description {
     let mut game = Description::default();
-    assert_eq!(game.add_package(&Package::parse("Engine.u", bytes).unwrap(), 0), []);
+    assert_eq!(game.add_package(&furyd::harness::parse_package("Engine.u", bytes).unwrap(), 0), []);
     game
 }
 
@@ -99,7 +99,7 @@ fn a_table_that_ends_elsewhere_than_stated_is_a_remark() {
     let mut bytes = engine().bytes();
     let header = word_at(&bytes, 8);
     set_word(&mut bytes, 8, header as i32 + 4);
-    let warnings = Package::parse("Engine.u", bytes).unwrap().warnings();
+    let warnings = furyd::harness::parse_package("Engine.u", bytes).unwrap().warnings();
     assert_eq!(
         faults(&warnings),
         [("", Fault::TableEnd { table: "exports", expected: header + 4 })]

@@ -14,10 +14,17 @@ fn leftover_bytes_in_any_field_object_are_named_with_file_object_and_offset() {
     for path in field_objects() {
         let mut writer = engine();
         writer.export(&path).data.push(Piece::Bytes(vec![1, 2, 3]));
+        let class = writer.export(&path).class.clone();
+        let (_, problems) = describe(&[&writer]);
+        if matches!(faults(&problems)[..], [("", Fault::OtherLayout(_))]) {
+            // What the only object of a kind has, every object of that kind has.
+            assert_eq!(writer.exports.iter().filter(|it| it.class == class).count(), 1, "{path}");
+            continue;
+        }
         let offset = writer.write().objects[writer.position(&path)].end - 3;
-        let shown: Vec<_> = describe(&[&writer]).1.iter().map(ToString::to_string).collect();
+        let shown: Vec<_> = problems.iter().map(ToString::to_string).collect();
         let place = format!("Engine.u: {path}, offset {offset} ({offset:#x})");
-        assert_eq!(shown, [format!("{place}: 3 bytes are left over")]);
+        assert_eq!(shown, [format!("{place}: 3 bytes are left over (version 407, licensee 36)")]);
     }
 }
 
@@ -31,6 +38,12 @@ fn any_field_object_cut_at_any_length_is_named() {
             let mut bytes = written.bytes.clone();
             set_word(&mut bytes, written.export_rows[position] + 32, length as i32);
             let (_, problems) = furyd::harness::fuzz::packages(&bytes).unwrap();
+            // The only delegate is all of its kind, so a cut can be a layout.
+            if path.ends_with("OnTouch")
+                && matches!(faults(&problems)[..], [("", Fault::OtherLayout(_))])
+            {
+                continue;
+            }
             let wanted = path.replace("Engine.", "Game.");
             let problem = problems.iter().find(|it| it.object.as_ref() == Some(&wanted));
             let problem = problem.unwrap_or_else(|| panic!("{path} at {length}: {problems:?}"));

@@ -29,20 +29,6 @@ fn a_script_with_another_last_byte_is_read_by_its_size() {
 }
 
 #[test]
-fn the_two_estimated_gates_are_tried_both_ways() {
-    for (array_enum, named_delegates, expected) in [
-        (false, false, &[("", Fault::NoArrayEnum)][..]),
-        (true, true, &[("", Fault::NamedDelegates)]),
-        (false, true, &[("", Fault::NoArrayEnum), ("", Fault::NamedDelegates)]),
-    ] {
-        let writer = fill(Writer { array_enum, named_delegates, ..Writer::new("Engine") });
-        let (game, problems) = describe(&[&writer]);
-        assert_eq!(faults(&problems), expected);
-        assert_eq!(game, sound(&[&engine()]));
-    }
-}
-
-#[test]
 fn an_unknown_property_class_keeps_its_handle() {
     for class in ["QuestIDProperty", "QuestID"] {
         let mut writer = Writer::new("Game");

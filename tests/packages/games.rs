@@ -54,11 +54,11 @@ pub fn engine() -> Writer {
 }
 
 pub fn parse(writer: &Writer) -> Package {
-    Package::parse(&format!("{}.u", writer.name), writer.bytes()).unwrap()
+    furyd::harness::parse_package(&format!("{}.u", writer.name), writer.bytes()).unwrap()
 }
 
 pub fn refusal(bytes: Vec<u8>) -> PackageError {
-    Package::parse("Engine.u", bytes).map(drop).unwrap_err()
+    furyd::harness::parse_package("Engine.u", bytes).map(drop).unwrap_err()
 }
 
 pub fn describe(writers: &[&Writer]) -> (Description, Vec<PackageError>) {

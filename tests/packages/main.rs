@@ -10,6 +10,7 @@ mod doctor;
 mod fallbacks;
 mod games;
 mod install;
+mod layouts;
 mod limits;
 mod maps;
 #[path = "../support/mod.rs"]

@@ -27,13 +27,23 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let mut setup = args.setup.load(|config| config.bind = args.bind.unwrap_or(config.bind))?;
+    let report =
+        examine(args.setup.load(|config| config.bind = args.bind.unwrap_or(config.bind))?)?;
+    let mut out = io::stdout().lock();
+    let shown = report.lines.iter().try_for_each(|line| writeln!(out, "{}", Escaped(line)));
+    ensure!(report.failures.is_empty(), "{}", report.failures.join("; "));
+    Ok(shown?)
+}
+
+pub fn examine(mut setup: Setup) -> Result<Report> {
     let profile = setup.profile();
     let is_checked =
         |map: &str| profile.retail.iter().filter_map(retail::map_of).any(|it| same(it, map));
     let scan = GameScan::read(&mut setup, is_checked)?;
     let mut report = Report::default();
     check_files(&scan, &mut setup, &mut report);
+    let profile = setup.profile();
+    retail::show_index_rule(&profile, &scan.game, &mut report);
     let modes = modes(&scan, &setup);
     let first_mode = modes.iter().flatten().next();
     retail::check(&profile, scan.game, first_mode, &mut report);
@@ -57,10 +67,7 @@ pub fn run(args: Args) -> Result<()> {
     if report.failures.is_empty() {
         report.section("Nothing was found that would stop a match.");
     }
-    let mut out = io::stdout().lock();
-    let shown = report.lines.iter().try_for_each(|line| writeln!(out, "{}", Escaped(line)));
-    ensure!(report.failures.is_empty(), "{}", report.failures.join("; "));
-    Ok(shown?)
+    Ok(report)
 }
 
 fn check_files(scan: &GameScan, setup: &mut Setup, report: &mut Report) {

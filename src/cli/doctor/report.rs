@@ -1,7 +1,7 @@
 //! What `doctor` has to say, as labelled rows.
 
 #[derive(Default)]
-pub(super) struct Report {
+pub struct Report {
     pub lines: Vec<String>,
     /// What would stop or break a match, for the last word.
     pub failures: Vec<String>,

@@ -9,7 +9,7 @@ use super::report::Report;
 use crate::base::Vec3;
 use crate::base::text::list;
 use crate::matches::BoundMode;
-use crate::settings::profile::{ActorKind, Profile, RetailNumber};
+use crate::settings::profile::{ActorKind, IndexWorking, Profile, RetailNumber};
 use crate::ue3::schema::{Catalog, Class, Description, PackageEntry, PackageMap, SchemaError};
 use crate::ue3::wire::{BitWriter, Coding, ObjectIndex, Reference, Value, bounded_width};
 
@@ -21,6 +21,24 @@ pub fn map_of(number: &RetailNumber) -> Option<&str> {
         RetailNumber::Starts { map, .. } => Some(Description::map_name(map)),
         RetailNumber::Aside(inner) => map_of(inner),
         _ => None,
+    }
+}
+
+pub fn show_index_rule(profile: &Profile, game: &Description, report: &mut Report) {
+    let Some(working) = IndexWorking::of(profile, game) else { return };
+    report.section(format!(
+        "What a package counts, by the published index {} of {}",
+        working.index, working.class
+    ));
+    for (label, sum) in [("exports", &working.by_exports), ("net objects", &working.by_net_objects)]
+    {
+        report.row(label, sum.as_deref().unwrap_or("no choice of packages gives that index"));
+    }
+    let in_use = profile.numbering.indexes_by_net_objects;
+    match working.settled() {
+        None => report.row("open", format!("this settles nothing, so indexes_by_net_objects stays {in_use}; `serve --probe` tries both")),
+        Some(rule) if rule == in_use => report.row("settled", format!("furyd uses indexes_by_net_objects: {rule}")),
+        Some(rule) => report.row("DIFFERS", format!("your profile overrules this. Write (numbering: (indexes_by_net_objects: {rule})), or leave the key out")),
     }
 }
 

@@ -1,11 +1,13 @@
 //! What Fury's client is sent, by name: the plain data of `data/fury.ron`.
 
+mod index_rule;
 mod retail;
 mod rules;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
+pub use index_rule::IndexWorking;
 pub use retail::RetailNumber;
 pub use rules::{
     ActorKind, Audience, CallRule, ClassSource, Fact, FieldRule, Parameter, RequestRule, Roles,
@@ -15,6 +17,8 @@ pub use rules::{
 use crate::base::ron_text::{Format, RonText};
 use crate::base::text::same;
 use crate::base::{Merge, Seconds, Vec3, mergeable};
+use crate::settings::config::{File, SetupError};
+use crate::ue3::package::{IdHints, Layout};
 use crate::ue3::schema::{
     Catalog, Description, HandleChanges, HandleEdit, InstallLayout, Numbering, PackageMap,
     SchemaError,
@@ -46,6 +50,7 @@ mergeable! {
         pub wire: WireFormat,
         pub numbering: Numbering,
         pub install: InstallLayout,
+        pub layout: Layout,
         pub retail: Vec<RetailNumber>,
         pub clues: BTreeMap<String, Vec<String>>,
     }
@@ -145,6 +150,25 @@ impl Profile {
 
     pub fn package_map(&self, catalog: Arc<Catalog>) -> Result<PackageMap, SchemaError> {
         PackageMap::new(catalog.clone(), self.package_order(&catalog.description))
+    }
+
+    pub fn id_hints(&self) -> IdHints {
+        let id = |number: &RetailNumber| {
+            if let RetailNumber::PackageId { is, .. } = number { Some(is.clone()) } else { None }
+        };
+        IdHints { published_ids: self.retail.iter().filter_map(id).collect(), proven: None }
+    }
+
+    /// What can be checked without a game.
+    pub fn validate(&self) -> Result<(), SetupError> {
+        self.wire.validate().map_err(|error| File::Profile.error(&["wire", error.key], error))?;
+        self.layout.misplaced().map_or(Ok(()), |(wrong, positions)| {
+            let (kind, at) = (format!("{:?}", wrong.of), format!("{:?}", wrong.at));
+            Err(File::Profile.error(
+                &["extra_bytes", &at],
+                format!("a {kind} has no position {at}; it has {positions:?}"),
+            ))
+        })
     }
 
     /// The class defaults that are read, besides those of net fields.

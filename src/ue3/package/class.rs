@@ -111,10 +111,12 @@ impl<'a> Walk<'a, '_> {
         if package.has_endless_parents(id) {
             self.fault(id, Fault::Cycle { what: "the parents" });
         }
-        let scope = package.field(id).and_then(|field| package.class_scope(field.rest));
+        let scope = package
+            .field(id)
+            .and_then(|field| package.class_scope(field.rest, &package.layout, true));
         let (children, tail) = self.open(id, scope);
         if let Some(tail) = tail {
-            self.class.is_abstract = tail.is_abstract;
+            self.class.is_abstract = tail.is_abstract();
             if let ObjectRef::Export(object) = tail.default_object {
                 self.read_defaults(id, object);
             }
@@ -184,7 +186,7 @@ impl<'a> Walk<'a, '_> {
     }
 
     /// Reads a struct, an enum or a constant, and hands any other field back.
-    fn read_declaration(&mut self, mut field: Field<'a>, depth: usize) -> Option<Field<'a>> {
+    fn read_declaration(&mut self, field: Field<'a>, depth: usize) -> Option<Field<'a>> {
         let (package, id) = (self.package, field.id);
         match package.class_name(id).to_ascii_lowercase().as_str() {
             "scriptstruct" | "struct" if depth >= MAX_NESTING => {
@@ -192,11 +194,11 @@ impl<'a> Walk<'a, '_> {
             }
             "scriptstruct" | "struct" => self.read_struct(field, depth),
             "enum" => {
-                let entries = self.check(id, package.enum_entries(field.rest));
+                let entries = self.check(id, package.enum_entries(field.rest, &package.layout));
                 self.class.enums.extend(entries.map(|entries| (package.path(id), entries)));
             }
             "const" => {
-                self.check(id, field.rest.string().and_then(|_value| field.rest.finish()));
+                self.check(id, package.constant(field.rest, &package.layout));
             }
             _ => return Some(field),
         }
@@ -205,7 +207,8 @@ impl<'a> Walk<'a, '_> {
 
     fn read_variable(&mut self, mut field: Field) -> Option<(Variable, Property)> {
         let (package, id) = (self.package, field.id);
-        let (class, read) = (package.class_name(id), package.property(&mut field));
+        let (class, read) =
+            (package.class_name(id), package.property(id, &mut field.rest, &package.layout));
         if read.is_err() && !is_property(&class) {
             self.fault(id, Fault::UnknownField(class.into_owned()));
             return None;
@@ -221,8 +224,9 @@ impl<'a> Walk<'a, '_> {
     }
 
     fn read_function(&mut self, field: Field) -> Option<NetField> {
-        let (children, flags) = self.open(field.id, self.package.function(field.rest));
-        let Some(flags) = flags.filter(|flags| flags.is_net()) else {
+        let (children, tail) =
+            self.open(field.id, self.package.function(field.rest, &self.package.layout));
+        let Some(flags) = tail.map(|it| it.flags).filter(|flags| flags.is_net()) else {
             self.aside(|walk| walk.read_parameters(field.id, children));
             return None;
         };
@@ -257,7 +261,8 @@ impl<'a> Walk<'a, '_> {
 
     /// Nothing in a state has a handle. It is read only to see that its bytes add up.
     fn read_state(&mut self, field: Field) {
-        let (children, _) = self.open(field.id, self.package.state(field.rest));
+        let (children, _) =
+            self.open(field.id, self.package.state(field.rest, &self.package.layout));
         for child in self.chain(field.id, children) {
             if same(&self.package.class_name(child.id), "Function") {
                 self.read_function(child);
@@ -270,7 +275,7 @@ impl<'a> Walk<'a, '_> {
     /// A struct with a flaw is left out, which makes whatever holds one unsendable, not wrong.
     fn read_struct(&mut self, field: Field, depth: usize) {
         let (package, id, faults) = (self.package, field.id, self.class.faults.len());
-        let (children, _) = self.open(id, package.script_struct(field.rest));
+        let (children, _) = self.open(id, package.script_struct(field.rest, &package.layout));
         let members = self.read_variables(id, children, depth + 1);
         if self.class.faults.len() == faults {
             let members = members.into_iter().map(|(variable, _)| variable).collect();

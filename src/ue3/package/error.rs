@@ -45,15 +45,15 @@ pub enum Fault {
     ScriptEnd,
     #[error("the reversed chain and the export order give different handles; using the chain")]
     HandleOrder,
-    #[error("properties fit only without an array-size enum; read so")]
-    NoArrayEnum,
-    #[error("delegate properties fit only with a name as their source; read so")]
-    NamedDelegates,
+    #[error(
+        "read with a layout that furyd worked out; a profile would state it as (layout: (extra_bytes: [{0}]))"
+    )]
+    OtherLayout(String),
 }
 
 impl Fault {
     /// Whether the reader got round it and lost nothing.
-    pub fn is_remark(&self) -> bool {
+    pub fn is_harmless(&self) -> bool {
         matches!(
             self,
             Self::TableEnd { .. }
@@ -61,8 +61,7 @@ impl Fault {
                 | Self::ScriptSize
                 | Self::ScriptEnd
                 | Self::HandleOrder
-                | Self::NoArrayEnum
-                | Self::NamedDelegates
+                | Self::OtherLayout(_)
         )
     }
 
@@ -78,8 +77,21 @@ pub(super) struct Located {
 }
 
 impl Located {
-    pub fn within(self, file: &str, object: Option<String>) -> PackageError {
-        PackageError { file: file.into(), object, offset: self.offset, fault: self.fault }
+    pub fn within(
+        self,
+        file: &str,
+        object: Option<String>,
+        versions: Option<Versions>,
+    ) -> PackageError {
+        let is_telling = !(self.fault.is_harmless()
+            || matches!(self.fault, Fault::NotAPackage | Fault::Version(_)));
+        PackageError {
+            file: file.into(),
+            object,
+            offset: self.offset,
+            fault: self.fault,
+            versions: versions.filter(|_| is_telling),
+        }
     }
 }
 
@@ -90,13 +102,24 @@ pub struct PackageError {
     /// Into the unpacked file.
     pub offset: usize,
     pub fault: Fault,
+    /// Given if the cause may be a layout that the reader does not know.
+    pub versions: Option<Versions>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Versions {
+    pub version: u16,
+    pub licensee: u16,
 }
 
 impl fmt::Display for PackageError {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { file, object, offset, fault } = self;
+        let Self { file, object, offset, fault, versions } = self;
+        let versions = versions
+            .map(|it| format!(" (version {}, licensee {})", it.version, it.licensee))
+            .unwrap_or_default();
         let object = object.as_ref().map(|path| format!("{path}, ")).unwrap_or_default();
-        let line = format!("{file}: {object}offset {offset} ({offset:#x}): {fault}");
+        let line = format!("{file}: {object}offset {offset} ({offset:#x}): {fault}{versions}");
         crate::base::text::Escaped(&line).fmt(out)
     }
 }

@@ -2,8 +2,12 @@
 
 use super::cursor::Cursor;
 use super::error::{Fault, Located};
-use super::layout::PropertyLayout;
-use super::tables::ObjectRef;
+use super::layout::Position::{
+    AfterChildren, AfterConfig, AfterFlags, AfterScript, BeforeDefaultObject, BeforeFlags,
+    BeforeType, End, Start,
+};
+use super::layout::{Layout, ObjectKind};
+use super::tables::{Name, ObjectRef};
 use super::{ExportId, Package};
 use crate::base::text::{same, strip_suffix};
 
@@ -15,6 +19,29 @@ const END_OF_SCRIPT: u8 = 0x53;
 const MAX_ARRAY_ELEMENTS: usize = u16::MAX as usize;
 /// The class fallback tries script lengths up to this.
 const MAX_CLASS_SCRIPT_BYTES: usize = 1 << 16;
+
+/// Without `Property`, and in lower case.
+const KNOWN_PROPERTIES: [&str; 19] = [
+    "bool",
+    "int",
+    "avatarid",
+    "teamid",
+    "groupid",
+    "guildid",
+    "float",
+    "double",
+    "str",
+    "byte",
+    "struct",
+    "object",
+    "component",
+    "class",
+    "array",
+    "name",
+    "interface",
+    "map",
+    "delegate",
+];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum VariableKind {
@@ -40,6 +67,8 @@ pub enum VariableKind {
 pub(super) struct Property {
     pub kind: VariableKind,
     pub count: u16,
+    /// Its stored count is one, as most are. A count of zero is read as one too.
+    pub is_single: bool,
     flags: u64,
 }
 
@@ -56,7 +85,16 @@ impl Property {
 #[derive(Clone, Copy)]
 pub(super) struct FunctionFlags(u32);
 
+pub(super) struct FunctionTail {
+    pub flags: FunctionFlags,
+    pub friendly_name: Option<Name>,
+}
+
 impl FunctionFlags {
+    pub fn has_any(self) -> bool {
+        self.0 != 0
+    }
+
     pub fn is_net(self) -> bool {
         self.0 & FUNCTION_NET != 0
     }
@@ -91,9 +129,15 @@ pub(super) struct Scope<T> {
 }
 
 pub(super) struct ClassTail {
-    pub is_abstract: bool,
+    pub flags: u32,
     pub default_object: ObjectRef,
     within: ObjectRef,
+}
+
+impl ClassTail {
+    pub fn is_abstract(&self) -> bool {
+        self.flags & 1 != 0
+    }
 }
 
 impl Package {
@@ -103,49 +147,31 @@ impl Package {
         Ok(Field { id, parent, next, rest })
     }
 
-    /// The layout that the most properties fit exactly; the expected one on a tie.
-    pub(super) fn property_layout(&self) -> PropertyLayout {
-        *self.layout.get_or_init(|| {
-            let properties = self.exports().filter(|&id| is_property(&self.class_name(id)));
-            let properties: Vec<_> = properties.filter_map(|id| self.field(id).ok()).collect();
-            let misfits = |layout| {
-                let fits = |field: &&Field| {
-                    let mut rest = field.rest.clone();
-                    self.property_as(field.id, &mut rest, layout).is_ok() && rest.finish().is_ok()
-                };
-                properties.len() - properties.iter().filter(fits).count()
-            };
-            if misfits(PropertyLayout::EXPECTED) == 0 {
-                return PropertyLayout::EXPECTED;
-            }
-            let layouts = [(true, false), (true, true), (false, false), (false, true)].map(
-                |(array_enum, named_delegates)| PropertyLayout { array_enum, named_delegates },
-            );
-            layouts
-                .into_iter()
-                .min_by_key(|&layout| misfits(layout))
-                .unwrap_or(PropertyLayout::EXPECTED)
-        })
+    pub(super) fn is_known_property(&self, class: &str) -> bool {
+        KNOWN_PROPERTIES.contains(&property_stem(self.layout.resolve_alias(class)).as_str())
     }
 
-    pub(super) fn property(&self, field: &mut Field) -> Result<Property, Located> {
-        self.property_as(field.id, &mut field.rest, self.property_layout())
-    }
-
-    fn property_as(
+    pub(super) fn property(
         &self,
         id: ExportId,
         rest: &mut Cursor,
-        layout: PropertyLayout,
+        layout: &Layout,
     ) -> Result<Property, Located> {
-        let count = rest.up_to(MAX_ARRAY_ELEMENTS, "an array's size")?.max(1) as u16;
-        let (flags, _category) = (rest.u64()?, rest.name(&self.summary)?);
-        rest.skip(if layout.array_enum { 4 } else { 0 })?;
+        let skip =
+            |rest: &mut Cursor, at, usual| layout.skip(rest, ObjectKind::Property, at, usual);
+        skip(rest, Start, 0)?;
+        let count = rest.up_to(MAX_ARRAY_ELEMENTS, "an array's size")? as u16;
+        skip(rest, BeforeFlags, 0)?;
+        let flags = rest.u64()?;
+        if layout.extra(ObjectKind::Property, AfterFlags) == 0 {
+            let _category = rest.clone().name(&self.summary)?;
+        }
+        skip(rest, AfterFlags, 8 + 4)?; // category, array-size enum
         rest.skip(if flags & PROPERTY_NET == 0 { 0 } else { 2 })?; // its condition's place in the script
+        skip(rest, BeforeType, 0)?;
         let class = self.class_name(id);
-        let stem = strip_suffix(&class, "Property").unwrap_or(&class).to_ascii_lowercase();
         let mut target = || rest.reference(&self.summary).map(|object| self.path_of(object));
-        let (kind, unread) = match stem.as_str() {
+        let (kind, unread) = match property_stem(layout.resolve_alias(&class)).as_str() {
             "bool" => (VariableKind::Bool, 0),
             "int" => (VariableKind::Int, 0),
             "avatarid" | "teamid" | "groupid" | "guildid" => (VariableKind::Id, 0),
@@ -164,39 +190,66 @@ impl Package {
             "interface" => (VariableKind::Unsendable("Interface"), 4),
             "map" => (VariableKind::Unsendable("Map"), 8),
             "delegate" => {
-                (VariableKind::Unsendable("Delegate"), if layout.named_delegates { 12 } else { 8 })
+                layout.skip(rest, ObjectKind::Delegate, End, 8)?;
+                (VariableKind::Unsendable("Delegate"), 0)
             }
-            _ => (VariableKind::Unknown(class.into_owned()), rest.rest().len()),
+            _ => (VariableKind::Unknown(class.to_string()), 0),
         };
-        rest.skip(unread)?;
-        Ok(Property { kind, count, flags })
+        match kind {
+            VariableKind::Unknown(_) => rest.skip(rest.rest().len())?,
+            _ => skip(rest, End, unread)?,
+        }
+        Ok(Property { kind, count: count.max(1), is_single: count == 1, flags })
     }
 
     /// The entries without the generated `_MAX` that closes them.
-    pub(super) fn enum_entries(&self, mut rest: Cursor) -> Result<Vec<String>, Located> {
-        let entries =
-            (0..rest.count(8)?).map(|_| Ok(self.text(rest.name(&self.summary)?).into_owned()));
-        let mut entries = entries.collect::<Result<Vec<_>, _>>()?;
-        rest.finish()?;
-        entries.pop_if(|last| last.to_ascii_uppercase().contains("_MAX"));
+    pub(super) fn enum_entries(
+        &self,
+        rest: Cursor,
+        layout: &Layout,
+    ) -> Result<Vec<String>, Located> {
+        let mut entries = self.enum_names(rest, layout)?;
+        entries.pop_if(|last| is_enum_end(last));
         Ok(entries)
     }
 
+    pub(super) fn enum_names(
+        &self,
+        mut rest: Cursor,
+        layout: &Layout,
+    ) -> Result<Vec<String>, Located> {
+        layout.skip(&mut rest, ObjectKind::Enum, Start, 0)?;
+        let entries =
+            (0..rest.count(8)?).map(|_| Ok(self.text(rest.name(&self.summary)?).into_owned()));
+        let entries = entries.collect::<Result<Vec<_>, _>>()?;
+        layout.skip(&mut rest, ObjectKind::Enum, End, 0)?;
+        rest.finish().map(|()| entries)
+    }
+
+    pub(super) fn constant(&self, mut rest: Cursor, layout: &Layout) -> Result<String, Located> {
+        layout.skip(&mut rest, ObjectKind::Const, Start, 0)?;
+        let value = rest.string()?;
+        layout.skip(&mut rest, ObjectKind::Const, End, 0)?;
+        rest.finish().map(|()| value)
+    }
+
     /// Skips the bytecode by its stored size and reads `tail` to the exact end. If that fails,
-    /// or the bytecode does not end in `last_byte`, `fallback` gets everything from its start.
+    /// or a function's bytecode does not end as it should, `fallback` gets everything from its start.
     fn scope<T>(
         &self,
         mut rest: Cursor,
-        last_byte: Option<u8>,
+        kind: ObjectKind,
+        layout: &Layout,
         tail: impl Fn(&mut Cursor) -> Result<T, Located>,
         fallback: impl Fn(Cursor) -> Option<T>,
     ) -> Result<Scope<T>, Located> {
-        let (_source, children) = (rest.u32()?, rest.reference(&self.summary)?);
-        rest.skip(12)?; // C++ text, line, position
+        layout.skip(&mut rest, kind, Start, 4)?; // source text
+        let children = rest.reference(&self.summary)?;
+        layout.skip(&mut rest, kind, AfterChildren, 12)?; // C++ text, line, position
         let script_size = rest.u32()? as usize;
         // A size that is two too large lets a net function's tail pass for a plain one's.
         let last = rest.rest().get(..script_size).and_then(<[u8]>::last);
-        let ends_well = last_byte.zip(last).is_none_or(|(wanted, &last)| wanted == last);
+        let ends_well = kind != ObjectKind::Function || last.is_none_or(|&it| it == END_OF_SCRIPT);
         let (tail, warning) = match after(rest.clone(), script_size, tail) {
             Ok(tail) if ends_well => (Ok(tail), None),
             as_stored => match (fallback(rest), as_stored) {
@@ -208,60 +261,103 @@ impl Package {
         Ok(Scope { children, tail, warning })
     }
 
-    pub(super) fn function(&self, rest: Cursor) -> Result<Scope<FunctionFlags>, Located> {
+    pub(super) fn function(
+        &self,
+        rest: Cursor,
+        layout: &Layout,
+    ) -> Result<Scope<FunctionTail>, Located> {
+        const KIND: ObjectKind = ObjectKind::Function;
         let tail = |rest: &mut Cursor| {
-            rest.skip(3)?; // native index, precedence
+            layout.skip(rest, KIND, AfterScript, 3)?; // native index, precedence
             let flags = FunctionFlags(rest.u32()?);
+            layout.skip(rest, KIND, AfterFlags, 0)?;
             rest.skip(if flags.is_net() { 2 } else { 0 })?;
-            rest.name(&self.summary).map(|_friendly_name| flags)
+            let has_name = layout.extra(KIND, End) >= 0;
+            let friendly_name = has_name.then(|| rest.clone().name(&self.summary)).transpose()?;
+            layout.skip(rest, KIND, End, 8).map(|()| FunctionTail { flags, friendly_name })
         };
         // Without the test for the script's last byte, a net function's tail also fits the other.
         let from_the_end = |rest: Cursor| {
+            let extra: isize =
+                [AfterScript, AfterFlags, End].map(|at| layout.extra(KIND, at)).iter().sum();
             [15, 17].into_iter().find_map(|tail_bytes| {
-                let script_size = rest.rest().len().checked_sub(tail_bytes)?;
-                let ends_script = rest.rest()[..script_size].last() == Some(&END_OF_SCRIPT);
+                let script_size = rest.rest().len().checked_add_signed(-tail_bytes - extra)?;
+                let ends_script = rest.rest().get(..script_size)?.last() == Some(&END_OF_SCRIPT);
                 after(rest.clone(), script_size, tail).ok().filter(|_| ends_script)
             })
         };
-        self.scope(rest, Some(END_OF_SCRIPT), tail, from_the_end)
+        self.scope(rest, KIND, layout, tail, from_the_end)
     }
 
-    pub(super) fn script_struct(&self, rest: Cursor) -> Result<Scope<()>, Located> {
+    pub(super) fn script_struct(
+        &self,
+        rest: Cursor,
+        layout: &Layout,
+    ) -> Result<Scope<()>, Located> {
         let tail = |rest: &mut Cursor| {
-            let _flags = rest.u32()?;
-            self.skip_tags(rest)
+            layout.skip(rest, ObjectKind::Struct, AfterScript, 4)?; // flags
+            self.skip_tags(rest)?;
+            layout.skip(rest, ObjectKind::Struct, End, 0)
         };
-        self.scope(rest, None, tail, |_| None)
+        self.scope(rest, ObjectKind::Struct, layout, tail, |_| None)
     }
 
-    pub(super) fn state(&self, rest: Cursor) -> Result<Scope<()>, Located> {
-        self.scope(rest, None, skip_state_tail, |_| None)
-    }
-
-    pub(super) fn class_scope(&self, rest: Cursor) -> Result<Scope<ClassTail>, Located> {
+    pub(super) fn state(&self, rest: Cursor, layout: &Layout) -> Result<Scope<()>, Located> {
         let tail = |rest: &mut Cursor| {
-            skip_state_tail(rest)?;
-            let (flags, _platforms) = (rest.u32()?, rest.bytes(1)?);
+            skip_state_tail(rest, ObjectKind::State, layout)?;
+            layout.skip(rest, ObjectKind::State, End, 0)
+        };
+        self.scope(rest, ObjectKind::State, layout, tail, |_| None)
+    }
+
+    /// Without `tries_lengths` the stored script size must fit, which is far cheaper to rule out.
+    pub(super) fn class_scope(
+        &self,
+        rest: Cursor,
+        layout: &Layout,
+        tries_lengths: bool,
+    ) -> Result<Scope<ClassTail>, Located> {
+        let skip = |rest: &mut Cursor, at, usual| layout.skip(rest, ObjectKind::Class, at, usual);
+        let tail = |rest: &mut Cursor| {
+            skip_state_tail(rest, ObjectKind::Class, layout)?;
+            skip(rest, BeforeFlags, 0)?;
+            let flags = rest.u32()?;
+            skip(rest, AfterFlags, 1)?; // platforms
             let (within, _config) = (rest.reference(&self.summary)?, rest.name(&self.summary)?);
+            skip(rest, AfterConfig, 0)?;
             // Hidden categories, component templates, interfaces, expanded categories.
             [8, 12, 8, 8]
                 .into_iter()
                 .try_for_each(|element_bytes| rest.skip_array(element_bytes))?;
+            skip(rest, BeforeDefaultObject, 0)?;
             let default_object = rest.reference(&self.summary)?;
-            Ok(ClassTail { is_abstract: flags & 1 != 0, default_object, within })
+            skip(rest, End, 0).map(|()| ClassTail { flags, default_object, within })
         };
         let by_trial = |rest: Cursor| {
-            let lengths = 0..rest.rest().len().min(MAX_CLASS_SCRIPT_BYTES);
+            let lengths =
+                0..if tries_lengths { rest.rest().len().min(MAX_CLASS_SCRIPT_BYTES) } else { 0 };
             let mut readings = lengths.filter_map(|length| after(rest.clone(), length, tail).ok());
-            readings.find(|reading| match (reading.within, reading.default_object) {
-                (ObjectRef::None, _) => false,
-                (ObjectRef::Export(within), _) if !same(&self.class_name(within), "Class") => false,
-                (_, ObjectRef::Export(id)) => self.export(id).is_default_object(),
-                _ => false,
-            })
+            readings.find(|reading| self.is_plausible(reading))
         };
-        self.scope(rest, None, tail, by_trial)
+        self.scope(rest, ObjectKind::Class, layout, tail, by_trial)
     }
+
+    pub(super) fn is_plausible(&self, tail: &ClassTail) -> bool {
+        match (tail.within, tail.default_object) {
+            (ObjectRef::None, _) => false,
+            (ObjectRef::Export(within), _) if !same(&self.class_name(within), "Class") => false,
+            (_, ObjectRef::Export(id)) => self.export(id).is_default_object(),
+            _ => false,
+        }
+    }
+}
+
+pub(super) fn is_enum_end(name: &str) -> bool {
+    name.to_ascii_uppercase().contains("_MAX")
+}
+
+fn property_stem(class: &str) -> String {
+    strip_suffix(class, "Property").unwrap_or(class).to_ascii_lowercase()
 }
 
 pub(super) fn is_property(class: &str) -> bool {
@@ -278,7 +374,7 @@ fn after<T>(
     rest.finish().map(|()| read)
 }
 
-fn skip_state_tail(rest: &mut Cursor) -> Result<(), Located> {
-    rest.skip(8 + 8 + 2 + 4)?; // probe and ignore masks, label offset, flags
+fn skip_state_tail(rest: &mut Cursor, kind: ObjectKind, layout: &Layout) -> Result<(), Located> {
+    layout.skip(rest, kind, AfterScript, 8 + 8 + 2 + 4)?; // probe and ignore masks, label offset, flags
     rest.skip_array(12)
 }

@@ -1,14 +1,13 @@
 //! One package file, opened: its summary, its tables, and the names and paths in them.
 
 use std::borrow::Cow;
-use std::sync::OnceLock;
 
 use super::compression;
-use super::error::{Fault, Located, PackageError};
-use super::layout::PropertyLayout;
+use super::error::{Fault, Located, PackageError, Versions};
+use super::layout::{ExtraBytes, IdHints, Layout};
 use super::summary::Summary;
 use super::tables::{Export, ExportId, Name, ObjectRef, Tables};
-use crate::base::text::same;
+use crate::base::text::{list, same};
 
 #[derive(Debug)]
 pub struct Package {
@@ -18,25 +17,45 @@ pub struct Package {
     pub(super) tables: Tables,
     /// The file with its chunks unpacked, which all offsets refer to.
     pub(super) image: Vec<u8>,
-    pub(super) layout: OnceLock<PropertyLayout>,
+    /// The one that was given, with `differences`.
+    pub(super) layout: Layout,
+    /// What the reader had to work out.
+    pub differences: Vec<ExtraBytes>,
 }
 
 impl Package {
     /// `file` is the path that errors show; its base name is the package's name.
-    pub fn parse(file: &str, bytes: Vec<u8>) -> Result<Self, PackageError> {
-        let (summary, tables, image) =
-            Self::open(bytes).map_err(|error| error.within(file, None))?;
-        let base = file.rsplit(['/', '\\']).next().unwrap_or(file);
-        let name = base.rsplit_once('.').map_or(base, |(stem, _)| stem).to_owned();
-        Ok(Self { file: file.into(), name, summary, tables, image, layout: OnceLock::new() })
+    pub fn parse(
+        file: &str,
+        bytes: Vec<u8>,
+        layout: &Layout,
+        hints: &IdHints,
+    ) -> Result<Self, PackageError> {
+        let bytes = compression::unwrap_whole_file(bytes)
+            .map_err(|error| error.within(file, None, None))?;
+        let versions = Summary::versions_in(&bytes);
+        Self::open(file, bytes, layout, hints).map_err(|error| error.within(file, None, versions))
     }
 
-    fn open(bytes: Vec<u8>) -> Result<(Summary, Tables, Vec<u8>), Located> {
-        let bytes = compression::unwrap_whole_file(bytes)?;
-        let summary = Summary::read(&bytes)?;
+    fn open(file: &str, bytes: Vec<u8>, layout: &Layout, hints: &IdHints) -> Result<Self, Located> {
+        let (summary, in_summary) = Summary::find(&bytes, layout, hints)?;
         let image = compression::plain_image(bytes, &summary)?;
-        let tables = Tables::read(&image, &summary)?;
-        Ok((summary, tables, image))
+        let tables = Tables::read(&image, &summary, layout)?;
+        let base = file.rsplit(['/', '\\']).next().unwrap_or(file);
+        let name = base.rsplit_once('.').map_or(base, |(stem, _)| stem).to_owned();
+        let differences = in_summary.into_iter().chain(tables.difference).collect();
+        let mut package = Self {
+            file: file.into(),
+            name,
+            summary,
+            tables,
+            image,
+            layout: layout.clone(),
+            differences,
+        };
+        package.differences.extend(package.find_differences());
+        package.layout.extra_bytes.extend(&package.differences);
+        Ok(package)
     }
 
     pub fn name(&self) -> &str {
@@ -56,8 +75,10 @@ impl Package {
 
     /// What is odd about the file as a whole, though it could be read.
     pub fn warnings(&self) -> Vec<PackageError> {
-        let warnings = self.tables.warnings.iter().cloned().chain(self.property_layout().warning());
-        warnings.map(|warning| warning.within(&self.file, None)).collect()
+        let layout = (!self.differences.is_empty())
+            .then(|| Fault::OtherLayout(list(&self.differences)).at(0));
+        let warnings = self.tables.warnings.iter().cloned().chain(layout);
+        warnings.map(|warning| warning.within(&self.file, None, None)).collect()
     }
 
     /// `Engine.Actor.Role`
@@ -101,7 +122,8 @@ impl Package {
     }
 
     pub(super) fn blame(&self, id: ExportId, error: Located) -> PackageError {
-        error.within(&self.file, Some(self.path(id)))
+        let Summary { version, licensee, .. } = self.summary;
+        error.within(&self.file, Some(self.path(id)), Some(Versions { version, licensee }))
     }
 
     pub(super) fn complain(&self, id: ExportId, fault: Fault) -> PackageError {

@@ -16,6 +16,7 @@ mod file;
 mod layout;
 mod object;
 mod placed;
+mod search;
 mod summary;
 mod tables;
 
@@ -23,6 +24,7 @@ pub use class::{ClassInfo, NetField, Variable};
 pub use error::{Fault, MAX_PACKAGE_BYTES, PackageError};
 pub use fields::VariableKind;
 pub use file::Package;
+pub use layout::{IdHints, Layout, ObjectKind};
 pub use object::TagValue;
 pub use placed::Placed;
 pub use summary::Summary;

@@ -122,7 +122,8 @@ impl Package {
         if let Some(name) = &tag.struct_name {
             return struct_value(name, tag.data.clone());
         }
-        let (kind, mut data) = (tag.kind.to_ascii_lowercase(), tag.data.clone());
+        let (kind, mut data) =
+            (self.layout.resolve_alias(&tag.kind).to_ascii_lowercase(), tag.data.clone());
         Ok(Some(match (kind.trim_end_matches("property"), data.rest().len()) {
             ("bool", _) => TagValue::Bool(data.u32()? != 0),
             ("byte", 1) => TagValue::Int(data.bytes(1)?[0].into()),

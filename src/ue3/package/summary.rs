@@ -1,7 +1,12 @@
 //! The summary at the start of every package.
 
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
 use super::cursor::Cursor;
-use super::error::{Fault, Located};
+use super::error::{Fault, Located, Versions};
+use super::layout::{ExtraBytes, IdHints, Layout, ObjectKind, Position};
+use crate::base::text::same;
 
 pub(super) const MAGIC: u32 = 0x9E2A_83C1;
 const FURY_VERSION: u16 = 407;
@@ -49,7 +54,59 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub(super) fn read(file: &[u8]) -> Result<Self, Located> {
+    /// Also returns the difference from `layout` that it took to read it, if any.
+    pub(super) fn find(
+        file: &[u8],
+        layout: &Layout,
+        hints: &IdHints,
+    ) -> Result<(Self, Option<ExtraBytes>), Located> {
+        let expected = Self::read(file, layout);
+        let is_other_file =
+            matches!(&expected, Err(Located { fault: Fault::NotAPackage | Fault::Version(_), .. }));
+        if is_other_file
+            || expected.as_ref().is_ok_and(|it| it.is_exact() && it.counts_its_exports())
+        {
+            return expected.map(|it| (it, None));
+        }
+        let differences = ObjectKind::Summary.differences();
+        let others =
+            differences.filter_map(|it| Some((Self::read(file, &layout.with(it)).ok()?, Some(it))));
+        let exact = expected
+            .clone()
+            .map(|it| (it, None))
+            .into_iter()
+            .chain(others)
+            .filter(|(it, _)| it.is_exact());
+        let likeliest = exact.min_by_key(|(it, difference)| {
+            let is_proven = hints.published_ids.iter().any(|id| same(id, &it.id))
+                || (difference.is_some() && *difference == hints.proven);
+            // An id is random, and unknown words seldom are.
+            let variety = it.id.as_bytes().chunks(2).collect::<HashSet<_>>().len();
+            let signs = [it.exports_end > it.exports.offset, it.flags != 0, it.engine_version != 0];
+            Reverse((it.counts_its_exports(), is_proven, signs, variety))
+        });
+        likeliest.map_or_else(|| expected.map(|it| (it, None)), Ok)
+    }
+
+    /// The version and the licensee, for errors.
+    pub(super) fn versions_in(file: &[u8]) -> Option<Versions> {
+        let mut cursor = Cursor::from(file, 4);
+        Some(Versions { version: cursor.u16().ok()?, licensee: cursor.u16().ok()? })
+    }
+
+    /// Whether it ends where the names or the first chunk begin.
+    fn is_exact(&self) -> bool {
+        self.length
+            == self.chunks.iter().map(|it| it.stored_offset).min().unwrap_or(self.names.offset)
+    }
+
+    fn counts_its_exports(&self) -> bool {
+        self.generations.last().is_some_and(|last| last.exports as usize == self.exports.count)
+    }
+
+    fn read(file: &[u8], layout: &Layout) -> Result<Self, Located> {
+        let skip =
+            |cursor: &mut Cursor, at, usual| layout.skip(cursor, ObjectKind::Summary, at, usual);
         let mut cursor = Cursor::from(file, 0);
         if cursor.u32().ok() != Some(MAGIC) {
             return Err(Fault::NotAPackage.at(0));
@@ -58,9 +115,12 @@ impl Summary {
         if !(407..=512).contains(&version) {
             return Err(Fault::Version(version).at(4));
         }
+        skip(&mut cursor, Position::Start, 0)?;
         let header_size = cursor.size("the header size")?;
         let _folder = cursor.string()?;
+        skip(&mut cursor, Position::BeforeFlags, 0)?;
         let flags = cursor.u32()?;
+        skip(&mut cursor, Position::AfterFlags, 0)?;
         let mut table = || -> Result<_, Located> {
             Ok(Table {
                 count: cursor.size("a table's count")?,
@@ -73,8 +133,10 @@ impl Summary {
             if has_depends { cursor.size("the depends offset")? } else { header_size };
         let is_fury = version == FURY_VERSION && licensee >= FIRST_LICENSEE_WITH_WIDE_GUIDS;
         let guid_words = if is_fury { 5 } else { 4 };
+        skip(&mut cursor, Position::BeforeId, 0)?;
         let id = (0..guid_words).map(|_| Ok(format!("{:08X}", cursor.u32()?)));
         let id = id.collect::<Result<_, _>>()?;
+        skip(&mut cursor, Position::AfterId, 0)?;
         let generations = (0..cursor.count(12)?).map(|_| {
             Ok(Generation {
                 exports: cursor.u32()?,
@@ -83,10 +145,13 @@ impl Summary {
             })
         });
         let generations = generations.collect::<Result<_, _>>()?;
-        let (engine_version, _cooker, compression) = (cursor.u32()?, cursor.u32()?, cursor.u32()?);
+        let engine_version = cursor.clone().u32()?;
+        skip(&mut cursor, Position::AfterGenerations, 8)?; // engine and cooker versions
+        let compression = cursor.u32()?;
+        skip(&mut cursor, Position::BeforeChunks, 0)?;
         let chunks = (0..cursor.count(16)?).map(|_| Chunk::read(&mut cursor));
         let chunks = chunks.collect::<Result<_, _>>()?;
-        cursor.skip(if version >= FIRST_WITH_SOURCE { 4 } else { 0 })?;
+        skip(&mut cursor, Position::End, if version >= FIRST_WITH_SOURCE { 4 } else { 0 })?;
         Ok(Self {
             version,
             licensee,

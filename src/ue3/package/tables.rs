@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::cursor::Cursor;
 use super::error::{Fault, Located};
+use super::layout::{ExtraBytes, Layout, ObjectKind, Position};
 use super::summary::{Summary, Table};
 
 pub(super) const MAX_NESTING: usize = 64;
@@ -91,14 +92,28 @@ pub(super) struct Tables {
     pub imports: Vec<Import>,
     pub exports: Vec<Export>,
     pub warnings: Vec<Located>,
+    /// From the layout that was given, if the export rows needed one.
+    pub difference: Option<ExtraBytes>,
 }
 
 impl Tables {
-    pub fn read(image: &[u8], summary: &Summary) -> Result<Self, Located> {
+    pub fn read(image: &[u8], summary: &Summary, layout: &Layout) -> Result<Self, Located> {
         let (names, names_end) = rows(image, summary.names, read_name)?;
         let (imports, imports_end) = rows(image, summary.imports, |row| read_import(row, summary))?;
-        let (exports, exports_end) =
-            rows(image, summary.exports, |row| read_export(row, summary, image.len()))?;
+        let read_exports = |layout: &Layout| {
+            rows(image, summary.exports, |row| read_export(row, summary, layout, image.len()))
+        };
+        let is_exact = |read: &Result<(_, usize), _>| {
+            read.as_ref().is_ok_and(|(_, end)| *end == summary.exports_end)
+        };
+        let (mut exports, mut difference) = (read_exports(layout), None);
+        if !is_exact(&exports) {
+            let words = ObjectKind::ExportRow.differences().filter(|it| it.bytes % 4 == 0);
+            let mut others = words.map(|it| (read_exports(&layout.with(it)), Some(it)));
+            (exports, difference) =
+                others.find(|(read, _)| is_exact(read)).unwrap_or((exports, None));
+        }
+        let (exports, exports_end) = exports?;
         let ends = [
             ("names", names_end, summary.imports.offset),
             ("imports", imports_end, summary.exports.offset),
@@ -109,7 +124,7 @@ impl Tables {
         let misfits = ends.filter(|(_, end, expected)| end != expected);
         let warnings =
             misfits.map(|(table, end, expected)| Fault::TableEnd { table, expected }.at(end));
-        let tables = Self { names, imports, exports, warnings: warnings.collect() };
+        let tables = Self { names, imports, exports, warnings: warnings.collect(), difference };
         let mut imports = (0..tables.imports.len() as u32).map(ObjectRef::Import);
         imports.try_for_each(|object| tables.check_path(object, summary.imports))?;
         let mut exports = (0..tables.exports.len() as u32).map(|n| ObjectRef::Export(ExportId(n)));
@@ -181,7 +196,12 @@ fn read_import(row: &mut Cursor, summary: &Summary) -> Result<Import, Located> {
     Ok(Import { outer: row.reference(summary)?, name: row.name(summary)? })
 }
 
-fn read_export(row: &mut Cursor, summary: &Summary, image_size: usize) -> Result<Export, Located> {
+fn read_export(
+    row: &mut Cursor,
+    summary: &Summary,
+    layout: &Layout,
+    image_size: usize,
+) -> Result<Export, Located> {
     let class = row.reference(summary)?;
     let parent = row.reference(summary)?;
     let outer = row.reference(summary)?;
@@ -197,7 +217,7 @@ fn read_export(row: &mut Cursor, summary: &Summary, image_size: usize) -> Result
     let export_flags = row.u32()?;
     row.skip_array(4)?; // net objects of each generation
     let package_flags = if summary.version >= FIRST_WITH_EXPORT_PACKAGE_FLAGS { 4 } else { 0 };
-    row.skip(summary.guid_bytes + package_flags)?;
+    layout.skip(row, ObjectKind::ExportRow, Position::End, summary.guid_bytes + package_flags)?;
     Ok(Export {
         class,
         parent,

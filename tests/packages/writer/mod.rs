@@ -74,6 +74,9 @@ pub struct Writer {
     pub exports: Vec<Export>,
     pub array_enum: bool,
     pub named_delegates: bool,
+    /// Unknown bytes in the summary, before its nth piece, and at the end of each export row.
+    pub in_summary: (usize, Vec<u8>),
+    pub after_rows: usize,
 }
 
 /// A written package, and where its parts are.
@@ -97,7 +100,17 @@ impl Writer {
     pub fn versioned(name: &str, version: u16, licensee: u16) -> Self {
         let id = [0xA1, 0xB2, 0xC3, 0xD4, crc32fast::hash(name.as_bytes())];
         let (name, exports) = (name.into(), Vec::new());
-        Self { name, version, licensee, id, exports, array_enum: true, named_delegates: false }
+        Self {
+            name,
+            version,
+            licensee,
+            id,
+            exports,
+            array_enum: true,
+            named_delegates: false,
+            in_summary: (0, Vec::new()),
+            after_rows: 0,
+        }
     }
 
     pub fn add(&mut self, path: &str, class: &str, data: Vec<Piece>) -> &mut Export {
@@ -174,6 +187,7 @@ impl Writer {
         all.extend([2, 1, 1, 1, exports, numbers[1] as i32, exports - 1].map(int));
         all.extend([2797, 0, 0, 0].map(int)); // engine, cooker, compression, chunks
         all.extend((self.version >= 482).then(|| int(77)));
+        all.insert(self.in_summary.0, Piece::Bytes(self.in_summary.1.clone()));
         self.link(&all, &mut Linker::default())
     }
 
@@ -189,7 +203,7 @@ impl Writer {
             int(offset as i32),
             zeros(12), // no components, no export flags, no net objects
             zeros(4 * self.guid().len()),
-            zeros(if self.version >= 475 { 4 } else { 0 }),
+            zeros(if self.version >= 475 { 4 } else { 0 } + self.after_rows),
         ];
         self.link(&row, linker)
     }
