@@ -61,7 +61,7 @@ export async function sendCommand(method, path, body) {
   return reply;
 }
 
-export function afterEachOrder(listener) {
+export function afterEachCommand(listener) {
   onChange = listener;
 }
 

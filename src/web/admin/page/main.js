@@ -1,6 +1,6 @@
 // Polls the server, and says whether it is there.
 
-import { afterEachOrder, findToken, get, hasToken, setToken } from "./api.js";
+import { afterEachCommand, findToken, get, hasToken, setToken } from "./api.js";
 import { $, copy, mark, onSubmit, size, write } from "./dom.js";
 import { pick, picked, showMatch, showMatches } from "./matches.js";
 import { showBans, showChat, showChecksums, showConnections, showRecordings } from "./panels.js";
@@ -14,7 +14,7 @@ const LINKS = { live: "Connected", lost: "Offline", locked: "Locked" };
 
 const due = { status: 0, recordings: 0 };
 let uptime = 0;
-let ordersGiven = 0;
+let commandsGiven = 0;
 
 function setLink(link) {
   mark(document.body, { link });
@@ -61,10 +61,10 @@ function showJoinLine({ practice, walk_ins: isOpen, join_address: address }) {
 }
 
 async function pollStatus() {
-  const ordersBefore = ordersGiven;
+  const commandsBefore = commandsGiven;
   const status = await get("status");
   // An answer from before a command would undo what the page has just shown of it.
-  if (ordersGiven !== ordersBefore) return;
+  if (commandsGiven !== commandsBefore) return;
   if (status.uptime_seconds < uptime) {
     // It has restarted, and its ids begin again.
     handedOut.clear();
@@ -121,8 +121,8 @@ async function poll() {
   setTimeout(poll, pause - (performance.now() - began));
 }
 
-afterEachOrder(() => {
-  ordersGiven += 1;
+afterEachCommand(() => {
+  commandsGiven += 1;
   due.status = 0;
 });
 onSubmit($("gate"), () => {
