@@ -25,6 +25,8 @@ mod client;
 
 mod capture;
 
+mod probe;
+
 mod web;
 
 mod runtime;

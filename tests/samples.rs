@@ -2,6 +2,8 @@
 //! Run with `cargo test --test samples -- --ignored`.
 #![allow(clippy::unwrap_used)]
 
+mod support;
+
 use std::path::Path;
 
 use furyd::harness::{
@@ -9,6 +11,7 @@ use furyd::harness::{
     PackageError, Profile, Record, Reference, WireFormat, read_lines, write_ack,
 };
 use serde_json::{Value, json};
+use support::Home;
 
 fn sample(name: &str) -> Vec<u8> {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/samples").join(name);
@@ -127,6 +130,54 @@ fn another_games_datagrams_frame_and_encode_to_the_same_bytes() {
         framed.iter().flat_map(Datagram::bunches).map(|it| it.payload.left()).collect();
     assert_eq!((framed.len(), acks.count(), bits.len()), (16, 77, 20));
     assert_eq!(bits.iter().sum::<usize>(), 60_671);
+}
+
+/// That game's classes are not published, so this one is made up around the two known handles.
+#[test]
+#[ignore = "needs the shared samples"]
+fn another_games_calls_with_a_name_read_to_the_last_bit() {
+    let function = |handle| {
+        match handle {
+        92 => r#"Function(name: "Level", to: Server, parameters: [(name: "Package", type: Name), (name: "bVisible", type: Bool)])"#.into(),
+        _ => format!(r#"Function(name: "Call{handle}", to: Server)"#),
+    }
+    };
+    let fields = (0..256).map(function).collect::<Vec<String>>().join(",");
+    let home = Home::new();
+    home.write("game.ron", format!(r#"(format: 2, order: [], packages: [], classes: {{"Game.Controller": (export: 0, fields: [{fields}])}})"#));
+    home.write("capture.hex", sample("tribes-ascend.hex"));
+    let rows = home.ok(&[
+        "decode",
+        "capture.hex",
+        "--json",
+        "--max-packet",
+        "1500",
+        "--game",
+        "game.ron",
+        "--class",
+        "2=Controller",
+    ]);
+    let rows: Vec<Value> = rows.lines().map(|row| serde_json::from_str(row).unwrap()).collect();
+    let bunch = rows
+        .iter()
+        .flat_map(|row| row["bunches"].as_array().unwrap())
+        .find(|it| it["bits"] == 398)
+        .unwrap();
+    let items = bunch["items"].as_array().unwrap();
+    let calls: Vec<_> = items
+        .iter()
+        .map(|it| format!("{}{}", it["name"].as_str().unwrap(), it["value"].as_str().unwrap()))
+        .collect();
+    assert_eq!(
+        calls,
+        [
+            "Call211()",
+            "Level(Package='Katabatic_Ter', bVisible=true)",
+            "Level(Package='Katabatic_Sound', bVisible=true)"
+        ],
+        "{bunch}"
+    );
+    assert_eq!(items.iter().map(|it| it["bits"].as_u64().unwrap()).sum::<u64>(), 398);
 }
 
 #[test]

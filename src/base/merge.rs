@@ -7,6 +7,9 @@ pub trait Merge {
     type Changes;
 
     fn merge(&mut self, changes: &Self::Changes);
+
+    /// The least that turns `base` into this. `None` if the two are equal.
+    fn changes_from(&self, base: &Self) -> Option<Self::Changes>;
 }
 
 /// Declares a struct and, from the same keys, the struct of changes to it.
@@ -41,6 +44,12 @@ macro_rules! mergeable {
                     $crate::base::Merge::merge(&mut self.$key, changed);
                 })*
             }
+
+            fn changes_from(&self, base: &Self) -> Option<$changes> {
+                (self != base).then(|| $changes {
+                    $($key: $crate::base::Merge::changes_from(&self.$key, &base.$key),)*
+                })
+            }
         }
     };
 }
@@ -55,6 +64,10 @@ macro_rules! replaced_whole {
             fn merge(&mut self, changes: &Self) {
                 self.clone_from(changes);
             }
+
+            fn changes_from(&self, base: &Self) -> Option<Self> {
+                (self != base).then(|| self.clone())
+            }
         }
     )*};
 }
@@ -63,18 +76,28 @@ pub(crate) use replaced_whole;
 replaced_whole!(bool, u8, u16, i16, u32, (u8, u8), String, std::num::NonZeroU16);
 replaced_whole!(super::Seconds, super::ron_text::Format<1>);
 
-impl<T: Clone> Merge for Vec<T> {
+impl<T: Clone + PartialEq> Merge for Vec<T> {
     type Changes = Self;
 
     fn merge(&mut self, changes: &Self) {
         self.clone_from(changes);
     }
+
+    fn changes_from(&self, base: &Self) -> Option<Self> {
+        (self != base).then(|| self.clone())
+    }
 }
 
-impl<T: Clone> Merge for BTreeMap<String, T> {
+impl<T: Clone + PartialEq> Merge for BTreeMap<String, T> {
     type Changes = Self;
 
     fn merge(&mut self, changes: &Self) {
         self.extend(changes.clone());
+    }
+
+    fn changes_from(&self, base: &Self) -> Option<Self> {
+        let mut changed = self.clone();
+        changed.retain(|key, value| base.get(key) != Some(value));
+        (self != base).then_some(changed)
     }
 }

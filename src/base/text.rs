@@ -39,6 +39,11 @@ pub fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     if items.is_empty() { "none".into() } else { items.join(", ") }
 }
 
+/// As [`Escaped`], for a message of several lines.
+pub fn escaped_lines(text: &str) -> String {
+    text.lines().map(|line| Escaped(line).to_string()).collect::<Vec<_>>().join("\n")
+}
+
 /// Shows a stranger's text without letting it drive a terminal or forge a log line.
 pub struct Escaped<'a>(pub &'a str);
 

@@ -1,18 +1,23 @@
 //! Feeds one captured connection to the same [`Progress`] that the server uses.
 
+use std::collections::BTreeSet;
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::flows::FlowDatagram;
 use super::payloads::{DecodeContext, Item};
 use super::transcript::Reassembler;
 use crate::base::Moment;
-use crate::connection::{Diagnosis, Progress, Stage, read_client_call};
+use crate::connection::{Diagnosis, Progress, Stage, Symptom, read_client_call};
 use crate::settings::profile::RpcHandler;
 use crate::ue3::handshake::Line;
 use crate::ue3::schema::{Class, Field};
-use crate::ue3::wire::{Bunch, ChannelId};
+use crate::ue3::wire::{BitReader, BitWriter, Bunch, ChannelId};
 
-#[derive(Debug)]
+/// Of a client's bunches on one channel, this many are kept for trying other settings on.
+const MAX_SAMPLES: usize = 4096;
+
+#[derive(Debug, Default)]
 pub struct StallFinder {
     reassembler: Reassembler,
     state: StallState,
@@ -25,27 +30,41 @@ struct StallState {
     refusal: Option<String>,
     received_at: Moment,
     has_packages: bool,
+    /// False for a capture that begins late.
+    has_hello: bool,
     is_over: bool,
+    rebinds: u32,
+    /// Channels that the server has closed. What the client still sends on them means nothing.
+    closed: BTreeSet<ChannelId>,
+    /// The class of the first actor on which the client has made a call, and those calls' bits.
+    samples: Option<(Arc<Class>, Vec<BitWriter>)>,
 }
 
-impl Default for StallFinder {
+impl Default for StallState {
     fn default() -> Self {
-        let progress = Progress::new(Moment::START);
-        let state = StallState {
-            progress,
+        Self {
+            progress: Progress::new(Moment::START),
             diagnoses: Vec::new(),
             refusal: None,
             received_at: Moment::START,
             has_packages: false,
+            has_hello: false,
             is_over: false,
-        };
-        Self { reassembler: Reassembler::default(), state }
+            rebinds: 0,
+            closed: BTreeSet::new(),
+            samples: None,
+        }
     }
 }
 
 impl StallFinder {
-    pub fn stage(&self) -> Stage {
-        self.state.progress.stage()
+    pub fn progress(&self) -> &Progress {
+        &self.state.progress
+    }
+
+    /// The class of the client's controller, and the payloads that it has sent on that channel.
+    pub fn samples(&self) -> Option<(&Class, &[BitWriter])> {
+        self.state.samples.as_ref().map(|(class, payloads)| (&**class, &payloads[..]))
     }
 
     /// What the server's FAILURE line said, when it has just been seen.
@@ -53,7 +72,7 @@ impl StallFinder {
         self.state.refusal.take()
     }
 
-    /// Returns the diagnoses that this datagram, or the time until it, has led to.
+    /// Returns the diagnoses that this datagram has led to.
     pub fn receive(
         &mut self,
         context: &DecodeContext,
@@ -64,39 +83,43 @@ impl StallFinder {
         if state.is_over {
             return Vec::new();
         }
+        if std::mem::replace(&mut state.rebinds, captured.rebinds) != captured.rebinds
+            && state.progress.stage() >= Stage::Joined
+        {
+            state.progress.note_spawned();
+            state.samples = None;
+        }
         if captured.to_server {
             state.received_at = now;
             captured.datagram.iter().for_each(|it| state.progress.note_datagram(it.has_ack, now));
         }
         self.reassembler.receive(context, captured, |decoder, bunch| {
-            let (channel, mut is_call) = (bunch.header.channel, false);
-            if captured.to_server && channel != ChannelId::CONTROL {
+            let header = bunch.header;
+            if captured.to_server && header.channel != ChannelId::CONTROL {
                 return state.receive_from_client(
                     context,
-                    decoder.class_on(channel).map(|class| &**class),
+                    decoder.class_or_named(context, header.channel),
                     bunch,
-                    now,
                 );
             }
             decoder.read(context, bunch, |decoded| match decoded.item {
                 Item::Line(text) => state.receive_line(Line::parse(text), now, timeout),
-                Item::Field { field, .. } => is_call |= matches!(field, Field::Function(_)),
+                Item::Field { field: Field::Function(_), .. } => {
+                    state.progress.note_join_sequence_sent()
+                }
                 _ => {}
             });
-            if is_call {
-                state.progress.reach(Stage::Possessed, now);
-            }
-            if captured.to_server && bunch.header.close {
-                state.diagnoses.extend(state.progress.finish());
+            if captured.to_server && header.close {
+                state.diagnoses.extend(state.progress.finish().filter(|_| state.has_hello));
                 state.is_over = true;
+            } else if header.close {
+                state.closed.insert(header.channel);
+            } else if header.open {
+                state.closed.remove(&header.channel);
             }
         });
-        if !state.is_over {
-            state.diagnoses.extend(state.progress.check(
-                now,
-                now.since(state.received_at),
-                timeout,
-            ));
+        if !state.is_over && state.has_hello {
+            state.diagnoses.extend(state.progress.check(timeout));
         }
         std::mem::take(&mut state.diagnoses)
     }
@@ -105,15 +128,22 @@ impl StallFinder {
 impl StallState {
     fn receive_line(&mut self, line: Line, now: Moment, timeout: Duration) {
         match line {
-            Line::Uses { package, .. } => {
+            Line::Hello { .. } => self.has_hello = true,
+            Line::Uses { package, id } => {
                 self.has_packages = true;
-                self.progress.note_uses(&package);
+                self.progress.note_uses(&package, &id);
             }
-            Line::Have { .. } => self.progress.note_have(),
-            Line::Welcome { .. } => self.progress.reach(Stage::Loading, now),
-            Line::Join if self.progress.stage() == Stage::Hello => {}
-            Line::Join if self.has_packages => self.progress.note_spawned(now),
-            Line::Join => self.progress.reach(Stage::Joined, now),
+            Line::Have { id, .. } => self.progress.note_have(&id),
+            Line::Welcome { .. } => self.progress.note_welcome(),
+            _ if self.progress.symptom() == Symptom::NoLogin
+                && !matches!(line, Line::Failure(_)) => {}
+            Line::Crc { .. } => self.progress.note_loading(),
+            Line::Join if self.progress.stage() < Stage::Joined => {
+                self.diagnoses.extend(self.progress.note_join());
+                if self.has_packages {
+                    self.progress.note_spawned();
+                }
+            }
             Line::Failure(reason) => {
                 if now.since(self.received_at) >= timeout {
                     self.diagnoses.extend(self.progress.finish());
@@ -127,43 +157,61 @@ impl StallState {
     fn receive_from_client(
         &mut self,
         context: &DecodeContext,
-        class: Option<&Class>,
-        mut bunch: Bunch,
-        now: Moment,
+        class: Option<&Arc<Class>>,
+        Bunch { header, payload }: Bunch,
     ) {
-        let mut arguments = Vec::new();
-        self.progress.note_call();
-        while !bunch.payload.is_empty() {
-            let outcome = class.map(|class| {
-                (
-                    class,
-                    read_client_call(
-                        class,
-                        &mut bunch.payload,
-                        &context.profile.wire,
-                        &mut arguments,
-                    ),
-                )
-            });
-            if let Some((class, Ok(handle))) = outcome {
-                match class.field(handle).and_then(|it| context.profile.handler_for(it.name())) {
-                    Some(RpcHandler::Move { dual, .. }) => self.progress.note_move(*dual, now),
-                    Some(RpcHandler::Spectating) => self.progress.note_spectating(now),
-                    _ => {}
-                }
-                continue;
-            }
-            let diagnosis =
-                outcome.and_then(|(class, outcome)| Diagnosis::of_error(outcome.err()?, class));
-            self.diagnoses.extend(diagnosis.and_then(|diagnosis| self.progress.record(diagnosis)));
-            break;
+        if self.closed.contains(&header.channel) {
+            return;
         }
-        if bunch.header.close {
-            let class = class
-                .map_or(format!("the actor on channel {}", bunch.header.channel), |class| {
-                    class.path.clone()
-                });
+        if !self.has_hello && self.progress.stage() < Stage::Joined {
+            self.progress.note_spawned();
+        }
+        match class {
+            _ if payload.is_empty() => {}
+            Some(class) => self.receive_calls(context, class, payload),
+            None => self.progress.note_call(true),
+        }
+        if header.close {
+            let class = class.map_or(format!("the actor on channel {}", header.channel), |class| {
+                class.path.clone()
+            });
             self.diagnoses.extend(self.progress.record(Diagnosis::ClosedChannel { class }));
+        }
+    }
+
+    fn receive_calls(
+        &mut self,
+        context: &DecodeContext,
+        class: &Arc<Class>,
+        mut payload: BitReader,
+    ) {
+        let (sampled, samples) = self.samples.get_or_insert_with(|| (class.clone(), Vec::new()));
+        if Arc::ptr_eq(sampled, class) && samples.len() < MAX_SAMPLES {
+            samples.push(payload.into());
+        }
+        let mut arguments = Vec::new();
+        while !payload.is_empty() {
+            let handle = match read_client_call(
+                class,
+                &mut payload,
+                &context.profile.wire,
+                &mut arguments,
+            ) {
+                Ok(handle) => handle,
+                Err(error) => {
+                    let diagnosis = Diagnosis::of_error(error, class);
+                    self.progress.note_call(diagnosis.is_none());
+                    return self
+                        .diagnoses
+                        .extend(diagnosis.and_then(|it| self.progress.record(it)));
+                }
+            };
+            self.progress.note_call(true);
+            match class.field(handle).and_then(|it| context.profile.handler_for(it.name())) {
+                Some(RpcHandler::Move { dual, .. }) => self.progress.note_move(*dual),
+                Some(RpcHandler::Spectating) => self.progress.note_spectating(),
+                _ => {}
+            }
         }
     }
 }

@@ -10,7 +10,6 @@ use crate::ue3::wire::{Bunch, PACKET_ID_BITS, SEQUENCE_BITS};
 
 #[derive(Clone, Debug, Default)]
 pub struct Filter {
-    pub connection: Option<u64>,
     pub channel: Option<u16>,
     pub field: Option<String>,
 }
@@ -56,9 +55,6 @@ impl Dissector {
         filter: &Filter,
         visitor: &mut impl Visitor,
     ) -> io::Result<()> {
-        if filter.connection.is_some_and(|wanted| wanted != captured.connection) {
-            return Ok(());
-        }
         let side = usize::from(captured.to_server);
         let arrival = captured
             .datagram

@@ -23,6 +23,8 @@ pub struct FlowDatagram<'a> {
     pub at: Moment,
     /// How long the server has stood still so far, by its recorded commands.
     pub paused: Duration,
+    /// How often the match has been rebound so far.
+    pub rebinds: u32,
     pub bytes: &'a [u8],
     pub datagram: Result<Datagram<'a>, WireError>,
 }
@@ -48,6 +50,7 @@ pub struct Flows<T> {
     /// By client and server.
     flows: foldhash::HashMap<(SocketAddr, SocketAddr), Flow<T>>,
     paused: Duration,
+    rebinds: u32,
     pub connections: u64,
 }
 
@@ -59,6 +62,7 @@ impl<T: Default> Flows<T> {
             origin,
             flows: Default::default(),
             paused: Duration::ZERO,
+            rebinds: 0,
             connections: 0,
         }
     }
@@ -70,6 +74,7 @@ impl<T: Default> Flows<T> {
                 self.paused = self.paused.saturating_add(until.since(recorded.at));
             }
         }
+        self.rebinds += u32::from(frame.is_rebound);
         let datagram = Datagram::parse(frame.bytes, &self.wire);
         let greets = datagram.is_ok_and(|it| it.greeting().is_some());
         let (forward, backward) = ((frame.from, frame.to), (frame.to, frame.from));
@@ -121,6 +126,7 @@ impl<T: Default> Flows<T> {
             to_server,
             at,
             paused: self.paused,
+            rebinds: self.rebinds,
             bytes: frame.bytes,
             datagram,
         };

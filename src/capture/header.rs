@@ -16,6 +16,8 @@ use crate::ue3::schema::Description;
 
 const HEADER_MARK: &str = "furyd-header:";
 const COMMAND_MARK: &str = "furyd-order:";
+/// On the first packet after the match has taken the settings of the last reload.
+pub(super) const REBOUND_MARK: &str = "furyd-rebound";
 /// An option holds at most 65,535 bytes.
 const COMMENT_BYTES: usize = 60_000;
 

@@ -9,8 +9,10 @@ use crate::matches::BoundSettings;
 use crate::settings::practice_game;
 use crate::settings::profile::Profile;
 use crate::ue3::handshake::Line;
-use crate::ue3::schema::{Catalog, Class, Description, Field, Handle, MapCache, PackageMap};
-use crate::ue3::schema::{Opening, read_body, read_handle};
+use crate::ue3::schema::{
+    Catalog, Class, Description, Direction, Field, Handle, MapCache, Opening, PackageMap,
+    SchemaError, read_body, read_handle,
+};
 use crate::ue3::wire::{BitReader, Bunch, ChannelId, Reference, Value, read_text};
 
 const MAX_PACKAGES: usize = 1024;
@@ -23,13 +25,15 @@ pub struct DecodeContext {
     /// Known by its package ids, so that it needs no `--game`.
     practice: Arc<Catalog>,
     maps: MapCache,
+    /// As the user has named them, for channels whose opening is not in the capture.
+    named_classes: BTreeMap<ChannelId, Arc<Class>>,
 }
 
 impl DecodeContext {
     pub fn new(profile: Profile, game: Option<Description>) -> Self {
         let (game, practice) =
             (game.map(|game| profile.catalog(game)), profile.catalog(practice_game()));
-        Self { profile, game, practice, maps: MapCache::default() }
+        Self { profile, game, practice, maps: MapCache::default(), named_classes: BTreeMap::new() }
     }
 
     pub fn of(settings: &BoundSettings) -> Self {
@@ -37,6 +41,21 @@ impl DecodeContext {
             game: Some(settings.packages.catalog.clone()),
             ..Self::new(settings.profile.clone(), None)
         }
+    }
+
+    /// The game that was given, or else the practice game.
+    pub fn game(&self) -> &Description {
+        &self.game.as_ref().unwrap_or(&self.practice).description
+    }
+
+    pub fn name_class(&mut self, channel: ChannelId, class: &str) -> Result<(), SchemaError> {
+        self.named_classes
+            .insert(channel, self.game.as_ref().unwrap_or(&self.practice).class(class)?);
+        Ok(())
+    }
+
+    fn has_catalog(&self, catalog: &Arc<Catalog>) -> bool {
+        self.game.iter().chain([&self.practice]).any(|own| Arc::ptr_eq(own, catalog))
     }
 
     fn map_for(&self, uses: &BTreeMap<(u16, usize), (String, String)>) -> Option<Arc<PackageMap>> {
@@ -70,6 +89,19 @@ pub enum Item<'a> {
     },
 }
 
+impl Item<'_> {
+    /// Whether nobody sends that in this direction, which means that it was misread.
+    pub fn travels_the_wrong_way(&self, to_server: bool) -> bool {
+        match self {
+            Self::Field { field: Field::Function(function), .. } => {
+                function.to == if to_server { Direction::Client } else { Direction::Server }
+            }
+            Self::Field { field: Field::Property(_), .. } | Self::Opened(_) => to_server,
+            Self::Line(_) | Self::Unread { .. } => false,
+        }
+    }
+}
+
 /// An item and the bits that made it.
 #[derive(Debug)]
 pub struct DecodedItem<'a> {
@@ -93,6 +125,15 @@ pub struct PayloadDecoder {
 impl PayloadDecoder {
     pub fn class_on(&self, channel: ChannelId) -> Option<&Arc<Class>> {
         self.classes.get(channel.index())?.as_ref()
+    }
+
+    /// Falls back on the class that the user has named for the channel.
+    pub fn class_or_named<'a>(
+        &'a self,
+        context: &'a DecodeContext,
+        channel: ChannelId,
+    ) -> Option<&'a Arc<Class>> {
+        self.class_on(channel).or_else(|| context.named_classes.get(&channel))
     }
 
     pub fn name_of(&self, reference: Reference) -> String {
@@ -164,10 +205,16 @@ impl PayloadDecoder {
         let mut last_good = None;
         while !rest.is_empty() {
             let start = rest;
-            let Some(class) = self.class_on(header.channel) else {
+            // Whether a location follows an unknown reference is unknown too, so nothing after it is read.
+            let class = if header.open {
+                self.class_on(header.channel)
+            } else {
+                self.class_or_named(context, header.channel)
+            };
+            let Some(class) = class else {
                 let known = self.map.is_some() || context.game.is_some();
                 let reason = if known {
-                    "the channel's class is unknown"
+                    "the channel's class is unknown; --class names it"
                 } else {
                     "no game description; give --game"
                 };
@@ -209,7 +256,8 @@ impl PayloadDecoder {
         channel: ChannelId,
         rest: &mut BitReader,
     ) -> Result<Opening, crate::ue3::wire::WireError> {
-        if self.map.is_none() {
+        // The context changes when a recorded match is rebound.
+        if !self.map.as_ref().is_some_and(|map| context.has_catalog(&map.catalog)) {
             self.map = context.map_for(&self.uses);
         }
         let opening = Opening::read(rest, self.map.as_deref(), &context.profile.wire)?;

@@ -13,6 +13,9 @@ use crate::ue3::link::Arrival;
 use crate::ue3::schema::{Field, Shown};
 use crate::ue3::wire::{BitReader, BitWriter, Bunch, Coding, Record, Reference, Value};
 
+const WRONG_WAY: &str =
+    "this never travels in this direction, so the class or its handles are probably wrong";
+
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Style {
     pub json: bool,
@@ -52,6 +55,8 @@ struct ItemRow {
     value: String,
     offset: usize,
     bits: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    warning: Option<&'static str>,
     /// In the order sent.
     #[serde(skip_serializing_if = "Option::is_none")]
     raw: Option<String>,
@@ -62,11 +67,12 @@ pub struct Printer<'a, W> {
     style: Style,
     filter: &'a Filter,
     row: Option<DatagramRow>,
+    is_to_server: bool,
 }
 
 impl<'a, W: Write> Printer<'a, W> {
     pub fn new(out: W, style: Style, filter: &'a Filter) -> Self {
-        Self { out, style, filter, row: None }
+        Self { out, style, filter, row: None, is_to_server: false }
     }
 
     fn write_text(&mut self, row: &DatagramRow) -> io::Result<()> {
@@ -114,6 +120,9 @@ impl<'a, W: Write> Printer<'a, W> {
                         "", item.offset, item.bits
                     )?,
                 }
+                if let Some(warning) = item.warning {
+                    writeln!(self.out, "{:17}warning: {warning}", "")?;
+                }
                 if let Some(raw) = &item.raw {
                     writeln!(
                         self.out,
@@ -132,6 +141,7 @@ impl<'a, W: Write> Printer<'a, W> {
 impl<W: Write> Visitor for Printer<'_, W> {
     fn datagram(&mut self, captured: &FlowDatagram, arrival: Arrival) {
         let acks = captured.datagram.iter().flat_map(|datagram| datagram.records());
+        self.is_to_server = captured.to_server;
         self.row = Some(DatagramRow {
             time: captured.at.elapsed().as_secs_f64(),
             connection: captured.connection,
@@ -181,6 +191,7 @@ impl<W: Write> Visitor for Printer<'_, W> {
                     Some(location) => {
                         Shown::element(&Coding::Vector, &location, &name_of).to_string()
                     }
+                    None if opening.class.is_none() => "an unknown place".into(),
                     None => format!("its place in the map, as {}", name_of(opening.reference)),
                 };
                 let turn = opening.rotation.iter().map(|it| {
@@ -216,6 +227,7 @@ impl<W: Write> Visitor for Printer<'_, W> {
             value,
             offset: decoded.span.start,
             bits: decoded.span.len(),
+            warning: decoded.item.travels_the_wrong_way(self.is_to_server).then_some(WRONG_WAY),
             raw,
         });
     }

@@ -12,9 +12,10 @@ use pcap_file::pcapng::blocks::opt_common::CommonOption;
 use pcap_file::pcapng::blocks::section_header::SectionHeaderOption;
 use pcap_file::pcapng::{Block, PcapNgReadError, PcapNgReader};
 
+use super::header::REBOUND_MARK;
 use super::{Header, RecordedCommand};
 use crate::base::ron_text::RonError;
-use crate::base::text::Escaped;
+use crate::base::text::escaped_lines;
 use crate::settings::config::DEFAULT_PORT;
 
 const PCAPNG_MAGIC: [u8; 4] = [0x0A, 0x0D, 0x0D, 0x0A];
@@ -37,7 +38,7 @@ pub enum CaptureError {
     Damaged { packets: u64, cause: String },
     #[error("line {line} is not hex text ({cause}), and the file is neither pcapng nor pcap")]
     BadHex { line: u64, cause: String },
-    #[error("{}", .0.to_string().lines().map(|line| Escaped(line).to_string()).collect::<Vec<_>>().join("\n"))]
+    #[error("{}", escaped_lines(&.0.to_string()))]
     Comment(#[from] RonError),
     #[error(transparent)]
     Io(#[from] io::Error),
@@ -51,6 +52,8 @@ pub struct Frame<'a> {
     pub to: SocketAddr,
     pub bytes: &'a [u8],
     pub commands: Vec<RecordedCommand>,
+    /// From this frame on, the match has the settings of the last reload.
+    pub is_rebound: bool,
 }
 
 type Input<'a> = Box<dyn Read + 'a>;
@@ -127,8 +130,8 @@ impl<'a> Capture<'a> {
         &mut self,
         mut visit: impl FnMut(Frame) -> io::Result<()>,
     ) -> Result<(), CaptureError> {
-        let mut pass = |link, at, data: &[u8], commands| match udp(link, data) {
-            Some((from, to, bytes)) => visit(Frame { at, from, to, bytes, commands }),
+        let mut pass = |link, at, data: &[u8], commands, is_rebound| match udp(link, data) {
+            Some((from, to, bytes)) => visit(Frame { at, from, to, bytes, commands, is_rebound }),
             None => Ok(()),
         };
         match &mut self.kind {
@@ -138,7 +141,7 @@ impl<'a> Capture<'a> {
                 while let Some(packet) = reader.next_packet() {
                     let packet = packet.map_err(|error| pcap_error(error, self.packets))?;
                     self.packets += 1;
-                    pass(link, packet.timestamp(), packet.data(), Vec::new())?;
+                    pass(link, packet.timestamp(), packet.data(), Vec::new(), false)?;
                 }
             }
             Kind::PcapNg(reader) => {
@@ -153,17 +156,14 @@ impl<'a> Capture<'a> {
                         _ => continue,
                     };
                     self.packets += 1;
-                    let commands =
-                        RecordedCommand::from_comments(options.iter().filter_map(|option| {
-                            match option {
-                                EnhancedPacketOption::Common(CommonOption::Comment(text)) => {
-                                    Some(&**text)
-                                }
-                                _ => None,
-                            }
-                        }))?;
+                    let mut comments = options.iter().filter_map(|option| match option {
+                        EnhancedPacketOption::Common(CommonOption::Comment(text)) => Some(&**text),
+                        _ => None,
+                    });
+                    let commands = RecordedCommand::from_comments(comments.clone())?;
+                    let is_rebound = comments.any(|comment| comment == REBOUND_MARK);
                     if let Some(interface) = state.interfaces().get(interface as usize) {
-                        pass(interface.linktype, at, data, commands)?;
+                        pass(interface.linktype, at, data, commands, is_rebound)?;
                     }
                 }
             }
@@ -250,6 +250,7 @@ fn read_hex(
                 to,
                 bytes: &bytes,
                 commands: Vec::new(),
+                is_rebound: false,
             })?;
             *packets += 1;
         }

@@ -3,14 +3,15 @@
 
 use std::collections::HashMap;
 use std::net::SocketAddr;
+use std::sync::Arc;
 
 use super::RecordedCommand;
 use crate::base::Moment;
 use crate::connection::ConnectionEvent::{Closed, NeedsGame, Opened, Removed};
 use crate::connection::{DisconnectReason, PersistentState};
 use crate::gameplay::Phase;
-use crate::matches::{ArenaId, MatchEvent, MatchId};
-use crate::server::Event;
+use crate::matches::{ArenaId, BoundSettings, MatchEvent, MatchId};
+use crate::server::{AdminCommand, Event, Server};
 
 /// A connection that has had no seat for this many datagrams is taken never to get one.
 const MAX_HELD: usize = 64;
@@ -33,6 +34,14 @@ pub struct Recorded {
 #[derive(Debug)]
 pub enum Entry {
     Begin(RecordingId, ArenaId, PersistentState),
+    /// For all of them. Each is given the part of the settings that concerns its arena.
+    Reload {
+        at: Moment,
+        settings: Arc<BoundSettings>,
+        at_once: bool,
+    },
+    /// The match has taken the settings of the last reload.
+    Rebound(RecordingId),
     Datagram(RecordingId, Recorded),
     /// Without an id, for all of them.
     RecordedCommand(Option<RecordingId>, RecordedCommand),
@@ -81,7 +90,7 @@ impl Recorder {
         }
     }
 
-    pub fn note_event(&mut self, event: &Event, state: &PersistentState) {
+    pub fn note_event(&mut self, event: &Event, server: &Server) {
         match event {
             Event::Connection(Opened { peer }) => {
                 drop(self.routes.insert(*peer, Route::Undecided(Vec::new())))
@@ -103,10 +112,26 @@ impl Recorder {
                 }
             }
             Event::Match { id, event: MatchEvent::Opened(arena) } => {
-                self.entries.push(Entry::Begin(RecordingId::Match(*id), *arena, state.clone()));
+                self.entries.push(Entry::Begin(
+                    RecordingId::Match(*id),
+                    *arena,
+                    server.persistent_state().clone(),
+                ));
             }
             Event::Match { id, event: MatchEvent::Phase(Phase::Closed) } => {
                 self.update(*id, |users| users.is_closed = true)
+            }
+            Event::Match { id, event: MatchEvent::Rebound } => {
+                self.entries.push(Entry::Rebound(RecordingId::Match(*id)))
+            }
+            Event::Commanded { at, command, .. }
+                if let AdminCommand::Reload { at_once, .. } = **command =>
+            {
+                self.entries.push(Entry::Reload {
+                    at: *at,
+                    settings: server.settings().clone(),
+                    at_once,
+                });
             }
             Event::Commanded { at, command, in_match } => {
                 self.entries.push(Entry::RecordedCommand(

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::compare::{Difference, SLACK, first_difference};
+use super::contexts::{ContextTracker, fill_game};
 use super::flows::FlowDatagram;
 use super::read::CaptureError;
 use super::transcript::{ClientBunch, Transcript};
@@ -13,7 +14,8 @@ use super::{Capture, DecodeContext, Flows, Header, Recorded, RecordedCommand};
 use crate::base::Moment;
 use crate::connection::{DisconnectReason, PersistentState};
 use crate::matches::BoundSettings;
-use crate::server::{AdminCommand, Server};
+use crate::matches::MatchEvent;
+use crate::server::{AdminCommand, Event, Server};
 use crate::ue3::handshake::{Line, read_lines};
 use crate::ue3::link::{Link, PacketBuffer, PacketWriter};
 use crate::ue3::wire::{BunchHeader, ChannelId, Datagram, WireFormat};
@@ -25,6 +27,7 @@ const MAX_GAP: Duration = Duration::from_secs(900);
 enum Step {
     Datagram { connection: u64, recorded: Recorded },
     AdminCommand(AdminCommand),
+    Rebound,
 }
 
 /// A whole capture, in order of time.
@@ -42,7 +45,13 @@ impl Replay {
         let header = capture.header.take();
         let mut flows = Flows::<()>::new(wire, port, header.as_ref().map(Header::origin));
         let mut steps = Vec::new();
+        let whole_game = header.as_ref().and_then(|it| it.sources.game.as_ref());
         let outcome = capture.read(|mut frame| {
+            for recorded in &mut frame.commands {
+                if let AdminCommand::Reload { sources, .. } = &mut recorded.command {
+                    fill_game(sources, whole_game);
+                }
+            }
             steps.extend(
                 frame
                     .commands
@@ -52,6 +61,7 @@ impl Replay {
             if let Some((FlowDatagram { connection, client: peer, to_server, at, bytes, .. }, ())) =
                 flows.sort(&frame)
             {
+                steps.extend(frame.is_rebound.then_some((at, Step::Rebound)));
                 steps.push((
                     at,
                     Step::Datagram {
@@ -100,19 +110,25 @@ impl Replay {
 
     /// Compares messages. Returns how many of the server's were in the capture.
     pub fn run(&self, settings: &Arc<BoundSettings>) -> Result<usize, Difference> {
-        let context = DecodeContext::of(settings);
+        let mut contexts =
+            ContextTracker::following(settings.profile.clone(), Some(settings.game().clone()));
         let mut clients = ReplayClients {
-            context: &context,
+            context: DecodeContext::of(settings),
             by_connection: BTreeMap::new(),
             by_peer: HashMap::new(),
         };
         for (at, step) in &self.steps {
-            if let Step::Datagram { connection, recorded } = step {
+            if let Step::AdminCommand(command) = step {
+                contexts.note_command(command);
+            } else if let Step::Rebound = step {
+                contexts.note_rebound();
+            } else if let Step::Datagram { connection, recorded } = step {
+                let context = &contexts.current;
                 let client = clients
                     .by_connection
                     .entry(*connection)
                     .or_insert_with(|| ReplayClient::new(context.profile.wire, *at));
-                client.recorded.receive(&context, &captured(recorded, &context.profile.wire));
+                client.recorded.receive(context, &captured(recorded, &context.profile.wire));
                 client.turns += usize::from(recorded.to_server);
             }
         }
@@ -178,6 +194,14 @@ impl Replay {
         let end = self.steps.last().map(|(at, _)| (*at + overtime, None));
         for (at, step) in self.steps.iter().map(|(at, step)| (*at, Some(step))).chain(end) {
             let give_up = server.next_tick() + std::mem::replace(&mut timeout, MAX_GAP);
+            if server
+                .events()
+                .filter(|it| matches!(it, Event::Match { event: MatchEvent::Rebound, .. }))
+                .count()
+                > 0
+            {
+                clients.note_rebound(server.settings());
+            }
             while server.next_tick() <= at.min(give_up) {
                 let now = server.next_tick();
                 server.tick(|peer, bytes| clients.receive(now, peer, bytes));
@@ -213,6 +237,7 @@ fn captured<'a>(recorded: &'a Recorded, wire: &WireFormat) -> FlowDatagram<'a> {
         to_server,
         at,
         paused: Duration::ZERO,
+        rebinds: 0,
         bytes,
         datagram: Datagram::parse(bytes, wire),
     }
@@ -223,6 +248,7 @@ trait Clients {
     /// What is sent in place of a recorded datagram.
     fn send(&mut self, connection: u64, recorded: &Recorded) -> Vec<Vec<u8>>;
     fn receive(&mut self, at: Moment, peer: SocketAddr, bytes: &[u8]);
+    fn note_rebound(&mut self, _: &BoundSettings) {}
 }
 
 /// Sends the recorded bytes, and keeps the answers.
@@ -239,13 +265,17 @@ impl Clients for VerbatimClients {
     }
 }
 
-struct ReplayClients<'a> {
-    context: &'a DecodeContext,
+struct ReplayClients {
+    context: DecodeContext,
     by_connection: BTreeMap<u64, ReplayClient>,
     by_peer: HashMap<SocketAddr, u64>,
 }
 
-impl Clients for ReplayClients<'_> {
+impl Clients for ReplayClients {
+    fn note_rebound(&mut self, settings: &BoundSettings) {
+        self.context = DecodeContext::of(settings);
+    }
+
     fn send(&mut self, connection: u64, recorded: &Recorded) -> Vec<Vec<u8>> {
         self.by_peer.insert(recorded.peer, connection);
         self.by_connection
@@ -262,7 +292,7 @@ impl Clients for ReplayClients<'_> {
         };
         let recorded = Recorded { at, peer, to_server: false, bytes: bytes.into() };
         let captured = captured(&recorded, &self.context.profile.wire);
-        client.now.receive(self.context, &captured);
+        client.now.receive(&self.context, &captured);
         if let Ok(datagram) = &captured.datagram {
             // Nothing comes early on a perfect link, which is the only way that this can fail.
             let _ = client.link.receive(at, datagram, |_, _| ());

@@ -25,6 +25,8 @@ pub struct Totals {
     pub lines: u64,
     pub actors: u64,
     pub unread_bits: u64,
+    /// Fields that never travel in that direction. They are counted under no name.
+    pub wrong_way: u64,
 }
 
 /// What a resent bunch holds is counted once.
@@ -34,6 +36,7 @@ pub struct Summary {
     /// By handle. A capture has few classes, so a list beats a table.
     counts: Vec<(Arc<Class>, Vec<u64>)>,
     is_repeat: bool,
+    is_to_server: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -65,6 +68,7 @@ impl Summary {
 
 impl Visitor for Summary {
     fn datagram(&mut self, captured: &FlowDatagram, arrival: Arrival) {
+        self.is_to_server = captured.to_server;
         self.totals.datagrams += 1;
         self.totals.unframed += u64::from(captured.datagram.is_err());
         self.totals.gaps += u64::from(matches!(arrival, Arrival::AfterGap(_)));
@@ -80,6 +84,7 @@ impl Visitor for Summary {
         match decoded.item {
             Item::Unread { .. } => self.totals.unread_bits += decoded.span.len() as u64,
             _ if self.is_repeat => {}
+            ref item if item.travels_the_wrong_way(self.is_to_server) => self.totals.wrong_way += 1,
             Item::Line(_) => self.totals.lines += 1,
             Item::Opened(_) => self.totals.actors += 1,
             Item::Field { class, handle, .. } => {
@@ -103,11 +108,26 @@ impl Visitor for Summary {
 
 impl fmt::Display for Report {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Totals { datagrams, unframed, gaps, bunches, resent, lines, actors, unread_bits } =
-            self.totals;
+        let Totals {
+            datagrams,
+            unframed,
+            gaps,
+            bunches,
+            resent,
+            lines,
+            actors,
+            unread_bits,
+            wrong_way,
+        } = self.totals;
         writeln!(out, "{datagrams} datagrams, {unframed} that do not frame, {gaps} gaps")?;
         writeln!(out, "{bunches} bunches, {resent} resent, {unread_bits} unread bits")?;
         writeln!(out, "{lines} control lines, {actors} actors opened")?;
+        if wrong_way > 0 {
+            writeln!(
+                out,
+                "warning: {wrong_way} fields travel the wrong way, so classes or handles are probably wrong"
+            )?;
+        }
         for (title, table) in [("calls", &self.calls), ("properties", &self.properties)] {
             let mut rows: Vec<_> = table.iter().collect();
             rows.sort_by_key(|(_, count)| std::cmp::Reverse(**count));

@@ -14,11 +14,14 @@ use pcap_file::pcapng::blocks::interface_description::InterfaceDescriptionBlock;
 use pcap_file::pcapng::blocks::opt_common::CommonOption;
 use pcap_file::pcapng::blocks::section_header::{SectionHeaderBlock, SectionHeaderOption};
 
+use super::header::REBOUND_MARK;
+use super::read::Frame;
 use super::{Entry, Header, Recorded, RecordedCommand, RecordingId};
-use crate::base::VERSION;
 use crate::base::ron_text::Format;
+use crate::base::{Moment, VERSION};
 use crate::connection::PersistentState;
 use crate::matches::{ArenaId, BoundSettings};
+use crate::server::AdminCommand;
 use crate::ue3::schema::{Description, MapEntry};
 
 const HOP_LIMIT: u8 = 64;
@@ -36,9 +39,12 @@ pub struct RecordingInfo {
 }
 
 struct OpenRecording {
+    /// As they were when it began.
+    settings: Arc<BoundSettings>,
     arena: ArenaId,
     state: PersistentState,
     commands: Vec<RecordedCommand>,
+    is_rebound: bool,
     /// The classes that earlier commands have brought into the file.
     described: BTreeSet<String>,
     /// Made with the first datagram, so that a recording without any leaves no file.
@@ -71,9 +77,11 @@ impl RecordingEncoder {
                     self.recordings.insert(
                         id,
                         OpenRecording {
+                            settings: self.info.settings.clone(),
                             arena,
                             state,
                             commands: Vec::new(),
+                            is_rebound: false,
                             described: BTreeSet::new(),
                             writer: None,
                             has_ended: false,
@@ -97,6 +105,15 @@ impl RecordingEncoder {
                             recording.add_command(recorded.clone(), &self.info.settings)
                         });
                 }
+                Entry::Reload { at, settings, at_once } => {
+                    self.recordings
+                        .values_mut()
+                        .for_each(|it| it.add_reload(at, &settings, at_once));
+                    self.info.settings = settings;
+                }
+                Entry::Rebound(id) => {
+                    _ = self.recordings.entry(id).and_modify(|it| it.is_rebound = true)
+                }
                 Entry::End(id) => self
                     .recordings
                     .get_mut(&id)
@@ -116,10 +133,19 @@ impl RecordingEncoder {
 }
 
 impl OpenRecording {
+    fn add_reload(&mut self, at: Moment, settings: &BoundSettings, at_once: bool) {
+        if self.commands.len() < MAX_PENDING_COMMANDS {
+            let arena = settings.counterpart(self.settings.arena(self.arena)).unwrap_or_default();
+            let command =
+                AdminCommand::Reload { sources: Box::new(settings.excerpt(arena)), at_once };
+            self.commands.push(RecordedCommand { at, command, game: None });
+        }
+    }
+
     /// The header holds only the classes that every match has, so a command brings those it names.
     fn add_command(&mut self, mut recorded: RecordedCommand, settings: &BoundSettings) {
         if !settings.is_practice() {
-            let arena = settings.arena(self.arena);
+            let arena = self.settings.arena(self.arena);
             let placed = recorded.command.placed_actor().and_then(|name| arena.find_placed(name));
             let mut names = recorded.command.texts();
             names.extend(placed.map(|actor| actor.class.as_str()));
@@ -147,24 +173,26 @@ impl OpenRecording {
             Some(writer) => writer,
             None => self.writer.insert(begin(&self.header(id, info))?),
         };
-        let data = ip_packet(recorded, info.server)?;
-        let comments =
-            RecordedCommand::to_comments(&std::mem::take(&mut self.commands)).into_iter();
-        let block = EnhancedPacketBlock {
-            interface_id: 0,
-            timestamp: info.started + recorded.at.elapsed(),
-            original_len: data.len() as u32,
-            data: data.into(),
-            options: comments
-                .map(|text| EnhancedPacketOption::Common(CommonOption::Comment(text.into())))
-                .collect(),
-        };
-        writer.write_pcapng_block(block).map(drop).map_err(io::Error::other)
+        let (peer, own) = (recorded.peer, own_address(info.server, recorded.peer));
+        let (from, to) = if recorded.to_server { (peer, own) } else { (own, peer) };
+        let (commands, is_rebound) =
+            (std::mem::take(&mut self.commands), std::mem::take(&mut self.is_rebound));
+        write_frame(
+            writer,
+            &Frame {
+                at: info.started + recorded.at.elapsed(),
+                from,
+                to,
+                bytes: &recorded.bytes,
+                commands,
+                is_rebound,
+            },
+        )
     }
 
     fn header(&self, id: RecordingId, info: &RecordingInfo) -> Header {
         // With a real game the excerpt holds just this arena; the practice game keeps them all.
-        let arena = if info.settings.is_practice() { self.arena } else { ArenaId::default() };
+        let arena = if self.settings.is_practice() { self.arena } else { ArenaId::default() };
         Header {
             format: Format,
             furyd: VERSION.into(),
@@ -173,12 +201,12 @@ impl OpenRecording {
             seed: info.seed,
             hosts: if let RecordingId::Match(id) = id { Some((id, arena)) } else { None },
             state: self.state.clone(),
-            sources: info.settings.excerpt(self.arena),
+            sources: self.settings.excerpt(self.arena),
         }
     }
 }
 
-fn begin(header: &Header) -> io::Result<PcapNgWriter<Vec<u8>>> {
+pub(super) fn begin(header: &Header) -> io::Result<PcapNgWriter<Vec<u8>>> {
     let comments = header.to_comments().into_iter().map(|text| CommonOption::Comment(text.into()));
     let maker = SectionHeaderOption::UserApplication(format!("furyd {VERSION}").into());
     let options = [maker].into_iter().chain(comments.map(SectionHeaderOption::Common)).collect();
@@ -191,16 +219,34 @@ fn begin(header: &Header) -> io::Result<PcapNgWriter<Vec<u8>>> {
     Ok(writer)
 }
 
-fn ip_packet(recorded: &Recorded, server: SocketAddr) -> io::Result<Vec<u8>> {
-    let peer = recorded.peer;
-    // A socket that is bound to every address does not learn which one a datagram came to.
-    let own = match (server.ip(), peer.ip().is_loopback()) {
+pub(super) fn write_frame(writer: &mut PcapNgWriter<Vec<u8>>, frame: &Frame) -> io::Result<()> {
+    let data = ip_packet(frame)?;
+    let comments = RecordedCommand::to_comments(&frame.commands)
+        .into_iter()
+        .chain(frame.is_rebound.then(|| REBOUND_MARK.into()));
+    let block = EnhancedPacketBlock {
+        interface_id: 0,
+        timestamp: frame.at,
+        original_len: data.len() as u32,
+        data: data.into(),
+        options: comments
+            .map(|text| EnhancedPacketOption::Common(CommonOption::Comment(text.into())))
+            .collect(),
+    };
+    writer.write_pcapng_block(block).map(drop).map_err(io::Error::other)
+}
+
+/// A socket that is bound to every address does not learn which one a datagram came to.
+fn own_address(server: SocketAddr, peer: SocketAddr) -> SocketAddr {
+    let ip = match (server.ip(), peer.ip().is_loopback()) {
         (IpAddr::V4(ip), true) if ip.is_unspecified() => Ipv4Addr::LOCALHOST.into(),
         (IpAddr::V6(ip), true) if ip.is_unspecified() => Ipv6Addr::LOCALHOST.into(),
         (ip, _) => ip,
     };
-    let server = SocketAddr::new(own, server.port());
-    let (from, to) = if recorded.to_server { (peer, server) } else { (server, peer) };
+    SocketAddr::new(ip, server.port())
+}
+
+fn ip_packet(Frame { from, to, bytes, .. }: &Frame) -> io::Result<Vec<u8>> {
     let wide = |ip| match ip {
         IpAddr::V4(ip) => ip.to_ipv6_mapped().octets(),
         IpAddr::V6(ip) => ip.octets(),
@@ -212,9 +258,6 @@ fn ip_packet(recorded: &Recorded, server: SocketAddr) -> io::Result<Vec<u8>> {
         (from, to) => PacketBuilder::ipv6(wide(from), wide(to), HOP_LIMIT),
     };
     let mut packet = Vec::new();
-    builder
-        .udp(from.port(), to.port())
-        .write(&mut packet, &recorded.bytes)
-        .map_err(io::Error::other)?;
+    builder.udp(from.port(), to.port()).write(&mut packet, bytes).map_err(io::Error::other)?;
     Ok(packet)
 }

@@ -41,6 +41,9 @@ pub struct Args {
     /// Stand still instead of walking in a circle
     #[arg(long)]
     stand: bool,
+    /// Name no fault, but stall wherever the server differs from --profile, for all of --seconds. This rehearses `serve --probe`
+    #[arg(long)]
+    silent: bool,
     /// Print one JSON object a client
     #[arg(long)]
     json: bool,
@@ -86,6 +89,7 @@ pub fn run(args: Args) -> Result<()> {
         pool.connect(Options {
             url_options: name.unwrap_or_default() + &url_options,
             mode: if args.stand { MoveMode::Standing } else { MoveMode::Circling },
+            is_silent: args.silent,
             ..Options::default()
         })?;
         if number % JOINS_A_FRAME == 0 {
@@ -93,10 +97,16 @@ pub fn run(args: Args) -> Result<()> {
         }
     }
     let has_failed = |client: &Client| matches!(client.state(), State::Failed(_));
-    let deadline = pool.now() + JOIN_TIMEOUT;
-    run_while(&mut pool, deadline, |client| !client.is_walking() && !has_failed(client));
+    if !args.silent {
+        let deadline = pool.now() + JOIN_TIMEOUT;
+        run_while(&mut pool, deadline, |client| !client.is_walking() && !has_failed(client));
+    }
     let deadline = pool.now() + args.seconds;
-    run_while(&mut pool, deadline, |client| client.is_walking() && !has_failed(client));
+    // After a reload a client is without its pawn for a moment.
+    let has_walked = |client: &Client| client.movement.has_had_ack;
+    run_while(&mut pool, deadline, |client| {
+        (args.silent || has_walked(client)) && !has_failed(client)
+    });
     let summaries: Vec<_> = (1..)
         .zip(&pool.clients)
         .map(|(number, client)| summarise(number, client, &profile))
@@ -141,6 +151,9 @@ fn summarise(number: usize, client: &Client, profile: &Profile) -> Summary {
     let error = match client.state() {
         State::Failed(failure) => Some(failure.to_string()),
         _ if client.is_walking() => None,
+        State::Joined if client.movement.moves == 0 && own.is_some() => {
+            Some("it has a pawn, but lacks something that it needs to move".into())
+        }
         State::Joined if own.is_some() => Some("it has a pawn, but the server acks no move".into()),
         State::Joined => Some("it sent JOIN, but was given no pawn".into()),
         _ => Some("the handshake did not finish".into()),

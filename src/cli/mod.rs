@@ -13,8 +13,10 @@ mod inspect;
 mod kick;
 mod notices;
 mod options;
+mod reload;
 mod remote;
 mod replay;
+mod report;
 mod reserve;
 mod scan;
 mod serve;
@@ -47,6 +49,8 @@ enum Command {
     Reserve(reserve::Args),
     /// Disconnect or ban a player on a running server
     Kick(kick::Args),
+    /// Have a running server reread its config, profile and avatars
+    Reload(reload::Args),
     /// Write a commented furyd.ron
     Init(init::Args),
     /// Validate the config, profile, avatars and maps without starting
@@ -57,6 +61,8 @@ enum Command {
     Replay(replay::Args),
     /// Check an install against what is known of the retail game
     Doctor(doctor::Args),
+    /// Pack the doctor's output, a recording and the log into one zip file to send
+    Report(report::Args),
     /// Write an install's game description, which can stand in for it and be mended by hand
     Import(import::Args),
     /// Show one package or map
@@ -78,11 +84,13 @@ pub fn run() -> ExitCode {
         Command::Status(args) => status::run(args),
         Command::Reserve(args) => reserve::run(args),
         Command::Kick(args) => kick::run(args),
+        Command::Reload(args) => reload::run(args),
         Command::Init(args) => init::run(args),
         Command::Check(args) => check::run(args),
         Command::Decode(args) => decode::run(args),
         Command::Replay(args) => replay::run(args),
         Command::Doctor(args) => doctor::run(args),
+        Command::Report(args) => report::run(args),
         Command::Import(args) => import::run(args),
         Command::Inspect(args) => inspect::run(args),
         Command::Fields(args) => fields::run(args),

@@ -12,10 +12,10 @@ use serde_json::Value;
 use ureq::http::{Response, StatusCode};
 use ureq::{Agent, Body};
 
-use crate::base::text::Escaped;
+use crate::base::text::{Escaped, escaped_lines};
 use crate::runtime::{Setup, state};
 
-const TIMEOUT: Duration = Duration::from_secs(15);
+const TIMEOUT: Duration = Duration::from_secs(60);
 const MAX_REPLY_BYTES: u64 = 64 << 20;
 
 #[derive(Debug, clap::Args)]
@@ -35,7 +35,7 @@ pub struct ServerFlags {
 impl ServerFlags {
     pub fn find(self) -> Result<Remote> {
         let from_state = |name: &str| -> Result<String> {
-            read_note(&Setup::load(self.config.as_deref(), |_| ())?.config().state.join(name))
+            read_note(&Setup::config_alone(self.config.as_deref())?.state.join(name))
         };
         let address = self.admin.map_or_else(|| from_state(state::ADMIN_ADDRESS), Ok)?;
         let token = self.token.map_or_else(|| from_state(state::ADMIN_TOKEN), Ok)?;
@@ -116,7 +116,7 @@ impl Remote {
             }
         };
         if !response.status().is_success() {
-            bail!("{}", Escaped(reply["error"].as_str().ok_or_else(stranger)?));
+            bail!("{}", escaped_lines(reply["error"].as_str().ok_or_else(stranger)?));
         }
         serde_json::from_value(reply).map_err(|_| stranger())
     }

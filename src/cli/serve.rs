@@ -3,6 +3,7 @@
 use std::io::IsTerminal;
 use std::net::SocketAddr;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::Result;
 use tracing::{info, warn};
@@ -12,8 +13,10 @@ use super::notices::{Notice, notices};
 use super::options::{SetupFlags, address};
 use crate::base::VERSION;
 use crate::install::group_problems;
-use crate::runtime::{Host, Stop, logging, state};
+use crate::probe::Probe;
+use crate::runtime::{Host, Probing, Stop, logging, state};
 use crate::settings::config::{AdminAddress, Config, LogFormat};
+use crate::web::admin::{Loaded, Loader};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -37,6 +40,9 @@ pub struct Args {
     /// Send only what the retail client is known to take
     #[arg(long)]
     minimal: bool,
+    /// Search for the settings under which a client walks, and write them to state/probed.ron
+    #[arg(long)]
+    probe: bool,
     /// Makes the bots' walks repeatable
     #[arg(long)]
     seed: Option<u64>,
@@ -75,7 +81,24 @@ pub fn run(args: Args) -> Result<()> {
             Notice::Note(text) => info!("{text}"),
         }
     }
-    Host::open(settings, Some(folder))?.run(Stop::OnSignal, banner)
+    let probing = args
+        .probe
+        .then(|| Probing { probe: Probe::new(&settings), file: folder.join(state::PROBED) });
+    let loader = (!args.probe).then(|| Arc::new(move || load_again(&args)) as Loader);
+    let mut host = Host::open(settings, Some(folder))?;
+    (host.probing, host.loader) = (probing, loader);
+    host.run(Stop::OnSignal, banner)
+}
+
+fn load_again(args: &Args) -> Result<Loaded> {
+    let mut setup = args.setup.load(|config| args.apply(config))?;
+    setup.load_game()?;
+    let settings = setup.bind()?;
+    let warning = |notice| if let Notice::Warning(text) = notice { Some(text) } else { None };
+    Ok(Loaded {
+        sources: settings.whole_sources(),
+        warnings: notices(&settings).into_iter().filter_map(warning).collect(),
+    })
 }
 
 fn banner(host: &Host) {
@@ -115,6 +138,11 @@ fn banner(host: &Host) {
     }
     if let Some(folder) = &config.record {
         info!("recording to {}; the files hold session keys, addresses and chat", folder.display());
+    }
+    if host.probing.is_some() {
+        info!(
+            "probe: start one client, and leave it running until a line here says done. If it crashes or closes, start it again"
+        );
     }
     if let Some(admin) = host.admin_address() {
         if std::io::stdout().is_terminal() {

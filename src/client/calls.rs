@@ -1,5 +1,6 @@
 //! The calls that the client makes: moves, chat, and any other by name.
 
+use super::readiness::Readiness;
 use super::{Client, MoveMode};
 use crate::base::{Moment, Vec3, whole_units};
 use crate::settings::profile::{Parameter, RpcHandler};
@@ -13,10 +14,17 @@ impl Client {
     }
 
     pub(super) fn walk(&mut self, now: Moment) {
-        if self.movement.mode == MoveMode::NoCalls {
+        let readiness = if self.options.is_silent {
+            self.world.readiness(&self.assets.profile)
+        } else {
+            Readiness::Ready
+        };
+        if self.movement.mode == MoveMode::NoCalls
+            || matches!(readiness, Readiness::NoController | Readiness::LoadingScreen)
+        {
             return;
         }
-        let Some((_, pawn)) = self.world.pawn() else {
+        let Some((_, pawn)) = self.world.pawn().filter(|_| readiness == Readiness::Ready) else {
             self.request(|handler| (*handler == RpcHandler::Spectating).then(Vec::new));
             return;
         };

@@ -2,13 +2,15 @@
 
 use super::{Client, ClientEvent, Failure, State};
 use crate::base::Moment;
+use crate::base::text::same;
 use crate::connection::HEADLESS_FOLDER;
-use crate::ue3::handshake::{Line, Url};
+use crate::ue3::handshake::{Line, Url, uses_line};
+use crate::ue3::schema::PackageEntry;
 
 impl Client {
     pub(super) fn handle_line(&mut self, now: Moment, text: String) {
         let line = Line::parse(&text);
-        self.note(ClientEvent::Line(text));
+        self.note(ClientEvent::Line(text.clone()));
         match (&self.state, line) {
             (_, Line::Failure(reason)) => self.fail(Failure::Refused(reason)),
             (State::Greeting, Line::Challenge) => {
@@ -20,8 +22,14 @@ impl Client {
                 self.state = State::LoggingIn;
             }
             (State::LoggingIn | State::Joined, Line::Uses { id, package }) => {
-                let Some(own) = self.assets.catalog.description.package_with_id(&package, &id)
-                else {
+                let (profile, game) = (&self.assets.profile, &self.assets.catalog.description);
+                let is_as_due = |own: &&PackageEntry| {
+                    let is_listed = game.map(&package).is_some()
+                        || profile.package_order(game).iter().any(|it| same(it, &package));
+                    !self.options.is_silent
+                        || (is_listed && uses_line(&profile.uses_line, own) == text)
+                };
+                let Some(own) = game.package_with_id(&package, &id).filter(is_as_due) else {
                     return self.fail(Failure::WrongPackage(package));
                 };
                 self.send(&Line::Have { id, generation: own.generations });

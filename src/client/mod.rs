@@ -3,6 +3,7 @@
 
 mod event;
 mod movement;
+mod readiness;
 mod state;
 mod world;
 

@@ -29,6 +29,8 @@ pub struct Movement {
     /// The time stamps of the newest move that was sent, and of the newest that was acked.
     pub newest: f32,
     pub acked: Option<f32>,
+    /// For any pawn.
+    pub has_had_ack: bool,
     first: Option<f32>,
     began: Moment,
     stepped_at: Moment,
@@ -45,13 +47,19 @@ impl Movement {
             walked: 0.0,
             newest: 0.0,
             acked: None,
+            has_had_ack: false,
             first: None,
             began: now,
             stepped_at: now,
         }
     }
 
+    pub(super) fn forget_pawn(&mut self) {
+        (self.location, self.acked, self.first) = (None, None, None);
+    }
+
     pub(super) fn note_ack(&mut self, stamp: f32) {
+        self.has_had_ack = true;
         self.acked = Some(self.acked.map_or(stamp, |acked| acked.max(stamp)));
     }
 

@@ -43,6 +43,8 @@ pub struct Options {
     /// How long the client is silent after WELCOME.
     pub load_time: Duration,
     pub mode: MoveMode,
+    /// It names no fault, but stalls where the server differs from its profile.
+    pub is_silent: bool,
 }
 
 impl Default for Options {
@@ -52,6 +54,7 @@ impl Default for Options {
             netspeed: 15_000,
             load_time: Duration::ZERO,
             mode: MoveMode::Circling,
+            is_silent: false,
         }
     }
 }
@@ -123,7 +126,11 @@ impl Client {
         let (mut lines, mut events, mut fault) = (Vec::new(), Vec::new(), None);
         let outcome = self.link.receive(now, &datagram, |packet, bunch| {
             if bunch.header.channel == ChannelId::CONTROL {
-                lines.extend(read_lines(bunch.payload).flatten());
+                let is_due_to_open =
+                    self.assets.profile.wire.control_open_flag && bunch.header.sequence == Some(1);
+                if !self.options.is_silent || bunch.header.open == is_due_to_open {
+                    lines.extend(read_lines(bunch.payload).flatten());
+                }
             } else if let Err(reason) = self.world.receive(
                 packet,
                 bunch,
@@ -131,7 +138,7 @@ impl Client {
                 &mut self.movement,
                 &mut events,
             ) {
-                fault = Some(reason);
+                fault = Some(reason).filter(|_| !self.options.is_silent);
             }
         });
         lines.into_iter().for_each(|line| self.handle_line(now, line));

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::ClientEvent;
 use super::movement::Movement;
 use crate::base::Vec3;
+use crate::base::text::same;
 use crate::settings::profile::{
     ActorKind, Fact, Profile, RequestRule, RpcHandler, Trigger, ValueSpec,
 };
@@ -35,9 +36,15 @@ impl ClientActor {
     }
 
     /// The value of the field that the profile fills from `source`.
-    fn carrying(&self, kind: ActorKind, source: &ValueSpec, profile: &Profile) -> Option<&Value> {
-        let mut settings =
-            profile.all_fields().filter(|rule| rule.on == Some(kind) && rule.value == *source);
+    pub(super) fn carrying(
+        &self,
+        kind: ActorKind,
+        source: &ValueSpec,
+        profile: &Profile,
+    ) -> Option<&Value> {
+        let mut settings = profile
+            .all_fields()
+            .filter(|rule| rule.on.is_none_or(|on| on == kind) && rule.value == *source);
         settings.find_map(|rule| self.get(rule.name.as_ref()?))
     }
 
@@ -53,6 +60,8 @@ pub struct ClientWorld {
     pub(super) packages: Option<Arc<PackageMap>>,
     controller: Option<ChannelId>,
     pawn: Option<ChannelId>,
+    /// The functions that were called since the controller opened.
+    called: BTreeSet<String>,
     ever_opened: BTreeSet<ChannelId>,
     arguments: Vec<Value>,
 }
@@ -65,6 +74,10 @@ impl ClientWorld {
     /// The pawn that this client has been told to possess.
     pub fn pawn(&self) -> Option<(ChannelId, &ClientActor)> {
         Some((self.pawn?, self.actors.get(&self.pawn?)?))
+    }
+
+    pub(super) fn was_called(&self, function: &str) -> bool {
+        self.called.iter().any(|it| same(it, function))
     }
 
     pub fn follow(&self, value: &Value) -> Option<&ClientActor> {
@@ -158,6 +171,10 @@ impl ClientWorld {
         }
         if header.close {
             self.actors.remove(&channel);
+            self.controller.take_if(|it| *it == channel);
+            if self.pawn.take_if(|it| *it == channel).is_some() {
+                movement.forget_pawn();
+            }
             for (value, _) in self.actors.values_mut().flat_map(|actor| actor.values.values_mut()) {
                 clear_references(value, |to| to == channel);
             }
@@ -185,6 +202,7 @@ impl ClientWorld {
         }
         if self.controller.is_none() && profile.all_requests().any(takes_moves) {
             self.controller = Some(channel);
+            self.called.clear();
         }
         events.push(ClientEvent::Opened { channel, class: class.path.clone() });
         self.ever_opened.insert(channel);
@@ -231,6 +249,7 @@ impl ClientWorld {
             }),
             _ => {}
         }
+        self.called.insert(function.name.clone());
         if let Value::Object(Reference::Actor(pawn)) = *argument(ValueSpec::Actor(ActorKind::Pawn))
         {
             self.pawn = Some(pawn);

@@ -33,6 +33,10 @@ pub struct ReportedFile {
 }
 
 impl ReportedFile {
+    pub fn is_headless(&self) -> bool {
+        self.key != self.name
+    }
+
     pub fn new(path: &str) -> Self {
         let short = |part: &str| part.chars().take(MAX_NAME_LETTERS).collect::<String>();
         let mut parts = path.rsplit(['/', '\\']);
@@ -65,7 +69,7 @@ impl ChecksumLedger {
     pub fn record(&mut self, file: &ReportedFile, checksum: i32, in_use: bool) {
         let key = match self.files.keys().find(|key| same(key, &file.key)) {
             Some(key) => key.clone(),
-            None if self.files.len() < MAX_FILES || (in_use && file.key == file.name) => {
+            None if self.files.len() < MAX_FILES || (in_use && !file.is_headless()) => {
                 file.key.clone()
             }
             None => return,

@@ -2,7 +2,7 @@
 
 use super::checksums::ReportedFile;
 use super::state::ControlMessage;
-use super::{Connection, ConnectionEvent, Context, DisconnectReason, Stage, published_checksums};
+use super::{Connection, ConnectionEvent, Context, DisconnectReason, published_checksums};
 use crate::base::text::{Escaped, same};
 use crate::settings::Settings;
 use crate::settings::config::ChecksumPolicy;
@@ -32,7 +32,7 @@ impl Connection {
     pub fn send_uses(&mut self, package: &PackageEntry, settings: &Settings) {
         self.send_line(&uses_line(&settings.profile.uses_line, package), &settings.profile.wire);
         self.handshake.note_uses(&package.id);
-        self.progress.note_uses(&package.name);
+        self.progress.note_uses(&package.name, &package.id);
     }
 
     /// Whether the client has answered every USES with its HAVE.
@@ -48,7 +48,7 @@ impl Connection {
         );
         self.handshake.note_welcome();
         self.link.limit_early(config.limits.early_bunches);
-        self.progress.reach(Stage::Loading, context.now);
+        self.progress.note_welcome();
         self.deadline = context.now + config.limits.load_seconds;
     }
 
@@ -76,8 +76,9 @@ impl Connection {
                 self.link.limit_rate(rate, config.tick(), context.now);
             }
             LineAction::Login => {}
-            LineAction::Have => self.progress.note_have(),
+            LineAction::Have { id } => self.progress.note_have(&id),
             LineAction::Checksum { file, checksum } => {
+                self.progress.note_loading();
                 self.handle_checksum(ReportedFile::new(&file), checksum, context)
             }
             LineAction::Join => self.handle_join(context),
@@ -134,7 +135,8 @@ impl Connection {
                 .close(DisconnectReason::Checksum { file, problem: "was not reported" }, context);
         }
         self.deadline = context.now + config.limits.load_seconds;
-        self.progress.reach(Stage::Joined, context.now);
+        let diagnosis = self.progress.note_join();
+        self.report(diagnosis, context);
         let who = self.who();
         if self.name.is_none() {
             context.events.push(ConnectionEvent::NeedsGame { who });

@@ -12,10 +12,11 @@ mod event;
 mod liveness;
 mod progress;
 mod state;
+mod symptom;
 mod traffic;
 
 pub use calls::{RpcError, read_client_call};
-pub use checksums::{ChecksumLedger, HEADLESS_FOLDER, Seen, published_checksums};
+pub use checksums::{ChecksumLedger, HEADLESS_FOLDER, ReportedFile, Seen, published_checksums};
 pub use context::{Context, Counters, PersistentState, ReportedCalls};
 pub use diagnosis::Diagnosis;
 pub use disconnect::{DisconnectReason, Refusal};
@@ -23,6 +24,7 @@ pub use event::{ConnectionEvent, ConnectionId, Who};
 pub use liveness::Liveness;
 pub use progress::{Progress, Stage};
 pub use state::Connection;
+pub use symptom::Symptom;
 
 /// The options of LOGIN's URL that are furyd's own. The profile names those of the engine.
 pub mod login_option {

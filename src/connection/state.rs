@@ -130,7 +130,7 @@ impl Connection {
         }
         let (config, now) = (&context.settings.config, context.now);
         let silence = self.link.silence(now);
-        let diagnosis = self.progress.check(now, silence, config.stall_seconds.0);
+        let diagnosis = self.progress.check(config.stall_seconds.0);
         let reason = match self.state() {
             _ if self.link.unacked() + calls_waiting > config.limits.unacked_bunches => {
                 Some(DisconnectReason::TooManyUnacked)
@@ -155,7 +155,7 @@ impl Connection {
     }
 
     #[inline]
-    fn report(&self, diagnosis: Option<Diagnosis>, context: &mut Context) {
+    pub(super) fn report(&self, diagnosis: Option<Diagnosis>, context: &mut Context) {
         if let Some(diagnosis) = diagnosis {
             context.events.push(ConnectionEvent::Diagnosed { who: self.who(), diagnosis });
         }

@@ -203,7 +203,7 @@ impl Churn {
         let netspeed = self.netspeeds[self.rng.usize(..self.netspeeds.len())];
         let load_time = Duration::from_millis(self.rng.u64(..1500));
         let url_options = format!("?Name={name}");
-        let options = Options { url_options, netspeed, load_time, mode: MoveMode::Circling };
+        let options = Options { url_options, netspeed, load_time, ..Options::default() };
         self.network.join_from(peer, options);
         self.audit.borrow_mut().netspeeds.insert(peer, netspeed);
         self.visits += 1;

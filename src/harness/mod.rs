@@ -16,9 +16,10 @@ pub use crate::client::{
     Client, ClientActor, ClientAssets, ClientEvent, Failure, MoveMode, Options, State,
 };
 pub use crate::connection::{
-    ConnectionEvent, Diagnosis, DisconnectReason, PersistentState, ReportedCalls, Stage,
+    ConnectionEvent, Diagnosis, DisconnectReason, PersistentState, ReportedCalls, Stage, Symptom,
 };
 pub use crate::matches::{BoundSettings, CommandError, MatchEvent, MatchId};
+pub use crate::probe::{Probe, ProbeEvent};
 pub use crate::runtime::batch::Batch;
 #[cfg(target_os = "linux")]
 pub use crate::runtime::batched::Batched;
@@ -35,7 +36,7 @@ pub use crate::ue3::schema::{
     Type, Variable, read_body, read_handle, write_call,
 };
 pub use crate::ue3::wire::{
-    ArrayPresence, BitWriter, Bunch, BunchHeader, ChannelId, Coding, Datagram, Member,
+    ArrayPresence, BitWriter, Bunch, BunchHeader, ChannelId, Coding, Datagram, Member, Name,
     NoneReference, ObjectIndex, PACKET_ID_BITS, Record, Reference, Value, WireFormat, write_ack,
     write_text,
 };

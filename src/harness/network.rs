@@ -14,6 +14,7 @@ use crate::connection::PersistentState;
 use crate::connection::login_option;
 use crate::matches::BoundSettings;
 use crate::matches::CommandError;
+use crate::probe::Probe;
 use crate::server::{AdminCommand, Event, Reply, Server};
 use crate::settings::Sources;
 use crate::settings::config::SetupError;
@@ -97,6 +98,8 @@ pub struct Network {
     pub frame: Duration,
     /// Every event so far. A long run should drain it.
     pub events: Vec<Event>,
+    /// Set it before any client starts.
+    pub probe: Option<Probe>,
     /// What the next client is made from: at first, the server's own profile and game.
     pub assets: Arc<ClientAssets>,
     clients: BTreeMap<SocketAddr, SimulatedClient>,
@@ -126,6 +129,7 @@ impl Network {
             conditions: LinkConditions::PERFECT,
             frame: Duration::from_micros(16_667),
             events: Vec::new(),
+            probe: None,
             clients: BTreeMap::new(),
             mailboxes: BTreeMap::new(),
             in_flight: BTreeMap::new(),
@@ -230,6 +234,8 @@ impl Network {
         self.report_events();
         self.report_datagram(peer, Direction::ToServer, bytes);
         self.dispatch(replies);
+        self.probe.iter_mut().for_each(|probe| probe.note_datagram(peer, bytes));
+        self.step_probe(self.now);
     }
 
     /// What has reached an address that has no client. Datagrams are kept from the first call on.
@@ -274,7 +280,15 @@ impl Network {
         true
     }
 
+    fn step_probe(&mut self, now: Moment) {
+        if let Some(probe) = &mut self.probe {
+            probe.step(&mut self.server, now);
+            self.report_events();
+        }
+    }
+
     fn tick(&mut self) {
+        self.step_probe(self.now.earlier_by(Duration::from_micros(1)));
         let mut sent = Vec::new();
         self.server.tick(|peer, bytes| sent.push((peer, bytes.into())));
         self.dispatch(sent);
@@ -339,6 +353,9 @@ impl Network {
     fn report_events(&mut self) {
         let known = self.events.len();
         self.events.extend(self.server.events());
+        if let Some(probe) = &mut self.probe {
+            self.events[known..].iter().for_each(|event| probe.note_event(event));
+        }
         if let Some(tap) = &mut self.tap {
             for event in &self.events[known..] {
                 tap(&self.server, Observation::Event { at: self.now, event });

@@ -24,9 +24,7 @@ impl MemoryRecorder {
         let recorder = Rc::new(RefCell::new(Recorder::new(network.server.persistent_state())));
         let (settings, tap) = (network.server.settings().clone(), recorder.clone());
         network.set_tap(move |server, observation| match observation {
-            Observation::Event { event, .. } => {
-                tap.borrow_mut().note_event(event, server.persistent_state())
-            }
+            Observation::Event { event, .. } => tap.borrow_mut().note_event(event, server),
             Observation::Datagram { at, peer, direction, bytes } => {
                 tap.borrow_mut().note_datagram(at, peer, direction == Direction::ToServer, bytes)
             }

@@ -19,12 +19,12 @@ impl Match {
     pub(super) fn spawn_of_kind(
         &mut self,
         kind: ActorKind,
-        owner: SeatId,
+        owner: Option<SeatId>,
         visibility: Visibility,
         body: Option<Body>,
     ) -> ActorId {
         let template = self.arena.mode.template(kind);
-        let id = self.world.spawn(template.new_actor(Some(owner), visibility, body));
+        let id = self.world.spawn(template.new_actor(owner, visibility, body));
         self.bindings.insert(id, template.into());
         id
     }
@@ -38,14 +38,14 @@ impl Match {
     ) -> Result<ActorNumber, CommandError> {
         let (class, placed) = match (&request.class, &request.placed) {
             (Some(class), None) => (class.clone(), None),
-            (None, Some(name)) => self
-                .find_placed(name, context)
-                .map(|(it, index)| (it.class.clone(), Some((it, index))))?,
+            (None, Some(name)) => {
+                self.find_placed(name).map(|(it, index)| (it.class.clone(), Some((it, index))))?
+            }
             _ => return Err(CommandError::invalid("give either `class` or `placed`")),
         };
         let home = placed.map(|(actor, _)| Body::at_rest(actor.at, actor.yaw)).unwrap_or_default();
         let origin = placed.map(|(_, index)| Origin::Placed(index));
-        let template = self.other_template(&class, context)?;
+        let template = self.other_template(&class)?;
         request.owner.into_iter().try_for_each(|owner| self.check_seat(owner))?;
         self.check_visibility(&request.visible_to, &template.class, request.owner)?;
         let body = Body::at_rest(
@@ -53,9 +53,10 @@ impl Match {
             request.yaw.unwrap_or(home.facing.yaw),
         );
         self.check_location(body.location)?;
-        let properties = request.properties.iter().map(|(field, literal)| {
-            self.parse_property(&template, field, literal, request.owner, context)
-        });
+        let properties = request
+            .properties
+            .iter()
+            .map(|(field, literal)| self.parse_property(&template, field, literal, request.owner));
         let properties = properties.collect::<Result<Vec<_>, _>>()?;
         if properties.iter().any(|change| change.body_fact.is_some()) {
             return Err(CommandError::invalid(
@@ -118,17 +119,13 @@ impl Match {
         }
     }
 
-    fn find_placed(
-        &self,
-        name: &str,
-        context: &Context,
-    ) -> Result<(&PlacedActor, ObjectIndex), CommandError> {
+    fn find_placed(&self, name: &str) -> Result<(&PlacedActor, ObjectIndex), CommandError> {
         let (map, level) = (&self.arena.map, &self.arena.level);
         let (Some(package), Some(actor)) = (&level.package, self.arena.find_placed(name)) else {
             let hint = did_you_mean(name, level.placed.iter().map(|it| it.name.as_str()));
             return Err(CommandError::Invalid(format!("{map} has no placed actor {name}{hint}")));
         };
-        let index = context.settings.packages.export_index(&package.name, actor.export);
+        let index = self.arena.settings.packages.export_index(&package.name, actor.export);
         match self.world.find_placed(index).map(|id| self.world.get(id)) {
             None => Ok((actor, index)),
             Some(Some(known)) => {
@@ -140,15 +137,11 @@ impl Match {
         }
     }
 
-    fn other_template(
-        &mut self,
-        class: &str,
-        context: &Context,
-    ) -> Result<Arc<ActorTemplate>, CommandError> {
+    fn other_template(&mut self, class: &str) -> Result<Arc<ActorTemplate>, CommandError> {
         let (path, _) =
-            context.settings.packages.catalog.entry(class).map_err(CommandError::invalid)?;
+            self.arena.settings.packages.catalog.entry(class).map_err(CommandError::invalid)?;
         if !self.other_templates.contains_key(path) {
-            let bound = self.arena.mode.bind_other(path, &context.settings);
+            let bound = self.arena.mode.bind_other(path, &self.arena.settings);
             let (template, misfits) = bound.map_err(CommandError::Invalid)?;
             let left_out = |misfit: BindingReport| MatchEvent::FieldLeftOut {
                 class: path.into(),

@@ -144,6 +144,14 @@ impl Arena {
         .map(SpotId)
     }
 
+    pub(super) fn is_laid_out_like(&self, other: &Self) -> bool {
+        let spots =
+            |arena: &Self| arena.spots.iter().map(|it| it.marker.clone()).collect::<Vec<_>>();
+        (&self.map, &self.mode.path, self.seats, self.teams)
+            == (&other.map, &other.mode.path, other.seats, other.teams)
+            && spots(self) == spots(other)
+    }
+
     pub fn find_placed(&self, name: &str) -> Option<&PlacedActor> {
         self.level.placed.iter().find(|actor| same(&actor.name, name))
     }

@@ -40,6 +40,11 @@ impl BoundSettings {
         &self.arenas[id.0]
     }
 
+    /// The arena of these settings in which a match on `arena` of other settings could go on.
+    pub fn counterpart(&self, arena: &Arena) -> Option<ArenaId> {
+        self.arenas.iter().position(|it| it.is_laid_out_like(arena)).map(ArenaId)
+    }
+
     /// How each of the profile's names fared, once each.
     pub fn reports(&self) -> Vec<&BindingReport> {
         let mut all = Vec::new();

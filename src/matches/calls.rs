@@ -98,7 +98,7 @@ impl Match {
             let class = mode.class(bound.on);
             if bound.has_players_text()
                 && let Err(error) =
-                    bound.check_size(class, of_call.text, &seat.name, &context.settings)
+                    bound.check_size(class, of_call.text, &seat.name, &self.arena.settings)
             {
                 let function = class.field(bound.handle).map_or("", Field::name).into();
                 self.output.events.push(MatchEvent::CallDropped { function, error });
@@ -143,7 +143,7 @@ impl Match {
                 continue;
             };
             if self.world.get(id).is_some_and(|actor| possession.view.may_see(id, actor)) {
-                calls.push((seat.id, self.parse_call(id, function, arguments, seat.id, context)?));
+                calls.push((seat.id, self.parse_call(id, function, arguments, seat.id)?));
             }
         }
         if calls.is_empty() {
@@ -159,7 +159,6 @@ impl Match {
         name: &str,
         arguments: &[Literal],
         receiver: SeatId,
-        context: &Context,
     ) -> Result<(Call, Delivery), CommandError> {
         let class = &self.bindings[actor].template.class;
         let (handle, function) = class
@@ -176,7 +175,7 @@ impl Match {
         let arguments =
             arguments.iter().zip(&function.parameters).map(|(literal, parameter)| match literal {
                 Literal::Blank(()) => Ok(WorldValue::Zero),
-                _ => self.parse_value(literal, parameter, Some(receiver), context),
+                _ => self.parse_value(literal, parameter, Some(receiver)),
             });
         let mut call = Call { actor, handle, arguments: arguments.collect::<Result<_, _>>()? };
         self.world.check_call(&mut call).map_err(CommandError::invalid)?;

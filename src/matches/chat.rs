@@ -18,7 +18,7 @@ const MAX_UNACKED: usize = 64;
 
 impl Match {
     pub(super) fn say(&mut self, id: SeatId, text: &str, to_team: bool, context: &Context) {
-        let fits = self.can_announce(text, context);
+        let fits = self.can_announce(text);
         let Some(speaker) = self.seats.get_mut(&id) else { return };
         if text.is_empty() || !speaker.chat_lines.take(context.now) {
             return;
@@ -36,11 +36,11 @@ impl Match {
         self.queue_line(line, |seat| !to_team || seat.team == team);
     }
 
-    pub fn can_announce(&self, text: &str, context: &Context) -> bool {
+    pub fn can_announce(&self, text: &str) -> bool {
         let mode = &self.arena.mode;
         (1..=MAX_BYTES).contains(&text.len())
             && mode.calls(Trigger::Chat).all(|call| {
-                call.check_size(mode.class(call.on), text, "", &context.settings).is_ok()
+                call.check_size(mode.class(call.on), text, "", &self.arena.settings).is_ok()
             })
     }
 

@@ -27,6 +27,8 @@ impl fmt::Display for MatchId {
 pub enum MatchEvent {
     Opened(ArenaId),
     Phase(Phase),
+    /// Its actors are sent afresh, by the settings that were loaded last.
+    Rebound,
     /// The match has taken the connection over.
     Seated {
         peer: SocketAddr,

@@ -37,11 +37,8 @@ pub struct ActorDetails {
 }
 
 impl Match {
-    pub fn actors(&self, context: &Context) -> Vec<ActorStatus> {
-        self.world
-            .ids()
-            .filter_map(|id| Some(self.actor_status(id, self.world.get(id)?, context)))
-            .collect()
+    pub fn actors(&self) -> Vec<ActorStatus> {
+        self.world.ids().filter_map(|id| Some(self.actor_status(id, self.world.get(id)?))).collect()
     }
 
     pub fn actor_details(
@@ -63,7 +60,6 @@ impl Match {
                     self.to_literal(
                         &self.read_property(id, actor, handle, member, context),
                         member,
-                        context,
                     ),
                 )
             });
@@ -76,18 +72,19 @@ impl Match {
         sent.sort();
         sent.dedup();
         Ok(ActorDetails {
-            status: self.actor_status(id, actor, context),
+            status: self.actor_status(id, actor),
             properties: properties.collect(),
             sent: sent.into_iter().map(name_of).collect(),
             overridden: self.bindings[id].overridden.iter().copied().map(name_of).collect(),
         })
     }
 
-    fn actor_status(&self, id: ActorId, actor: &Actor, context: &Context) -> ActorStatus {
+    fn actor_status(&self, id: ActorId, actor: &Actor) -> ActorStatus {
         let (level, kind) = (&self.arena.level, self.bindings[id].template.kind);
         let placed = level.package.as_ref().filter(|_| actor.is_placed()).and_then(|map| {
-            let origin =
-                |export| Origin::Placed(context.settings.packages.export_index(&map.name, export));
+            let origin = |export| {
+                Origin::Placed(self.arena.settings.packages.export_index(&map.name, export))
+            };
             level.placed.iter().find(|placed| origin(placed.export) == actor.origin)
         });
         let body = actor.body.filter(|_| kind != Some(ActorKind::Controller));
@@ -116,7 +113,7 @@ impl Match {
         member: &Member,
         context: &Context,
     ) -> WorldValue {
-        let (settings, template) = (&context.settings, &self.bindings[id].template);
+        let (settings, template) = (&self.arena.settings, &self.bindings[id].template);
         let facts = Facts::of_actor(id, template, &self.world, &self.seats, self.facts, context);
         let of_body = template.fields(FieldGroup::Body).iter().find(|field| field.handle == handle);
         let default = || {
@@ -159,16 +156,16 @@ impl Match {
             class: actor.class.path.clone(),
             function: function.name.clone(),
             arguments: arguments
-                .map(|(it, value)| (it.name.clone(), self.to_literal(value, it, context)))
+                .map(|(it, value)| (it.name.clone(), self.to_literal(value, it)))
                 .collect(),
             is_move,
         })
     }
 
-    fn to_literal(&self, value: &WorldValue, member: &Member, context: &Context) -> Literal {
+    fn to_literal(&self, value: &WorldValue, member: &Member) -> Literal {
         let value = member.convert(value, self.world.wire()).unwrap_or_default();
         let numbered = value.map_actors(|id| Some(self.world.get(id)?.number));
-        Literal::of_value(&numbered, member, &context.settings.packages, &|number| {
+        Literal::of_value(&numbered, member, &self.arena.settings.packages, &|number| {
             Literal::Int(number.0 as i64)
         })
     }

@@ -8,7 +8,7 @@ use super::{Claim, Match, MatchEvent, Occupant, Seat};
 use crate::base::{Moment, Vec3};
 use crate::connection::{Connection, Context, DisconnectReason};
 use crate::gameplay::MoveValidator;
-use crate::replication::{JoinActors, View};
+use crate::replication::{Channels, JoinActors, View};
 use crate::settings::config::SeatId;
 use crate::settings::profile::{ActorKind, Trigger};
 use crate::world::{Body, MapState, Viewer, Visibility};
@@ -21,10 +21,11 @@ impl Match {
             .into_iter()
             .for_each(|old| old.close(DisconnectReason::TakenOver, context));
         self.vacate(id, None, context.now);
+        self.take_pending_settings(false, context);
         let Some(seat) = self.seats.get_mut(&id) else { return };
         let (peer, now) = (connection.peer, context.now);
         let map = self.arena.level.package.as_ref().filter(|_| self.uses_placed_actor);
-        for package in context.settings.packages.packages().chain(map) {
+        for package in self.arena.settings.packages.packages().chain(map) {
             connection.send_uses(package, &context.settings);
         }
         connection.send_welcome(&self.arena.map, &self.arena.mode.path, context);
@@ -42,12 +43,21 @@ impl Match {
     }
 
     /// At JOIN the player's own controller replaces the placeholder.
-    pub(super) fn possess(&mut self, id: SeatId, context: &mut Context) {
+    pub(super) fn handle_join(&mut self, id: SeatId, context: &mut Context) {
+        let Some(who) = self.seat(id).and_then(Seat::connection).map(Connection::who) else {
+            return;
+        };
+        context.counters.joins += 1;
+        self.output.events.push(MatchEvent::Joined { who });
+        self.possess(id, Channels::new(self.world.wire()), context);
+    }
+
+    pub(super) fn possess(&mut self, id: SeatId, channels: Channels, context: &Context) {
         let Some(seat) = self.seats.get(&id) else { return };
         let (info, pawn, team, now) = (seat.info, seat.pawn, seat.team, context.now);
         let controller = self.spawn_of_kind(
             ActorKind::Controller,
-            id,
+            Some(id),
             Visibility::Owner,
             Some(self.body_of(pawn)),
         );
@@ -72,15 +82,14 @@ impl Match {
             moves: MoveValidator::new(&context.settings.config.movement, now),
             view: View::new(
                 &self.world,
+                channels,
                 viewer,
                 JoinActors { match_state: self.facts.match_state, info, controller, pawn },
             ),
-            next_clock: now + context.settings.profile.play.clock_seconds,
+            next_clock: now + self.arena.settings.profile.play.clock_seconds,
             chat: ChatQueue::default(),
         });
-        player.connection.progress.note_spawned(now);
-        context.counters.joins += 1;
-        self.output.events.push(MatchEvent::Joined { who: player.connection.who() });
+        player.connection.progress.note_spawned();
         self.set_all_fields(controller, context);
         self.send_join_sequence(id, context);
     }

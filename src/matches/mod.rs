@@ -21,6 +21,7 @@ mod inspect;
 mod joining;
 mod properties;
 mod receive;
+mod reload;
 mod rounds;
 mod seating;
 mod tick;

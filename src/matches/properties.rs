@@ -40,7 +40,7 @@ impl Match {
         let owner = self.world.get(id).and_then(|actor| actor.owner);
         let seat = target.seat.or(owner);
         let PropertyChange { handle, elements, body_fact } =
-            self.parse_property(&template, field, literal, seat, context)?;
+            self.parse_property(&template, field, literal, seat)?;
         let (Some(fact), [(_, value)]) = (body_fact, &elements[..]) else {
             self.override_property(id, handle, elements);
             return Ok(());
@@ -174,24 +174,19 @@ impl Match {
         field: &str,
         literal: &Literal,
         seat: Option<SeatId>,
-        context: &Context,
     ) -> Result<PropertyChange, CommandError> {
         let (class, wire) = (&template.class, self.world.wire());
         let (handle, member, element) =
             find_property(class, field).map_err(CommandError::Invalid)?;
         let elements = match element {
             Some(element) => {
-                let value = self.parse_value(
-                    literal,
-                    &Member { count: 1, ..member.clone() },
-                    seat,
-                    context,
-                )?;
+                let value =
+                    self.parse_value(literal, &Member { count: 1, ..member.clone() }, seat)?;
                 check_property(class, handle, element, &value, wire)
                     .map(|value| vec![(element, value)])
             }
             None => {
-                let value = self.parse_value(literal, member, seat, context)?;
+                let value = self.parse_value(literal, member, seat)?;
                 check_elements(class, handle, &value, wire)
                     .map(|values| (0..).zip(values).collect())
             }
@@ -211,7 +206,6 @@ impl Match {
         literal: &Literal,
         member: &Member,
         seat: Option<SeatId>,
-        context: &Context,
     ) -> Result<WorldValue, CommandError> {
         let find_actor = |literal: &Literal| {
             let target = parse_target(literal, seat)
@@ -219,7 +213,7 @@ impl Match {
             let id = self.find_actor(target).map_err(|error| error.to_string())?;
             Ok((id, self.bindings[id].template.class.clone()))
         };
-        let value = literal.to_value(member, &context.settings.packages, &find_actor);
+        let value = literal.to_value(member, &self.arena.settings.packages, &find_actor);
         let value = value.map_err(CommandError::Invalid)?;
         self.check_vectors(&value).map(|()| value)
     }

@@ -37,7 +37,7 @@ impl Match {
         let Some(player) = self.seats[seat_index].player_mut() else { return };
         player.connection.handle_control(control, context);
         match player.connection.state() {
-            HandshakeState::Joined if player.possession.is_none() => self.possess(id, context),
+            HandshakeState::Joined if player.possession.is_none() => self.handle_join(id, context),
             HandshakeState::Closed => self.leave(id, context),
             _ => {}
         }
@@ -45,7 +45,7 @@ impl Match {
 
     #[inline]
     fn handle_message(&mut self, seat_index: usize, message: ClientMessage, context: &mut Context) {
-        let (seat, now) = (&mut self.seats[seat_index], context.now);
+        let seat = &mut self.seats[seat_index];
         let id = seat.id;
         let Some(player) = seat.player_mut().filter(|player| !player.connection.is_closed()) else {
             return;
@@ -54,16 +54,18 @@ impl Match {
         else {
             return;
         };
-        connection.progress.note_call();
+        if !matches!(message, ClientMessage::Report { .. } | ClientMessage::ChannelClosed(_)) {
+            connection.progress.note_call(!matches!(message, ClientMessage::Skipped(Some(_))));
+        }
         let is_move = matches!(message, ClientMessage::Move { .. } | ClientMessage::OldMove);
         let shows_loaded =
             is_move && !possession.has_loaded && !self.arena.mode.has_loaded_request();
         match message {
             ClientMessage::Move { client_move, is_dual } => {
-                connection.progress.note_move(is_dual, now);
+                connection.progress.note_move(is_dual);
                 self.handle_move(seat_index, client_move, context);
             }
-            ClientMessage::Spectating => connection.progress.note_spectating(now),
+            ClientMessage::Spectating => connection.progress.note_spectating(),
             ClientMessage::Loaded => self.note_loaded(id, context),
             ClientMessage::Say { text, team } => self.say(id, &text, team, context),
             ClientMessage::Report { call, is_move } => {

@@ -8,7 +8,7 @@ use crate::connection::Context;
 use crate::gameplay::{Attendance, Attendee, Phase, Walker, team_for_newcomer};
 use crate::settings::config::{MAX_NAME_LETTERS, Reservation, SeatId, TeamId};
 use crate::settings::profile::ActorKind;
-use crate::world::{Body, Visibility};
+use crate::world::{ActorId, Body, Visibility};
 
 impl Match {
     /// How many people could be seated. Bots give way, and so may those who have left.
@@ -85,14 +85,12 @@ impl Match {
         } else {
             Body { location: self.arena.spot(spot).marker.at, ..pawn_body }
         };
-        let visibility = if config.minimal { Visibility::Owner } else { Visibility::Everyone };
-        let info = self.spawn_of_kind(ActorKind::PlayerInfo, id, visibility.clone(), None);
-        let pawn = self.spawn_of_kind(ActorKind::Pawn, id, visibility, Some(body));
+        let (info, pawn) = self.spawn_info_and_pawn(id, body);
         let avatar_id = reservation.avatar_id;
         let name = reservation
             .name
             .as_ref()
-            .or_else(|| context.settings.avatars.avatars.get(&avatar_id?)?.name.as_ref());
+            .or_else(|| self.arena.settings.avatars.avatars.get(&avatar_id?)?.name.as_ref());
         let seat = Seat {
             id,
             name: name.map_or(format!("Player {}", id.0), |it| {
@@ -121,14 +119,31 @@ impl Match {
             fields_set_from: None,
         };
         self.seats.insert(id, seat);
-        self.walkers.extend(is_bot.then(|| (pawn, Walker::default())));
+        self.set_up_seat_actors(id, context);
+        self.output.has_vacancy_changed = true;
+        id
+    }
+
+    pub(super) fn spawn_info_and_pawn(&mut self, id: SeatId, body: Body) -> (ActorId, ActorId) {
+        let visibility = if self.arena.settings.config.minimal {
+            Visibility::Owner
+        } else {
+            Visibility::Everyone
+        };
+        let info = self.spawn_of_kind(ActorKind::PlayerInfo, Some(id), visibility.clone(), None);
+        (info, self.spawn_of_kind(ActorKind::Pawn, Some(id), visibility, Some(body)))
+    }
+
+    /// Gives a new player info and pawn their fields and their avatar's values.
+    pub(super) fn set_up_seat_actors(&mut self, id: SeatId, context: &Context) {
+        let seat = &self.seats[&id];
+        let (info, pawn, avatar_id) = (seat.info, seat.pawn, seat.reservation.avatar_id);
+        self.walkers.extend(seat.is_bot().then(|| (pawn, Walker::default())));
         [info, pawn].into_iter().for_each(|actor| self.set_all_fields(actor, context));
         for value in self.arena.mode.avatar_values(avatar_id).cloned().collect::<Vec<_>>() {
             let actor = if value.on == ActorKind::Pawn { pawn } else { info };
             self.override_property(actor, value.handle, (0..).zip(value.elements));
         }
-        self.output.has_vacancy_changed = true;
-        id
     }
 
     /// Removes the bot that has the wanted spot, or one that has the last seat.
@@ -192,7 +207,7 @@ impl Match {
         if self.seats.len() >= self.arena.seats {
             return None;
         }
-        let mut names = context.settings.avatars.bot_names.iter();
+        let mut names = self.arena.settings.avatars.bot_names.iter();
         let name = names.find(|name| self.seats().all(|seat| seat.name != **name)).cloned();
         let name = name.or_else(|| Some(format!("Bot {}", self.last_seat.0 + 1)));
         let id =

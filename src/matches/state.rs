@@ -25,8 +25,18 @@ use crate::world::{ActorId, Body, Visibility, World};
 /// One arena of the shared settings.
 #[derive(Debug)]
 pub(super) struct ArenaRef {
-    settings: Arc<BoundSettings>,
-    id: ArenaId,
+    pub settings: Arc<BoundSettings>,
+    pub id: ArenaId,
+}
+
+/// How a match stands to the settings that were loaded last.
+#[derive(Debug)]
+pub(super) enum ReloadState {
+    Current,
+    /// It takes these once its actors can be sent afresh.
+    Pending(ArenaRef),
+    /// They lack its arena, so it takes no newcomers.
+    Retired,
 }
 
 impl Deref for ArenaRef {
@@ -44,6 +54,7 @@ impl Deref for ArenaRef {
 pub struct Match {
     pub id: MatchId,
     pub(super) arena: ArenaRef,
+    pub(super) reload: ReloadState,
     pub(super) world: World,
     pub(super) encoder: Encoder,
     pub(super) bindings: SecondaryMap<ActorId, ActorBinding>,
@@ -90,6 +101,7 @@ impl Match {
         let mut new = Self {
             id,
             world,
+            reload: ReloadState::Current,
             encoder: Encoder::default(),
             bindings: SecondaryMap::from_iter([(match_state, template.into())]),
             seats: Seats::default(),
@@ -124,8 +136,13 @@ impl Match {
         &self.arena
     }
 
-    pub fn arena_id(&self) -> ArenaId {
-        self.arena.id
+    /// Its arena in the settings that were loaded last, if they have it.
+    pub fn arena_id(&self) -> Option<ArenaId> {
+        match &self.reload {
+            ReloadState::Current => Some(self.arena.id),
+            ReloadState::Pending(arena) => Some(arena.id),
+            ReloadState::Retired => None,
+        }
     }
 
     pub fn phase(&self) -> Phase {

@@ -7,7 +7,7 @@ use super::facts::CallContext;
 use super::seat::Player;
 use super::{Match, Occupant, Seat};
 use crate::base::Vec3;
-use crate::connection::{Context, Stage};
+use crate::connection::Context;
 use crate::settings::profile::Trigger;
 use crate::world::{Body, MapState, Viewer};
 
@@ -28,7 +28,7 @@ impl Match {
 
     /// What need not be done every tick. Call it between ticks.
     pub fn sweep(&mut self, context: &Context) {
-        let ping_step = context.settings.profile.play.ping_milliseconds;
+        let ping_step = self.arena.settings.profile.play.ping_milliseconds;
         for seat in self.seats.values_mut() {
             let Occupant::Player(player) = &mut seat.occupant else { continue };
             player.connection.traffic.sample(context.now);
@@ -84,7 +84,7 @@ impl Match {
     /// Answers the newest move, and queues what else is due to one player.
     #[inline]
     fn update_player(&mut self, seat_index: usize, context: &Context) {
-        let (settings, now) = (&context.settings, context.now);
+        let (settings, now) = (&self.arena.settings, context.now);
         let Seat { id, team, pawn, occupant: Occupant::Player(ref mut player), .. } =
             self.seats[seat_index]
         else {
@@ -98,7 +98,11 @@ impl Match {
             && settings.profile.handshake.uses_after_join
             && !std::mem::replace(was_sent_map, true)
         {
-            self.arena.level.package.iter().for_each(|map| connection.send_uses(map, settings));
+            self.arena
+                .level
+                .package
+                .iter()
+                .for_each(|map| connection.send_uses(map, &context.settings));
         }
         let map = match *was_sent_map {
             false => MapState::Absent,
@@ -144,7 +148,7 @@ impl Match {
                 possession.view.flush(world, encoder, link, now, buffer, transmit);
             });
             if possession.view.has_begun_join_sequence() {
-                connection.progress.reach(Stage::Possessed, now);
+                connection.progress.note_join_sequence_sent();
             }
         }
     }

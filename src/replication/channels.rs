@@ -13,7 +13,7 @@ use crate::world::ActorId;
 const REUSE_DELAY: Duration = Duration::from_secs(1);
 
 #[derive(Debug)]
-pub(super) struct Channels {
+pub struct Channels {
     bound: u32,
     /// The actor on each number that was ever used. Number 0 is the control channel.
     actors: Vec<Option<ActorId>>,
@@ -31,6 +31,10 @@ impl Channels {
             closing: VecDeque::new(),
             closed: VecDeque::new(),
         }
+    }
+
+    pub fn is_closing_any(&self) -> bool {
+        !self.closing.is_empty()
     }
 
     pub fn has_free(&self, now: Moment) -> bool {

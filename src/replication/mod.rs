@@ -29,5 +29,6 @@ mod values;
 mod view;
 
 pub use calls::Delivery;
+pub use channels::Channels;
 pub use encoder::Encoder;
 pub use view::{JoinActors, View};

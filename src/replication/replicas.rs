@@ -8,7 +8,7 @@ use slotmap::SecondaryMap;
 use super::channels::Channels;
 use crate::base::Moment;
 use crate::ue3::link::{Link, Receipt};
-use crate::ue3::wire::{ChannelId, WireFormat};
+use crate::ue3::wire::{BitWriter, BunchHeader, ChannelId, WireFormat};
 use crate::world::{Actor, ActorId};
 
 /// While there are more actors than channels, how often it is decided which of them get one.
@@ -52,6 +52,8 @@ pub(super) struct Replica {
 pub(super) struct Replicas {
     all: SecondaryMap<ActorId, Replica>,
     channels: Channels,
+    /// A client must never have two controllers, so nothing opens until an earlier view is gone.
+    awaits_old_closings: bool,
     capacity: usize,
     /// In the order of opening. It may also hold actors that are no longer queued.
     queue: VecDeque<ActorId>,
@@ -63,10 +65,11 @@ pub(super) struct Replicas {
 }
 
 impl Replicas {
-    pub fn new(wire: &WireFormat) -> Self {
+    pub fn new(wire: &WireFormat, channels: Channels) -> Self {
         Self {
             all: SecondaryMap::new(),
-            channels: Channels::new(wire),
+            awaits_old_closings: channels.is_closing_any(),
+            channels,
             capacity: wire.actor_channels(),
             queue: VecDeque::new(),
             opening: Vec::new(),
@@ -136,7 +139,7 @@ impl Replicas {
             .pop_front_if(|id| self.all.get(*id).is_none_or(|it| it.state != State::Queued))
             .is_some()
         {}
-        let id = *self.queue.front()?;
+        let id = *self.queue.front().filter(|_| !self.awaits_old_closings)?;
         let channel = self.channels.allocate(id, now)?;
         self.all[id].state = State::Opening(channel);
         Some((id, channel))
@@ -149,6 +152,7 @@ impl Replicas {
     /// Calls `on_open` for each actor whose opening has now been acked.
     pub fn handle_acks(&mut self, link: &mut Link, now: Moment, mut on_open: impl FnMut(ActorId)) {
         self.channels.handle_acks(link, now);
+        self.awaits_old_closings &= self.channels.is_closing_any();
         for (id, _) in self.opening.extract_if(.., |(_, receipt)| link.is_acked(*receipt)) {
             if let Some(Replica { state, .. }) = self.all.get_mut(id)
                 && let State::Opening(channel) = *state
@@ -157,6 +161,14 @@ impl Replicas {
                 on_open(id);
             }
         }
+    }
+
+    pub fn close_all(mut self, link: &mut Link) -> Channels {
+        for channel in self.all.values().filter_map(|replica| replica.state.channel()) {
+            let header = BunchHeader { close: true, ..BunchHeader::on(channel) };
+            self.channels.release(channel, link.send(header, BitWriter::default()));
+        }
+        self.channels
     }
 
     pub fn reject(&mut self, channel: ChannelId) -> Option<ActorId> {

@@ -85,7 +85,12 @@ impl Pair {
         let [match_state, info, controller, pawn] = own;
         let link = || Link::new(wire, 4096, Moment::START);
         let (view, client, encoder) = (
-            View::new(&world, VIEWER, super::JoinActors { match_state, info, controller, pawn }),
+            View::new(
+                &world,
+                super::Channels::new(world.wire()),
+                VIEWER,
+                super::JoinActors { match_state, info, controller, pawn },
+            ),
             Client::default(),
             Encoder::default(),
         );

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::calls::{CallSender, CallWriter};
+use super::channels::Channels;
 use super::references::ReferenceSender;
 use super::relevance::Viewpoint;
 use super::replicas::{Replica, Replicas, State};
@@ -50,17 +51,22 @@ pub struct View {
 }
 
 impl View {
-    pub fn new(world: &World, viewer: Viewer, join_actors: JoinActors) -> Self {
+    pub fn new(world: &World, channels: Channels, viewer: Viewer, join_actors: JoinActors) -> Self {
         Self {
             viewer,
             join_actors,
             scanned_for: None,
-            replicas: Replicas::new(world.wire()),
+            replicas: Replicas::new(world.wire(), channels),
             values: ValueSender::default(),
             references: ReferenceSender::new(viewer.seat),
             calls: CallSender::default(),
             reliable_lead: 0,
         }
+    }
+
+    /// Closes every actor's channel. The next view on this link goes on from the numbers returned.
+    pub fn close_all(self, link: &mut Link) -> Channels {
+        self.replicas.close_all(link)
     }
 
     pub fn set_viewer(&mut self, viewer: Viewer) {

@@ -9,6 +9,7 @@ use tokio::sync::mpsc;
 
 use super::batch::{BATCH, Batch};
 use super::clock::Clock;
+use super::probing::Probing;
 use super::recording::Recording;
 use super::report::Reporter;
 use super::socket::Socket;
@@ -39,6 +40,7 @@ pub struct GameLoop {
     pub reporter: Reporter,
     pub recording: Option<Recording>,
     pub saver: Option<Saver>,
+    pub probing: Option<Probing>,
     pub late_ticks: Arc<AtomicU64>,
     pub calls: CallStream,
     pub state: LoopState,
@@ -148,6 +150,10 @@ impl GameLoop {
                 recording.recorder.note_datagram(now, peer, true, bytes);
             }
             self.record_outgoing(now, replies);
+            if let Some(probing) = &mut self.probing {
+                probing.probe.note_datagram(peer, bytes);
+                self.step_probe(now);
+            }
         }
         self.socket.send(&mut self.state.outgoing);
         self.state.datagrams_this_tick += incoming.len();
@@ -155,7 +161,15 @@ impl GameLoop {
         Ok(self.state.incoming.len())
     }
 
+    fn step_probe(&mut self, now: Moment) {
+        let Some(probing) = &mut self.probing else { return };
+        probing.probe.step(&mut self.server, now);
+        probing.report();
+        self.dispatch_events(now);
+    }
+
     fn tick(&mut self) {
+        self.step_probe(self.stamp());
         let now = self.server.next_tick();
         if self.clock.now().since(now) > self.server.settings().config.tick() / 2 {
             self.late_ticks.fetch_add(1, Ordering::Relaxed);
@@ -208,9 +222,12 @@ impl GameLoop {
                 event,
                 Event::Connection(ConnectionEvent::ChecksumsChanged) | Event::BansChanged
             );
-            self.reporter.report(&event, now);
+            self.probing.iter_mut().for_each(|it| it.probe.note_event(&event));
+            if !self.probing.as_ref().is_some_and(|it| it.covers(&event)) {
+                self.reporter.report(&event, self.server.settings(), now);
+            }
             if let Some(recording) = &mut self.recording {
-                recording.recorder.note_event(&event, self.server.persistent_state());
+                recording.recorder.note_event(&event, &self.server);
             }
             if let Event::Match { event: MatchEvent::ClientCall(call), .. } = event {
                 self.calls.publish(*call);

@@ -11,6 +11,7 @@ use tokio::sync::{mpsc, oneshot};
 
 use super::clock::Clock;
 use super::game_loop::{GameLoop, LoopState};
+use super::probing::Probing;
 use super::recording::Recording;
 use super::report::Reporter;
 use super::socket::{self, Socket};
@@ -20,7 +21,7 @@ use crate::connection::PersistentState;
 use crate::matches::BoundSettings;
 use crate::server::Server;
 use crate::settings::config::AdminAddress;
-use crate::web::admin::{self, AdminState, CallStream};
+use crate::web::admin::{self, AdminState, CallStream, Loader};
 
 /// Admin requests that may wait for the game loop.
 const REQUEST_QUEUE: usize = 16;
@@ -31,11 +32,13 @@ pub enum Stop {
     When(oneshot::Receiver<()>),
 }
 
-#[derive(Debug)]
 pub struct Host {
     pub settings: Arc<BoundSettings>,
     pub address: SocketAddr,
     pub token: String,
+    /// Without one, the settings cannot be reloaded.
+    pub loader: Option<Loader>,
+    pub probing: Option<Probing>,
     socket: UdpSocket,
     listener: Option<TcpListener>,
     /// Without a folder, nothing is kept.
@@ -50,7 +53,17 @@ impl Host {
         let socket = socket::bind(settings.config.bind)?;
         let address = socket.local_addr()?;
         let listener = listen(settings.config.admin, address.port())?;
-        let host = Self { settings, address, token, socket, listener, state_folder, state };
+        let host = Self {
+            settings,
+            address,
+            token,
+            loader: None,
+            probing: None,
+            socket,
+            listener,
+            state_folder,
+            state,
+        };
         match (&host.state_folder, host.admin_address()) {
             (Some(folder), Some(admin)) => {
                 files::replace(&folder.join(state::ADMIN_ADDRESS), &admin.to_string())?
@@ -117,7 +130,7 @@ impl Host {
                 AdminState {
                     token,
                     requests,
-                    settings: settings.clone(),
+                    loader: self.loader.take(),
                     recordings,
                     join_address,
                     late_ticks,
@@ -129,7 +142,8 @@ impl Host {
             socket: Socket::new(self.socket, settings.profile.wire.max_datagram.into())?,
             saver: self.state_folder.map(|folder| state::Saver::start(folder, self.state.clone())),
             server: Server::new(settings.clone(), self.state, seed),
-            reporter: Reporter::new(settings),
+            reporter: Reporter::new(&settings),
+            probing: self.probing,
             state: LoopState::default(),
             calls,
             clock,

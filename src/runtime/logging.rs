@@ -41,7 +41,7 @@ pub fn start(format: LogFormat, folder: Option<&Path>) -> Logs {
     let file = folder.map(|folder| {
         let limit = ContentLimit::BytesSurpassed(FILE_BYTES);
         let file = FileRotate::new(
-            folder.join("furyd.log"),
+            folder.join(super::state::LOG),
             AppendCount::new(OLD_FILES),
             limit,
             Compression::None,

@@ -9,6 +9,7 @@ pub mod files;
 mod game_loop;
 mod host;
 pub mod logging;
+mod probing;
 mod recording;
 mod report;
 mod setup;
@@ -17,4 +18,5 @@ pub mod state;
 
 pub use client_pool::ClientPool;
 pub use host::{Host, Stop};
+pub use probing::Probing;
 pub use setup::Setup;

@@ -1,7 +1,5 @@
 //! Puts the server's events into words, at a rate that a flood cannot raise.
 
-use std::sync::Arc;
-
 use tracing::{Level, debug, info, warn};
 
 use crate::base::text::{Escaped, list};
@@ -10,6 +8,7 @@ use crate::connection::{ConnectionEvent, Diagnosis, DisconnectReason};
 use crate::gameplay::Phase;
 use crate::matches::{BoundSettings, MatchEvent, MatchId};
 use crate::server::{AdminCommand, Event};
+use crate::settings::profile::ProfileChanges;
 
 const BURST_SECONDS: f32 = 10.0;
 
@@ -26,7 +25,8 @@ impl Topic {
         match event {
             Event::Connection(Opened { .. }) | Event::Stray { .. } => Self::Strangers,
             Event::Connection(
-                Closed { who, .. } | Diagnosed { who, diagnosis: Diagnosis::NeverAcks },
+                Closed { who, .. }
+                | Diagnosed { who, diagnosis: Diagnosis::NeverAcks | Diagnosis::NoLogin },
             ) if who.name.is_none() => Self::Strangers,
             Event::Match {
                 event: MatchEvent::Chat { .. } | MatchEvent::CallDropped { .. },
@@ -39,24 +39,22 @@ impl Topic {
 
 #[derive(Debug)]
 pub struct Reporter {
-    settings: Arc<BoundSettings>,
     /// By [`Topic`].
     buckets: [TokenBucket; 3],
     left_out: u64,
 }
 
 impl Reporter {
-    pub fn new(settings: Arc<BoundSettings>) -> Self {
+    pub fn new(settings: &BoundSettings) -> Self {
         let rate = settings.config.limits.log_lines_a_second as f32;
         Self {
-            settings,
             buckets: [TokenBucket::new(rate, rate * BURST_SECONDS, Moment::START); 3],
             left_out: 0,
         }
     }
 
-    pub fn report(&mut self, event: &Event, now: Moment) {
-        let Some((level, line)) = self.describe(event) else { return };
+    pub fn report(&mut self, event: &Event, settings: &BoundSettings, now: Moment) {
+        let Some((level, line)) = describe(event, settings) else { return };
         if level == Level::DEBUG && !tracing::enabled!(Level::DEBUG) {
             return;
         }
@@ -81,61 +79,70 @@ impl Reporter {
             );
         }
     }
-
-    fn describe(&self, event: &Event) -> Option<(Level, String)> {
-        Some(match event {
-            Event::Connection(event) => describe_connection(event)?,
-            Event::Match { id, event } => self.describe_match(*id, event)?,
-            Event::Stray { peer } => (
-                Level::WARN,
-                format!(
-                    "{peer} keeps sending, but has no connection. Its port has changed, or the server has been restarted; it must join again"
-                ),
-            ),
-            Event::Commanded { at, command, in_match } => match (&**command, in_match) {
-                (AdminCommand::Ban { address }, _) => (Level::INFO, format!("{address} is banned")),
-                (AdminCommand::Reserve { party, .. }, Some(id)) => {
-                    (Level::INFO, format!("match {id} has {} more reserved seat(s)", party.len()))
-                }
-                (AdminCommand::SkipTo(until), _) => (
-                    Level::WARN,
-                    format!("the process was held up for {:.1} s", until.seconds_since(*at)),
-                ),
-                _ => return None,
-            },
-            Event::BansChanged => return None,
-        })
-    }
-
-    fn describe_match(&self, id: MatchId, event: &MatchEvent) -> Option<(Level, String)> {
-        let what = match event {
-            MatchEvent::Joined { who } => {
-                return Some((Level::INFO, format!("{who} joined match {id}")));
-            }
-            MatchEvent::CallDropped { function, error } => {
-                return Some((Level::WARN, format!("match {id} did not call {function}: {error}")));
-            }
-            MatchEvent::FieldLeftOut { class, reason } => {
-                return Some((Level::WARN, format!("left out of {class}: {reason}")));
-            }
-            MatchEvent::Seated { .. } | MatchEvent::ClientCall(_) => return None,
-            MatchEvent::Opened(arena) => format!("opened on {}", self.settings.arena(*arena).map),
-            MatchEvent::Phase(Phase::Countdown { .. }) => "is counting down".into(),
-            MatchEvent::Phase(phase) => format!("is {}", phase.name()),
-            MatchEvent::Released { name } => format!("gave up the seat of {}", Escaped(name)),
-            MatchEvent::TeamChanged { name, team } => {
-                format!("moved {} to team {}", Escaped(name), team.0)
-            }
-            MatchEvent::Chat { speaker, text, team } => {
-                let speaker = Escaped(speaker.as_deref().unwrap_or("the host"));
-                format!("{}chat, {speaker}: {}", if *team { "team " } else { "" }, Escaped(text))
-            }
-        };
-        Some((Level::INFO, format!("match {id} {what}")))
-    }
 }
 
-fn describe_connection(event: &ConnectionEvent) -> Option<(Level, String)> {
+fn describe(event: &Event, settings: &BoundSettings) -> Option<(Level, String)> {
+    Some(match event {
+        Event::Connection(event) => describe_connection(event, settings)?,
+        Event::Match { id, event } => describe_match(*id, event, settings)?,
+        Event::Stray { peer } => (
+            Level::WARN,
+            format!(
+                "{peer} keeps sending, but has no connection. Its port has changed, or the server has been restarted; it must join again"
+            ),
+        ),
+        Event::Commanded { at, command, in_match } => match (&**command, in_match) {
+            (AdminCommand::Ban { address }, _) => (Level::INFO, format!("{address} is banned")),
+            (AdminCommand::Reserve { party, .. }, Some(id)) => {
+                (Level::INFO, format!("match {id} has {} more reserved seat(s)", party.len()))
+            }
+            (AdminCommand::Reload { .. }, _) => (Level::INFO, "the settings were reloaded".into()),
+            (AdminCommand::SkipTo(until), _) => (
+                Level::WARN,
+                format!("the process was held up for {:.1} s", until.seconds_since(*at)),
+            ),
+            _ => return None,
+        },
+        Event::BansChanged => return None,
+    })
+}
+
+fn describe_match(
+    id: MatchId,
+    event: &MatchEvent,
+    settings: &BoundSettings,
+) -> Option<(Level, String)> {
+    let what = match event {
+        MatchEvent::Joined { who } => {
+            return Some((Level::INFO, format!("{who} joined match {id}")));
+        }
+        MatchEvent::CallDropped { function, error } => {
+            return Some((Level::WARN, format!("match {id} did not call {function}: {error}")));
+        }
+        MatchEvent::FieldLeftOut { class, reason } => {
+            return Some((Level::WARN, format!("left out of {class}: {reason}")));
+        }
+        MatchEvent::Seated { .. } | MatchEvent::ClientCall(_) => return None,
+        MatchEvent::Opened(arena) => format!("opened on {}", settings.arena(*arena).map),
+        MatchEvent::Rebound => "sends its actors afresh, by the new settings".into(),
+        MatchEvent::Phase(Phase::Countdown { .. }) => "is counting down".into(),
+        MatchEvent::Phase(phase) => format!("is {}", phase.name()),
+        MatchEvent::Released { name } => format!("gave up the seat of {}", Escaped(name)),
+        MatchEvent::TeamChanged { name, team } => {
+            format!("moved {} to team {}", Escaped(name), team.0)
+        }
+        MatchEvent::Chat { speaker, text, team } => {
+            let speaker = Escaped(speaker.as_deref().unwrap_or("the host"));
+            format!("{}chat, {speaker}: {}", if *team { "team " } else { "" }, Escaped(text))
+        }
+    };
+    Some((Level::INFO, format!("match {id} {what}")))
+}
+
+fn describe_connection(
+    event: &ConnectionEvent,
+    settings: &BoundSettings,
+) -> Option<(Level, String)> {
     use DisconnectReason::*;
     Some(match event {
         ConnectionEvent::Opened { peer } => (Level::DEBUG, format!("{peer} said HELLO")),
@@ -163,11 +170,26 @@ fn describe_connection(event: &ConnectionEvent) -> Option<(Level, String)> {
         ConnectionEvent::PackagesDiffer { who, only_ours, only_theirs } => (
             Level::WARN,
             format!(
-                "{who} names other packages in its CRC lines than USES did. Only in USES: {}. Only in CRC: {}. The client is right: set `packages` in the profile",
+                "{who} names other packages in its CRC lines than USES did. Only in USES: {}. Only in CRC: {}. To name what the client does, use this profile: {}",
                 list(only_ours),
-                Escaped(&list(only_theirs))
+                Escaped(&list(only_theirs)),
+                packages_of_client(settings, only_ours, only_theirs)
             ),
         ),
         ConnectionEvent::ChecksumsChanged | ConnectionEvent::Removed { .. } => return None,
     })
+}
+
+/// Ours, less and plus the files that differ. One that the game lacks cannot be named.
+fn packages_of_client(
+    settings: &BoundSettings,
+    only_ours: &[String],
+    only_theirs: &[String],
+) -> ProfileChanges {
+    let package = |file: &String| settings.game().package(file.rsplit_once('.')?.0);
+    let dropped: Vec<_> = only_ours.iter().filter_map(package).collect();
+    let kept = settings.packages.packages().filter(|it| !dropped.contains(it));
+    ProfileChanges::of_packages(
+        kept.chain(only_theirs.iter().filter_map(package)).map(|it| it.name.clone()).collect(),
+    )
 }

@@ -11,9 +11,10 @@ use crate::base::ron_text::RonText;
 use crate::base::text::{same, strip_suffix};
 use crate::install::{Install, Problem, is_description};
 use crate::matches::BoundSettings;
+use crate::settings::IndexWorking;
 use crate::settings::Sources;
 use crate::settings::config::{Config, File, SetupError};
-use crate::settings::profile::{IndexWorking, Profile};
+use crate::settings::profile::Profile;
 use crate::ue3::schema::{Description, MapEntry};
 
 const CONFIG_FILE: &str = "furyd.ron";
@@ -39,16 +40,12 @@ impl Setup {
     /// Reads the config and the files beside it, but not yet the game. `flags` has the last word.
     pub fn load(config_file: Option<&Path>, flags: impl FnOnce(&mut Config)) -> Result<Self> {
         let mut setup = Self::default();
-        let home = config_file.and_then(Path::parent).unwrap_or(Path::new(""));
-        let default_file = Some(Path::new(CONFIG_FILE)).filter(|path| path.exists());
-        let mut config: Config =
-            setup.parse(File::Config, config_file.or(default_file))?.unwrap_or_default();
-        config.paths_mut().for_each(|path| *path = home.join(&*path));
+        let mut config = setup.load_config(config_file)?;
+
         flags(&mut config);
-        let or_beside = |given: &Option<PathBuf>, usual: &str| {
-            given.clone().or(Some(home.join(usual)).filter(|it| it.exists()))
-        };
-        let profile = or_beside(&config.profile, "data/fury.ron");
+        let or_beside =
+            |given: &Option<PathBuf>, usual| given_or_beside(config_file, given.as_ref(), usual);
+        let profile = Self::profile_file(config_file, config.profile.as_ref());
         setup.sources.profile = setup.parse(File::Profile, profile.as_deref())?.unwrap_or_default();
         setup.sources.avatars = setup
             .parse(File::Avatars, or_beside(&config.avatars, "data/avatars.ron").as_deref())?;
@@ -59,6 +56,24 @@ impl Setup {
         setup.sources.config = config;
         setup.profile().validate().map_err(|error| setup.explain(&error))?;
         Ok(setup)
+    }
+
+    /// Reads only the config, for commands that a fault in another file must not stop.
+    pub fn config_alone(config_file: Option<&Path>) -> Result<Config> {
+        Self::default().load_config(config_file)
+    }
+
+    /// The user's profile, if there is one.
+    pub fn profile_file(config_file: Option<&Path>, given: Option<&PathBuf>) -> Option<PathBuf> {
+        given_or_beside(config_file, given, "data/fury.ron")
+    }
+
+    fn load_config(&mut self, file: Option<&Path>) -> Result<Config> {
+        let default_file = Some(Path::new(CONFIG_FILE)).filter(|path| path.exists());
+        let mut config: Config =
+            self.parse(File::Config, file.or(default_file))?.unwrap_or_default();
+        config.paths_mut().for_each(|path| *path = home_of(file).join(&*path));
+        Ok(config)
     }
 
     pub fn config(&self) -> &Config {
@@ -178,4 +193,16 @@ impl Setup {
         }
         Ok(())
     }
+}
+
+fn home_of(config_file: Option<&Path>) -> &Path {
+    config_file.and_then(Path::parent).unwrap_or(Path::new(""))
+}
+
+fn given_or_beside(
+    config_file: Option<&Path>,
+    given: Option<&PathBuf>,
+    usual: &str,
+) -> Option<PathBuf> {
+    given.cloned().or(Some(home_of(config_file).join(usual)).filter(|it| it.exists()))
 }

@@ -18,6 +18,8 @@ use crate::install::read_file;
 
 pub const CHECKSUMS: &str = "checksums.ron";
 pub const BANS: &str = "bans.ron";
+pub const PROBED: &str = "probed.ron";
+pub const LOG: &str = "furyd.log";
 pub const ADMIN_TOKEN: &str = "admin-token";
 pub const ADMIN_ADDRESS: &str = "admin-address";
 const SHORTEST_TOKEN: usize = 16;

@@ -8,6 +8,7 @@ use super::Placement;
 use crate::base::{Moment, Vec3};
 use crate::matches::{MatchId, SeatRef, SpawnRequest, Target};
 use crate::settings::config::{Reservation, SeatId, TeamId};
+use crate::settings::{Changes, Sources};
 use crate::ue3::schema::Literal;
 use crate::world::{ActorNumber, Visibility};
 
@@ -78,6 +79,11 @@ pub enum AdminCommand {
         target: Target,
         visible_to: Visibility,
     },
+    /// Replaces the settings. `at_once` also sends players who walk their actors afresh.
+    Reload {
+        sources: Box<Sources>,
+        at_once: bool,
+    },
     /// The process was held up. Game time stands still until this moment.
     SkipTo(Moment),
     Shutdown,
@@ -110,6 +116,15 @@ impl AdminCommand {
 pub struct Reply {
     pub seats: Vec<NewSeat>,
     pub actor: Option<ActorNumber>,
+    pub reloaded: Option<Reloaded>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reloaded {
+    #[serde(flatten)]
+    pub changes: Changes,
+    /// The matches that go on with their old settings for now.
+    pub matches_waiting: Vec<MatchId>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

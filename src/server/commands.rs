@@ -26,8 +26,12 @@ impl Server {
     ) -> Result<Reply, CommandError> {
         self.set_time(now);
         let mut reply = Reply::default();
+        let before = self.events.len();
         let in_match = self.carry_out(&command, &mut reply)?;
-        self.events.push(Event::Commanded { at: now, command: Box::new(command), in_match });
+        // A recording must have new settings before it says that a match has taken them.
+        let position = if reply.reloaded.is_some() { before } else { self.events.len() };
+        self.events
+            .insert(position, Event::Commanded { at: now, command: Box::new(command), in_match });
         Ok(reply)
     }
 
@@ -82,6 +86,10 @@ impl Server {
             }
             Show { in_match, target, ref visible_to } => {
                 self.in_match(in_match, |the_match, _| the_match.show(target, visible_to))
+            }
+            Reload { ref sources, at_once } => {
+                reply.reloaded = Some(self.reload((**sources).clone(), at_once)?);
+                Ok(None)
             }
             SkipTo(moment) => {
                 self.skip_to(moment);
@@ -179,7 +187,7 @@ impl Server {
             Some(id) => vec![self.matchmaker.get(id)?],
             None => self.matchmaker.matches().collect(),
         };
-        if !matches.iter().all(|the_match| the_match.can_announce(text, &self.context)) {
+        if !matches.iter().all(|the_match| the_match.can_announce(text)) {
             return Err(CommandError::invalid("the text is empty or too long for one chat line"));
         }
         for id in matches.iter().map(|the_match| the_match.id).collect::<Vec<_>>() {

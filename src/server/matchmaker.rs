@@ -14,7 +14,7 @@ use crate::base::text::{list, names, same};
 use crate::connection::{Context, Refusal};
 use crate::gameplay::Phase;
 use crate::matches::{
-    ArenaId, BoundSettings, Claim, CommandError, Match, MatchId, MatchOutput, Seat, SeatRef,
+    Arena, ArenaId, BoundSettings, Claim, CommandError, Match, MatchId, MatchOutput, Seat, SeatRef,
 };
 use crate::settings::config::{GroupId, Reservation, SessionKey, find_duplicate};
 use crate::ue3::schema::Description;
@@ -32,6 +32,13 @@ pub struct Placement {
     pub in_match: Option<MatchId>,
     pub map: Option<String>,
     pub mode: Option<String>,
+}
+
+impl Placement {
+    fn allows(&self, arena: &Arena) -> bool {
+        self.map.as_ref().is_none_or(|map| same(Description::map_name(map), &arena.map))
+            && self.mode.as_ref().is_none_or(|mode| names(&arena.mode.path, mode))
+    }
 }
 
 /// A client that has no session key.
@@ -59,13 +66,14 @@ pub(super) struct Matchmaker {
     lookup: SeatLookup,
     next_match: MatchId,
     next_arena: usize,
-    max_matches: usize,
+    /// In place of the config's `max_matches`, in a replay.
+    confined_to: Option<usize>,
 }
 
 impl Matchmaker {
     pub fn new(settings: Arc<BoundSettings>, seed: u64) -> Self {
         Self {
-            max_matches: settings.config.max_matches,
+            confined_to: None,
             settings,
             seed,
             matches: IndexMap::default(),
@@ -78,10 +86,15 @@ impl Matchmaker {
 
     /// For replaying one recording: host that one match, or none.
     pub fn confine_to(&mut self, only: Option<(MatchId, ArenaId)>) {
-        self.max_matches = usize::from(only.is_some());
+        self.confined_to = Some(only.is_some().into());
         if let Some((id, arena)) = only {
             (self.next_match, self.next_arena) = (id, arena.0 % self.settings.arenas.len());
         }
+    }
+
+    /// For the matches that open from now on.
+    pub fn set_settings(&mut self, settings: Arc<BoundSettings>) {
+        self.settings = settings;
     }
 
     pub fn matches(&self) -> impl Iterator<Item = &Match> {
@@ -207,7 +220,7 @@ impl Matchmaker {
             })
         };
         let is_wanted =
-            |seat_ref: SeatRef| self.suits(self.matches[&seat_ref.in_match].arena_id(), &placement);
+            |seat_ref: SeatRef| placement.allows(self.matches[&seat_ref.in_match].arena());
         let is_former = |(seat_ref, seat): &(SeatRef, &Seat)| {
             seat.claim == claim && is_vacant(seat) && is_wanted(*seat_ref)
         };
@@ -251,7 +264,7 @@ impl Matchmaker {
         let in_turn =
             (0..arenas.len()).map(|offset| ArenaId((self.next_arena + offset) % arenas.len()));
         let suitable: Vec<(_, RangeInclusive<_>)> = in_turn
-            .filter(|&it| self.suits(it, placement))
+            .filter(|&it| placement.allows(self.settings.arena(it)))
             .map(|it| (it, party.len()..=self.settings.arena(it).seats))
             .collect();
         if suitable.is_empty() {
@@ -268,15 +281,11 @@ impl Matchmaker {
         }
         let large_enough = suitable.iter().find(|(_, rooms)| !rooms.is_empty());
         large_enough
-            .filter(|_| self.matches.len() < self.max_matches)
+            .filter(|_| {
+                self.matches.len() < self.confined_to.unwrap_or(self.settings.config.max_matches)
+            })
             .map(|(it, _)| Room::InNewMatch(*it))
             .ok_or(Refusal::Full)
-    }
-
-    fn suits(&self, arena: ArenaId, Placement { map, mode, .. }: &Placement) -> bool {
-        let arena = self.settings.arena(arena);
-        map.as_ref().is_none_or(|map| same(Description::map_name(map), &arena.map))
-            && mode.as_ref().is_none_or(|mode| names(&arena.mode.path, mode))
     }
 
     /// A match that someone asked for by name does not use up a turn of the rotation.

@@ -14,10 +14,11 @@ mod vacancies;
 mod admission;
 mod commands;
 mod receive;
+mod reload;
 mod status;
 mod tick;
 
-pub use command::{AdminCommand, Reply};
+pub use command::{AdminCommand, Reloaded, Reply};
 pub use event::Event;
 pub use matchmaker::Placement;
 pub use state::Server;

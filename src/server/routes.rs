@@ -57,6 +57,10 @@ impl Routes {
         self.unseated.values_mut()
     }
 
+    pub fn unseated_at(&self, peer: SocketAddr) -> Option<&Connection> {
+        self.unseated.get(&peer)
+    }
+
     pub fn unseated_mut(&mut self, peer: SocketAddr) -> Option<&mut Connection> {
         self.unseated.get_mut(&peer)
     }

@@ -15,7 +15,7 @@ use crate::connection::{
     Connection, ConnectionEvent, ConnectionId, Context, DisconnectReason, PersistentState,
     ReportedCalls,
 };
-use crate::matches::{ArenaId, BoundSettings, MatchEvent, MatchId};
+use crate::matches::{Arena, ArenaId, BoundSettings, MatchEvent, MatchId, SeatRef};
 
 const CHAT_LINES_KEPT: usize = 100;
 
@@ -93,6 +93,20 @@ impl Server {
     #[cfg(feature = "harness")]
     pub fn counters(&self) -> &crate::connection::Counters {
         &self.context.counters
+    }
+
+    /// The address's connection, with the arena of its match if it has a seat.
+    pub fn connection(&self, peer: SocketAddr) -> Option<(&Connection, Option<&Arena>)> {
+        let Some(SeatRef { in_match, seat }) = self.routes.seat_of(peer) else {
+            return Some((self.routes.unseated_at(peer)?, None));
+        };
+        let the_match = self.matchmaker.get(in_match).ok()?;
+        Some((the_match.seat(seat)?.connection()?, Some(the_match.arena())))
+    }
+
+    /// The time by which deadlines run.
+    pub fn game_time(&self) -> Moment {
+        self.context.now
     }
 
     pub fn has_connections(&self) -> bool {

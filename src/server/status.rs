@@ -11,6 +11,7 @@ use crate::base::{VERSION, Vec3};
 use crate::connection::{Connection, ConnectionId, Counters, Seen, Stage};
 use crate::matches::{ActorDetails, ActorStatus, CommandError, Match, MatchId, Occupant, Seat};
 use crate::settings::config::{AvatarId, GroupId, SeatId, TeamId};
+use crate::ue3::handshake::HandshakeState;
 use crate::world::ActorNumber;
 
 #[derive(Clone, Debug, Serialize)]
@@ -27,6 +28,8 @@ pub struct Status {
     pub checksums: BTreeMap<String, Vec<Seen>>,
     pub bans: BTreeSet<IpAddr>,
     pub counters: Counters,
+    #[serde(skip)]
+    pub settings: std::sync::Arc<crate::matches::BoundSettings>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -79,7 +82,9 @@ const HANDSHAKES_LISTED: usize = 32;
 impl Server {
     pub fn status(&self) -> Status {
         let open = || self.routes.unseated().filter(|connection| !connection.is_closed());
-        let is_handshake = |connection: &&Connection| connection.progress.stage() == Stage::Hello;
+        let is_handshake = |connection: &&Connection| {
+            !matches!(connection.state(), HandshakeState::Loading | HandshakeState::Joined)
+        };
         let unseated = open()
             .filter(is_handshake)
             .take(HANDSHAKES_LISTED)
@@ -109,11 +114,12 @@ impl Server {
             checksums: self.context.state.checksums.files.clone(),
             bans: self.context.state.bans.clone(),
             counters: self.context.counters.clone(),
+            settings: self.settings.clone(),
         }
     }
 
     pub fn actors(&self, in_match: MatchId) -> Result<Vec<ActorStatus>, CommandError> {
-        Ok(self.matchmaker.get(in_match)?.actors(&self.context))
+        Ok(self.matchmaker.get(in_match)?.actors())
     }
 
     pub fn actor(

@@ -39,7 +39,8 @@ impl Vacancies {
             .iter()
             .flatten()
             .for_each(|old| _ = self.sorted.remove(old));
-        let (id, arena, room) = (the_match.id, the_match.arena_id(), the_match.room());
+        let Some(arena) = the_match.arena_id() else { return };
+        let (id, room) = (the_match.id, the_match.room());
         let priority = match the_match.phase() {
             Phase::Closed => return,
             _ if room == 0 => return,

@@ -1,9 +1,13 @@
 //! The config and the profile, as plain data, and the two checked against a game.
 
+mod changes;
 pub mod config;
+mod index_rule;
 pub mod profile;
 mod resolved;
 mod sources;
 
+pub use changes::Changes;
+pub use index_rule::IndexWorking;
 pub use resolved::{MapAndMode, Settings};
 pub use sources::{Sources, practice_game};

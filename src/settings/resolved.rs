@@ -68,6 +68,11 @@ impl Settings {
         self.advertised.is_some()
     }
 
+    /// What these were made from, with a copy of the game.
+    pub fn whole_sources(&self) -> Sources {
+        Sources { game: (!self.is_practice()).then(|| self.game().clone()), ..self.sources.clone() }
+    }
+
     pub fn game(&self) -> &Description {
         &self.packages.catalog.description
     }

@@ -61,6 +61,11 @@ impl World {
         }
     }
 
+    /// An empty world whose actors' numbers go on from this one's.
+    pub fn successor(&self, wire: WireFormat) -> Self {
+        Self { last_number: self.last_number, ..Self::new(wire) }
+    }
+
     pub fn wire(&self) -> &WireFormat {
         &self.wire
     }

@@ -10,6 +10,7 @@ mod guards;
 mod page;
 mod player;
 mod reading;
+mod reload;
 mod server;
 #[path = "../support/mod.rs"]
 mod support;

@@ -90,10 +90,11 @@ impl TestServer {
             _ => agent().run(request.body(body).unwrap()),
         };
         let (head, mut body) = response.unwrap().into_parts();
+        let is_endless = body.mime_type() == Some("text/event-stream");
         Reply {
             status: head.status.as_u16(),
             headers: head.headers,
-            bytes: body.read_to_vec().unwrap(),
+            bytes: if is_endless { Vec::new() } else { body.read_to_vec().unwrap() },
         }
     }
 

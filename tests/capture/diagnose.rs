@@ -2,7 +2,7 @@
 
 use furyd::harness::{
     BitWriter, BunchHeader, ChannelId, Client, ClientAssets, ConnectionEvent, Event, MoveMode,
-    Options, Value, practice_game,
+    Options, Profile, Value, practice_game,
 };
 
 use super::*;
@@ -24,7 +24,7 @@ fn expect_diagnosis(
         }
         diagnoses.extend(network.events.iter().filter_map(|event| match event {
             Event::Connection(ConnectionEvent::Diagnosed { diagnosis, .. }) => {
-                Some(diagnosis.to_string())
+                Some(diagnosis.finding())
             }
             _ => None,
         }));
@@ -121,5 +121,75 @@ fn a_walking_client_has_no_stall() {
         plain_join()
             .ok(&["decode", "--diagnose", "0.pcapng"])
             .contains("got as far as: walking; no stall")
+    );
+}
+
+/// The diagnosis of a silent client with this profile, and whether the last lines to paste let it walk.
+fn with_wrong_guess(profile: &str) -> (String, bool) {
+    let theirs = Profile::with(&ron(profile));
+    let play = |network: &mut Network| {
+        network.assets = ClientAssets::new(theirs.clone(), theirs.catalog(practice_game()));
+        let peer = network.fresh_address();
+        network.join_from(peer, Options { is_silent: true, ..Options::default() });
+        network.run(seconds(7.0));
+        network[peer].is_walking()
+    };
+    let report =
+        record("", 1, |network| assert!(!play(network))).ok(&["decode", "--diagnose", "0.pcapng"]);
+    let mut to_paste = report.lines().filter(|line| line.starts_with("    ("));
+    let helps = to_paste.any(|line| {
+        play(&mut Network::new(Sources { profile: ron(line), ..Sources::default() }, 1).unwrap())
+    });
+    (report, helps)
+}
+
+#[test]
+fn the_clients_own_bits_give_the_lines_to_paste() {
+    let (report, helps) = with_wrong_guess(
+        r#"(handle_edits: [Insert(class: "Engine.PlayerController", before: "Pawn")])"#,
+    );
+    assert!(helps && report.contains("with one handle inserted before Pawn, all 4"), "{report}");
+    for profile in ["(wire: (vector_bound: 30))", "(numbering: (open_with_default_object: false))"]
+    {
+        let (report, helps) = with_wrong_guess(profile);
+        assert!(helps && report.contains(profile), "{report}");
+    }
+}
+
+#[test]
+fn a_client_that_never_moves_does_not_end_without_a_stall() {
+    let home = record("", 1, |network| {
+        let peer = network.fresh_address();
+        network.join_from(peer, Options { mode: MoveMode::NoCalls, ..Options::default() });
+        network.run(seconds(3.0));
+    });
+    let report = home.ok(&["decode", "--diagnose", "0.pcapng"]);
+    assert!(report.contains("got as far as: joined; the capture has no move"), "{report}");
+}
+
+#[test]
+fn a_late_capture_is_read_by_the_class_that_is_named_and_wrong_ways_are_marked() {
+    let mut call = String::new();
+    record("", 1, |network| {
+        let peer = network.join("");
+        network.run(seconds(1.0));
+        let now = network.now();
+        network[peer].frame(now, |bytes| call = hex::encode(bytes));
+    });
+    let home = Home::new();
+    home.write("late.hex", format!("C>S {call}\nS>C {call}"));
+    assert!(!home.ok(&["decode", "late.hex"]).contains("ServerMove"));
+    let named = home.ok(&["decode", "late.hex", "--class", "3=PracticeController"]);
+    assert_eq!(
+        (
+            named.matches("ServerMove(").count(),
+            named.matches("warning: this never travels").count()
+        ),
+        (2, 1),
+        "{named}"
+    );
+    assert!(
+        home.fails(&["decode", "late.hex", "--class", "3=PracticeControler"])
+            .contains("did you mean")
     );
 }

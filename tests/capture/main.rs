@@ -5,9 +5,11 @@
 
 mod decode;
 mod diagnose;
+mod evidence;
 mod outside_tools;
 mod record;
 mod replay;
+mod report;
 #[path = "../support/mod.rs"]
 mod support;
 
@@ -21,6 +23,10 @@ use support::Home;
 
 fn seconds(count: f32) -> Duration {
     Duration::from_secs_f32(count)
+}
+
+fn ron<T: serde::de::DeserializeOwned>(text: &str) -> T {
+    RonText::new("test", text).parse().unwrap()
 }
 
 fn in_project(path: &str) -> String {
@@ -37,8 +43,11 @@ fn files_in(folder: impl AsRef<Path>) -> Vec<String> {
 /// Runs `play` on the practice game, and leaves the recordings in `0.pcapng`, `1.pcapng` and so
 /// on: first the unseated connections', if any, then one a match.
 fn record(config: &str, seed: u64, play: impl FnOnce(&mut Network)) -> Home {
-    let config = RonText::new("config", format!("({config})")).parse().unwrap();
-    let mut network = Network::new(Sources { config, ..Sources::default() }, seed).unwrap();
+    record_with(ron(&format!("(config: ({config}))")), seed, play)
+}
+
+fn record_with(sources: Sources, seed: u64, play: impl FnOnce(&mut Network)) -> Home {
+    let mut network = Network::new(sources, seed).unwrap();
     let mut recorder = MemoryRecorder::start(&mut network, seed);
     play(&mut network);
     let home = Home::new();

@@ -5,6 +5,7 @@
 
 mod console;
 mod demo;
+mod first_run;
 mod setup;
 #[path = "../support/mod.rs"]
 mod support;

@@ -38,8 +38,8 @@ fn any_field_object_cut_at_any_length_is_named() {
             let mut bytes = written.bytes.clone();
             set_word(&mut bytes, written.export_rows[position] + 32, length as i32);
             let (_, problems) = furyd::harness::fuzz::packages(&bytes).unwrap();
-            // The only delegate is all of its kind, so a cut can be a layout.
-            if path.ends_with("OnTouch")
+            // The only delegate or state is all of its kind, so a cut can be a layout.
+            if (path.ends_with("OnTouch") || path.ends_with("Idle"))
                 && matches!(faults(&problems)[..], [("", Fault::OtherLayout(_))])
             {
                 continue;

@@ -48,7 +48,10 @@ fn surplus_bytes_at_any_boundary_of_any_kind_are_worked_out() {
             places.flat_map(|it| [vec![0; 4], vec![0xEE; 8], vec![1]].map(|bytes| (it, bytes)))
         {
             // A stated limit: bytes beside a class's flags are told from them only by being zero.
-            if kind == "Class" && [10, 11].contains(&at) && surplus[0] != 0 {
+            // And one zero word at 14 passes for an empty list, so that class needs no other layout.
+            if kind == "Class"
+                && (([10, 11].contains(&at) && surplus[0] != 0) || (at == 14 && surplus == [0; 4]))
+            {
                 continue;
             }
             let mut writer = abstract_engine();

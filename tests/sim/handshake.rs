@@ -89,7 +89,7 @@ fn another_version_is_told_both_numbers_and_closed() {
 fn a_line_out_of_turn_skips_nothing() {
     let mut net = host("");
     let mut client = LineClient::new(&mut net);
-    for line in [HELLO, "JOIN", "NONSENSE", "LOGIN URL=entry?Practice", "JOIN"] {
+    for line in [HELLO, "JOIN", "NONSENSE", "HAVE VERSIONID=1", "LOGIN URL=entry?Practice"] {
         client.say(&mut net, line);
     }
     assert_eq!((net.server.counters().lines_out_of_turn, net.server.counters().joins), (3, 0));

@@ -191,3 +191,28 @@ fn the_other_reading_of_each_unconfirmed_rule_plays_too() {
     assert!(agrees, "{:?}", disagreement(&net));
     assert_eq!(*net[watcher].state(), State::Joined);
 }
+
+#[test]
+fn the_docs_example_changes_nothing_that_is_sent() {
+    let example = include_str!("../../docs/profile.md")
+        .split("```ron")
+        .nth(1)
+        .unwrap()
+        .split("```")
+        .next()
+        .unwrap();
+    let sent = |profile: &str| {
+        let mut net = host_with(&format!("profile: {profile}"));
+        let bytes = std::rc::Rc::new(std::cell::RefCell::new(Vec::new()));
+        let kept = bytes.clone();
+        net.set_tap(move |_, seen| {
+            if let Observation::Datagram { bytes, .. } = seen {
+                kept.borrow_mut().push(bytes.to_vec());
+            }
+        });
+        net.walker("");
+        net.wait(20.0);
+        bytes.take()
+    };
+    assert!(sent(example) == sent("()"));
+}

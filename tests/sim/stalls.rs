@@ -1,6 +1,6 @@
 //! Each way of getting stuck gets its own diagnosis, once.
 
-use furyd::harness::Diagnosis;
+use furyd::harness::{Diagnosis, Stage};
 
 use crate::support::*;
 
@@ -35,7 +35,59 @@ fn hanging_up_after_uses_names_the_package() {
     let mut client = LineClient::login(&mut net, "?Practice");
     client.say(&mut net, &format!("HAVE VERSIONID={:040} GEN=1", 1));
     net.wait(200.0);
-    assert_eq!(diagnoses(&net), [Diagnosis::HungUpOnUses { package: "Engine".into() }]);
+    assert_eq!(
+        diagnoses(&net),
+        [Diagnosis::HungUpOnUses {
+            package: "Engine".into(),
+            others: vec!["Core".into(), "GOGame".into()]
+        }]
+    );
+}
+
+#[test]
+fn a_join_with_a_have_missing_is_reported_at_once_and_goes_on() {
+    let mut net = host("");
+    let mut client = LineClient::login(&mut net, "?Practice");
+    [1, 3].iter().for_each(|id| client.say(&mut net, &format!("HAVE VERSIONID={id:040} GEN=1")));
+    client.say(&mut net, "JOIN");
+    let [diagnosis] = &diagnoses(&net)[..] else { panic!("{:?}", diagnoses(&net)) };
+    assert!(diagnosis.to_string().ends_with(r#"(packages: ["Core", "GOGame"])"#), "{diagnosis}");
+    assert_eq!(net.server.counters().joins, 1);
+}
+
+#[test]
+fn silence_while_loading_is_no_fault_before_have_or_after_join() {
+    let mut net = host("");
+    let mut client = LineClient::login(&mut net, "?Practice");
+    net.wait(30.0);
+    assert_eq!(net.server.status().connections[0].stage, Stage::Hello);
+    (1..=3).for_each(|id| client.say(&mut net, &format!("HAVE VERSIONID={id:040} GEN=1")));
+    net.wait(30.0);
+    assert_eq!(net.server.status().connections[0].stage, Stage::Loading);
+    client.say(&mut net, "JOIN");
+    net.wait(30.0);
+    client.listen(&mut net, 2.0);
+    assert_eq!(
+        (diagnoses(&net), net.server.status().connections[0].stage),
+        (vec![], Stage::Joined)
+    );
+}
+
+#[test]
+fn acks_but_no_login() {
+    let mut net = host("");
+    let mut client = LineClient::new(&mut net);
+    client.say(&mut net, HELLO);
+    client.listen(&mut net, 9.0);
+    assert_eq!(diagnoses(&net), [Diagnosis::NoLogin]);
+}
+
+#[test]
+fn leaving_before_the_first_move() {
+    let mut net = host("");
+    let peer = net.mute("");
+    net.quit(peer);
+    assert_eq!(diagnoses(&net), [Diagnosis::LeftBeforeMoving]);
 }
 
 #[test]
@@ -64,6 +116,7 @@ fn spectator_calls_after_client_restart() {
         net.wait(0.5);
     }
     assert_eq!(diagnoses(&net), [Diagnosis::StillSpectating]);
+    assert_eq!(net.server.status().connections[0].stage, Stage::Joined);
     assert_eq!(net.server.counters().calls_unhandled["ServerSetSpectatorLocation"], 60);
 }
 
@@ -74,6 +127,7 @@ fn a_call_but_no_moves_until_they_come() {
     net[peer].call_on_controller("ServerShortTimeout", |_| vec![]);
     net.wait(30.0);
     assert_eq!(diagnoses(&net), [Diagnosis::NoMoves]);
+    assert_eq!(net.server.status().connections[0].stage, Stage::Possessed);
     net[peer].movement.mode = MoveMode::Standing;
     net.until_walking(peer);
     assert_eq!(net.server.status().connections[0].diagnosis, None);

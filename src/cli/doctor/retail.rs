@@ -9,7 +9,8 @@ use super::report::Report;
 use crate::base::Vec3;
 use crate::base::text::list;
 use crate::matches::BoundMode;
-use crate::settings::profile::{ActorKind, IndexWorking, Profile, RetailNumber};
+use crate::settings::IndexWorking;
+use crate::settings::profile::{ActorKind, Profile, RetailNumber};
 use crate::ue3::schema::{Catalog, Class, Description, PackageEntry, PackageMap, SchemaError};
 use crate::ue3::wire::{BitWriter, Coding, ObjectIndex, Reference, Value, bounded_width};
 

@@ -1,13 +1,11 @@
 //! What Fury's client is sent, by name: the plain data of `data/fury.ron`.
 
-mod index_rule;
 mod retail;
 mod rules;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
-pub use index_rule::IndexWorking;
 pub use retail::RetailNumber;
 pub use rules::{
     ActorKind, Audience, CallRule, ClassSource, Fact, FieldRule, Parameter, RequestRule, Roles,
@@ -95,6 +93,19 @@ impl Play {
     }
 }
 
+/// On one line, as a person would paste it.
+impl std::fmt::Display for ProfileChanges {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str(&crate::base::ron_text::to_text(self, 0))
+    }
+}
+
+impl ProfileChanges {
+    pub fn of_packages(packages: Vec<String>) -> Self {
+        Self { packages: Some(packages), ..Self::default() }
+    }
+}
+
 impl Profile {
     pub fn embedded() -> &'static Self {
         static PROFILE: LazyLock<Profile> = LazyLock::new(|| {
@@ -104,7 +115,11 @@ impl Profile {
     }
 
     pub fn with(changes: &ProfileChanges) -> Self {
-        let mut profile = Self::embedded().clone();
+        Self::embedded().changed_by(changes)
+    }
+
+    pub fn changed_by(&self, changes: &ProfileChanges) -> Self {
+        let mut profile = self.clone();
         profile.merge(changes);
         profile
     }

@@ -65,6 +65,13 @@ impl<T: Merge> Merge for BTreeMap<ActorKind, T> {
             self.entry(*kind).and_modify(|entry| entry.merge(changed));
         }
     }
+
+    fn changes_from(&self, base: &Self) -> Option<Self::Changes> {
+        let changed =
+            |(kind, entry): (&ActorKind, &T)| Some((*kind, entry.changes_from(base.get(kind)?)?));
+        Some(self.iter().filter_map(changed).collect::<BTreeMap<_, _>>())
+            .filter(|it| !it.is_empty())
+    }
 }
 
 /// Who is sent a property, of those who see its actor.

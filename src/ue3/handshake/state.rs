@@ -1,7 +1,5 @@
 //! The server's side of the handshake. A line out of turn changes nothing.
 
-use std::collections::VecDeque;
-
 use super::{Line, Url};
 use crate::base::text::same;
 
@@ -27,7 +25,7 @@ pub enum LineAction {
     WrongVersion { oldest: u32, version: u32 },
     NetSpeed(u32),
     Login,
-    Have,
+    Have { id: String },
     Checksum { file: String, checksum: i32 },
     Join,
 }
@@ -36,7 +34,7 @@ pub enum LineAction {
 pub struct Handshake {
     state: HandshakeState,
     /// The ids of the packages that USES named and no HAVE has answered.
-    unconfirmed: VecDeque<String>,
+    unconfirmed: Vec<String>,
 }
 
 impl Handshake {
@@ -64,17 +62,16 @@ impl Handshake {
                 self.state = AwaitingSeat(url);
                 LineAction::Login
             }
-            (_, Line::Have { id, .. })
-                if self.unconfirmed.front().is_some_and(|it| same(it, &id)) =>
-            {
-                self.unconfirmed.pop_front();
-                LineAction::Have
+            (_, Line::Have { id, .. }) if self.unconfirmed.iter().any(|it| same(it, &id)) => {
+                self.unconfirmed.retain(|it| !same(it, &id));
+                LineAction::Have { id }
             }
             (Loading | Joined, Line::Crc { file, checksum }) => {
                 LineAction::Checksum { file, checksum }
             }
-            (Loading, Line::Join) if self.has_every_package() => {
-                (self.state, self.unconfirmed) = (Joined, VecDeque::new());
+            (Loading, Line::Join) => {
+                self.state = Joined;
+                self.unconfirmed.shrink_to_fit();
                 LineAction::Join
             }
             _ => LineAction::OutOfTurn,
@@ -83,7 +80,7 @@ impl Handshake {
 
     /// The server has sent USES for the package with this id.
     pub fn note_uses(&mut self, id: &str) {
-        self.unconfirmed.push_back(id.into());
+        self.unconfirmed.push(id.into());
     }
 
     pub fn note_welcome(&mut self) {
@@ -107,7 +104,7 @@ mod tests {
 
     #[test]
     fn no_line_skips_a_step() {
-        let lines = [HELLO, "LOGIN URL=x", "HAVE VERSIONID=A", "HAVE VERSIONID=B", "JOIN"];
+        let lines = [HELLO, "LOGIN URL=x", "JOIN"];
         let mut handshake = Handshake::default();
         for due in lines {
             for other in lines.iter().filter(|other| **other != due) {
@@ -122,11 +119,21 @@ mod tests {
             assert_ne!(say(&mut handshake, due), LineAction::OutOfTurn);
             if matches!(handshake.state, HandshakeState::AwaitingSeat(_)) {
                 assert_eq!(say(&mut handshake, "JOIN"), LineAction::OutOfTurn);
-                ["a", "b"].into_iter().for_each(|id| handshake.note_uses(id));
                 handshake.note_welcome();
             }
         }
         assert_eq!(handshake.state, HandshakeState::Joined);
+    }
+
+    #[test]
+    fn a_have_counts_once_in_any_order_and_join_needs_none() {
+        let mut handshake = Handshake::default();
+        ["a", "b"].into_iter().for_each(|id| handshake.note_uses(id));
+        handshake.note_welcome();
+        assert_eq!(say(&mut handshake, "HAVE VERSIONID=B"), LineAction::Have { id: "B".into() });
+        assert_eq!(say(&mut handshake, "HAVE VERSIONID=B"), LineAction::OutOfTurn);
+        assert_eq!(say(&mut handshake, "JOIN"), LineAction::Join);
+        assert!(!handshake.has_every_package());
     }
 
     #[test]

@@ -28,6 +28,14 @@ mergeable! {
     }
 }
 
+impl Numbering {
+    /// For a class with this many handles.
+    pub fn handle_bound(&self, handles: usize) -> u32 {
+        let bound = (handles as u32 + u32::from(self.spare_handles)).max(2);
+        if self.fixed_width_handles { bound.next_power_of_two() } else { bound }
+    }
+}
+
 type Linked = Result<Arc<Class>, SchemaError>;
 
 #[derive(Debug)]
@@ -106,7 +114,7 @@ impl Catalog {
         if fields.len() > MAX_HANDLES {
             return Err(SchemaError::TooManyHandles { class: path.into() });
         }
-        let bound = (fields.len() as u32 + u32::from(self.numbering.spare_handles)).max(2);
+
         let is_set = |flag| self.description.default_of(path, flag) == Some(&Literal::Bool(true));
         Ok(Class {
             path: path.into(),
@@ -114,11 +122,7 @@ impl Catalog {
             lineage: lineage.iter().map(|(ancestor, _)| ancestor.to_string()).collect(),
             opens_with_rotation: is_set(&self.numbering.initial_rotation),
             is_only_relevant_to_owner: is_set(&self.numbering.only_relevant_to_owner),
-            handle_bound: if self.numbering.fixed_width_handles {
-                bound.next_power_of_two()
-            } else {
-                bound
-            },
+            handle_bound: self.numbering.handle_bound(fields.len()),
             fields,
         })
     }

@@ -38,6 +38,21 @@ impl Description {
         part
     }
 
+    /// Whether the two differ in their maps at most.
+    pub fn has_same_scripts(&self, other: &Self) -> bool {
+        (&self.order, &self.packages, &self.classes, &self.enums, &self.structs)
+            == (&other.order, &other.packages, &other.classes, &other.enums, &other.structs)
+    }
+
+    /// Takes from `whole` the classes and placed actors that this excerpt lacks.
+    pub fn fill_from(&mut self, whole: &Self) {
+        let own = Self { maps: Default::default(), ..self.clone() };
+        let mut more = whole.clone();
+        more.maps.retain(|name, _| self.maps.contains_key(name));
+        self.extend(more);
+        self.extend(own);
+    }
+
     /// Adds what another excerpt of the same game has.
     pub fn extend(&mut self, more: Self) {
         self.classes.extend(more.classes);

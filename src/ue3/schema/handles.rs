@@ -17,7 +17,9 @@ pub enum HandleEdit {
     /// Without `before` it becomes the class's last.
     Insert {
         class: String,
+        #[serde(skip_serializing_if = "Option::is_none")]
         name: Option<String>,
+        #[serde(skip_serializing_if = "Option::is_none")]
         before: Option<String>,
     },
     Remove {

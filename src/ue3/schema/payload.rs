@@ -22,9 +22,9 @@ pub enum FieldError {
 #[derive(Clone, Debug)]
 pub struct Opening {
     pub reference: Reference,
-    /// `None` if the reference does not resolve. What follows the location is then unknown.
+    /// `None` if the reference does not resolve. All that follows it is then unknown.
     pub class: Option<Arc<Class>>,
-    /// `None` for an actor that is placed in the map: the client knows where it stands.
+    /// `None` also for an actor that is placed in the map: the client knows where it stands.
     pub location: Option<IVec3>,
     pub rotation: Option<Value>,
 }
@@ -42,7 +42,7 @@ impl Opening {
             }
             _ => (None, false),
         };
-        if is_placed {
+        if is_placed || class.is_none() {
             return Ok(Self { reference, class, location: None, rotation: None });
         }
         let location = Some(Coding::Vector.read(reader, wire)?.vector());

@@ -8,7 +8,7 @@ use axum::routing::get;
 const SCRIPT: &str = "text/javascript; charset=utf-8";
 const STYLE: &str = "text/css; charset=utf-8";
 
-const FILES: [(&str, &str, &str); 11] = [
+const FILES: [(&str, &str, &str); 12] = [
     ("/", "text/html; charset=utf-8", include_str!("page/index.html")),
     ("/icon.svg", "image/svg+xml", include_str!("page/icon.svg")),
     ("/page.css", STYLE, include_str!("page/page.css")),
@@ -19,6 +19,7 @@ const FILES: [(&str, &str, &str); 11] = [
     ("/matches.js", SCRIPT, include_str!("page/matches.js")),
     ("/panels.js", SCRIPT, include_str!("page/panels.js")),
     ("/plot.js", SCRIPT, include_str!("page/plot.js")),
+    ("/reload.js", SCRIPT, include_str!("page/reload.js")),
     ("/reserve.js", SCRIPT, include_str!("page/reserve.js")),
 ];
 

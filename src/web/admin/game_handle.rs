@@ -11,8 +11,9 @@ use tokio::sync::{Mutex, mpsc, oneshot};
 
 use super::CallStream;
 use super::error::{ApiError, ApiResult};
-use crate::matches::{BoundSettings, CommandError};
+use crate::matches::CommandError;
 use crate::server::{AdminCommand, Reply, Server, Status};
+use crate::settings::Sources;
 
 /// However many browsers ask, the game loop makes one snapshot in this time.
 const SNAPSHOT_LIFETIME: Duration = Duration::from_millis(50);
@@ -24,11 +25,19 @@ pub enum Request {
     Command(AdminCommand, oneshot::Sender<Result<Reply, CommandError>>),
 }
 
-#[derive(Debug)]
+/// What the settings' files hold now, checked against the game.
+pub struct Loaded {
+    pub sources: Sources,
+    pub warnings: Vec<String>,
+}
+
+/// Reads the files again as the server's start did.
+pub type Loader = Arc<dyn Fn() -> anyhow::Result<Loaded> + Send + Sync>;
+
 pub struct AdminState {
     pub token: String,
     pub requests: mpsc::Sender<Request>,
-    pub settings: Arc<BoundSettings>,
+    pub loader: Option<Loader>,
     /// The folder that `--record` writes to.
     pub recordings: Option<PathBuf>,
     /// What players type after `Fury.exe`.

@@ -12,10 +12,11 @@ mod game_handle;
 mod guard;
 mod metrics;
 mod recordings;
+mod reload;
 mod reservations;
 mod router;
 mod views;
 
 pub use call_stream::CallStream;
-pub use game_handle::{AdminState, Request};
+pub use game_handle::{AdminState, Loaded, Loader, Request};
 pub use router::serve;

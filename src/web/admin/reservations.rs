@@ -45,8 +45,8 @@ pub async fn reserve(State(game): Shared, JsonBody(body): JsonBody<ReserveBody>)
     let seats =
         game.command(AdminCommand::Reserve { party, placement, is_permanent: false }).await?.seats;
     let in_match = seats.first().map(|seat| seat.seat_ref.in_match);
-    let (address, option) =
-        (&game.admin.join_address, &game.admin.settings.profile.handshake.key_option);
+    let settings = game.query(|server| server.settings().clone()).await?;
+    let (address, option) = (&game.admin.join_address, &settings.profile.handshake.key_option);
     let seats = seats.iter().zip(&keys).map(|(seat, key)| {
         json!({
             "seat": seat.seat_ref.seat,

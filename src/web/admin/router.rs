@@ -11,7 +11,8 @@ use tokio::net::TcpListener;
 use super::error::ApiError;
 use super::game_handle::{AdminState, GameHandle};
 use super::{
-    actions, actors, assets, events, extract, guard, metrics, recordings, reservations, views,
+    actions, actors, assets, events, extract, guard, metrics, recordings, reload, reservations,
+    views,
 };
 
 pub async fn serve(listener: TcpListener, admin: AdminState) -> std::io::Result<()> {
@@ -42,6 +43,7 @@ fn router(game: Arc<GameHandle>) -> Router {
         .route("/api/bans", get(views::bans).post(actions::ban))
         .route("/api/bans/{address}", delete(actions::unban))
         .route("/api/announcements", post(actions::announce))
+        .route("/api/reload", post(reload::reload))
         .route("/api/maps", get(views::maps))
         .route("/api/maps/{name}", get(views::markers))
         .route("/api/recordings", get(recordings::list))

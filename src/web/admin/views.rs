@@ -28,10 +28,11 @@ struct Overview<'a> {
 }
 
 pub async fn status(State(game): Shared) -> ApiResult {
+    let status = game.status().await?;
     let overview = Overview {
-        status: &*game.status().await?,
+        status: &status,
         join_address: &game.admin.join_address,
-        walk_ins: game.admin.settings.config.walk_ins,
+        walk_ins: status.settings.config.walk_ins,
         recording: game.admin.recordings.is_some(),
         late_ticks: game.admin.late_ticks.load(Ordering::Relaxed),
     };
@@ -57,8 +58,9 @@ pub async fn bans(State(game): Shared) -> ApiResult {
     Ok(Json(&game.status().await?.bans).into_response())
 }
 
-pub async fn maps(State(game): Shared) -> impl IntoResponse {
-    let hosted = game.admin.settings.arenas.iter().map(|arena| {
+pub async fn maps(State(game): Shared) -> ApiResult {
+    let status = game.status().await?;
+    let hosted = status.settings.arenas.iter().map(|arena| {
         json!({
             "map": arena.map,
             "mode": arena.mode.path,
@@ -66,7 +68,7 @@ pub async fn maps(State(game): Shared) -> impl IntoResponse {
             "teams": arena.teams,
         })
     });
-    Json(hosted.collect::<Vec<_>>())
+    Ok(Json(hosted.collect::<Vec<_>>()).into_response())
 }
 
 #[derive(Serialize)]
@@ -94,7 +96,8 @@ struct Placed<'a> {
 }
 
 pub async fn markers(State(game): Shared, PathParams(name): PathParams<String>) -> ApiResult {
-    let mut arenas = game.admin.settings.arenas.iter();
+    let status = game.status().await?;
+    let mut arenas = status.settings.arenas.iter();
     let arena = arenas.find(|arena| same(&arena.map, Description::map_name(&name)));
     let arena = arena.ok_or_else(|| ApiError::not_found(format!("{name} is not hosted here")))?;
     let starts = arena.level.starts.iter();

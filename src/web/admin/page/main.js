@@ -5,6 +5,7 @@ import { $, copy, mark, onSubmit, size, write } from "./dom.js";
 import { pick, picked, showMatch, showMatches } from "./matches.js";
 import { showBans, showChat, showChecksums, showConnections, showRecordings } from "./panels.js";
 import { forgetMaps } from "./plot.js";
+import { reload } from "./reload.js";
 import { handedOut, openReservation } from "./reserve.js";
 
 const FRAME_MS = 120;
@@ -131,6 +132,8 @@ onSubmit($("gate"), () => {
   write($("gate-reason"), "");
 });
 $("join-copy").onclick = () => copy($("join-line").textContent, $("join-copy"));
+$("reload-open").onclick = () => reload(false);
+$("reload-apply").onclick = () => reload(true);
 $("reserve-open").onclick = () => openReservation(picked, pick);
 
 findToken();

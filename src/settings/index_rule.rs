@@ -4,7 +4,7 @@
 //! One published index is of a class in the last package, under an unknown USES order. So it is
 //! that class's position, plus the counts of the first packages and of some of the others.
 
-use super::{Profile, RetailNumber};
+use super::profile::{Profile, RetailNumber};
 use crate::base::text::{list, same};
 use crate::ue3::schema::{Description, PackageEntry};
 

@@ -1,0 +1,177 @@
+//! `furyd report`: packs what a first run has shown into one file to send.
+
+use std::fs::{self, File};
+use std::io::{self, Cursor, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
+
+use super::decode::{Source, evidence};
+use super::doctor;
+use super::options::SetupFlags;
+use crate::base::VERSION;
+use crate::base::text::{Escaped, list};
+use crate::capture::{Capture, CaptureError, ContextTracker, Redactor};
+use crate::runtime::{Setup, state};
+use crate::settings::config::Config;
+use crate::settings::profile::Profile;
+
+/// Where the docs have people record to, which a flag of `serve` does not tell this command.
+const USUAL_RECORDINGS: &str = "recordings";
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// A recording, or a folder whose newest one is taken [default: the config's `record`, or recordings]
+    recording: Option<PathBuf>,
+    #[command(flatten)]
+    setup: SetupFlags,
+    /// The zip file to write. One that exists is not replaced
+    #[arg(long, value_name = "FILE", default_value = "furyd-report.zip")]
+    out: PathBuf,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    if args.out.exists() {
+        bail!("{} exists already; delete it, or name another file with --out", args.out.display());
+    }
+    // A profile or a game that does not load is just what a report is wanted for.
+    let config = Setup::config_alone(args.setup.config.as_deref())?;
+    let (mut redactor, mut texts, mut files, mut left_out) =
+        (Redactor::default(), Vec::new(), Vec::new(), Vec::new());
+    config
+        .reservations
+        .iter()
+        .flat_map(|it| &it.session_key)
+        .for_each(|key| _ = redactor.key(key.reveal()));
+    texts.push(("doctor.txt", doctor_text(&args.setup)));
+
+    let place = args
+        .recording
+        .as_ref()
+        .or(config.record.as_ref())
+        .map_or(Path::new(USUAL_RECORDINGS), |it| it);
+    match newest_recording(place) {
+        Some(path) => {
+            let recording =
+                redact(&path, &mut redactor).with_context(|| path.display().to_string())?;
+            texts.push((
+                "evidence.txt",
+                evidence_text(&recording).unwrap_or_else(|error| format!("error: {error:#}\n")),
+            ));
+            files.push(("recording.pcapng", recording));
+        }
+        None if args.recording.is_some() => bail!("there is no recording at {}", place.display()),
+        None => left_out.push(format!(
+            "a recording, as {} has none. Serve with --record {USUAL_RECORDINGS}",
+            place.display()
+        )),
+    }
+
+    let profile = Setup::profile_file(
+        args.setup.config.as_deref(),
+        args.setup.profile.as_ref().or(config.profile.as_ref()),
+    );
+    let probed = Some(config.state.join(state::PROBED)).filter(|it| it.exists());
+    for (name, path) in [
+        (state::LOG, Some(config.state.join(state::LOG))),
+        ("profile.ron", profile),
+        (state::PROBED, probed),
+    ] {
+        match path.map(|path| (fs::read(&path), path)) {
+            Some((Ok(bytes), _)) => {
+                texts.push((name, encoding_rs::UTF_8.decode(&bytes).0.into_owned()))
+            }
+            Some((Err(error), path)) => left_out.push(format!("{}: {error}", path.display())),
+            None => {}
+        }
+    }
+    files.extend(
+        texts.into_iter().map(|(name, text)| {
+            (name, redactor.text(&without_secrets(text, &config)).into_bytes())
+        }),
+    );
+    write_zip(&args.out, &files).with_context(|| format!("cannot write {}", args.out.display()))?;
+
+    let mut out = io::stdout().lock();
+    let names = list(files.iter().map(|(name, _)| name));
+    writeln!(out, "Wrote {}, with {names}.", args.out.display())?;
+    left_out.iter().try_for_each(|what| writeln!(out, "Left out: {what}"))?;
+    Ok(writeln!(
+        out,
+        "Session keys and addresses are replaced. Players' names, chat and the paths of your folders are not."
+    )?)
+}
+
+fn doctor_text(flags: &SetupFlags) -> String {
+    let lines = match flags.load(|_| ()).and_then(doctor::examine) {
+        Ok(report) => {
+            [report.lines, report.failures.iter().map(|it| format!("error: {it}")).collect()]
+                .concat()
+        }
+        Err(error) => format!("error: {error:#}").lines().map(String::from).collect(),
+    };
+    lines.iter().fold(format!("furyd {VERSION} on {}\n", std::env::consts::OS), |text, line| {
+        format!("{text}{}\n", Escaped(line))
+    })
+}
+
+fn newest_recording(place: &Path) -> Option<PathBuf> {
+    if place.is_file() {
+        return Some(place.into());
+    }
+    let recordings = place
+        .read_dir()
+        .ok()?
+        .flatten()
+        .filter(|it| it.path().extension().is_some_and(|it| it == "pcapng"));
+    recordings
+        .max_by_key(|it| (it.metadata().and_then(|it| it.modified()).ok(), it.file_name()))
+        .map(|it| it.path())
+}
+
+fn redact(path: &Path, redactor: &mut Redactor) -> Result<Vec<u8>> {
+    let mut capture = File::open(path).map_err(CaptureError::from).and_then(Capture::open)?;
+    let header = capture
+        .header
+        .take()
+        .context("furyd did not record this, so it cannot tell what in it is private")?;
+    Ok(redactor.recording(header, &mut capture)?)
+}
+
+fn evidence_text(recording: &[u8]) -> Result<String> {
+    let sources =
+        Capture::open(recording)?.into_whole_header().map(|it| it.sources).unwrap_or_default();
+    let mut source = Source {
+        name: "recording.pcapng".into(),
+        capture: Capture::open(recording)?,
+        contexts: ContextTracker::following(Profile::with(&sources.profile), sources.game),
+        port: None,
+        connection: None,
+        stall_timeout: sources.config.stall_seconds.0,
+    };
+    let mut text = Vec::new();
+    evidence(&mut source, &mut text)?;
+    Ok(String::from_utf8(text)?)
+}
+
+/// The token is in no file that is packed, unless someone has put it there.
+fn without_secrets(text: String, config: &Config) -> String {
+    let token = fs::read_to_string(config.state.join(state::ADMIN_TOKEN)).ok();
+    let secrets =
+        [(token.as_deref(), "TOKEN"), (config.public_address.as_deref(), "PUBLIC_ADDRESS")];
+    secrets.into_iter().fold(text, |text, (secret, stand_in)| match secret.map(str::trim) {
+        Some(secret) if !secret.is_empty() => text.replace(secret, stand_in),
+        _ => text,
+    })
+}
+
+fn write_zip(path: &Path, files: &[(&str, Vec<u8>)]) -> Result<()> {
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes) in files {
+        zip.start_file(*name, SimpleFileOptions::default())?;
+        zip.write_all(bytes)?;
+    }
+    Ok(fs::write(path, zip.finish()?.into_inner())?)
+}

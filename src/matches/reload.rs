@@ -1,0 +1,90 @@
+//! Moves a running match to settings that were loaded after it opened.
+
+use std::sync::Arc;
+
+use super::binding::FieldGroup;
+use super::bound_settings::BoundSettings;
+use super::event::MatchEvent;
+use super::seat::Seat;
+use super::state::{ArenaRef, Match, ReloadState};
+use crate::connection::{Context, Stage};
+use crate::replication::Encoder;
+use crate::settings::profile::ActorKind;
+use crate::world::Visibility;
+
+impl Match {
+    /// Returns false if the match goes on with its old settings for now. With `at_once`, players
+    /// who walk are sent their actors afresh too, and the actors that the host spawned are lost.
+    pub fn reload(
+        &mut self,
+        settings: &Arc<BoundSettings>,
+        affects_actors: bool,
+        at_once: bool,
+        context: &Context,
+    ) -> bool {
+        self.output.has_vacancy_changed = true;
+        let Some(id) = settings.counterpart(&self.arena) else {
+            self.reload = ReloadState::Retired;
+            return false;
+        };
+        let arena = ArenaRef { settings: settings.clone(), id };
+        if matches!(self.reload, ReloadState::Current) && !affects_actors {
+            self.arena = arena;
+            for actor in self.bindings.keys().collect::<Vec<_>>() {
+                self.set_fields(actor, FieldGroup::Constant, context);
+            }
+        } else {
+            self.reload = ReloadState::Pending(arena);
+            self.take_pending_settings(at_once, context);
+        }
+        matches!(self.reload, ReloadState::Current)
+    }
+
+    pub(super) fn take_pending_settings(&mut self, at_once: bool, context: &Context) {
+        let ReloadState::Pending(next) = &self.reload else { return };
+        let connections = || self.seats().filter_map(Seat::connection);
+        // Neither a USES line nor the opening of a placed actor can be taken back.
+        let has_same_packages =
+            next.settings.packages.packages().eq(self.arena.settings.packages.packages());
+        let is_possible =
+            !self.uses_placed_actor && (has_same_packages || connections().next().is_none());
+        let disturbs_nothing = connections().all(|it| it.progress.stage() < Stage::Walking)
+            && self.bindings.values().all(|it| it.template.kind.is_some());
+        if is_possible
+            && (at_once || disturbs_nothing)
+            && let ReloadState::Pending(next) =
+                std::mem::replace(&mut self.reload, ReloadState::Current)
+        {
+            self.rebind(next, context);
+        }
+    }
+
+    /// Replaces the world with one of the new settings. Seats, places and the round stay.
+    fn rebind(&mut self, arena: ArenaRef, context: &Context) {
+        let bodies: Vec<_> = self.seats().map(|seat| (seat.id, self.pawn_body(seat))).collect();
+        let mut channels = Vec::new();
+        for seat in self.seats.values_mut() {
+            let id = seat.id;
+            seat.owned.clear();
+            seat.fields_set_from = None;
+            if let Some(player) = seat.player_mut()
+                && let Some(possession) = player.possession.take()
+            {
+                channels.push((id, possession.view.close_all(&mut player.connection.link)));
+            }
+        }
+        self.world = self.world.successor(arena.settings.profile.wire);
+        (self.arena, self.encoder, self.fields_set_from) = (arena, Encoder::default(), None);
+        (self.bindings, self.other_templates, self.walkers) = Default::default();
+
+        self.facts.match_state =
+            self.spawn_of_kind(ActorKind::MatchState, None, Visibility::Everyone, None);
+        self.set_all_fields(self.facts.match_state, context);
+        for (id, body) in bodies {
+            (self.seats[&id].info, self.seats[&id].pawn) = self.spawn_info_and_pawn(id, body);
+            self.set_up_seat_actors(id, context);
+        }
+        channels.into_iter().for_each(|(id, channels)| self.possess(id, channels, context));
+        self.output.events.push(MatchEvent::Rebound);
+    }
+}

@@ -1,0 +1,65 @@
+//! Finds which of the names that were switched off together must stay off.
+
+use std::collections::VecDeque;
+
+/// Switches one part on again at a time, and halves a part that breaks the client.
+#[derive(Debug)]
+pub(super) struct Narrowing {
+    /// Each is known to break the client, or was off before the probe began.
+    stays_off: Vec<String>,
+    /// The first is the one that is switched on in this try.
+    parts: VecDeque<Vec<String>>,
+}
+
+impl Narrowing {
+    /// A client walks with `suspects` off, and does not with all of them on.
+    pub fn new(stays_off: Vec<String>, suspects: Vec<String>) -> Self {
+        let mut narrowing = Self { stays_off, parts: VecDeque::from([suspects]) };
+        narrowing.note_outcome(false);
+        narrowing
+    }
+
+    /// What is off in the next try. `None` when all is known.
+    pub fn off_in_next_try(&self) -> Option<Vec<String>> {
+        self.parts.front().map(|_| self.off_but(1))
+    }
+
+    /// The least with which the client is known to walk.
+    pub fn off(&self) -> Vec<String> {
+        self.off_but(0)
+    }
+
+    fn off_but(&self, parts: usize) -> Vec<String> {
+        self.stays_off.iter().chain(self.parts.iter().skip(parts).flatten()).cloned().collect()
+    }
+
+    pub fn note_outcome(&mut self, walks: bool) {
+        let Some(mut part) = self.parts.pop_front().filter(|_| !walks) else { return };
+        if part.len() <= 1 {
+            return self.stays_off.extend(part);
+        }
+        self.parts.push_front(part.split_off(part.len() / 2));
+        self.parts.push_front(part);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_one_or_two_of_twenty_are_found_in_few_tries() {
+        let names: Vec<_> = (0..20).map(|number| format!("{number:02}")).collect();
+        for (first, second) in (0..20).flat_map(|first| (first..20).map(move |it| (first, it))) {
+            let mut culprits = vec![names[first].clone(), names[second].clone()];
+            culprits.dedup();
+            let (mut narrowing, mut tries) = (Narrowing::new(Vec::new(), names.clone()), 0);
+            while let Some(off) = narrowing.off_in_next_try() {
+                narrowing.note_outcome(culprits.iter().all(|it| off.contains(it)));
+                tries += 1;
+            }
+            assert!(tries <= 10 * culprits.len(), "{tries}");
+            assert_eq!(narrowing.off(), culprits);
+        }
+    }
+}

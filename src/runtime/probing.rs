@@ -1,0 +1,54 @@
+//! Shows the probe's events, and stores what it finds.
+
+use std::path::PathBuf;
+
+use tracing::{debug, info, warn};
+
+use super::files;
+use crate::base::ron_text::to_text;
+use crate::connection::ConnectionEvent;
+use crate::matches::MatchEvent;
+use crate::probe::{Probe, ProbeEvent};
+use crate::server::{AdminCommand, Event};
+use crate::settings::profile::ProfileChanges;
+
+#[derive(Debug)]
+pub struct Probing {
+    pub probe: Probe,
+    pub file: PathBuf,
+}
+
+impl Probing {
+    /// Whether the log need not have the event, because the probe speaks of it itself.
+    pub fn covers(&self, event: &Event) -> bool {
+        match event {
+            Event::Connection(ConnectionEvent::Diagnosed { diagnosis, .. }) => {
+                diagnosis.symptom().is_some() && !self.probe.is_done()
+            }
+            Event::Commanded { command, .. } => matches!(**command, AdminCommand::Reload { .. }),
+            Event::Match { event, .. } => *event == MatchEvent::Rebound,
+            _ => false,
+        }
+    }
+
+    pub fn report(&mut self) {
+        let file = self.file.display();
+        for event in self.probe.events() {
+            match &event {
+                ProbeEvent::Improved(profile) => {
+                    debug!("probe: {event}");
+                    let text =
+                        format!("// What `furyd serve --probe` found.\n{}\n", to_text(profile, 1));
+                    files::replace(&self.file, &text).unwrap_or_else(|error| warn!("{error:#}"));
+                }
+                ProbeEvent::Found(profile) if *profile != ProfileChanges::default() => {
+                    info!(
+                        "probe: {event}. From now on, serve with --profile {file}, or copy that file to data/fury.ron"
+                    );
+                }
+                ProbeEvent::GaveUp { .. } => warn!("probe: {event}"),
+                _ => info!("probe: {event}"),
+            }
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! The route that rereads the settings' files.
+
+use axum::Json;
+use axum::extract::State;
+use axum::http::StatusCode;
+use axum::response::IntoResponse;
+use serde::{Deserialize, Serialize};
+
+use super::error::{ApiError, ApiResult};
+use super::extract::JsonBody;
+use super::game_handle::{Loaded, Shared};
+use crate::server::{AdminCommand, Reloaded};
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ReloadBody {
+    at_once: bool,
+}
+
+#[derive(Serialize)]
+struct ReloadReply {
+    #[serde(flatten)]
+    reloaded: Option<Reloaded>,
+    warnings: Vec<String>,
+}
+
+pub async fn reload(
+    State(game): Shared,
+    JsonBody(ReloadBody { at_once }): JsonBody<ReloadBody>,
+) -> ApiResult {
+    let refusal =
+        "`furyd demo` and `furyd serve --probe` choose their own settings, so they do not reload";
+    let loader =
+        game.admin.loader.clone().ok_or_else(|| ApiError::new(StatusCode::CONFLICT, refusal))?;
+    // An install takes seconds to read, and the page goes on meanwhile.
+    let loaded = tokio::task::spawn_blocking(move || loader()).await.map_err(ApiError::internal)?;
+    let Loaded { sources, warnings } =
+        loaded.map_err(|error| ApiError::invalid(format!("{error:#}")))?;
+    let reply = game.command(AdminCommand::Reload { sources: Box::new(sources), at_once }).await?;
+    Ok(Json(ReloadReply { reloaded: reply.reloaded, warnings }).into_response())
+}

@@ -1,0 +1,58 @@
+//! What a report leaves of a recording.
+
+use furyd::harness::{AdminCommand, Options, Sources, practice_game};
+
+use super::*;
+
+#[test]
+fn keys_and_addresses_are_replaced_and_reloads_and_bans_still_replay() {
+    let config =
+        r#"(config: (map: "Practice_Yard", mode: "PracticeGame", bind: "192.168.7.7:7777"))"#;
+    let sources = Sources { game: Some(practice_game()), ..ron(config) };
+    let home = record_with(sources.clone(), 1, |net| {
+        net.command(ron(r#"Reserve(party: [(session_key: "AlphaKey"), (session_key: "BravoKey")], placement: (), standing: false)"#)).unwrap();
+        let peers = ["10.9.8.7:5", "[2a02:1:2:3::4]:5", "[::ffff:10.9.8.6]:5"]
+            .map(|it| it.parse().unwrap());
+        for (peer, url_options) in
+            peers.into_iter().zip(["?sessionkey=AlphaKey", "?SessionKey=BravoKey?Name=B", ""])
+        {
+            net.join_from(peer, Options { url_options: url_options.into(), ..Options::default() });
+        }
+        net.run(seconds(1.0));
+        net.command(ron(r#"Spawn(in_match: 1, request: (class: "PracticeCrate"))"#)).unwrap();
+        net.run(seconds(1.0));
+        let sources = Box::new(Sources { profile: ron(r#"(off: ["Ping"])"#), ..sources });
+        net.command(AdminCommand::Reload { sources, at_once: true }).unwrap();
+        net.run(seconds(1.0));
+        net.command(ron(r#"Spawn(in_match: 1, request: (class: "PracticeCrate"))"#)).unwrap();
+        net.run(seconds(1.0));
+        net.command(AdminCommand::Kick { peer: peers[1] }).unwrap();
+        net.command(ron(r#"Ban(address: "10.9.8.6")"#)).unwrap();
+        net.run(seconds(1.0));
+    });
+    home.write(
+        "state/furyd.log",
+        "12:30:45 Wren (10.9.8.7:5) joined; [2a02:1:2:3::4]:5 left; 10.9.8.6 is banned. AlphaKey",
+    );
+    home.ok(&["report", "0.pcapng"]);
+    zip::ZipArchive::new(std::fs::File::open(home.path("furyd-report.zip")).unwrap())
+        .unwrap()
+        .extract(home.path("sent"))
+        .unwrap();
+
+    let shown = |file| home.ok(&["decode", "--json", file]) + &home.read(file);
+    let (before, after) =
+        (shown("0.pcapng"), shown("sent/recording.pcapng") + &home.read("sent/furyd.log"));
+    for secret in ["AlphaKey", "BravoKey", "10.9.8.7", "10.9.8.6", "2a02:", "192.168.7.7"] {
+        assert!(before.contains(secret) && !after.contains(secret), "{secret}");
+    }
+    assert_eq!(
+        home.read("sent/furyd.log"),
+        "12:30:45 Wren (198.18.0.2:5) joined; [2001:db8::4]:5 left; 198.18.0.3 is banned. 00000000"
+    );
+    for flags in [&[][..], &["--exact"]] {
+        let [original, sent] = ["0.pcapng", "sent/recording.pcapng"]
+            .map(|file| home.ok(&[&["replay", file], flags].concat()));
+        assert_eq!(original.split_once(": ").unwrap().1, sent.split_once(": ").unwrap().1);
+    }
+}
