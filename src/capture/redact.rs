@@ -70,10 +70,16 @@ impl Redactor {
     /// Replaces every address, and the keys that have been met so far.
     pub fn text(&mut self, text: &str) -> String {
         let pattern =
-            Regex::new(r"[0-9a-fA-F]*:[0-9a-fA-F:]*:[0-9a-fA-F.]*[0-9a-fA-F]|\d+(\.\d+){3}")
+            Regex::new(r"[0-9a-fA-F]*:[0-9a-fA-F:]*:([0-9a-fA-F.]*[0-9a-fA-F])?|\d+(\.\d+){3}")
                 .expect("the pattern is valid");
+        // A colon after an address belongs to the sentence.
         let replace = |found: &Captures| {
-            found[0].parse().map_or(found[0].into(), |it| self.address(it).to_string())
+            let forms = [Some(&found[0]), found[0].strip_suffix(':')].into_iter().flatten();
+            let mut addresses =
+                forms.filter_map(|form| Some((form.parse().ok()?, &found[0][form.len()..])));
+            addresses.next().map_or(found[0].into(), |(address, rest)| {
+                format!("{}{rest}", self.address(address))
+            })
         };
         let text = pattern.replace_all(text, replace).into_owned();
         let mut keys: Vec<_> =

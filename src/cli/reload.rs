@@ -28,16 +28,12 @@ struct Reply {
 
 pub fn run(args: Args) -> Result<()> {
     let reply: Reply = args.server.find()?.post("reload", &json!({ "at_once": args.at_once }))?;
-    let (Reloaded { changes, matches_waiting }, mut out) = (reply.reloaded, io::stdout().lock());
-    let for_matches = if matches_waiting.is_empty() {
-        "In effect for every match"
-    } else {
-        "From the next match"
-    };
+    let (Reloaded { changes, matches_changed, matches_waiting, matches_retired }, mut out) =
+        (reply.reloaded, io::stdout().lock());
     let groups = [
         ("In effect now", changes.now),
         ("From the next connection", changes.next_connection),
-        (for_matches, changes.next_match),
+        ("From the next match", changes.next_match),
         ("After a restart", changes.restart),
     ];
     let has_changes = groups.iter().any(|(_, keys)| !keys.is_empty());
@@ -45,16 +41,21 @@ pub fn run(args: Args) -> Result<()> {
     for (when, keys) in groups.iter().filter(|(_, keys)| !keys.is_empty()) {
         writeln!(out, "{when}: {}", Escaped(&list(keys)))?;
     }
-    if !matches_waiting.is_empty() {
-        let remedy = match args.at_once {
-            true => "Their map, mode, seats or packages differ, or they use a placed actor.",
-            false => "To send their actors afresh, run: furyd reload --at-once",
-        };
-        writeln!(
-            out,
-            "Matches that keep their old settings for now: {}. {remedy}",
-            list(matches_waiting)
-        )?;
+    let remedy = match args.at_once {
+        true => "They use a placed actor, or have players who were told of other packages.",
+        false => "To send their actors afresh, run: furyd reload --at-once",
+    };
+    let matches = [
+        ("have taken the new profile and avatars", matches_changed, ""),
+        ("keep their old profile and avatars for now", matches_waiting, remedy),
+        (
+            "play on as they are, and take no newcomers",
+            matches_retired,
+            "Their map, mode, seats, teams or spawn spots are not in the new settings.",
+        ),
+    ];
+    for (what, ids, remark) in matches.iter().filter(|(_, ids, _)| !ids.is_empty()) {
+        writeln!(out, "{}", format!("Matches that {what}: {}. {remark}", list(ids)).trim_end())?;
     }
     reply.warnings.iter().try_for_each(|text| Ok(writeln!(out, "warning: {}", Escaped(text))?))
 }

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Cursor, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
@@ -20,10 +20,11 @@ use crate::settings::profile::Profile;
 
 /// Where the docs have people record to, which a flag of `serve` does not tell this command.
 const USUAL_RECORDINGS: &str = "recordings";
+const MAX_MATCHES: usize = 4;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// A recording, or a folder whose newest one is taken [default: the config's `record`, or recordings]
+    /// A recording, or a folder whose newest run is taken [default: the config's `record`, or recordings]
     recording: Option<PathBuf>,
     #[command(flatten)]
     setup: SetupFlags,
@@ -36,8 +37,8 @@ pub fn run(args: Args) -> Result<()> {
     if args.out.exists() {
         bail!("{} exists already; delete it, or name another file with --out", args.out.display());
     }
-    // A profile or a game that does not load is just what a report is wanted for.
-    let config = Setup::config_alone(args.setup.config.as_deref())?;
+    // A file that does not load is just what a report is wanted for. `doctor.txt` has its error.
+    let config = Setup::config_alone(args.setup.config.as_deref()).unwrap_or_default();
     let (mut redactor, mut texts, mut files, mut left_out) =
         (Redactor::default(), Vec::new(), Vec::new(), Vec::new());
     config
@@ -52,21 +53,29 @@ pub fn run(args: Args) -> Result<()> {
         .as_ref()
         .or(config.record.as_ref())
         .map_or(Path::new(USUAL_RECORDINGS), |it| it);
-    match newest_recording(place) {
-        Some(path) => {
-            let recording =
-                redact(&path, &mut redactor).with_context(|| path.display().to_string())?;
-            texts.push((
-                "evidence.txt",
-                evidence_text(&recording).unwrap_or_else(|error| format!("error: {error:#}\n")),
-            ));
-            files.push(("recording.pcapng", recording));
-        }
-        None if args.recording.is_some() => bail!("there is no recording at {}", place.display()),
-        None => left_out.push(format!(
+    let (recordings, mut evidence) = (newest_recordings(place), String::new());
+    for (number, path) in (1..).zip(&recordings) {
+        let name = if number == 1 {
+            "recording.pcapng".into()
+        } else {
+            format!("recording-{number}.pcapng")
+        };
+        let recording = redact(path, &mut redactor).with_context(|| path.display().to_string())?;
+        evidence += &format!(
+            "== {name}\n{}\n",
+            evidence_text(&name, &recording).unwrap_or_else(|error| format!("error: {error:#}"))
+        );
+        writeln!(io::stdout(), "{name} is made from {}", path.display())?;
+        files.push((name, recording));
+    }
+    if recordings.is_empty() {
+        ensure!(args.recording.is_none(), "there is no recording at {}", place.display());
+        left_out.push(format!(
             "a recording, as {} has none. Serve with --record {USUAL_RECORDINGS}",
             place.display()
-        )),
+        ));
+    } else {
+        texts.push(("evidence.txt", evidence));
     }
 
     let profile = Setup::profile_file(
@@ -87,11 +96,9 @@ pub fn run(args: Args) -> Result<()> {
             None => {}
         }
     }
-    files.extend(
-        texts.into_iter().map(|(name, text)| {
-            (name, redactor.text(&without_secrets(text, &config)).into_bytes())
-        }),
-    );
+    files.extend(texts.into_iter().map(|(name, text)| {
+        (name.into(), redactor.text(&without_secrets(text, &config)).into_bytes())
+    }));
     write_zip(&args.out, &files).with_context(|| format!("cannot write {}", args.out.display()))?;
 
     let mut out = io::stdout().lock();
@@ -110,25 +117,52 @@ fn doctor_text(flags: &SetupFlags) -> String {
             [report.lines, report.failures.iter().map(|it| format!("error: {it}")).collect()]
                 .concat()
         }
-        Err(error) => format!("error: {error:#}").lines().map(String::from).collect(),
+        // The lines that it quotes of the config could hold a key, which is then not known as one.
+        Err(error) => {
+            let (message, may_quote) =
+                (format!("error: {error:#}"), Setup::config_alone(flags.config.as_deref()).is_ok());
+            message
+                .lines()
+                .filter(|line| may_quote || !line.contains('|'))
+                .map(String::from)
+                .collect()
+        }
     };
     lines.iter().fold(format!("furyd {VERSION} on {}\n", std::env::consts::OS), |text, line| {
         format!("{text}{}\n", Escaped(line))
     })
 }
 
-fn newest_recording(place: &Path) -> Option<PathBuf> {
+/// Those of the run that wrote last: its matches', the newest first, and then that of the
+/// connections that got no seat.
+fn newest_recordings(place: &Path) -> Vec<PathBuf> {
     if place.is_file() {
-        return Some(place.into());
+        return vec![place.into()];
     }
-    let recordings = place
+    let entries = place
         .read_dir()
-        .ok()?
+        .into_iter()
         .flatten()
-        .filter(|it| it.path().extension().is_some_and(|it| it == "pcapng"));
-    recordings
-        .max_by_key(|it| (it.metadata().and_then(|it| it.modified()).ok(), it.file_name()))
-        .map(|it| it.path())
+        .flatten()
+        .map(|it| (it.metadata().and_then(|it| it.modified()).ok(), it.path()));
+    let mut recordings: Vec<_> =
+        entries.filter(|(_, path)| path.extension().is_some_and(|it| it == "pcapng")).collect();
+    recordings.sort();
+    // A name begins with `furyd-DATE-TIME` of the server's start.
+    let run = |path: &Path| {
+        path.file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .split('-')
+            .take(3)
+            .collect::<String>()
+    };
+    let newest = recordings.last().map(|(_, path)| run(path));
+    let of_run =
+        recordings.into_iter().rev().map(|(_, path)| path).filter(|path| Some(run(path)) == newest);
+    let (unseated, matches): (Vec<_>, Vec<_>) =
+        of_run.partition(|path| path.to_string_lossy().ends_with("-unseated.pcapng"));
+    matches.into_iter().take(MAX_MATCHES).chain(unseated).collect()
 }
 
 fn redact(path: &Path, redactor: &mut Redactor) -> Result<Vec<u8>> {
@@ -140,11 +174,11 @@ fn redact(path: &Path, redactor: &mut Redactor) -> Result<Vec<u8>> {
     Ok(redactor.recording(header, &mut capture)?)
 }
 
-fn evidence_text(recording: &[u8]) -> Result<String> {
+fn evidence_text(name: &str, recording: &[u8]) -> Result<String> {
     let sources =
         Capture::open(recording)?.into_whole_header().map(|it| it.sources).unwrap_or_default();
     let mut source = Source {
-        name: "recording.pcapng".into(),
+        name: name.into(),
         capture: Capture::open(recording)?,
         contexts: ContextTracker::following(Profile::with(&sources.profile), sources.game),
         port: None,
@@ -167,10 +201,10 @@ fn without_secrets(text: String, config: &Config) -> String {
     })
 }
 
-fn write_zip(path: &Path, files: &[(&str, Vec<u8>)]) -> Result<()> {
+fn write_zip(path: &Path, files: &[(String, Vec<u8>)]) -> Result<()> {
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
     for (name, bytes) in files {
-        zip.start_file(*name, SimpleFileOptions::default())?;
+        zip.start_file(name, SimpleFileOptions::default())?;
         zip.write_all(bytes)?;
     }
     Ok(fs::write(path, zip.finish()?.into_inner())?)

@@ -12,6 +12,8 @@ pub enum Failure {
     Refused(String),
     #[error("the server's package {} is not this client's; give both the same --game, and the same --map if it is a map", crate::base::text::Escaped(.0))]
     WrongPackage(String),
+    #[error("it has hung up after a USES line")]
+    HungUp,
     #[error("the server sent no USES lines: it has no game files, so leave --game out")]
     NoPackages,
     #[error("the server broke the protocol: {0}")]

@@ -30,7 +30,11 @@ impl Client {
                         || (is_listed && uses_line(&profile.uses_line, own) == text)
                 };
                 let Some(own) = game.package_with_id(&package, &id).filter(is_as_due) else {
-                    return self.fail(Failure::WrongPackage(package));
+                    return self.fail(if self.options.is_silent {
+                        Failure::HungUp
+                    } else {
+                        Failure::WrongPackage(package)
+                    });
                 };
                 self.send(&Line::Have { id, generation: own.generations });
                 self.packages.push(package);

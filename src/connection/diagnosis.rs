@@ -56,6 +56,10 @@ pub enum Diagnosis {
     )]
     NoMoves,
     #[error(
+        "has stopped sending moves, though it is still there. A field or a call may have broken it. {PROBE}"
+    )]
+    StoppedMoving,
+    #[error(
         "left after JOIN before its first move, too soon to tell why. If it crashed, run: furyd serve --probe"
     )]
     LeftBeforeMoving,
@@ -92,7 +96,7 @@ impl Diagnosis {
             Self::NoControllerCall | Self::ClosedChannel { .. } => Symptom::NoCall,
             Self::WrongHandle { .. } | Self::EndsMidField { .. } => Symptom::Unreadable,
             Self::StillSpectating => Symptom::Spectating,
-            Self::NoMoves => Symptom::NoMoves,
+            Self::NoMoves | Self::StoppedMoving => Symptom::NoMoves,
             Self::OnlyDualMoves => Symptom::DualMoves,
             _ => return None,
         })

@@ -54,7 +54,8 @@ pub struct Progress {
     /// How long the client has been sending. Every timeout runs by this, so that loading is no fault.
     active: Duration,
     has_acked: bool,
-    is_welcomed: bool,
+    /// Its LOGIN has been answered.
+    is_admitted: bool,
     /// Emptied at JOIN, if all are answered.
     packages: Vec<UsedPackage>,
     /// `None` until the client's actors are sent.
@@ -71,7 +72,7 @@ impl Progress {
             received_at: now,
             active: Duration::ZERO,
             has_acked: false,
-            is_welcomed: false,
+            is_admitted: false,
             packages: Vec::new(),
             calls: None,
             without_ack: None,
@@ -93,7 +94,7 @@ impl Progress {
     pub fn symptom(&self) -> Symptom {
         match &self.calls {
             Some(calls) => calls.symptom(self.active),
-            None if !self.is_welcomed => Symptom::NoLogin,
+            None if !self.is_admitted => Symptom::NoLogin,
             None if self.packages(false).next().is_some() => Symptom::UsesUnanswered,
             None => Symptom::NeverJoined,
         }
@@ -123,11 +124,12 @@ impl Progress {
     }
 
     pub fn note_uses(&mut self, name: &str, id: &str) {
+        self.is_admitted = true;
         self.packages.push(UsedPackage { name: name.into(), id: id.into(), is_answered: false });
     }
 
     pub fn note_welcome(&mut self) {
-        self.is_welcomed = true;
+        self.is_admitted = true;
     }
 
     pub fn note_have(&mut self, id: &str) {
@@ -198,6 +200,9 @@ impl Progress {
     pub fn note_move(&mut self, is_dual: bool) {
         let Some(calls) = &mut self.calls else { return };
         calls.note_move(is_dual, self.active);
+        if matches!(self.latest, Some(Diagnosis::StoppedMoving)) {
+            self.latest = None;
+        }
         if self.stage < Stage::Walking && self.symptom() > Symptom::Unreadable {
             self.reach(Stage::Walking);
         }
@@ -230,15 +235,18 @@ impl Progress {
         let has_lasted = |run: RunWithoutAck| {
             run.length >= MANY_WITHOUT_ACK && self.received_at.since(run.began) >= timeout
         };
-        // Whatever else is missing follows from this.
-        if self.without_ack.is_some_and(has_lasted) {
+        // Whatever else is missing follows from this, unless nothing is left to ack.
+        if self.without_ack.is_some_and(has_lasted) && !self.lacks_login() {
             return Some(Diagnosis::NeverAcks);
         }
         let Some(calls) = &self.calls else {
             return (self.lacks_login() && self.active >= timeout).then_some(Diagnosis::NoLogin);
         };
         if self.stage == Stage::Walking {
-            return (self.active >= calls.dual_since? + timeout)
+            if self.active >= calls.last_moved + timeout {
+                return Some(Diagnosis::StoppedMoving);
+            }
+            return (calls.last_moved >= calls.dual_since? + timeout)
                 .then_some(Diagnosis::OnlyDualMoves);
         }
         let (diagnosis, due) = match self.symptom() {
@@ -257,7 +265,7 @@ impl Progress {
     }
 
     fn lacks_login(&self) -> bool {
-        self.has_acked && !self.is_welcomed
+        self.has_acked && !self.is_admitted
     }
 
     /// The client has quit or timed out. Says why it never walked, unless that has been said.

@@ -33,12 +33,12 @@ pub(super) struct CallHistory {
     pub began: Duration,
     pub join_sequence_sent: Option<Duration>,
     pub last_spectated: Option<Duration>,
+    pub last_moved: Duration,
     pub dual_since: Option<Duration>,
     readable: u64,
     unreadable: u64,
     moves: u32,
     first_moved: Duration,
-    last_moved: Duration,
     dual_share: f32,
 }
 

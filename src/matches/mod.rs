@@ -32,5 +32,6 @@ pub use bound_settings::BoundSettings;
 pub use command::{CommandError, SpawnRequest, Target};
 pub use event::{ClientCall, MatchEvent, MatchId};
 pub use inspect::{ActorDetails, ActorStatus};
+pub use reload::ReloadOutcome;
 pub use seat::{Claim, Occupant, Seat, SeatRef};
 pub use state::{Match, MatchOutput};

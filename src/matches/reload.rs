@@ -7,37 +7,51 @@ use super::bound_settings::BoundSettings;
 use super::event::MatchEvent;
 use super::seat::Seat;
 use super::state::{ArenaRef, Match, ReloadState};
-use crate::connection::{Context, Stage};
+use crate::connection::{Context, Symptom};
 use crate::replication::Encoder;
 use crate::settings::profile::ActorKind;
 use crate::world::Visibility;
 
+/// What has become of a match at a reload.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ReloadOutcome {
+    /// Nothing that it sends has changed.
+    Unaffected,
+    Rebound,
+    Waiting,
+    Retired,
+}
+
 impl Match {
-    /// Returns false if the match goes on with its old settings for now. With `at_once`, players
-    /// who walk are sent their actors afresh too, and the actors that the host spawned are lost.
+    /// `sends_alike` is given the match's present settings. With `at_once`, players who walk are
+    /// sent their actors afresh too, and the actors that the host spawned are lost.
     pub fn reload(
         &mut self,
         settings: &Arc<BoundSettings>,
-        affects_actors: bool,
+        sends_alike: impl FnOnce(&Arc<BoundSettings>) -> bool,
         at_once: bool,
         context: &Context,
-    ) -> bool {
+    ) -> ReloadOutcome {
         self.output.has_vacancy_changed = true;
         let Some(id) = settings.counterpart(&self.arena) else {
             self.reload = ReloadState::Retired;
-            return false;
+            return ReloadOutcome::Retired;
         };
         let arena = ArenaRef { settings: settings.clone(), id };
-        if matches!(self.reload, ReloadState::Current) && !affects_actors {
-            self.arena = arena;
+        if sends_alike(&self.arena.settings) {
+            (self.arena, self.reload) = (arena, ReloadState::Current);
             for actor in self.bindings.keys().collect::<Vec<_>>() {
                 self.set_fields(actor, FieldGroup::Constant, context);
             }
-        } else {
-            self.reload = ReloadState::Pending(arena);
-            self.take_pending_settings(at_once, context);
+            return ReloadOutcome::Unaffected;
         }
-        matches!(self.reload, ReloadState::Current)
+        self.reload = ReloadState::Pending(arena);
+        self.take_pending_settings(at_once, context);
+        if matches!(self.reload, ReloadState::Current) {
+            ReloadOutcome::Rebound
+        } else {
+            ReloadOutcome::Waiting
+        }
     }
 
     pub(super) fn take_pending_settings(&mut self, at_once: bool, context: &Context) {
@@ -48,7 +62,7 @@ impl Match {
             next.settings.packages.packages().eq(self.arena.settings.packages.packages());
         let is_possible =
             !self.uses_placed_actor && (has_same_packages || connections().next().is_none());
-        let disturbs_nothing = connections().all(|it| it.progress.stage() < Stage::Walking)
+        let disturbs_nothing = connections().all(|it| it.progress.symptom() < Symptom::DualMoves)
             && self.bindings.values().all(|it| it.template.kind.is_some());
         if is_possible
             && (at_once || disturbs_nothing)

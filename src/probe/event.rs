@@ -57,7 +57,7 @@ fn describe(symptom: Symptom) -> &'static str {
         Symptom::NoCall => "makes no call",
         Symptom::Unreadable => "makes calls that cannot be read",
         Symptom::Spectating => "stays a spectator",
-        Symptom::NoMoves => "does not move",
+        Symptom::NoMoves => "does not move, or has stopped",
         Symptom::DualMoves => "sends only dual moves",
         Symptom::Walking => "walks",
     }

@@ -13,10 +13,10 @@ use crate::ue3::wire::{BitReader, BitWriter, WireError};
 const MAX_SHIFT: isize = 4;
 /// The order of handles is confirmed, so a shift is less likely than most listed guesses.
 const SHIFT_COST: u32 = 6;
-/// The search reads this many bunches, as unlike each other as can be had.
+/// The search reads this many bunches, of as many different calls as can be had.
 const SEARCHED_BUNCHES: usize = 32;
-/// One bunch in this many may stay unreadable: a rare call can have a fault of its own.
-const BUNCHES_A_FAILURE: usize = 10;
+/// A rare call can have a fault of its own.
+const MAX_UNREADABLE_PERCENT: usize = 10;
 
 /// Settings under which a client's calls can be read.
 #[derive(Clone, Debug)]
@@ -49,7 +49,8 @@ pub fn fits(
 ) -> Vec<Fit> {
     let codings =
         listed_guesses(Symptom::Unreadable, profile).into_iter().map(|it| (it.cost, it.changes));
-    let (game, searched) = (game.excerpt(&BTreeSet::from([class.into()]), &[]), unlike(payloads));
+    let (game, searched) =
+        (game.excerpt(&BTreeSet::from([class.into()]), &[]), varied_sample(payloads));
     let search =
         Search { profile, game: &game, class, searched: &searched, payloads, max_shift: MAX_SHIFT };
     let mut fits: Vec<_> = [Default::default()]
@@ -73,7 +74,8 @@ pub(super) fn unseen_shifts(
     class: &str,
     payloads: &[BitWriter],
 ) -> Vec<Fit> {
-    let (game, searched) = (game.excerpt(&BTreeSet::from([class.into()]), &[]), unlike(payloads));
+    let (game, searched) =
+        (game.excerpt(&BTreeSet::from([class.into()]), &[]), varied_sample(payloads));
     let mut fits =
         Search { profile, game: &game, class, searched: &searched, payloads, max_shift: 1 }
             .under(&ProfileChanges::default(), 0);
@@ -95,7 +97,7 @@ pub(super) fn can_read(
 }
 
 /// Bunches of different sizes first, as those are different calls.
-fn unlike(payloads: &[BitWriter]) -> Vec<BitWriter> {
+fn varied_sample(payloads: &[BitWriter]) -> Vec<BitWriter> {
     let mut sizes = BTreeSet::new();
     let (first_of_size, rest): (Vec<_>, Vec<_>) =
         payloads.iter().partition(|it| sizes.insert(it.len()));
@@ -186,7 +188,7 @@ impl CallReader<'_> {
         for payload in payloads {
             if self.read(payload, &mut tally).is_none() {
                 tally.unreadable_bunches += 1;
-                if tally.unreadable_bunches > payloads.len() / BUNCHES_A_FAILURE {
+                if tally.unreadable_bunches > payloads.len() * MAX_UNREADABLE_PERCENT / 100 {
                     return None;
                 }
             }

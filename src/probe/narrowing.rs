@@ -9,12 +9,15 @@ pub(super) struct Narrowing {
     stays_off: Vec<String>,
     /// The first is the one that is switched on in this try.
     parts: VecDeque<Vec<String>>,
+    /// The first two parts are the halves of one that has just broken the client.
+    is_freshly_halved: bool,
 }
 
 impl Narrowing {
     /// A client walks with `suspects` off, and does not with all of them on.
     pub fn new(stays_off: Vec<String>, suspects: Vec<String>) -> Self {
-        let mut narrowing = Self { stays_off, parts: VecDeque::from([suspects]) };
+        let mut narrowing =
+            Self { stays_off, parts: VecDeque::from([suspects]), is_freshly_halved: false };
         narrowing.note_outcome(false);
         narrowing
     }
@@ -34,12 +37,21 @@ impl Narrowing {
     }
 
     pub fn note_outcome(&mut self, walks: bool) {
-        let Some(mut part) = self.parts.pop_front().filter(|_| !walks) else { return };
+        let is_first_half = std::mem::take(&mut self.is_freshly_halved);
+        let Some(mut part) = self.parts.pop_front().filter(|_| !walks) else {
+            // Then the other half breaks it. A single name is still tried, as the client may have
+            // been closed by chance.
+            if is_first_half && self.parts[0].len() > 1 {
+                self.note_outcome(false);
+            }
+            return;
+        };
         if part.len() <= 1 {
             return self.stays_off.extend(part);
         }
         self.parts.push_front(part.split_off(part.len() / 2));
         self.parts.push_front(part);
+        self.is_freshly_halved = true;
     }
 }
 

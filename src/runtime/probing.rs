@@ -6,7 +6,7 @@ use tracing::{debug, info, warn};
 
 use super::files;
 use crate::base::ron_text::to_text;
-use crate::connection::ConnectionEvent;
+use crate::connection::{ConnectionEvent, DisconnectReason};
 use crate::matches::MatchEvent;
 use crate::probe::{Probe, ProbeEvent};
 use crate::server::{AdminCommand, Event};
@@ -24,6 +24,9 @@ impl Probing {
         match event {
             Event::Connection(ConnectionEvent::Diagnosed { diagnosis, .. }) => {
                 diagnosis.symptom().is_some() && !self.probe.is_done()
+            }
+            Event::Connection(ConnectionEvent::Closed { reason, .. }) => {
+                *reason == DisconnectReason::Kicked && !self.probe.is_done()
             }
             Event::Commanded { command, .. } => matches!(**command, AdminCommand::Reload { .. }),
             Event::Match { event, .. } => *event == MatchEvent::Rebound,

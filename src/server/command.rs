@@ -119,12 +119,16 @@ pub struct Reply {
     pub reloaded: Option<Reloaded>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Reloaded {
     #[serde(flatten)]
     pub changes: Changes,
-    /// The matches that go on with their old settings for now.
+    /// The matches that have sent their actors afresh.
+    pub matches_changed: Vec<MatchId>,
+    /// Those that will when they can.
     pub matches_waiting: Vec<MatchId>,
+    /// Those that play on as they are, and take no newcomers.
+    pub matches_retired: Vec<MatchId>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

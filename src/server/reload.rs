@@ -1,10 +1,11 @@
 //! Replaces the settings of a running server.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::command::Reloaded;
 use super::state::Server;
-use crate::matches::{BoundSettings, CommandError};
+use crate::matches::{BoundSettings, CommandError, ReloadOutcome};
 use crate::settings::{Changes, Sources};
 
 impl Server {
@@ -18,14 +19,28 @@ impl Server {
         self.context.settings = self.settings.unbound.clone();
         self.matchmaker.set_settings(self.settings.clone());
 
-        let mut matches_waiting = Vec::new();
+        // Comparing two games takes long, and most matches share their settings.
+        let (mut reloaded, mut compared) =
+            (Reloaded { changes, ..Reloaded::default() }, HashMap::new());
         for id in self.matchmaker.matches().map(|it| it.id).collect::<Vec<_>>() {
-            let the_match = self.matchmaker.get_mut(id)?;
-            if !the_match.reload(&self.settings, changes.affects_actors, at_once, &self.context) {
-                matches_waiting.push(id);
+            let sends_alike = |old: &Arc<BoundSettings>| {
+                *compared
+                    .entry(Arc::as_ptr(old))
+                    .or_insert_with(|| self.settings.sends_actors_like(old))
+            };
+            match self.matchmaker.get_mut(id)?.reload(
+                &self.settings,
+                sends_alike,
+                at_once,
+                &self.context,
+            ) {
+                ReloadOutcome::Unaffected => {}
+                ReloadOutcome::Rebound => reloaded.matches_changed.push(id),
+                ReloadOutcome::Waiting => reloaded.matches_waiting.push(id),
+                ReloadOutcome::Retired => reloaded.matches_retired.push(id),
             }
             self.collect_output(id);
         }
-        Ok(Reloaded { changes, matches_waiting })
+        Ok(reloaded)
     }
 }

@@ -59,9 +59,6 @@ pub struct Changes {
     pub next_connection: Vec<String>,
     pub next_match: Vec<String>,
     pub restart: Vec<String>,
-    /// Whether actors are sent differently.
-    #[serde(skip)]
-    pub affects_actors: bool,
 }
 
 impl Changes {
@@ -71,7 +68,6 @@ impl Changes {
         let mut config_keys = differing_keys(&to_json(&new.config), &to_json(&old.config));
         config_keys.retain(|key| !FILE_KEYS.contains(&key.as_str()));
         for key in config_keys {
-            changes.affects_actors |= key == "minimal";
             let is_for_matches = AT_NEXT_MATCH.contains(&key.as_str());
             changes.add(key, is_for_matches);
         }
@@ -85,12 +81,10 @@ impl Changes {
         };
         let files = [("avatars", has_other_avatars), ("game", has_other_game)];
         let files = files.into_iter().filter(|(_, differs)| *differs).map(|(name, _)| name.into());
-        let matches_before = changes.next_match.len();
         differing_keys(&to_json(&profile), &Value::Null)
             .into_iter()
             .chain(files)
             .for_each(|key| changes.add(key, true));
-        changes.affects_actors |= changes.next_match.len() > matches_before;
         changes.next_match.extend((new.maps != old.sources.maps).then(|| "maps".into()));
 
         keep_until_restart(new, old);
@@ -105,6 +99,18 @@ impl Changes {
             _ => &mut self.now,
         };
         list.push(key);
+    }
+}
+
+impl Settings {
+    /// Whether a match could go from the one to the other without sending its actors afresh.
+    pub fn sends_actors_like(&self, other: &Self) -> bool {
+        let profile = self.profile.changes_from(&other.profile).unwrap_or_default();
+        differing_keys(&to_json(&profile), &Value::Null)
+            .iter()
+            .all(|key| AT_NEXT_CONNECTION.contains(&key.as_str()))
+            && (self.config.minimal, &self.avatars) == (other.config.minimal, &other.avatars)
+            && self.game().has_same_scripts(other.game())
     }
 }
 

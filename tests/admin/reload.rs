@@ -63,5 +63,5 @@ fn the_button_shows_the_error_and_then_applies_the_mended_file() {
     browser.click("#reload-open");
     browser.sees("#reload-lines", "From the next match: off");
     browser.click("#reload-apply");
-    browser.sees("#reload-lines", "No file has changed");
+    browser.sees("#reload-lines", "have taken the new profile and avatars: 1");
 }

@@ -57,6 +57,34 @@ fn hanging_up_after_a_uses_line() {
 }
 
 #[test]
+fn hanging_up_before_welcome_is_sent_is_no_missing_login() {
+    let mut game = practice_game();
+    for number in 0..60 {
+        game.packages.push(game.packages[0].clone());
+        let package = game.packages.last_mut().unwrap();
+        (package.name, package.id) = (format!("More{number}"), format!("A{number:039}"));
+        game.order.push(package.name.clone());
+    }
+    let sources = Sources {
+        game: Some(game.clone()),
+        ..ron(r#"(config: (map: "Practice_Yard", mode: "PracticeGame"))"#)
+    };
+    let home = record_with(sources, 1, |network| {
+        game.packages[0].id = "F".repeat(40);
+        let profile = network.assets.profile.clone();
+        network.assets = ClientAssets::new(profile.clone(), profile.catalog(game));
+        network.join("");
+        network.run(seconds(1.0));
+    });
+    assert!(!home.ok(&["decode", "0.pcapng"]).contains("WELCOME"));
+    let report = home.ok(&["decode", "--diagnose", "0.pcapng"]);
+    assert!(
+        report.contains("answered no USES line") && report.contains("; 1 stall(s)"),
+        "{report}"
+    );
+}
+
+#[test]
 fn join_without_a_call() {
     expect_diagnosis("no call on the controller's channel", |_| (), |_, _| ());
 }
@@ -149,7 +177,9 @@ fn the_clients_own_bits_give_the_lines_to_paste() {
         r#"(handle_edits: [Insert(class: "Engine.PlayerController", before: "Pawn")])"#,
     );
     assert!(helps && report.contains("with one handle inserted before Pawn, all 4"), "{report}");
-    for profile in ["(wire: (vector_bound: 30))", "(numbering: (open_with_default_object: false))"]
+    let later = r#"(handle_edits: [Insert(class: "Engine.PlayerController", before: "ClientAckGoodMove")])"#;
+    for profile in
+        [later, "(wire: (vector_bound: 30))", "(numbering: (open_with_default_object: false))"]
     {
         let (report, helps) = with_wrong_guess(profile);
         assert!(helps && report.contains(profile), "{report}");

@@ -32,7 +32,7 @@ fn keys_and_addresses_are_replaced_and_reloads_and_bans_still_replay() {
     });
     home.write(
         "state/furyd.log",
-        "12:30:45 Wren (10.9.8.7:5) joined; [2a02:1:2:3::4]:5 left; 10.9.8.6 is banned. AlphaKey",
+        "12:30:45 Wren (10.9.8.7:5) joined; [2a02:1:2:3::4]:5 left; 10.9.8.6 is banned. AlphaKey 2a02:7:: and 2a02:1:2:3::4: gone",
     );
     home.ok(&["report", "0.pcapng"]);
     zip::ZipArchive::new(std::fs::File::open(home.path("furyd-report.zip")).unwrap())
@@ -48,7 +48,7 @@ fn keys_and_addresses_are_replaced_and_reloads_and_bans_still_replay() {
     }
     assert_eq!(
         home.read("sent/furyd.log"),
-        "12:30:45 Wren (198.18.0.2:5) joined; [2001:db8::4]:5 left; 198.18.0.3 is banned. 00000000"
+        "12:30:45 Wren (198.18.0.2:5) joined; [2001:db8::4]:5 left; 198.18.0.3 is banned. 00000000 2001:db8:0:1::5 and 2001:db8::4: gone"
     );
     for flags in [&[][..], &["--exact"]] {
         let [original, sent] = ["0.pcapng", "sent/recording.pcapng"]

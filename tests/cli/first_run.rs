@@ -39,8 +39,9 @@ fn what_the_probe_finds_lets_the_client_in_and_the_report_of_it_replays() {
     server.wait_for(
         "probe: done. The client walks with (numbering: (open_with_default_object: false))",
     );
+    home.fails(&["client", &address.to_string(), "--key", "SecretOfNobody"]);
     server.signal("TERM");
-    assert!(!server.output().contains("WARN"), "{}", server.output());
+    assert_eq!(server.output().matches("WARN").count(), 1, "{}", server.output());
 
     home.write(
         "data/fury.ron",
@@ -54,6 +55,7 @@ fn what_the_probe_finds_lets_the_client_in_and_the_report_of_it_replays() {
         names,
         [
             "recording.pcapng",
+            "recording-2.pcapng",
             "doctor.txt",
             "evidence.txt",
             "furyd.log",
@@ -65,10 +67,9 @@ fn what_the_probe_finds_lets_the_client_in_and_the_report_of_it_replays() {
     let texts: String = names
         .iter()
         .map(|name| elsewhere.read(name))
-        .chain([elsewhere.ok(&["decode", "recording.pcapng"])])
+        .chain(names[..2].iter().map(|it| elsewhere.ok(&["decode", it])))
         .collect();
-    for secret in
-        ["SecretOfWren", "203.0.113.9", "fury.example", home.read("state/admin-token").trim()]
+    for secret in ["SecretOf", "203.0.113.9", "fury.example", home.read("state/admin-token").trim()]
     {
         assert!(!texts.contains(secret), "{secret}");
     }
@@ -95,4 +96,10 @@ fn a_report_is_made_even_when_nothing_loads() {
         String::from_utf8_lossy(&files[0].1).contains("fury.ron:1:")
             && files[1].1 == b"(wire: oops)"
     );
+
+    let home = Home::new();
+    home.write("furyd.ron", r#"(reservations: [(session_key: "SecretOfWren", nam: "Wren")])"#)
+        .ok(&["report"]);
+    let doctor = String::from_utf8(unzip(&home).remove(0).1).unwrap();
+    assert!(doctor.contains("furyd.ron:1:") && !doctor.contains("Secret"), "{doctor}");
 }

@@ -135,6 +135,11 @@ fn a_layout_that_is_stated_needs_no_search_and_a_wrong_position_is_refused() {
     };
     state("AfterChildren");
     assert_has(&problems(), &[r#""problems": []"#, "ServerPoke"]);
+    home.write("data/fury.ron", "(layout: (extra_bytes: [(of: Function, at: AfterChildren, bytes: 4), (of: Function, at: End, bytes: 104)]))");
+    assert_has(
+        &problems(),
+        &["[(of: Function, at: AfterChildren, bytes: 4), (of: Function, at: End, bytes: 100)]"],
+    );
     assert_has(&state("AfterId").fails(&["check"]), &["has no position AfterId", "^"]);
 }
 

@@ -5,7 +5,7 @@ use crate::support::*;
 const TITLED: &str =
     r#"profile: (more_fields: [(on: PlayerInfo, name: "Title", value: Fixed("Sir"))])"#;
 
-/// Returns the matches that wait, and the keys by when they take effect.
+/// Returns the matches that keep their old settings, and the keys by when they take effect.
 fn reload(net: &mut Network, sources: &str, at_once: bool) -> (Vec<u32>, [String; 4]) {
     let reloaded = net
         .tell(&format!("Reload(sources: ({sources}), at_once: {at_once})"))
@@ -15,7 +15,10 @@ fn reload(net: &mut Network, sources: &str, at_once: bool) -> (Vec<u32>, [String
     let keys = &reloaded.changes;
     let keys =
         [&keys.now, &keys.next_connection, &keys.next_match, &keys.restart].map(|it| it.join(" "));
-    (reloaded.matches_waiting.iter().map(|it| it.0).collect(), keys)
+    (
+        reloaded.matches_waiting.iter().chain(&reloaded.matches_retired).map(|it| it.0).collect(),
+        keys,
+    )
 }
 
 fn title(net: &Network, peer: SocketAddr, name: &str) -> Option<String> {
@@ -60,6 +63,10 @@ fn a_match_with_a_walker_keeps_its_profile_until_it_is_empty() {
     let mut net = host("");
     let wren = net.walker("?Name=Wren");
     assert_eq!(reload(&mut net, TITLED, false).0, [1]);
+    assert_eq!(
+        (reload(&mut net, "", false).0, reload(&mut net, TITLED, false).0),
+        (vec![], vec![1])
+    );
     let pike = net.walker("?Name=Pike");
     assert_eq!((net.seat("Pike").in_match, title(&net, pike, "Pike")), (1, None));
     [wren, pike].into_iter().for_each(|peer| net.quit(peer));

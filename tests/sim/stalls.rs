@@ -78,8 +78,24 @@ fn acks_but_no_login() {
     let mut net = host("");
     let mut client = LineClient::new(&mut net);
     client.say(&mut net, HELLO);
-    client.listen(&mut net, 9.0);
+    client.listen(&mut net, 1.0);
+    for id in 100..140 {
+        net.inject(client.peer, &(id | 1u16 << 14).to_le_bytes());
+        net.wait(0.2);
+    }
     assert_eq!(diagnoses(&net), [Diagnosis::NoLogin]);
+}
+
+#[test]
+fn moves_that_stop_until_they_come_again() {
+    let mut net = host("");
+    let peer = net.walker("");
+    net[peer].movement.mode = MoveMode::NoCalls;
+    net.wait(30.0);
+    assert_eq!(diagnoses(&net), [Diagnosis::StoppedMoving]);
+    net[peer].movement.mode = MoveMode::Standing;
+    net.wait(1.0);
+    assert_eq!(net.server.status().connections[0].diagnosis, None);
 }
 
 #[test]

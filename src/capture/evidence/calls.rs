@@ -49,8 +49,8 @@ pub(super) struct CallEvidence {
     /// Those of the bunch at hand. They count only if it reads to its last bit.
     pending: Vec<ClientCall>,
     is_misread: bool,
-    /// The requests whose handles have been weighed, by class.
-    weighed: Vec<(Arc<Class>, Handle)>,
+    /// The requests whose handles have been looked at, by class.
+    seen_requests: Vec<(Arc<Class>, Handle)>,
 }
 
 impl CallEvidence {
@@ -129,7 +129,7 @@ impl CallEvidence {
             let Some(function) = call.class.function_at(call.handle) else { continue };
             let handler = context.profile.handler_for(&function.name);
             if handler.is_some() {
-                self.weigh_handle(call, &function.name, context, findings);
+                self.note_request_handle(call, &function.name, context, findings);
             }
             let argument = |parameter: &Parameter| {
                 parameter.position_in(&function.parameters).and_then(|it| call.values.get(it))
@@ -164,7 +164,7 @@ impl CallEvidence {
     }
 
     /// A request has come under the handle that we expected.
-    fn weigh_handle(
+    fn note_request_handle(
         &mut self,
         call: &ClientCall,
         name: &str,
@@ -172,24 +172,25 @@ impl CallEvidence {
         findings: &mut Findings,
     ) {
         if self
-            .weighed
+            .seen_requests
             .iter()
             .any(|(class, handle)| Arc::ptr_eq(class, &call.class) && *handle == call.handle)
         {
             return;
         }
-        self.weighed.push((call.class.clone(), call.handle));
-        let (profile, noted) = (&context.profile, Profile::embedded());
+        self.seen_requests.push((call.class.clone(), call.handle));
+        let (profile, default) = (&context.profile, Profile::embedded());
         let spawned = format!("it calls {name}, so it has spawned its controller");
         findings.decide(
             "opening-object",
-            profile.numbering.open_with_default_object == noted.numbering.open_with_default_object,
+            profile.numbering.open_with_default_object
+                == default.numbering.open_with_default_object,
             &spawned,
         );
         if self.reused.contains(&call.channel) {
             findings.decide(
                 "channel-reuse",
-                profile.wire.sequence_carries_on == noted.wire.sequence_carries_on,
+                profile.wire.sequence_carries_on == default.wire.sequence_carries_on,
                 "it calls on a channel that was used before",
             );
         }
@@ -206,7 +207,8 @@ impl CallEvidence {
         if index != other_index {
             findings.decide(
                 "package-indexes",
-                profile.numbering.indexes_by_net_objects == noted.numbering.indexes_by_net_objects,
+                profile.numbering.indexes_by_net_objects
+                    == default.numbering.indexes_by_net_objects,
                 &spawned,
             );
         }
@@ -218,17 +220,19 @@ impl CallEvidence {
                 format!("{name} has handle {}, which the other rule does not give", call.handle.0);
             findings.decide(
                 "override-handles",
-                profile.numbering.overrides_take_handles == noted.numbering.overrides_take_handles,
+                profile.numbering.overrides_take_handles
+                    == default.numbering.overrides_take_handles,
                 &reason,
             );
         }
         let (number, count) = (u32::from(call.handle.0), call.class.fields.len());
-        let [width, noted_width] = [call.class.handle_bound, noted.numbering.handle_bound(count)]
-            .map(|bound| bounded_width(number, bound));
-        if width != noted_width || width < count.next_power_of_two().ilog2() {
+        let [width, default_width] =
+            [call.class.handle_bound, default.numbering.handle_bound(count)]
+                .map(|bound| bounded_width(number, bound));
+        if width != default_width || width < count.next_power_of_two().ilog2() {
             findings.decide(
                 "handle-bound",
-                width == noted_width,
+                width == default_width,
                 &format!("handle {number} of {count} takes {width} bits"),
             );
         }
@@ -265,7 +269,7 @@ impl CallEvidence {
         }
         let spawn = self.sent.pawn.and_then(|pawn| self.opened_at.get(&pawn));
         let (None, Some(spawn)) = (self.sent.last_move.replace(location), spawn) else { return };
-        let (distance, noted) = (spawn.distance(location), Profile::embedded());
+        let (distance, default) = (spawn.distance(location), Profile::embedded());
         let reason = format!("its first move is {distance:.0} units from the spawn");
         if distance > FAR {
             return findings.refute("vector-parts", reason);
@@ -273,7 +277,7 @@ impl CallEvidence {
         if distance < NEAR && spawn.length() > NEAR {
             findings.confirm("vector-parts", &reason);
             findings.confirm("move-parameters", &reason);
-            if profile.wire.vector_bound == noted.wire.vector_bound {
+            if profile.wire.vector_bound == default.wire.vector_bound {
                 findings.confirm("vector-bound", &reason);
             }
         }
@@ -282,11 +286,11 @@ impl CallEvidence {
 
     /// A client moves only once its loading screen is gone.
     fn note_loaded(&self, profile: &Profile, findings: &mut Findings) {
-        let (noted, reason) = (Profile::embedded(), "it has left its loading screen, and moves");
-        if profile.roles == noted.roles {
+        let (default, reason) = (Profile::embedded(), "it has left its loading screen, and moves");
+        if profile.roles == default.roles {
             findings.confirm("own-roles", reason);
         }
-        let mut joined = noted.calls.iter().filter(|rule| rule.when == Trigger::Joined);
+        let mut joined = default.calls.iter().filter(|rule| rule.when == Trigger::Joined);
         if joined.all(|rule| {
             profile.calls.contains(rule)
                 && self.sent.calls.iter().any(|it| same(&it.name, &rule.name))
@@ -299,7 +303,7 @@ impl CallEvidence {
 
 /// A parameter of an unconfirmed coding was there, and the bunch still ended where it should.
 fn note_codings(function: &Function, values: &[Value], profile: &Profile, findings: &mut Findings) {
-    let (wire, noted) = (&profile.wire, &Profile::embedded().wire);
+    let (wire, default) = (&profile.wire, &Profile::embedded().wire);
     for (parameter, _) in
         function.parameters.iter().zip(values).filter(|(_, value)| !value.is_zero())
     {
@@ -308,15 +312,15 @@ fn note_codings(function: &Function, values: &[Value], profile: &Profile, findin
         match parameter.coding {
             _ if parameter.count > 1 => findings.decide(
                 "array-parameter",
-                wire.array_presence == noted.array_presence,
+                wire.array_presence == default.array_presence,
                 &reason,
             ),
-            Coding::Name if wire.built_in_names == noted.built_in_names => {
+            Coding::Name if wire.built_in_names == default.built_in_names => {
                 findings.confirm("names", &reason)
             }
-            Coding::Id => findings.decide("id-bits", wire.id_bits == noted.id_bits, &reason),
+            Coding::Id => findings.decide("id-bits", wire.id_bits == default.id_bits, &reason),
             Coding::Rotator => {
-                findings.decide("rotator", wire.angle_bits == noted.angle_bits, &reason)
+                findings.decide("rotator", wire.angle_bits == default.angle_bits, &reason)
             }
             _ => {}
         }

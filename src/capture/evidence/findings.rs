@@ -1,6 +1,6 @@
 //! The rules, and what was found of each.
 
-/// The ledger is the one home of the rules' ids and words.
+/// `NOTES.md` is the one home of the rules' ids and words.
 const NOTES: &str = include_str!("../../../NOTES.md");
 
 /// Each rule's id and its first sentence, from the rows that begin with an id.
@@ -43,10 +43,10 @@ impl Findings {
         self.add(rule, Verdict::Refuted, reason);
     }
 
-    /// Something has worked that can work in only one way. `is_as_noted` says whether the setting
-    /// was the ledger's.
-    pub fn decide(&mut self, rule: &'static str, is_as_noted: bool, reason: &str) {
-        match is_as_noted {
+    /// Something has worked that can work in only one way. `is_default` says whether the setting
+    /// was the one that `NOTES.md` assumes.
+    pub fn decide(&mut self, rule: &'static str, is_default: bool, reason: &str) {
+        match is_default {
             true => self.confirm(rule, reason),
             false => self.refute(rule, format!("{reason}, with the setting changed")),
         }

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use anyhow::Result;
 
 use super::source::Source;
-use crate::base::text::{Escaped, list};
+use crate::base::text::Escaped;
 use crate::capture::{DecodeContext, StallFinder};
 use crate::connection::{Diagnosis, Stage, Symptom};
 use crate::probe::{fits, listed_guesses};
@@ -111,14 +111,15 @@ fn solve(
         Escaped(&best.description)
     )?;
     writeln!(out, "    {}", Escaped(&best.changes.to_string()))?;
-    let rivals: Vec<_> =
-        fits[1..].iter().filter(|it| it.cost == best.cost).map(|it| &it.description).collect();
-    if !rivals.is_empty() {
+    let rivals = fits[1..].iter().filter(|it| it.cost == best.cost);
+    if rivals.clone().next().is_some() {
         writeln!(
             out,
-            "  The bits fit these as well: {}. To let the client decide, run: furyd serve --probe",
-            Escaped(&list(rivals))
+            "  The bits fit each of these just as well. To let the client decide, run: furyd serve --probe"
         )?;
+    }
+    for rival in rivals {
+        writeln!(out, "    {}", Escaped(&rival.changes.to_string()))?;
     }
     Ok(())
 }

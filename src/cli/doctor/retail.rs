@@ -67,7 +67,10 @@ pub fn check(profile: &Profile, game: Description, mode: Option<&BoundMode>, rep
     }
     let others: Vec<_> = ids.iter().filter(|(_, is_same)| !is_same).map(|it| it.0).collect();
     if differences == 0 {
-        report.row("verdict", "the import reproduces every number that is held against it");
+        report.row(
+            "verdict",
+            "the import reproduces every number that it must. Those marked aside prove nothing",
+        );
     } else if ids.is_empty() {
         report.row("verdict", "no package id could be compared, so the cause is unknown");
     } else if !others.is_empty() {

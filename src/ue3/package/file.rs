@@ -7,7 +7,7 @@ use super::error::{Fault, Located, PackageError, Versions};
 use super::layout::{ExtraBytes, IdHints, Layout};
 use super::summary::Summary;
 use super::tables::{Export, ExportId, Name, ObjectRef, Tables};
-use crate::base::text::{list, same};
+use crate::base::text::same;
 
 #[derive(Debug)]
 pub struct Package {
@@ -75,8 +75,8 @@ impl Package {
 
     /// What is odd about the file as a whole, though it could be read.
     pub fn warnings(&self) -> Vec<PackageError> {
-        let layout = (!self.differences.is_empty())
-            .then(|| Fault::OtherLayout(list(&self.differences)).at(0));
+        let layout =
+            (!self.differences.is_empty()).then(|| Fault::OtherLayout(self.layout.totals()).at(0));
         let warnings = self.tables.warnings.iter().cloned().chain(layout);
         warnings.map(|warning| warning.within(&self.file, None, None)).collect()
     }

@@ -125,6 +125,16 @@ impl Layout {
         layout
     }
 
+    /// As a profile would list them: one entry a position.
+    pub(super) fn totals(&self) -> String {
+        let mut totals: Vec<ExtraBytes> = Vec::new();
+        for &ExtraBytes { of, at, .. } in &self.extra_bytes {
+            let total = ExtraBytes { of, at, bytes: self.extra(of, at) as i16 };
+            totals.extend((total.bytes != 0 && !totals.contains(&total)).then_some(total));
+        }
+        totals.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")
+    }
+
     pub(super) fn extra(&self, of: ObjectKind, at: Position) -> isize {
         let here = self.extra_bytes.iter().filter(|it| (it.of, it.at) == (of, at));
         here.map(|it| isize::from(it.bytes)).sum()

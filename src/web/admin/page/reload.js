@@ -9,7 +9,9 @@ const WHEN = {
   next_connection: "From the next connection",
   next_match: "From the next match",
   restart: "After a restart",
-  matches_waiting: "Matches that keep their old settings for now",
+  matches_changed: "Matches that have taken the new profile and avatars",
+  matches_waiting: "Matches that keep their old profile and avatars for now",
+  matches_retired: "Matches that play on as they are, and take no newcomers",
 };
 
 function show(title, lines, error = "", canApply = false) {
@@ -25,8 +27,7 @@ export async function reload(atOnce) {
   $("reload-open").disabled = true;
   try {
     const reply = await sendCommand("POST", "reload", { at_once: atOnce });
-    const forMatches = reply.matches_waiting.length ? {} : { next_match: "In effect for every match" };
-    const changed = Object.entries({ ...WHEN, ...forMatches }).filter(([key]) => reply[key].length);
+    const changed = Object.entries(WHEN).filter(([key]) => reply[key].length);
     const lines = changed.map(([key, label]) => `${label}: ${reply[key].join(", ")}`);
     const warnings = reply.warnings.map((text) => `Warning: ${text}`);
     forgetMaps();
