@@ -126,7 +126,17 @@ impl RonText {
             other => other.to_string(),
         };
         let (start, end) = (self.offset(error.span.start), self.offset(error.span.end));
-        self.error_at(start.min(end)..end, &title)
+        // It comes with text that is copied from a web page, and looks like a space.
+        let is_no_break_space =
+            [start, end].iter().any(|&at| self.text[at..].starts_with('\u{a0}'));
+        self.error_at(
+            start.min(end)..end,
+            if is_no_break_space {
+                "this is a no-break space; type a plain one in its place"
+            } else {
+                &title
+            },
+        )
     }
 
     fn offset(&self, place: Position) -> usize {
@@ -179,6 +189,7 @@ mod tests {
         for bytes in [text.as_bytes(), &little, &big, text.replace('\n', "").as_bytes()] {
             assert_eq!(game(bytes).unwrap(), "Spiele/Füry");
         }
+        assert!(game("(game:\u{a0}\"x\")".as_bytes()).unwrap_err().contains("no-break space"));
         assert!(game(b"\r\n").unwrap_err().contains("a.ron is empty"));
         assert!(game(b"(game: \"F\xfcry\")").unwrap_err().contains("save the file as UTF-8"));
     }

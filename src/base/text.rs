@@ -17,6 +17,11 @@ pub fn names(path: &str, wanted: &str) -> bool {
     same(path, wanted) || same(leaf(path), wanted)
 }
 
+/// Whether `wanted` is this path, or its last one or more parts.
+pub fn ends_path(path: &str, wanted: &str) -> bool {
+    strip_suffix(path, wanted).is_some_and(|before| before.is_empty() || before.ends_with('.'))
+}
+
 /// `text` without `suffix`, if it ends so in any letter case.
 pub fn strip_suffix<'a>(text: &'a str, suffix: &str) -> Option<&'a str> {
     let (stem, end) = text.split_at_checked(text.len().checked_sub(suffix.len())?)?;

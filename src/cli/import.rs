@@ -51,12 +51,13 @@ pub fn run(args: Args) -> Result<()> {
     let game = &scan.game;
     Ok(writeln!(
         io::stdout(),
-        "wrote {}: {} packages ({} in use), {} classes, {} maps; {} warning(s), {} error(s)",
+        "wrote {}: {} packages ({} in use), {} classes, {} maps, {} tables; {} warning(s), {} error(s)",
         args.out.display(),
         game.packages.len(),
         game.order.len(),
         game.classes.len(),
         game.maps.len(),
+        game.tables.len(),
         warnings.len(),
         errors.len(),
     )?)

@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde_json::json;
 
+use super::library::open_package;
 use crate::base::text::{Escaped, leaf, list};
-use crate::install::read_file;
 use crate::runtime::Setup;
-use crate::ue3::package::{Package, PackageError, Summary};
+use crate::ue3::package::{PackageError, Placed, Summary};
 use crate::ue3::schema::{ClassEntry, Description, FieldEntry, MapEntry, Marker};
 
 #[derive(Debug, clap::Args)]
@@ -31,6 +31,7 @@ struct Contents<'a> {
     /// In export order.
     classes: Vec<(&'a String, &'a ClassEntry)>,
     markers: MapEntry,
+    placed: Vec<Placed>,
     /// How many exports have a state frame, and how many a stored net index.
     prologues: [usize; 2],
     problems: Vec<PackageError>,
@@ -41,16 +42,18 @@ pub fn run(args: Args) -> Result<()> {
         config.profile = args.profile.clone().or(config.profile.take())
     })?
     .profile();
-    let package = Package::parse(
-        &args.file.display().to_string(),
-        read_file(&args.file)?,
-        &profile.layout,
-        &profile.id_hints(),
-    )?;
+    let package = open_package(&args.file, &profile)?;
     let mut game = Description::default();
     let mut problems = game.add_package(&package, 0);
-    let (markers, bad_markers) = game.describe_map(&package, &profile.install);
-    problems.extend(bad_markers);
+    let (markers, of_map) = game.describe_map(&package, &[], &profile.install);
+    let (placed, unreadable): (Vec<_>, Vec<_>) = package.actors().partition(Result::is_ok);
+    let unreadable = unreadable
+        .into_iter()
+        .filter_map(Result::err)
+        .filter(|it| !of_map.of_markers.contains(it) && !of_map.others.contains(it))
+        .collect();
+    problems.extend([of_map.of_markers, of_map.others, unreadable].concat());
+    let placed = placed.into_iter().flatten().collect();
     let mut classes: Vec<_> = game.classes.iter().collect();
     classes.sort_by_key(|(_, class)| class.export);
     let (summary, imports) = (&package.summary, package.imported_packages());
@@ -58,7 +61,7 @@ pub fn run(args: Args) -> Result<()> {
     let prologues = prologues.fold([0, 0], |[framed, indexed], it| {
         [framed + usize::from(it.has_state_frame), indexed + usize::from(it.net_index.is_some())]
     });
-    let contents = Contents { summary, imports, classes, markers, prologues, problems };
+    let contents = Contents { summary, imports, classes, markers, placed, prologues, problems };
     let mut out = BufWriter::new(io::stdout().lock());
     if args.json {
         writeln!(out, "{:#}", contents.json())?;
@@ -104,6 +107,9 @@ impl Contents<'_> {
             "classes": self.classes.iter().map(class).collect::<Vec<_>>(),
             "starts": spots(&self.markers.starts),
             "path_nodes": spots(&self.markers.path_nodes),
+            "placed": self.placed,
+            "paths": self.markers.walks().map(|(from, to, edge)| json!({"from": from.name, "to": to.name, "distance": edge.distance})).collect::<Vec<_>>(),
+            "streamed_levels": self.markers.streamed,
             "problems": self.problems.iter().map(ToString::to_string).collect::<Vec<_>>(),
         })
     }
@@ -129,11 +135,24 @@ impl Contents<'_> {
             let fields = with_handles(class).enumerate();
             lines.extend(fields.map(|(position, field)| format!("  +{position:<3} {field}")));
         }
-        let MapEntry { starts, path_nodes, .. } = &self.markers;
+        let MapEntry { starts, path_nodes, paths, streamed, .. } = &self.markers;
         lines.push(format!("{} player starts, {} path nodes", starts.len(), path_nodes.len()));
         lines.extend(starts.iter().map(|Marker { name, at, yaw }| {
             format!("  {name} at ({}, {}, {}), yaw {yaw}", at.x, at.y, at.z)
         }));
+        lines.push(format!("{} walking edges; streamed levels: {}", paths.len(), list(streamed)));
+        lines.push(format!("{} placed actors", self.placed.len()));
+        lines.extend(self.placed.iter().map(
+            |Placed { name, class, location: at, tag, .. }| {
+                format!(
+                    "  {name}, a {class} at ({}, {}, {}), tag {}",
+                    at.x,
+                    at.y,
+                    at.z,
+                    tag.as_deref().unwrap_or("none")
+                )
+            },
+        ));
         lines
     }
 }

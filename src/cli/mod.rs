@@ -7,10 +7,12 @@ mod decode;
 mod demo;
 mod doctor;
 mod fields;
+mod find;
 mod import;
 mod init;
 mod inspect;
 mod kick;
+mod library;
 mod notices;
 mod options;
 mod reload;
@@ -19,8 +21,10 @@ mod replay;
 mod report;
 mod reserve;
 mod scan;
+mod script;
 mod serve;
 mod status;
+mod tables;
 
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
@@ -67,8 +71,14 @@ enum Command {
     Import(import::Args),
     /// Show one package or map
     Inspect(inspect::Args),
-    /// Show a class's handles, types and parameters
+    /// Search a game's classes, fields, functions, types and tables by name
+    Find(find::Args),
+    /// Show a class's handles, other fields, defaults, ancestors and heirs
     Fields(fields::Args),
+    /// Print a function, a state or a class as UnrealScript, or list who uses a name
+    Script(script::Args),
+    /// List a game's data tables, or print one
+    Tables(tables::Args),
     /// List the checksums that clients have reported
     Checksums(checksums::Args),
     /// Print a completion script for a shell
@@ -93,6 +103,9 @@ pub fn run() -> ExitCode {
         Command::Report(args) => report::run(args),
         Command::Import(args) => import::run(args),
         Command::Inspect(args) => inspect::run(args),
+        Command::Find(args) => find::run(args),
+        Command::Script(args) => script::run(args),
+        Command::Tables(args) => tables::run(args),
         Command::Fields(args) => fields::run(args),
         Command::Checksums(args) => checksums::run(args),
         Command::Completions { shell } => {

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::base::text::same;
-use crate::install::{Install, Problem, group_problems, is_description};
+use crate::install::{Install, InstallReader, Problem, group_problems, is_description};
 use crate::matches::BoundSettings;
 use crate::runtime::Setup;
 use crate::settings::profile::ActorKind;
@@ -40,13 +40,17 @@ impl GameScan {
         let files = install.scripts.len() + install.maps.keys().filter(|map| wanted(map)).count();
         let style = ProgressStyle::with_template("{bar:30} {pos}/{len} {wide_msg}")?;
         let bar = ProgressBar::new(files as u64).with_style(style);
-        let (game, problems) = install.read(&profile, wanted, |file| {
+        let mut reader = InstallReader::new(&install, &profile);
+        reader.progress = Box::new(|file| {
             let name = file.file_name().unwrap_or_default().to_string_lossy();
             bar.set_message(name.escape_debug().to_string());
             bar.inc(1);
         });
+        reader.read_scripts(drop);
+        reader.read_maps(wanted);
+        reader.read_tables();
         bar.finish_and_clear();
-        Ok(Self { game, problems })
+        Ok(Self { game: reader.game, problems: reader.problems })
     }
 
     /// Binds the game as `serve` would, and holds each problem against what that uses.

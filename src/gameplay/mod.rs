@@ -2,6 +2,7 @@
 
 mod attendance;
 mod movement;
+mod paths;
 mod phase;
 mod teams;
 mod walker;

@@ -1,9 +1,12 @@
-//! Walks a body between path nodes. With no geometry to go by, only short, level hops are safe.
+//! Walks a body along the map's paths. Where there are none, only short, level hops between path
+//! nodes are safe, as there is no geometry to go by.
 
 use fastrand::Rng;
 
+use super::paths::PathGraph;
 use crate::base::{Facing, Vec3};
 use crate::settings::config::MovementLimits;
+use crate::ue3::schema::MapEntry;
 use crate::world::Body;
 
 /// The share of its ground speed at which a body walks.
@@ -11,13 +14,32 @@ const PACE: f32 = 0.7;
 
 #[derive(Debug)]
 pub struct Terrain {
-    /// At the height at which a body stands on them.
-    pub nodes: Vec<Vec3>,
-    pub limits: MovementLimits,
+    paths: PathGraph,
+    /// Where a hop can end, at the height at which a body stands there.
+    nodes: Vec<Vec3>,
+    limits: MovementLimits,
 }
 
 impl Terrain {
-    pub fn hops_from(&self, from: Vec3) -> impl Iterator<Item = Vec3> {
+    pub fn new(level: &MapEntry, stand_offset: Vec3, limits: MovementLimits) -> Self {
+        let paths = PathGraph::of(level, stand_offset);
+        let nodes = match paths.is_empty() {
+            true => level.path_nodes.iter().map(|node| node.at + stand_offset).collect(),
+            false => paths.points().collect(),
+        };
+        Self { paths, nodes, limits }
+    }
+
+    /// Whether a walker can start here without leaving the paths. `is_node` is for a map with none.
+    pub fn suits_walker(&self, place: Vec3, is_node: bool) -> bool {
+        if self.paths.is_empty() {
+            is_node && self.hops_from(place).next().is_some()
+        } else {
+            self.nodes.contains(&place)
+        }
+    }
+
+    fn hops_from(&self, from: Vec3) -> impl Iterator<Item = Vec3> {
         self.nodes.iter().copied().filter(move |&node| {
             let hop = node - from;
             hop.z.abs() <= self.limits.bot_step as f32
@@ -29,6 +51,8 @@ impl Terrain {
 #[derive(Debug, Default)]
 pub struct Walker {
     goal: Option<Vec3>,
+    /// What follows `goal`, the last step first.
+    route: Vec<Vec3>,
     came_from: Option<Vec3>,
     has_no_hop: bool,
 }
@@ -58,10 +82,17 @@ impl Walker {
         body.location += to_goal * (speed * seconds / to_goal.length());
     }
 
-    /// Any hop but the way back, unless that is the only one.
+    /// The next step of a route to anywhere. Off the paths, any hop but the way back, unless that
+    /// is the only one.
     fn choose_goal(&mut self, here: Vec3, terrain: &Terrain, rng: &mut Rng) -> Option<Vec3> {
         if self.has_no_hop {
             return None;
+        }
+        if self.route.is_empty() {
+            self.route = terrain.paths.route(here, |count| rng.usize(..count)).unwrap_or_default();
+        }
+        if let Some(step) = self.route.pop() {
+            return Some(step);
         }
         let onward = terrain.hops_from(here).filter(|&node| Some(node) != self.came_from);
         let goal = onward.min_by_key(|_| rng.u32(..)).or(self.came_from);

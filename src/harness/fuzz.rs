@@ -1,6 +1,7 @@
 //! The bodies of the fuzz targets. Each panics if a promise is broken, and otherwise says how far
 //! its input got, so that a test can hold an input to more than not crashing.
 
+use std::collections::BTreeMap;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
@@ -13,15 +14,19 @@ use crate::capture::{
 };
 use crate::client::{Client, ClientAssets, Failure, Options, State};
 use crate::connection::{Counters, PersistentState};
+use crate::install::read_tables;
 use crate::matches::BoundSettings;
 use crate::server::Server;
 use crate::settings::Sources;
 use crate::settings::config::DEFAULT_PORT;
+use crate::settings::practice_game;
 use crate::settings::profile::Profile;
+use crate::ue3::bytecode::{Listing, Program, ScriptKind, uses};
 use crate::ue3::handshake::{Line, read_lines, send_line};
 use crate::ue3::link::{Link, PacketBuffer, PacketWriter};
 use crate::ue3::package::{Package, PackageError};
 use crate::ue3::schema::Description;
+use crate::ue3::schema::TableEntry;
 use crate::ue3::wire::{BitWriter, BunchHeader, ChannelId, Datagram};
 
 /// Short phases, so that a few ticks see a match begin and end.
@@ -207,9 +212,9 @@ pub fn packages(input: &[u8]) -> Result<(Description, Vec<PackageError>), Packag
     let package = Package::parse("Game.u", input.to_vec(), &profile.layout, &profile.id_hints())?;
     let mut game = Description::default();
     let mut problems = game.add_package(&package, 0);
-    let (markers, bad_markers) = game.describe_map(&package, &profile.install);
+    let (markers, of_map) = game.describe_map(&package, &[], &profile.install);
     game.maps.insert(package.name().into(), markers);
-    problems.extend(bad_markers);
+    problems.extend(of_map.of_markers);
     game.order = vec![package.name().into()];
     let stored = to_text(&game, 1);
     let loaded: Description = RonText::new("fuzz", &stored).parse().expect("what is written loads");
@@ -220,6 +225,56 @@ pub fn packages(input: &[u8]) -> Result<(Description, Vec<PackageError>), Packag
         assert!(class.fields.len() <= class.handle_bound as usize, "a handle is out of bounds");
     }
     Ok((game, problems))
+}
+
+/// One script package, listed and searched. Returns the listing of its classes.
+pub fn bytecode(input: &[u8]) -> Result<Vec<String>, PackageError> {
+    let (mut program, profile) = (Program::default(), Profile::embedded());
+    program.add_package(Package::parse(
+        "Game.u",
+        input.to_vec(),
+        &profile.layout,
+        &profile.id_hints(),
+    )?);
+    let mut lines = Vec::new();
+    for script in program.scripts() {
+        script
+            .read()
+            .iter()
+            .for_each(|it| drop(uses(it, "Health", script.path(), &program.symbols)));
+        if let ScriptKind::Class = script.kind {
+            drop(program.defaults(script.path()));
+            lines.extend(Listing::of(&script, &program.symbols).lines);
+        }
+    }
+    Ok(lines)
+}
+
+/// Tables with `--` between them, solved together. Returns those that could be read.
+pub fn tables(input: &[u8]) -> BTreeMap<String, TableEntry> {
+    let starts: Vec<_> = input
+        .windows(2)
+        .enumerate()
+        .filter(|(_, it)| it == b"--")
+        .map(|(at, _)| at)
+        .take(8)
+        .collect();
+    let ranges = [0]
+        .into_iter()
+        .chain(starts.iter().map(|at| at + 2))
+        .zip(starts.iter().copied().chain([input.len()]));
+    let files: Vec<_> = ranges
+        .map(|(start, end)| {
+            (format!("Outfit{start}"), input.get(start..end).unwrap_or_default().to_vec())
+        })
+        .collect();
+    let (tables, faults) = read_tables(&files, &practice_game());
+    assert_eq!(tables.len() + faults.len(), files.len(), "a table was lost in silence");
+    assert!(
+        tables.values().all(|it| it.rows.iter().all(|row| row.len() == it.columns.len())),
+        "a row does not fit its columns"
+    );
+    tables
 }
 
 /// One file, decoded in every way and replayed with the settings that it carries. Returns what was

@@ -10,16 +10,16 @@ use crate::ue3::package::MAX_PACKAGE_BYTES;
 
 /// The whole file, if it is no larger than a package may be.
 pub fn read_file(path: &Path) -> Result<Vec<u8>> {
+    read_file_within(path, MAX_PACKAGE_BYTES)
+}
+
+pub(super) fn read_file_within(path: &Path, limit: usize) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let outcome = File::open(path).and_then(|file| {
-        bytes.try_reserve_exact((file.metadata()?.len() as usize).min(MAX_PACKAGE_BYTES))?;
-        file.take(MAX_PACKAGE_BYTES as u64 + 1).read_to_end(&mut bytes)
+        bytes.try_reserve_exact((file.metadata()?.len() as usize).min(limit))?;
+        file.take(limit as u64 + 1).read_to_end(&mut bytes)
     });
     outcome.with_context(|| format!("cannot read {}", path.display()))?;
-    ensure!(
-        bytes.len() <= MAX_PACKAGE_BYTES,
-        "{} is larger than the limit of {MAX_PACKAGE_BYTES} bytes",
-        path.display()
-    );
+    ensure!(bytes.len() <= limit, "{} is larger than the limit of {limit} bytes", path.display());
     Ok(bytes)
 }

@@ -33,7 +33,7 @@ pub(super) struct SpawnSpot {
     pub marker: Marker,
     /// A pawn that stands on it.
     pub pawn_body: Body,
-    /// It is a path node with a hop from it. Player starts may be far from any.
+    /// A walker can go on from it. Player starts may be far from any path.
     pub suits_bot: bool,
 }
 
@@ -66,8 +66,7 @@ impl Arena {
         let mode = BoundMode::bind(entry.mode.as_deref().unwrap_or_default(), settings)?;
         let (file, stand_offset) =
             (settings.sources.map_file(map), settings.profile.play.stand_offset());
-        let nodes = level.path_nodes.iter().map(|node| node.at + stand_offset).collect();
-        let terrain = Terrain { nodes, limits: config.movement };
+        let terrain = Terrain::new(level, stand_offset, config.movement);
         let spots = spawn_spots(
             level,
             config.spawn.or(file.spawn).unwrap_or(Spawn::Starts),
@@ -179,7 +178,7 @@ fn spawn_spots(
                 && spots.iter().all(|it| it.marker.at.distance(marker.at) >= MIN_SPOT_DISTANCE)
             {
                 let pawn_body = Body::at_rest(marker.at + stand_offset, marker.yaw);
-                let suits_bot = is_node && terrain.hops_from(pawn_body.location).next().is_some();
+                let suits_bot = terrain.suits_walker(pawn_body.location, is_node);
                 spots.push(SpawnSpot { marker: marker.clone(), pawn_body, suits_bot });
             }
         }

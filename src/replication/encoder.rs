@@ -157,5 +157,9 @@ fn changed_values(
     is_owner: bool,
 ) -> impl Iterator<Item = &Property> + Clone {
     let all = actor.properties.iter().map(|(_, property)| property);
-    all.filter(move |it| it.changed > since && !it.holds_actors && it.audience.includes(is_owner))
+    all.filter(move |it| {
+        let is_due =
+            it.changed > since && (since == Revision::NEVER || !it.recipients.only_at_first);
+        is_due && !it.holds_actors && it.recipients.audience.includes(is_owner)
+    })
 }

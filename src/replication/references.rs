@@ -65,7 +65,13 @@ impl ReferenceSender {
     }
 
     fn mark(&mut self, id: ActorId, actor: &Actor, property: PropertyId) {
-        if actor.properties.get(property).audience.includes(actor.owner == Some(self.seat)) {
+        if actor
+            .properties
+            .get(property)
+            .recipients
+            .audience
+            .includes(actor.owner == Some(self.seat))
+        {
             self.unsent.entry(id).or_default().insert(property);
         }
     }

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use super::files;
 use crate::base::ron_text::RonText;
 use crate::base::text::{same, strip_suffix};
-use crate::install::{Install, Problem, is_description};
+use crate::install::{Install, InstallReader, Problem, is_description};
 use crate::matches::BoundSettings;
 use crate::settings::IndexWorking;
 use crate::settings::Sources;
@@ -19,10 +19,9 @@ use crate::ue3::schema::{Description, MapEntry};
 
 const CONFIG_FILE: &str = "furyd.ron";
 
-/// Whether the configured maps of an install are read.
+/// Whether a configured map that cannot be read is an error.
 #[derive(Clone, Copy, PartialEq)]
 enum Maps {
-    None,
     Optional,
     Needed,
 }
@@ -89,11 +88,6 @@ impl Setup {
         self.load_game_with(Maps::Needed)
     }
 
-    /// As [`Setup::load_game`], for those who need no map.
-    pub fn load_scripts(&mut self) -> Result<()> {
-        self.load_game_with(Maps::None)
-    }
-
     /// As [`Setup::load_game`], but a map that cannot be read is left out: the server chooses the
     /// map, and a client needs it only for placed actors.
     pub fn load_game_for_client(&mut self) -> Result<()> {
@@ -110,11 +104,15 @@ impl Setup {
         let profile = self.profile();
         let install = Install::find(&path, &profile)?;
         let rotation = self.config().rotation_or(&profile.play.map);
-        let in_use = |map: &str| {
-            maps != Maps::None
-                && rotation.iter().any(|it| same(Description::map_name(&it.map), map))
-        };
-        let (mut game, problems) = install.read(&profile, in_use, |_| ());
+        let in_use =
+            |map: &str| rotation.iter().any(|it| same(Description::map_name(&it.map), map));
+        let mut reader = InstallReader::new(&install, &profile);
+        reader.read_scripts(drop);
+        reader.read_maps(in_use);
+        if maps == Maps::Needed {
+            reader.read_tables();
+        }
+        let (mut game, problems) = (reader.game, reader.problems);
         let packages = profile.package_order(&game);
         let is_needed = |name: &String| {
             (maps == Maps::Needed && in_use(name))
@@ -126,7 +124,7 @@ impl Setup {
             bail!("{}", problem.text);
         }
         // The others are listed, empty, so that an error can say which maps there are.
-        for name in install.maps.into_keys() {
+        for name in install.maps.keys().cloned() {
             game.maps.entry(name).or_insert_with(MapEntry::default);
         }
         self.problems = problems;

@@ -8,4 +8,5 @@ pub mod package;
 
 pub mod schema;
 
+pub mod bytecode;
 pub mod handshake;

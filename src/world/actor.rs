@@ -87,7 +87,7 @@ impl Actor {
 
     /// Whether it is set, and has anyone to go to.
     pub fn is_sent(&self, property: &Property) -> bool {
-        property.is_set() && (self.owner.is_some() || property.audience.includes(false))
+        property.is_set() && (self.owner.is_some() || property.recipients.audience.includes(false))
     }
 
     /// `None` until it is set. Where the owner is sent a value of its own, this is the others'.
@@ -95,6 +95,6 @@ impl Actor {
         let declared =
             self.properties.find(handle, element).iter().map(|&id| self.properties.get(id));
         let set = declared.filter(|property| self.is_sent(property));
-        set.max_by_key(|property| property.audience.includes(false)).map(|it| &it.value)
+        set.max_by_key(|property| property.recipients.audience.includes(false)).map(|it| &it.value)
     }
 }

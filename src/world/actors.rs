@@ -9,7 +9,6 @@ use super::{
     Actor, ActorId, ActorNumber, Body, Call, NewActor, Origin, PropertyId, Revision, ValueError,
     Visibility, WorldValue, check_call_size, check_property,
 };
-use crate::settings::profile::Audience;
 use crate::ue3::schema::Handle;
 use crate::ue3::wire::{Member, ObjectIndex, Reference, WireFormat};
 
@@ -192,12 +191,7 @@ impl World {
         let actor = live(&mut self.actors, id).ok_or(ValueError::Gone)?;
         let mut declared: SmallVec<[_; 2]> = actor.properties.find(handle, element).into();
         if declared.is_empty() {
-            declared.push(actor.properties.declare(
-                &actor.class,
-                handle,
-                element,
-                Audience::Everyone,
-            ));
+            declared.push(actor.properties.declare(&actor.class, handle, element, None));
         }
         declared.into_iter().try_for_each(|property| self.set_declared(id, property, value))
     }

@@ -1,8 +1,8 @@
 //! One actor's replicated properties.
 
 use super::WorldValue;
-use crate::settings::profile::Audience;
-use crate::ue3::schema::{Class, Handle};
+use crate::ue3::bytecode::Audience;
+use crate::ue3::schema::{Class, Handle, Recipients};
 use crate::ue3::wire::Coding;
 
 /// Counts a world's ticks from 1. A property holds the one in which it last changed, and a
@@ -23,7 +23,7 @@ pub struct PropertyId(u32);
 pub struct Property {
     pub handle: Handle,
     pub element: u16,
-    pub audience: Audience,
+    pub recipients: Recipients,
     /// Whether its type can hold an actor, which makes its bits differ by connection.
     pub holds_actors: bool,
     pub holds_rotator: bool,
@@ -47,23 +47,28 @@ pub struct Properties {
 }
 
 impl Properties {
+    /// Without an `audience`, the property goes where its class's replication condition says.
     pub fn declare(
         &mut self,
         class: &Class,
         handle: Handle,
         element: u16,
-        audience: Audience,
+        audience: Option<Audience>,
     ) -> PropertyId {
         let holds = |test: fn(&Coding) -> bool| {
             class.property_at(handle).is_some_and(|it| it.coding.contains(&test))
         };
+        let by_condition =
+            || class.recipients.get(usize::from(handle.0)).copied().unwrap_or_default();
+        let recipients = audience
+            .map_or_else(by_condition, |audience| Recipients { audience, only_at_first: false });
         let id = PropertyId(self.list.len() as u32);
         let at = self.index.partition_point(|&other| self.key(other) <= (handle, element));
         self.index.insert(at, id);
         self.list.push(Property {
             handle,
             element,
-            audience,
+            recipients,
             holds_actors: holds(|part| matches!(part, Coding::Object(_))),
             holds_rotator: holds(|part| *part == Coding::Rotator),
             value: WorldValue::Zero,

@@ -6,6 +6,9 @@
 #[allow(dead_code)]
 #[path = "../packages/games.rs"]
 mod games;
+#[allow(dead_code)]
+#[path = "../packages/program.rs"]
+mod program;
 mod seeds;
 #[allow(dead_code)]
 #[path = "../packages/writer/mod.rs"]

@@ -11,7 +11,7 @@ use furyd::harness::{
 };
 
 use crate::games::{engine, fill};
-use crate::writer::{Method, Writer, chunk, location};
+use crate::writer::{Method, Writer, chunk, location, table};
 
 const CONTROLLER: ChannelId = ChannelId(3);
 const HELLO: &str = "HELLO P=1 REVISION=0 MINVER=2327 VER=2797";
@@ -134,6 +134,30 @@ fn the_package_seeds_are_sound() {
         let (game, problems) = fuzz::packages(kept("packages", &seed)).unwrap();
         assert!(problems.is_empty() && !game.classes.is_empty(), "{problems:?}");
     }
+}
+
+#[test]
+fn the_bytecode_seed_lists_every_shape() {
+    let mut package = crate::program::core();
+    crate::program::add_shapes(&mut package);
+    let listing = fuzz::bytecode(kept("bytecode", &package.bytes())).unwrap().join("\n");
+    assert!(
+        ["for (", "switch (", "foreach ", "until (", "goto "].iter().all(|it| listing.contains(it)),
+        "{listing}"
+    );
+}
+
+#[test]
+fn the_table_seed_has_every_type() {
+    let rows: [&[&[u8]]; 2] = [
+        &[b"\x01", b"\x01", b"Axe\0", b"A\0\0\0", &[0, 0, 0x80, 0x3F]],
+        &[b"\x02", b"\0", b"\0", b"\0\0", &[0; 4]],
+    ];
+    let seed = [table(&[2, 1, 3, 4, 5], &rows), table(&[8], &[&[&[7, 0, 0, 0]]])].join(&b"--"[..]);
+    assert_eq!(
+        fuzz::tables(kept("tables", &seed)).values().map(|it| it.rows.len()).collect::<Vec<_>>(),
+        [2, 1]
+    );
 }
 
 #[test]

@@ -8,11 +8,16 @@ mod containers;
 mod damage;
 mod doctor;
 mod fallbacks;
+mod find;
 mod games;
 mod install;
 mod layouts;
 mod limits;
 mod maps;
+mod paths;
+mod program;
+mod script;
 #[path = "../support/mod.rs"]
 mod support;
+mod tables;
 mod writer;

@@ -13,7 +13,8 @@ fn game() -> Description {
 }
 
 fn markers(mut game: Description, map: &Writer) -> MapEntry {
-    let (markers, problems) = game.describe_map(&parse(map), &Profile::embedded().install);
+    let (markers, problems) = game.describe_map(&parse(map), &[], &Profile::embedded().install);
+    let problems = problems.of_markers;
     assert_eq!(problems, []);
     game.maps.insert("Yard".into(), markers);
     game.map("yard.FMAP").unwrap().1.clone()
@@ -63,7 +64,8 @@ fn a_start_that_cannot_be_placed_is_an_error_and_the_others_can_be_saved() {
         map.place("Gate_1", "Game.Gate", vec![]);
         map.place("Lamp_0", "Engine.Light", vec![vec![int(-1)]]);
         let (package, layout) = (parse(&map), &Profile::embedded().install);
-        let (saved, problems) = game().describe_map(&package, layout);
+        let (saved, problems) = game().describe_map(&package, &[], layout);
+        let problems = problems.of_markers;
         assert_eq!(faults(&problems), [("Yard.TheWorld.PersistentLevel.Gate_0", fault)]);
         assert_eq!(names(&saved.starts), ["Gate_1"]);
     }

@@ -45,3 +45,33 @@ fn a_bot_gives_way_to_a_person_and_returns_afterwards() {
     net.quit(second);
     assert_eq!(bots(&mut net), 1);
 }
+
+#[test]
+fn bots_follow_the_paths_where_there_are_any_and_keep_out_of_dead_ends() {
+    let mut game = furyd::harness::practice_game();
+    // A one-way triangle with long sides and a slope, and a way out of it from which none leads back.
+    let points = "[(at: (0, 0, 0)), (at: (3000, 0, 500)), (at: (0, 3000, 0)), (at: (-300, 0, 0))]";
+    let paths = [(0, 1), (1, 2), (2, 0), (0, 3), (0, 99)]
+        .map(|(from, to)| format!("(from: {from}, to: {to}, distance: 1)"));
+    let level = format!(
+        "(starts: [(at: (-900, 0, 0))], path_nodes: {points}, path_points: {points}, paths: [{}])",
+        paths.join(",")
+    );
+    game.maps.insert("Triangle".into(), ron(&level));
+    let config = ron(r#"(map: "Triangle", mode: "PracticeGame", seats: 2, bots: 1)"#);
+    let mut net =
+        Network::new(Sources { config, game: Some(game), ..Sources::default() }, 1).unwrap();
+    net.stander("");
+    let mut sides = Vec::new();
+    for _ in 0..700 {
+        net.wait(0.1);
+        let at = net.seat("Ash").location;
+        let side =
+            [at.y.abs() < 0.1 && at.x >= 0.0, (at.x + at.y - 3000.0).abs() < 0.1, at.x.abs() < 0.1]
+                .iter()
+                .position(|&it| it);
+        sides.push(side.unwrap_or_else(|| panic!("{at}")));
+    }
+    sides.dedup();
+    assert_eq!(sides[..6], [0, 1, 2, 0, 1, 2]);
+}

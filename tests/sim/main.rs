@@ -10,6 +10,7 @@ mod bots;
 mod chat;
 mod checksums;
 mod commands;
+mod conditions;
 mod delivery;
 mod handshake;
 mod limits;

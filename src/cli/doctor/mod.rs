@@ -1,18 +1,19 @@
 //! `furyd doctor`
 
+mod candidates;
 mod names;
 mod report;
 mod retail;
 
-use std::io::{self, Write};
 use std::net::SocketAddr;
 
 use anyhow::{Result, ensure};
 
 use self::report::Report;
+use super::library::{print_json, print_lines};
 use super::options::{SetupFlags, address};
 use super::scan::{Findings, GameScan};
-use crate::base::text::{Escaped, list, same};
+use crate::base::text::{list, same};
 use crate::matches::BoundMode;
 use crate::runtime::{Setup, socket};
 use crate::settings::{Settings, Sources};
@@ -24,15 +25,17 @@ pub struct Args {
     /// The address whose port must be free [default: the config's, or 127.0.0.1:7777]
     #[arg(long, value_name = "ADDRESS", value_parser = address)]
     bind: Option<SocketAddr>,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
 }
 
 pub fn run(args: Args) -> Result<()> {
     let report =
         examine(args.setup.load(|config| config.bind = args.bind.unwrap_or(config.bind))?)?;
-    let mut out = io::stdout().lock();
-    let shown = report.lines.iter().try_for_each(|line| writeln!(out, "{}", Escaped(line)));
+    let shown = if args.json { print_json(&report) } else { print_lines(&report.lines) };
     ensure!(report.failures.is_empty(), "{}", report.failures.join("; "));
-    Ok(shown?)
+    shown
 }
 
 pub fn examine(mut setup: Setup) -> Result<Report> {
@@ -46,6 +49,7 @@ pub fn examine(mut setup: Setup) -> Result<Report> {
     retail::show_index_rule(&profile, &scan.game, &mut report);
     let modes = modes(&scan, &setup);
     let first_mode = modes.iter().flatten().next();
+    let candidates = first_mode.map(|mode| candidates::candidates(&scan.game, mode, &profile));
     retail::check(&profile, scan.game, first_mode, &mut report);
     for mode in &modes {
         match mode {
@@ -59,6 +63,7 @@ pub fn examine(mut setup: Setup) -> Result<Report> {
             }
         }
     }
+    candidates.into_iter().for_each(|it| report.propose(it));
     report.section("Port");
     match socket::bind(setup.config().bind) {
         Ok(_) => report.row("free", format!("UDP {}", setup.config().bind)),
@@ -73,7 +78,15 @@ pub fn examine(mut setup: Setup) -> Result<Report> {
 fn check_files(scan: &GameScan, setup: &mut Setup, report: &mut Report) {
     let (game, Findings { errors, warnings }) = (&scan.game, scan.sort_problems(setup));
     report.section("Files");
-    report.row("read", format!("{} packages, {} classes", game.packages.len(), game.classes.len()));
+    report.row(
+        "read",
+        format!(
+            "{} packages, {} classes, {} tables",
+            game.packages.len(),
+            game.classes.len(),
+            game.tables.len()
+        ),
+    );
     report.row("in use", list(&game.order));
     warnings.iter().for_each(|warning| report.row("warning", warning));
     for error in errors {

@@ -1,10 +1,15 @@
 //! What `doctor` has to say, as labelled rows.
 
-#[derive(Default)]
+use serde::Serialize;
+
+use super::candidates::{Candidate, Need, some_of};
+
+#[derive(Default, Serialize)]
 pub struct Report {
     pub lines: Vec<String>,
     /// What would stop or break a match, for the last word.
     pub failures: Vec<String>,
+    pub candidates: Vec<Candidate>,
 }
 
 impl Report {
@@ -18,6 +23,26 @@ impl Report {
         let text = text.to_string();
         self.lines
             .extend(labels.zip(text.lines()).map(|(label, it)| format!("  {label:<10} {it}")));
+    }
+
+    pub fn propose(&mut self, candidates: Vec<Candidate>) {
+        for need in Need::ALL {
+            self.section(format!("Candidates for {}", need.title()));
+            let before = self.lines.len();
+            for Candidate { path, why, classes, read, .. } in
+                candidates.iter().filter(|it| it.need == need)
+            {
+                self.row("candidate", format!("{path}: {why}"));
+                if !classes.is_empty() {
+                    self.row("", format!("classes: {}", some_of(classes)));
+                }
+                self.row("", format!("read: {}", read.join("; ")));
+            }
+            if self.lines.len() == before {
+                self.row("none", "nothing has that shape; `furyd find WORD` searches by name");
+            }
+        }
+        self.candidates = candidates;
     }
 
     pub fn fail(&mut self, label: &str, text: impl ToString, in_short: &str) {

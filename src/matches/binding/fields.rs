@@ -4,7 +4,8 @@ use super::binder::Binder;
 use super::template::BoundField;
 use super::{ActorTemplate, BindOutcome, BindingReport, ValueSource};
 use crate::base::text::{list, same};
-use crate::settings::profile::{ActorKind, Audience, Fact, FieldRule, Roles, ValueSpec};
+use crate::settings::profile::{ActorKind, Fact, FieldRule, Roles, ValueSpec};
+use crate::ue3::bytecode::Audience;
 use crate::ue3::schema::{Class, Field, Handle, Literal};
 use crate::ue3::wire::{Coding, Member};
 use crate::world::{check_elements, check_property};
@@ -55,10 +56,16 @@ impl Binder<'_> {
         let role = |role: u8| ValueSpec::Fixed(Literal::Int(role.into()));
         let specs = match &rule.value {
             ValueSpec::Role => {
-                vec![(Audience::Owner, role(owner.0)), (Audience::Others, role(others.0))]
+                vec![
+                    (Some(Audience::Owner), role(owner.0)),
+                    (Some(Audience::Others), role(others.0)),
+                ]
             }
             ValueSpec::RemoteRole => {
-                vec![(Audience::Owner, role(owner.1)), (Audience::Others, role(others.1))]
+                vec![
+                    (Some(Audience::Owner), role(owner.1)),
+                    (Some(Audience::Others), role(others.1)),
+                ]
             }
             spec => vec![(rule.to, spec.clone())],
         };

@@ -8,8 +8,8 @@ use std::sync::{Arc, LazyLock};
 
 pub use retail::RetailNumber;
 pub use rules::{
-    ActorKind, Audience, CallRule, ClassSource, Fact, FieldRule, Parameter, RequestRule, Roles,
-    RpcHandler, Trigger, ValueSpec,
+    ActorKind, CallRule, ClassSource, Fact, FieldRule, Parameter, RequestRule, Roles, RpcHandler,
+    Trigger, ValueSpec,
 };
 
 use crate::base::ron_text::{Format, RonText};
@@ -50,6 +50,7 @@ mergeable! {
         pub install: InstallLayout,
         pub layout: Layout,
         pub retail: Vec<RetailNumber>,
+        pub shapes: Shapes,
         pub clues: BTreeMap<String, Vec<String>>,
     }
 }
@@ -59,6 +60,16 @@ mergeable! {
     pub struct OtherActors, changed by OtherActorsChanges {
         pub roles: Roles,
         pub fields: Vec<FieldRule>,
+    }
+}
+
+mergeable! {
+    /// What `doctor` knows the actors and calls of a fight by.
+    pub struct Shapes, changed by ShapesChanges {
+        pub hotbar_slots: u16,
+        pub score_words: Vec<String>,
+        pub phase_words: Vec<String>,
+        pub inventory_words: Vec<String>,
     }
 }
 

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::text::same;
 use crate::base::{Merge, mergeable, replaced_whole};
+use crate::ue3::bytecode::Audience;
 use crate::ue3::schema::Literal;
 use crate::ue3::wire::Member;
 
@@ -74,22 +75,6 @@ impl<T: Merge> Merge for BTreeMap<ActorKind, T> {
     }
 }
 
-/// Who is sent a property, of those who see its actor.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Audience {
-    #[default]
-    Everyone,
-    Owner,
-    Others,
-}
-
-impl Audience {
-    #[inline]
-    pub fn includes(self, is_owner: bool) -> bool {
-        self != if is_owner { Self::Others } else { Self::Owner }
-    }
-}
-
 /// Something that the game knows and a field or an argument can carry.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Fact {
@@ -144,8 +129,8 @@ pub struct FieldRule {
     /// In place of `name`: an entry of the field's enum.
     pub holding: Option<String>,
     pub value: ValueSpec,
-    #[serde(default)]
-    pub to: Audience,
+    /// In place of what the property's replication condition says.
+    pub to: Option<Audience>,
     #[serde(default)]
     pub confirmed: bool,
     #[serde(default)]

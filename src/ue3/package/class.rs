@@ -13,6 +13,8 @@ pub struct Variable {
     pub name: String,
     pub kind: VariableKind,
     pub count: u16,
+    /// Where its replication condition starts in its class's script.
+    pub condition: Option<u16>,
 }
 
 #[derive(Clone, Debug)]
@@ -38,6 +40,8 @@ pub struct ClassInfo {
     pub default_object: Option<u32>,
     /// The class's own, in handle order: the reverse of its chain.
     pub net_fields: Vec<NetField>,
+    /// Its replication conditions.
+    pub script: Vec<u8>,
     pub enums: Vec<(String, Vec<String>)>,
     pub structs: Vec<StructInfo>,
     /// Only what differs from the parent's.
@@ -89,7 +93,7 @@ impl Package {
         std::iter::successors(Some(id), parent).nth(MAX_NESTING).is_some()
     }
 
-    fn parent_path(&self, id: ExportId) -> Option<String> {
+    pub(super) fn parent_path(&self, id: ExportId) -> Option<String> {
         Some(self.path_of(self.export(id).parent)).filter(|path| !path.is_empty())
     }
 }
@@ -114,6 +118,8 @@ impl<'a> Walk<'a, '_> {
         let scope = package
             .field(id)
             .and_then(|field| package.class_scope(field.rest, &package.layout, true));
+        self.class.script =
+            scope.iter().flat_map(|it| &package.image[it.script.clone()]).copied().collect();
         let (children, tail) = self.open(id, scope);
         if let Some(tail) = tail {
             self.class.is_abstract = tail.is_abstract();
@@ -220,7 +226,15 @@ impl<'a> Walk<'a, '_> {
         // The field is kept, so that a description written in spite of this has its handle.
         self.check(id, field.rest.finish());
         let name = package.object_name(id).into_owned();
-        Some((Variable { name, kind: property.kind.clone(), count: property.count }, property))
+        Some((
+            Variable {
+                name,
+                kind: property.kind.clone(),
+                count: property.count,
+                condition: property.condition,
+            },
+            property,
+        ))
     }
 
     fn read_function(&mut self, field: Field) -> Option<NetField> {

@@ -7,7 +7,7 @@ use byteorder::{ByteOrder, LittleEndian};
 use super::error::{Fault, Located};
 
 #[derive(Clone, Debug)]
-pub(super) struct Cursor<'a> {
+pub struct Cursor<'a> {
     rest: &'a [u8],
     offset: usize,
 }
@@ -47,6 +47,20 @@ impl<'a> Cursor<'a> {
     pub fn split(&mut self, count: usize) -> Result<Self, Located> {
         let offset = self.offset;
         Ok(Self { rest: self.bytes(count)?, offset })
+    }
+
+    pub fn u8(&mut self) -> Result<u8, Located> {
+        self.bytes(1).map(|bytes| bytes[0])
+    }
+
+    /// Latin-1 or UTF-16 text, by `width`, up to and including a zero.
+    pub fn terminated(&mut self, width: usize) -> Result<String, Located> {
+        let length = self
+            .rest
+            .chunks_exact(width)
+            .take_while(|unit| unit.iter().any(|&byte| byte != 0))
+            .count();
+        Ok(decode(self.bytes((length + 1) * width)?, width))
     }
 
     pub fn u16(&mut self) -> Result<u16, Located> {
@@ -95,9 +109,7 @@ impl<'a> Cursor<'a> {
         let count = self.i32()?;
         let width = if count < 0 { 2 } else { 1 };
         let bytes = self.bytes((count.unsigned_abs() as usize).saturating_mul(width))?;
-        let units =
-            bytes.chunks_exact(width).map(|unit| LittleEndian::read_uint(unit, width) as u16);
-        Ok(String::from_utf16_lossy(&units.take_while(|&unit| unit != 0).collect::<Vec<_>>()))
+        Ok(decode(bytes, width))
     }
 
     pub fn finish(&self) -> Result<(), Located> {
@@ -106,4 +118,9 @@ impl<'a> Cursor<'a> {
             left => Err(Fault::Leftover(left).at(self.offset)),
         }
     }
+}
+
+fn decode(bytes: &[u8], width: usize) -> String {
+    let units = bytes.chunks_exact(width).map(|unit| LittleEndian::read_uint(unit, width) as u16);
+    String::from_utf16_lossy(&units.take_while(|&unit| unit != 0).collect::<Vec<_>>())
 }

@@ -65,13 +65,13 @@ impl Fault {
         )
     }
 
-    pub(super) fn at(self, offset: usize) -> Located {
+    pub fn at(self, offset: usize) -> Located {
         Located { offset, fault: self }
     }
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Located {
+pub struct Located {
     pub offset: usize,
     pub fault: Fault,
 }

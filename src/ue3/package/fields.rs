@@ -1,5 +1,7 @@
 //! Field objects: properties, functions, enums, structs, states and classes.
 
+use std::ops::Range;
+
 use super::cursor::Cursor;
 use super::error::{Fault, Located};
 use super::layout::Position::{
@@ -12,8 +14,8 @@ use super::{ExportId, Package};
 use crate::base::text::{same, strip_suffix};
 
 const PROPERTY_NET: u64 = 0x20;
-const PROPERTY_PARAMETER: u64 = 0x80;
-const PROPERTY_RETURN: u64 = 0x400;
+pub(super) const PROPERTY_PARAMETER: u64 = 0x80;
+pub(super) const PROPERTY_RETURN: u64 = 0x400;
 const FUNCTION_NET: u32 = 0x40;
 const END_OF_SCRIPT: u8 = 0x53;
 const MAX_ARRAY_ELEMENTS: usize = u16::MAX as usize;
@@ -69,7 +71,11 @@ pub(super) struct Property {
     pub count: u16,
     /// Its stored count is one, as most are. A count of zero is read as one too.
     pub is_single: bool,
-    flags: u64,
+    pub flags: u64,
+    /// Where its replication condition starts in its class's script.
+    pub condition: Option<u16>,
+    /// The property that describes a dynamic array's elements.
+    pub element: ObjectRef,
 }
 
 impl Property {
@@ -82,12 +88,14 @@ impl Property {
     }
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct FunctionFlags(u32);
+#[derive(Clone, Copy, Debug, Default)]
+pub struct FunctionFlags(u32);
 
 pub(super) struct FunctionTail {
     pub flags: FunctionFlags,
     pub friendly_name: Option<Name>,
+    pub native_index: u16,
+    pub precedence: u8,
 }
 
 impl FunctionFlags {
@@ -97,6 +105,32 @@ impl FunctionFlags {
 
     pub fn is_net(self) -> bool {
         self.0 & FUNCTION_NET != 0
+    }
+
+    pub fn is_operator(self) -> bool {
+        self.0 & 0x1000 != 0
+    }
+
+    pub fn is_prefix_operator(self) -> bool {
+        self.0 & 0x10 != 0
+    }
+
+    /// As a declaration has them, ending in the word that says what it is.
+    pub fn keywords(self) -> Vec<&'static str> {
+        let net = [
+            (self.is_net() && self.is_reliable(), "reliable"),
+            (self.is_net() && !self.is_reliable(), "unreliable"),
+            (self.runs_on_server(), "server"),
+            (self.runs_on_client(), "client"),
+        ];
+        let others = [(0x400, "native"), (0x2000, "static"), (0x100, "simulated"), (0x200, "exec")]
+            .map(|(bit, word)| (self.0 & bit != 0, word));
+        let kind = [(0x1000, "operator"), (0x10_0000, "delegate"), (0x800, "event")]
+            .into_iter()
+            .find(|(bit, _)| self.0 & bit != 0);
+        let given =
+            net.into_iter().chain(others).filter(|(is_set, _)| *is_set).map(|(_, word)| word);
+        given.chain([kind.map_or("function", |(_, word)| word)]).collect()
     }
 
     pub fn is_reliable(self) -> bool {
@@ -123,9 +157,20 @@ pub(super) struct Field<'a> {
 /// Something that holds fields and bytecode, and what follows its bytecode.
 pub(super) struct Scope<T> {
     pub children: ObjectRef,
+    /// By its stored size.
+    pub script: Range<usize>,
     /// The children can be walked even if this could not be read.
     pub tail: Result<T, Located>,
     pub warning: Option<Fault>,
+}
+
+pub(super) struct StructFlags(u32);
+
+impl StructFlags {
+    /// Whether its values are stored as bare members, and not as a list of tags.
+    pub fn is_raw(&self, is_cooked: bool) -> bool {
+        self.0 & 0x20 != 0 || (is_cooked && self.0 & 0x80 != 0)
+    }
 }
 
 pub(super) struct ClassTail {
@@ -167,9 +212,10 @@ impl Package {
             let _category = rest.clone().name(&self.summary)?;
         }
         skip(rest, AfterFlags, 8 + 4)?; // category, array-size enum
-        rest.skip(if flags & PROPERTY_NET == 0 { 0 } else { 2 })?; // its condition's place in the script
+        let condition = (flags & PROPERTY_NET != 0).then(|| rest.u16()).transpose()?;
         skip(rest, BeforeType, 0)?;
-        let class = self.class_name(id);
+        let (class, element) =
+            (self.class_name(id), rest.clone().reference(&self.summary).unwrap_or(ObjectRef::None));
         let mut target = || rest.reference(&self.summary).map(|object| self.path_of(object));
         let (kind, unread) = match property_stem(layout.resolve_alias(&class)).as_str() {
             "bool" => (VariableKind::Bool, 0),
@@ -199,7 +245,7 @@ impl Package {
             VariableKind::Unknown(_) => rest.skip(rest.rest().len())?,
             _ => skip(rest, End, unread)?,
         }
-        Ok(Property { kind, count: count.max(1), is_single: count == 1, flags })
+        Ok(Property { kind, count: count.max(1), is_single: count == 1, flags, condition, element })
     }
 
     /// The entries without the generated `_MAX` that closes them.
@@ -250,6 +296,7 @@ impl Package {
         // A size that is two too large lets a net function's tail pass for a plain one's.
         let last = rest.rest().get(..script_size).and_then(<[u8]>::last);
         let ends_well = kind != ObjectKind::Function || last.is_none_or(|&it| it == END_OF_SCRIPT);
+        let script = rest.offset()..rest.offset() + script_size.min(rest.rest().len());
         let (tail, warning) = match after(rest.clone(), script_size, tail) {
             Ok(tail) if ends_well => (Ok(tail), None),
             as_stored => match (fallback(rest), as_stored) {
@@ -258,7 +305,7 @@ impl Package {
                 (None, Err(error)) => (Err(error), None),
             },
         };
-        Ok(Scope { children, tail, warning })
+        Ok(Scope { children, script, tail, warning })
     }
 
     pub(super) fn function(
@@ -268,13 +315,20 @@ impl Package {
     ) -> Result<Scope<FunctionTail>, Located> {
         const KIND: ObjectKind = ObjectKind::Function;
         let tail = |rest: &mut Cursor| {
-            layout.skip(rest, KIND, AfterScript, 3)?; // native index, precedence
+            let mut start = rest.clone();
+            layout.skip(rest, KIND, AfterScript, 3)?;
+            let (native_index, precedence) = (start.u16()?, start.u8()?);
             let flags = FunctionFlags(rest.u32()?);
             layout.skip(rest, KIND, AfterFlags, 0)?;
             rest.skip(if flags.is_net() { 2 } else { 0 })?;
             let has_name = layout.extra(KIND, End) >= 0;
             let friendly_name = has_name.then(|| rest.clone().name(&self.summary)).transpose()?;
-            layout.skip(rest, KIND, End, 8).map(|()| FunctionTail { flags, friendly_name })
+            layout.skip(rest, KIND, End, 8).map(|()| FunctionTail {
+                flags,
+                friendly_name,
+                native_index,
+                precedence,
+            })
         };
         // Without the test for the script's last byte, a net function's tail also fits the other.
         let from_the_end = |rest: Cursor| {
@@ -293,11 +347,13 @@ impl Package {
         &self,
         rest: Cursor,
         layout: &Layout,
-    ) -> Result<Scope<()>, Located> {
+    ) -> Result<Scope<StructFlags>, Located> {
         let tail = |rest: &mut Cursor| {
-            layout.skip(rest, ObjectKind::Struct, AfterScript, 4)?; // flags
+            let mut start = rest.clone();
+            layout.skip(rest, ObjectKind::Struct, AfterScript, 4)?;
             self.skip_tags(rest)?;
-            layout.skip(rest, ObjectKind::Struct, End, 0)
+            layout.skip(rest, ObjectKind::Struct, End, 0)?;
+            start.u32().map(StructFlags)
         };
         self.scope(rest, ObjectKind::Struct, layout, tail, |_| None)
     }

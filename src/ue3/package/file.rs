@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::compression;
+use super::cursor::Cursor;
 use super::error::{Fault, Located, PackageError, Versions};
 use super::layout::{ExtraBytes, IdHints, Layout};
 use super::summary::Summary;
@@ -79,6 +80,27 @@ impl Package {
             (!self.differences.is_empty()).then(|| Fault::OtherLayout(self.layout.totals()).at(0));
         let warnings = self.tables.warnings.iter().cloned().chain(layout);
         warnings.map(|warning| warning.within(&self.file, None, None)).collect()
+    }
+
+    /// Reads a name of this package's table.
+    pub fn read_name(&self, cursor: &mut Cursor) -> Result<String, Located> {
+        Ok(self.text(cursor.name(&self.summary)?).into_owned())
+    }
+
+    /// Reads a reference, and returns its path, which is empty for none.
+    pub fn read_path(&self, cursor: &mut Cursor) -> Result<String, Located> {
+        Ok(self.path_of(cursor.reference(&self.summary)?))
+    }
+
+    /// Reads a reference, and returns the name of that object's class.
+    pub fn read_class_of(&self, cursor: &mut Cursor) -> Result<String, Located> {
+        Ok(match cursor.reference(&self.summary)? {
+            ObjectRef::None => String::new(),
+            ObjectRef::Export(id) => self.class_name(id).into(),
+            ObjectRef::Import(position) => {
+                self.text(self.tables.imports[position as usize].class).into()
+            }
+        })
     }
 
     /// `Engine.Actor.Role`

@@ -19,6 +19,9 @@ pub enum TagValue {
     Object(String),
     Vector([f32; 3]),
     Rotator([i32; 3]),
+    List(Vec<TagValue>),
+    /// A struct's members, as far as they are stored.
+    Members(Vec<(String, TagValue)>),
 }
 
 /// The tags of an object whose values furyd has a use for.
@@ -31,12 +34,12 @@ impl Tags {
     }
 }
 
-struct Tag<'a> {
-    name: Cow<'a, str>,
+pub(super) struct Tag<'a> {
+    pub name: Cow<'a, str>,
     kind: Cow<'a, str>,
-    struct_name: Option<Cow<'a, str>>,
-    element: i32,
-    data: Cursor<'a>,
+    pub struct_name: Option<Cow<'a, str>>,
+    pub element: i32,
+    pub data: Cursor<'a>,
 }
 
 pub struct Prologue {
@@ -66,6 +69,16 @@ impl Package {
             Ok(())
         });
         (tags, first_error.map_or(listed, Err).map_err(|error| self.blame(id, error)))
+    }
+
+    /// The object's tags, unread, up to the first that does not frame.
+    pub(super) fn raw_tags(&self, id: ExportId) -> Vec<Tag<'_>> {
+        let Ok((_, mut rest)) = self.open_object(id) else { return Vec::new() };
+        std::iter::from_fn(|| self.next_tag(&mut rest).ok()?).collect()
+    }
+
+    pub(super) fn tag_list<'a>(&'a self, rest: &mut Cursor<'a>) -> Result<Vec<Tag<'a>>, Located> {
+        std::iter::from_fn(|| self.next_tag(rest).transpose()).collect()
     }
 
     /// A cursor on what follows the object's tags.
@@ -118,7 +131,7 @@ impl Package {
         Ok(Some(Tag { name, kind, struct_name, element, data: cursor.split(size)? }))
     }
 
-    fn tag_value(&self, tag: &Tag) -> Result<Option<TagValue>, Located> {
+    pub(super) fn tag_value(&self, tag: &Tag) -> Result<Option<TagValue>, Located> {
         if let Some(name) = &tag.struct_name {
             return struct_value(name, tag.data.clone());
         }

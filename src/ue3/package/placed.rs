@@ -32,12 +32,36 @@ impl Package {
         })
     }
 
+    /// With no class hierarchy at hand, an actor is told by its state frame.
+    pub fn actors(&self) -> impl Iterator<Item = Result<Placed, PackageError>> {
+        let actors =
+            self.exports().filter(|&id| self.is_in_level(id) && self.export(id).has_state_frame());
+        actors.map(|id| self.read_placed(id, self.path_of(self.export(id).class)))
+    }
+
+    /// The maps that this one streams in, without their extension.
+    pub fn streamed_levels(&self) -> Vec<String> {
+        let streams = self.exports().filter(|&id| self.class_name(id).contains("LevelStreaming"));
+        let mut names: Vec<_> = streams
+            .filter_map(|id| {
+                if let TagValue::Text(name) = self.tags(id).0.get("PackageName")? {
+                    Some(name.clone())
+                } else {
+                    None
+                }
+            })
+            .collect();
+        names.sort();
+        names.dedup();
+        names
+    }
+
     fn is_in_level(&self, id: ExportId) -> bool {
         let outer = self.export(id).outer;
         matches!(outer, ObjectRef::Export(level) if same(&self.object_name(level), "PersistentLevel"))
     }
 
-    fn read_placed(&self, id: ExportId, class: String) -> Result<Placed, PackageError> {
+    pub(super) fn read_placed(&self, id: ExportId, class: String) -> Result<Placed, PackageError> {
         let (tags, outcome) = self.tags(id);
         outcome?;
         let location = match tags.get("Location") {

@@ -113,12 +113,13 @@ impl Package {
                 [self.is_child(scope.children, id), tail.flags as u8 != 0, self.is_plausible(&tail)]
             }
             ObjectKind::Struct | ObjectKind::State => {
-                let scope = if kind == ObjectKind::Struct {
-                    self.script_struct(rest, layout)
-                } else {
-                    self.state(rest, layout)
+                let children = match kind {
+                    ObjectKind::Struct => {
+                        self.script_struct(rest, layout).ok().filter(|it| it.tail.is_ok())?.children
+                    }
+                    _ => self.state(rest, layout).ok().filter(|it| it.tail.is_ok())?.children,
                 };
-                [self.is_child(scope.ok().filter(|it| it.tail.is_ok())?.children, id), false, false]
+                [self.is_child(children, id), false, false]
             }
             ObjectKind::Enum => [
                 self.enum_names(rest, layout).ok()?.last().is_some_and(|it| is_enum_end(it)),

@@ -31,6 +31,7 @@ pub(super) struct Name {
 
 #[derive(Debug)]
 pub(super) struct Import {
+    pub class: Name,
     pub outer: ObjectRef,
     pub name: Name,
 }
@@ -63,7 +64,7 @@ impl Export {
 }
 
 impl Cursor<'_> {
-    pub fn name(&mut self, summary: &Summary) -> Result<Name, Located> {
+    pub(super) fn name(&mut self, summary: &Summary) -> Result<Name, Located> {
         let (offset, index) = (self.offset(), self.u32()?);
         if index as usize >= summary.names.count {
             let value = (index as i32).into();
@@ -72,7 +73,7 @@ impl Cursor<'_> {
         Ok(Name { index, number: self.u32()? })
     }
 
-    pub fn reference(&mut self, summary: &Summary) -> Result<ObjectRef, Located> {
+    pub(super) fn reference(&mut self, summary: &Summary) -> Result<ObjectRef, Located> {
         let (offset, value) = (self.offset(), self.i32()?);
         let position = value.unsigned_abs().wrapping_sub(1);
         match value {
@@ -192,8 +193,8 @@ fn read_name(row: &mut Cursor) -> Result<String, Located> {
 }
 
 fn read_import(row: &mut Cursor, summary: &Summary) -> Result<Import, Located> {
-    let (_class_package, _class) = (row.name(summary)?, row.name(summary)?);
-    Ok(Import { outer: row.reference(summary)?, name: row.name(summary)? })
+    let (_class_package, class) = (row.name(summary)?, row.name(summary)?);
+    Ok(Import { class, outer: row.reference(summary)?, name: row.name(summary)? })
 }
 
 fn read_export(

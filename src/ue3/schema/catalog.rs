@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, OnceLock};
 
+use super::class::Recipients;
 use super::description::{ClassEntry, FieldEntry, MAX_LINEAGE, Type, Variable, look_up};
 use super::error::{MAX_CLASS_MEMBERS, MAX_HANDLES};
 use super::handles::UNNAMED;
@@ -25,6 +26,7 @@ mergeable! {
         pub fixed_width_handles: bool,
         pub initial_rotation: String,
         pub only_relevant_to_owner: String,
+        pub follow_conditions: bool,
     }
 }
 
@@ -107,9 +109,18 @@ impl Catalog {
     }
 
     fn link(&self, path: &str, entry: &ClassEntry) -> Result<Class, SchemaError> {
-        let (lineage, mut fields) = (self.checked_lineage(path)?, Vec::new());
+        let (lineage, mut fields, mut recipients) =
+            (self.checked_lineage(path)?, Vec::new(), Vec::new());
         for &(ancestor, entry) in &lineage {
-            fields.extend(self.own_fields(ancestor, entry)?);
+            for field in self.own_fields(ancestor, entry)? {
+                let condition =
+                    entry.condition_of(field.name()).filter(|_| self.numbering.follow_conditions);
+                recipients.push(condition.map_or_else(Recipients::default, |it| Recipients {
+                    audience: it.to,
+                    only_at_first: it.only_at_first,
+                }));
+                fields.push(field);
+            }
         }
         if fields.len() > MAX_HANDLES {
             return Err(SchemaError::TooManyHandles { class: path.into() });
@@ -123,6 +134,7 @@ impl Catalog {
             opens_with_rotation: is_set(&self.numbering.initial_rotation),
             is_only_relevant_to_owner: is_set(&self.numbering.only_relevant_to_owner),
             handle_bound: self.numbering.handle_bound(fields.len()),
+            recipients,
             fields,
         })
     }

@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::base::text::{did_you_mean, leaf, list, names, same};
+use crate::ue3::bytecode::Audience;
 use crate::ue3::wire::{BitWriter, Member};
 
 /// A field's number within its actor's class.
@@ -18,6 +19,16 @@ pub enum Direction {
     Client,
     /// Its flags do not say.
     Either,
+}
+
+impl Direction {
+    pub fn of(runs_on_server: bool, runs_on_client: bool) -> Self {
+        match (runs_on_server, runs_on_client) {
+            (true, false) => Self::Server,
+            (false, true) => Self::Client,
+            _ => Self::Either,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -59,6 +70,14 @@ impl fmt::Display for Field {
     }
 }
 
+/// Who is sent a property, and when.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Recipients {
+    pub audience: Audience,
+    /// When the actor's channel opens, and not when the property changes.
+    pub only_at_first: bool,
+}
+
 #[derive(Debug)]
 pub struct Class {
     pub path: String,
@@ -71,6 +90,8 @@ pub struct Class {
     /// By handle, the ancestors' first.
     pub fields: Vec<Field>,
     pub handle_bound: u32,
+    /// By handle: whom each property's replication condition lets have it.
+    pub recipients: Vec<Recipients>,
 }
 
 impl Class {

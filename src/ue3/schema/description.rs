@@ -1,6 +1,6 @@
 //! The game description as it is stored: what `furyd import` writes and a person may mend.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::{Direction, Literal};
 use crate::base::Vec3;
 use crate::base::ron_text::Format;
-use crate::base::text::{names, same, strip_suffix};
+use crate::base::text::{leaf, names, same, strip_suffix};
+use crate::ue3::bytecode::Condition;
 
 /// Parents deeper than this are taken for a cycle.
 pub(super) const MAX_LINEAGE: usize = 64;
@@ -29,6 +30,8 @@ pub struct Description {
     pub structs: BTreeMap<String, StructEntry>,
     #[serde(default)]
     pub maps: BTreeMap<String, MapEntry>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub tables: BTreeMap<String, TableEntry>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -63,6 +66,9 @@ pub struct ClassEntry {
     /// The class's own net fields, in handle order.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub fields: Vec<FieldEntry>,
+    /// The replication conditions of its own properties.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub conditions: Vec<Condition>,
     /// Only what differs from the parent's.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub defaults: BTreeMap<String, Literal>,
@@ -87,6 +93,27 @@ pub enum FieldEntry {
     },
 }
 
+impl ClassEntry {
+    pub fn condition_of(&self, property: &str) -> Option<&Condition> {
+        self.conditions.iter().find(|it| it.properties.iter().any(|name| same(name, property)))
+    }
+}
+
+impl Type {
+    /// `int`, or the name of an enum, a struct or a class.
+    pub fn name(&self) -> String {
+        match self {
+            Self::Enum(path) | Self::Struct(path) | Self::Object(path) | Self::Unknown(path) => {
+                leaf(path).into()
+            }
+            Self::Class(path) => format!("class<{}>", leaf(path)),
+            Self::Str => "string".into(),
+            Self::DynamicArray => "array".into(),
+            plain => format!("{plain:?}").to_lowercase(),
+        }
+    }
+}
+
 impl FieldEntry {
     pub fn name(&self) -> &str {
         match self {
@@ -98,7 +125,7 @@ impl FieldEntry {
         matches!(self, Self::Function { overrides: true, .. })
     }
 
-    pub(super) fn variables(&self) -> &[Variable] {
+    pub fn variables(&self) -> &[Variable] {
         match self {
             Self::Property(variable) => std::slice::from_ref(variable),
             Self::Function { parameters, .. } => parameters,
@@ -174,6 +201,46 @@ pub struct MapEntry {
     /// The level's other actors.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub placed: Vec<PlacedActor>,
+    /// The maps that it streams in. Their starts, path nodes and paths are among its own.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub streamed: Vec<String>,
+    /// The actors that `paths` join.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub path_points: Vec<Marker>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub paths: Vec<PathEdge>,
+}
+
+/// A way that a pawn can walk, in one direction. Its ends are positions in `path_points`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PathEdge {
+    pub from: usize,
+    pub to: usize,
+    pub distance: u32,
+}
+
+impl MapEntry {
+    /// Each edge with its two ends. One that names no point is left out.
+    pub fn walks(&self) -> impl Iterator<Item = (&Marker, &Marker, &PathEdge)> {
+        self.paths.iter().filter_map(|edge| {
+            Some((self.path_points.get(edge.from)?, self.path_points.get(edge.to)?, edge))
+        })
+    }
+}
+
+/// One of the client's data tables.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct TableEntry {
+    /// The struct that has given the columns their names.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub described_by: Option<String>,
+    /// Why its types or its names may be wrong.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub doubts: Vec<String>,
+    pub columns: Vec<Variable>,
+    pub rows: Vec<Vec<Literal>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -250,6 +317,25 @@ impl Description {
         let parent =
             |(_, entry): &(&str, &'a ClassEntry)| look_up(&self.classes, entry.parent.as_ref()?);
         std::iter::successors(self.class(class), parent).take(MAX_LINEAGE)
+    }
+
+    /// The classes that derive from `class`, directly or not.
+    pub fn heirs(&self, class: &str) -> Vec<&str> {
+        let mut children = HashMap::<_, Vec<_>>::new();
+        for (path, entry) in &self.classes {
+            children
+                .entry(entry.parent.as_deref().unwrap_or_default().to_lowercase())
+                .or_default()
+                .push(path.as_str());
+        }
+        let (mut heirs, mut unvisited) = (Vec::new(), vec![class]);
+        while let Some(parent) = unvisited.pop() {
+            let own = children.remove(&parent.to_lowercase()).unwrap_or_default();
+            heirs.extend(own.iter().copied());
+            unvisited.extend(own);
+        }
+        heirs.sort_unstable();
+        heirs
     }
 
     pub fn is_a(&self, class: &str, ancestor: &str) -> bool {

@@ -1,11 +1,12 @@
 //! Builds a description from parsed packages.
 
 use super::description::{ClassEntry, FieldEntry, StructEntry, Type, Variable};
-use super::{Description, Direction, Literal, MapEntry, Marker, PackageEntry, PlacedActor};
+use super::{Description, Direction, Literal, PackageEntry};
 use crate::base::mergeable;
 use crate::base::text::{leaf, names, same, strip_suffix};
+use crate::ue3::bytecode::{Dialect, Symbols, conditions, read_script};
 use crate::ue3::package::{
-    self, ClassInfo, NetField, Package, PackageError, Placed, TagValue, VariableKind,
+    self, ClassInfo, NetField, Package, PackageError, TagValue, VariableKind,
 };
 
 mergeable! {
@@ -17,11 +18,12 @@ mergeable! {
         pub first_packages: Vec<String>,
         pub player_start: String,
         pub path_node: String,
+        pub tables: String,
     }
 }
 
 impl PackageEntry {
-    fn of(package: &Package, crc32: u32) -> Self {
+    pub(super) fn of(package: &Package, crc32: u32) -> Self {
         let summary = &package.summary;
         Self {
             name: package.name().into(),
@@ -42,9 +44,9 @@ impl Description {
     /// Adds a script package, and returns everything that was wrong or odd in it.
     pub fn add_package(&mut self, package: &Package, crc32: u32) -> Vec<PackageError> {
         self.packages.push(PackageEntry::of(package, crc32));
-        let mut problems = package.warnings();
+        let (mut problems, symbols) = (package.warnings(), Symbols::default());
         for class in package.classes() {
-            self.classes.insert(class.path.clone(), describe_class(&class));
+            self.classes.insert(class.path.clone(), describe_class(&class, package, &symbols));
             self.enums.extend(class.enums);
             self.structs.extend(class.structs.into_iter().map(|info| {
                 let members = info.members.iter().map(variable).collect();
@@ -53,47 +55,6 @@ impl Description {
             problems.extend(class.faults.into_iter().chain(class.warnings));
         }
         problems
-    }
-
-    /// The starts and path nodes that can be read, and why the others cannot. Call it after
-    /// the script packages have been added, which say what counts as either.
-    pub fn describe_map(
-        &self,
-        package: &Package,
-        layout: &InstallLayout,
-    ) -> (MapEntry, Vec<PackageError>) {
-        let mut problems = Vec::new();
-        let mut markers = |base: &str| {
-            let marker = |it: Placed| Marker { yaw: yaw_of(&it), name: it.name, at: it.location };
-            read_placed(package, |class| self.counts_as(class, base), &mut problems)
-                .map(marker)
-                .collect()
-        };
-        let (starts, path_nodes) = (markers(&layout.player_start), markers(&layout.path_node));
-        let package = Some(PackageEntry::of(package, 0));
-        (MapEntry { starts, path_nodes, package, placed: Vec::new() }, problems)
-    }
-
-    /// As [`Description::describe_map`], for the level's other actors.
-    pub fn describe_placed(
-        &self,
-        package: &Package,
-        layout: &InstallLayout,
-    ) -> (Vec<PlacedActor>, Vec<PackageError>) {
-        let markers = [&layout.player_start, &layout.path_node];
-        let is_wanted = |class: &str| {
-            self.is_a(class, "Actor") && !markers.iter().any(|base| self.counts_as(class, base))
-        };
-        let describe = |it: Placed| PlacedActor {
-            yaw: yaw_of(&it),
-            name: it.name,
-            class: it.class,
-            export: it.export,
-            at: it.location,
-            tag: it.tag,
-        };
-        let mut problems = Vec::new();
-        (read_placed(package, is_wanted, &mut problems).map(describe).collect(), problems)
     }
 
     /// By ancestry; where that is unknown, by the ending of the last name that is known.
@@ -119,20 +80,6 @@ impl Description {
     }
 }
 
-fn read_placed(
-    package: &Package,
-    is_wanted: impl Fn(&str) -> bool,
-    problems: &mut Vec<PackageError>,
-) -> impl Iterator<Item = Placed> {
-    package
-        .each_placed(is_wanted)
-        .filter_map(|actor| actor.map_err(|error| problems.push(error)).ok())
-}
-
-fn yaw_of(actor: &Placed) -> u16 {
-    actor.rotation.map_or(0, |[_, yaw, _]| yaw as u16)
-}
-
 struct ImportWalk<'a> {
     game: &'a Description,
     present: &'a [String],
@@ -154,14 +101,25 @@ impl ImportWalk<'_> {
     }
 }
 
-fn describe_class(class: &ClassInfo) -> ClassEntry {
-    let defaults = class.defaults.iter().map(|(key, value)| (key.clone(), literal(value)));
+fn describe_class(class: &ClassInfo, package: &Package, symbols: &Symbols) -> ClassEntry {
+    // A condition that cannot be read limits nobody, and `furyd script` reports it.
+    let script = [Dialect::TwoStructFlags, Dialect::OneStructFlag]
+        .into_iter()
+        .find_map(|it| read_script(&class.script, package, it).ok());
+    let properties = class.net_fields.iter().rev().filter_map(|field| match field {
+        NetField::Property(property) => Some((property.name.as_str(), property.condition?)),
+        NetField::Function { .. } => None,
+    });
+    let mut conditions = conditions(&script.unwrap_or_default(), properties, symbols);
+    conditions.retain(|it| it.text != "true");
+    let defaults = class.defaults.iter().map(|(key, value)| (key.clone(), value.into()));
     ClassEntry {
         parent: class.parent.clone(),
         is_abstract: class.is_abstract,
         export: class.export,
         default_object: class.default_object,
         fields: class.net_fields.iter().map(field).collect(),
+        conditions,
         defaults: defaults.collect(),
         fault: class.faults.first().map(PackageError::to_string),
     }
@@ -178,11 +136,7 @@ fn field(field: &NetField) -> FieldEntry {
             runs_on_client,
             overrides,
         } => {
-            let to = match (runs_on_server, runs_on_client) {
-                (true, false) => Direction::Server,
-                (false, true) => Direction::Client,
-                _ => Direction::Either,
-            };
+            let to = Direction::of(*runs_on_server, *runs_on_client);
             let parameters = parameters.iter().map(variable).collect();
             FieldEntry::Function {
                 name: name.clone(),
@@ -226,17 +180,23 @@ fn variable(variable: &package::Variable) -> Variable {
     }
 }
 
-fn literal(value: &TagValue) -> Literal {
-    match value {
-        TagValue::Bool(set) => Literal::Bool(*set),
-        TagValue::Int(number) => Literal::Int((*number).into()),
-        TagValue::Float(number) => Literal::Float(*number),
-        TagValue::Text(text) | TagValue::Object(text) => Literal::Text(text.clone()),
-        TagValue::Vector(parts) => {
-            Literal::List(parts.map(|part| Literal::Float(part.into())).into())
-        }
-        TagValue::Rotator(angles) => {
-            Literal::List(angles.map(|angle| Literal::Int(angle.into())).into())
+impl From<&TagValue> for Literal {
+    fn from(value: &TagValue) -> Self {
+        match value {
+            TagValue::Bool(set) => Self::Bool(*set),
+            TagValue::Int(number) => Self::Int((*number).into()),
+            TagValue::Float(number) => Self::Float(*number),
+            TagValue::Text(text) | TagValue::Object(text) => Self::Text(text.clone()),
+            TagValue::Vector(parts) => {
+                Self::List(parts.map(|part| Self::Float(part.into())).into())
+            }
+            TagValue::Rotator(angles) => {
+                Self::List(angles.map(|angle| Self::Int(angle.into())).into())
+            }
+            TagValue::List(items) => Self::List(items.iter().map(Into::into).collect()),
+            TagValue::Members(members) => {
+                Self::Members(members.iter().map(|(name, it)| (name.clone(), it.into())).collect())
+            }
         }
     }
 }

@@ -20,6 +20,11 @@ pub enum Literal {
 }
 
 impl Literal {
+    /// With the digits that a person typed, and not those that widening adds.
+    pub fn of_f32(number: f32) -> Self {
+        Self::Float(number.to_string().parse().unwrap_or(number.into()))
+    }
+
     pub fn number(&self) -> Option<f64> {
         match *self {
             Self::Int(number) => Some(number as f64),

@@ -12,16 +12,16 @@ mod excerpt;
 mod handles;
 mod import;
 mod literal;
+mod map_import;
 mod package_map;
 mod payload;
 mod show;
 
 pub use catalog::{Catalog, Numbering};
-pub use class::{Class, Direction, Field, Function, Handle};
-#[cfg(feature = "harness")]
-pub use description::Variable;
+pub use class::{Class, Direction, Field, Function, Handle, Recipients};
 pub use description::{
-    ClassEntry, Description, FieldEntry, MapEntry, Marker, PackageEntry, PlacedActor, Type,
+    ClassEntry, Description, FieldEntry, MapEntry, Marker, PackageEntry, PlacedActor, TableEntry,
+    Type, Variable,
 };
 pub use error::SchemaError;
 pub use handles::{HandleChanges, HandleEdit};

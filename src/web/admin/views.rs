@@ -76,6 +76,7 @@ struct Markers<'a> {
     map: &'a str,
     starts: Vec<Start<'a>>,
     path_nodes: Vec<Vec3>,
+    paths: Vec<[Vec3; 2]>,
     placed: Vec<Placed<'a>>,
 }
 
@@ -111,6 +112,7 @@ pub async fn markers(State(game): Shared, PathParams(name): PathParams<String>) 
     let markers = Markers {
         placed: placed.collect(),
         map: &arena.map,
+        paths: arena.level.walks().map(|(from, to, _)| [from.at, to.at]).collect(),
         starts: starts.map(|it| Start { name: &it.name, location: it.at, yaw: it.yaw }).collect(),
         path_nodes: arena.level.path_nodes.iter().map(|node| node.at).collect(),
     };

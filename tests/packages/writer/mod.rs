@@ -4,9 +4,12 @@
 
 mod compress;
 mod objects;
+mod script;
+mod table;
 
 pub use compress::{Method, chunk};
 pub use objects::*;
+pub use table::table;
 
 pub const MAGIC: u32 = 0x9E2A_83C1;
 

@@ -32,9 +32,9 @@ function spacing(nodes) {
   return gaps.filter(Number.isFinite).sort((a, b) => a - b)[gaps.length >> 1] ?? LEAST_MARGIN;
 }
 
-function survey({ starts, path_nodes: nodes }) {
+function survey({ starts, path_nodes: nodes, paths }) {
   const spawns = starts.map((start) => start.location);
-  const points = [...spawns, ...nodes];
+  const points = [...spawns, ...nodes, ...paths.map(([from]) => from)];
   const extent = (axis) => points.reduce(
     ([low, high], point) => [Math.min(low, point[axis]), Math.max(high, point[axis])],
     [Infinity, -Infinity],
@@ -51,6 +51,7 @@ function survey({ starts, path_nodes: nodes }) {
     isDense: nodes.length > DENSE_NODES,
     paths: {
       floor: dots(points),
+      edges: paths.map(([[x, y], [u, v]]) => `M${x} ${y}L${u} ${v}`).join(""),
       nodes: dots(nodes),
       starts: dots(spawns),
       hollows: dots(spawns),

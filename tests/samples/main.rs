@@ -2,6 +2,10 @@
 //! Run with `cargo test --test samples -- --ignored`.
 #![allow(clippy::unwrap_used)]
 
+mod paths;
+mod script;
+mod stand_in;
+#[path = "../support/mod.rs"]
 mod support;
 
 use std::path::Path;
@@ -13,9 +17,17 @@ use furyd::harness::{
 use serde_json::{Value, json};
 use support::Home;
 
+fn shared(path: &str) -> String {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared").join(path).display().to_string()
+}
+
+fn json(home: &Home, args: &[&str]) -> Value {
+    serde_json::from_str(&home.ok(&[args, &["--json"]].concat())).unwrap()
+}
+
 fn sample(name: &str) -> Vec<u8> {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/samples").join(name);
-    std::fs::read(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
+    let path = shared(&format!("samples/{name}"));
+    std::fs::read(&path).unwrap_or_else(|error| panic!("{path}: {error}"))
 }
 
 fn package(name: &str) -> Result<Package, PackageError> {

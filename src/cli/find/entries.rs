@@ -1,0 +1,191 @@
+//! Everything in a game that has a name.
+
+use serde::Serialize;
+
+use crate::base::text::leaf;
+use crate::cli::library::Library;
+use crate::ue3::bytecode::signature;
+use crate::ue3::package::{ClassOutline, VariableOutline};
+use crate::ue3::schema::{Description, Direction, FieldEntry, Variable};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum EntryKind {
+    Class,
+    Field,
+    Function,
+    Parameter,
+    State,
+    Enum,
+    /// Of an enum.
+    Entry,
+    Struct,
+    /// Of a struct.
+    Member,
+    Constant,
+    Table,
+    Column,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Entry {
+    pub kind: EntryKind,
+    pub path: String,
+    pub declaration: String,
+    /// Its own, or those of its parameters.
+    pub types: Vec<String>,
+    /// `None` if it is not replicated.
+    pub travels: Option<Direction>,
+}
+
+/// In the order of their kinds.
+pub fn entries(Library { game, program, .. }: &Library) -> Vec<Entry> {
+    let mut all = Entries::default();
+    all.add_types_and_tables(game);
+    if program.is_empty() {
+        game.classes.iter().for_each(|(class, entry)| {
+            entry.fields.iter().for_each(|field| all.add_net_field(class, field))
+        });
+    }
+    program.classes().for_each(|class| all.add_outline(class));
+    all.0.sort_by_key(|entry| entry.kind);
+    all.0
+}
+
+#[derive(Default)]
+struct Entries(Vec<Entry>);
+
+impl Entries {
+    fn add(&mut self, kind: EntryKind, path: String, declaration: String) {
+        self.0.push(Entry { kind, path, declaration, types: Vec::new(), travels: None });
+    }
+
+    fn add_variable(
+        &mut self,
+        kind: EntryKind,
+        owner: &str,
+        (name, of): (&str, String),
+        travels: Option<Direction>,
+    ) {
+        self.0.push(Entry {
+            kind,
+            path: format!("{owner}.{name}"),
+            declaration: of.clone(),
+            types: vec![of],
+            travels,
+        });
+    }
+
+    fn add_function<'a>(
+        &mut self,
+        path: &str,
+        declaration: String,
+        parameters: impl Iterator<Item = (&'a str, String)>,
+        travels: Option<Direction>,
+    ) {
+        let parameters: Vec<_> = parameters.collect();
+        let types = parameters.iter().map(|(_, of)| of.clone()).collect();
+        self.0.push(Entry {
+            kind: EntryKind::Function,
+            path: path.into(),
+            declaration,
+            types,
+            travels,
+        });
+        parameters
+            .into_iter()
+            .for_each(|it| self.add_variable(EntryKind::Parameter, path, it, travels));
+    }
+
+    fn add_types_and_tables(&mut self, game: &Description) {
+        for (path, class) in &game.classes {
+            let parent =
+                class.parent.as_ref().map(|it| format!(" extends {it}")).unwrap_or_default();
+            self.add(
+                EntryKind::Class,
+                path.clone(),
+                format!("{}class{parent}", if class.is_abstract { "abstract " } else { "" }),
+            );
+        }
+        for (path, names) in &game.enums {
+            self.add(EntryKind::Enum, path.clone(), format!("{} entries", names.len()));
+            names.iter().enumerate().for_each(|(number, name)| {
+                self.add(EntryKind::Entry, format!("{path}.{name}"), format!("= {number}"))
+            });
+        }
+        for (path, entry) in &game.structs {
+            self.add(EntryKind::Struct, path.clone(), format!("{} members", entry.members.len()));
+            entry
+                .members
+                .iter()
+                .for_each(|it| self.add_variable(EntryKind::Member, path, described(it), None));
+        }
+        for (name, table) in &game.tables {
+            self.add(EntryKind::Table, name.clone(), format!("{} rows", table.rows.len()));
+            table
+                .columns
+                .iter()
+                .for_each(|it| self.add_variable(EntryKind::Column, name, described(it), None));
+        }
+    }
+
+    fn add_net_field(&mut self, class: &str, field: &FieldEntry) {
+        match field {
+            FieldEntry::Property(it) => {
+                self.add_variable(EntryKind::Field, class, described(it), Some(Direction::Client))
+            }
+            FieldEntry::Function { name, to, parameters, .. } => {
+                self.add_function(
+                    &format!("{class}.{name}"),
+                    field.to_string(),
+                    parameters.iter().map(described),
+                    Some(*to),
+                );
+            }
+        }
+    }
+
+    fn add_outline(&mut self, class: &ClassOutline) {
+        for variable in &class.variables {
+            self.add_variable(
+                EntryKind::Field,
+                &class.path,
+                outlined(variable),
+                variable.condition.map(|_| Direction::Client),
+            );
+        }
+        for function in class.all_functions() {
+            let travels = function.flags.is_net().then(|| {
+                Direction::of(function.flags.runs_on_server(), function.flags.runs_on_client())
+            });
+            self.add_function(
+                &function.path,
+                signature(function, &[]),
+                function.parameters().map(outlined),
+                travels,
+            );
+        }
+        class.states.iter().for_each(|it| {
+            self.add(EntryKind::State, it.path.clone(), format!("state {}", leaf(&it.path)))
+        });
+        class.constants.iter().for_each(|(name, value)| {
+            self.add(
+                EntryKind::Constant,
+                format!("{}.{name}", class.path),
+                format!("= {}", value.trim()),
+            )
+        });
+    }
+}
+
+fn described(Variable { name, of, count }: &Variable) -> (&str, String) {
+    (name, with_count(of.name(), count.unwrap_or(1)))
+}
+
+fn outlined(variable: &VariableOutline) -> (&str, String) {
+    (&variable.name, with_count(variable.type_name(), variable.count))
+}
+
+fn with_count(type_name: String, count: u16) -> String {
+    if count > 1 { format!("{type_name}[{count}]") } else { type_name }
+}

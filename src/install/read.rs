@@ -1,0 +1,162 @@
+//! Reads an install's files into a description, as far as they can be read.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::file::{read_file, read_file_within};
+use super::find::{Duplicate, Install, stem};
+use super::problem::Problem;
+use super::tables::{MAX_TABLE_BYTES, read_tables};
+use crate::base::text::{Escaped, same};
+use crate::settings::profile::Profile;
+use crate::ue3::package::{IdHints, ObjectKind, Package};
+use crate::ue3::schema::Description;
+
+const MAX_STREAMED_LEVELS: usize = 64;
+/// Of all tables together.
+const MAX_TABLES_BYTES: usize = 64 << 20;
+
+/// Read the scripts first: they say what is what in the maps and the tables.
+pub struct InstallReader<'a> {
+    pub game: Description,
+    pub problems: Vec<Problem>,
+    /// Is told of each package before it is read.
+    pub progress: Box<dyn FnMut(&Path) + 'a>,
+    install: &'a Install,
+    profile: &'a Profile,
+    hints: IdHints,
+}
+
+impl<'a> InstallReader<'a> {
+    pub fn new(install: &'a Install, profile: &'a Profile) -> Self {
+        Self {
+            game: Description::default(),
+            problems: Vec::new(),
+            progress: Box::new(|_| ()),
+            install,
+            profile,
+            hints: profile.id_hints(),
+        }
+    }
+
+    /// `keep` is given each package afterwards.
+    pub fn read_scripts(&mut self, mut keep: impl FnMut(Package)) {
+        for path in &self.install.scripts {
+            match self.open(path) {
+                Ok((package, crc32)) => {
+                    self.problems
+                        .extend(self.game.add_package(&package, crc32).into_iter().map(Into::into));
+                    keep(package);
+                }
+                Err(error) => self.note(format!("{error:#}"), Some(path)),
+            }
+        }
+        let present: Vec<_> = self.install.scripts.iter().map(|path| stem(path)).collect();
+        self.game.order = self.game.uses_order(&self.profile.install, &present);
+    }
+
+    pub fn read_maps(&mut self, wanted: impl Fn(&str) -> bool) {
+        for (_, path) in self.install.maps.iter().filter(|(name, _)| wanted(name)) {
+            match self.open(path) {
+                Ok((package, _)) => self.add_map(&package, path),
+                Err(error) => self.note(format!("{error:#}"), Some(path)),
+            }
+        }
+    }
+
+    fn add_map(&mut self, package: &Package, path: &Path) {
+        let mut streamed = Vec::new();
+        for (count, name) in
+            package.streamed_levels().iter().filter(|it| !same(it, package.name())).enumerate()
+        {
+            let found = self.install.maps.iter().find(|(map, _)| same(map, name));
+            let reason = match found
+                .filter(|_| count < MAX_STREAMED_LEVELS)
+                .map(|(_, file)| self.open(file))
+            {
+                Some(Ok((level, _))) => {
+                    streamed.push(level);
+                    continue;
+                }
+                Some(Err(error)) => format!("{error:#}"),
+                None if found.is_some() => {
+                    format!("it is past the limit of {MAX_STREAMED_LEVELS} levels")
+                }
+                None => "it is not in the install".into(),
+            };
+            self.note(
+                format!("{} streams {name} in, which is left out: {reason}", package.name()),
+                None,
+            );
+        }
+        let (map, problems) = self.game.describe_map(package, &streamed, &self.profile.install);
+        self.game.maps.insert(package.name().into(), map);
+        self.problems.extend(package.warnings().into_iter().chain(problems.others).map(Into::into));
+        problems.of_markers.iter().for_each(|error| self.note(error.to_string(), Some(path)));
+    }
+
+    pub fn read_tables(&mut self) {
+        let (mut files, mut bytes) = (Vec::new(), 0);
+        for path in &self.install.tables {
+            self.note_duplicates_of(path);
+            match read_file_within(path, MAX_TABLE_BYTES) {
+                Ok(_) if bytes > MAX_TABLES_BYTES => self.note(
+                    format!(
+                        "{}: the tables are past their limit of {MAX_TABLES_BYTES} bytes",
+                        path.display()
+                    ),
+                    None,
+                ),
+                Ok(read) => {
+                    bytes += read.len();
+                    files.push((stem(path), read));
+                }
+                Err(error) => self.note(format!("{error:#}"), None),
+            }
+        }
+        let (tables, faults) = read_tables(&files, &self.game);
+        self.game.tables = tables;
+        faults
+            .into_iter()
+            .for_each(|(name, fault)| self.note(format!("table {name}: {fault}"), None));
+    }
+
+    fn open(&mut self, path: &Path) -> Result<(Package, u32)> {
+        (self.progress)(path);
+        self.note_duplicates_of(path);
+        let bytes = read_file(path)?;
+        let crc32 = crc32fast::hash(&bytes);
+        let package =
+            Package::parse(&path.display().to_string(), bytes, &self.profile.layout, &self.hints)?;
+        if self.hints.published_ids.iter().any(|id| same(id, &package.summary.id)) {
+            self.hints.proven =
+                package.differences.iter().copied().find(|it| it.of == ObjectKind::Summary);
+        }
+        Ok((package, crc32))
+    }
+
+    fn note_duplicates_of(&mut self, path: &Path) {
+        for Duplicate { used, ignored } in
+            self.install.duplicates.iter().filter(|it| it.used == path)
+        {
+            self.note(
+                format!(
+                    "two files have one name: {} is used, and {} is not",
+                    used.display(),
+                    ignored.display()
+                ),
+                None,
+            );
+        }
+    }
+
+    /// `lost` is the file that a match cannot do with, because of this.
+    fn note(&mut self, text: String, lost: Option<&Path>) {
+        self.problems.push(Problem {
+            text: Escaped(&text).to_string(),
+            lost: lost.map(stem),
+            ..Problem::default()
+        });
+    }
+}

@@ -1,0 +1,52 @@
+//! Fury's data tables, `*.bin`.
+//!
+//! | Part | Layout |
+//! |---|---|
+//! | Header | u32 end of the schema, u32 offset of the rows, u32 number of keys |
+//! | Schema | u8 number of key columns (presumably), u8 number of columns, a type code for each |
+//! | Index | for each key, its columns and a u32 offset from the first row |
+//! | Rows | packed, to the end of the file |
+//!
+//! Only two of the six type codes are published, so the rest are solved on the tables themselves.
+
+mod codes;
+mod file;
+mod naming;
+
+use std::collections::BTreeMap;
+
+use self::codes::Codes;
+pub use self::file::MAX_TABLE_BYTES;
+use self::file::TableFile;
+use self::naming::StructShapes;
+use crate::ue3::schema::{Description, TableEntry};
+
+/// Reads each `(name, bytes)`. Returns the tables, and for each of the rest its name and its fault.
+pub fn read_tables(
+    files: &[(String, Vec<u8>)],
+    game: &Description,
+) -> (BTreeMap<String, TableEntry>, Vec<(String, String)>) {
+    let (mut parsed, mut tables, mut faults) = (Vec::new(), BTreeMap::new(), Vec::new());
+    for (name, bytes) in files {
+        match TableFile::parse(name, bytes) {
+            Ok(file) => parsed.push(file),
+            Err(error) => faults.push((name.clone(), error.to_string())),
+        }
+    }
+    let shapes = StructShapes::of(game);
+    let codes = Codes::solve(&parsed, &shapes);
+    for file in parsed {
+        match codes.cells_of(&file).and_then(|cells| Ok((file.rows(&cells)?, cells))) {
+            Ok((rows, cells)) => {
+                let mut table = TableEntry { rows, ..shapes.name_columns(file.name, &cells) };
+                table.doubts.extend(codes.doubts_about(&file));
+                if file.agrees_with_index(&cells) == Some(false) {
+                    table.doubts.push("its index does not lead to the starts of its rows, so it may be cut short or misread".into());
+                }
+                tables.insert(file.name.into(), table);
+            }
+            Err(error) => faults.push((file.name.into(), error.to_string())),
+        }
+    }
+    (tables, faults)
+}
