@@ -2,6 +2,7 @@ use serde_json::json;
 
 use crate::player::Player;
 use crate::server::TestServer;
+use crate::support::Home;
 use crate::webdriver::Browser;
 
 const MARKUP: &str = "<img src=x onerror=window.hit=1>";
@@ -106,4 +107,25 @@ fn the_page_says_when_it_lacks_the_token_or_the_server() {
     let _rig = TestServer::start_in(home, &["--admin", &address]);
     browser.sees("#link", "Connected");
     assert_eq!(browser.eval("document.getElementById('lost').hidden"), true);
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_maps_paths_are_drawn() {
+    let (home, paths) = (
+        Home::new(),
+        "path_points: [(at: (0, 0, 0)), (at: (400, 50, 0))], paths: [(from: 0, to: 1, distance: 403)],",
+    );
+    home.write(
+        "game.ron",
+        include_str!("../../data/practice.ron")
+            .replace(r#""Practice_Duel": ("#, &format!(r#""Practice_Duel": ({paths}"#)),
+    );
+    let server = TestServer::start_in(
+        home,
+        &["--game", "game.ron", "--map", "Practice_Duel", "--mode", "PracticeGame"],
+    );
+    server.post("/api/reservations", json!({})).expect(201);
+    open(&server)
+        .until("document.querySelector('#plot .edges')?.getAttribute('d') === 'M0 0L400 50'");
 }

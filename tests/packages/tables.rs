@@ -103,7 +103,11 @@ fn a_damaged_table_is_named_and_costs_no_other() {
         &home.fails(&["tables", "Cut45"]),
         &["table Cut45: offset 44", "table Odd: ", "no table Cut45 could be read"],
     );
-    home.ok(&["check"]);
+    home.write(
+        &format!("{ROOT}/GOGame/Content/Export/Client/Huge.bin"),
+        [table(&[2], &[]), vec![7; 2 << 20]].concat(),
+    );
+    assert_has(&home.ok(&["check"]), &["table Huge: it has more cells than the limit"]);
     home.write(&format!("{ROOT}/GOGame/Content/Export/Client/Short.bin"), &cuts[40].1);
     assert_has(&home.ok(&["tables"]), &["its index does not lead to the starts of its rows"]);
 }

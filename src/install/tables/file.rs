@@ -4,12 +4,18 @@ use crate::ue3::package::{Cursor, Located};
 use crate::ue3::schema::{Literal, Type};
 
 pub const MAX_TABLE_BYTES: usize = 16 << 20;
+/// A cell takes far more memory than bytes in the file.
+const MAX_CELLS: usize = 1 << 20;
 const HEADER_BYTES: usize = 12;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum TableError {
     #[error("it is larger than the limit of {MAX_TABLE_BYTES} bytes")]
     TooLarge,
+    #[error(
+        "it has more cells than the limit of {MAX_CELLS}, or than are left of the limit for all tables"
+    )]
+    TooManyCells,
     #[error("its header does not fit its schema, so this is no table")]
     Header,
     #[error("type code {0} is not one that could be solved")]
@@ -127,6 +133,9 @@ impl<'a> TableFile<'a> {
     fn rows_with_offsets(&self, cells: &[Cell]) -> Result<Vec<(usize, Vec<Literal>)>, TableError> {
         let (mut rest, mut rows) = (self.rows.clone(), Vec::new());
         while !rest.rest().is_empty() {
+            if (rows.len() + 1) * cells.len() > MAX_CELLS {
+                return Err(TableError::TooManyCells);
+            }
             let offset = rest.offset() - self.rows.offset();
             rows.push((
                 offset,

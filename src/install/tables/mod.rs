@@ -17,9 +17,11 @@ use std::collections::BTreeMap;
 
 use self::codes::Codes;
 pub use self::file::MAX_TABLE_BYTES;
-use self::file::TableFile;
+use self::file::{TableError, TableFile};
 use self::naming::StructShapes;
 use crate::ue3::schema::{Description, TableEntry};
+
+const MAX_CELLS_OF_ALL: usize = 1 << 22;
 
 /// Reads each `(name, bytes)`. Returns the tables, and for each of the rest its name and its fault.
 pub fn read_tables(
@@ -35,9 +37,16 @@ pub fn read_tables(
     }
     let shapes = StructShapes::of(game);
     let codes = Codes::solve(&parsed, &shapes);
+    let mut cells_read = 0;
     for file in parsed {
-        match codes.cells_of(&file).and_then(|cells| Ok((file.rows(&cells)?, cells))) {
+        let cells = if cells_read < MAX_CELLS_OF_ALL {
+            codes.cells_of(&file)
+        } else {
+            Err(TableError::TooManyCells)
+        };
+        match cells.and_then(|cells| Ok((file.rows(&cells)?, cells))) {
             Ok((rows, cells)) => {
+                cells_read += rows.len() * cells.len();
                 let mut table = TableEntry { rows, ..shapes.name_columns(file.name, &cells) };
                 table.doubts.extend(codes.doubts_about(&file));
                 if file.agrees_with_index(&cells) == Some(false) {

@@ -233,7 +233,10 @@ impl<'a> Builder<'a> {
             then.clone().any(|it| matches!(self.at(it).kind, Kind::JumpUnless(to) if self.position(to) == then.end))
         };
         match self.jump_at(then.end - 1).filter(|&to| {
-            (then.end..=end).contains(&to) && Some(to) != exits.on_break && !is_continue && !has_inner_if()
+            (then.end..=end).contains(&to)
+                && Some(to) != exits.on_break
+                && !is_continue
+                && !has_inner_if()
         }) {
             Some(after) => (
                 Shape::If {
