@@ -7,9 +7,7 @@ use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
-use furyd::harness::{
-    Client, ClientAssets, ClientPool, Options, Profile, practice_game,
-};
+use furyd::harness::{Client, ClientAssets, ClientPool, Options, Profile, practice_game};
 use tempfile::TempDir;
 
 /// The release build of furyd, which `cargo build --release` in the project's root makes.

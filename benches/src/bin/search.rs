@@ -21,7 +21,11 @@ fn main() {
     for args in COMMANDS {
         let run = |_| {
             let began = Instant::now();
-            let output = Command::new(furyd()).args(args).args(["--game", &game]).output().expect("it starts");
+            let output = Command::new(furyd())
+                .args(args)
+                .args(["--game", &game])
+                .output()
+                .expect("it starts");
             assert!(output.status.success() && !output.stdout.is_empty(), "{args:?} has failed");
             began.elapsed()
         };
