@@ -7,7 +7,7 @@ use super::library::{Library, print_json, print_lines};
 use super::options::SetupFlags;
 use crate::base::text::{Escaped, list};
 use crate::ue3::bytecode::{Audience, Program, signature};
-use crate::ue3::schema::{Catalog, Class, Description, Literal, Recipients};
+use crate::ue3::schema::{Catalog, Class, Description, Literal, Recipients, SchemaError};
 use crate::ue3::wire::bounded_width;
 
 #[derive(Debug, clap::Args)]
@@ -62,17 +62,21 @@ struct DefaultRow<'a> {
 pub fn run(args: Args) -> Result<()> {
     let Library { profile, game, program } = Library::open(&args.setup, false)?;
     let catalog = profile.catalog(game);
-    let class = catalog.class(&args.class).map_err(|it| anyhow!("{}", Escaped(&it.to_string())))?;
+    let refusal = |error: SchemaError| anyhow!("{}", Escaped(&error.to_string()));
+    let (path, entry) = catalog.entry(&args.class).map_err(refusal)?;
+    // All but the handles can be shown of a class that is damaged, or whose ancestor is.
+    let class = catalog.class(path);
     let report = ClassReport {
-        class: &class.path,
-        is_abstract: class.is_abstract,
-        ancestors: class.lineage.iter().rev().skip(1).map(String::as_str).collect(),
-        heirs: catalog.description.heirs(&class.path),
-        handles: handles(&class, &catalog)?,
-        not_replicated: not_replicated(&class, &program),
-        defaults: defaults(&class, &program, &catalog.description),
+        class: path,
+        is_abstract: entry.is_abstract,
+        ancestors: catalog.description.lineage(path).skip(1).map(|(it, _)| it).collect(),
+        heirs: catalog.description.heirs(path),
+        handles: class.as_ref().map_or(Ok(Vec::new()), |class| handles(class, &catalog))?,
+        not_replicated: not_replicated(path, &program),
+        defaults: defaults(path, &program, &catalog.description),
     };
-    if args.json { print_json(&report) } else { print_lines(report.lines()) }
+    if args.json { print_json(&report) } else { print_lines(report.lines()) }?;
+    class.map(drop).map_err(refusal)
 }
 
 fn handles<'a>(class: &Class, catalog: &'a Catalog) -> Result<Vec<HandleRow<'a>>> {
@@ -101,9 +105,9 @@ fn handles<'a>(class: &Class, catalog: &'a Catalog) -> Result<Vec<HandleRow<'a>>
 }
 
 /// Every variable, and the class's own functions: its ancestors have thousands.
-fn not_replicated<'a>(class: &Class, program: &'a Program) -> Vec<LocalRow<'a>> {
+fn not_replicated<'a>(class: &str, program: &'a Program) -> Vec<LocalRow<'a>> {
     let mut rows = Vec::new();
-    for (_, outline) in program.lineage(&class.path) {
+    for (_, outline) in program.lineage(class) {
         let variables = outline
             .variables
             .iter()
@@ -112,7 +116,7 @@ fn not_replicated<'a>(class: &Class, program: &'a Program) -> Vec<LocalRow<'a>> 
         let functions = outline
             .functions
             .iter()
-            .filter(|it| outline.path == class.path && !it.flags.is_net())
+            .filter(|it| outline.path == class && !it.flags.is_net())
             .map(|it| signature(it, &[]));
         rows.extend(
             variables
@@ -123,14 +127,14 @@ fn not_replicated<'a>(class: &Class, program: &'a Program) -> Vec<LocalRow<'a>> 
     rows
 }
 
-fn defaults<'a>(class: &Class, program: &'a Program, game: &'a Description) -> Vec<DefaultRow<'a>> {
+fn defaults<'a>(class: &str, program: &'a Program, game: &'a Description) -> Vec<DefaultRow<'a>> {
     let mut rows: Vec<_> = program
-        .defaults(&class.path)
+        .defaults(class)
         .into_iter()
         .map(|(name, value, from)| DefaultRow { from, name, value: (&value).into() })
         .collect();
     if program.is_empty() {
-        let stored = game.lineage(&class.path).flat_map(|(from, entry)| {
+        let stored = game.lineage(class).flat_map(|(from, entry)| {
             entry.defaults.iter().map(move |(name, value)| (from, name, value))
         });
         rows.extend(stored.map(|(from, name, value)| DefaultRow {

@@ -145,7 +145,7 @@ impl Contents<'_> {
         lines.extend(self.placed.iter().map(
             |Placed { name, class, location: at, tag, .. }| {
                 format!(
-                    "  {name}, a {class} at ({}, {}, {}), tag {}",
+                    "  {name}: {class} at ({}, {}, {}), tag {}",
                     at.x,
                     at.y,
                     at.z,

@@ -62,6 +62,9 @@ fn open(args: &Args) -> Result<(Library, Option<&str>)> {
             game.add_package(&package, 0)
                 .iter()
                 .try_for_each(|problem| writeln!(io::stderr(), "warning: {problem}"))?;
+            if args.setup.game.is_some() {
+                program.symbols = Library::open(&args.setup, false)?.program.symbols;
+            }
             program.add_package(package);
             Ok((Library { profile, game, program }, name.first().map(String::as_str)))
         }
@@ -212,7 +215,10 @@ fn print_uses(
                 if it.switched_off { "  // switched off" } else { "" }
             )
         };
-        print_lines(rows.iter().map(line).chain([format!("{} use(s) of {used}", rows.len())]))?;
+        print_lines(rows.iter().map(line).chain([match rows.len() {
+            0 => format!("no use of {used}; to check the name, run: furyd find {used}"),
+            count => format!("{count} use(s) of {used}"),
+        }]))?;
     }
     warn_of_failures(scripts)
 }

@@ -13,6 +13,7 @@ use crate::ue3::schema::{Description, Literal, TableEntry};
 
 /// A longer cell pushes the rest of its row out of line, and not every row.
 const MAX_PADDING: usize = 40;
+const MONTHS: &str = "jan feb mar apr may jun jul aug sep oct nov dec";
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -93,9 +94,14 @@ fn texts(table: &TableEntry, protect: impl Fn(&str) -> String) -> Vec<Vec<String
 fn as_text_in_a_spreadsheet(text: &str) -> String {
     let is_formula =
         text.trim_start().starts_with(['=', '+', '-', '@']) || text.starts_with(['\t', '\r']);
-    let is_number = text.contains(|it: char| it.is_ascii_digit())
-        && text.chars().all(|it| it.is_ascii_digit() || " .,:/-%eE".contains(it));
-    if is_formula || is_number { format!("'{text}") } else { text.into() }
+    let is_number = text
+        .trim_start()
+        .trim_start_matches(['$', '€', '£', '(', '.'])
+        .starts_with(|it: char| it.is_ascii_digit());
+    let is_date = text.ends_with(|it: char| it.is_ascii_digit())
+        && MONTHS.split(' ').any(|month| text.to_lowercase().starts_with(month));
+    let is_bool = same(text, "true") || same(text, "false");
+    if is_formula || is_number || is_date || is_bool { format!("'{text}") } else { text.into() }
 }
 
 fn aligned(rows: &[Vec<String>]) -> impl Iterator<Item = String> + use<> {

@@ -101,7 +101,7 @@ impl<'a> InstallReader<'a> {
         for path in &self.install.tables {
             self.note_duplicates_of(path);
             match read_file_within(path, MAX_TABLE_BYTES) {
-                Ok(_) if bytes > MAX_TABLES_BYTES => self.note(
+                Ok(read) if bytes + read.len() > MAX_TABLES_BYTES => self.note(
                     format!(
                         "{}: the tables are past their limit of {MAX_TABLES_BYTES} bytes",
                         path.display()

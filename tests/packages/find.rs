@@ -127,3 +127,15 @@ fn defaults_are_merged_down_the_lineage_with_their_structs_and_arrays() {
         &["heirs: GOGame.Heir", "var array<Point> Route", "var int Slots[3]"],
     );
 }
+
+#[test]
+fn all_but_the_handles_is_shown_of_a_class_whose_ancestor_is_lost() {
+    let home = Install::new().write();
+    let output = home.write(&format!("{SCRIPTS}/Engine.u"), "junk").fails(&[
+        "fields",
+        "PracticeCrate",
+        "--game",
+        ROOT,
+    ]);
+    assert_has(&output, &["Weight = 20", "Engine.Actor", "Engine.u"]);
+}

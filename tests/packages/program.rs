@@ -93,6 +93,11 @@ pub const SHAPES: &[(&str, &str, &str)] = &[
         "07 >x 28 F 06 >y x: G y: 07 >z 27 G 06 >e z: 0F B 26 e:",
         "if (false) { // switched off F(); } else { G(); } if (true) { G(); } else { // switched off B = 1; }",
     ),
+    (
+        "Client",
+        "07 >x 81 27 16 F x: 07 >y 84 27 A 16 04 0B y: G",
+        "if (!true) { // switched off F(); } if (true || A) { return; } // switched off, to the end of this block G();",
+    ),
     ("Tangled", "06 >x l: 07 >e A F x: G 06 >l e:", "goto L21; while (A) { F(); L21: G(); }"),
     (
         "Values",
@@ -139,5 +144,5 @@ pub fn add_shapes(core: &mut Writer) {
     core.export("Core.Shapes.Optional")
         .set_script(&expand("0B 49 0000 2C 05 15 04 A 04 3A @Core.Shapes.Optional.ReturnValue 53"));
     core.export("Core.Shapes.Waiting")
-        .set_script(&expand("b: F 0D 21 'Begin 08 0B 0C 'Begin >>b 'None FFFF0000 53"));
+        .set_script(&expand("b: 0F I 25 l: 07 >e E1 I B 16 F E5 I 16 06 >l e: 0D 21 'Begin 08 0B 0C 'Begin >>b 'None FFFF0000 53"));
 }

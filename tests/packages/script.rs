@@ -39,7 +39,10 @@ fn each_shape_is_restored() {
         on_one_line(&home, "Optional"),
         "function int Optional(optional int First, optional int Second = 5) { local int Spare; return A; }"
     );
-    assert_eq!(on_one_line(&home, "Waiting"), "state Waiting { Begin: F(); goto 'Begin'; }");
+    assert_eq!(
+        on_one_line(&home, "Waiting"),
+        "state Waiting { Begin: for (I = 0; I < B; I++) { F(); } goto 'Begin'; }"
+    );
     assert_has(
         &on_one_line(&home, "Shapes"),
         &[
@@ -96,6 +99,33 @@ fn deep_blocks_become_jumps_and_a_struct_member_may_have_one_flag() {
         &home.write("Core.u", package.bytes()).ok(&["script", "Core.u"]),
         &["if (!(true)) goto L40002;", "return Y.X;"],
     );
+}
+
+#[test]
+fn a_call_of_an_ancestors_function_says_whose_and_an_out_argument_is_assigned() {
+    let home = home_with(|package| {
+        let methods = || {
+            vec![
+                function("Tick", 0, vec![variable("Left", PARAMETER | 0x100)]),
+                function("Other", 0, vec![]),
+            ]
+        };
+        for (class, parent) in [("Root", ""), ("Middle", "Core.Root"), ("Leaf", "Core.Middle")] {
+            package.class(class, parent, methods(), vec![]).set_script("53");
+        }
+        package.export("Core.Leaf.Other").set_script(&expand(
+            "1C @Core.Middle.Tick B 16 1C @Core.Root.Tick B 16 1B 'Tick A 16 04 0B 53",
+        ));
+    });
+    assert_eq!(
+        on_one_line(&home, "Leaf.Other"),
+        "function Other() { super.Tick(B); super(Root).Tick(B); Tick(A); }"
+    );
+    assert_has(
+        &home.ok(&["script", "Core.u", "Leaf", "--uses", "A"]),
+        &["assigns  Leaf.Other: Tick(A)"],
+    );
+    assert_has(&home.ok(&["script", "Core.u", "Client", "--uses", "G"]), &["G()  // switched off"]);
 }
 
 #[test]

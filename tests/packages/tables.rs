@@ -114,13 +114,24 @@ fn a_damaged_table_is_named_and_costs_no_other() {
 
 #[test]
 fn text_stays_text_in_a_spreadsheet_and_on_a_terminal() {
-    let texts: [&[u8]; 6] =
-        [b"=1+1\0", b" @SUM(A1)\0", b"007\0", b"1-2\0", b"a,\"b\"\n\0", b"\x1b[2J\0"];
+    let texts: [&[u8]; 9] = [
+        b"MARCH1\0",
+        b"$5\0",
+        b"TRUE\0",
+        b"=1+1\0",
+        b" @SUM(A1)\0",
+        b"007\0",
+        b"1-2\0",
+        b"a,\"b\"\n\0",
+        b"\x1b[2J\0",
+    ];
     let rows = texts.map(|text| [&[0xFF; 4], text]);
     let home = home(&[], &[("Texts", table(&[8, 3], &rows.each_ref().map(|it| &it[..])))]);
     assert_has(
         &home.ok(&["tables", "Texts", "--csv"]),
-        &["-1,'=1+1\n-1,' @SUM(A1)\n-1,'007\n-1,'1-2\n-1,\"a,\"\"b\"\"\n\"\n"],
+        &[
+            "-1,'MARCH1\n-1,'$5\n-1,'TRUE\n-1,'=1+1\n-1,' @SUM(A1)\n-1,'007\n-1,'1-2\n-1,\"a,\"\"b\"\"\n\"\n",
+        ],
     );
     assert!(!home.ok(&["tables", "Texts"]).contains('\x1b'));
 }

@@ -165,7 +165,11 @@ impl<'a> Search<'a> {
                         Need::Weapon,
                         class,
                         field,
-                        format!("it is the pawn's, and holds {} {}", part.of.name(), part.name),
+                        format!(
+                            "this field of the pawn has a part {}, of type {}",
+                            part.name,
+                            part.of.name()
+                        ),
                     )
                 })
             });
@@ -307,7 +311,11 @@ impl<'a> Search<'a> {
                 };
                 let target =
                     parameters.iter().flat_map(|it| self.parts(it)).find(can_be_a_player)?;
-                let why = format!("{} {} can be another player", target.of.name(), target.name);
+                let why = format!(
+                    "its parameter {}, of type {}, could name another player",
+                    target.name,
+                    target.of.name()
+                );
                 Some(Candidate {
                     classes: self.concrete(class),
                     ..self.field_candidate(Need::AbilityUse, class, field, why)

@@ -13,8 +13,8 @@ const UNPUBLISHED: [&[Cell]; 4] =
 /// The codes in the most tables. Four are real, and a damaged table may add some.
 const MAX_CODES: usize = 6;
 /// Each code is judged on this many of the smallest tables that have it, or on fewer once they hold this many bytes.
-const TABLES_A_CODE: usize = 12;
-const BYTES_A_CODE: usize = 1 << 18;
+const SAMPLE_TABLES: usize = 12;
+const SAMPLE_BYTES: usize = 1 << 18;
 
 type Choice = BTreeMap<u8, Cell>;
 
@@ -41,26 +41,26 @@ impl Codes {
         codes.sort_by_key(|&code| Reverse(with_code(code).count()));
         codes.truncate(MAX_CODES);
 
-        let mut judged = BTreeSet::new();
+        let mut sample = BTreeSet::new();
         for &code in &codes {
             let mut bytes = 0;
             for (position, file) in
-                with_code(code).filter(|(_, file)| file.has_rows()).take(TABLES_A_CODE)
+                with_code(code).filter(|(_, file)| file.has_rows()).take(SAMPLE_TABLES)
             {
-                judged.extend((bytes < BYTES_A_CODE).then_some(*position));
+                sample.extend((bytes < SAMPLE_BYTES).then_some(*position));
                 bytes += file.size;
             }
         }
         let mut known = HashMap::new();
         let mut score = |choice: &Choice| -> Score {
-            let scores = judged.iter().filter_map(|&position| {
+            let scores = sample.iter().filter_map(|&position| {
                 let cells = cells_under(choice, &files[position]).ok()?;
                 *known.entry((position, cells.clone())).or_insert_with(|| {
                     let agrees = files[position].agrees_with_index(&cells)?;
                     Some([
                         1,
                         agrees.into(),
-                        shapes.has_namesake(files[position].name, &cells).into(),
+                        shapes.has_struct_for(files[position].name, &cells).into(),
                     ])
                 })
             });

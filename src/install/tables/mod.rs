@@ -54,6 +54,13 @@ pub fn read_tables(
                 }
                 tables.insert(file.name.into(), table);
             }
+            Err(_) if !codes.doubts_about(&file).is_empty() => {
+                faults.push((
+                    file.name.into(),
+                    "no choice of type codes reads it to its last byte, so it may be cut short"
+                        .into(),
+                ));
+            }
             Err(error) => faults.push((file.name.into(), error.to_string())),
         }
     }

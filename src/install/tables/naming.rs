@@ -45,7 +45,7 @@ impl<'a> StructShapes<'a> {
         Self(shapes)
     }
 
-    /// Those with these cells, with how much their names are like the table's. The likest is first.
+    /// Those with these cells, with how much their names are like the table's. The closest is first.
     fn ranked(&self, table: &str, cells: &[Cell]) -> Vec<(f64, &StructShape<'a>)> {
         let types: Vec<_> = cells.iter().map(|it| it.script_type().name()).collect();
         let mut ranked: Vec<_> = self
@@ -59,7 +59,7 @@ impl<'a> StructShapes<'a> {
         ranked
     }
 
-    pub fn has_namesake(&self, table: &str, cells: &[Cell]) -> bool {
+    pub fn has_struct_for(&self, table: &str, cells: &[Cell]) -> bool {
         self.ranked(table, cells).first().is_some_and(|(likeness, _)| *likeness >= MIN_LIKENESS)
     }
 

@@ -211,7 +211,13 @@ impl<'a> Listing<'a> {
 
     /// `switched` is the value of the `switch` whose body this is.
     fn block(&mut self, block: &[Node], switched: Option<&Expression>) {
+        let mut follows_return = false;
         for Node { offset, shape } in block {
+            if !matches!(shape, Shape::Hidden)
+                && std::mem::replace(&mut follows_return, shape.always_returns())
+            {
+                self.line(format!("{}, to the end of this block", SWITCHED_OFF.trim_start()));
+            }
             self.labels
                 .remove(offset)
                 .into_iter()

@@ -2,7 +2,7 @@
 
 use super::expression::{Callee, Cast, Constant, Expression, Kind};
 use super::symbols::{EQUALITY_PRECEDENCE, Notation, Symbols};
-use crate::base::text::{leaf, same};
+use crate::base::text::leaf;
 
 /// The one cast that is left out. Every comparison of enums has it, and it changes no value.
 const BYTE_TO_INT: u8 = 0x3A;
@@ -138,13 +138,9 @@ impl<'a> Printer<'a> {
             }
             _ => {
                 let scope = match callee {
-                    Callee::Global(_) => "global.",
-                    Callee::Final(path)
-                        if same(leaf(path), leaf(self.function)) && !same(path, self.function) =>
-                    {
-                        "super."
-                    }
-                    _ => "",
+                    Callee::Global(_) => "global.".into(),
+                    Callee::Final(path) => self.symbols.scope_of(path, self.function),
+                    _ => String::new(),
                 };
                 (format!("{scope}{}({})", self.symbols.name_of(callee), self.list(arguments)), ATOM)
             }

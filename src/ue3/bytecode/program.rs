@@ -91,7 +91,7 @@ pub struct Program {
     pub symbols: Symbols,
     packages: Vec<ScriptPackage>,
     /// From the path of a class or a struct, in lower case, to the positions of its package and class.
-    homes: HashMap<String, (usize, usize)>,
+    positions: HashMap<String, (usize, usize)>,
 }
 
 impl Program {
@@ -100,7 +100,7 @@ impl Program {
         for (position, class) in package.classes.iter().enumerate() {
             self.symbols.add_class(class);
             let paths = class.structs.iter().map(|it| &it.path).chain([&class.path]);
-            self.homes
+            self.positions
                 .extend(paths.map(|path| (path.to_lowercase(), (self.packages.len(), position))));
         }
         self.packages.push(package);
@@ -131,15 +131,16 @@ impl Program {
         })
     }
 
-    fn home(&self, path: &str) -> Option<(&Package, &ClassOutline)> {
-        let &(package, class) = self.homes.get(&path.to_lowercase())?;
+    fn class_holding(&self, path: &str) -> Option<(&Package, &ClassOutline)> {
+        let &(package, class) = self.positions.get(&path.to_lowercase())?;
         Some((&self.packages[package].package, &self.packages[package].classes[class]))
     }
 
     /// The class's ancestors from the root on, and then itself.
     pub fn lineage(&self, class: &str) -> Vec<(&Package, &ClassOutline)> {
-        let upwards =
-            std::iter::successors(self.home(class), |(_, class)| self.home(class.parent.as_ref()?));
+        let upwards = std::iter::successors(self.class_holding(class), |(_, class)| {
+            self.class_holding(class.parent.as_ref()?)
+        });
         let mut lineage: Vec<_> = upwards.take(MAX_LINEAGE).collect();
         lineage.reverse();
         lineage
@@ -164,7 +165,7 @@ impl Program {
     }
 
     fn struct_at(&self, path: &str) -> Option<&StructOutline> {
-        self.home(path)?.1.structs.iter().find(|it| same(&it.path, path))
+        self.class_holding(path)?.1.structs.iter().find(|it| same(&it.path, path))
     }
 }
 

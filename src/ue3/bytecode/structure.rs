@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 use super::expression::{Callee, Constant, Expression, Kind, Offset, Statement};
-use super::symbols::AND;
+use super::symbols::{AND, NOT, OR};
 
 /// Deeper blocks stay jumps. Each `else if` counts as a level.
 const MAX_DEPTH: usize = 200;
@@ -64,16 +64,44 @@ pub(super) struct Structure<'a> {
     pub labels: BTreeSet<Offset>,
 }
 
-/// Whether the condition is a build constant that is false, alone or as a part of an `&&`.
-pub(super) fn is_never(condition: &Expression) -> bool {
+/// The condition's value, if the build's constants decide it.
+fn constant_value(condition: &Expression) -> Option<bool> {
+    let decided_by = |decisive: bool| {
+        let sides: Vec<_> = condition.operands.iter().map(constant_value).collect();
+        if sides.contains(&Some(decisive)) {
+            Some(decisive)
+        } else {
+            (!sides.contains(&None)).then_some(!decisive)
+        }
+    };
     match condition.kind {
-        Kind::Call(Callee::Native(AND)) => condition.operands.iter().any(is_never),
-        ref kind => *kind == Kind::Constant(Constant::Bool(false)),
+        Kind::Constant(Constant::Bool(value)) => Some(value),
+        Kind::Call(Callee::Native(NOT)) => {
+            constant_value(condition.operands.first()?).map(|it| !it)
+        }
+        Kind::Call(Callee::Native(AND)) => decided_by(false),
+        Kind::Call(Callee::Native(OR)) => decided_by(true),
+        _ => None,
     }
 }
 
+pub(super) fn is_never(condition: &Expression) -> bool {
+    constant_value(condition) == Some(false)
+}
+
 pub(super) fn is_always(condition: &Expression) -> bool {
-    condition.kind == Kind::Constant(Constant::Bool(true))
+    constant_value(condition) == Some(true)
+}
+
+impl Shape<'_> {
+    /// Whether it is `if (true) { …; return; }`, which switches the rest of its block off.
+    pub fn always_returns(&self) -> bool {
+        let Self::If { condition, then, .. } = self else { return false };
+        let last = then.iter().rfind(|it| !matches!(it.shape, Shape::Hidden));
+        is_always(condition)
+            && last
+                .is_some_and(|it| matches!(it.shape, Shape::Plain(it) if it.kind == Kind::Return))
+    }
 }
 
 pub(super) fn structure(statements: &[Statement]) -> Structure<'_> {
@@ -96,21 +124,29 @@ struct Exits {
 struct Builder<'a> {
     statements: &'a [Statement],
     /// From a statement to the conditional jumps that lead back to it, in order.
-    untils: HashMap<usize, Vec<usize>>,
+    backward_tests: HashMap<usize, Vec<usize>>,
     makes_for: bool,
+    state_labels: BTreeSet<Offset>,
     labels: BTreeSet<Offset>,
 }
 
 impl<'a> Builder<'a> {
     fn build(statements: &'a [Statement], makes_for: bool) -> Structure<'a> {
-        let mut builder =
-            Self { statements, untils: HashMap::new(), makes_for, labels: BTreeSet::new() };
+        let tables = statements.iter().filter(|it| matches!(it.expression.kind, Kind::Labels(_)));
+        let state_labels = tables.flat_map(|it| it.expression.jumps()).collect();
+        let mut builder = Self {
+            statements,
+            state_labels,
+            backward_tests: HashMap::new(),
+            makes_for,
+            labels: BTreeSet::new(),
+        };
         for (position, statement) in statements.iter().enumerate() {
             if let Kind::JumpUnless(to) = statement.expression.kind
                 && to <= statement.offset
             {
                 let start = builder.position(to);
-                builder.untils.entry(start).or_default().push(position);
+                builder.backward_tests.entry(start).or_default().push(position);
             }
         }
         Structure {
@@ -161,11 +197,11 @@ impl<'a> Builder<'a> {
         before: &mut Block<'a>,
     ) -> Option<(Shape<'a>, usize)> {
         let (start, expression) = (rest.start, self.at(rest.start));
-        let untils = self
-            .untils
+        let backward_tests = self
+            .backward_tests
             .get(&start)
             .map_or(&[][..], |it| &it[..it.partition_point(|&it| it < rest.end)]);
-        if let Some(&until) = untils.last() {
+        if let Some(&until) = backward_tests.last() {
             let exits = Exits {
                 on_break: Some(until + 1),
                 on_continue: Some(until),
@@ -283,10 +319,13 @@ impl<'a> Builder<'a> {
         else {
             return Shape::While { condition, body: self.closed_block(body, exits) };
         };
-        let is_start = |node: &mut Node<'a>| matches!(node.shape, Shape::Plain(it) if it.kind == Kind::Assign && changed(it) == Some(counter));
+        let is_start = |node: &Node<'a>| matches!(node.shape, Shape::Plain(it) if it.kind == Kind::Assign && changed(it) == Some(counter));
+        // Its node stays, as a state's label may stand on it.
         let start = before
-            .pop_if(is_start)
-            .and_then(|node| if let Shape::Plain(it) = node.shape { Some(it) } else { None });
+            .last_mut()
+            .filter(|node| is_start(node))
+            .map(|node| std::mem::replace(&mut node.shape, Shape::Hidden));
+        let start = if let Some(Shape::Plain(start)) = start { Some(start) } else { None };
         Shape::For {
             start,
             condition,
@@ -306,7 +345,12 @@ impl<'a> Builder<'a> {
         let mut is_tested = false;
         condition.visit(&mut |it| is_tested |= it == counter);
         let skips = |to: Offset| [body.start - 1, last + 1].contains(&self.position(to));
-        is_tested && !(body.start..last).any(|it| self.at(it).jumps().into_iter().any(skips))
+        let has_label = [body.start - 1, last, last + 1]
+            .iter()
+            .any(|&it| self.state_labels.contains(&self.statements[it].offset));
+        is_tested
+            && !has_label
+            && !(body.start..last).any(|it| self.at(it).jumps().into_iter().any(skips))
     }
 
     /// Nothing marks it but the `break`s that lead there. Without one, the default case is empty.

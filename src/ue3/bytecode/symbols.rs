@@ -1,13 +1,15 @@
 //! What a script refers to by number or by path, and a listing shows by name.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::expression::Callee;
-use crate::base::text::leaf;
+use crate::base::text::{leaf, same};
 use crate::ue3::package::{ClassOutline, FunctionOutline, VariableKind, VariableOutline};
 
 pub(super) const NOT: u16 = 129;
 pub(super) const AND: u16 = 130;
+pub(super) const OR: u16 = 132;
+const MAX_LINEAGE: usize = 64;
 pub(super) const EQUALITY_PRECEDENCE: u8 = 24;
 
 /// The operators of replication conditions, which were the same at versions 391 and 512. They
@@ -15,7 +17,7 @@ pub(super) const EQUALITY_PRECEDENCE: u8 = 24;
 const KNOWN_OPERATORS: [(u16, &str, Notation); 9] = [
     (NOT, "!", Notation::Prefix),
     (AND, "&&", Notation::Infix(30)),
-    (132, "||", Notation::Infix(32)),
+    (OR, "||", Notation::Infix(32)),
     (114, "==", Notation::Infix(EQUALITY_PRECEDENCE)),
     (154, "==", Notation::Infix(EQUALITY_PRECEDENCE)),
     (242, "==", Notation::Infix(EQUALITY_PRECEDENCE)),
@@ -46,7 +48,10 @@ pub(super) struct Callable {
 #[derive(Debug)]
 pub struct Symbols {
     natives: HashMap<u16, Callable>,
-    by_path: HashMap<String, Callable>,
+    /// Operators, and functions that change an argument. A call by name finds the latter by that.
+    by_path_or_name: HashMap<String, Callable>,
+    functions: HashSet<String>,
+    parents: HashMap<String, String>,
     /// From a variable's path to its enum's.
     enum_variables: HashMap<String, String>,
     enums: HashMap<String, Vec<String>>,
@@ -59,7 +64,9 @@ impl Default for Symbols {
         });
         Self {
             natives: known.into(),
-            by_path: HashMap::new(),
+            by_path_or_name: HashMap::new(),
+            functions: HashSet::new(),
+            parents: HashMap::new(),
             enum_variables: HashMap::new(),
             enums: HashMap::new(),
         }
@@ -71,6 +78,9 @@ impl Symbols {
         self.enums.extend(
             class.enums.iter().map(|(path, entries)| (path.to_lowercase(), entries.clone())),
         );
+        self.functions.extend(class.functions.iter().map(|it| it.path.to_lowercase()));
+        self.parents
+            .extend(class.parent.as_ref().map(|it| (class.path.to_lowercase(), it.to_lowercase())));
         self.add_variables(&class.path, &class.variables);
         class.structs.iter().for_each(|it| self.add_variables(&it.path, &it.members));
         for function in class.all_functions() {
@@ -80,7 +90,9 @@ impl Symbols {
             } else if function.flags.is_operator()
                 || function.parameters().any(VariableOutline::is_out)
             {
-                self.by_path.insert(function.path.to_lowercase(), callable(function));
+                for key in [&function.path, leaf(&function.path)] {
+                    self.by_path_or_name.insert(key.to_lowercase(), callable(function));
+                }
             }
         }
     }
@@ -100,8 +112,9 @@ impl Symbols {
     pub(super) fn callable(&self, callee: &Callee) -> Option<&Callable> {
         match callee {
             Callee::Native(index) => self.natives.get(index),
-            Callee::Final(path) => self.by_path.get(&path.to_lowercase()),
-            Callee::Virtual(_) | Callee::Global(_) => None,
+            Callee::Final(key) | Callee::Virtual(key) | Callee::Global(key) => {
+                self.by_path_or_name.get(&key.to_lowercase())
+            }
         }
     }
 
@@ -112,6 +125,27 @@ impl Symbols {
                 .get(index)
                 .map_or_else(|| format!("native_{index}"), |it| it.symbol.clone()),
             Callee::Final(name) | Callee::Virtual(name) | Callee::Global(name) => leaf(name).into(),
+        }
+    }
+
+    /// What must stand before a call of `callee` in the script at `caller`, for the name alone not
+    /// to mean another function.
+    pub(super) fn scope_of(&self, callee: &str, caller: &str) -> String {
+        let class_of = |path: &str| path.splitn(3, '.').take(2).collect::<Vec<_>>().join(".");
+        let (name, class, callee_class) =
+            (leaf(callee).to_lowercase(), class_of(caller).to_lowercase(), class_of(callee));
+        let lineage =
+            std::iter::successors(Some(&class), |it| self.parents.get(*it)).take(MAX_LINEAGE);
+        let overriding: Vec<_> = lineage
+            .take_while(|it| !same(it, &callee_class))
+            .filter(|it| self.functions.contains(&format!("{it}.{name}")))
+            .collect();
+        if overriding.iter().any(|it| **it != class) {
+            format!("super({}).", leaf(&callee_class))
+        } else if !overriding.is_empty() || (same(&name, leaf(caller)) && !same(callee, caller)) {
+            "super.".into()
+        } else {
+            String::new()
         }
     }
 

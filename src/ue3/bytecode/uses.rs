@@ -74,7 +74,7 @@ struct Finder<'a> {
 }
 
 impl Finder<'_> {
-    fn block(&mut self, block: &[Node], is_off: bool) {
+    fn block(&mut self, block: &[Node], mut is_off: bool) {
         for Node { shape, .. } in block {
             let (heads, body, is_dead): (Vec<_>, &[_], _) = match shape {
                 Shape::Plain(statement) => (vec![*statement], &[], false),
@@ -97,6 +97,7 @@ impl Finder<'_> {
             if let Shape::If { condition, otherwise, .. } = shape {
                 self.block(otherwise, is_off || is_always(condition));
             }
+            is_off |= shape.always_returns();
         }
     }
 
