@@ -15,6 +15,8 @@ mod replication;
 
 mod gameplay;
 
+mod rules;
+
 mod connection;
 
 mod matches;

@@ -51,14 +51,24 @@ impl RonText {
     }
 
     pub fn from_bytes(name: impl Into<String>, bytes: &[u8]) -> Result<Self, RonError> {
-        let (text, encoding, malformed) = encoding_rs::UTF_8.decode(bytes);
-        let file = Self::new(name, text.replace("\r\n", "\n").replace('\r', "\n"));
+        let file = Self::decode(name, bytes)?;
         if file.text.trim().is_empty() {
             return Err(RonError(format!(
                 "{} is empty; a file that sets nothing holds `()`",
                 file.name
             )));
         }
+        Ok(file)
+    }
+
+    /// Any file that a person edits, as its text with plain line ends.
+    pub fn text_of(name: impl Into<String>, bytes: &[u8]) -> Result<String, RonError> {
+        Self::decode(name, bytes).map(|file| file.text)
+    }
+
+    fn decode(name: impl Into<String>, bytes: &[u8]) -> Result<Self, RonError> {
+        let (text, encoding, malformed) = encoding_rs::UTF_8.decode(bytes);
+        let file = Self::new(name, text.replace("\r\n", "\n").replace('\r', "\n"));
         if malformed {
             let at = file.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
             let title = format!("this is not {} text; save the file as UTF-8", encoding.name());

@@ -55,7 +55,7 @@ impl Add<Seconds> for Moment {
 }
 
 /// A span as people write it in a file: `1` or `0.5`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "f64", into = "f64")]
 pub struct Seconds(pub Duration);
 

@@ -32,7 +32,11 @@ impl ContextTracker {
     }
 
     pub fn note_frame(&mut self, frame: &Frame) {
-        frame.commands.iter().for_each(|recorded| self.note_command(&recorded.command));
+        frame
+            .commands
+            .iter()
+            .flat_map(|it| &it.command)
+            .for_each(|command| self.note_command(command));
         if frame.is_rebound {
             self.note_rebound();
         }

@@ -70,7 +70,7 @@ impl<T: Default> Flows<T> {
     /// Returns `None` for other traffic.
     pub fn sort<'a>(&mut self, frame: &Frame<'a>) -> Option<(FlowDatagram<'a>, &mut T)> {
         for recorded in &frame.commands {
-            if let AdminCommand::SkipTo(until) = recorded.command {
+            if let Some(AdminCommand::SkipTo(until)) = recorded.command {
                 self.paused = self.paused.saturating_add(until.since(recorded.at));
             }
         }

@@ -54,7 +54,13 @@ impl Header {
     ) -> Result<Option<Self>, RonError> {
         let text: String =
             comments.filter_map(|comment| comment.strip_prefix(HEADER_MARK)).collect();
-        (!text.is_empty()).then(|| RonText::new("the recording's header", text).parse()).transpose()
+        let parse = || {
+            let mut header: Self = RonText::new("the recording's header", text.as_str()).parse()?;
+            // One of format 1 has no rules, and must not be given today's.
+            header.sources.rules.is_complete = true;
+            Ok(header)
+        };
+        (!text.is_empty()).then(parse).transpose()
     }
 }
 
@@ -63,8 +69,9 @@ impl Header {
 #[serde(deny_unknown_fields)]
 pub struct RecordedCommand {
     pub at: Moment,
-    #[serde(rename = "order")]
-    pub command: AdminCommand,
+    /// `None` where it only brings a part of the game that a script has used.
+    #[serde(rename = "order", default, skip_serializing_if = "Option::is_none")]
+    pub command: Option<AdminCommand>,
     /// The classes and the placed actor that it names, as far as the recording lacks them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub game: Option<Box<Description>>,

@@ -11,6 +11,7 @@ use crate::connection::ConnectionEvent::{Closed, NeedsGame, Opened, Removed};
 use crate::connection::{DisconnectReason, PersistentState};
 use crate::gameplay::Phase;
 use crate::matches::{ArenaId, BoundSettings, MatchEvent, MatchId};
+use crate::rules::GamePart;
 use crate::server::{AdminCommand, Event, Server};
 
 /// A connection that has had no seat for this many datagrams is taken never to get one.
@@ -45,6 +46,7 @@ pub enum Entry {
     Datagram(RecordingId, Recorded),
     /// Without an id, for all of them.
     RecordedCommand(Option<RecordingId>, RecordedCommand),
+    GamePart(RecordingId, GamePart),
     End(RecordingId),
 }
 
@@ -121,6 +123,9 @@ impl Recorder {
             Event::Match { id, event: MatchEvent::Phase(Phase::Closed) } => {
                 self.update(*id, |users| users.is_closed = true)
             }
+            Event::Match { id, event: MatchEvent::GamePartUsed(part) } => {
+                self.entries.push(Entry::GamePart(RecordingId::Match(*id), part.clone()))
+            }
             Event::Match { id, event: MatchEvent::Rebound } => {
                 self.entries.push(Entry::Rebound(RecordingId::Match(*id)))
             }
@@ -136,7 +141,7 @@ impl Recorder {
             Event::Commanded { at, command, in_match } => {
                 self.entries.push(Entry::RecordedCommand(
                     in_match.map(RecordingId::Match),
-                    RecordedCommand { at: *at, command: (**command).clone(), game: None },
+                    RecordedCommand { at: *at, command: Some((**command).clone()), game: None },
                 ));
             }
             _ => {}

@@ -52,7 +52,11 @@ impl Redactor {
         header.state.bans = header.state.bans.iter().map(|&it| self.address(it)).collect();
         let mut writer = begin(&header)?;
         let outcome = capture.read(|mut frame| {
-            frame.commands.iter_mut().for_each(|it| self.command(&mut it.command));
+            frame
+                .commands
+                .iter_mut()
+                .flat_map(|it| &mut it.command)
+                .for_each(|it| self.command(it));
             let bytes =
                 Datagram::parse(frame.bytes, &wire).ok().and_then(|it| self.datagram(&it, &wire));
             let (from, to) = (self.socket(frame.from), self.socket(frame.to));

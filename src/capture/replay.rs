@@ -48,16 +48,13 @@ impl Replay {
         let whole_game = header.as_ref().and_then(|it| it.sources.game.as_ref());
         let outcome = capture.read(|mut frame| {
             for recorded in &mut frame.commands {
-                if let AdminCommand::Reload { sources, .. } = &mut recorded.command {
+                if let Some(AdminCommand::Reload { sources, .. }) = &mut recorded.command {
                     fill_game(sources, whole_game);
                 }
             }
-            steps.extend(
-                frame
-                    .commands
-                    .drain(..)
-                    .map(|RecordedCommand { at, command, .. }| (at, Step::AdminCommand(command))),
-            );
+            steps.extend(frame.commands.drain(..).filter_map(
+                |RecordedCommand { at, command, .. }| Some((at, Step::AdminCommand(command?))),
+            ));
             if let Some((FlowDatagram { connection, client: peer, to_server, at, bytes, .. }, ())) =
                 flows.sort(&frame)
             {

@@ -21,6 +21,7 @@ use crate::base::ron_text::Format;
 use crate::base::{Moment, VERSION};
 use crate::connection::PersistentState;
 use crate::matches::{ArenaId, BoundSettings};
+use crate::rules::GamePart;
 use crate::server::AdminCommand;
 use crate::ue3::schema::{Description, MapEntry};
 
@@ -111,6 +112,12 @@ impl RecordingEncoder {
                         .for_each(|it| it.add_reload(at, &settings, at_once));
                     self.info.settings = settings;
                 }
+                Entry::GamePart(id, part) => {
+                    _ = self
+                        .recordings
+                        .entry(id)
+                        .and_modify(|it| it.add_game_part(&part, &self.info.settings))
+                }
                 Entry::Rebound(id) => {
                     _ = self.recordings.entry(id).and_modify(|it| it.is_rebound = true)
                 }
@@ -138,29 +145,59 @@ impl OpenRecording {
             let arena = settings.counterpart(self.settings.arena(self.arena)).unwrap_or_default();
             let command =
                 AdminCommand::Reload { sources: Box::new(settings.excerpt(arena)), at_once };
-            self.commands.push(RecordedCommand { at, command, game: None });
+            self.commands.push(RecordedCommand { at, command: Some(command), game: None });
         }
     }
 
     /// The header holds only the classes that every match has, so a command brings those it names.
     fn add_command(&mut self, mut recorded: RecordedCommand, settings: &BoundSettings) {
-        if !settings.is_practice() {
-            let arena = self.settings.arena(self.arena);
-            let placed = recorded.command.placed_actor().and_then(|name| arena.find_placed(name));
-            let mut names = recorded.command.texts();
-            names.extend(placed.map(|actor| actor.class.as_str()));
-            let mut game = Description {
-                order: Vec::new(),
-                packages: Vec::new(),
-                ..settings.excerpt_classes(names)
-            };
-            game.classes.retain(|path, _| self.described.insert(path.clone()));
-            game.maps.extend(placed.map(|it| {
-                (arena.map.clone(), MapEntry { placed: vec![it.clone()], ..MapEntry::default() })
-            }));
-            recorded.game = (!game.classes.is_empty() || placed.is_some()).then(|| Box::new(game));
+        if let Some(command) = &recorded.command {
+            recorded.game = self.describe(command.texts(), command.placed_actor(), None, settings);
         }
         self.commands.push(recorded);
+    }
+
+    fn add_game_part(&mut self, part: &GamePart, settings: &BoundSettings) {
+        let game = match part {
+            GamePart::Class(name) => self.describe(vec![name], None, None, settings),
+            GamePart::Placed(name) => self.describe(Vec::new(), Some(name), None, settings),
+            GamePart::Table(name) => self.describe(Vec::new(), None, Some(name), settings),
+        };
+        self.commands.extend(game.map(|game| RecordedCommand {
+            at: Moment::START,
+            command: None,
+            game: Some(game),
+        }));
+    }
+
+    /// What the file lacks of these.
+    fn describe(
+        &mut self,
+        classes: Vec<&str>,
+        placed: Option<&str>,
+        table: Option<&str>,
+        settings: &BoundSettings,
+    ) -> Option<Box<Description>> {
+        if settings.is_practice() {
+            return None;
+        }
+        let arena = self.settings.arena(self.arena);
+        let placed = placed.and_then(|name| arena.find_placed(name));
+        let classes = classes.into_iter().chain(placed.map(|actor| actor.class.as_str()));
+        let mut game = Description {
+            order: Vec::new(),
+            packages: Vec::new(),
+            ..settings.excerpt_classes(classes)
+        };
+        game.classes.retain(|path, _| self.described.insert(path.clone()));
+        game.maps.extend(placed.map(|it| {
+            (arena.map.clone(), MapEntry { placed: vec![it.clone()], ..MapEntry::default() })
+        }));
+        game.tables.extend(
+            table.and_then(|name| Some((name.into(), settings.game().tables.get(name)?.clone()))),
+        );
+        (!game.classes.is_empty() || placed.is_some() || !game.tables.is_empty())
+            .then(|| Box::new(game))
     }
 
     fn write(

@@ -2,7 +2,9 @@
 
 use std::io::{self, Write};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
+
+use crate::runtime::trial;
 
 use super::notices::{Notice, notices};
 use super::options::SetupFlags;
@@ -38,6 +40,12 @@ pub fn run(args: Args) -> Result<()> {
             "note: no game is set, so {map} and {mode} are unchecked and the practice game stands in"
         )?;
     }
+    let errors = trial::script_errors(&settings)?;
+    ensure!(
+        errors.is_empty(),
+        "the rules failed in a trial match:\n{}",
+        errors.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n")
+    );
     for line in hosted(&settings) {
         writeln!(out, "would host {line}")?;
     }
@@ -52,6 +60,11 @@ pub fn run(args: Args) -> Result<()> {
 
 pub fn hosted(settings: &BoundSettings) -> impl Iterator<Item = String> {
     settings.arenas.iter().map(|arena| {
-        format!("{} in mode {}, {} seats a match", arena.map, arena.mode.path, arena.seats)
+        let plays = settings
+            .rules
+            .mode_for(&arena.mode.path, None)
+            .filter(|_| !settings.rules.has_own_scripts);
+        let plays = plays.map(|mode| format!(", playing {mode}")).unwrap_or_default();
+        format!("{} in mode {}, {} seats a match{plays}", arena.map, arena.mode.path, arena.seats)
     })
 }

@@ -22,6 +22,9 @@ pub struct SetupFlags {
     /// Your changes to the profile [default: data/fury.ron beside the config, if it is there]
     #[arg(long, value_name = "FILE")]
     pub profile: Option<PathBuf>,
+    /// Your rule scripts [default: data/rules beside the config, if it is there]
+    #[arg(long, value_name = "DIR")]
+    pub rules: Option<PathBuf>,
     /// The map to play
     #[arg(long)]
     pub map: Option<String>,
@@ -36,6 +39,7 @@ impl SetupFlags {
         Setup::load(self.config.as_deref(), |config| {
             config.game = self.game.clone().or(config.game.take());
             config.profile = self.profile.clone().or(config.profile.take());
+            config.rules = self.rules.clone().or(config.rules.take());
             if self.map.is_some() {
                 (config.map, config.rotation) = (self.map.clone(), Vec::new());
             }
@@ -50,7 +54,10 @@ impl SetupFlags {
     /// A recording's own settings, with what a flag names in their place. Another program's
     /// capture has none, and gets the config's.
     pub fn for_capture(&self, header: Option<&Header>) -> Result<Sources> {
-        let has_flags = self.config.is_some() || self.game.is_some() || self.profile.is_some();
+        let has_flags = self.config.is_some()
+            || self.game.is_some()
+            || self.profile.is_some()
+            || self.rules.is_some();
         if let (Some(header), false) = (header, has_flags) {
             return Ok(header.sources.clone());
         }
@@ -65,11 +72,14 @@ impl SetupFlags {
         if self.profile.is_some() {
             sources.profile = given.profile;
         }
+        if self.rules.is_some() {
+            sources.rules.scripts.extend(given.rules.scripts);
+        }
         if self.config.is_some() {
             // The recorded commands make the reservations, and the recording holds just its map.
-            let Config { map, mode, rotation, .. } = sources.config;
+            let Config { map, mode, rotation, plays, .. } = sources.config;
             sources.config =
-                Config { map, mode, rotation, reservations: Vec::new(), ..given.config };
+                Config { map, mode, rotation, plays, reservations: Vec::new(), ..given.config };
         }
         if let Some(game) = given.game {
             sources.game =

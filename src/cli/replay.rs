@@ -12,6 +12,7 @@ use crate::base::VERSION;
 use crate::base::text::Escaped;
 use crate::capture::{CaptureError, Replay};
 use crate::matches::BoundSettings;
+use crate::runtime::scripts::start_watchdog;
 use crate::settings::config::{DEFAULT_PORT, RotationEntry};
 use crate::settings::practice_game;
 use crate::settings::profile::Profile;
@@ -70,12 +71,18 @@ fn replay(capture: crate::capture::Capture, path: &Path, args: &Args) -> Result<
         None => settings_for_foreign(&replay, &profile, &args.setup)?,
     };
     let differs = "today's server differs from the capture";
+    let agreed =
+        |count, unit| format!("{} connection(s), {count} {unit} alike", replay.connections);
+    start_watchdog();
     if !args.exact {
-        return Ok(format!(
-            "{} connection(s), {} messages alike",
-            replay.connections,
-            replay.run(&settings).context(differs)?
-        ));
+        // Without its losses a fight takes another course, so the very same bytes pass too.
+        return match replay.run(&settings) {
+            Ok(messages) => Ok(agreed(messages, "messages")),
+            Err(_) if let Ok(datagrams) = replay.run_exactly(&settings) => {
+                Ok(agreed(datagrams, "datagrams"))
+            }
+            Err(difference) => Err(difference).context(differs),
+        };
     }
     let maker = replay.header.as_ref().map(|header| header.furyd.as_str());
     ensure!(
@@ -86,11 +93,7 @@ fn replay(capture: crate::capture::Capture, path: &Path, args: &Args) -> Result<
     let outcome = replay
         .run_exactly(&settings)
         .map_err(|in_bytes| replay.run(&settings).err().unwrap_or(in_bytes));
-    Ok(format!(
-        "{} connection(s), {} datagrams alike",
-        replay.connections,
-        outcome.context(differs)?
-    ))
+    Ok(agreed(outcome.context(differs)?, "datagrams"))
 }
 
 /// Another program's capture has no settings: they come from the config, and the maps from WELCOME.

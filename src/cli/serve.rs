@@ -14,8 +14,10 @@ use super::options::{SetupFlags, address};
 use crate::base::VERSION;
 use crate::install::group_problems;
 use crate::probe::Probe;
+use crate::runtime::trial;
 use crate::runtime::{Host, Probing, Stop, logging, state};
 use crate::settings::config::{AdminAddress, Config, LogFormat};
+use crate::settings::rules::RuleSources;
 use crate::web::admin::{Loaded, Loader};
 
 #[derive(Debug, clap::Args)]
@@ -37,13 +39,13 @@ pub struct Args {
     /// Seats in each match
     #[arg(long, value_name = "N")]
     seats: Option<usize>,
-    /// Send only what the retail client is known to take
+    /// Send only what the retail client is known to take, and run no rules
     #[arg(long)]
     minimal: bool,
     /// Search for the settings under which a client walks, and write them to state/probed.ron
     #[arg(long)]
     probe: bool,
-    /// Makes the bots' walks repeatable
+    /// Makes the bots and the scripts' random numbers repeatable
     #[arg(long)]
     seed: Option<u64>,
     /// How the console shows log lines
@@ -74,6 +76,9 @@ pub fn run(args: Args) -> Result<()> {
     let _logs = logging::start(setup.config().log_format, Some(&folder));
     setup.load_game()?;
     group_problems(&setup.problems).iter().for_each(|line| warn!("{line}"));
+    if args.probe {
+        setup.sources.rules = RuleSources::none();
+    }
     let settings = setup.bind()?;
     for notice in notices(&settings) {
         match notice {
@@ -97,7 +102,11 @@ fn load_again(args: &Args) -> Result<Loaded> {
     let warning = |notice| if let Notice::Warning(text) = notice { Some(text) } else { None };
     Ok(Loaded {
         sources: settings.whole_sources(),
-        warnings: notices(&settings).into_iter().filter_map(warning).collect(),
+        warnings: notices(&settings)
+            .into_iter()
+            .filter_map(warning)
+            .chain(trial::script_errors(&settings)?.iter().map(ToString::to_string))
+            .collect(),
     })
 }
 

@@ -29,6 +29,7 @@ impl Client {
             return;
         };
         let start = self.movement.location.unwrap_or_else(|| self.standing_place(pawn.opened_at));
+        self.fight(now);
         let place = self.movement.step(start, now);
         let (newest, facing, is_behind) =
             (self.movement.newest, self.movement.facing, self.movement.lacks_acks());

@@ -8,6 +8,7 @@ mod state;
 mod world;
 
 mod calls;
+mod fighting;
 mod login;
 
 pub use event::{ClientEvent, Failure};

@@ -14,6 +14,10 @@ pub enum MoveMode {
     Circling,
     /// Sends moves, but stays where it is.
     Standing,
+    /// Walks up to the nearest enemy, and tries one hotbar slot after another on it.
+    Fighting,
+    /// Walks along [`Movement::heading`].
+    Steered,
     /// Makes no call at all.
     NoCalls,
 }
@@ -23,6 +27,10 @@ pub struct Movement {
     pub mode: MoveMode,
     pub location: Option<Vec3>,
     pub facing: Facing,
+    /// Where it walks when steered or fighting. Zero: nowhere.
+    pub heading: Vec3,
+    /// The most that the server lets it walk in a second.
+    pub(super) speed_limit: f32,
     pub moves: u64,
     pub corrections: u64,
     pub walked: f32,
@@ -42,6 +50,8 @@ impl Movement {
             mode,
             location: None,
             facing: Facing::default(),
+            heading: Vec3::ZERO,
+            speed_limit: f32::INFINITY,
             moves: 0,
             corrections: 0,
             walked: 0.0,
@@ -81,10 +91,17 @@ impl Movement {
         let seconds =
             now.seconds_since(std::mem::replace(&mut self.stepped_at, now)).min(MAX_FRAME);
         let location = self.location.get_or_insert(start);
+        let distance = SPEED.min(self.speed_limit) * seconds;
         if self.mode == MoveMode::Circling {
-            *location += self.facing.ahead() * (SPEED * seconds);
+            *location += self.facing.ahead() * distance;
             self.facing.yaw = self.facing.yaw.wrapping_add((TURN_RATE * seconds) as u16);
-            self.walked += SPEED * seconds;
+            self.walked += distance;
+        } else if let (MoveMode::Fighting | MoveMode::Steered, Some(direction)) =
+            (self.mode, self.heading.try_normalize())
+        {
+            *location += direction * distance;
+            self.facing = Facing::along(direction);
+            self.walked += distance;
         }
         self.newest = now.seconds_since(self.began);
         self.first.get_or_insert(self.newest);

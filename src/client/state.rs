@@ -84,6 +84,9 @@ pub struct Client {
     events: VecDeque<ClientEvent>,
     /// Unreliable calls, until the next frame.
     pub(super) unreliable: Vec<(ChannelId, BitWriter)>,
+    /// When a fighting client tries its next slot, and how many it has tried.
+    pub(super) next_use: Moment,
+    pub(super) uses: u32,
     buffer: PacketBuffer,
 }
 
@@ -104,6 +107,8 @@ impl Client {
             map: String::new(),
             events: VecDeque::new(),
             unreliable: Vec::new(),
+            next_use: now,
+            uses: 0,
             buffer: PacketBuffer::default(),
         }
     }

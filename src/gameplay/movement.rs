@@ -148,7 +148,7 @@ impl MoveValidator {
         }
     }
 
-    /// Moves `body` if the move is fresh and possible.
+    /// Moves `body` if the move is fresh and possible. With no ground speed it can only fall.
     #[inline]
     pub fn validate(
         &mut self,
@@ -172,7 +172,7 @@ impl MoveValidator {
         }
         let highest = Travel {
             ground: ground_speed * limits.speed_multiple,
-            up: limits.rise_speed as f32,
+            up: if ground_speed > 0.0 { limits.rise_speed as f32 } else { 0.0 },
             down: limits.fall_speed as f32,
         };
         let offset = client_move.location - body.location;

@@ -8,6 +8,14 @@ use crate::ue3::schema::MapEntry;
 /// A map in more separate parts than this is walked in those that have the best-connected points.
 const MAX_REGIONS: usize = 64;
 
+/// The first part of the way to a goal.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Way {
+    Straight,
+    Through(Vec3),
+    None,
+}
+
 /// Only the points that a walker can also come back from, so that none walks into a dead end.
 #[derive(Debug, Default)]
 pub struct PathGraph {
@@ -61,10 +69,36 @@ impl PathGraph {
             Some((region, *region.iter().find(|&&it| self.points[it] == start)?))
         })?;
         let goal = region.iter().filter(|&&it| it != start).nth(choose(region.len() - 1))?;
+        Some(self.shortest(start, *goal)?[1..].iter().rev().map(|&it| self.points[it]).collect())
+    }
+
+    /// To the point nearest to `from`, along edges to the one nearest to `to`, and straight on.
+    pub fn way(&self, from: Vec3, to: Vec3) -> Way {
+        let nearest = |place: Vec3| {
+            let distance = |&&it: &&usize| self.points[it].distance_squared(place);
+            self.regions
+                .iter()
+                .flatten()
+                .min_by(|a, b| distance(a).total_cmp(&distance(b)))
+                .copied()
+        };
+        match nearest(from)
+            .zip(nearest(to))
+            .and_then(|(start, goal)| self.shortest(start, goal))
+            .as_deref()
+        {
+            Some(&[first, second, ..]) => {
+                Way::Through(self.points[if self.points[first] == from { second } else { first }])
+            }
+            Some(_) => Way::Straight,
+            None => Way::None,
+        }
+    }
+
+    fn shortest(&self, start: usize, goal: usize) -> Option<Vec<usize>> {
         let steps = |&it: &usize| {
             self.successors[it].iter().map(|&(to, distance)| (to, u64::from(distance)))
         };
-        let (route, _) = dijkstra(&start, steps, |it| it == goal)?;
-        Some(route[1..].iter().rev().map(|&it| self.points[it]).collect())
+        dijkstra(&start, steps, |&it| it == goal).map(|(route, _)| route)
     }
 }

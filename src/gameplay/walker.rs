@@ -1,52 +1,13 @@
-//! Walks a body along the map's paths. Where there are none, only short, level hops between path
-//! nodes are safe, as there is no geometry to go by.
+//! Walks a body about with no aim.
 
 use fastrand::Rng;
 
-use super::paths::PathGraph;
+use super::Terrain;
 use crate::base::{Facing, Vec3};
-use crate::settings::config::MovementLimits;
-use crate::ue3::schema::MapEntry;
 use crate::world::Body;
 
 /// The share of its ground speed at which a body walks.
 const PACE: f32 = 0.7;
-
-#[derive(Debug)]
-pub struct Terrain {
-    paths: PathGraph,
-    /// Where a hop can end, at the height at which a body stands there.
-    nodes: Vec<Vec3>,
-    limits: MovementLimits,
-}
-
-impl Terrain {
-    pub fn new(level: &MapEntry, stand_offset: Vec3, limits: MovementLimits) -> Self {
-        let paths = PathGraph::of(level, stand_offset);
-        let nodes = match paths.is_empty() {
-            true => level.path_nodes.iter().map(|node| node.at + stand_offset).collect(),
-            false => paths.points().collect(),
-        };
-        Self { paths, nodes, limits }
-    }
-
-    /// Whether a walker can start here without leaving the paths. `is_node` is for a map with none.
-    pub fn suits_walker(&self, place: Vec3, is_node: bool) -> bool {
-        if self.paths.is_empty() {
-            is_node && self.hops_from(place).next().is_some()
-        } else {
-            self.nodes.contains(&place)
-        }
-    }
-
-    fn hops_from(&self, from: Vec3) -> impl Iterator<Item = Vec3> {
-        self.nodes.iter().copied().filter(move |&node| {
-            let hop = node - from;
-            hop.z.abs() <= self.limits.bot_step as f32
-                && (1.0..=self.limits.bot_hop as f32).contains(&hop.truncate().length())
-        })
-    }
-}
 
 #[derive(Debug, Default)]
 pub struct Walker {
@@ -99,4 +60,16 @@ impl Walker {
         (self.came_from, self.has_no_hop) = (Some(here), goal.is_none());
         goal
     }
+}
+
+/// Returns whether the body has arrived.
+pub(super) fn step_towards(body: &mut Body, goal: Vec3, speed: f32, seconds: f32) -> bool {
+    let way = goal - body.location;
+    if way.length() <= speed * seconds {
+        body.location = goal;
+        return true;
+    }
+    (body.velocity, body.facing) = (way.normalize() * speed, Facing::along(way));
+    body.location += body.velocity * seconds;
+    false
 }

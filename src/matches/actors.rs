@@ -119,13 +119,21 @@ impl Match {
         }
     }
 
-    fn find_placed(&self, name: &str) -> Result<(&PlacedActor, ObjectIndex), CommandError> {
+    pub(super) fn look_up_placed(
+        &self,
+        name: &str,
+    ) -> Result<(&PlacedActor, ObjectIndex), CommandError> {
         let (map, level) = (&self.arena.map, &self.arena.level);
         let (Some(package), Some(actor)) = (&level.package, self.arena.find_placed(name)) else {
             let hint = did_you_mean(name, level.placed.iter().map(|it| it.name.as_str()));
             return Err(CommandError::Invalid(format!("{map} has no placed actor {name}{hint}")));
         };
-        let index = self.arena.settings.packages.export_index(&package.name, actor.export);
+        Ok((actor, self.arena.settings.packages.export_index(&package.name, actor.export)))
+    }
+
+    /// One that is not replicated yet.
+    fn find_placed(&self, name: &str) -> Result<(&PlacedActor, ObjectIndex), CommandError> {
+        let (actor, index) = self.look_up_placed(name)?;
         match self.world.find_placed(index).map(|id| self.world.get(id)) {
             None => Ok((actor, index)),
             Some(Some(known)) => {
@@ -200,12 +208,17 @@ impl Match {
                 kind.word()
             )));
         }
+        self.remove_other_actor(id);
+        Ok(())
+    }
+
+    /// For an actor that is of no [`ActorKind`].
+    pub(super) fn remove_other_actor(&mut self, id: ActorId) {
         if let Some(owner) = self.world.get(id).and_then(|actor| self.seats.get_mut(&actor.owner?))
         {
             owner.owned.remove(&id);
         }
         self.remove_actor(id);
-        Ok(())
     }
 
     pub(super) fn remove_actor(&mut self, id: ActorId) {

@@ -5,8 +5,10 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use super::{Arena, ArenaId, BindingReport};
+use crate::rules::RuleSet;
 use crate::settings::config::{RotationEntry, SetupError};
 use crate::settings::profile::{ActorKind, ValueSpec};
+use crate::settings::rules::RuleSources;
 use crate::settings::{Settings, Sources};
 use crate::ue3::schema::{Description, Literal, MapEntry};
 
@@ -15,6 +17,7 @@ pub struct BoundSettings {
     pub unbound: Arc<Settings>,
     /// One for each entry of the rotation.
     pub arenas: Vec<Arena>,
+    pub rules: Arc<RuleSet>,
 }
 
 impl Deref for BoundSettings {
@@ -32,7 +35,8 @@ impl BoundSettings {
         let arenas = settings.rotation.iter().map(|entry| Arena::bind(entry, &settings));
         let arenas: Vec<_> = arenas.collect::<Result<_, _>>()?;
         arenas[0].check_reservations(&settings.config.reservations)?;
-        Ok(Self { unbound: Arc::new(settings), arenas })
+        let rules = Arc::new(RuleSet::compile(&settings)?);
+        Ok(Self { unbound: Arc::new(settings), arenas, rules })
     }
 
     #[inline]
@@ -59,6 +63,8 @@ impl BoundSettings {
     /// The least that makes this server again for one arena, with no paths and no reservations.
     pub fn excerpt(&self, id: ArenaId) -> Sources {
         let (arena, mut sources) = (self.arena(id), self.sources.clone());
+        let has_rules = self.arenas.iter().any(|it| self.rules.runs_in(&it.mode.path));
+        sources.rules = if has_rules { sources.rules.completed() } else { RuleSources::none() };
         let config = &mut sources.config;
         config.paths_mut().for_each(|path| path.clear());
         (config.reservations, config.public_address) = (Vec::new(), None);

@@ -10,12 +10,12 @@ use crate::gameplay::MoveAnswer;
 use crate::replication::Delivery;
 use crate::settings::config::SeatId;
 use crate::settings::profile::{ActorKind, Trigger};
-use crate::ue3::schema::{Direction, Field, Literal};
+use crate::ue3::schema::{Field, Literal};
 use crate::world::{ActorId, Call, WorldValue};
 
 type Calls = SmallVec<[(Call, Delivery); 1]>;
 
-fn as_declared(is_reliable: bool) -> Delivery {
+pub(super) fn as_declared(is_reliable: bool) -> Delivery {
     if is_reliable { Delivery::Reliable } else { Delivery::Unreliable }
 }
 
@@ -164,14 +164,7 @@ impl Match {
         let (handle, function) = class
             .function(name)
             .ok_or_else(|| CommandError::Invalid(class.describe_missing(name)))?;
-        if function.to == Direction::Server || arguments.len() > function.parameters.len() {
-            let declared = Field::Function(function.clone());
-            let problem = match function.to {
-                Direction::Server => "the server cannot make that call",
-                _ => "too many arguments",
-            };
-            return Err(CommandError::Invalid(format!("{problem}: it is {declared}")));
-        }
+        function.check_call_to_client(arguments.len()).map_err(CommandError::Invalid)?;
         let arguments =
             arguments.iter().zip(&function.parameters).map(|(literal, parameter)| match literal {
                 Literal::Blank(()) => Ok(WorldValue::Zero),

@@ -4,6 +4,7 @@ use super::chat_queue::ChatLine;
 use super::facts::CallContext;
 use super::{Match, MatchEvent, Seat};
 use crate::connection::Context;
+use crate::rules::Event;
 use crate::settings::config::SeatId;
 use crate::settings::profile::Trigger;
 
@@ -18,6 +19,13 @@ const MAX_UNACKED: usize = 64;
 
 impl Match {
     pub(super) fn say(&mut self, id: SeatId, text: &str, to_team: bool, context: &Context) {
+        if self.scripting.rules.as_ref().is_some_and(|it| it.handles_command(text)) {
+            return self.pass_to_rules(
+                id,
+                |player| Event::Command { player, text: text.into() },
+                context,
+            );
+        }
         let fits = self.can_announce(text);
         let Some(speaker) = self.seats.get_mut(&id) else { return };
         if text.is_empty() || !speaker.chat_lines.take(context.now) {
@@ -28,12 +36,14 @@ impl Match {
         }
         let (line, team) =
             (ChatLine { speaker: Some(speaker.info), text: text.into() }, speaker.team);
+        let event = Event::Chat { player: speaker.fighter, text: text.into(), to_team };
         self.output.events.push(MatchEvent::Chat {
             speaker: Some(speaker.name.clone()),
             text: text.into(),
             team: to_team,
         });
         self.queue_line(line, |seat| !to_team || seat.team == team);
+        self.tell_rules(event);
     }
 
     pub fn can_announce(&self, text: &str) -> bool {
@@ -49,7 +59,7 @@ impl Match {
         self.queue_line(ChatLine::from_server(text), |_| true);
     }
 
-    fn queue_line(&mut self, line: ChatLine, is_listener: impl Fn(&Seat) -> bool) {
+    pub(super) fn queue_line(&mut self, line: ChatLine, is_listener: impl Fn(&Seat) -> bool) {
         let listeners = self.seats.values_mut().filter(|seat| is_listener(seat));
         listeners
             .filter_map(Seat::possession_mut)

@@ -8,6 +8,7 @@ use crate::base::Facing;
 use crate::connection::{Counters, Diagnosis, ReportedCalls, RpcError, read_client_call};
 use crate::gameplay::Move;
 use crate::replication::View;
+use crate::rules::Rules;
 use crate::settings::config::SeatId;
 use crate::settings::profile::RpcHandler;
 use crate::ue3::schema::{Class, Field, Handle};
@@ -28,7 +29,7 @@ pub(super) enum ClientMessage {
         text: String,
         team: bool,
     },
-    /// Any call, with its references as actors. Made only if calls are reported.
+    /// Any call, with its references as actors. Made only if calls are reported or rules run.
     Report {
         call: Box<Call>,
         is_move: bool,
@@ -55,6 +56,7 @@ pub(super) struct RpcDecoder<'a> {
     pub mode: &'a BoundMode,
     pub max_letters: usize,
     pub reported: ReportedCalls,
+    pub rules: Option<&'a Rules>,
     pub buffers: &'a mut DecodeBuffers,
 }
 
@@ -106,18 +108,17 @@ impl RpcDecoder<'_> {
             let message = self.message_for(handler)?;
             match message {
                 ClientMessage::Move { .. } => counters.moves += 1,
+                _ if self.rules.is_some_and(|it| it.handles_call(class, handle)) => {}
                 ClientMessage::Spectating | ClientMessage::Skipped(_) => {
                     counters.count_unhandled(class.field(handle).map_or("", Field::name))
                 }
                 _ => {}
             }
-            if self.reported != ReportedCalls::None {
-                self.report(
-                    id,
-                    class,
-                    handle,
-                    matches!(message, ClientMessage::Move { .. } | ClientMessage::OldMove),
-                );
+            let is_move = matches!(message, ClientMessage::Move { .. } | ClientMessage::OldMove);
+            if self.reported == ReportedCalls::All
+                || (!is_move && (self.reported != ReportedCalls::None || self.rules.is_some()))
+            {
+                self.report(id, class, handle, is_move);
             }
             self.buffers.messages.push(message);
         }
@@ -169,9 +170,7 @@ impl RpcDecoder<'_> {
     /// A reference to an actor that is gone, or of the wrong class, becomes none.
     #[cold]
     fn report(&mut self, actor: ActorId, class: &Class, handle: Handle, is_move: bool) {
-        let Some(function) =
-            class.function_at(handle).filter(|_| !is_move || self.reported == ReportedCalls::All)
-        else {
+        let Some(function) = class.function_at(handle) else {
             return;
         };
         let to_actor = |reference| match reference {

@@ -9,6 +9,8 @@ use serde::{Deserialize, Serialize};
 use super::ArenaId;
 use crate::connection::Who;
 use crate::gameplay::Phase;
+use crate::gameplay::fight::{Fight, Outcome, Side};
+use crate::rules::{GamePart, ScriptError};
 use crate::settings::config::{SeatId, TeamId};
 use crate::ue3::schema::Literal;
 use crate::world::{ActorNumber, ValueError};
@@ -51,6 +53,13 @@ pub enum MatchEvent {
         team: bool,
     },
     ClientCall(Box<ClientCall>),
+    Result(FightResult),
+    ScriptError(ScriptError),
+    ScriptPrint(String),
+    /// No Luau state could be made, so the match has no rules.
+    RulesFailed(String),
+    /// For the first time in this match.
+    GamePartUsed(GamePart),
     /// One of the profile's `other_actors` fields does not suit a class that was spawned.
     FieldLeftOut {
         class: String,
@@ -78,4 +87,30 @@ pub struct ClientCall {
     pub arguments: IndexMap<String, Literal>,
     #[serde(skip)]
     pub is_move: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct FightResult {
+    /// `None` for a draw.
+    pub side: Option<Side>,
+    pub winners: Vec<String>,
+    pub reason: String,
+}
+
+impl FightResult {
+    pub(super) fn of(outcome: &Outcome, fight: &Fight) -> Self {
+        let winners = fight.winners(outcome).map(|it| it.name.clone()).collect();
+        Self { side: outcome.winner, winners, reason: outcome.reason.clone() }
+    }
+}
+
+impl fmt::Display for FightResult {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.side {
+            None => out.write_str("a draw")?,
+            Some(Side::MONSTERS) => out.write_str("a win for the monsters")?,
+            Some(_) => write!(out, "a win for {}", crate::base::text::list(&self.winners))?,
+        }
+        if self.reason.is_empty() { Ok(()) } else { write!(out, ": {}", self.reason) }
+    }
 }

@@ -10,7 +10,7 @@ use crate::base::Vec3;
 use crate::connection::Context;
 use crate::settings::config::SeatId;
 use crate::settings::profile::ActorKind;
-use crate::ue3::schema::{Field, Handle, Literal};
+use crate::ue3::schema::{Direction, Field, Handle, Literal};
 use crate::ue3::wire::{Member, Value};
 use crate::world::{Actor, ActorId, ActorNumber, Call, Origin, Visibility, WorldValue};
 
@@ -34,6 +34,20 @@ pub struct ActorDetails {
     pub properties: IndexMap<String, Literal>,
     pub sent: Vec<String>,
     pub overridden: Vec<String>,
+    pub types: IndexMap<String, String>,
+    pub functions: Vec<FunctionStatus>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct FunctionStatus {
+    pub name: String,
+    pub to: Direction,
+    pub parameters: IndexMap<String, String>,
+}
+
+fn name_and_type(member: &Member) -> (String, String) {
+    let count = if member.count > 1 { format!("[{}]", member.count) } else { String::new() };
+    (member.name.clone(), format!("{}{count}", member.coding))
 }
 
 impl Match {
@@ -53,16 +67,21 @@ impl Match {
             .class
             .handles()
             .filter_map(|(handle, _)| Some((handle, actor.class.property_at(handle)?)));
-        let properties =
-            members.filter(|(_, member)| member.coding.can_be_sent()).map(|(handle, member)| {
-                (
-                    member.name.clone(),
-                    self.to_literal(
-                        &self.read_property(id, actor, handle, member, context),
-                        member,
-                    ),
-                )
-            });
+        let members: Vec<_> = members.filter(|(_, member)| member.coding.can_be_sent()).collect();
+        let functions =
+            actor.class.handles().filter_map(|(handle, _)| actor.class.function_at(handle)).map(
+                |it| FunctionStatus {
+                    name: it.name.clone(),
+                    to: it.to,
+                    parameters: it.parameters.iter().map(name_and_type).collect(),
+                },
+            );
+        let properties = members.iter().copied().map(|(handle, member)| {
+            (
+                member.name.clone(),
+                self.to_literal(&self.read_property(id, actor, handle, member, context), member),
+            )
+        });
         let mut sent: Vec<_> = actor
             .properties
             .iter()
@@ -74,6 +93,8 @@ impl Match {
         Ok(ActorDetails {
             status: self.actor_status(id, actor),
             properties: properties.collect(),
+            types: members.iter().map(|(_, member)| name_and_type(member)).collect(),
+            functions: functions.collect(),
             sent: sent.into_iter().map(name_of).collect(),
             overridden: self.bindings[id].overridden.iter().copied().map(name_of).collect(),
         })
@@ -105,7 +126,7 @@ impl Match {
     }
 
     /// What was set, or else what a client has without being sent it.
-    fn read_property(
+    pub(super) fn read_property(
         &self,
         id: ActorId,
         actor: &Actor,
@@ -116,17 +137,9 @@ impl Match {
         let (settings, template) = (&self.arena.settings, &self.bindings[id].template);
         let facts = Facts::of_actor(id, template, &self.world, &self.seats, self.facts, context);
         let of_body = template.fields(FieldGroup::Body).iter().find(|field| field.handle == handle);
-        let default = || {
-            settings
-                .game()
-                .default_of(&actor.class.path, &member.name)?
-                .to_constant(member, &settings.packages)
-                .ok()
-        };
         let unsent = of_body
             .and_then(|field| facts.value(&field.source))
-            .or_else(default)
-            .unwrap_or_default();
+            .unwrap_or_else(|| settings.default_value(&actor.class, member));
         let element =
             |at: u16, unsent: &WorldValue| actor.value(handle, at).unwrap_or(unsent).clone();
         match member.count {
@@ -163,10 +176,6 @@ impl Match {
     }
 
     fn to_literal(&self, value: &WorldValue, member: &Member) -> Literal {
-        let value = member.convert(value, self.world.wire()).unwrap_or_default();
-        let numbered = value.map_actors(|id| Some(self.world.get(id)?.number));
-        Literal::of_value(&numbered, member, &self.arena.settings.packages, &|number| {
-            Literal::Int(number.0 as i64)
-        })
+        self.world.to_literal(value, member, &self.arena.settings.packages)
     }
 }

@@ -9,6 +9,7 @@ use crate::base::{Moment, Vec3};
 use crate::connection::{Connection, Context, DisconnectReason};
 use crate::gameplay::MoveValidator;
 use crate::replication::{Channels, JoinActors, View};
+use crate::rules::Event;
 use crate::settings::config::SeatId;
 use crate::settings::profile::{ActorKind, Trigger};
 use crate::world::{Body, MapState, Viewer, Visibility};
@@ -74,6 +75,7 @@ impl Match {
         }
         let seat = &mut self.seats[&id];
         seat.has_played = true;
+        let fighter = seat.fighter;
         let Some(player) = seat.player_mut() else { return };
         let viewer = Viewer { seat: id, team, has_loaded: false, map: MapState::Absent };
         player.possession = Some(Possession {
@@ -92,12 +94,16 @@ impl Match {
         player.connection.progress.note_spawned();
         self.set_all_fields(controller, context);
         self.send_join_sequence(id, context);
+        self.tell_rules(Event::Joined(fighter));
     }
 
     pub(super) fn note_loaded(&mut self, id: SeatId, context: &Context) {
         let possession = self.seats.get_mut(&id).and_then(Seat::possession_mut);
         if possession.is_some_and(|it| !std::mem::replace(&mut it.has_loaded, true)) {
             self.trigger(id, Trigger::Loaded, CallContext::default(), context);
+            let fighter = self.seats[&id].fighter;
+            self.scripting.fight.change(fighter).into_iter().for_each(|it| it.is_in_play = true);
+            self.tell_rules(Event::Loaded(fighter));
         }
     }
 
@@ -142,9 +148,12 @@ impl Match {
             }
         }
         seat.ping = 0;
-        let pawn = seat.pawn;
+        let (pawn, fighter) = (seat.pawn, seat.fighter);
         self.world.set_body(pawn, Body { velocity: Vec3::ZERO, ..self.body_of(pawn) });
-        player.possession.iter().for_each(|possession| self.remove_actor(possession.controller));
+        if let Some(possession) = &player.possession {
+            self.remove_actor(possession.controller);
+            self.tell_rules(Event::Left(fighter));
+        }
         self.output.closed.push(player.connection);
         self.output.has_vacancy_changed = true;
     }

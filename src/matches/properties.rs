@@ -8,7 +8,7 @@ use crate::connection::Context;
 use crate::gameplay::Walker;
 use crate::settings::config::SeatId;
 use crate::settings::profile::{ActorKind, Fact, Trigger};
-use crate::ue3::schema::{Class, Handle, Literal};
+use crate::ue3::schema::{Field, Handle, Literal};
 use crate::ue3::wire::{Coding, Member, Value};
 use crate::world::{ActorId, ActorNumber, Body, WorldValue, check_elements, check_property};
 
@@ -38,13 +38,22 @@ impl Match {
             return Ok(());
         }
         let owner = self.world.get(id).and_then(|actor| actor.owner);
-        let seat = target.seat.or(owner);
-        let PropertyChange { handle, elements, body_fact } =
-            self.parse_property(&template, field, literal, seat)?;
+        let change = self.parse_property(&template, field, literal, target.seat.or(owner))?;
+        self.apply_change(id, change)
+    }
+
+    /// A change to what shows the body moves the body.
+    pub(super) fn apply_change(
+        &mut self,
+        id: ActorId,
+        PropertyChange { handle, elements, body_fact }: PropertyChange,
+    ) -> Result<(), CommandError> {
         let (Some(fact), [(_, value)]) = (body_fact, &elements[..]) else {
             self.override_property(id, handle, elements);
             return Ok(());
         };
+        let (template, owner) =
+            (self.bindings[id].template.clone(), self.world.get(id).and_then(|actor| actor.owner));
         let id = owner
             .and_then(|seat| self.seat(seat))
             .filter(|_| template.kind.is_some())
@@ -63,7 +72,8 @@ impl Match {
                 Ok(())
             }
             _ => Err(CommandError::Invalid(format!(
-                "{field} follows from how the actor moves; teleport it instead"
+                "{} follows from how the actor moves; teleport it instead",
+                template.class.field(handle).map_or("", Field::name)
             ))),
         }
     }
@@ -85,7 +95,7 @@ impl Match {
         self.relocate(id, Some(location), yaw)
     }
 
-    fn relocate(
+    pub(super) fn relocate(
         &mut self,
         id: ActorId,
         location: Option<Vec3>,
@@ -113,7 +123,17 @@ impl Match {
             .for_each(|(_, it)| *it = Walker::default());
         let (location, facing) =
             (location.unwrap_or(before.location), yaw.map_or(before.facing, Facing::level));
-        self.world.set_body(id, Body { location, velocity: Vec3::ZERO, facing });
+        let body = Body { location, velocity: Vec3::ZERO, facing };
+        self.world.set_body(id, body);
+        let is_owned_other = self.bindings[id].template.kind.is_none()
+            && self.world.get(id).is_some_and(|it| it.owner.is_some());
+        if let Some(fighter) = self
+            .entity_of(id)
+            .filter(|_| !is_owned_other)
+            .and_then(|it| self.scripting.fight.get_mut(it))
+        {
+            fighter.place(body);
+        }
         Ok(())
     }
 
@@ -175,24 +195,32 @@ impl Match {
         literal: &Literal,
         seat: Option<SeatId>,
     ) -> Result<PropertyChange, CommandError> {
-        let (class, wire) = (&template.class, self.world.wire());
         let (handle, member, element) =
-            find_property(class, field).map_err(CommandError::Invalid)?;
+            template.class.property_or_element(field).map_err(CommandError::Invalid)?;
+        let count = if element.is_some() { 1 } else { member.count };
+        let value = self.parse_value(literal, &Member { count, ..member.clone() }, seat)?;
+        self.check_change(template, handle, element, &value)
+    }
+
+    /// `value` is one element, or else the whole property.
+    pub(super) fn check_change(
+        &self,
+        template: &ActorTemplate,
+        handle: Handle,
+        element: Option<u16>,
+        value: &WorldValue,
+    ) -> Result<PropertyChange, CommandError> {
+        let (class, wire) = (&template.class, self.world.wire());
         let elements = match element {
-            Some(element) => {
-                let value =
-                    self.parse_value(literal, &Member { count: 1, ..member.clone() }, seat)?;
-                check_property(class, handle, element, &value, wire)
-                    .map(|value| vec![(element, value)])
-            }
+            Some(element) => check_property(class, handle, element, value, wire)
+                .map(|value| vec![(element, value)]),
             None => {
-                let value = self.parse_value(literal, member, seat)?;
-                check_elements(class, handle, &value, wire)
-                    .map(|values| (0..).zip(values).collect())
+                check_elements(class, handle, value, wire).map(|values| (0..).zip(values).collect())
             }
         };
+        let name = class.field(handle).map_or("", Field::name);
         let elements =
-            elements.map_err(|error| CommandError::Invalid(format!("{}: {error}", member.name)))?;
+            elements.map_err(|error| CommandError::Invalid(format!("{name}: {error}")))?;
         let shown = template.fields(FieldGroup::Body).iter().find(|it| it.handle == handle);
         let body_fact = shown
             .and_then(|it| if let ValueSource::Fact(fact) = it.source { Some(fact) } else { None });
@@ -217,18 +245,6 @@ impl Match {
         let value = value.map_err(CommandError::Invalid)?;
         self.check_vectors(&value).map(|()| value)
     }
-}
-
-fn find_property<'a>(
-    class: &'a Class,
-    field: &str,
-) -> Result<(Handle, &'a Member, Option<u16>), String> {
-    let indexed = field.strip_suffix(']').and_then(|rest| rest.split_once('['));
-    let (name, element) = indexed
-        .and_then(|(name, it)| Some((name, Some(it.parse().ok()?))))
-        .unwrap_or((field, None));
-    let (handle, member) = class.property(name).ok_or_else(|| class.describe_missing(name))?;
-    Ok((handle, member, element))
 }
 
 fn parse_target(literal: &Literal, seat: Option<SeatId>) -> Option<Target> {

@@ -2,8 +2,9 @@
 
 use super::decoder::{ClientMessage, RpcDecoder};
 use super::{Match, MatchEvent, Occupant, Seat};
-use crate::connection::{Context, Diagnosis, DisconnectReason};
+use crate::connection::{Context, Diagnosis, DisconnectReason, ReportedCalls};
 use crate::gameplay::Move;
+use crate::rules::Event;
 use crate::settings::config::SeatId;
 use crate::settings::profile::ActorKind;
 use crate::ue3::handshake::HandshakeState;
@@ -25,6 +26,7 @@ impl Match {
             mode: &self.arena.mode,
             max_letters: context.settings.config.limits.string_length,
             reported: context.reported_calls,
+            rules: self.has_rules.then(|| self.scripting.rules.as_ref()).flatten(),
             buffers: &mut self.buffers,
         };
         let control = player
@@ -69,8 +71,16 @@ impl Match {
             ClientMessage::Loaded => self.note_loaded(id, context),
             ClientMessage::Say { text, team } => self.say(id, &text, team, context),
             ClientMessage::Report { call, is_move } => {
-                let report = self.describe_call(&self.seats[seat_index], &call, is_move, context);
-                self.output.events.extend(report.map(|it| MatchEvent::ClientCall(Box::new(it))));
+                if context.reported_calls != ReportedCalls::None {
+                    let report =
+                        self.describe_call(&self.seats[seat_index], &call, is_move, context);
+                    self.output
+                        .events
+                        .extend(report.map(|it| MatchEvent::ClientCall(Box::new(it))));
+                }
+                if !is_move {
+                    self.pass_to_rules(id, |player| Event::Call { player, call }, context);
+                }
             }
             ClientMessage::Skipped(Some(diagnosis)) => connection.diagnose(*diagnosis, context),
             ClientMessage::ChannelClosed(channel) => {
@@ -93,7 +103,7 @@ impl Match {
 
     #[inline]
     fn handle_move(&mut self, seat_index: usize, client_move: Move, context: &Context) {
-        let Seat { occupant: Occupant::Player(player), pawn, spot, .. } =
+        let Seat { occupant: Occupant::Player(player), pawn, spot, fighter, .. } =
             &mut self.seats[seat_index]
         else {
             return;
@@ -109,7 +119,12 @@ impl Match {
             moves.note_relocation_acked();
         }
         let mut body = actor.body.unwrap_or_default();
-        let ground_speed = self.arena.mode.template(ActorKind::Pawn).ground_speed(actor);
+        let mut ground_speed = self.arena.mode.template(ActorKind::Pawn).ground_speed(actor);
+        if self.has_rules
+            && let Some(slowed) = self.scripting.fight.get(*fighter).filter(|it| it.pace() < 1.0)
+        {
+            ground_speed = slowed.ground_speed * slowed.pace();
+        }
         moves.validate(
             client_move,
             &mut body,

@@ -24,8 +24,23 @@ pub enum ReloadOutcome {
 
 impl Match {
     /// `sends_alike` is given the match's present settings. With `at_once`, players who walk are
-    /// sent their actors afresh too, and the actors that the host spawned are lost.
+    /// sent their actors afresh too, and the actors that the host spawned are lost. Every match takes
+    /// new rules at once.
     pub fn reload(
+        &mut self,
+        settings: &Arc<BoundSettings>,
+        sends_alike: impl FnOnce(&Arc<BoundSettings>) -> bool,
+        at_once: bool,
+        context: &Context,
+    ) -> ReloadOutcome {
+        let outcome = self.take_settings(settings, sends_alike, at_once, context);
+        if settings.rules != self.scripting.set {
+            self.start_rules(settings.rules.clone(), context);
+        }
+        outcome
+    }
+
+    fn take_settings(
         &mut self,
         settings: &Arc<BoundSettings>,
         sends_alike: impl FnOnce(&Arc<BoundSettings>) -> bool,
@@ -63,7 +78,10 @@ impl Match {
         let is_possible =
             !self.uses_placed_actor && (has_same_packages || connections().next().is_none());
         let disturbs_nothing = connections().all(|it| it.progress.symptom() < Symptom::DualMoves)
-            && self.bindings.values().all(|it| it.template.kind.is_some());
+            && self
+                .bindings
+                .iter()
+                .all(|(id, it)| it.template.kind.is_some() || self.scripting.spawned.contains(&id));
         if is_possible
             && (at_once || disturbs_nothing)
             && let ReloadState::Pending(next) =
@@ -100,5 +118,8 @@ impl Match {
         }
         channels.into_iter().for_each(|(id, channels)| self.possess(id, channels, context));
         self.output.events.push(MatchEvent::Rebound);
+        // Their actors have gone with the old world.
+        self.scripting.spawned.clear();
+        self.start_rules(self.arena.settings.rules.clone(), context);
     }
 }

@@ -5,16 +5,28 @@ use std::mem::discriminant;
 use super::facts::CallContext;
 use super::{Match, MatchEvent, Seat};
 use crate::connection::Context;
+use crate::gameplay::fight::Outcome;
 use crate::gameplay::{Attendance, Phase, balance_teams};
+use crate::rules::Event;
 use crate::settings::profile::Trigger;
 
 impl Match {
     pub(super) fn advance_phase(&mut self, context: &Context) {
         let (config, now, phase) = (&context.settings.config, context.now, self.phase());
         if self.seats().all(Seat::is_bot) {
+            self.end_fight(draw("everyone has left"));
             return self.enter(Phase::Closed, context);
         }
-        let attendance = |this: &Self| Attendance::of(this.attendees(now), this.arena.teams);
+        if self.has_rules
+            && matches!(phase, Phase::Live { .. })
+            && phase.deadline(config).is_some_and(|it| now >= it)
+        {
+            self.tell_rules(Event::TimeUp);
+            self.run_rules(context);
+            self.end_with(draw("time is up"), context);
+            return;
+        }
+        let attendance = |this: &Self| this.attendance(now);
         // Evening the teams out can make opponents, so it comes before the look for them.
         let with_opponents =
             phase.next(|| Attendance { has_opponents: true, ..attendance(self) }, config, now);
@@ -38,8 +50,13 @@ impl Match {
 
     /// Returns false if the match is over already.
     pub fn end(&mut self, context: &Context) -> bool {
+        self.end_with(draw("the host has ended it"), context)
+    }
+
+    pub(super) fn end_with(&mut self, outcome: Outcome, context: &Context) -> bool {
         let can_end = !matches!(self.phase(), Phase::Over { .. });
         if can_end {
+            self.end_fight(outcome);
             self.enter(self.phase().ended(context.now), context);
         }
         can_end
@@ -62,6 +79,8 @@ impl Match {
         self.round += u32::from(matches!(before, Phase::Over { .. }));
         self.facts.has_been_live |= matches!(phase, Phase::Live { .. });
         self.output.events.push(MatchEvent::Phase(phase));
+        self.follow_phase(context);
+        self.tell_rules(Event::Phase(phase));
         self.output.has_vacancy_changed = true;
         if let Some(trigger) = self.phase_trigger() {
             for seat_index in 0..self.seats.len() {
@@ -71,16 +90,24 @@ impl Match {
     }
 
     fn balance_teams(&mut self, context: &Context) {
+        if self.teams() < self.arena.teams {
+            return;
+        }
         let mut attendees: Vec<_> = self.attendees(context.now).collect();
         balance_teams(&mut attendees, self.arena.teams, self.arena.seats);
         for (seat, attendee) in
             self.seats.values_mut().zip(attendees).filter(|(seat, it)| seat.team != it.team)
         {
             seat.team = attendee.team;
+            self.scripting.fight.set_team(seat.fighter, seat.id, seat.team);
             self.output
                 .events
                 .push(MatchEvent::TeamChanged { name: seat.name.clone(), team: seat.team });
             self.output.has_vacancy_changed = true;
         }
     }
+}
+
+fn draw(reason: &str) -> Outcome {
+    Outcome { winner: None, reason: reason.into() }
 }

@@ -9,6 +9,7 @@ use super::chat_queue::ChatQueue;
 use super::{MatchId, SpotId};
 use crate::base::{Moment, TokenBucket};
 use crate::connection::Connection;
+use crate::gameplay::fight::EntityId;
 use crate::gameplay::{Attendee, MoveValidator, Presence};
 use crate::replication::View;
 use crate::settings::config::{Reservation, SeatId, TeamId};
@@ -96,6 +97,8 @@ pub struct Seat {
     pub(super) spot: SpotId,
     pub(super) ping: u16,
     pub(super) chat_lines: TokenBucket,
+    pub(super) calls_to_rules: TokenBucket,
+    pub(super) fighter: EntityId,
     pub(super) info: ActorId,
     pub(super) pawn: ActorId,
     /// The other actors that it owns.

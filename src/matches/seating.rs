@@ -5,10 +5,15 @@ use std::collections::BTreeSet;
 use super::{Claim, Match, MatchEvent, Occupant, Seat, SpotId};
 use crate::base::{Moment, TokenBucket};
 use crate::connection::Context;
+use crate::gameplay::fight::{Role, Sides};
 use crate::gameplay::{Attendance, Attendee, Phase, Walker, team_for_newcomer};
+use crate::rules::Event;
 use crate::settings::config::{MAX_NAME_LETTERS, Reservation, SeatId, TeamId};
 use crate::settings::profile::ActorKind;
 use crate::world::{ActorId, Body, Visibility};
+
+/// Of one client's calls and commands, this many reach the scripts.
+const RULE_CALLS_A_SECOND: f32 = 40.0;
 
 impl Match {
     /// How many people could be seated. Bots give way, and so may those who have left.
@@ -33,12 +38,19 @@ impl Match {
     /// A walk-in's seat is kept while the fight goes on, but not while it keeps others waiting.
     fn leavers_that_give_way(&self) -> impl Iterator<Item = &Seat> {
         // As of the start nobody has fallen silent, so this changes only when a seat does.
-        let attendance = Attendance::of(self.attendees(Moment::START), self.arena.teams);
+        let attendance = self.attendance(Moment::START);
         let is_fight_on = matches!(self.phase(), Phase::Live { .. }) && attendance.has_opponents;
         let is_anyone_waiting = !is_fight_on && self.seats().any(|seat| seat.player().is_some());
         self.seats().filter(move |seat| {
             is_anyone_waiting && seat.is_in_grace() && matches!(seat.claim, Claim::WalkIn { .. })
         })
+    }
+
+    /// Players who fight together need no opponents.
+    pub(super) fn attendance(&self, now: Moment) -> Attendance {
+        let mut attendance = Attendance::of(self.attendees(now), self.teams());
+        attendance.has_opponents |= self.scripting.fight.sides() == Sides::Together;
+        attendance
     }
 
     pub(super) fn attendees(&self, now: Moment) -> impl Iterator<Item = Attendee> {
@@ -72,7 +84,7 @@ impl Match {
         let (config, now, is_bot) = (&context.settings.config, context.now, claim == Claim::Bot);
         let attendees: Vec<_> = self.attendees(now).collect();
         let team = reservation.team.unwrap_or_else(|| {
-            team_for_newcomer(&attendees, reservation.group, is_bot, self.arena.teams)
+            team_for_newcomer(&attendees, reservation.group, is_bot, self.teams())
         });
         let asked = reservation.spawn_point.as_ref().and_then(|point| self.arena.find_spot(point));
         self.remove_bot_in_the_way(team, asked);
@@ -91,11 +103,13 @@ impl Match {
             .name
             .as_ref()
             .or_else(|| self.arena.settings.avatars.avatars.get(&avatar_id?)?.name.as_ref());
+        let name = name
+            .map_or(format!("Player {}", id.0), |it| it.chars().take(MAX_NAME_LETTERS).collect());
         let seat = Seat {
             id,
-            name: name.map_or(format!("Player {}", id.0), |it| {
-                it.chars().take(MAX_NAME_LETTERS).collect()
-            }),
+            fighter: self.add_fighter(name.clone(), Role::Player { seat: id, team }, spot, is_bot),
+            calls_to_rules: TokenBucket::new(RULE_CALLS_A_SECOND, RULE_CALLS_A_SECOND, now),
+            name,
             team,
             occupant: match claim {
                 Claim::Bot => Occupant::Bot,
@@ -169,6 +183,8 @@ impl Match {
     /// The seat must have no connection. What it owns goes with it, unless that is part of the map.
     pub(super) fn remove_seat(&mut self, id: SeatId) -> Option<Seat> {
         let seat = self.seats.shift_remove(&id)?;
+        self.scripting.fight.remove(seat.fighter);
+        self.tell_rules(Event::Unseated(seat.fighter));
         for actor in seat.actors() {
             if self.world.get(actor).is_some_and(|it| it.is_placed()) {
                 self.world.clear_owner(actor);

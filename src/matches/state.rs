@@ -12,6 +12,7 @@ use slotmap::SecondaryMap;
 use super::binding::{ActorBinding, ActorTemplate};
 use super::decoder::DecodeBuffers;
 use super::facts::{MatchFacts, RoundState};
+use super::scripting::Scripting;
 use super::seat::Seats;
 use super::{Arena, ArenaId, BoundSettings, MatchEvent, MatchId, Seat};
 use crate::base::TokenBucket;
@@ -66,6 +67,9 @@ pub struct Match {
     /// In the order of spawning, which is the order in which they draw from `rng`.
     pub(super) walkers: Vec<(ActorId, Walker)>,
     pub(super) rng: Rng,
+    /// Whether any script runs. If none does, a tick leaves `scripting` alone.
+    pub(super) has_rules: bool,
+    pub(super) scripting: Box<Scripting>,
     /// By class, for the actors that are of no [`ActorKind`].
     pub(super) other_templates: HashMap<String, Arc<ActorTemplate>>,
     pub(super) uses_placed_actor: bool,
@@ -98,6 +102,9 @@ impl Match {
         let mut world = World::new(settings.profile.wire);
         let template = settings.arena(arena).mode.template(ActorKind::MatchState);
         let match_state = world.spawn(template.new_actor(None, Visibility::Everyone, None));
+        // Drawn from the id and not from a shared generator, so one match replays without the rest.
+        let rng = Rng::with_seed(seed ^ u64::from(id.0) << 32);
+        let rules = settings.rules.clone();
         let mut new = Self {
             id,
             world,
@@ -113,8 +120,9 @@ impl Match {
             round: 1,
             fields_set_from: None,
             walkers: Vec::new(),
-            // Drawn from the id and not from a shared generator, so one match replays without the rest.
-            rng: Rng::with_seed(seed ^ u64::from(id.0) << 32),
+            has_rules: false,
+            scripting: Box::new(Scripting::new(rules.clone(), rng.clone().fork(), context.now)),
+            rng,
             other_templates: HashMap::new(),
             uses_placed_actor: false,
             last_seat: SeatId(0),
@@ -129,6 +137,7 @@ impl Match {
             arena: ArenaRef { settings, id: arena },
         };
         new.set_all_fields(match_state, context);
+        new.start_rules(rules, context);
         new
     }
 
@@ -151,6 +160,11 @@ impl Match {
 
     pub fn round(&self) -> u32 {
         self.round
+    }
+
+    #[cfg(feature = "harness")]
+    pub fn rules_memory_bytes(&self) -> usize {
+        self.scripting.rules.as_ref().map_or(0, crate::rules::Rules::memory_bytes)
     }
 
     pub fn seats(&self) -> impl Iterator<Item = &Seat> + Clone {

@@ -8,6 +8,7 @@ use super::seat::Player;
 use super::{Match, Occupant, Seat};
 use crate::base::Vec3;
 use crate::connection::Context;
+use crate::rules::Rules;
 use crate::settings::profile::Trigger;
 use crate::world::{Body, MapState, Viewer};
 
@@ -16,8 +17,15 @@ impl Match {
         self.check_connections(context);
         self.release_overdue_seats(context.now);
         self.add_wanted_bot(context);
+        if self.has_rules {
+            self.scripting.rules.iter().for_each(Rules::begin_tick);
+            self.read_bodies(context);
+        }
         self.advance_phase(context);
         self.move_walkers(context);
+        if self.has_rules {
+            self.tick_fight(context);
+        }
         for seat_index in 0..self.seats.len() {
             self.update_player(seat_index, context);
         }
@@ -38,6 +46,7 @@ impl Match {
                     / ping_step;
             }
         }
+        self.sweep_fight();
         self.leavers_chat.retain(|_, bucket| !bucket.is_full(context.now));
         let views = || self.seats.values().filter_map(Seat::possession).map(|it| &it.view);
         self.world.forget_destroyed(|actor| views().any(|view| view.needs(actor)));
@@ -73,6 +82,10 @@ impl Match {
         let seconds = context.settings.config.tick().as_secs_f32();
         self.walkers.retain_mut(|(id, walker)| {
             let Some(actor) = self.world.get(*id) else { return false };
+            // A fight moves its own bots.
+            if self.has_rules && self.bindings[*id].template.kind.is_some() {
+                return true;
+            }
             let (mut body, speed) =
                 (actor.body.unwrap_or_default(), self.bindings[*id].template.ground_speed(actor));
             walker.walk(&mut body, speed, seconds, &self.arena.terrain, &mut self.rng);

@@ -79,6 +79,10 @@ impl CallSender {
         self.move_answer.is_empty() && self.last_reliable_answer.is_none_or(|it| link.is_acked(it))
     }
 
+    pub fn waiting(&self) -> usize {
+        self.queue.len()
+    }
+
     pub fn reliable_waiting(&self) -> usize {
         self.queue.iter().filter(|queued| queued.delivery != Delivery::Unreliable).count()
     }

@@ -117,6 +117,10 @@ impl View {
         self.calls.is_move_answer_acked(link)
     }
 
+    pub fn calls_waiting(&self) -> usize {
+        self.calls.waiting()
+    }
+
     pub fn reliable_calls_waiting(&self) -> usize {
         self.calls.reliable_waiting()
     }

@@ -12,9 +12,11 @@ pub mod logging;
 mod probing;
 mod recording;
 mod report;
+pub mod scripts;
 mod setup;
 pub mod socket;
 pub mod state;
+pub mod trial;
 
 pub use client_pool::ClientPool;
 pub use host::{Host, Stop};

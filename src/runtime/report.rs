@@ -29,7 +29,10 @@ impl Topic {
                 | Diagnosed { who, diagnosis: Diagnosis::NeverAcks | Diagnosis::NoLogin },
             ) if who.name.is_none() => Self::Strangers,
             Event::Match {
-                event: MatchEvent::Chat { .. } | MatchEvent::CallDropped { .. },
+                event:
+                    MatchEvent::Chat { .. }
+                    | MatchEvent::CallDropped { .. }
+                    | MatchEvent::ScriptPrint(_),
                 ..
             } => Self::Chat,
             _ => Self::Players,
@@ -122,7 +125,17 @@ fn describe_match(
         MatchEvent::FieldLeftOut { class, reason } => {
             return Some((Level::WARN, format!("left out of {class}: {reason}")));
         }
-        MatchEvent::Seated { .. } | MatchEvent::ClientCall(_) => return None,
+        MatchEvent::ScriptError(error) => {
+            return Some((Level::WARN, format!("rules, in match {id}: {error}")));
+        }
+        MatchEvent::RulesFailed(reason) => {
+            return Some((Level::WARN, format!("match {id} runs no rules: {reason}")));
+        }
+        MatchEvent::Seated { .. } | MatchEvent::ClientCall(_) | MatchEvent::GamePartUsed(_) => {
+            return None;
+        }
+        MatchEvent::ScriptPrint(text) => format!("prints: {}", Escaped(text)),
+        MatchEvent::Result(result) => format!("ends in {}", Escaped(&result.to_string())),
         MatchEvent::Opened(arena) => format!("opened on {}", settings.arena(*arena).map),
         MatchEvent::Rebound => "sends its actors afresh, by the new settings".into(),
         MatchEvent::Phase(Phase::Countdown { .. }) => "is counting down".into(),

@@ -51,6 +51,12 @@ impl Setup {
         if let Some(folder) = or_beside(&config.maps, "maps") {
             setup.load_map_files(&folder)?;
         }
+        setup.sources.rules.combat = setup
+            .parse(File::Combat, or_beside(&config.combat, "data/combat.ron").as_deref())?
+            .unwrap_or_default();
+        if let Some(folder) = or_beside(&config.rules, "data/rules") {
+            setup.sources.rules.scripts = super::scripts::read_scripts(&folder)?;
+        }
         config.validate().map_err(|error| setup.explain(&error))?;
         setup.sources.config = config;
         setup.profile().validate().map_err(|error| setup.explain(&error))?;

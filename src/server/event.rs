@@ -8,6 +8,7 @@ use super::AdminCommand;
 use crate::base::Moment;
 use crate::connection::ConnectionEvent;
 use crate::matches::{MatchEvent, MatchId};
+use crate::rules::ScriptError;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Event {
@@ -39,4 +40,13 @@ pub struct ChatRecord {
     pub speaker: Option<String>,
     pub text: String,
     pub team: bool,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct ScriptErrorRecord {
+    /// The first in which it came up.
+    #[serde(rename = "match")]
+    pub in_match: MatchId,
+    #[serde(flatten)]
+    pub error: ScriptError,
 }

@@ -15,7 +15,11 @@ impl Server {
         at_once: bool,
     ) -> Result<Reloaded, CommandError> {
         let changes = Changes::take_from(&mut sources, &self.settings);
-        self.settings = Arc::new(BoundSettings::bind(sources).map_err(CommandError::invalid)?);
+        let settings = Arc::new(BoundSettings::bind(sources).map_err(CommandError::invalid)?);
+        if settings.rules != self.settings.rules {
+            self.script_errors.clear();
+        }
+        self.settings = settings;
         self.context.settings = self.settings.unbound.clone();
         self.matchmaker.set_settings(self.settings.clone());
 

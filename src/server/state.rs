@@ -5,7 +5,7 @@ use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::event::ChatRecord;
+use super::event::{ChatRecord, ScriptErrorRecord};
 use super::matchmaker::Matchmaker;
 use super::routes::Routes;
 use super::strays::Strays;
@@ -16,6 +16,7 @@ use crate::connection::{
     ReportedCalls,
 };
 use crate::matches::{Arena, ArenaId, BoundSettings, MatchEvent, MatchId, SeatRef};
+use crate::rules::MAX_REPORTED_ERRORS;
 
 const CHAT_LINES_KEPT: usize = 100;
 
@@ -39,6 +40,8 @@ pub struct Server {
     /// How far game time is behind real time.
     pub(super) paused: Duration,
     pub(super) chat: VecDeque<ChatRecord>,
+    /// Since the rules last changed.
+    pub(super) script_errors: Vec<ScriptErrorRecord>,
     pub(super) events: Vec<Event>,
 }
 
@@ -56,6 +59,7 @@ impl Server {
             next_tick: Moment::START + settings.config.tick(),
             paused: Duration::ZERO,
             chat: VecDeque::new(),
+            script_errors: Vec::new(),
             events: Vec::new(),
             settings,
         };
@@ -93,6 +97,11 @@ impl Server {
     #[cfg(feature = "harness")]
     pub fn counters(&self) -> &crate::connection::Counters {
         &self.context.counters
+    }
+
+    #[cfg(feature = "harness")]
+    pub fn rules_memory_bytes(&self) -> usize {
+        self.matchmaker.matches().map(crate::matches::Match::rules_memory_bytes).sum()
     }
 
     /// The address's connection, with the arena of its match if it has a seat.
@@ -133,6 +142,14 @@ impl Server {
         let output = self.matchmaker.take_output(id);
         output.closed.into_iter().for_each(|connection| self.routes.add_unseated(connection));
         for event in output.events {
+            if let MatchEvent::ScriptError(error) = &event {
+                if self.script_errors.len() == MAX_REPORTED_ERRORS
+                    || self.script_errors.iter().any(|it| error.repeats(&it.error))
+                {
+                    continue;
+                }
+                self.script_errors.push(ScriptErrorRecord { in_match: id, error: error.clone() });
+            }
             if let MatchEvent::Chat { speaker, text, team } = event.clone() {
                 if self.chat.len() == CHAT_LINES_KEPT {
                     self.chat.pop_front();

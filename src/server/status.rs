@@ -6,10 +6,12 @@ use std::net::{IpAddr, SocketAddr};
 use serde::Serialize;
 
 use super::Server;
-use super::event::ChatRecord;
+use super::event::{ChatRecord, ScriptErrorRecord};
 use crate::base::{VERSION, Vec3};
 use crate::connection::{Connection, ConnectionId, Counters, Seen, Stage};
-use crate::matches::{ActorDetails, ActorStatus, CommandError, Match, MatchId, Occupant, Seat};
+use crate::matches::{
+    ActorDetails, ActorStatus, CommandError, FightStatus, Match, MatchId, Occupant, Seat,
+};
 use crate::settings::config::{AvatarId, GroupId, SeatId, TeamId};
 use crate::ue3::handshake::HandshakeState;
 use crate::world::ActorNumber;
@@ -25,6 +27,7 @@ pub struct Status {
     /// Connections that have not been admitted. Only the first few are among `connections`.
     pub handshakes: usize,
     pub chat: Vec<ChatRecord>,
+    pub script_errors: Vec<ScriptErrorRecord>,
     pub checksums: BTreeMap<String, Vec<Seen>>,
     pub bans: BTreeSet<IpAddr>,
     pub counters: Counters,
@@ -44,6 +47,7 @@ pub struct MatchStatus {
     pub remaining_seconds: Option<u64>,
     pub capacity: usize,
     pub seats: Vec<SeatStatus>,
+    pub fight: Option<FightStatus>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -111,6 +115,7 @@ impl Server {
             connections,
             handshakes: self.routes.handshakes(),
             chat: self.chat.iter().cloned().collect(),
+            script_errors: self.script_errors.clone(),
             checksums: self.context.state.checksums.files.clone(),
             bans: self.context.state.bans.clone(),
             counters: self.context.counters.clone(),
@@ -141,6 +146,7 @@ impl Server {
             elapsed_seconds: the_match.phase().elapsed(now),
             remaining_seconds: deadline.map(|end| end.since(now).as_secs_f64().ceil() as u64),
             capacity: the_match.arena().seats,
+            fight: the_match.fight_status(),
             seats: the_match.seats().map(|seat| seat_status(the_match, seat)).collect(),
         }
     }

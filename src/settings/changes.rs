@@ -50,7 +50,7 @@ const AT_NEXT_CONNECTION: &[&str] = &[
 const AT_NEXT_MATCH: &[&str] =
     &["map", "mode", "rotation", "seats", "teams", "spawn", "bots", "minimal"];
 /// What these name is compared, and not their paths.
-const FILE_KEYS: &[&str] = &["game", "profile", "avatars", "maps"];
+const FILE_KEYS: &[&str] = &["game", "profile", "avatars", "maps", "rules", "combat"];
 
 /// The keys that have changed, as in `wire.vector_bound`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -87,6 +87,9 @@ impl Changes {
             .for_each(|key| changes.add(key, true));
         changes.next_match.extend((new.maps != old.sources.maps).then(|| "maps".into()));
 
+        let (rules, running) = (&new.rules, &old.sources.rules);
+        changes.now.extend((rules.all_scripts() != running.all_scripts()).then(|| "rules".into()));
+        changes.now.extend((rules.combat() != running.combat()).then(|| "combat".into()));
         keep_until_restart(new, old);
         changes
     }
@@ -95,7 +98,7 @@ impl Changes {
         let list = match key.as_str() {
             key if AT_RESTART.contains(&key) => &mut self.restart,
             key if AT_NEXT_CONNECTION.contains(&key) => &mut self.next_connection,
-            _ if is_for_matches => &mut self.next_match,
+            key if is_for_matches && !key.starts_with("plays") => &mut self.next_match,
             _ => &mut self.now,
         };
         list.push(key);
@@ -108,7 +111,7 @@ impl Settings {
         let profile = self.profile.changes_from(&other.profile).unwrap_or_default();
         differing_keys(&to_json(&profile), &Value::Null)
             .iter()
-            .all(|key| AT_NEXT_CONNECTION.contains(&key.as_str()))
+            .all(|key| AT_NEXT_CONNECTION.contains(&key.as_str()) || key.starts_with("plays"))
             && (self.config.minimal, &self.avatars) == (other.config.minimal, &other.avatars)
             && self.game().has_same_scripts(other.game())
     }

@@ -1,10 +1,12 @@
 //! The config and the profile, as plain data, and the two checked against a game.
 
 mod changes;
+pub mod combat;
 pub mod config;
 mod index_rule;
 pub mod profile;
 mod resolved;
+pub mod rules;
 mod sources;
 
 pub use changes::Changes;

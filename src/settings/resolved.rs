@@ -5,10 +5,11 @@ use std::sync::Arc;
 use super::config::{Avatars, Config, File, RotationEntry, SetupError};
 use super::profile::Profile;
 use super::{Sources, practice_game};
-use crate::base::text::names;
-use crate::ue3::schema::{Description, HandleEdit, PackageMap};
+use crate::ue3::schema::{Class, Description, HandleEdit, PackageMap};
+use crate::ue3::wire::{Member, Value};
 
 const PRACTICE_MAP: &str = "Practice_Yard";
+const PRACTICE_FIGHT_MAP: &str = "Practice_Arena";
 const PRACTICE_MODE: &str = "GOGame.PracticeGame";
 
 /// What WELCOME names.
@@ -73,6 +74,12 @@ impl Settings {
         Sources { game: (!self.is_practice()).then(|| self.game().clone()), ..self.sources.clone() }
     }
 
+    /// What a client has in a property of the class before it is sent anything.
+    pub fn default_value<A>(&self, class: &Class, property: &Member) -> Value<A> {
+        let literal = self.game().default_of(&class.path, &property.name);
+        literal.and_then(|it| it.to_constant(property, &self.packages).ok()).unwrap_or_default()
+    }
+
     pub fn game(&self) -> &Description {
         &self.packages.catalog.description
     }
@@ -82,12 +89,14 @@ impl Settings {
 fn switch_to_practice(rotation: &mut [RotationEntry]) -> Description {
     let game = practice_game();
     for entry in rotation {
+        let class = entry.mode.as_ref().and_then(|mode| game.class(mode));
+        let own_mode = class.map(|(path, _)| path).filter(|path| game.is_a(path, PRACTICE_MODE));
+        let mode = own_mode.unwrap_or(PRACTICE_MODE);
         if game.map(&entry.map).is_none() {
-            entry.map = PRACTICE_MAP.into();
+            entry.map =
+                if mode == PRACTICE_MODE { PRACTICE_MAP } else { PRACTICE_FIGHT_MAP }.into();
         }
-        if !entry.mode.as_ref().is_some_and(|mode| names(PRACTICE_MODE, mode)) {
-            entry.mode = Some(PRACTICE_MODE.into());
-        }
+        entry.mode = Some(mode.into());
     }
     game
 }

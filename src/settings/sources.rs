@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::config::{Avatars, Config, MapFile};
 use super::profile::ProfileChanges;
+use super::rules::RuleSources;
 use crate::base::ron_text::RonText;
 use crate::base::text::same;
 use crate::ue3::schema::Description;
@@ -18,6 +19,7 @@ pub struct Sources {
     pub profile: ProfileChanges,
     pub avatars: Option<Avatars>,
     pub maps: BTreeMap<String, MapFile>,
+    pub rules: RuleSources,
     /// Without one, the practice game is hosted.
     pub game: Option<Description>,
 }

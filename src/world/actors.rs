@@ -9,7 +9,7 @@ use super::{
     Actor, ActorId, ActorNumber, Body, Call, NewActor, Origin, PropertyId, Revision, ValueError,
     Visibility, WorldValue, check_call_size, check_property,
 };
-use crate::ue3::schema::Handle;
+use crate::ue3::schema::{Handle, Literal, PackageMap};
 use crate::ue3::wire::{Member, ObjectIndex, Reference, WireFormat};
 
 /// For each actor, the properties that refer to it.
@@ -252,6 +252,18 @@ impl World {
         let mut outcome = Ok(());
         parameter.for_each_object(argument, &mut self.reference_check(&mut outcome));
         outcome
+    }
+
+    /// As people read it, with each actor as its number.
+    pub fn to_literal(
+        &self,
+        value: &WorldValue,
+        member: &Member,
+        packages: &PackageMap,
+    ) -> Literal {
+        let value = member.convert(value, &self.wire).unwrap_or_default();
+        let numbered = value.map_actors(|id| Some(self.get(id)?.number));
+        Literal::of_value(&numbered, member, packages, &|number| Literal::Int(number.0 as i64))
     }
 
     fn reference_check(

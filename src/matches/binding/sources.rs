@@ -15,10 +15,7 @@ impl Binder<'_> {
         member: &Member,
     ) -> Result<ValueSource, String> {
         let constant = |literal: &Literal| literal.to_constant(member, &self.settings.packages);
-        let default = || {
-            let literal = self.settings.game().default_of(&class.path, &member.name);
-            literal.and_then(|literal| constant(literal).ok()).unwrap_or_default()
-        };
+        let default = || self.settings.default_value(class, member);
         let holds =
             |kind| matches!(&member.coding, Coding::Object(base) if self.class(kind).is_a(base));
         let (source, fits) = match *spec {

@@ -5,6 +5,9 @@ pub enum File {
     Config,
     Profile,
     Avatars,
+    Combat,
+    /// The message names the script and the line.
+    Script,
     Map(String),
     Game,
 }

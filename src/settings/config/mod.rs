@@ -7,6 +7,7 @@ mod maps;
 mod reservation;
 mod validate;
 
+use std::collections::BTreeMap;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 use std::str::FromStr;
@@ -37,6 +38,8 @@ pub struct Config {
     pub profile: Option<PathBuf>,
     pub avatars: Option<PathBuf>,
     pub maps: Option<PathBuf>,
+    pub rules: Option<PathBuf>,
+    pub combat: Option<PathBuf>,
     pub state: PathBuf,
     pub record: Option<PathBuf>,
     pub record_megabytes: u32,
@@ -48,6 +51,7 @@ pub struct Config {
     pub map: Option<String>,
     pub mode: Option<String>,
     pub rotation: Vec<RotationEntry>,
+    pub plays: BTreeMap<String, String>,
     pub seats: Option<usize>,
     pub teams: Option<u8>,
     pub spawn: Option<Spawn>,
@@ -78,6 +82,8 @@ impl Default for Config {
             profile: None,
             avatars: None,
             maps: None,
+            rules: None,
+            combat: None,
             state: "state".into(),
             record: None,
             record_megabytes: 1024,
@@ -89,6 +95,7 @@ impl Default for Config {
             map: None,
             mode: None,
             rotation: Vec::new(),
+            plays: BTreeMap::new(),
             seats: None,
             teams: None,
             spawn: None,
@@ -115,7 +122,8 @@ impl Default for Config {
 
 impl Config {
     /// The keys that hold a path.
-    pub const PATH_KEYS: [&str; 6] = ["game", "profile", "avatars", "maps", "state", "record"];
+    pub const PATH_KEYS: [&str; 8] =
+        ["game", "profile", "avatars", "maps", "rules", "combat", "state", "record"];
 
     pub fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
         let optional = [
@@ -123,6 +131,8 @@ impl Config {
             &mut self.profile,
             &mut self.avatars,
             &mut self.maps,
+            &mut self.rules,
+            &mut self.combat,
             &mut self.record,
         ];
         optional.into_iter().flatten().chain([&mut self.state])

@@ -44,6 +44,8 @@ mergeable! {
         pub more_requests: Vec<RequestRule>,
         pub other_actors: OtherActors,
         pub play: Play,
+        pub plays: BTreeMap<String, String>,
+        pub headless: Headless,
         pub handshake: HandshakeSettings,
         pub wire: WireFormat,
         pub numbering: Numbering,
@@ -70,6 +72,16 @@ mergeable! {
         pub score_words: Vec<String>,
         pub phase_words: Vec<String>,
         pub inventory_words: Vec<String>,
+    }
+}
+
+mergeable! {
+    /// The names by which the headless client fights.
+    pub struct Headless, changed by HeadlessChanges {
+        pub use_call: String,
+        pub use_line: String,
+        pub health: String,
+        pub side: String,
     }
 }
 

@@ -39,6 +39,17 @@ pub struct Function {
     pub parameters: Vec<Member>,
 }
 
+impl Function {
+    pub fn check_call_to_client(&self, arguments: usize) -> Result<(), String> {
+        let problem = match self.to {
+            Direction::Server => "the server cannot make that call",
+            _ if arguments > self.parameters.len() => "too many arguments",
+            _ => return Ok(()),
+        };
+        Err(format!("{problem}: it is {}", Field::Function(self.clone())))
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Field {
     Property(Member),
@@ -136,6 +147,19 @@ impl Class {
             Field::Function(function) if same(&function.name, name) => Some((handle, function)),
             _ => None,
         })
+    }
+
+    /// `name` may be that of one element, as in `Abilities[2]`.
+    pub fn property_or_element(
+        &self,
+        name: &str,
+    ) -> Result<(Handle, &Member, Option<u16>), String> {
+        let indexed = name.strip_suffix(']').and_then(|rest| rest.split_once('['));
+        let (name, element) = indexed
+            .and_then(|(name, it)| Some((name, Some(it.parse().ok()?))))
+            .unwrap_or((name, None));
+        let (handle, member) = self.property(name).ok_or_else(|| self.describe_missing(name))?;
+        Ok((handle, member, element))
     }
 
     /// Says that `name` is missing, and what comes nearest.

@@ -97,7 +97,7 @@ impl Literal {
         format!("{} does not fit its type, {coding}", ron_text::to_text(self, 0))
     }
 
-    fn to_element<A>(
+    pub fn to_element<A>(
         &self,
         coding: &Coding,
         map: &PackageMap,
@@ -191,7 +191,7 @@ impl Literal {
     }
 }
 
-fn member_position(of: &StructType, name: &str) -> Result<usize, String> {
+pub fn member_position(of: &StructType, name: &str) -> Result<usize, String> {
     of.members.iter().position(|member| same(&member.name, name)).ok_or_else(|| {
         let hint = did_you_mean(name, of.members.iter().map(|member| member.name.as_str()));
         format!("{} has no member {name}{hint}", of.name)

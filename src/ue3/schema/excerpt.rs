@@ -38,13 +38,13 @@ impl Description {
         part
     }
 
-    /// Whether the two differ in their maps at most.
+    /// Whether the two differ in their maps and tables at most.
     pub fn has_same_scripts(&self, other: &Self) -> bool {
         (&self.order, &self.packages, &self.classes, &self.enums, &self.structs)
             == (&other.order, &other.packages, &other.classes, &other.enums, &other.structs)
     }
 
-    /// Takes from `whole` the classes and placed actors that this excerpt lacks.
+    /// Takes from `whole` the classes, tables and placed actors that this excerpt lacks.
     pub fn fill_from(&mut self, whole: &Self) {
         let own = Self { maps: Default::default(), ..self.clone() };
         let mut more = whole.clone();
@@ -58,8 +58,12 @@ impl Description {
         self.classes.extend(more.classes);
         self.enums.extend(more.enums);
         self.structs.extend(more.structs);
+        self.tables.extend(more.tables);
         for (name, MapEntry { placed, .. }) in more.maps {
-            self.maps.entry(name).or_default().placed.extend(placed);
+            let known = &mut self.maps.entry(name).or_default().placed;
+            known.extend(placed);
+            known.sort_by_key(|actor| actor.export);
+            known.dedup();
         }
     }
 }

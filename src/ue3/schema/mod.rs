@@ -19,6 +19,7 @@ mod show;
 
 pub use catalog::{Catalog, Numbering};
 pub use class::{Class, Direction, Field, Function, Handle, Recipients};
+pub use convert::member_position;
 pub use description::{
     ClassEntry, Description, FieldEntry, MapEntry, Marker, PackageEntry, PlacedActor, TableEntry,
     Type, Variable,

@@ -1,0 +1,188 @@
+-- The types of furyd's script API, for editors. docs/scripting.md explains each name.
+-- With the Luau language server, list this file under `luau-lsp.types.definitionFiles`.
+
+-- Its fields are the game's own, which furyd checks as the script runs.
+export type Actor = any
+-- Its fields are the parameters of the function that the client has called.
+export type Call = any
+
+export type Element = "fire" | "water" | "air" | "nature"
+export type Phase = "waiting" | "countdown" | "live" | "over" | "closed"
+export type Refusal =
+    "not_fighting" | "dead" | "stunned" | "casting" | "empty_slot"
+    | "cooldown" | "charges" | "no_target" | "wrong_target" | "range"
+
+export type Effects = {
+    damage: number?,
+    heal: number?,
+    stun: number?,
+    seconds: number?,
+    shield: number?,
+    slow: number?,
+    damage_a_second: number?,
+    heal_a_second: number?,
+}
+
+export type AbilityNumbers = {
+    id: number?,
+    target: ("enemy" | "ally" | "caster")?,
+    range: number?,
+    radius: number?,
+    cooldown: number?,
+    cast_seconds: number?,
+    projectile_speed: number?,
+    element: Element?,
+    builds: number?,
+    spends: number?,
+    effects: Effects?,
+    combo: { string }?,
+}
+
+export type Ability = {
+    name: string,
+    id: number,
+    target: "enemy" | "ally" | "caster",
+    range: number,
+    radius: number,
+    cooldown: number,
+    cast_seconds: number,
+    projectile_speed: number,
+    element: Element,
+    builds: number,
+    spends: number,
+    effects: Effects,
+    combo: { string },
+}
+
+export type Fighter = {
+    id: number,
+    name: string,
+    kind: "person" | "bot" | "monster",
+    seat: number?,
+    team: number?,
+    side: number,
+    is_in_play: boolean,
+    is_alive: boolean,
+    is_stunned: boolean,
+    is_casting: boolean,
+    health: number,
+    max_health: number,
+    shield: number,
+    pace: number,
+    charges: { fire: number, water: number, air: number, nature: number },
+    hotbar: { string },
+    score: number,
+    kills: number,
+    deaths: number,
+    location: vector,
+    start: vector,
+    behaviour: ("patrol" | "chase" | "attack" | "return")?,
+    pawn: Actor,
+    info: Actor,
+    controller: Actor,
+    data: { [any]: any },
+    use: (self: Fighter, slot: number, target: (Fighter | Actor)?) -> (boolean, Refusal?),
+    ability: (self: Fighter, slot: number) -> Ability?,
+    cooldown: (self: Fighter, slot: number) -> number,
+    nearest_enemy: (self: Fighter) -> Fighter?,
+    apply: (self: Fighter, effects: Effects, source: Fighter?) -> (),
+    respawn: (self: Fighter, after_seconds: number?, at: vector?) -> (),
+    tell: (self: Fighter, text: string) -> (),
+    call: (self: Fighter, actor: Actor, name: string, ...any) -> (),
+}
+
+export type Use = { fighter: Fighter, slot: number, ability: Ability?, target: Fighter?, reason: Refusal? }
+export type Hit = { source: Fighter?, victim: Fighter, ability: Ability?, amount: number, absorbed: number }
+export type Death = Hit & { attackers: { { fighter: Fighter, damage: number } } }
+export type Projectile = { id: number, location: vector, source: Fighter?, target: Fighter?, ability: Ability }
+export type Pickup = { id: number, kind: string, location: vector }
+export type Result = { side: number?, winners: { Fighter }, reason: string }
+
+export type Viewers = "everyone" | "owner" | "loaded" | { team: number } | { Fighter }
+export type SpawnOptions = {
+    owner: Fighter?,
+    visible_to: Viewers?,
+    at: vector?,
+    yaw: number?,
+    follows: (Fighter | Projectile | Pickup)?,
+}
+
+export type Match = {
+    id: number,
+    map: string,
+    class: string,
+    mode: string?,
+    phase: Phase,
+    time: number,
+    elapsed: number,
+    round: number,
+    is_fighting: boolean,
+    result: Result?,
+    sides: "teams" | "free_for_all" | "together",
+    state: Actor,
+    data: { [any]: any },
+    players: (self: Match) -> { Fighter },
+    clients: (self: Match) -> { Fighter },
+    monsters: (self: Match) -> { Fighter },
+    fighter_of: (self: Match, actor: Actor) -> Fighter?,
+    class_of: (self: Match, actor: Actor) -> string,
+    default: (self: Match, actor: Actor, property: string) -> any,
+    avatar_value: (self: Match, actor: Actor, property: string) -> any,
+    is_bound: (self: Match, actor: Actor, property: string) -> boolean,
+    call: (self: Match, actor: Actor, name: string, ...any) -> (),
+    say: (self: Match, text: string) -> (),
+    rounds_won: (self: Match, side: number) -> number,
+    end_round: (self: Match, winner: number?, pause_seconds: number?, reason: string?) -> boolean,
+    end_match: (self: Match, winner: number?, reason: string?) -> boolean,
+    find_place: (self: Match, distance: number?) -> vector,
+    spawn_monster: (self: Match, name: string, at: vector) -> Fighter,
+    place_pickup: (self: Match, kind: string, at: vector) -> Pickup,
+    spawn: (self: Match, class: string, options: SpawnOptions?) -> Actor,
+    placed: (self: Match, name_or_tag: string) -> { Actor },
+    find: (self: Match, class: string) -> { Actor },
+    exists: (self: Match, thing: any) -> boolean,
+    destroy: (self: Match, thing: any) -> (),
+    show: (self: Match, actor: Actor, to: Viewers?) -> (),
+    hide: (self: Match, actor: Actor) -> (),
+    teleport: (self: Match, thing: Fighter | Actor, to: vector, yaw: number?) -> (),
+}
+
+export type CallHandler = (player: Fighter, call: Call, actor: Actor, name: string) -> ()
+
+export type On =
+    ((event: "opened" | "time_up", handler: () -> ()) -> ())
+    & ((event: "seated" | "joined" | "loaded" | "left" | "unseated", handler: (player: Fighter) -> ()) -> ())
+    & ((event: "respawned" | "changed" | "monster_spawned", handler: (fighter: Fighter) -> ()) -> ())
+    & ((event: "chat", handler: (player: Fighter, text: string, to_team: boolean) -> ()) -> ())
+    & ((event: "call", handler: CallHandler) -> ())
+    & ((event: "phase", handler: (phase: Phase) -> ()) -> ())
+    & ((event: "used" | "refused" | "interrupted", handler: (use: Use) -> ()) -> ())
+    & ((event: "launched", handler: (projectile: Projectile) -> ()) -> ())
+    & ((event: "damaged" | "healed", handler: (hit: Hit) -> ()) -> ())
+    & ((event: "died", handler: (death: Death) -> ()) -> ())
+    & ((event: "pickup_appeared", handler: (pickup: Pickup) -> ()) -> ())
+    & ((event: "picked_up", handler: (player: Fighter, pickup: Pickup) -> ()) -> ())
+    & ((event: "round_started", handler: (round: number) -> ()) -> ())
+    & ((event: "round_ended" | "ended", handler: (result: Result) -> ()) -> ())
+
+export type Furyd = {
+    on: On,
+    on_call: (class_and_function: string, handler: CallHandler) -> (),
+    on_command: (prefix: string, handler: (player: Fighter, rest: string) -> ()) -> (),
+    after: (seconds: number, handler: () -> ()) -> () -> (),
+    every: (seconds: number, handler: () -> ()) -> () -> (),
+    wait: (seconds: number) -> (),
+    play: (class: string, mode: string) -> (),
+    ability: (name: string, numbers: AbilityNumbers) -> (),
+    setting: (name: string) -> any,
+}
+
+export type Game = {
+    table: (name: string) -> { { [string]: any } },
+    has_class: (name: string) -> boolean,
+    is_a: (class: string, ancestor: string) -> boolean,
+}
+
+declare furyd: Furyd
+declare match: Match
+declare game: Game

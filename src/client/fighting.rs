@@ -1,0 +1,99 @@
+//! How the client fights, by the names in the profile's `headless`.
+
+use std::time::Duration;
+
+use super::world::ClientActor;
+use super::{Client, MoveMode};
+use crate::base::{Moment, Vec3};
+use crate::ue3::wire::{ChannelId, Value};
+
+const USE_INTERVAL: Duration = Duration::from_millis(200);
+/// It knows no ability, so it goes near enough for any.
+const STRIKING_DISTANCE: f32 = 120.0;
+/// From 0. The first slot is commonly the one that builds charges.
+const SLOT_ORDER: [u8; 8] = [0, 1, 0, 2, 0, 1, 0, 3];
+
+impl Client {
+    /// `None` until it has been sent.
+    pub fn health(&self) -> Option<i32> {
+        self.health_of(self.world.pawn()?.1)
+    }
+
+    fn health_of(&self, pawn: &ClientActor) -> Option<i32> {
+        pawn.get(&self.assets.profile.headless.health).map(|it| it.number() as i32)
+    }
+
+    /// Every other living pawn, monsters too, with where it is.
+    fn others(&self) -> impl Iterator<Item = (ChannelId, &ClientActor, Vec3)> {
+        let own = self.world.pawn().map(|(channel, _)| channel);
+        let others =
+            self.world.actors.iter().filter(move |(channel, it)| {
+                Some(**channel) != own && self.health_of(it) > Some(0)
+            });
+        others.map(|(channel, actor)| (*channel, actor, actor.location(&self.assets.profile)))
+    }
+
+    pub fn pawn_nearest_to(&self, place: Vec3) -> Option<ChannelId> {
+        nearest(self.others(), place).map(|(channel, _)| channel)
+    }
+
+    pub fn nearest_enemy(&self) -> Option<(ChannelId, Vec3)> {
+        let side = &self.assets.profile.headless.side;
+        let own = self.world.pawn()?.1.get(side);
+        nearest(
+            self.others().filter(|(_, it, _)| own.is_none() || it.get(side) != own),
+            self.movement.location?,
+        )
+    }
+
+    /// `slot` counts from 0. A chat line leaves the target to the server.
+    pub fn use_slot(&mut self, slot: u8, target: Option<ChannelId>) -> bool {
+        let assets = self.assets.clone();
+        let names = &assets.profile.headless;
+        let on = self
+            .world
+            .actors
+            .iter()
+            .find(|(_, actor)| actor.class.function(&names.use_call).is_some());
+        match on.map(|(channel, _)| *channel) {
+            Some(on) => self.call(on, &names.use_call, |_| {
+                vec![Value::Int(slot.into()), target.map(Value::of_actor).unwrap_or_default()]
+            }),
+            None => self
+                .say(&names.use_line.replace("{slot}", &(u16::from(slot) + 1).to_string()), false),
+        }
+    }
+
+    /// The dead stand still whatever the mode, as the server would only put them back.
+    pub(super) fn fight(&mut self, now: Moment) {
+        let is_dead = self.health().is_some_and(|health| health <= 0);
+        let told = self
+            .world
+            .pawn()
+            .and_then(|(_, pawn)| pawn.get(&self.assets.profile.play.ground_speed));
+        self.movement.speed_limit =
+            if is_dead { 0.0 } else { told.map_or(f32::INFINITY, |it| it.number() as f32) };
+        if self.movement.mode != MoveMode::Fighting {
+            return;
+        }
+        let enemy = self.nearest_enemy().filter(|_| !is_dead);
+        let way =
+            enemy.zip(self.movement.location).map_or(Vec3::ZERO, |((_, there), here)| there - here);
+        self.movement.heading = if way.length() > STRIKING_DISTANCE { way } else { Vec3::ZERO };
+        if let Some((target, _)) =
+            enemy.filter(|_| now >= self.next_use && way.length() <= 2.0 * STRIKING_DISTANCE)
+        {
+            self.use_slot(SLOT_ORDER[self.uses as usize % SLOT_ORDER.len()], Some(target));
+            (self.next_use, self.uses) = (now + USE_INTERVAL, self.uses + 1);
+        }
+    }
+}
+
+fn nearest<'a>(
+    pawns: impl Iterator<Item = (ChannelId, &'a ClientActor, Vec3)>,
+    place: Vec3,
+) -> Option<(ChannelId, Vec3)> {
+    pawns
+        .map(|(channel, _, at)| (channel, at))
+        .min_by(|a, b| a.1.distance(place).total_cmp(&b.1.distance(place)))
+}

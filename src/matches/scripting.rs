@@ -1,0 +1,49 @@
+//! What a match keeps for its fight and its scripts.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use fastrand::Rng;
+
+use super::feed::Feed;
+use crate::base::Moment;
+use crate::gameplay::fight::{EntityId, Fight};
+use crate::rules::{Event, GamePart, RuleSet, Rules};
+use crate::world::ActorId;
+
+#[derive(Debug)]
+pub(super) struct Scripting {
+    pub set: Arc<RuleSet>,
+    /// Taken out while they run.
+    pub rules: Option<Rules>,
+    /// The name of the mode's script. Without one, players only walk.
+    pub mode: Option<String>,
+    /// It has a fighter for each seat even where no rules run, as a reload may bring some.
+    pub fight: Fight,
+    /// For the scripts, besides the fight's own.
+    pub events: Vec<Event>,
+    /// The actors that show monsters, projectiles and pickups, and go where those go.
+    pub followers: BTreeMap<EntityId, ActorId>,
+    /// What scripts have spawned, and a reload of them destroys.
+    pub spawned: BTreeSet<ActorId>,
+    pub used_parts: BTreeSet<GamePart>,
+    pub feed: Feed,
+    pub opened_at: Moment,
+}
+
+impl Scripting {
+    pub fn new(set: Arc<RuleSet>, rng: Rng, now: Moment) -> Self {
+        Self {
+            fight: Fight::new(set.combat.clone(), rng, now),
+            set,
+            rules: None,
+            mode: None,
+            events: Vec::new(),
+            followers: BTreeMap::new(),
+            spawned: BTreeSet::new(),
+            used_parts: BTreeSet::new(),
+            feed: Feed::default(),
+            opened_at: now,
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! The global `furyd`, with which scripts ask to be called, and `print`.
+
+use std::sync::Arc;
+
+use mlua::{
+    Function, IntoLua, Lua, LuaSerdeExt, MetaMethod, Table, UserData, UserDataFields,
+    UserDataMethods, Value, Variadic,
+};
+
+use super::actor::FieldCache;
+use super::game::{Game, find_class};
+use super::the_match::TheMatch;
+use crate::base::text::{did_you_mean, names};
+use crate::rules::RuleSet;
+use crate::rules::event::EVENT_NAMES;
+use crate::rules::handlers::{Handlers, Task, Trigger};
+use crate::rules::host::{self, fail};
+use crate::rules::objects::Objects;
+use crate::rules::values::{Span, from_literal};
+use crate::settings::combat::Ability;
+use crate::ue3::schema::Direction;
+
+const NAMES: [&str; 9] =
+    ["on", "on_call", "on_command", "after", "every", "wait", "play", "ability", "setting"];
+const MAX_PRINTED_BYTES: usize = 1000;
+const STEPS_A_PRINT: u32 = 200;
+const STEPS_A_TIMER: u32 = 50;
+
+struct Furyd {
+    wait: Function,
+}
+
+pub fn install(lua: &Lua, wait: Function, set: Arc<RuleSet>) -> mlua::Result<()> {
+    Objects::install(lua)?;
+    lua.set_app_data(Handlers::default());
+    lua.set_app_data(FieldCache::default());
+    lua.set_app_data(set);
+    let globals = lua.globals();
+    globals.set("furyd", Furyd { wait })?;
+    globals.set("match", TheMatch)?;
+    globals.set("game", Game)?;
+    globals.set("print", lua.create_function(print)?)
+}
+
+impl UserData for Furyd {
+    fn add_fields<F: UserDataFields<Self>>(fields: &mut F) {
+        fields.add_field_method_get("wait", |_, this| Ok(this.wait.clone()));
+    }
+
+    fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
+        methods.add_function("on", on);
+        methods.add_function("on_call", on_call);
+        methods.add_function("on_command", |lua, (prefix, function): (String, Function)| {
+            if prefix.is_empty() {
+                return Err(fail("a command needs a prefix, such as \"!\""));
+            }
+            Handlers::of(lua).add(Trigger::Command { prefix }, function).map_err(fail)
+        });
+        methods.add_function("after", |lua, (span, function): (Span, Function)| {
+            start_timer(lua, span, Task::Once(function))
+        });
+        methods.add_function("every", |lua, (span, function): (Span, Function)| {
+            start_timer(lua, span, Task::Every(function, span.0))
+        });
+        methods.add_function("play", play);
+        methods.add_function("ability", |lua, (name, numbers): (String, Table)| {
+            let ability = Ability { name, ..lua.from_value(numbers.into_lua(lua)?)? };
+            host::with(lua, |host| Arc::make_mut(&mut host.fight().combat).define(ability))
+        });
+        methods.add_function("setting", |lua, name: String| {
+            from_literal(lua, &host::with(lua, |host| host.fight().combat.setting(&name).cloned())?)
+        });
+        methods.add_meta_function(MetaMethod::Index, |_, (_, name): (Value, String)| {
+            Err::<(), _>(fail(format!("furyd has no {name}{}", did_you_mean(&name, NAMES))))
+        });
+    }
+}
+
+fn on(lua: &Lua, (name, function): (String, Function)) -> mlua::Result<()> {
+    let known = EVENT_NAMES.into_iter().find(|it| *it == name);
+    let known = known.ok_or_else(|| {
+        fail(format!("there is no event {name}{}", did_you_mean(&name, EVENT_NAMES)))
+    })?;
+    Handlers::of(lua).add(Trigger::Event(known), function).map_err(fail)
+}
+
+fn on_call(lua: &Lua, (path, function): (String, Function)) -> mlua::Result<()> {
+    let trigger = host::with(lua, |host| {
+        let (class, name) = path
+            .rsplit_once('.')
+            .ok_or_else(|| format!("{path} lacks its class; write it as \"Class.{path}\""))?;
+        let class = find_class(host, class)?;
+        match class.function(name) {
+            Some((_, function)) if function.to == Direction::Client => {
+                Err(format!("{name} goes to the client, so no client calls it"))
+            }
+            Some((handle, _)) => Ok(Trigger::Call { class: class.path.clone(), handle }),
+            None => Err(class.describe_missing(name)),
+        }
+    })?;
+    Handlers::of(lua).add(trigger, function).map_err(fail)
+}
+
+/// Returns the function that cancels it.
+fn start_timer(lua: &Lua, Span(after): Span, task: Task) -> mlua::Result<Function> {
+    host::spend(lua, STEPS_A_TIMER)?;
+    let now = host::borrow(|host| host.fight().now)?;
+    let id = Handlers::of(lua).start_timer(now, after, task).map_err(fail)?;
+    lua.create_function(move |lua, ()| {
+        Handlers::of(lua).cancel(id);
+        host::spend(lua, STEPS_A_TIMER)
+    })
+}
+
+fn play(lua: &Lua, (class, mode): (String, String)) -> mlua::Result<()> {
+    lua.app_data_ref::<Arc<RuleSet>>().map_or(Ok(()), |set| set.check_mode(&mode)).map_err(fail)?;
+    let is_this_match =
+        host::with(lua, |host| find_class(host, &class).map(|_| names(host.info().class, &class)))?;
+    let mut handlers = Handlers::of(lua);
+    if !handlers.is_starting || handlers.mode.is_some() {
+        return Err(fail("furyd.play belongs at the top level of a script outside modes/"));
+    }
+    if is_this_match {
+        handlers.mode_by_script = Some(mode);
+    }
+    Ok(())
+}
+
+fn print(lua: &Lua, values: Variadic<Value>) -> mlua::Result<()> {
+    host::spend(lua, STEPS_A_PRINT)?;
+    let mut line = String::new();
+    for value in values {
+        line += if line.is_empty() { "" } else { " " };
+        line += &value.to_string()?;
+        line.truncate(line.floor_char_boundary(MAX_PRINTED_BYTES));
+    }
+    host::borrow(|host| host.note_print(line))
+}

@@ -1,0 +1,14 @@
+//! What scripts see: `furyd`, `match` and `game`, with fighters, actors and the events' arguments.
+//! `data/rules/furyd.d.luau` declares the same for editors.
+
+mod actor;
+mod arguments;
+mod call;
+mod fighter;
+mod game;
+mod globals;
+mod spawning;
+mod the_match;
+
+pub use arguments::arguments;
+pub use globals::install;

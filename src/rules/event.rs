@@ -1,0 +1,131 @@
+//! What scripts can have handlers for.
+
+use crate::gameplay::Phase;
+use crate::gameplay::fight::{EntityId, FightEvent};
+use crate::world::Call;
+
+/// As `furyd.on` takes them.
+pub const EVENT_NAMES: [&str; 25] = [
+    "opened",
+    "seated",
+    "joined",
+    "loaded",
+    "left",
+    "unseated",
+    "chat",
+    "call",
+    "phase",
+    "time_up",
+    "used",
+    "refused",
+    "interrupted",
+    "launched",
+    "damaged",
+    "healed",
+    "died",
+    "respawned",
+    "changed",
+    "monster_spawned",
+    "pickup_appeared",
+    "picked_up",
+    "round_started",
+    "round_ended",
+    "ended",
+];
+
+#[derive(Clone, Debug)]
+pub enum Event {
+    /// All scripts have started, so the mode is known.
+    Opened,
+    Seated(EntityId),
+    Joined(EntityId),
+    Loaded(EntityId),
+    Left(EntityId),
+    Unseated(EntityId),
+    Chat {
+        player: EntityId,
+        text: String,
+        to_team: bool,
+    },
+    /// A chat line that begins as a script has asked for.
+    Command {
+        player: EntityId,
+        text: String,
+    },
+    Call {
+        player: EntityId,
+        call: Box<Call>,
+    },
+    Phase(Phase),
+    TimeUp,
+    Fight(FightEvent),
+}
+
+impl Event {
+    pub(super) fn name(&self) -> &'static str {
+        use FightEvent::*;
+        match self {
+            Self::Opened => "opened",
+            Self::Seated(_) => "seated",
+            Self::Joined(_) => "joined",
+            Self::Loaded(_) => "loaded",
+            Self::Left(_) => "left",
+            Self::Unseated(_) => "unseated",
+            Self::Chat { .. } => "chat",
+            Self::Command { .. } => "command",
+            Self::Call { .. } => "call",
+            Self::Phase(_) => "phase",
+            Self::TimeUp => "time_up",
+            Self::Fight(Used(_)) => "used",
+            Self::Fight(Refused(..)) => "refused",
+            Self::Fight(Interrupted(..)) => "interrupted",
+            Self::Fight(Launched { .. }) => "launched",
+            Self::Fight(Damaged(_)) => "damaged",
+            Self::Fight(Healed(_)) => "healed",
+            Self::Fight(Died(_)) => "died",
+            Self::Fight(Respawned(_)) => "respawned",
+            Self::Fight(Changed(_)) => "changed",
+            Self::Fight(MonsterSpawned(_)) => "monster_spawned",
+            Self::Fight(PickupAppeared { .. }) => "pickup_appeared",
+            Self::Fight(PickedUp { .. }) => "picked_up",
+            Self::Fight(RoundStarted(_)) => "round_started",
+            Self::Fight(RoundEnded(_)) => "round_ended",
+            Self::Fight(Ended(_)) => "ended",
+        }
+    }
+
+    /// The entity without which a handler could do nothing with it.
+    pub(super) fn subject(&self) -> Option<EntityId> {
+        use FightEvent::*;
+        match self {
+            Self::Seated(id) | Self::Joined(id) | Self::Loaded(id) | Self::Left(id) => Some(*id),
+            Self::Chat { player, .. }
+            | Self::Command { player, .. }
+            | Self::Call { player, .. } => Some(*player),
+            Self::Fight(Used(it) | Refused(it, _) | Interrupted(it, _)) => Some(it.fighter),
+            Self::Fight(Damaged(hit) | Healed(hit)) => Some(hit.victim),
+            Self::Fight(Died(death)) => Some(death.blow.victim),
+            Self::Fight(Respawned(id) | Changed(id) | MonsterSpawned(id)) => Some(*id),
+            Self::Fight(
+                Launched { projectile: id, .. }
+                | PickupAppeared { pickup: id, .. }
+                | PickedUp { fighter: id, .. },
+            ) => Some(*id),
+            _ => None,
+        }
+    }
+
+    /// Whether it says how things stand. Scripts that start in a running match get these anew.
+    pub fn is_repeated_at_reload(&self) -> bool {
+        use FightEvent::*;
+        matches!(
+            self,
+            Self::Opened
+                | Self::Seated(_)
+                | Self::Joined(_)
+                | Self::Loaded(_)
+                | Self::Phase(_)
+                | Self::Fight(Changed(_) | MonsterSpawned(_) | PickupAppeared { .. })
+        )
+    }
+}

@@ -1,0 +1,127 @@
+//! The functions that scripts have asked to be called, at events and at times.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use mlua::{AppDataRefMut, Function, Lua, Thread};
+
+use super::error::Place;
+use crate::base::Moment;
+use crate::ue3::schema::{Class, Handle};
+
+const MAX_HANDLERS: usize = 256;
+const MAX_TIMERS: usize = 1024;
+
+/// What is switched off as a whole when it breaks a limit: a handler with all the timers that it
+/// has started, or a script's top level, or one timer that a top level has started.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct OwnerId(u64);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct TimerId(u64);
+
+#[derive(Debug)]
+pub enum Trigger {
+    Event(&'static str),
+    Call { class: String, handle: Handle },
+    Command { prefix: String },
+}
+
+#[derive(Debug)]
+pub enum Task {
+    Once(Function),
+    Every(Function, Duration),
+    Resume(Thread, Place),
+}
+
+#[derive(Debug, Default)]
+pub struct Handlers {
+    list: Vec<(OwnerId, Trigger, Function)>,
+    timers: BTreeMap<(Moment, TimerId), (OwnerId, Task)>,
+    last_id: u64,
+    pub running: OwnerId,
+    /// The scripts' top levels are being run.
+    pub is_starting: bool,
+    pub mode: Option<String>,
+    /// What `furyd.play` has said of this match's class.
+    pub mode_by_script: Option<String>,
+}
+
+impl Trigger {
+    pub fn is_call(&self, called: &Class, function: Handle) -> bool {
+        matches!(self, Self::Call { class, handle } if *handle == function && called.is_a(class))
+    }
+
+    /// What follows the prefix, if this is a command that `line` begins with.
+    pub fn strip_prefix<'a>(&self, line: &'a str) -> Option<&'a str> {
+        if let Self::Command { prefix } = self { line.strip_prefix(prefix.as_str()) } else { None }
+    }
+}
+
+impl Handlers {
+    /// Let go of it before any script runs.
+    pub fn of(lua: &Lua) -> AppDataRefMut<'_, Self> {
+        lua.app_data_mut().expect("it is set before the first script is loaded")
+    }
+
+    pub fn new_owner(&mut self) -> OwnerId {
+        self.last_id += 1;
+        OwnerId(self.last_id)
+    }
+
+    pub fn add(&mut self, trigger: Trigger, function: Function) -> Result<(), String> {
+        if self.list.len() >= MAX_HANDLERS {
+            return Err(format!("a match can have {MAX_HANDLERS} handlers"));
+        }
+        let owner = self.new_owner();
+        self.list.push((owner, trigger, function));
+        Ok(())
+    }
+
+    /// In the order in which they were added.
+    pub fn all(&self) -> impl Iterator<Item = (OwnerId, &Trigger, &Function)> {
+        self.list.iter().map(|(owner, trigger, function)| (*owner, trigger, function))
+    }
+
+    pub fn start_timer(
+        &mut self,
+        now: Moment,
+        after: Duration,
+        task: Task,
+    ) -> Result<TimerId, String> {
+        if self.timers.len() >= MAX_TIMERS {
+            return Err(format!("a match can have {MAX_TIMERS} timers and waits"));
+        }
+        let (fresh, id) = (self.new_owner(), TimerId(self.last_id));
+        let owner = if self.is_starting { fresh } else { self.running };
+        self.timers.insert((never_at_once(now, now + after), id), (owner, task));
+        Ok(id)
+    }
+
+    pub fn cancel(&mut self, id: TimerId) {
+        self.timers.retain(|(_, other), _| *other != id);
+    }
+
+    /// One that repeats is set again, on its own beat.
+    pub fn take_due(&mut self, now: Moment) -> Option<(OwnerId, Task)> {
+        let ((at, id), (owner, task)) =
+            self.timers.first_entry().filter(|it| it.key().0 <= now)?.remove_entry();
+        if let Task::Every(function, period) = &task {
+            self.timers.insert(
+                (never_at_once(now, at + *period), id),
+                (owner, Task::Every(function.clone(), *period)),
+            );
+        }
+        Some((owner, task))
+    }
+
+    pub fn switch_off(&mut self, owner: OwnerId) {
+        self.list.retain(|(other, ..)| *other != owner);
+        self.timers.retain(|_, (other, _)| *other != owner);
+    }
+}
+
+/// So that timers of no length cannot keep a tick from ending.
+fn never_at_once(now: Moment, due: Moment) -> Moment {
+    due.max(now + Duration::from_micros(1))
+}

@@ -1,0 +1,23 @@
+//! Runs the rule scripts: one Luau state for each match, in a sandbox. `docs/scripting.md` is the
+//! reference of what they can do.
+//!
+//! Scripts reach their match only through [`Host`], and only while [`Rules::run`] has lent it.
+
+mod api;
+mod budget;
+mod error;
+mod event;
+mod handlers;
+mod host;
+mod objects;
+mod rule_set;
+mod sandbox;
+mod state;
+mod values;
+
+pub use budget::{WATCHDOG_PERIOD, note_watchdog_period};
+pub use error::ScriptError;
+pub use event::Event;
+pub use host::{GamePart, Host, MatchInfo, Receivers, Spawn};
+pub use rule_set::{MAX_SCRIPT_BYTES, RuleSet};
+pub use state::{MAX_REPORTED_ERRORS, Rules};

@@ -1,0 +1,144 @@
+//! The scripts, compiled once for all matches, and which mode class plays which.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use mlua::chunk::Compiler;
+
+use super::ScriptError;
+use super::error::split_place;
+use crate::base::text::{did_you_mean, list, names};
+use crate::settings::Settings;
+use crate::settings::combat::Combat;
+use crate::settings::config::{File, SetupError};
+use crate::settings::rules::{NO_MODE, mode_of_script};
+
+pub const MAX_SCRIPT_BYTES: usize = 256 << 10;
+const MAX_SCRIPTS: usize = 64;
+
+#[derive(Debug, PartialEq)]
+pub(super) struct Script {
+    pub path: String,
+    /// Always compiled here. Luau does not check bytecode, so none is ever taken from outside.
+    pub bytecode: Vec<u8>,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct RuleSet {
+    pub combat: Arc<Combat>,
+    pub(super) scripts: Vec<Script>,
+    pub has_own_scripts: bool,
+    config_plays: BTreeMap<String, String>,
+    profile_plays: BTreeMap<String, String>,
+}
+
+impl RuleSet {
+    pub fn compile(settings: &Settings) -> Result<Self, SetupError> {
+        let sources = &settings.sources.rules;
+        let (combat, mut texts) = (sources.combat(), sources.all_scripts());
+        combat.validate()?;
+        if settings.config.minimal {
+            texts.clear();
+        }
+        if texts.len() > MAX_SCRIPTS {
+            return Err(File::Script.error(
+                &[],
+                format!("there are {} scripts; {MAX_SCRIPTS} is the limit", texts.len()),
+            ));
+        }
+        let scripts = texts.into_iter().map(|(path, text)| compile(path, text));
+        let rules = Self {
+            combat: Arc::new(combat),
+            scripts: scripts
+                .collect::<Result<_, _>>()
+                .map_err(|reason| File::Script.error(&[], reason))?,
+            has_own_scripts: sources.has_own_scripts(),
+            config_plays: settings.config.plays.clone(),
+            profile_plays: settings.profile.plays.clone(),
+        };
+        if !sources.is_complete && !rules.scripts.is_empty() {
+            rules.check_plays(settings)?;
+        }
+        Ok(rules)
+    }
+
+    /// The embedded profile may name classes of another game than the one that is hosted.
+    fn check_plays(&self, settings: &Settings) -> Result<(), SetupError> {
+        let own_profile =
+            settings.sources.profile.plays.iter().flatten().map(|entry| (File::Profile, entry));
+        for (file, (class, mode)) in
+            self.config_plays.iter().map(|entry| (File::Config, entry)).chain(own_profile)
+        {
+            let is_known =
+                settings.packages.catalog.entry(class).map(drop).map_err(|error| error.to_string());
+            let outcome =
+                self.check_mode(mode).and(if settings.is_practice() { Ok(()) } else { is_known });
+            outcome.map_err(|reason| file.error(&["plays", class], reason))?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn check_mode(&self, mode: &str) -> Result<(), String> {
+        let known =
+            || self.scripts.iter().filter_map(|it| mode_of_script(&it.path)).chain([NO_MODE]);
+        let missing = || {
+            format!(
+                "no script in rules/modes/ is named {mode}{} (there are: {})",
+                did_you_mean(mode, known()),
+                list(known())
+            )
+        };
+        known().any(|it| it == mode).then_some(()).ok_or_else(missing)
+    }
+
+    /// The config has the last word, and a script goes before the profile.
+    pub fn mode_for<'a>(&'a self, class: &str, by_script: Option<&'a str>) -> Option<&'a str> {
+        // The longest key, so that `GOGame.Class` wins over `Class`.
+        let look_up = |plays: &'a BTreeMap<String, String>| {
+            let entries = plays.iter().filter(|(key, _)| names(class, key));
+            entries.max_by_key(|(key, _)| key.len()).map(|(_, mode)| mode.as_str())
+        };
+        let mode =
+            look_up(&self.config_plays).or(by_script).or_else(|| look_up(&self.profile_plays));
+        mode.filter(|mode| self.mode_script(mode).is_some())
+    }
+
+    /// The embedded scripts do nothing where players only walk, so such a match is spared them.
+    pub fn runs_in(&self, class: &str) -> bool {
+        !self.scripts.is_empty() && (self.has_own_scripts || self.mode_for(class, None).is_some())
+    }
+
+    pub(super) fn mode_script(&self, mode: &str) -> Option<&Script> {
+        self.scripts.iter().find(|script| mode_of_script(&script.path) == Some(mode))
+    }
+
+    pub(super) fn adapters(&self) -> impl Iterator<Item = &Script> {
+        self.scripts.iter().filter(|script| mode_of_script(&script.path).is_none())
+    }
+
+    pub(super) fn paths(&self) -> impl Iterator<Item = &str> + Clone {
+        self.scripts.iter().map(|script| script.path.as_str())
+    }
+}
+
+fn compile(path: &str, text: &str) -> Result<Script, String> {
+    let path_shown = crate::base::text::Escaped(path);
+    if text.len() > MAX_SCRIPT_BYTES {
+        return Err(format!(
+            "{path_shown} has {} bytes; {MAX_SCRIPT_BYTES} is the limit",
+            text.len()
+        ));
+    }
+    match Compiler::new().compile(text) {
+        Ok(bytecode) => Ok(Script { path: path.into(), bytecode }),
+        Err(mlua::Error::SyntaxError { message, .. })
+            if let Some((place, message)) = split_place(
+                &format!("{path}:{}", message.trim_start_matches(':')),
+                [path].into_iter(),
+            ) =>
+        {
+            Err(ScriptError::new(place, message).to_string())
+        }
+        Err(other) => Err(format!("{path_shown}: {other}")),
+    }
+}

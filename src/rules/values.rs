@@ -1,0 +1,212 @@
+//! Turns Luau's values into the game's and back.
+
+use std::time::Duration;
+
+use mlua::{FromLua, IntoLua, Lua, Table, Value};
+
+use super::host::{self, fail};
+use super::objects::{self, ActorRef, FighterRef, kind_of};
+use super::{GamePart, Host};
+use crate::base::{Seconds, Vec3};
+use crate::ue3::schema::{Literal, member_position};
+use crate::ue3::wire::{Coding, Member, Reference};
+use crate::world::WorldValue;
+
+/// What a reload carries over of one `data` table.
+const MAX_COPIED_VALUES: usize = 10_000;
+const MAX_COPIED_DEPTH: usize = 16;
+
+/// A vector whose parts are all numbers.
+#[derive(Clone, Copy, Debug)]
+pub struct Location(pub Vec3);
+
+impl FromLua for Location {
+    fn from_lua(value: Value, lua: &Lua) -> mlua::Result<Self> {
+        let Value::Vector(it) = value else {
+            return Err(fail(format!(
+                "expected a vector, as vector.create(x, y, z) makes, and got {}",
+                kind_of(&value)
+            )));
+        };
+        let location = Vec3::new(it.x(), it.y(), it.z());
+        host::with(lua, |host| host.check_location(location)).map(|()| Self(location))
+    }
+}
+
+impl IntoLua for Location {
+    fn into_lua(self, _: &Lua) -> mlua::Result<Value> {
+        Ok(Value::Vector(mlua::Vector::new(self.0.x, self.0.y, self.0.z)))
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Span(pub Duration);
+
+impl FromLua for Span {
+    fn from_lua(value: Value, lua: &Lua) -> mlua::Result<Self> {
+        let seconds = f64::from_lua(value.clone(), lua).map_err(|_| {
+            fail(format!("expected a number of seconds, and got {}", kind_of(&value)))
+        })?;
+        Seconds::try_from(seconds).map(|it| Self(it.0)).map_err(fail)
+    }
+}
+
+/// All of `member`. Nil is zero, and so are the elements that a list leaves off.
+pub fn to_game(value: &Value, member: &Member, host: &mut dyn Host) -> Result<WorldValue, String> {
+    let count = usize::from(member.count);
+    let converted = match value {
+        _ if count == 1 || value.is_nil() => element_to_game(value, &member.coding, host),
+        Value::Table(list) if list.raw_len() <= count => list_to_game(list, member, host),
+        _ => Err(format!("wants a list of at most {count} elements")),
+    };
+    converted.map_err(|problem| format!("{}: {problem}", member.name))
+}
+
+fn list_to_game(list: &Table, member: &Member, host: &mut dyn Host) -> Result<WorldValue, String> {
+    let mut elements = vec![WorldValue::Zero; member.count.into()];
+    for (key, value) in list.pairs::<Value, Value>().flatten() {
+        let element = key.as_usize().and_then(|key| elements.get_mut(key.checked_sub(1)?));
+        *element.ok_or_else(|| format!("wants a list, with keys from 1 to {}", member.count))? =
+            element_to_game(&value, &member.coding, host)?;
+    }
+    Ok(WorldValue::List(elements))
+}
+
+/// An actor that has been destroyed is none, as it is in the engine.
+pub fn element_to_game(
+    value: &Value,
+    coding: &Coding,
+    host: &mut dyn Host,
+) -> Result<WorldValue, String> {
+    let mismatch = || format!("{} does not fit its type, {coding}", kind_of(value));
+    let literal = match (coding, value) {
+        (_, Value::Nil) => return Ok(WorldValue::Zero),
+        (Coding::Object(base), _) => {
+            let ActorRef(id) = ActorRef::of(value).ok_or_else(mismatch)?;
+            return match host.info().world.get(id) {
+                Some(actor) if actor.class.is_a(base) => Ok(WorldValue::of_actor(id)),
+                Some(actor) => Err(format!("{coding} cannot hold a {}", actor.class.path)),
+                None => Ok(WorldValue::Zero),
+            };
+        }
+        (Coding::Struct(of), Value::Table(given)) => {
+            let mut members = vec![WorldValue::Zero; of.members.len()];
+            for (key, value) in given.pairs::<Value, Value>().flatten() {
+                let name = key.as_string().ok_or("wants its members by name")?.to_string_lossy();
+                let position = member_position(of, &name)?;
+                members[position] = to_game(&value, &of.members[position], host)?;
+            }
+            return Ok(WorldValue::List(members));
+        }
+        (_, Value::Boolean(set)) => Literal::Bool(*set),
+        (_, Value::Integer(number)) => Literal::Int(*number),
+        (_, Value::Number(number)) => Literal::Float(*number),
+        (_, Value::String(text)) => Literal::Text(text.to_string_lossy()),
+        (_, Value::Vector(it)) => {
+            let parts = [it.x(), it.y(), it.z()];
+            host.check_location(parts.into())?;
+            Literal::List(parts.map(Literal::of_f32).into())
+        }
+        _ => return Err(mismatch()),
+    };
+    let converted =
+        literal.to_element(coding, &host.info().settings.packages, &|_| Err(mismatch()))?;
+    if let (Coding::Class(_), Literal::Text(class)) = (coding, literal) {
+        host.note_use_of(GamePart::Class(class));
+    }
+    Ok(converted)
+}
+
+/// `value` must be in the form that [`Member::convert`] gives. Tables cannot be changed, as a
+/// change to one would be lost.
+pub fn from_game(lua: &Lua, value: &WorldValue, member: &Member) -> mlua::Result<Value> {
+    if member.count == 1 {
+        return element_from_game(lua, value, &member.coding);
+    }
+    let elements =
+        (0..member.count.into()).map(|at| element_from_game(lua, value.item(at), &member.coding));
+    let list = lua.create_sequence_from(elements.collect::<mlua::Result<Vec<_>>>()?)?;
+    list.set_readonly(true);
+    Ok(Value::Table(list))
+}
+
+pub fn element_from_game(lua: &Lua, value: &WorldValue, coding: &Coding) -> mlua::Result<Value> {
+    match (coding, value) {
+        (_, WorldValue::Object(Reference::Actor(id))) => {
+            objects::actor(lua, host::borrow(|host| host.info().world.get(*id).map(|_| *id))?)
+        }
+        (Coding::Object(_), _) | (_, WorldValue::Object(Reference::None)) => Ok(Value::Nil),
+        (_, WorldValue::Vector(parts)) => Location(parts.as_vec3()).into_lua(lua),
+        (_, WorldValue::Rotator(angles)) => Location(angles.map(f32::from).into()).into_lua(lua),
+        (Coding::Struct(of), _) => {
+            let members = of.members.iter().enumerate();
+            let members =
+                members.map(|(at, it)| Ok((it.name.as_str(), from_game(lua, value.item(at), it)?)));
+            let table = lua.create_table_from(members.collect::<mlua::Result<Vec<_>>>()?)?;
+            table.set_readonly(true);
+            Ok(Value::Table(table))
+        }
+        _ => {
+            let to_literal = |host: &mut dyn Host| {
+                Literal::of_element(value, coding, &host.info().settings.packages, &|_| {
+                    Literal::Blank(())
+                })
+            };
+            from_literal(lua, &host::borrow(to_literal)?)
+        }
+    }
+}
+
+pub fn from_literal(lua: &Lua, literal: &Literal) -> mlua::Result<Value> {
+    match literal {
+        Literal::Bool(set) => set.into_lua(lua),
+        Literal::Int(number) => number.into_lua(lua),
+        Literal::Float(number) => number.into_lua(lua),
+        Literal::Text(text) => text.as_str().into_lua(lua),
+        Literal::List(items) => items
+            .iter()
+            .map(|it| from_literal(lua, it))
+            .collect::<mlua::Result<Vec<_>>>()?
+            .into_lua(lua),
+        Literal::Members(members) => {
+            let members =
+                members.iter().map(|(name, it)| Ok((name.as_str(), from_literal(lua, it)?)));
+            lua.create_table_from(members.collect::<mlua::Result<Vec<_>>>()?).map(Value::Table)
+        }
+        Literal::Blank(()) => Ok(Value::Nil),
+    }
+}
+
+/// Into another state. Functions and actors are left out: those of the old scripts are gone.
+pub fn copy_data(from: &Table, lua: &Lua, to: &Table) -> mlua::Result<()> {
+    copy_entries(from, lua, to, MAX_COPIED_DEPTH, &mut { MAX_COPIED_VALUES })
+}
+
+fn copy_entries(
+    from: &Table,
+    lua: &Lua,
+    to: &Table,
+    depth: usize,
+    left: &mut usize,
+) -> mlua::Result<()> {
+    for (key, value) in from.pairs::<Value, Value>().flatten() {
+        let Some(fewer) = left.checked_sub(1) else { break };
+        *left = fewer;
+        let mut copy = |value: Value| match value {
+            Value::Boolean(_) | Value::Integer(_) | Value::Number(_) | Value::Vector(_) => {
+                Ok(value)
+            }
+            Value::String(text) => lua.create_string(text.as_bytes()).map(Value::String),
+            Value::Table(inner) if depth > 0 => {
+                let table = lua.create_table()?;
+                copy_entries(&inner, lua, &table, depth - 1, left).map(|()| Value::Table(table))
+            }
+            other => objects::fighter(lua, FighterRef::of(&other).map(|it| it.0)),
+        };
+        let key = copy(key)?;
+        if !key.is_nil() {
+            to.raw_set(key, copy(value)?)?;
+        }
+    }
+    Ok(())
+}

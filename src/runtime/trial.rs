@@ -1,0 +1,77 @@
+//! Tries the rules in a short match in memory, so that a wrong name shows before anyone plays.
+
+use std::net::{Ipv4Addr, SocketAddr};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use crate::base::Moment;
+use crate::client::{Client, ClientAssets, MoveMode, Options};
+use crate::connection::{PersistentState, login_option};
+use crate::matches::{BoundSettings, MatchId};
+use crate::rules::ScriptError;
+use crate::server::{AdminCommand, Server};
+use crate::settings::config::ChecksumPolicy;
+
+const WARM_UP: Duration = Duration::from_secs(1);
+const FIGHT: Duration = Duration::from_secs(40);
+const PEER: SocketAddr = SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), 1);
+
+/// On each map and mode, a headless client fights a bot. It reaches only what such a fight does.
+pub fn script_errors(settings: &BoundSettings) -> Result<Vec<ScriptError>> {
+    let mut errors: Vec<ScriptError> = Vec::new();
+    if !settings.rules.has_own_scripts {
+        return Ok(errors);
+    }
+    let mut sources = settings.whole_sources();
+    let config = &mut sources.config;
+    (config.reservations, config.walk_ins, config.bots, config.checksums) =
+        (Vec::new(), true, 1, ChecksumPolicy::Record);
+    let settings = Arc::new(BoundSettings::bind(sources)?);
+    for arena in &settings.arenas {
+        let options = format!(
+            "?{}={}?{}={}?{}",
+            login_option::MAP,
+            arena.map,
+            login_option::MODE,
+            arena.mode.path,
+            login_option::PRACTICE
+        );
+        for error in play(&settings, options) {
+            errors.extend((!errors.iter().any(|it| error.repeats(it))).then_some(error));
+        }
+    }
+    Ok(errors)
+}
+
+fn play(settings: &Arc<BoundSettings>, url_options: String) -> impl Iterator<Item = ScriptError> {
+    let mut server = Server::new(settings.clone(), PersistentState::default(), 0);
+    let assets = ClientAssets::new(settings.profile.clone(), settings.packages.catalog.clone());
+    let mut client = Client::new(
+        assets,
+        Options { url_options, mode: MoveMode::Fighting, ..Options::default() },
+        Moment::START,
+    );
+    let (mut now, in_match) = (Moment::START, MatchId(1));
+    // Either command is refused if the match has got there by itself.
+    for (span, command) in [
+        (WARM_UP, Some(AdminCommand::Start { in_match })),
+        (FIGHT, Some(AdminCommand::End { in_match })),
+        (WARM_UP, None),
+    ] {
+        let end = now + span;
+        while now < end {
+            let mut to_client: Vec<Vec<u8>> = Vec::new();
+            client.frame(now, |bytes| {
+                server.handle_datagram(now, PEER, bytes, |_, reply| to_client.push(reply.into()))
+            });
+            now = server.next_tick();
+            server.tick(|_, bytes| to_client.push(bytes.into()));
+            to_client.iter().for_each(|bytes| client.handle_datagram(now, bytes));
+            server.events().for_each(drop);
+        }
+        command.into_iter().for_each(|command| drop(server.handle_command(now, command)));
+    }
+    server.status().script_errors.into_iter().map(|record| record.error)
+}
