@@ -4,13 +4,13 @@ use std::io::{self, Write};
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use serde::Serialize;
 
 use super::options::{SetupFlags, address};
 use crate::base::text::{Escaped, list};
-use crate::base::{Moment, Seconds, Vec3};
-use crate::client::{Client, ClientAssets, MoveMode, Options, State};
+use crate::base::{Seconds, Vec3};
+use crate::client::{Client, ClientAssets, ClientEvent, MoveMode, Options, State};
 use crate::connection::login_option;
 use crate::runtime::ClientPool;
 use crate::settings::practice_game;
@@ -19,6 +19,9 @@ use crate::settings::profile::Profile;
 /// A client that is not walking by then never will, however short the run was to be.
 const JOIN_TIMEOUT: Duration = Duration::from_secs(15);
 const JOINS_A_FRAME: usize = 16;
+const LINE_INTERVAL: Duration = Duration::from_secs(1);
+/// Of the chat that each client has heard.
+const LINES_KEPT: usize = 200;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -41,6 +44,12 @@ pub struct Args {
     /// Stand still instead of walking in a circle
     #[arg(long)]
     stand: bool,
+    /// Walk up to the nearest enemy and attack, instead of walking in a circle
+    #[arg(long, conflicts_with = "stand")]
+    fight: bool,
+    /// Say this in chat; given several times, the lines go out a second apart
+    #[arg(long, value_name = "TEXT")]
+    say: Vec<String>,
     /// Name no fault, but stall wherever the server differs from --profile, for all of --seconds. This rehearses `serve --probe`
     #[arg(long)]
     silent: bool,
@@ -66,6 +75,8 @@ struct Summary {
     ping_ms: u128,
     actors: usize,
     sees: Vec<String>,
+    health: Option<i32>,
+    heard: Vec<String>,
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -79,6 +90,11 @@ pub fn run(args: Args) -> Result<()> {
     let url_options = shared_options(&args, &profile, game.is_none()) + given_options;
     let assets =
         ClientAssets::new(profile.clone(), profile.catalog(game.unwrap_or_else(practice_game)));
+    let mode = match (args.stand, args.fight) {
+        (true, _) => MoveMode::Standing,
+        (_, true) => MoveMode::Fighting,
+        _ => MoveMode::Circling,
+    };
     let mut pool = ClientPool::new(assets, server);
     for number in 1..=usize::from(args.count) {
         let suffix = if args.count > 1 { number.to_string() } else { String::new() };
@@ -88,7 +104,7 @@ pub fn run(args: Args) -> Result<()> {
             .map(|name| format!("?{}={name}{suffix}", profile.handshake.name_option));
         pool.connect(Options {
             url_options: name.unwrap_or_default() + &url_options,
-            mode: if args.stand { MoveMode::Standing } else { MoveMode::Circling },
+            mode,
             is_silent: args.silent,
             ..Options::default()
         })?;
@@ -99,17 +115,33 @@ pub fn run(args: Args) -> Result<()> {
     let has_failed = |client: &Client| matches!(client.state(), State::Failed(_));
     if !args.silent {
         let deadline = pool.now() + JOIN_TIMEOUT;
-        run_while(&mut pool, deadline, |client| !client.is_walking() && !has_failed(client));
+        while pool.now() < deadline
+            && pool.clients.iter().any(|it| !it.is_walking() && !has_failed(it))
+        {
+            pool.frame();
+        }
     }
-    let deadline = pool.now() + args.seconds;
+    let mut heard = vec![Vec::new(); pool.clients.len()];
+    let (began, mut lines) = (pool.now(), (0..).zip(&args.say).peekable());
+    let deadline = began + args.seconds.0.max(LINE_INTERVAL * args.say.len() as u32);
     // After a reload a client is without its pawn for a moment.
     let has_walked = |client: &Client| client.movement.has_had_ack;
-    run_while(&mut pool, deadline, |client| {
-        (args.silent || has_walked(client)) && !has_failed(client)
-    });
+    while pool.now() < deadline
+        && pool.clients.iter().any(|it| (args.silent || has_walked(it)) && !has_failed(it))
+    {
+        if let Some((number, line)) =
+            lines.next_if(|(number, _)| pool.now() >= began + LINE_INTERVAL * *number)
+        {
+            let is_too_long =
+                pool.clients.iter_mut().filter(|it| it.is_walking()).any(|it| !it.say(line, false));
+            ensure!(!is_too_long, "line {} of --say is too long for one chat line", number + 1);
+        }
+        pool.frame();
+        pool.clients.iter_mut().zip(&mut heard).for_each(|(client, heard)| listen(client, heard));
+    }
     let summaries: Vec<_> = (1..)
-        .zip(&pool.clients)
-        .map(|(number, client)| summarise(number, client, &profile))
+        .zip(pool.clients.iter().zip(heard))
+        .map(|(number, (client, heard))| summarise(number, client, heard, &profile))
         .collect();
     pool.leave();
     print(&summaries, args.json)?;
@@ -133,13 +165,16 @@ fn shared_options(args: &Args, profile: &Profile, is_practice: bool) -> String {
     given.chain(is_practice.then(|| format!("?{}", login_option::PRACTICE))).collect()
 }
 
-fn run_while(pool: &mut ClientPool, deadline: Moment, is_busy: impl Fn(&Client) -> bool) {
-    while pool.now() < deadline && pool.clients.iter().any(&is_busy) {
-        pool.frame();
+fn listen(client: &mut Client, heard: &mut Vec<String>) {
+    for event in client.events() {
+        if let ClientEvent::Chat { speaker, text } = event {
+            heard.push(speaker.map_or_else(|| text.clone(), |name| format!("{name}: {text}")));
+        }
     }
+    heard.drain(..heard.len().saturating_sub(LINES_KEPT));
 }
 
-fn summarise(number: usize, client: &Client, profile: &Profile) -> Summary {
+fn summarise(number: usize, client: &Client, heard: Vec<String>, profile: &Profile) -> Summary {
     let own = client.world.pawn().map(|(channel, _)| channel);
     let names = |mine: bool| {
         let players = client
@@ -170,6 +205,8 @@ fn summarise(number: usize, client: &Client, profile: &Profile) -> Summary {
         ping_ms: client.link.round_trip().as_millis(),
         actors: client.world.actors.len(),
         sees: names(false).collect(),
+        health: client.health(),
+        heard,
     }
 }
 
@@ -186,6 +223,10 @@ fn print(summaries: &[Summary], json: bool) -> Result<()> {
                 Escaped(summary.name.as_deref().unwrap_or("unnamed")),
                 Escaped(&list(&summary.sees)),
             )?,
+        }
+        // Of several clients, each would repeat the others' lines.
+        for line in summary.heard.iter().filter(|_| !json && *client == 1) {
+            writeln!(out, "  heard: {}", Escaped(line))?;
         }
     }
     Ok(())

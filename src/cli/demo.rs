@@ -1,4 +1,4 @@
-//! `furyd demo`: a server and two headless clients on loopback, step by step.
+//! `furyd demo`: a server and headless clients on loopback, from the handshake to the end of a duel.
 
 use std::io::{self, Write};
 use std::net::Ipv4Addr;
@@ -12,21 +12,33 @@ use tokio::sync::oneshot;
 
 use crate::base::Seconds;
 use crate::base::whole_units;
-use crate::client::{Client, ClientAssets, ClientEvent, Options, State};
+use crate::client::{Client, ClientAssets, ClientEvent, MoveMode, Options, State};
 use crate::connection::login_option;
 use crate::matches::BoundSettings;
 use crate::runtime::{ClientPool, Host, Stop, logging};
 use crate::settings::Sources;
-use crate::settings::config::{AdminAddress, Config, LogFormat, Reservation, SessionKey};
+use crate::settings::combat::CombatChanges;
+use crate::settings::config::{
+    AdminAddress, Config, LogFormat, Reservation, RotationEntry, SessionKey,
+};
+use crate::settings::rules::RuleSources;
+use crate::ue3::schema::Literal;
+use crate::ue3::wire::Value;
 
 const PLAYERS: [(&str, &str); 2] = [("Kestrel", "a3f9c1"), ("Wren", "77b0de")];
 const STEP_TIMEOUT: Duration = Duration::from_secs(10);
 const WALK_TIME: Duration = Duration::from_millis(400);
+const ARENA: &str = "Practice_Arena";
+const DUEL_MODE: &str = "PracticeElimination";
+const DUELLISTS: [&str; 2] = ["Pike", "Heron"];
+/// So low that a round takes a few blows.
+const DUEL_HEALTH: u32 = 15;
+const DUEL_TIMEOUT: Duration = Duration::from_secs(40);
 const GREETING: &str = "well met, ありがとう";
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// Keep a match with bots running, and print the address of its live page
+    /// Keep a fight with bots going, and print the address of its live page
     #[arg(long)]
     watch: bool,
     /// Record the match to this folder
@@ -47,13 +59,13 @@ pub fn run(args: Args) -> Result<()> {
         } else {
             AdminAddress::Off
         },
-        bots: if args.watch { 4 } else { 1 },
         countdown_seconds: Seconds::new(1),
         reservations: PLAYERS.map(reserve).into(),
         record: args.record,
         ..Config::default()
     };
-    let settings = Arc::new(BoundSettings::bind(Sources { config, ..Sources::default() })?);
+    let sources = if args.watch { long_fights(config) } else { walk_and_short_duel(config) };
+    let settings = Arc::new(BoundSettings::bind(sources)?);
     let host = Host::open(settings.clone(), None)?;
     let pool = ClientPool::new(
         ClientAssets::new(settings.profile.clone(), settings.packages.catalog.clone()),
@@ -64,7 +76,14 @@ pub fn run(args: Args) -> Result<()> {
         "A server hosts the practice game on {}, with two reserved seats.",
         host.address
     )?;
-    let mut demo = Demo { pool, settings, names: Vec::new(), chat: Vec::new() };
+    let mut demo = Demo {
+        pool,
+        settings,
+        names: Vec::new(),
+        chat: Vec::new(),
+        narrator: None,
+        step_timeout: STEP_TIMEOUT,
+    };
     if args.watch {
         return demo.watch(host);
     }
@@ -76,6 +95,37 @@ pub fn run(args: Args) -> Result<()> {
     outcome
 }
 
+fn entry(map: &str, mode: &str, seats: Option<usize>) -> RotationEntry {
+    RotationEntry { map: map.into(), mode: Some(mode.into()), seats }
+}
+
+/// The reservations go to the first. The host can take a seat in any.
+fn long_fights(config: Config) -> Sources {
+    let rotation =
+        ["PracticeBloodbath", "PracticeHunt", DUEL_MODE].map(|mode| entry(ARENA, mode, None));
+    let (time_limit_seconds, intermission_seconds) = (Seconds::new(180), Seconds::new(6));
+    let config = Config {
+        rotation: rotation.into(),
+        bots: 3,
+        time_limit_seconds,
+        intermission_seconds,
+        ..config
+    };
+    Sources { config, ..Sources::default() }
+}
+
+fn walk_and_short_duel(config: Config) -> Sources {
+    let rotation =
+        vec![entry("Practice_Yard", "PracticeGame", None), entry(ARENA, DUEL_MODE, Some(2))];
+    let combat = CombatChanges {
+        health: Some(DUEL_HEALTH),
+        settings: Some([("elimination.pause_seconds".into(), Literal::Float(0.5))].into()),
+        ..CombatChanges::default()
+    };
+    let rules = RuleSources { combat, ..RuleSources::default() };
+    Sources { config: Config { rotation, bots: 1, ..config }, rules, ..Sources::default() }
+}
+
 struct Demo {
     pool: ClientPool,
     settings: Arc<BoundSettings>,
@@ -83,6 +133,9 @@ struct Demo {
     names: Vec<&'static str>,
     /// Each line that arrived, with the client that got it.
     chat: Vec<(usize, String)>,
+    /// Both duellists are told the same, so only this one's view is shown.
+    narrator: Option<usize>,
+    step_timeout: Duration,
 }
 
 impl Demo {
@@ -124,6 +177,10 @@ impl Demo {
         ensure!((found_at - left_at).length() < 100.0, "the pawn did not stay where it was left");
         self.walk()?;
         self.show_view(kestrel)?;
+        heading(&format!(
+            "Two more fight a duel in a second match: best of three, with {DUEL_HEALTH} health"
+        ))?;
+        self.duel()?;
         self.pool.leave();
         Ok(writeln!(
             io::stdout(),
@@ -131,11 +188,29 @@ impl Demo {
         )?)
     }
 
+    fn duel(&mut self) -> Result<()> {
+        let first = self.names.len();
+        for name in DUELLISTS {
+            let name_option = &self.settings.profile.handshake.name_option;
+            let client = self.connect(
+                name,
+                format!("?{}={DUEL_MODE}?{name_option}={name}", login_option::MODE),
+                MoveMode::Fighting,
+            )?;
+            self.until("a possessed pawn", false, |demo| demo.pool.clients[client].is_walking())?;
+        }
+        self.narrator = Some(first);
+        self.step_timeout = DUEL_TIMEOUT;
+        self.until("a winner", false, |demo| {
+            demo.chat.iter().any(|(_, line)| line.contains("wins the match"))
+        })
+    }
+
     fn watch(mut self, host: Host) -> Result<()> {
         let _logs = logging::start(LogFormat::Text, None);
         let is_over = AtomicBool::new(false);
         for player in 0..PLAYERS.len() {
-            self.connect(player)?;
+            self.claim_seat(player, MoveMode::Fighting)?;
         }
         std::thread::scope(|scope| {
             scope.spawn(|| {
@@ -161,19 +236,19 @@ impl Demo {
         self.pool.clients.iter()
     }
 
-    fn connect(&mut self, player: usize) -> Result<usize> {
+    fn claim_seat(&mut self, player: usize, mode: MoveMode) -> Result<usize> {
         let (name, key) = PLAYERS[player];
-        let url_options = format!(
-            "?{}?{}={key}",
-            login_option::PRACTICE,
-            self.settings.profile.handshake.key_option
-        );
+        self.connect(name, format!("?{}={key}", self.settings.profile.handshake.key_option), mode)
+    }
+
+    fn connect(&mut self, name: &'static str, options: String, mode: MoveMode) -> Result<usize> {
         self.names.push(name);
-        self.pool.connect(Options { url_options, ..Options::default() })
+        let url_options = format!("?{}{options}", login_option::PRACTICE);
+        self.pool.connect(Options { url_options, mode, ..Options::default() })
     }
 
     fn join(&mut self, player: usize, in_detail: bool) -> Result<usize> {
-        let client = self.connect(player)?;
+        let client = self.claim_seat(player, MoveMode::Circling)?;
         self.tell(client, "sends HELLO")?;
         self.until("a possessed pawn", in_detail, |demo| demo.pool.clients[client].is_walking())?;
         self.tell(client, "possesses its pawn, and its moves are acked")?;
@@ -191,7 +266,7 @@ impl Demo {
         in_detail: bool,
         is_done: impl Fn(&Self) -> bool,
     ) -> Result<()> {
-        let deadline = self.pool.now() + STEP_TIMEOUT;
+        let deadline = self.pool.now() + self.step_timeout;
         while !is_done(self) {
             ensure!(self.pool.now() < deadline, "the demo waited in vain for {awaited}");
             self.pool.frame();
@@ -208,9 +283,17 @@ impl Demo {
 
     fn show(&mut self, client: usize, event: ClientEvent, in_detail: bool) -> Result<()> {
         let text = match event {
+            _ if self.narrator.is_some_and(|it| it != client) => return Ok(()),
+            ClientEvent::Call { channel, function, arguments }
+                if self.narrator.is_some() && function == "ClientHit" =>
+            {
+                let pawns = || self.pool.clients[client].world.players(&self.settings.profile);
+                let victim = pawns().find(|it| it.1 == channel).map_or("someone", |it| it.0);
+                format!("sees {victim} take {} damage", arguments.last().map_or(0.0, Value::number))
+            }
             ClientEvent::Chat { speaker, text } => {
                 self.chat.push((client, text.clone()));
-                format!("hears {}: {text}", speaker.unwrap_or_default())
+                format!("hears {}: {text}", speaker.as_deref().unwrap_or("the server"))
             }
             ClientEvent::Line(line) if in_detail => format!("gets {line}"),
             ClientEvent::Opened { channel, class } if in_detail => {

@@ -6,8 +6,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
+use super::starter;
+use crate::runtime::Setup;
+use crate::settings::combat;
 use crate::settings::config::{EMBEDDED_AVATARS, EMBEDDED_MAPS};
 use crate::settings::profile;
+use crate::settings::rules::{EMBEDDED_SCRIPTS, TYPE_DEFINITIONS};
 
 const TEMPLATE: &str = include_str!("../../data/furyd.ron");
 const GAME_LINE: &str = r#"// game: "C:/Games/Fury","#;
@@ -17,32 +21,29 @@ pub struct Args {
     /// The file to write
     #[arg(long, value_name = "FILE", default_value = "furyd.ron")]
     config: PathBuf,
-    /// Your Fury folder, to fill in
+    /// Your Fury folder, to fill in or to write an adapter for
     #[arg(long, value_name = "DIR")]
     game: Option<PathBuf>,
-    /// Write copies of the embedded profile, avatars and map files beside it instead, to edit
+    /// Write copies of the embedded profile, avatars, map files, numbers and rules beside it instead, to edit
     #[arg(long)]
     data: bool,
+    /// Write a starter adapter for the game, and types for editors, to data/rules instead
+    #[arg(long, conflicts_with = "data")]
+    rules: bool,
 }
 
 pub fn run(args: Args) -> Result<()> {
     let home = args.config.parent().unwrap_or(Path::new(""));
-    let mut files = vec![(args.config.clone(), TEMPLATE.to_owned())];
-    if args.data {
-        let data = [
-            ("data/fury.ron".into(), profile::EMBEDDED),
-            ("data/avatars.ron".into(), EMBEDDED_AVATARS),
-        ];
-        let maps = EMBEDDED_MAPS.map(|(name, text)| (format!("maps/{name}.ron"), text));
-        files = data
-            .into_iter()
-            .chain(maps)
-            .map(|(name, text)| (home.join(name), text.into()))
-            .collect();
-    } else if let Some(game) = &args.game {
-        let path = std::path::absolute(game)?.display().to_string().replace('\\', "/");
-        files[0].1 = TEMPLATE.replace(GAME_LINE, &format!("game: {path:?},"));
-    }
+    let beside = |(name, text): (String, String)| (home.join(name), text);
+    let files: Vec<_> = match &args.game {
+        _ if args.data => embedded_files().map(beside).collect(),
+        _ if args.rules => starter_files(&args)?.map(beside).into(),
+        Some(game) => {
+            let path = std::path::absolute(game)?.display().to_string().replace('\\', "/");
+            vec![(args.config.clone(), TEMPLATE.replace(GAME_LINE, &format!("game: {path:?},")))]
+        }
+        None => vec![(args.config.clone(), TEMPLATE.to_owned())],
+    };
     for (path, _) in &files {
         ensure!(
             !path.exists(),
@@ -57,4 +58,32 @@ pub fn run(args: Args) -> Result<()> {
         writeln!(io::stdout(), "wrote {}", path.display())?;
     }
     Ok(writeln!(io::stdout(), "after editing, run `furyd check`, then `furyd serve`")?)
+}
+
+fn embedded_files() -> impl Iterator<Item = (String, String)> {
+    let data = [
+        ("fury.ron", profile::EMBEDDED),
+        ("avatars.ron", EMBEDDED_AVATARS),
+        ("combat.ron", combat::EMBEDDED),
+    ];
+    let data = data.into_iter().map(|(name, text)| (format!("data/{name}"), text));
+    let maps = EMBEDDED_MAPS.map(|(name, text)| (format!("maps/{name}.ron"), text));
+    let rules = EMBEDDED_SCRIPTS.map(|(name, text)| (format!("data/rules/{name}"), text));
+    data.chain(maps).chain(rules).map(|(name, text)| (name, text.into()))
+}
+
+fn starter_files(args: &Args) -> Result<[(String, String); 2]> {
+    let config = Some(args.config.as_path()).filter(|path| path.exists());
+    let mut setup =
+        Setup::load(config, |config| config.game = args.game.clone().or(config.game.take()))?;
+    ensure!(
+        setup.config().game.is_some(),
+        "--rules needs --game with your Fury folder, or `game` in the config"
+    );
+    setup.load_game()?;
+    let (definitions, types) = TYPE_DEFINITIONS;
+    Ok([
+        ("data/rules/adapter.luau".into(), starter::adapter(&*setup.bind()?)),
+        (format!("data/rules/{definitions}"), types.into()),
+    ])
 }

@@ -23,6 +23,7 @@ mod reserve;
 mod scan;
 mod script;
 mod serve;
+mod starter;
 mod status;
 mod tables;
 

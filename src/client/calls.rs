@@ -4,8 +4,8 @@ use super::readiness::Readiness;
 use super::{Client, MoveMode};
 use crate::base::{Moment, Vec3, whole_units};
 use crate::settings::profile::{Parameter, RpcHandler};
-use crate::ue3::schema::{Function, write_call};
-use crate::ue3::wire::{BitWriter, BunchHeader, ChannelId, Value};
+use crate::ue3::schema::{Function, Shown, write_call};
+use crate::ue3::wire::{BitWriter, BunchHeader, ChannelId, Reference, Value};
 
 impl Client {
     /// Whether the pawn is possessed and the server has answered a move.
@@ -84,6 +84,30 @@ impl Client {
             }
             values
         })
+    }
+
+    /// A call that has arrived, for people. `None` for those of the profile, which every client gets.
+    pub fn show_call(
+        &self,
+        channel: ChannelId,
+        function: &str,
+        arguments: &[Value],
+    ) -> Option<String> {
+        let (class, profile) = (&self.world.actors.get(&channel)?.class, &self.assets.profile);
+        let (_, called) =
+            class.function(function).filter(|_| profile.call_rule(function).is_none())?;
+        let name_of = |reference| match reference {
+            Reference::Actor(channel) => {
+                let player = self.world.players(profile).find(|it| it.1 == channel).map(|it| it.0);
+                player
+                    .or_else(|| Some(self.world.actors.get(&channel)?.class.name()))
+                    .unwrap_or("none")
+                    .into()
+            }
+            Reference::Static(index) => format!("object {}", index.0),
+            Reference::None => "none".into(),
+        };
+        Some(called.name.clone() + &Shown::members(&called.parameters, arguments, &name_of))
     }
 
     pub fn call_on_controller(

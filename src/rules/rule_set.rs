@@ -129,7 +129,8 @@ fn compile(path: &str, text: &str) -> Result<Script, String> {
             text.len()
         ));
     }
-    match Compiler::new().compile(text) {
+    // Luau would otherwise read `match.phase` once, as it loads the script.
+    match Compiler::new().add_mutable_global("match").compile(text) {
         Ok(bytecode) => Ok(Script { path: path.into(), bytecode }),
         Err(mlua::Error::SyntaxError { message, .. })
             if let Some((place, message)) = split_place(

@@ -47,6 +47,7 @@ pub fn open(
     add_api(&lua, globals.get::<Table>("coroutine")?.get("yield")?)?;
     REMOVED.into_iter().try_for_each(|name| globals.raw_remove(name))?;
     lua.sandbox(true)?;
+    lua.globals().set_readonly(true);
     lua.set_memory_limit(MEMORY_BYTES)?;
     lua.set_app_data(budget.clone());
     let budget = budget.clone();
@@ -54,8 +55,16 @@ pub fn open(
     Ok(lua)
 }
 
+/// Each script has globals of its own, so none can break another by reusing a name.
 pub fn load(lua: &Lua, name: &str, bytecode: &[u8]) -> mlua::Result<Function> {
-    lua.load(bytecode).set_name(format!("={name}")).set_mode(ChunkMode::Binary).into_function()
+    let globals = lua.create_table()?;
+    globals.set_metatable(Some(lua.create_table_from([("__index", lua.globals())])?))?;
+    globals.set_safeenv(true);
+    lua.load(bytecode)
+        .set_name(format!("={name}"))
+        .set_mode(ChunkMode::Binary)
+        .set_environment(globals)
+        .into_function()
 }
 
 /// After a script has run out of memory. What it has put in shared tables cannot be freed, so the

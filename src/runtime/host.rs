@@ -133,6 +133,7 @@ impl Host {
                     loader: self.loader.take(),
                     recordings,
                     join_address,
+                    game_address: from_here(self.address),
                     late_ticks,
                     calls: calls.clone(),
                 },

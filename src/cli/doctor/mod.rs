@@ -1,6 +1,6 @@
 //! `furyd doctor`
 
-mod candidates;
+pub mod candidates;
 mod names;
 mod report;
 mod retail;

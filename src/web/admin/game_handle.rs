@@ -1,5 +1,6 @@
 //! How the routes reach the game loop, and the snapshot that all readers share.
 
+use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
@@ -11,6 +12,7 @@ use tokio::sync::{Mutex, mpsc, oneshot};
 
 use super::CallStream;
 use super::error::{ApiError, ApiResult};
+use super::host_player::HostPlayer;
 use crate::matches::CommandError;
 use crate::server::{AdminCommand, Reply, Server, Status};
 use crate::settings::Sources;
@@ -42,6 +44,8 @@ pub struct AdminState {
     pub recordings: Option<PathBuf>,
     /// What players type after `Fury.exe`.
     pub join_address: String,
+    /// Where this machine reaches the game's port.
+    pub game_address: SocketAddr,
     /// Ticks that began more than half a period late.
     pub late_ticks: Arc<AtomicU64>,
     pub calls: CallStream,
@@ -51,12 +55,13 @@ pub type Shared = axum::extract::State<Arc<GameHandle>>;
 
 pub struct GameHandle {
     pub admin: AdminState,
+    pub player: Mutex<Option<HostPlayer>>,
     latest: Mutex<Option<(Instant, Arc<Status>)>>,
 }
 
 impl GameHandle {
     pub fn new(admin: AdminState) -> Self {
-        Self { admin, latest: Mutex::default() }
+        Self { admin, player: Mutex::default(), latest: Mutex::default() }
     }
 
     pub async fn status(&self) -> ApiResult<Arc<Status>> {

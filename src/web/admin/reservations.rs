@@ -77,7 +77,7 @@ fn reservations(
     }
 }
 
-fn random_key() -> ApiResult<SessionKey> {
+pub fn random_key() -> ApiResult<SessionKey> {
     let mut bytes = [0; KEY_BYTES];
     getrandom::fill(&mut bytes).map_err(ApiError::internal)?;
     Ok(SessionKey::new(hex::encode(bytes)))

@@ -11,8 +11,8 @@ use tokio::net::TcpListener;
 use super::error::ApiError;
 use super::game_handle::{AdminState, GameHandle};
 use super::{
-    actions, actors, assets, events, extract, guard, metrics, recordings, reload, reservations,
-    views,
+    actions, actors, assets, events, extract, guard, metrics, play, recordings, reload,
+    reservations, views,
 };
 
 pub async fn serve(listener: TcpListener, admin: AdminState) -> std::io::Result<()> {
@@ -36,6 +36,8 @@ fn router(game: Arc<GameHandle>) -> Router {
         .route("/api/matches/{id}/call", post(actors::call))
         .route("/api/matches/{id}/teleport", post(actors::teleport))
         .route("/api/matches/{id}/show", post(actors::show))
+        .route("/api/play", get(play::view).post(play::join).delete(play::leave))
+        .route("/api/play/input", post(play::input))
         .route("/api/events", get(events::stream))
         .route("/api/reservations", post(reservations::reserve))
         .route("/api/connections", get(views::connections))
