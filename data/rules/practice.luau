@@ -85,11 +85,11 @@ end)
 
 -- These are here and not in the modes, because a game that cannot show them is better off without.
 furyd.on("round_started", function()
-    if match.mode == "elimination" then
+    if match.mode ~= "bloodbath" and match.mode ~= "hunt" then
         return
     end
     for _ = 1, 2 do
-        match:place_pickup("Potion", match:find_place())
+        match:place_pickup("Potion", match:find_place(600))
     end
     if match.mode == "bloodbath" then
         match:spawn_monster("Sentry", match:find_place(900))

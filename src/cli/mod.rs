@@ -44,7 +44,7 @@ struct Cli {
 enum Command {
     /// Host matches
     Serve(serve::Args),
-    /// Watch a server and headless clients play, with no game files
+    /// Watch headless clients join, walk and fight a duel, with no game files
     Demo(demo::Args),
     /// Join a server with headless clients
     Client(client::Args),
@@ -54,11 +54,11 @@ enum Command {
     Reserve(reserve::Args),
     /// Disconnect or ban a player on a running server
     Kick(kick::Args),
-    /// Have a running server reread its config, profile and avatars
+    /// Have a running server reread its config, profile, avatars and rules
     Reload(reload::Args),
-    /// Write a commented furyd.ron
+    /// Write a commented furyd.ron, or a starter adapter
     Init(init::Args),
-    /// Validate the config, profile, avatars and maps without starting
+    /// Validate the config, profile, avatars, maps and rules without starting
     Check(check::Args),
     /// Print a capture as a readable conversation
     Decode(decode::Args),

@@ -59,6 +59,7 @@ impl Client {
             Some(on) => self.call(on, &names.use_call, |_| {
                 vec![Value::Int(slot.into()), target.map(Value::of_actor).unwrap_or_default()]
             }),
+            None if names.use_line.is_empty() => false,
             None => self
                 .say(&names.use_line.replace("{slot}", &(u16::from(slot) + 1).to_string()), false),
         }

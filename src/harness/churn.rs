@@ -73,7 +73,7 @@ fn draw_sources(rng: &mut Rng) -> Sources {
     sources
 }
 
-fn draw_conditions(rng: &mut Rng) -> LinkConditions {
+pub(super) fn draw_conditions(rng: &mut Rng) -> LinkConditions {
     let latency = Duration::from_millis(rng.u64(5..150));
     LinkConditions {
         latency,

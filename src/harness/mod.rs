@@ -3,6 +3,7 @@
 
 pub mod audit;
 pub mod churn;
+pub mod fights;
 pub mod fuzz;
 pub mod network;
 mod random_game;
@@ -18,7 +19,9 @@ pub use crate::client::{
 pub use crate::connection::{
     ConnectionEvent, Diagnosis, DisconnectReason, PersistentState, ReportedCalls, Stage, Symptom,
 };
-pub use crate::matches::{BoundSettings, CommandError, MatchEvent, MatchId};
+pub use crate::matches::{
+    BoundSettings, CommandError, FightResult, FightStatus, MatchEvent, MatchId,
+};
 pub use crate::probe::{Probe, ProbeEvent};
 pub use crate::runtime::batch::Batch;
 #[cfg(target_os = "linux")]

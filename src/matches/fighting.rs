@@ -51,9 +51,7 @@ impl Match {
 
     /// Starts the scripts afresh, and tells them how things stand. The fight goes on as it is.
     pub(super) fn start_rules(&mut self, set: Arc<RuleSet>, context: &Context) {
-        for actor in std::mem::take(&mut self.scripting.spawned) {
-            self.remove_other_actor(actor);
-        }
+        self.undo_scripts(context);
         let (mut earlier, scripting) = (self.scripting.rules.take(), &mut *self.scripting);
         scripting.followers.clear();
         scripting.fight.now = context.now;
@@ -82,6 +80,22 @@ impl Match {
         }
         self.describe_present().into_iter().chain(pending).for_each(|event| self.tell_rules(event));
         self.output.has_vacancy_changed = true;
+    }
+
+    /// So that a guess which is taken out of a script is also taken off the client.
+    fn undo_scripts(&mut self, context: &Context) {
+        for actor in std::mem::take(&mut self.scripting.spawned) {
+            self.remove_other_actor(actor);
+        }
+        for ((actor, handle), earlier) in std::mem::take(&mut self.scripting.replaced) {
+            let Some(binding) = self.bindings.get(actor) else { continue };
+            match earlier
+                .and_then(|value| self.check_change(&binding.template, handle, None, &value).ok())
+            {
+                Some(change) => self.override_property(actor, handle, change.elements),
+                None => self.restore_property(actor, handle, context),
+            }
+        }
     }
 
     fn describe_present(&self) -> Vec<Event> {
@@ -142,6 +156,7 @@ impl Match {
     pub(super) fn sweep_fight(&mut self) {
         let scripting = &mut *self.scripting;
         scripting.spawned.retain(|&actor| self.world.get(actor).is_some());
+        scripting.replaced.retain(|(actor, _), _| self.world.get(*actor).is_some());
         match &scripting.rules {
             Some(rules) => rules.forget_what_is_gone(&scripting.fight, &self.world),
             None => {

@@ -174,7 +174,7 @@ impl Match {
         }
     }
 
-    fn restore_property(&mut self, id: ActorId, handle: Handle, context: &Context) {
+    pub(super) fn restore_property(&mut self, id: ActorId, handle: Handle, context: &Context) {
         let binding = &mut self.bindings[id];
         binding.overridden.retain(|overridden| *overridden != handle);
         let facts =

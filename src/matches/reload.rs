@@ -120,6 +120,7 @@ impl Match {
         self.output.events.push(MatchEvent::Rebound);
         // Their actors have gone with the old world.
         self.scripting.spawned.clear();
+        self.scripting.replaced.clear();
         self.start_rules(self.arena.settings.rules.clone(), context);
     }
 }

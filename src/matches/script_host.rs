@@ -187,9 +187,18 @@ impl Host for ScriptHost<'_> {
     ) -> Result<(), String> {
         let change =
             self.of.check_change(&self.of.bindings[actor].template, handle, element, value);
-        change
-            .and_then(|change| self.of.apply_change(actor, change))
-            .map_err(|error| error.to_string())
+        let change = change.map_err(|error| error.to_string())?;
+        let scripting = &self.of.scripting;
+        if change.body_fact.is_none()
+            && !scripting.spawned.contains(&actor)
+            && !scripting.replaced.contains_key(&(actor, handle))
+        {
+            let is_driven = self.is_bound_by_profile(actor, handle)
+                && !self.of.bindings[actor].overridden.contains(&handle);
+            let earlier = (!is_driven).then(|| self.get(actor, handle));
+            self.of.scripting.replaced.insert((actor, handle), earlier);
+        }
+        self.of.apply_change(actor, change).map_err(|error| error.to_string())
     }
 
     fn is_bound_by_profile(&self, actor: ActorId, handle: Handle) -> bool {

@@ -9,7 +9,8 @@ use super::feed::Feed;
 use crate::base::Moment;
 use crate::gameplay::fight::{EntityId, Fight};
 use crate::rules::{Event, GamePart, RuleSet, Rules};
-use crate::world::ActorId;
+use crate::ue3::schema::Handle;
+use crate::world::{ActorId, WorldValue};
 
 #[derive(Debug)]
 pub(super) struct Scripting {
@@ -26,6 +27,9 @@ pub(super) struct Scripting {
     pub followers: BTreeMap<EntityId, ActorId>,
     /// What scripts have spawned, and a reload of them destroys.
     pub spawned: BTreeSet<ActorId>,
+    /// What other actors held before a script set it, and get back at a reload. `None` where the
+    /// profile drove it.
+    pub replaced: BTreeMap<(ActorId, Handle), Option<WorldValue>>,
     pub used_parts: BTreeSet<GamePart>,
     pub feed: Feed,
     pub opened_at: Moment,
@@ -41,6 +45,7 @@ impl Scripting {
             events: Vec::new(),
             followers: BTreeMap::new(),
             spawned: BTreeSet::new(),
+            replaced: BTreeMap::new(),
             used_parts: BTreeSet::new(),
             feed: Feed::default(),
             opened_at: now,

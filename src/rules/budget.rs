@@ -13,6 +13,8 @@ pub const STEPS_A_RUN: u32 = 100_000;
 /// Once a match has used these, its other events wait for the next tick.
 const STEPS_A_TICK: u32 = 300_000;
 
+pub const TOO_LONG: &str = "it ran for too long";
+
 pub const WATCHDOG_PERIOD: Duration = Duration::from_millis(20);
 /// Several, and counted singly, so that a process that was held up is not taken for a slow script.
 const WATCHDOG_PERIODS_A_TICK: u32 = 4;
@@ -58,7 +60,7 @@ impl Budget {
                 self.run_steps.set(u32::MAX);
             }
         }
-        if self.is_run_over() { Err(mlua::Error::runtime("it ran for too long")) } else { Ok(()) }
+        if self.is_run_over() { Err(mlua::Error::runtime(TOO_LONG)) } else { Ok(()) }
     }
 
     pub fn is_run_over(&self) -> bool {

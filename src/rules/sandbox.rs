@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use mlua::chunk::{ChunkMode, Compiler};
 use mlua::{Function, Lua, LuaOptions, StdLib, Table, VmState};
 
-use super::budget::Budget;
+use super::budget::{Budget, TOO_LONG};
 
 pub const MEMORY_BYTES: usize = 8 << 20;
 
@@ -51,8 +51,16 @@ pub fn open(
     lua.set_memory_limit(MEMORY_BYTES)?;
     lua.set_app_data(budget.clone());
     let budget = budget.clone();
-    lua.set_interrupt(move |_| budget.spend(1).map(|()| VmState::Continue));
+    lua.set_interrupt(move |lua| {
+        budget.spend(1).map(|()| VmState::Continue).map_err(|_| with_traceback(lua))
+    });
     Ok(lua)
+}
+
+/// An error in an interrupt is given none by itself.
+fn with_traceback(lua: &Lua) -> mlua::Error {
+    let traceback = lua.traceback(Some(TOO_LONG), 0).map(|text| text.to_string_lossy());
+    mlua::Error::runtime(traceback.unwrap_or_else(|_| TOO_LONG.into()))
 }
 
 /// Each script has globals of its own, so none can break another by reusing a name.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use mlua::{FromLua, Function, IntoLuaMulti, Lua, MultiValue, Thread, Value};
 
-use super::budget::{Budget, STEPS_A_RUN};
+use super::budget::{Budget, STEPS_A_RUN, TOO_LONG};
 use super::error::{Place, is_out_of_memory};
 use super::handlers::{Handlers, OwnerId, Task, Trigger};
 use super::objects::{self, Objects};
@@ -237,7 +237,7 @@ impl Rules {
                 sandbox::MEMORY_BYTES >> 20
             ))
         } else if self.budget.is_run_over() {
-            Some("it ran for too long".into())
+            Some(TOO_LONG.into())
         } else if !caused.is_empty() && (chain >= MAX_CHAIN || is_flooded) {
             Some("it causes events without end".into())
         } else {

@@ -10,3 +10,6 @@ pub mod schema;
 
 pub mod bytecode;
 pub mod handshake;
+
+/// Parents deeper than this are taken for a cycle.
+const MAX_LINEAGE: usize = 64;

@@ -26,7 +26,7 @@ fn documented_routes() -> Vec<(&'static str, String)> {
 #[test]
 fn every_documented_route_exists_and_needs_the_token() {
     let (server, routes) = (TestServer::start(&[]), documented_routes());
-    assert_eq!(routes.len(), 29);
+    assert_eq!(routes.len(), 33);
     let longer = format!("Bearer {}0", server.token);
     let shorter = format!("Bearer {}", &server.token[1..]);
     for (method, path) in routes {

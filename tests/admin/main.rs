@@ -8,6 +8,7 @@ mod actors;
 mod commands;
 mod guards;
 mod page;
+mod play;
 mod player;
 mod reading;
 mod reload;

@@ -6,6 +6,7 @@
 mod decode;
 mod diagnose;
 mod evidence;
+mod fights;
 mod outside_tools;
 mod record;
 mod replay;

@@ -15,6 +15,8 @@ fn the_demo_shows_every_step_and_leaves_nothing_behind() {
         "the bot",
         "Kestrel hears Wren",
         "finds it at",
+        "damage",
+        "wins the match",
     ] {
         assert!(output.contains(step), "{step} is not in {output}");
     }

@@ -6,6 +6,7 @@
 mod console;
 mod demo;
 mod first_run;
+mod rules;
 mod setup;
 #[path = "../support/mod.rs"]
 mod support;

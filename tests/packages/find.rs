@@ -62,7 +62,11 @@ fn every_kind_of_name_is_found_and_each_filter_narrows() {
         );
         assert_eq!(
             found(&home, game, &["--type", "[24]", "--replicated"]),
-            ["field GOGame.Zapper.Zaps"]
+            [
+                "field GOGame.Zapper.Zaps",
+                "function GOGame.PracticeFightController.ClientHotbar",
+                "parameter GOGame.PracticeFightController.ClientHotbar.Abilities"
+            ]
         );
         assert_eq!(
             found(&home, game, &["zapper.", "--type", "pawn", "--kind", "function"]),

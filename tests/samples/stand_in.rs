@@ -79,3 +79,22 @@ fn doctor_proposes_its_combat_actors() {
         assert_eq!(proposed.collect::<Vec<_>>(), due);
     }
 }
+
+#[test]
+#[ignore = "needs the shared conformance client"]
+fn every_guess_of_its_starter_adapter_can_be_switched_on() {
+    for home in installs() {
+        home.ok(&["init", "--rules"]);
+        let starter = home.read("data/rules/adapter.luau");
+        let due = [
+            ":ClientStandInSlots(ids)",
+            "StandInHealth = player.health",
+            ".StandInTimers = ",
+            "GOCLI.StandInShell",
+            "then \"StandInFighting\"",
+            "call.Slot + 1, call.Target",
+        ];
+        assert!(due.iter().all(|it| starter.contains(it)), "{starter}");
+        home.write("data/rules/adapter.luau", starter.replace("\n--[[", "\n---[[")).ok(&["check"]);
+    }
+}

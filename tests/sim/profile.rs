@@ -83,7 +83,7 @@ fn the_package_order_decides_uses_and_every_index() {
     );
     let (peer, sent) = join_and_decode(&mut net);
     assert_eq!(net.lines(peer)[2], format!("USES PKG=GOGame VERSIONID={:040}", 3));
-    assert_eq!(sent[0].opening, Some(Reference::Static(ObjectIndex(2 + 16 + 7))));
+    assert_eq!(sent[0].opening, Some(Reference::Static(ObjectIndex(2 + 34 + 7))));
 }
 
 #[test]

@@ -15,6 +15,7 @@ const LOOK_INTERVAL: Duration = Duration::from_millis(300);
 /// A chaser comes to this share of its reach, so that a small step does not take the target out.
 const CLOSING_SHARE: f32 = 0.75;
 const PATROL_PACE: f32 = 0.4;
+const PATROL_REST: Duration = Duration::from_secs(1);
 /// Below this share of their health, fighters heal and shield themselves.
 const LOW_HEALTH: f32 = 0.6;
 
@@ -136,6 +137,9 @@ impl Fight {
         seconds: f32,
         terrain: &Terrain,
     ) {
+        if self.now < brain.rests_until {
+            return;
+        }
         let monster = &mut self.fighters[&id];
         let (home, is_returning) = (monster.start.location, brain.behaviour == Behaviour::Return);
         let goal = *brain.destination.get_or_insert_with(|| match is_returning {
@@ -155,6 +159,7 @@ impl Fight {
         }
         (brain.destination, brain.behaviour, monster.body.velocity) =
             (None, Behaviour::Patrol, Vec3::ZERO);
+        brain.rests_until = self.now + PATROL_REST;
         if is_returning {
             monster.life.attackers.clear();
             let heal = monster.max_health;

@@ -33,6 +33,7 @@ pub struct Brain {
     pub(super) destination: Option<Vec3>,
     /// A bot with nobody to fight walks as bots do in any match.
     pub(super) walker: Walker,
+    pub(super) rests_until: Moment,
     pub(super) next_look: Moment,
     pub(super) next_use: Moment,
 }

@@ -40,7 +40,8 @@ impl Fight {
             else {
                 continue;
             };
-            if now >= died_at + template.corpse_seconds {
+            // Never in the tick of its death, of which the rules have yet to hear.
+            if now > died_at + template.corpse_seconds {
                 monster.is_removed = true;
                 self.monster_respawns.extend(template.respawn_seconds.map(|wait| MonsterRespawn {
                     at: died_at + wait,

@@ -114,16 +114,16 @@ fn resolve(lua: &Lua, class: &Class, name: &str) -> mlua::Result<Resolved> {
 fn method(lua: &Lua, class: &Class, handle: Handle) -> mlua::Result<Function> {
     let (path, name) = (class.path.clone(), class.field(handle).map_or("", Field::name).to_owned());
     lua.create_function(move |lua, (this, arguments): (Value, Variadic<Value>)| {
-        let found = host::borrow(|host| {
-            let ActorRef(id) = ActorRef::of(&this)?;
+        let lacks_colon = || format!("a call is written with a colon, as in actor:{name}(...)");
+        let ActorRef(actor) = ActorRef::of(&this).ok_or_else(|| fail(lacks_colon()))?;
+        let owner = host::with(lua, |host| {
+            let is_own = class_of(host, actor)?.path == path;
             host.info()
                 .world
-                .get(id)
-                .filter(|actor| actor.class.path == path)
-                .map(|actor| (id, actor.owner))
-        })?;
-        let (actor, owner) = found.ok_or_else(|| {
-            fail(format!("a call is written with a colon, as in actor:{name}(...)"))
+                .get(actor)
+                .filter(|_| is_own)
+                .map(|it| it.owner)
+                .ok_or_else(lacks_colon)
         })?;
         send(lua, actor, handle, &arguments, owner.map_or(Receivers::All, Receivers::One))
     })

@@ -44,7 +44,7 @@ pub enum Kind {
     /// Outer, name, flags, class, template.
     New,
     /// The value.
-    Cast(Cast),
+    Cast(CastTarget),
     Constant(Constant),
     /// An argument, a result or an operand of `new` that was left out.
     Nothing,
@@ -89,7 +89,7 @@ pub enum Callee {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Cast {
+pub enum CastTarget {
     Object(String),
     Class(String),
     Primitive(u8),

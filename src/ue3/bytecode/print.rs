@@ -1,6 +1,6 @@
 //! One expression as UnrealScript.
 
-use super::expression::{Callee, Cast, Constant, Expression, Kind};
+use super::expression::{Callee, CastTarget, Constant, Expression, Kind};
 use super::symbols::{EQUALITY_PRECEDENCE, Notation, Symbols};
 use crate::base::text::leaf;
 
@@ -61,7 +61,7 @@ impl<'a> Printer<'a> {
             (Kind::Compare(symbol), [left, right]) => {
                 return self.infix(left, symbol, right, EQUALITY_PRECEDENCE);
             }
-            (Kind::Cast(Cast::Primitive(BYTE_TO_INT)), [value]) => {
+            (Kind::Cast(CastTarget::Primitive(BYTE_TO_INT)), [value]) => {
                 return self.with_precedence(value);
             }
             (Kind::Assign, [target, value]) => {
@@ -169,7 +169,7 @@ impl<'a> Printer<'a> {
 
     fn entry(&self, value: &Expression, other: &Expression) -> Option<String> {
         match (&value.kind, &value.operands[..]) {
-            (Kind::Cast(Cast::Primitive(BYTE_TO_INT)), [value]) => self.entry(value, other),
+            (Kind::Cast(CastTarget::Primitive(BYTE_TO_INT)), [value]) => self.entry(value, other),
             (Kind::Constant(Constant::Byte(number)), _) => {
                 self.entries(other)?.get(usize::from(*number)).cloned()
             }
@@ -187,7 +187,7 @@ impl<'a> Printer<'a> {
                 _,
             ) => self.symbols.entries_of(path),
             (
-                Kind::Cast(Cast::Primitive(BYTE_TO_INT))
+                Kind::Cast(CastTarget::Primitive(BYTE_TO_INT))
                 | Kind::Context
                 | Kind::ClassContext
                 | Kind::Element,
@@ -198,11 +198,11 @@ impl<'a> Printer<'a> {
     }
 }
 
-fn cast_name(cast: &Cast) -> String {
+fn cast_name(cast: &CastTarget) -> String {
     match cast {
-        Cast::Object(class) => leaf(class).into(),
-        Cast::Class(class) => format!("class<{}>", leaf(class)),
-        Cast::Primitive(code) => CASTS
+        CastTarget::Object(class) => leaf(class).into(),
+        CastTarget::Class(class) => format!("class<{}>", leaf(class)),
+        CastTarget::Primitive(code) => CASTS
             .iter()
             .find(|(_, codes)| codes.contains(code))
             .map_or_else(|| format!("cast_{code:02X}"), |(name, _)| (*name).into()),

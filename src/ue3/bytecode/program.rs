@@ -8,6 +8,7 @@ use super::expression::Statement;
 use super::read::{Dialect, ScriptError, read_script};
 use super::symbols::Symbols;
 use crate::base::text::same;
+use crate::ue3::MAX_LINEAGE;
 use crate::ue3::package::{
     ClassOutline, FunctionOutline, Package, StateOutline, StructOutline, TagValue, Types,
     VariableOutline,
@@ -16,7 +17,6 @@ use crate::ue3::package::{
 /// The dialect is told from this many of a package's scripts.
 const DIALECT_SAMPLE: usize = 200;
 const STRUCT_MEMBER: u8 = 0x35;
-const MAX_LINEAGE: usize = 64;
 
 #[derive(Debug)]
 pub struct ScriptPackage {

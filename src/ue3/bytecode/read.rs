@@ -1,6 +1,6 @@
 //! From bytes to statements.
 
-use super::expression::{Callee, Cast, Constant, Expression, Kind, Offset, Statement};
+use super::expression::{Callee, CastTarget, Constant, Expression, Kind, Offset, Statement};
 use crate::ue3::package::{Cursor, Fault, Located, Package};
 
 /// A jump's offset has 16 bits.
@@ -189,9 +189,9 @@ impl Reader<'_> {
             0x3A => (Kind::Nothing, "4"),
             0x45 => (Kind::Conditional, "e2e2e"),
             0x11 => (Kind::New, "eeeee"),
-            0x2E | 0x52 => (Kind::Cast(Cast::Object(package.read_path(rest)?)), "e"),
-            0x13 => (Kind::Cast(Cast::Class(package.read_path(rest)?)), "e"),
-            0x38 => (Kind::Cast(Cast::Primitive(rest.u8()?)), "e"),
+            0x2E | 0x52 => (Kind::Cast(CastTarget::Object(package.read_path(rest)?)), "e"),
+            0x13 => (Kind::Cast(CastTarget::Class(package.read_path(rest)?)), "e"),
+            0x38 => (Kind::Cast(CastTarget::Primitive(rest.u8()?)), "e"),
             0x32 => (Kind::Compare("=="), "4ee"),
             0x33 => (Kind::Compare("!="), "4ee"),
             0x3B | 0x3D => (Kind::Compare("=="), "a"),

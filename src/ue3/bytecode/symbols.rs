@@ -4,12 +4,12 @@ use std::collections::{HashMap, HashSet};
 
 use super::expression::Callee;
 use crate::base::text::{leaf, same};
+use crate::ue3::MAX_LINEAGE;
 use crate::ue3::package::{ClassOutline, FunctionOutline, VariableKind, VariableOutline};
 
 pub(super) const NOT: u16 = 129;
 pub(super) const AND: u16 = 130;
 pub(super) const OR: u16 = 132;
-const MAX_LINEAGE: usize = 64;
 pub(super) const EQUALITY_PRECEDENCE: u8 = 24;
 
 /// The operators of replication conditions, which were the same at versions 391 and 512. They

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::expression::{Callee, Cast, Constant, Expression, Kind, Statement};
+use super::expression::{Callee, CastTarget, Constant, Expression, Kind, Statement};
 use super::print::Printer;
 use super::structure::{Node, Shape, is_always, is_never, structure};
 use super::symbols::Symbols;
@@ -132,7 +132,7 @@ impl Finder<'_> {
             Kind::Constant(Constant::Object { path, .. }) if is_it(path) => {
                 Some(if role == UseKind::Spawns { role } else { UseKind::Names })
             }
-            Kind::Cast(Cast::Object(path) | Cast::Class(path)) if is_it(path) => {
+            Kind::Cast(CastTarget::Object(path) | CastTarget::Class(path)) if is_it(path) => {
                 Some(UseKind::Names)
             }
             Kind::Constant(Constant::Name(name) | Constant::Function(name))

@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, OnceLock};
 
 use super::class::Recipients;
-use super::description::{ClassEntry, FieldEntry, MAX_LINEAGE, Type, Variable, look_up};
+use super::description::{ClassEntry, FieldEntry, Type, Variable, look_up};
 use super::error::{MAX_CLASS_MEMBERS, MAX_HANDLES};
 use super::handles::UNNAMED;
 use super::{Class, Description, Field, Function, HandleChanges, Literal, SchemaError};
 use crate::base::mergeable;
 use crate::base::text::{did_you_mean, leaf, names};
+use crate::ue3::MAX_LINEAGE;
 use crate::ue3::wire::{Coding, EnumType, Member, StructType};
 
 const MAX_STRUCT_DEPTH: usize = 8;

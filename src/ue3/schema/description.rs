@@ -9,10 +9,8 @@ use super::{Direction, Literal};
 use crate::base::Vec3;
 use crate::base::ron_text::Format;
 use crate::base::text::{leaf, names, same, strip_suffix};
+use crate::ue3::MAX_LINEAGE;
 use crate::ue3::bytecode::Condition;
-
-/// Parents deeper than this are taken for a cycle.
-pub(super) const MAX_LINEAGE: usize = 64;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

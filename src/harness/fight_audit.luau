@@ -1,0 +1,59 @@
+--!strict
+-- Keeps its own account of every use, and raises an error at one that should have been refused.
+-- A strictness above 1 makes it expect more than the rules do, to show that it can fail.
+
+local STRICTNESS: number = furyd.setting("audit.strictness")
+local LAG_SECONDS, MOST_CHARGES = 0.25, 5
+-- Bots walk on in the tick of their use, before this script hears of it.
+local STEP = 30
+local OPPOSED: { [string]: string } = { fire = "water", water = "fire", air = "nature", nature = "air" }
+
+local function forget(fighter: Fighter)
+    fighter.data.ready_at, fighter.data.charges = {}, {}
+end
+
+furyd.on("seated", forget)
+furyd.on("monster_spawned", forget)
+furyd.on("respawned", forget)
+furyd.on("round_started", function()
+    for _, player in match:players() do
+        forget(player)
+    end
+end)
+
+furyd.every(0, function()
+    for _, fighters in { match:players(), match:monsters() } do
+        for _, fighter in fighters do
+            local trail = fighter.data.trail or {}
+            table.insert(trail, { at = match.time, place = fighter.location })
+            while match.time - trail[1].at > LAG_SECONDS do
+                table.remove(trail, 1)
+            end
+            fighter.data.trail = trail
+        end
+    end
+end)
+
+furyd.on("used", function(use: Use)
+    local fighter, target, ability = use.fighter, use.target :: Fighter, use.ability :: Ability
+    local nearest = vector.magnitude(target.location - fighter.location)
+    for _, past in target.data.trail or {} do
+        nearest = math.min(nearest, vector.magnitude(past.place - fighter.location))
+    end
+    local is_in_range = nearest * STRICTNESS <= ability.range + STEP
+    local is_ready = match.time + 0.0001 >= (fighter.data.ready_at[use.slot] or 0)
+    fighter.data.ready_at[use.slot] = match.time + ability.cooldown * STRICTNESS
+
+    -- A cast may yet be interrupted, so it is given the charges that it builds and takes none away.
+    local charges, opposed = fighter.data.charges, OPPOSED[ability.element]
+    local left = (charges[ability.element] or 0) - ability.spends * STRICTNESS
+    charges[ability.element] = math.clamp(left + ability.builds, 0, MOST_CHARGES)
+    if ability.cast_seconds == 0 then
+        charges[opposed] = math.max((charges[opposed] or 0) - ability.builds, 0)
+    end
+
+    assert(is_in_range, `{ability.name} beat its range: {nearest}`)
+    assert(is_ready, `{ability.name} beat its cooldown`)
+    assert(left >= 0, `{ability.name} beat its cost`)
+    print("used")
+end)

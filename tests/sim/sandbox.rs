@@ -1,0 +1,186 @@
+//! What a script cannot do to its server.
+
+use crate::fight_support::*;
+
+/// `body` runs at each chat line, before a handler that prints the line.
+fn chat_twice(body: &str) -> Network {
+    let script = format!(
+        "furyd.on(\"chat\", function(player)\n{body}\nend)\nfuryd.on(\"chat\", function(_, text) print(text) end)"
+    );
+    let (mut net, [kestrel, wren]) = two_players(SPARRING, "", &script);
+    for line in ["one", "two"] {
+        net[kestrel].say(line, false);
+        net.wait(2.0);
+    }
+    let heard: Vec<_> = prints(&net).into_iter().filter(|it| it != "ran").collect();
+    assert_eq!(heard, ["one", "two"], "{body}: {:?}", errors(&net));
+    assert!(net[kestrel].is_walking() && net[wren].state() == &State::Joined, "{body}");
+    net
+}
+
+#[track_caller]
+fn is_switched_off(body: &str, cause: &str) -> Network {
+    let net = chat_twice(&format!("print(\"ran\") {body}"));
+    let errors = errors(&net);
+    assert_eq!(prints(&net).iter().filter(|it| *it == "ran").count(), 1, "{body}: {errors:?}");
+    let [error] = &errors[..] else { panic!("{body}: {errors:?}") };
+    assert!(
+        error.starts_with("test.luau:")
+            && (cause.contains("memory") || error.starts_with("test.luau:2:"))
+            && error.contains(cause)
+            && error.ends_with("switched off in this match"),
+        "{body}: {error}"
+    );
+    net
+}
+
+#[test]
+fn an_endless_loop_costs_only_its_handler() {
+    for body in [
+        "while true do end",
+        "while true do pcall(function() while true do end end) end",
+        "local function again() while true do pcall(again) end end again()",
+        "xpcall(function() while true do end end, function() while true do end end) while true do end",
+        r#"string.find(string.rep("a", 40), string.rep("a*", 40) .. "b")"#,
+        "table.sort(table.create(200000, 1))",
+        "while true do player.pawn.Shield = 1 end",
+        r#"while true do player:tell("x") end"#,
+        "furyd.wait(0.5) while true do end",
+        "furyd.every(0.1, function() while true do end end)",
+    ] {
+        is_switched_off(body, "it ran for too long");
+    }
+}
+
+#[test]
+fn a_loop_in_one_match_leaves_the_same_handler_of_another_alone() {
+    let script =
+        r#"furyd.on("chat", function(_, text) while text == "loop" do end print(match.id) end)"#;
+    let mut net = Network::new(sources("seats: 1", "", script), 1).unwrap();
+    let peers = [net.stander(""), net.stander("")];
+    for (peer, line) in [(0, "loop"), (0, "fine"), (1, "fine")] {
+        net[peers[peer]].say(line, false);
+        net.wait(0.2);
+    }
+    assert_eq!(prints(&net), ["2"]);
+}
+
+#[test]
+fn a_top_level_that_loops_leaves_the_other_scripts_running() {
+    let (net, _) = two_players(r#"mode: "PracticeHunt""#, "", "\nwhile true do end");
+    assert_eq!(
+        errors(&net),
+        ["test.luau:2: it ran for too long, so it is switched off in this match"]
+    );
+    assert_eq!(health(&net, "Prowler"), 60);
+}
+
+#[test]
+fn a_hoarder_of_memory_is_switched_off_and_the_others_still_have_some() {
+    for body in [
+        r#"local all = {} while true do table.insert(all, string.rep("x", 100000) .. #all) end"#,
+        r#"match.data.all = {} while true do table.insert(match.data.all, table.create(1000, 0)) end"#,
+        r#"local _ = string.rep("x", 2^29)"#,
+        "table.create(2^24)",
+    ] {
+        let net = is_switched_off(body, "it ran out of memory");
+        assert!(net.server.rules_memory_bytes() < 11 << 20);
+    }
+}
+
+#[test]
+fn handlers_that_cause_each_other_without_end_are_stopped() {
+    for more in ["", "hit.victim:apply({ damage = 1 })"] {
+        let body = format!(
+            r#"player.max_health = 1000000 furyd.on("damaged", function(hit) hit.victim:apply({{ damage = 1 }}) {more} end) player:apply({{ damage = 1 }})"#
+        );
+        let errors = errors(&chat_twice(&body));
+        assert_eq!(
+            errors,
+            ["test.luau:2: it causes events without end, so it is switched off in this match"]
+        );
+    }
+}
+
+#[test]
+fn what_scripts_can_pile_up_is_limited() {
+    for (body, words) in [
+        (
+            "local function twice() furyd.after(0, twice) furyd.after(0, twice) end twice()",
+            "1024 timers",
+        ),
+        (r#"for _ = 1, 300 do furyd.on("left", print) end"#, "256 handlers"),
+        (
+            r#"for _ = 1, 30 do for _ = 1, 100 do match:hide(match:spawn("PracticeCrate")) end furyd.wait(0) end"#,
+            "2048 actors",
+        ),
+        (
+            r#"for _ = 1, 300 do match:place_pickup("Token", vector.create(0, 9000, 0)) end"#,
+            "256 pickups",
+        ),
+        ("table.move({}, 1, 2^31 - 2, 1)", "the range is too long"),
+        (
+            r#"string.rep("a", 10^6):find(string.rep("a", 10^5) .. "b", 1, true)"#,
+            "too long together",
+        ),
+        ("local function deeper() return 1 + deeper() end deeper()", "stack overflow"),
+        ("local loop = {} loop[1] = loop player.hotbar = loop", "recursive table"),
+        (
+            "local loop = {} loop.Face = loop player.pawn.Outfit = loop",
+            "Face: a table does not fit",
+        ),
+    ] {
+        let errors = errors(&chat_twice(body));
+        assert!(
+            errors.first().is_some_and(|it| it.starts_with("test.luau:2: ") && it.contains(words)),
+            "{body}: {errors:?}"
+        );
+    }
+}
+
+#[test]
+fn there_are_no_files_network_clock_or_loaders_and_the_libraries_cannot_be_changed() {
+    scene(
+        "",
+        r#"
+        is(io, nil) is(os, nil) is(debug, nil) is(require, nil) is(loadstring, nil) is(getfenv, nil)
+        is(collectgarbage, nil) is(gcinfo, nil) is(coroutine, nil) is(buffer, nil)
+        is(pcall(function() math.floor = nil end), false)
+        is(pcall(function() _G.match = nil end), false)
+        is(pcall(function() getmetatable("").__index = nil end), false)
+        is(getmetatable(match), false) is(getmetatable(a), false)"#,
+    );
+}
+
+#[test]
+fn bytecode_is_not_taken_for_a_script() {
+    let mut sources = Sources::default();
+    sources.rules.scripts.insert("sent.luau".into(), "\u{6}\u{3}\u{0}\u{0}".into());
+    assert!(Network::new(sources, 1).err().unwrap().to_string().starts_with("sent.luau:1: "));
+}
+
+#[test]
+fn a_client_that_floods_calls_cannot_switch_a_handler_off() {
+    let (mut net, [kestrel, _]) = scene("", "");
+    for _ in 0..30 {
+        (0..60).for_each(|_| _ = net[kestrel].use_slot(0, None));
+        net.wait(0.03);
+    }
+    net.wait(2.0);
+    assert!((40..=120).contains(&received(&mut net, kestrel, "ClientRefused").len()));
+    net[kestrel].use_slot(0, None);
+    net.wait(0.2);
+    assert_eq!((received(&mut net, kestrel, "ClientRefused").len(), errors(&net).len()), (1, 0));
+}
+
+#[test]
+fn scripts_use_the_matchs_clock_and_seed() {
+    let run = |seed| {
+        let script = "furyd.every(0.5, function() print(match.time, math.random(10^9)) end)";
+        let mut net = Network::new(sources("", "", script), seed).unwrap();
+        net.stander("");
+        net.wait(2.0);
+        prints(&net)
+    };
+    assert!(run(1).len() == 4 && run(1) == run(1) && run(1) != run(2));
+}
