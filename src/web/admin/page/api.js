@@ -14,7 +14,7 @@ let token = null;
 let onChange = () => {};
 
 // Storage throws where the browser blocks site data; the token then lasts until a reload.
-function stored(use) {
+export function stored(use) {
   try {
     return use(sessionStorage);
   } catch {
@@ -54,6 +54,17 @@ async function request(method, path, body, patience) {
 }
 
 export const get = (path) => request("GET", path, undefined, POLL_PATIENCE_MS);
+
+// For input that comes many times a second, and so must not make the page ask for the status.
+export const post = (path, body) => request("POST", path, body, POLL_PATIENCE_MS);
+
+// EventSource cannot send a header, and would need the token in its address.
+export async function openStream(path, signal) {
+  const headers = { Authorization: `Bearer ${token}` };
+  const response = await fetch(`api/${path}`, { headers, signal });
+  if (!response.ok) throw new Refusal(response.status, (await response.json()).error);
+  return response.body;
+}
 
 export async function sendCommand(method, path, body) {
   const reply = await request(method, path, body, PATIENCE_MS);

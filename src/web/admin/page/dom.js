@@ -11,6 +11,12 @@ export function make(tag, className = "", ...children) {
   return node;
 }
 
+export function svg(tag, attributes) {
+  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  return node;
+}
+
 export function button(label, onclick, className = "") {
   return Object.assign(make("button", className, label), { type: "button", onclick });
 }

@@ -2,8 +2,12 @@
 
 import { afterEachCommand, findToken, get, hasToken, setToken } from "./api.js";
 import { $, copy, mark, onSubmit, size, write } from "./dom.js";
+import "./inspector.js";
 import { pick, picked, showMatch, showMatches } from "./matches.js";
-import { showBans, showChat, showChecksums, showConnections, showRecordings } from "./panels.js";
+import {
+  showBans, showChat, showChecksums, showConnections, showRecordings, showScriptErrors,
+} from "./panels.js";
+import { offerPlay } from "./play.js";
 import { forgetMaps } from "./plot.js";
 import { reload } from "./reload.js";
 import { handedOut, openReservation } from "./reserve.js";
@@ -75,6 +79,8 @@ async function pollStatus() {
   setLink("live");
   showSummary(status);
   showJoinLine(status);
+  showScriptErrors(status.script_errors);
+  offerPlay(status);
   showMatches(status.matches);
   showConnections(status.connections);
   showChat(status);

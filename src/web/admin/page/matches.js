@@ -1,8 +1,10 @@
 // The row of matches to pick from, and the picked one: its plot, clock, seats and buttons.
 
 import { $, act, ask, button, clock, copyButton, make, mark, sync, teamName, write } from "./dom.js";
-import { Plot, TEAM_COLOURS } from "./plot.js";
+import { coloursOf, fighterIn, stateOf } from "./fighters.js";
+import { Plot } from "./plot.js";
 import { handedOut } from "./reserve.js";
+import { scoreCells, showScore } from "./score.js";
 
 const TILES_A_PAGE = 6;
 const PHASES = { waiting: "Waiting", countdown: "Countdown", live: "Live", over: "Over" };
@@ -10,7 +12,8 @@ const CONTROLS = { placeholder: "Placeholder", arriving: "Arriving", player: "Pl
 const REMOVALS = { placeholder: "Release", arriving: "Kick", player: "Kick", bot: "Remove" };
 const CLOCKS = { countdown: "to start", live: "left", over: "to next round" };
 
-const plot = new Plot($("plot"));
+export const plot = new Plot($("plot"), { hasEffects: true });
+const listeners = [];
 let matches = [];
 let page = 0;
 export let picked = null;
@@ -18,6 +21,11 @@ export let picked = null;
 export function pick(id) {
   picked = id;
   zoom(0);
+}
+
+// `listener(match)` gets each report of the picked match, or undefined if none is open.
+export function afterEachReport(listener) {
+  listeners.push(listener);
 }
 
 export function showMatches(all) {
@@ -67,6 +75,7 @@ function tile({ id }) {
 export function showMatch(match) {
   $("no-match").hidden = Boolean(match);
   $("match").hidden = $("roster").hidden = !match;
+  for (const listener of listeners) listener(match);
   if (!match) return;
   const { id, phase, seats, remaining_seconds: remaining } = match;
   write($("match-title"), match.map);
@@ -80,8 +89,18 @@ export function showMatch(match) {
   $("start").disabled = phase === "live";
   $("end").disabled = phase === "over";
   plot.show(match);
-  const byTeam = [...seats].sort((a, b) => a.team - b.team || a.id - b.id);
-  sync($("seats"), byTeam, (seat) => `${id}/${seat.id}`, (seat) => seatRow(id, seat.id));
+  showScore(match);
+  showSeats(match);
+}
+
+// Not by score: a row that moved would put another player's Kick under the pointer.
+function showSeats(match) {
+  const colours = coloursOf(match);
+  const hasTeams = (match.fight?.sides ?? "teams") === "teams";
+  const rows = match.seats
+    .map((seat) => ({ ...seat, colour: colours.get(seat.id), fighter: fighterIn(match, seat.id) }))
+    .sort((a, b) => (hasTeams && a.team - b.team) || a.id - b.id);
+  sync($("seats"), rows, (seat) => `${match.id}/${seat.id}`, (seat) => seatRow(match.id, seat.id));
 }
 
 function seatRow(match, id) {
@@ -89,15 +108,21 @@ function seatRow(match, id) {
   const line = () => handedOut.get(`${match}/${id}`);
   const copy = copyButton("Copy line", line);
   const remove = button("", () => act("The seat is free.", "DELETE", `matches/${match}/seats/${id}`));
-  const update = ({ team, control, name: text }) => {
-    mark(dot, { team: team % TEAM_COLOURS, control });
+  const cells = scoreCells();
+  const node = make("li", "", dot, name, facts, cells.node, copy, remove);
+  const update = ({ team, colour, control, fighter, name: text }) => {
+    mark(dot, { team: colour, control });
+    mark(node, { state: stateOf(fighter) });
+    facts.hidden = Boolean(fighter?.is_in_play);
+    cells.node.hidden = !facts.hidden;
+    if (fighter) cells.update(fighter);
     write(name, text);
     name.title = text;
     copy.hidden = control !== "placeholder" || !line();
     write(facts, copy.hidden ? `${CONTROLS[control]} · ${teamName(team)}` : teamName(team));
     write(remove, REMOVALS[control]);
   };
-  return { node: make("li", "", dot, name, facts, copy, remove), update };
+  return { node, update };
 }
 
 function zoom(factor) {

@@ -91,6 +91,17 @@ export function showChat({ chat, uptime_seconds: uptime }) {
   if (isAtEnd) list.scrollTop = list.scrollHeight;
 }
 
+export function showScriptErrors(errors) {
+  $("script-errors").hidden = errors.length === 0;
+  sync($("script-error-list"), errors, (error) => JSON.stringify(error), (error) => {
+    const node = make("li", "",
+      make("code", "", make("b", "", `${error.file}:${error.line}:`), ` ${error.message}`),
+      error.is_switched_off ? make("span", "pill", "Switched off") : "",
+      make("span", "quiet", `first in match ${error.match}`));
+    return { node };
+  });
+}
+
 export function showRecordings(all, isRecording) {
   const empty = isRecording ? "Nothing is recorded yet." : "Start the server with --record DIR to record matches.";
   const shown = all.slice(0, MOST_ROWS);

@@ -1,12 +1,14 @@
 // A match from above: the map as a few SVG paths, drawn once, and one element for each pawn.
 
 import { get } from "./api.js";
-import { make, mark, sync, write } from "./dom.js";
+import { make, svg, sync } from "./dom.js";
+import { Effects } from "./effects.js";
+import { figuresOf, pawn } from "./pawn.js";
 
 const MOST_ZOOM = 16;
 const LEAST_MARGIN = 300;
 const DENSE_NODES = 400;
-export const TEAM_COLOURS = 8;
+const PICK_PIXELS = 28;
 
 const charts = new Map();
 
@@ -59,12 +61,6 @@ function survey({ starts, path_nodes: nodes, paths }) {
   };
 }
 
-function svg(tag, attributes) {
-  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-  return node;
-}
-
 export class Plot {
   #frame;
   #ground = svg("svg", {});
@@ -74,9 +70,16 @@ export class Plot {
   #zoom = 1;
   #reportedAt = 0;
   #gap = 150;
+  #effects = null;
+  #ownSeat = null;
+  #target = null;
 
-  constructor(frame) {
+  constructor(frame, { hasEffects = false } = {}) {
     this.#frame = frame;
+    if (hasEffects) {
+      this.#effects = new Effects(this.#place);
+      this.#ground.after(this.#effects.node);
+    }
     frame.append(this.#world);
   }
 
@@ -89,29 +92,50 @@ export class Plot {
     const now = performance.now();
     this.#gap += (Math.min(now - this.#reportedAt, 2000) - this.#gap) / 4;
     this.#reportedAt = now;
-    this.#pawns.style.setProperty("--glide", `${Math.round(this.#gap * 1.3)}ms`);
-    sync(this.#pawns, match.seats, (seat) => `${match.id}/${seat.id}`, () => this.#pawn());
+    this.#world.style.setProperty("--glide", `${Math.round(this.#gap * 1.3)}ms`);
+    const figures = figuresOf(match).map((it) =>
+      ({ ...it, isOwn: it.seat === this.#ownSeat, isTarget: it.fighter?.id === this.#target }));
+    sync(this.#pawns, figures, (figure) => figure.key, () => pawn(this.#place));
+    this.#effects?.show(match, chart.box);
   }
 
-  // Goes from the whole map to the first pawn, and from there keeps the middle of the view.
-  // Returns whether it can go further in and out.
+  // Takes a seat's id and a fighter's, or nulls. They show with the next report.
+  highlight(ownSeat, target) {
+    this.#ownSeat = ownSeat;
+    this.#target = target;
+  }
+
+  // The id of the living fighter nearest to a point of the window, or null if none is near.
+  fighterNear(x, y) {
+    const living = this.#pawns.querySelectorAll('.pawn:not([data-state="absent"], [data-state="dead"])');
+    const near = [...living].map((node) => {
+      const at = node.getBoundingClientRect();
+      return { id: Number(node.dataset.fighter), distance: Math.hypot(at.x - x, at.y - y) };
+    }).filter((it) => it.distance <= PICK_PIXELS);
+    return near.sort((a, b) => a.distance - b.distance)[0]?.id ?? null;
+  }
+
+  scrollToOwn() {
+    const own = this.#pawns.querySelector(".own");
+    if (own && this.#zoom > 1) this.#centre(own, "smooth");
+  }
+
+  // Goes from the whole map to the host's pawn or the first, and from there keeps the middle of
+  // the view. Returns whether it can go further in and out.
   zoomBy(factor) {
     const frame = this.#frame;
     const x = (frame.scrollLeft + frame.clientWidth / 2) / frame.scrollWidth;
     const y = (frame.scrollTop + frame.clientHeight / 2) / frame.scrollHeight;
-    const pawn = this.#zoom === 1 && this.#pawns.firstChild;
+    const first = this.#zoom === 1 && (this.#pawns.querySelector(".own") ?? this.#pawns.firstChild);
     this.#zoom = Math.min(MOST_ZOOM, Math.max(1, this.#zoom * factor));
-    this.#pawns.style.setProperty("--glide", "0s");
+    this.#world.style.setProperty("--glide", "0s");
     this.#world.style.setProperty("--zoom", this.#zoom);
     frame.classList.toggle("zoomed", this.#zoom > 1);
     frame.scrollTo(
       x * frame.scrollWidth - frame.clientWidth / 2,
       y * frame.scrollHeight - frame.clientHeight / 2,
     );
-    if (pawn) {
-      const [at, view] = [pawn.getBoundingClientRect(), frame.getBoundingClientRect()];
-      frame.scrollBy(at.x - view.x - view.width / 2, at.y - view.y - view.height / 2);
-    }
+    if (first) this.#centre(first, "instant");
     return [this.#zoom < MOST_ZOOM, this.#zoom > 1];
   }
 
@@ -125,24 +149,17 @@ export class Plot {
     this.#world.classList.toggle("dense", chart.isDense);
   }
 
-  #pawn() {
-    const [nose, dot, tag] = [make("i", "nose"), make("i", "mark"), make("span", "tag clip")];
-    const node = make("div", "pawn", nose, dot, tag);
-    let turns = 0;
-    const update = ({ name, team, control, location: [x, y], yaw }) => {
-      const [left, top, width, height] = this.#chart.box;
-      // A pawn that has left the chart is shown at its edge.
-      const percent = (share) => (Math.min(0.99, Math.max(0.01, share)) * 100).toFixed(3);
-      node.style.transform =
-        `translate(${percent((x - left) / width)}cqw, ${percent((y - top) / height)}cqh)`;
-      // Turn the short way round.
-      const turn = yaw / 65536 - turns;
-      turns += turn - Math.round(turn);
-      nose.style.rotate = `${turns}turn`;
-      mark(node, { team: team % TEAM_COLOURS, control });
-      mark(dot, { control });
-      write(tag, name);
-    };
-    return { node, update };
+  #centre(node, behavior) {
+    const [at, view] = [node.getBoundingClientRect(), this.#frame.getBoundingClientRect()];
+    const [left, top] = [at.x - view.x - view.width / 2, at.y - view.y - view.height / 2];
+    this.#frame.scrollBy({ left, top, behavior });
   }
+
+  #place = (node, [x, y]) => {
+    const [left, top, width, height] = this.#chart.box;
+    // What has left the chart is shown at its edge.
+    const percent = (share) => (Math.min(0.99, Math.max(0.01, share)) * 100).toFixed(3);
+    node.style.transform =
+      `translate(${percent((x - left) / width)}cqw, ${percent((y - top) / height)}cqh)`;
+  };
 }
