@@ -6,6 +6,7 @@
 mod actions;
 mod actors;
 mod commands;
+mod fight_page;
 mod guards;
 mod page;
 mod play;

@@ -84,6 +84,26 @@ impl Browser {
         self.act(selector, "value", &json!({ "text": text }));
     }
 
+    /// Holds a key down, in whatever has the focus.
+    pub fn key_down(&self, key: char) {
+        self.keys(&["keyDown"], key);
+    }
+
+    pub fn key_up(&self, key: char) {
+        self.keys(&["keyUp"], key);
+    }
+
+    pub fn press(&self, key: char) {
+        self.keys(&["keyDown", "keyUp"], key);
+    }
+
+    fn keys(&self, kinds: &[&str], key: char) {
+        let actions: Vec<_> =
+            kinds.iter().map(|kind| json!({ "type": kind, "value": key })).collect();
+        let keyboard = json!({ "type": "key", "id": "keyboard", "actions": actions });
+        self.command("actions", json!({ "actions": [keyboard] })).unwrap();
+    }
+
     /// Tries again until the element is there and can be used.
     fn act(&self, selector: &str, action: &str, body: &Value) {
         eventually(selector, || {

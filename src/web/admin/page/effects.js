@@ -6,7 +6,8 @@ import { isAlive } from "./fighters.js";
 const HIT_MS = 1100;
 // After a longer gap between reports, as in a hidden tab, the hits are too old to show.
 const STALE_MS = 3000;
-const HIT_LANES = [-18, 18, 0];
+// In pixels, so that hits that land together do not cover each other.
+const HIT_OFFSETS = ["-6px 0", "6px -13px", "0 -26px"];
 
 function ranges() {
   const [leash, notice, reach] =
@@ -70,8 +71,8 @@ export class Effects {
       const text = make("b", isHealing ? "hit healing" : "hit",
         amount ? `${isHealing ? "+" : "−"}${amount}` : "",
         absorbed ? make("span", "absorbed", `(${absorbed})`) : "");
-      text.style.left = `${HIT_LANES[number % HIT_LANES.length]}px`;
       const node = make("div", "entity", text);
+      node.style.translate = HIT_OFFSETS[number % HIT_OFFSETS.length];
       this.#place(node, location);
       this.#hits.append(node);
       setTimeout(() => node.remove(), HIT_MS);
