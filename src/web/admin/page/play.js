@@ -36,7 +36,7 @@ function show() {
   const wasHidden = $("play").hidden;
   $("play").hidden = $("pad").hidden = !isHere();
   if (!isHere()) return;
-  const aim = viewed.fight ? `Target: ${aimedAt?.name ?? "nearest enemy"}` : "";
+  const aim = viewed.fight ? `Target: ${aimedAt?.name ?? "nearest enemy"}` : "You have a seat.";
   write($("play-state"), view.state === "playing" ? aim : "Joining…");
   showHotbar(fighterIn(viewed, view.seat), use);
   if (wasHidden) $("play").scrollIntoView({ block: "nearest" });
