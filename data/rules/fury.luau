@@ -4,6 +4,7 @@
 -- adapter. To change it, put a fury.luau of your own in data/rules; an empty one switches it off.
 
 local PREFIX = "!"
+local MONSTERS = -1
 
 local REFUSALS: { [string]: string } = {
     not_fighting = "No round is on.",
@@ -37,7 +38,7 @@ local function winners_of(result: Result): string
         table.insert(names, winner.name)
     end
     if #names == 0 then
-        return if result.side then "The monsters win" else "Nobody wins"
+        return if result.side == MONSTERS then "The monsters win" else "Nobody wins"
     elseif #names > 3 then
         return `{names[1]} and {#names - 1} others win`
     end

@@ -89,9 +89,9 @@ furyd.on("round_started", function()
         return
     end
     for _ = 1, 2 do
-        match:place_pickup("Potion", match:find_place(600))
+        match:spawn_pickup("Potion", match:find_location(600))
     end
     if match.mode == "bloodbath" then
-        match:spawn_monster("Sentry", match:find_place(900))
+        match:spawn_monster("Sentry", match:find_location(900))
     end
 end)

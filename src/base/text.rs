@@ -28,10 +28,17 @@ pub fn strip_suffix<'a>(text: &'a str, suffix: &str) -> Option<&'a str> {
     same(end, suffix).then_some(stem)
 }
 
+/// At most its first `bytes`.
+pub fn shortened(text: &str, bytes: usize) -> &str {
+    &text[..text.floor_char_boundary(bytes)]
+}
+
 /// `; did you mean A or B?`, or nothing if there are no candidates.
 pub fn did_you_mean<'a>(wanted: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
-    let wanted = leaf(wanted).to_lowercase();
-    let likeness = |name: &str| strsim::jaro_winkler(&wanted, &leaf(name).to_lowercase());
+    // Comparing takes the product of two lengths, and a name may come from a stranger.
+    let comparable = |name: &str| shortened(leaf(name), 100).to_lowercase();
+    let wanted = comparable(wanted);
+    let likeness = |name: &str| strsim::jaro_winkler(&wanted, &comparable(name));
     let mut ranked: Vec<_> = candidates.into_iter().map(|name| (likeness(name), name)).collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
     let Some(&(best, _)) = ranked.first() else { return String::new() };

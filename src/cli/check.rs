@@ -40,12 +40,20 @@ pub fn run(args: Args) -> Result<()> {
             "note: no game is set, so {map} and {mode} are unchecked and the practice game stands in"
         )?;
     }
-    let errors = trial::script_errors(&settings)?;
+    let trial::Trial { errors, modes } = trial::run(&settings)?;
     ensure!(
         errors.is_empty(),
         "the rules failed in a trial match:\n{}",
         errors.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n")
     );
+    for (arena, mode) in settings.arenas.iter().zip(modes) {
+        let played = mode.map_or("players only walk".into(), |mode| format!("it plays {mode}"));
+        writeln!(
+            out,
+            "note: the rules passed a trial match in mode {}, where {played}",
+            arena.mode.path
+        )?;
+    }
     for line in hosted(&settings) {
         writeln!(out, "would host {line}")?;
     }

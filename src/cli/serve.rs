@@ -105,7 +105,7 @@ fn load_again(args: &Args) -> Result<Loaded> {
         warnings: notices(&settings)
             .into_iter()
             .filter_map(warning)
-            .chain(trial::script_errors(&settings)?.iter().map(ToString::to_string))
+            .chain(trial::run(&settings)?.errors.iter().map(ToString::to_string))
             .collect(),
     })
 }

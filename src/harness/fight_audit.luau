@@ -25,8 +25,8 @@ furyd.every(0, function()
     for _, fighters in { match:players(), match:monsters() } do
         for _, fighter in fighters do
             local trail = fighter.data.trail or {}
-            table.insert(trail, { at = match.time, place = fighter.location })
-            while match.time - trail[1].at > LAG_SECONDS do
+            table.insert(trail, { at = match.seconds_open, place = fighter.location })
+            while match.seconds_open - trail[1].at > LAG_SECONDS do
                 table.remove(trail, 1)
             end
             fighter.data.trail = trail
@@ -41,8 +41,9 @@ furyd.on("used", function(use: Use)
         nearest = math.min(nearest, vector.magnitude(past.place - fighter.location))
     end
     local is_in_range = nearest * STRICTNESS <= ability.range + STEP
-    local is_ready = match.time + 0.0001 >= (fighter.data.ready_at[use.slot] or 0)
-    fighter.data.ready_at[use.slot] = match.time + ability.cooldown * STRICTNESS
+    local ready_at, next_use = fighter.data.ready_at, match.seconds_open + ability.cooldown * STRICTNESS
+    local is_ready = match.seconds_open + 0.0001 >= math.max(ready_at[use.slot] or 0, ready_at[ability.name] or 0)
+    ready_at[use.slot], ready_at[ability.name] = next_use, next_use
 
     -- A cast may yet be interrupted, so it is given the charges that it builds and takes none away.
     local charges, opposed = fighter.data.charges, OPPOSED[ability.element]

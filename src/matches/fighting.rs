@@ -74,7 +74,9 @@ impl Match {
         pending.retain(|event| !event.is_repeated_at_reload());
         let mode = rules.as_ref().and_then(Rules::mode);
         self.scripting.rules = rules;
+        self.scripting.fight.mend_hotbars();
         if std::mem::replace(&mut self.scripting.mode, mode) != self.scripting.mode {
+            self.end_fight(Outcome { winner: None, reason: "the mode has changed".into() });
             self.scripting.fight.reset();
             self.follow_phase(context);
         }
@@ -86,6 +88,9 @@ impl Match {
     fn undo_scripts(&mut self, context: &Context) {
         for actor in std::mem::take(&mut self.scripting.spawned) {
             self.remove_other_actor(actor);
+        }
+        for (actor, visibility) in std::mem::take(&mut self.scripting.shown) {
+            self.world.set_visibility(actor, visibility);
         }
         for ((actor, handle), earlier) in std::mem::take(&mut self.scripting.replaced) {
             let Some(binding) = self.bindings.get(actor) else { continue };
@@ -109,7 +114,7 @@ impl Match {
         let pickups = fight.pickups().map(|(id, it)| it.appearance(id));
         let changes = fight.fighters().map(|it| FightEvent::Changed(it.id));
         events.extend(monsters.chain(pickups).chain(changes).map(Event::Fight));
-        events.push(Event::Phase(self.phase()));
+        events.extend([Event::Phase(self.phase()), Event::CaughtUp]);
         events
     }
 
@@ -156,6 +161,7 @@ impl Match {
     pub(super) fn sweep_fight(&mut self) {
         let scripting = &mut *self.scripting;
         scripting.spawned.retain(|&actor| self.world.get(actor).is_some());
+        scripting.shown.retain(|actor, _| self.world.get(*actor).is_some());
         scripting.replaced.retain(|(actor, _), _| self.world.get(*actor).is_some());
         match &scripting.rules {
             Some(rules) => rules.forget_what_is_gone(&scripting.fight, &self.world),

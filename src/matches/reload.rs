@@ -121,6 +121,7 @@ impl Match {
         // Their actors have gone with the old world.
         self.scripting.spawned.clear();
         self.scripting.replaced.clear();
+        self.scripting.shown.clear();
         self.start_rules(self.arena.settings.rules.clone(), context);
     }
 }

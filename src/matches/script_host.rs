@@ -155,7 +155,10 @@ impl Host for ScriptHost<'_> {
     }
 
     fn show(&mut self, actor: ActorId, to: &Visibility) -> Result<(), String> {
-        self.of.show(self.target(actor), to).map_err(|error| error.to_string())
+        let earlier = self.of.world.get(actor).map(|it| it.visibility.clone()).unwrap_or_default();
+        self.of.show(self.target(actor), to).map_err(|error| error.to_string())?;
+        self.of.scripting.shown.entry(actor).or_insert(earlier);
+        Ok(())
     }
 
     fn teleport(&mut self, actor: ActorId, to: Vec3, yaw: Option<u16>) -> Result<(), String> {

@@ -10,7 +10,7 @@ use crate::base::Moment;
 use crate::gameplay::fight::{EntityId, Fight};
 use crate::rules::{Event, GamePart, RuleSet, Rules};
 use crate::ue3::schema::Handle;
-use crate::world::{ActorId, WorldValue};
+use crate::world::{ActorId, Visibility, WorldValue};
 
 #[derive(Debug)]
 pub(super) struct Scripting {
@@ -30,6 +30,8 @@ pub(super) struct Scripting {
     /// What other actors held before a script set it, and get back at a reload. `None` where the
     /// profile drove it.
     pub replaced: BTreeMap<(ActorId, Handle), Option<WorldValue>>,
+    /// Likewise, who saw them.
+    pub shown: BTreeMap<ActorId, Visibility>,
     pub used_parts: BTreeSet<GamePart>,
     pub feed: Feed,
     pub opened_at: Moment,
@@ -46,6 +48,7 @@ impl Scripting {
             followers: BTreeMap::new(),
             spawned: BTreeSet::new(),
             replaced: BTreeMap::new(),
+            shown: BTreeMap::new(),
             used_parts: BTreeSet::new(),
             feed: Feed::default(),
             opened_at: now,

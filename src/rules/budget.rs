@@ -63,6 +63,10 @@ impl Budget {
         if self.is_run_over() { Err(mlua::Error::runtime(TOO_LONG)) } else { Ok(()) }
     }
 
+    pub fn was_stopped_by_watchdog(&self) -> bool {
+        self.run_steps.get() == u32::MAX
+    }
+
     pub fn is_run_over(&self) -> bool {
         self.run_steps.get() > STEPS_A_RUN
     }

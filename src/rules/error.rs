@@ -4,9 +4,12 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::base::text::Escaped;
+use crate::base::text::{Escaped, leaf, shortened};
 
-const MAX_MESSAGE_BYTES: usize = 1000;
+pub(super) const MAX_MESSAGE_BYTES: usize = 1000;
+
+/// Its lines mean nothing to a script's author.
+pub(super) const SANDBOX_SCRIPT: &str = "sandbox";
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Place {
@@ -50,6 +53,8 @@ impl ScriptError {
             text.lines().find_map(|line| Some(split_place(line.trim_start(), files.clone())?.0));
         let cause = cause_of(error);
         let cause = cause.split("\nstack traceback:").next().unwrap_or_default();
+        let cause =
+            split_place(cause, [SANDBOX_SCRIPT].into_iter()).map_or(cause, |(_, rest)| rest);
         let (place, message) =
             split_place(cause, files).unwrap_or((place.unwrap_or_else(|| handler.clone()), cause));
         Self::new(place, message)
@@ -58,7 +63,7 @@ impl ScriptError {
     pub(super) fn new(place: Place, message: &str) -> Self {
         Self {
             place,
-            message: message[..message.floor_char_boundary(MAX_MESSAGE_BYTES)].into(),
+            message: shortened(message, MAX_MESSAGE_BYTES).into(),
             is_switched_off: false,
         }
     }
@@ -89,7 +94,7 @@ pub(super) fn is_out_of_memory(error: &mlua::Error) -> bool {
     }
 }
 
-fn cause_of(error: &mlua::Error) -> String {
+pub(super) fn cause_of(error: &mlua::Error) -> String {
     use mlua::Error::*;
     match error {
         CallbackError { cause, .. } | WithContext { cause, .. } => cause_of(cause),
@@ -97,9 +102,18 @@ fn cause_of(error: &mlua::Error) -> String {
         BadArgument { name: Some(name), .. } if name == "self" => {
             "a method is called with a colon, as in match:players()".into()
         }
+        BadArgument { to: Some(to), pos: 1, cause, .. }
+            if matches!(**cause, FromLuaConversionError { from: "userdata", .. })
+                && ["Furyd.", "Game."].iter().any(|it| to.starts_with(it)) =>
+        {
+            format!("it is called with a dot, as in {}(...)", to.to_lowercase())
+        }
         BadArgument { to, cause, .. } => {
-            let name = to.as_deref().map_or("the function", crate::base::text::leaf);
+            let name = to.as_deref().map_or("the function", leaf);
             format!("a wrong argument to {name}: {}", cause_of(cause))
+        }
+        FromLuaConversionError { from, to, .. } if to.starts_with(['i', 'u']) => {
+            format!("expected a whole number that is in range, and got {from}")
         }
         FromLuaConversionError { from, message: Some(message), .. } => {
             format!("{message}, and got {from}")

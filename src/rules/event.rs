@@ -37,6 +37,8 @@ pub const EVENT_NAMES: [&str; 25] = [
 pub enum Event {
     /// All scripts have started, so the mode is known.
     Opened,
+    /// The events that say how things stand are over. No handler gets this one.
+    CaughtUp,
     Seated(EntityId),
     Joined(EntityId),
     Loaded(EntityId),
@@ -66,6 +68,7 @@ impl Event {
         use FightEvent::*;
         match self {
             Self::Opened => "opened",
+            Self::CaughtUp => "caught_up",
             Self::Seated(_) => "seated",
             Self::Joined(_) => "joined",
             Self::Loaded(_) => "loaded",
@@ -121,6 +124,7 @@ impl Event {
         matches!(
             self,
             Self::Opened
+                | Self::CaughtUp
                 | Self::Seated(_)
                 | Self::Joined(_)
                 | Self::Loaded(_)

@@ -42,6 +42,8 @@ pub struct Handlers {
     pub running: OwnerId,
     /// The scripts' top levels are being run.
     pub is_starting: bool,
+    /// They are being told how things stand, after a reload.
+    pub is_reloading: bool,
     pub mode: Option<String>,
     /// What `furyd.play` has said of this match's class.
     pub mode_by_script: Option<String>,

@@ -6,7 +6,9 @@ use mlua::Lua;
 use scoped_tls_hkt::scoped_thread_local;
 
 use super::budget::Budget;
+use super::error::MAX_MESSAGE_BYTES;
 use super::{Event, ScriptError};
+use crate::base::text::shortened;
 use crate::base::{Moment, Vec3};
 use crate::gameplay::fight::{EntityId, Fight, Outcome};
 use crate::gameplay::{Phase, Terrain};
@@ -125,6 +127,7 @@ pub(super) fn spend(lua: &Lua, steps: u32) -> mlua::Result<()> {
     lua.app_data_ref::<Rc<Budget>>().map_or(Ok(()), |budget| budget.spend(steps))
 }
 
-pub(super) fn fail(message: impl std::fmt::Display) -> mlua::Error {
-    mlua::Error::runtime(message)
+/// A script can keep errors, and their text lies outside its memory limit.
+pub(super) fn fail(message: impl ToString) -> mlua::Error {
+    mlua::Error::runtime(shortened(&message.to_string(), MAX_MESSAGE_BYTES))
 }

@@ -46,7 +46,7 @@ impl Objects {
             OPTIONAL_KEYS.contains(&key.as_str()).then_some(Value::Nil).ok_or_else(absent)
         })?;
         let record_metatable = lua.create_table_from([("__index", on_absent)])?;
-        record_metatable.set_readonly(true);
+        record_metatable.raw_set("__metatable", false)?;
         let (fighters, actors, abilities, data) = Default::default();
         lua.set_app_data(Self { fighters, actors, abilities, data, record_metatable });
         Ok(())

@@ -11,7 +11,7 @@ use crate::base::text::{did_you_mean, list, names};
 use crate::settings::Settings;
 use crate::settings::combat::Combat;
 use crate::settings::config::{File, SetupError};
-use crate::settings::rules::{NO_MODE, mode_of_script};
+use crate::settings::rules::{EMBEDDED_SCRIPTS, NO_MODE, mode_of_script};
 
 pub const MAX_SCRIPT_BYTES: usize = 256 << 10;
 const MAX_SCRIPTS: usize = 64;
@@ -19,6 +19,7 @@ const MAX_SCRIPTS: usize = 64;
 #[derive(Debug, PartialEq)]
 pub(super) struct Script {
     pub path: String,
+    pub is_embedded: bool,
     /// Always compiled here. Luau does not check bytecode, so none is ever taken from outside.
     pub bytecode: Vec<u8>,
 }
@@ -112,8 +113,17 @@ impl RuleSet {
         self.scripts.iter().find(|script| mode_of_script(&script.path) == Some(mode))
     }
 
-    pub(super) fn adapters(&self) -> impl Iterator<Item = &Script> {
-        self.scripts.iter().filter(|script| mode_of_script(&script.path).is_none())
+    /// An owner's own come last, so that theirs is the last word on a property.
+    pub(super) fn adapters(&self) -> Vec<&Script> {
+        let mut adapters: Vec<_> =
+            self.scripts.iter().filter(|script| mode_of_script(&script.path).is_none()).collect();
+        adapters
+            .sort_by_key(|script| EMBEDDED_SCRIPTS.iter().all(|(path, _)| *path != script.path));
+        adapters
+    }
+
+    pub(super) fn is_embedded(&self, path: &str) -> bool {
+        self.scripts.iter().any(|script| script.path == path && script.is_embedded)
     }
 
     pub(super) fn paths(&self) -> impl Iterator<Item = &str> + Clone {
@@ -131,7 +141,11 @@ fn compile(path: &str, text: &str) -> Result<Script, String> {
     }
     // Luau would otherwise read `match.phase` once, as it loads the script.
     match Compiler::new().add_mutable_global("match").compile(text) {
-        Ok(bytecode) => Ok(Script { path: path.into(), bytecode }),
+        Ok(bytecode) => Ok(Script {
+            path: path.into(),
+            is_embedded: EMBEDDED_SCRIPTS.contains(&(path, text)),
+            bytecode,
+        }),
         Err(mlua::Error::SyntaxError { message, .. })
             if let Some((place, message)) = split_place(
                 &format!("{path}:{}", message.trim_start_matches(':')),

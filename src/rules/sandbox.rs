@@ -7,6 +7,7 @@ use mlua::chunk::{ChunkMode, Compiler};
 use mlua::{Function, Lua, LuaOptions, StdLib, Table, VmState};
 
 use super::budget::{Budget, TOO_LONG};
+use super::error::SANDBOX_SCRIPT;
 
 pub const MEMORY_BYTES: usize = 8 << 20;
 
@@ -42,7 +43,7 @@ pub fn open(
         | StdLib::COROUTINE;
     let lua = Lua::new_with(libraries, LuaOptions::default())?;
     let globals = lua.globals();
-    load(&lua, "sandbox", &BOUNDS)?.call::<()>(())?;
+    load(&lua, SANDBOX_SCRIPT, &BOUNDS)?.call::<()>(())?;
     globals.get::<Table>("math")?.get::<Function>("randomseed")?.call::<()>(seed)?;
     add_api(&lua, globals.get::<Table>("coroutine")?.get("yield")?)?;
     REMOVED.into_iter().try_for_each(|name| globals.raw_remove(name))?;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use mlua::{FromLua, Function, IntoLuaMulti, Lua, MultiValue, Thread, Value};
 
 use super::budget::{Budget, STEPS_A_RUN, TOO_LONG};
-use super::error::{Place, is_out_of_memory};
+use super::error::{Place, cause_of, is_out_of_memory};
 use super::handlers::{Handlers, OwnerId, Task, Trigger};
 use super::objects::{self, Objects};
 use super::rule_set::Script;
@@ -18,8 +18,8 @@ use crate::settings::profile::ActorKind;
 use crate::ue3::schema::{Class, Handle};
 use crate::world::World;
 
-/// How many handlers may follow from one event, each caused by the one before.
-const MAX_CHAIN: u8 = 16;
+/// How often a handler may be among the causes of its own event.
+const MAX_REPEATS: usize = 16;
 const MAX_WAITING_EVENTS: usize = 4096;
 pub const MAX_REPORTED_ERRORS: usize = 100;
 /// What starting a handler counts as.
@@ -27,14 +27,16 @@ const STEPS_A_START: u32 = 20;
 /// A handler that takes this many is to blame when events pile up.
 const SLOW_STEPS: u32 = STEPS_A_RUN / 20;
 
+/// The handlers that have led to an event, each causing the next one's.
+type Chain = Rc<[OwnerId]>;
+
 /// Call [`Rules::begin_tick`], and then [`Rules::run`] whenever something may have happened.
 #[derive(Debug)]
 pub struct Rules {
     pub set: Arc<RuleSet>,
     lua: Lua,
     budget: Rc<Budget>,
-    /// Each with the number of handlers that have led to it.
-    waiting: VecDeque<(Event, u8)>,
+    waiting: VecDeque<(Event, Chain)>,
     idle_thread: Option<Thread>,
     reported: Vec<ScriptError>,
 }
@@ -59,8 +61,14 @@ impl Rules {
             Self { set: set.clone(), lua, budget, waiting, idle_thread: None, reported };
         host::lend(host, || {
             Handlers::of(&rules.lua).is_starting = true;
-            set.adapters().for_each(|script| rules.run_top_level(script));
-            let by_script = Handlers::of(&rules.lua).mode_by_script.clone();
+            Handlers::of(&rules.lua).is_reloading = earlier.is_some();
+            set.adapters().into_iter().for_each(|script| rules.run_top_level(script));
+            // A slip above `furyd.play` must not take a running fight's mode away.
+            let kept = earlier
+                .filter(|_| !rules.reported.is_empty())
+                .and_then(|it| Handlers::of(&it.lua).mode_by_script.clone());
+            let by_script = Handlers::of(&rules.lua).mode_by_script.clone().or(kept);
+            Handlers::of(&rules.lua).mode_by_script.clone_from(&by_script);
             let mode = set.mode_for(&class, by_script.as_deref());
             Handlers::of(&rules.lua).mode = mode.map(String::from);
             mode.and_then(|mode| set.mode_script(mode))
@@ -108,20 +116,20 @@ impl Rules {
     /// Events first, and then the timers that are due, as far as the tick's budget goes.
     pub fn run(&mut self, host: &mut dyn Host) {
         let now = host.fight().now;
-        self.waiting.extend(host.take_events().into_iter().map(|event| (event, 0)));
+        self.waiting.extend(host.take_events().into_iter().map(|event| (event, Chain::default())));
         host::lend(host, || {
             while !self.budget.is_tick_over() {
                 if let Some((event, chain)) = self.waiting.pop_front() {
-                    self.handle(&event, chain);
+                    self.handle(&event, &chain);
                     continue;
                 }
                 let Some((owner, task)) = Handlers::of(&self.lua).take_due(now) else { break };
                 match task {
                     Task::Once(function) | Task::Every(function, _) => {
-                        self.call(owner, function, 0, |_| Ok(MultiValue::new()))
+                        self.call(owner, function, &Chain::default(), |_| Ok(MultiValue::new()))
                     }
                     Task::Resume(thread, place) => {
-                        self.supervise(owner, 0, &|| place.clone(), |this| {
+                        self.supervise(owner, &Chain::default(), &|| place.clone(), |this| {
                             this.resume(thread, (), &|| place.clone())
                         })
                     }
@@ -134,7 +142,7 @@ impl Rules {
         let (owner, place) =
             (Handlers::of(&self.lua).new_owner(), || Place { file: script.path.clone(), line: 1 });
         self.budget.begin_tick();
-        self.supervise(owner, 0, &place, |this| {
+        self.supervise(owner, &Chain::default(), &place, |this| {
             let thread = this.lua.create_thread(sandbox::load(
                 &this.lua,
                 &script.path,
@@ -144,7 +152,8 @@ impl Rules {
         });
     }
 
-    fn handle(&mut self, event: &Event, chain: u8) {
+    fn handle(&mut self, event: &Event, chain: &Chain) {
+        Handlers::of(&self.lua).is_reloading &= !matches!(event, Event::CaughtUp);
         let called = match event {
             Event::Call { call, .. } => host::borrow(|host| {
                 Some((host.info().world.get(call.actor)?.class.clone(), call.handle))
@@ -175,7 +184,7 @@ impl Rules {
         &mut self,
         owner: OwnerId,
         function: Function,
-        chain: u8,
+        chain: &Chain,
         arguments: impl FnOnce(&Lua) -> mlua::Result<MultiValue>,
     ) {
         let place = || {
@@ -210,7 +219,7 @@ impl Rules {
             match wait {
                 Ok(_) => return Ok(()),
                 // Raised in the script, so that it names the line.
-                Err(error) => yielded = thread.resume_error(error)?,
+                Err(error) => yielded = thread.resume_error(cause_of(&error))?,
             }
         }
         self.idle_thread = Some(thread);
@@ -221,7 +230,7 @@ impl Rules {
     fn supervise(
         &mut self,
         owner: OwnerId,
-        chain: u8,
+        chain: &Chain,
         place: &dyn Fn() -> Place,
         run: impl FnOnce(&mut Self) -> mlua::Result<()>,
     ) {
@@ -229,37 +238,53 @@ impl Rules {
         self.budget.begin_run();
         let failure = self.budget.spend(STEPS_A_START).and_then(|()| run(self)).err();
         let caused = host::borrow(|host| host.take_events()).unwrap_or_default();
-        let is_flooded = self.waiting.len() + caused.len() > MAX_WAITING_EVENTS;
         let is_out_of_memory = failure.as_ref().is_some_and(is_out_of_memory);
-        let broken_limit = if is_out_of_memory {
-            Some(format!(
+        if is_out_of_memory {
+            self.idle_thread = None;
+            let _ = sandbox::recover_memory(&self.lua);
+        }
+        let broken_limit = match is_out_of_memory {
+            // These hoard nothing, and have only come upon what another has hoarded.
+            true if self.set.is_embedded(&place().file) => None,
+            true => Some(format!(
                 "it ran out of memory, of which a match's scripts have {} MiB",
                 sandbox::MEMORY_BYTES >> 20
-            ))
-        } else if self.budget.is_run_over() {
-            Some(TOO_LONG.into())
-        } else if !caused.is_empty() && (chain >= MAX_CHAIN || is_flooded) {
-            Some("it causes events without end".into())
-        } else {
-            (is_flooded && self.budget.run_steps() > SLOW_STEPS)
-                .then(|| "it is too slow for its events".into())
+            )),
+            false => self
+                .broken_limit(chain.iter().filter(|it| **it == owner).count(), caused.len())
+                .map(String::from),
         };
-        self.waiting.extend(
-            caused
-                .into_iter()
-                .map(|event| (event, if broken_limit.is_some() { 0 } else { chain + 1 })),
-        );
+        if !caused.is_empty() {
+            let chain: Chain = chain.iter().copied().chain([owner]).collect();
+            self.waiting.extend(caused.into_iter().map(|event| (event, chain.clone())));
+        }
         let error = failure.map(|it| ScriptError::of(&it, self.set.paths(), &place()));
         let Some(cause) = broken_limit else {
             return error.into_iter().for_each(|error| self.report(error));
         };
         Handlers::of(&self.lua).switch_off(owner);
-        if is_out_of_memory {
-            self.idle_thread = None;
-            let _ = sandbox::recover_memory(&self.lua);
-        }
         let place = error.map_or_else(place, |it| it.place);
         self.report(ScriptError { is_switched_off: true, ..ScriptError::new(place, &cause) });
+    }
+
+    /// Of the run that has just ended. `repeats` counts its handler among the causes of its event.
+    fn broken_limit(&self, repeats: usize, caused: usize) -> Option<&'static str> {
+        let waiting = self.waiting.len() + caused;
+        let is_flooded = waiting > MAX_WAITING_EVENTS;
+        // Where several handlers flood together, and none is its own cause, any of them must go.
+        let is_endless = repeats >= MAX_REPEATS
+            || (is_flooded && repeats > 0)
+            || waiting > 4 * MAX_WAITING_EVENTS;
+        if self.budget.was_stopped_by_watchdog() {
+            Some("its steps took too much time")
+        } else if self.budget.is_run_over() {
+            Some(TOO_LONG)
+        } else if caused > 0 && is_endless {
+            Some("it causes events without end")
+        } else {
+            (is_flooded && self.budget.run_steps() > SLOW_STEPS)
+                .then_some("it is too slow for its events")
+        }
     }
 
     fn report(&mut self, error: ScriptError) {

@@ -2,8 +2,10 @@
 
 use std::time::Duration;
 
-use mlua::{FromLua, IntoLua, Lua, Table, Value};
+use mlua::{FromLua, IntoLua, Lua, LuaString, Table, Value};
+use serde::de::DeserializeOwned;
 
+use super::error::cause_of;
 use super::host::{self, fail};
 use super::objects::{self, ActorRef, FighterRef, kind_of};
 use super::{GamePart, Host};
@@ -15,6 +17,11 @@ use crate::world::WorldValue;
 /// What a reload carries over of one `data` table.
 const MAX_COPIED_VALUES: usize = 10_000;
 const MAX_COPIED_DEPTH: usize = 16;
+
+/// A table can hold one string many times over, and each copy would lie outside the scripts' memory
+/// limit. No bunch holds a longer text, and no ability more values.
+const MAX_TEXT_BYTES: usize = 8192;
+const MAX_PLAIN_VALUES: usize = 100;
 
 /// A vector whose parts are all numbers.
 #[derive(Clone, Copy, Debug)]
@@ -49,6 +56,54 @@ impl FromLua for Span {
         })?;
         Seconds::try_from(seconds).map(|it| Self(it.0)).map_err(fail)
     }
+}
+
+/// Any whole number, as angles wrap.
+#[derive(Clone, Copy, Debug)]
+pub struct Yaw(pub u16);
+
+impl FromLua for Yaw {
+    fn from_lua(value: Value, lua: &Lua) -> mlua::Result<Self> {
+        f64::from_lua(value, lua).map(|yaw| Self(yaw as i64 as u16))
+    }
+}
+
+/// For what is written in Luau as it is in `combat.ron`.
+pub fn to_plain<T: DeserializeOwned>(value: Value) -> mlua::Result<T> {
+    check_size(&value, &mut { MAX_PLAIN_VALUES }).map_err(fail)?;
+    serde_path_to_error::deserialize(mlua::serde::Deserializer::new(value)).map_err(|error| {
+        let mut cause = cause_of(error.inner());
+        for (name, words) in [
+            ("u32", "a whole number from 0"),
+            ("u8", "a whole number from 0 to 255"),
+            ("i64", "a whole number"),
+            ("f32", "a number"),
+            ("f64", "a number"),
+        ] {
+            cause = cause.replace(&format!("expected {name}"), &format!("expected {words}"));
+        }
+        fail(if error.path().iter().len() == 0 {
+            cause
+        } else {
+            format!("{}: {cause}", error.path())
+        })
+    })
+}
+
+fn check_size(value: &Value, left: &mut usize) -> Result<(), String> {
+    *left = left.checked_sub(1).ok_or("the table is too large, or holds itself")?;
+    match value {
+        Value::String(text) => to_text(text).map(drop),
+        Value::Table(table) => table.pairs().flatten().try_for_each(|(key, value)| {
+            check_size(&key, left).and_then(|()| check_size(&value, left))
+        }),
+        _ => Ok(()),
+    }
+}
+
+fn to_text(text: &LuaString) -> Result<String, String> {
+    let too_long = || format!("a text of {} bytes is too long", text.as_bytes().len());
+    (text.as_bytes().len() <= MAX_TEXT_BYTES).then(|| text.to_string_lossy()).ok_or_else(too_long)
 }
 
 /// All of `member`. Nil is zero, and so are the elements that a list leaves off.
@@ -101,7 +156,7 @@ pub fn element_to_game(
         (_, Value::Boolean(set)) => Literal::Bool(*set),
         (_, Value::Integer(number)) => Literal::Int(*number),
         (_, Value::Number(number)) => Literal::Float(*number),
-        (_, Value::String(text)) => Literal::Text(text.to_string_lossy()),
+        (_, Value::String(text)) => Literal::Text(to_text(text)?),
         (_, Value::Vector(it)) => {
             let parts = [it.x(), it.y(), it.z()];
             host.check_location(parts.into())?;

@@ -33,6 +33,11 @@ pub fn read_scripts(folder: &Path) -> Result<BTreeMap<String, String>> {
         if !name.ends_with(".luau") || name.ends_with(".d.luau") || entry.file_type().is_dir() {
             continue;
         }
+        let is_in_place = !name.strip_prefix("modes/").unwrap_or(&name).contains('/');
+        ensure!(
+            is_in_place,
+            "{shown} would not be run; adapters lie in the folder of rules, and modes in its folder `modes`"
+        );
         // Twice the limit, as UTF-16 takes two bytes a letter.
         ensure!(
             entry.metadata()?.len() <= 2 * MAX_SCRIPT_BYTES as u64,

@@ -11,18 +11,25 @@ use crate::client::{Client, ClientAssets, MoveMode, Options};
 use crate::connection::{PersistentState, login_option};
 use crate::matches::{BoundSettings, MatchId};
 use crate::rules::ScriptError;
-use crate::server::{AdminCommand, Server};
+use crate::server::{AdminCommand, Server, Status};
 use crate::settings::config::ChecksumPolicy;
 
 const WARM_UP: Duration = Duration::from_secs(1);
 const FIGHT: Duration = Duration::from_secs(40);
 const PEER: SocketAddr = SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), 1);
 
+#[derive(Debug, Default)]
+pub struct Trial {
+    pub errors: Vec<ScriptError>,
+    /// What each arena has played. Empty if no trial was needed.
+    pub modes: Vec<Option<String>>,
+}
+
 /// On each map and mode, a headless client fights a bot. It reaches only what such a fight does.
-pub fn script_errors(settings: &BoundSettings) -> Result<Vec<ScriptError>> {
-    let mut errors: Vec<ScriptError> = Vec::new();
+pub fn run(settings: &BoundSettings) -> Result<Trial> {
+    let mut trial = Trial::default();
     if !settings.rules.has_own_scripts {
-        return Ok(errors);
+        return Ok(trial);
     }
     let mut sources = settings.whole_sources();
     let config = &mut sources.config;
@@ -38,14 +45,18 @@ pub fn script_errors(settings: &BoundSettings) -> Result<Vec<ScriptError>> {
             arena.mode.path,
             login_option::PRACTICE
         );
-        for error in play(&settings, options) {
-            errors.extend((!errors.iter().any(|it| error.repeats(it))).then_some(error));
+        let status = play(&settings, options);
+        trial.modes.push(status.matches.into_iter().next().and_then(|it| Some(it.fight?.mode)));
+        for error in status.script_errors.into_iter().map(|record| record.error) {
+            trial
+                .errors
+                .extend((!trial.errors.iter().any(|it| error.repeats(it))).then_some(error));
         }
     }
-    Ok(errors)
+    Ok(trial)
 }
 
-fn play(settings: &Arc<BoundSettings>, url_options: String) -> impl Iterator<Item = ScriptError> {
+fn play(settings: &Arc<BoundSettings>, url_options: String) -> Status {
     let mut server = Server::new(settings.clone(), PersistentState::default(), 0);
     let assets = ClientAssets::new(settings.profile.clone(), settings.packages.catalog.clone());
     let mut client = Client::new(
@@ -73,5 +84,5 @@ fn play(settings: &Arc<BoundSettings>, url_options: String) -> impl Iterator<Ite
         }
         command.into_iter().for_each(|command| drop(server.handle_command(now, command)));
     }
-    server.status().script_errors.into_iter().map(|record| record.error)
+    server.status()
 }

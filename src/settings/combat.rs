@@ -248,7 +248,7 @@ impl Combat {
         }
         self.settings
             .iter()
-            .try_for_each(|(name, value)| blame_entry(name, check_setting(name, value)))
+            .try_for_each(|(name, value)| blame_entry(name, self.check_setting(name, value)))
     }
 
     fn check_ability(&self, ability: &Ability) -> Result<(), String> {
@@ -267,7 +267,13 @@ impl Combat {
         }
         let mut others = ability.combo.iter().filter(|step| **step != ability.name);
         others.try_for_each(|step| self.ability(step).map(drop))?;
-        ability.effects.validate()
+        ability.effects.validate()?;
+        let lacks_range = ability.target == TargetKind::Enemy && ability.range == 0.0;
+        if lacks_range {
+            Err("an ability that is aimed at an enemy needs a `range`".into())
+        } else {
+            Ok(())
+        }
     }
 
     fn check_monster(&self, monster: &Monster) -> Result<(), String> {
@@ -278,23 +284,28 @@ impl Combat {
         within("patrol", monster.patrol, 0.0, monster.leash)?;
         self.check_hotbar(&monster.abilities)
     }
-}
 
-/// A setting of an embedded mode must be one that the mode reads, and keep its type.
-fn check_setting(name: &str, value: &Literal) -> Result<(), String> {
-    let (embedded, mode) = (Combat::embedded(), name.split('.').next());
-    if embedded.settings.keys().all(|known| known.split('.').next() != mode) {
-        return Ok(());
-    }
-    match (embedded.setting(name)?, value) {
-        (Literal::List(_), Literal::List(_)) => Ok(()),
-        (Literal::List(_), _) => Err("it must be a list".into()),
-        _ => within(
-            "it",
-            value.number().ok_or("it must be a number")? as f32,
-            0.0,
-            MAX_AMOUNT as f32,
-        ),
+    /// A setting of an embedded mode must be one that the mode reads, and keep its type.
+    fn check_setting(&self, name: &str, value: &Literal) -> Result<(), String> {
+        let (embedded, mode) = (Self::embedded(), name.split('.').next());
+        if embedded.settings.keys().all(|known| known.split('.').next() != mode) {
+            return Ok(());
+        }
+        if embedded.setting(name)?.number().is_some() {
+            return within(
+                "it",
+                value.number().ok_or("it must be a number")? as f32,
+                0.0,
+                MAX_AMOUNT as f32,
+            );
+        }
+        // The only other kind is the hunt's waves.
+        let shape = r#"it must be lists of monsters, as in [["Prowler"], ["Prowler", "Brute"]]"#;
+        let Literal::List(waves) = value else { return Err(shape.into()) };
+        waves.iter().try_for_each(|wave| {
+            let Literal::List(names) = wave else { return Err(shape.into()) };
+            names.iter().try_for_each(|name| self.monster(name.text().ok_or(shape)?).map(drop))
+        })
     }
 }
 

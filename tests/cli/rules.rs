@@ -43,7 +43,7 @@ fn the_tutorial_binds_an_ability_while_the_clients_stay_connected() {
         server.wait_for(step[3].split("-- The console shows: ").nth(1).unwrap().trim());
     }
     server.wait_for("ends in a win for P");
-    home.ok(&["check"]);
+    assert!(home.ok(&["check"]).contains("where it plays elimination"));
     assert!(
         !server.output().contains("WARN") && !server.output().contains("left:"),
         "{}",
@@ -103,6 +103,12 @@ fn a_script_reads_the_same_however_it_was_saved() {
             .write("data/rules/a.luau", " ".repeat(300_000))
             .fails(&["check"])
             .contains("262144")
+    );
+    assert!(
+        Home::new()
+            .write("data/rules/mode/a.luau", "")
+            .fails(&["check"])
+            .contains("modes in its folder `modes`")
     );
     assert!(Home::new().fails(&["check", "--rules", "absent"]).contains("is not there"));
 }

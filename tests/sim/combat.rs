@@ -144,6 +144,16 @@ fn a_combo_runs_through_its_steps_and_breaks_off() {
 }
 
 #[test]
+fn a_combo_is_no_way_round_its_steps_cooldown() {
+    scene(
+        &abilities(&[r#"range: 200, combo: ["B"]"#, "range: 200, cooldown: 60"]),
+        r#"
+        is(a:use(2, b), true) is(a:use(1, b), true) is(refusal(a, 1, b), "cooldown")
+        is(b:use(1, a), true) is(b:use(1, a), true) is(refusal(b, 2, a), "cooldown")"#,
+    );
+}
+
+#[test]
 fn a_use_is_answered_and_shown_to_the_others() {
     let (mut net, [kestrel, wren]) = scene("", "");
     let target = net[kestrel].nearest_enemy().unwrap().0;
@@ -230,7 +240,7 @@ fn a_pickup_goes_to_the_nearest_and_reappears() {
         local appeared = 0
         furyd.on("pickup_appeared", function() appeared += 1 end)
         a:apply({ damage = 50 }) b:apply({ damage = 50 })
-        local potion = match:place_pickup("Potion", a.location + vector.create(60, 0, 0))
+        local potion = match:spawn_pickup("Potion", a.location + vector.create(60, 0, 0))
         wait(0.1) is(a.health, 50) is(b.health, 80) is(match:exists(potion), false) is(#match:find("PracticePickup"), 0)
         put(b, a, 900) put(a, a, -900) wait(1.8) is(appeared, 1) wait(0.3) is(appeared, 2)"#,
     );
@@ -253,6 +263,9 @@ fn wrong_numbers_are_refused_by_name() {
             r#"monsters: {"M": (abilities: ["Byte"])}"#,
             "M: there is no ability Byte; did you mean Bite?",
         ),
+        (&abilities(&["cooldown: 1"]), "A: an ability that is aimed at an enemy needs a `range`"),
+        (r#"settings: {"hunt.waves": [["Prowler"], ["Brut"]]}"#, "did you mean Brute?"),
+        (r#"settings: {"hunt.waves": ["Prowler"]}"#, "it must be lists of monsters"),
         ("health: 0", "health is 0"),
         ("lag_seconds: 2", "lag_seconds is 2"),
         (r#"settings: {"hunt.wave": []}"#, "did you mean hunt.waves?"),

@@ -46,7 +46,7 @@ fn rounds_in_which_all_die_are_drawn_and_the_match_still_ends() {
         "",
         "for _ = 1, 5 do a:apply({ damage = 100 }) b:apply({ damage = 100 }) wait(4.5) end",
     );
-    assert_eq!(results(&net), ["a draw: 5 rounds played"]);
+    assert_eq!(results(&net), ["a draw: round 5 was the last"]);
 }
 
 #[test]
@@ -82,6 +82,19 @@ fn leavers_and_the_host_give_a_result() {
     let (mut net, _) = two_players(BLOODBATH, "", "");
     net.tell("End(in_match: 1)").unwrap();
     assert_eq!(results(&net), ["a draw: the host has ended it"]);
+}
+
+#[test]
+fn a_newcomer_takes_a_bots_place_in_a_duel_that_goes_on() {
+    let mut net = host(r#"mode: "PracticeElimination", seats: 2, bots: 1, countdown_seconds: 0"#);
+    net.stander("?Name=Kestrel");
+    net.wait(1.0);
+    let wren =
+        net.start(Options { load_time: secs(2.0), ..options("?Name=Wren", MoveMode::Fighting) });
+    net.until_walking(wren);
+    assert_eq!((results(&net).len(), net.phase()), (0, "live"));
+    assert!(net.run_until(secs(90.0), |net| !results(net).is_empty()));
+    assert_eq!(results(&net), ["a win for Wren: 2 rounds won"]);
 }
 
 #[test]
@@ -133,7 +146,7 @@ fn a_hunt_comes_in_waves_and_raises_the_fallen_between_them() {
             while wave < 3 and #match:monsters() == 0 do wait(0) end
         end"#,
     );
-    assert_eq!(results(&net), ["a win for Kestrel, Wren: 3 waves beaten"]);
+    assert_eq!(results(&net), ["a win for Kestrel, Wren: every wave beaten"]);
     let (net, _) =
         scene_in(HUNT, "", "wait(0) a:apply({ damage = 100 }) b:apply({ damage = 100 })");
     assert_eq!(results(&net), ["a win for the monsters: all fell in wave 1"]);

@@ -58,7 +58,7 @@ fn the_fight_goes_on_under_new_rules_and_the_clients_stay() {
 fn each_mode_comes_to_its_end_though_it_is_reloaded_all_the_time() {
     for (mode, due) in [
         (ELIMINATION, "2 rounds won"),
-        (r#"mode: "PracticeHunt""#, "3 waves beaten"),
+        (r#"mode: "PracticeHunt""#, "every wave beaten"),
         (r#"mode: "PracticeBloodbath""#, "300 points reached"),
     ] {
         let (config, combat) =
@@ -125,6 +125,64 @@ fn what_the_old_scripts_set_is_taken_back() {
     assert_eq!(held(&net), [Some(2.0), Some(99.0)]);
     reload(&mut net, sources(ELIMINATION, "", ""));
     assert_eq!(held(&net), [Some(0.0), Some(2.0)]);
+}
+
+#[test]
+fn a_scripts_maximum_stays_its_hiding_goes_and_it_can_tell_a_reload() {
+    let (mut net, [kestrel, wren]) = scene(
+        "",
+        r#"
+        furyd.ability("Own", { range = 5 })
+        a.hotbar, b.hotbar, b.max_health = { "Own" }, { "Bolt" }, 1000 b:apply({ damage = 300 }) match:hide(b.pawn)"#,
+    );
+    assert!(pawn(&net, kestrel, "Wren").is_none());
+    net.events.clear();
+    let script = r#"furyd.on("seated", function(it) print(match.is_reloading, it.hotbar[1]) end)"#;
+    reload(&mut net, sources(SPARRING, "", script));
+    net.stander("");
+    assert_eq!(prints(&net), ["true Jab", "true Bolt", "false Jab"]);
+    assert!(net[wren].health() == Some(700) && pawn(&net, kestrel, "Wren").is_some());
+}
+
+#[test]
+fn a_slip_above_the_choice_of_a_mode_leaves_the_fight_alone() {
+    let play = r#"furyd.play("PracticeGame", "bloodbath")"#;
+    let (mut net, _) = two_players(
+        "",
+        "",
+        &format!(
+            r#"{play} furyd.on("round_started", function() match:players()[1].score = 500 end)"#
+        ),
+    );
+    for script in [format!("furyd.seting() {play}"), format!("furyd.stting()\n{play}"), play.into()]
+    {
+        reload(&mut net, sources("", "", &script));
+        assert_eq!((fight(&net).fighters[0].score, results(&net).len()), (500, 0));
+    }
+    reload(&mut net, sources("", "", ""));
+    assert_eq!(results(&net), ["a draw: the mode has changed"]);
+}
+
+#[test]
+fn a_death_while_the_mode_was_broken_is_dealt_with_once_it_is_mended() {
+    for (class, mode) in
+        [("PracticeElimination", "elimination"), ("PracticeBloodbath", "bloodbath")]
+    {
+        let config = format!("mode: {class:?}");
+        let (mut net, [_, wren]) = two_players(&config, "", "");
+        let mut broken = sources(
+            &config,
+            "",
+            "furyd.after(0.1, function() match:players()[2]:apply({ damage = 100 }) end)",
+        );
+        broken.rules.scripts.insert(format!("modes/{mode}.luau"), "error('slip')".into());
+        reload(&mut net, broken);
+        net.wait(8.0);
+        assert_eq!(net[wren].health(), Some(0));
+        reload(&mut net, sources(&config, "", ""));
+        net.wait(5.5);
+        assert!(net[wren].health() > Some(50), "{mode}");
+    }
 }
 
 #[test]

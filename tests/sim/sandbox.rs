@@ -103,6 +103,19 @@ fn handlers_that_cause_each_other_without_end_are_stopped() {
 }
 
 #[test]
+fn a_mode_that_a_long_chain_reaches_is_not_blamed_for_it() {
+    for health in 14..20 {
+        let script = format!(
+            r#"furyd.on("damaged", function(hit) hit.victim:apply({{ damage = 1 }}) end)
+            furyd.on("round_started", function() local it = match:players()[1] it.max_health = {health} it:apply({{ damage = 1 }}) end)"#
+        );
+        let (net, _) = two_players(r#"mode: "PracticeElimination""#, "", &script);
+        assert!(errors(&net).iter().all(|it| it.starts_with("test.luau:1:")), "{:?}", errors(&net));
+        assert_eq!(errors(&net).len(), usize::from(health > 17));
+    }
+}
+
+#[test]
 fn what_scripts_can_pile_up_is_limited() {
     for (body, words) in [
         (
@@ -115,7 +128,7 @@ fn what_scripts_can_pile_up_is_limited() {
             "2048 actors",
         ),
         (
-            r#"for _ = 1, 300 do match:place_pickup("Token", vector.create(0, 9000, 0)) end"#,
+            r#"for _ = 1, 300 do match:spawn_pickup("Token", vector.create(0, 9000, 0)) end"#,
             "256 pickups",
         ),
         ("table.move({}, 1, 2^31 - 2, 1)", "the range is too long"),
@@ -124,7 +137,15 @@ fn what_scripts_can_pile_up_is_limited() {
             "too long together",
         ),
         ("local function deeper() return 1 + deeper() end deeper()", "stack overflow"),
-        ("local loop = {} loop[1] = loop player.hotbar = loop", "recursive table"),
+        ("local loop = {} loop[1] = loop player.hotbar = loop", "holds itself"),
+        (r#"player.hotbar = table.create(50000, string.rep("x", 10^6))"#, "is too long"),
+        (r#"furyd.ability("A", { combo = table.create(50000, "Jab") })"#, "is too large"),
+        (r#"player.info.Title = string.rep("x", 10^6)"#, "is too long"),
+        (r#"furyd.on_command(string.rep("x", 10^6), print)"#, "1 to 64 bytes"),
+        (
+            r#"local _, it = pcall(match.spawn, match, string.rep("x", 10^6)) error(`{#tostring(it) < 2000}`)"#,
+            ": true",
+        ),
         (
             "local loop = {} loop.Face = loop player.pawn.Outfit = loop",
             "Face: a table does not fit",
@@ -176,7 +197,8 @@ fn a_client_that_floods_calls_cannot_switch_a_handler_off() {
 #[test]
 fn scripts_use_the_matchs_clock_and_seed() {
     let run = |seed| {
-        let script = "furyd.every(0.5, function() print(match.time, math.random(10^9)) end)";
+        let script =
+            "furyd.every(0.5, function() print(match.seconds_open, math.random(10^9)) end)";
         let mut net = Network::new(sources("", "", script), seed).unwrap();
         net.stander("");
         net.wait(2.0);

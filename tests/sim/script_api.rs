@@ -51,11 +51,11 @@ fn timers_and_waits_run_by_the_matchs_clock() {
     scene(
         "",
         r#"
-        local began, beats, late = match.time, 0, false
+        local began, beats, late = match.seconds_open, 0, false
         local stop = furyd.every(0.25, function() beats += 1 end)
         furyd.after(1, function() late = true end)()
         wait(2.1) is(beats, 8) stop() wait(1) is(beats, 8) is(late, false)
-        is(math.abs(match.time - began - 3.1) < 0.07, true)"#,
+        is(math.abs(match.seconds_open - began - 3.1) < 0.07, true)"#,
     );
 }
 
@@ -126,7 +126,7 @@ fn actors_are_shown_and_hidden() {
 #[test]
 fn a_teleport_moves_the_client() {
     let (net, [_, wren]) =
-        scene("", "match:teleport(b, vector.create(0, 800, 30), 16384) wait(0.5)");
+        scene("", "match:teleport(b, vector.create(0, 800, 30), -49152) wait(0.5)");
     assert_eq!(
         (net[wren].movement.location, net[wren].movement.facing.yaw),
         (Some(Vec3::new(0.0, 800.0, 30.0)), 16384)

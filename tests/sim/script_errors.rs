@@ -54,6 +54,19 @@ fn each_mistake_says_where_it_is_and_what_was_meant() {
         ("furyd.after(-1, print)", "-1 is no number of seconds"),
         (r#"furyd.play("PracticeGame", "hunt")"#, "belongs at the top level"),
         (r#"game.table("Abilities")"#, "the game has no table Abilities"),
+        (
+            "player:apply({ damage = 2.5 })",
+            "damage: invalid type: floating point `2.5`, expected a whole number",
+        ),
+        ("match:end_match(77)", "nobody is on side 77"),
+        ("match:show(player.pawn, { tem = 0 })", "who sees it is"),
+        (r#"furyd:on("left", print)"#, "it is called with a dot, as in furyd.on(...)"),
+        (
+            r#"furyd.on_call("PracticeController.ServerMove", print)"#,
+            "is a move, and scripts hear of none",
+        ),
+        (r#"local _ = "a" .. player"#, "with Fighter"),
+        (r#"string.find(nil, "x")"#, ": invalid argument #1"),
         (r#"error("it went wrong")"#, "it went wrong"),
         ("error({})", "table"),
         ("local _ = player.data.none.more", "attempt to index nil with 'more'"),
@@ -71,7 +84,9 @@ fn each_mistake_says_where_it_is_and_what_was_meant() {
         (1..).zip(cases).filter(|(line, (_, words))| !is_right(*line, words)).collect();
     assert!(wrong.is_empty() && errors.len() == cases.len(), "{wrong:#?} in {errors:#?}");
     assert!(
-        errors.iter().all(|it| !it.contains("traceback") && !it.contains("switched off")),
+        errors.iter().all(|it| !it.contains("traceback")
+            && !it.contains("switched off")
+            && !it.contains("sandbox")),
         "{errors:#?}"
     );
 }
@@ -86,6 +101,13 @@ fn a_handler_that_throws_is_reported_once_for_all_matches_and_runs_again() {
         (["A", "B", "C"].map(String::from).into(), vec!["test.luau:3: A".into()])
     );
     assert_eq!(net.server.status().script_errors.len(), 1);
+}
+
+#[test]
+fn a_wrong_wait_is_blamed_on_its_own_line() {
+    let (net, _) =
+        two_players(SPARRING, "", "furyd.on(\"opened\", function()\n\nfuryd.wait({})\nend)");
+    assert_eq!(errors(&net), ["test.luau:3: expected a number of seconds, and got a table"]);
 }
 
 #[test]

@@ -36,18 +36,24 @@ impl Fight {
         self.combat.abilities.get(name)
     }
 
+    /// What the slot would use now: the step that its combo is at.
+    fn due_in(&self, fighter: &Fighter, slot: i64) -> Option<&Arc<Ability>> {
+        let first = self.ability_in(fighter, slot)?;
+        let next_step = steps_done(fighter, slot).checked_sub(1).and_then(|at| first.combo.get(at));
+        next_step.and_then(|name| self.combat.abilities.get(name)).or(Some(first))
+    }
+
+    /// A combo's step waits for its slot, and also for its own last use from any slot.
     pub fn cooldown_left(&self, fighter: &Fighter, slot: i64) -> Duration {
-        let ready_at =
-            self.ability_in(fighter, slot).and_then(|it| fighter.life.ready_at.get(&it.name));
+        let abilities =
+            [self.ability_in(fighter, slot), self.due_in(fighter, slot)].into_iter().flatten();
+        let ready_at = abilities.filter_map(|it| fighter.life.ready_at.get(&it.name)).max();
         ready_at.map_or(Duration::ZERO, |at| at.since(self.now))
     }
 
     /// A helpful ability that is aimed at no ally goes to its caster.
     pub(super) fn attempt(&self, fighter: &Fighter, slot: i64, target: Option<EntityId>) -> Use {
-        let first = self.ability_in(fighter, slot);
-        let next_step =
-            steps_done(fighter, slot).checked_sub(1).and_then(|at| first?.combo.get(at));
-        let ability = next_step.and_then(|name| self.combat.abilities.get(name)).or(first).cloned();
+        let ability = self.due_in(fighter, slot).cloned();
         let is_ally = |id: &EntityId| self.get(*id).is_some_and(|it| it.side == fighter.side);
         let target = match ability.as_ref().map(|it| it.target) {
             Some(TargetKind::Caster) => Some(fighter.id),
@@ -105,7 +111,7 @@ impl Fight {
         let combo =
             Combo { slot: accepted.slot, steps_done: steps_done(fighter, accepted.slot) + 1 };
         let (life, ready_at) = (&mut fighter.life, now + ability.cooldown);
-        life.ready_at.insert(first.name.clone(), ready_at);
+        life.ready_at.extend([&first, ability].map(|it| (it.name.clone(), ready_at)));
         life.charges[ability.element as usize] -= ability.spends;
         life.combo = (combo.steps_done <= first.combo.len()).then(|| Timed {
             value: combo,

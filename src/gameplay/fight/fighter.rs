@@ -53,7 +53,7 @@ pub(super) struct Life {
     pub stun: Option<Timed<()>>,
     pub over_time: Vec<OverTime>,
     pub charges: [u8; Element::ALL.len()],
-    /// By the name of the ability in the slot, so that two slots with one ability share it.
+    /// By the ability's name, so that two slots with one ability share it.
     pub ready_at: BTreeMap<String, Moment>,
     pub combo: Option<Timed<Combo>>,
     pub casting: Option<Timed<Use>>,

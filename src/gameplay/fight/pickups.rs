@@ -12,7 +12,7 @@ impl Pickup {
 }
 
 impl Fight {
-    pub fn place_pickup(&mut self, name: &str, location: Vec3) -> Result<EntityId, String> {
+    pub fn spawn_pickup(&mut self, name: &str, location: Vec3) -> Result<EntityId, String> {
         let kind = self.combat.pickup(name)?.clone();
         if self.pickups.len() >= MAX_PICKUPS {
             return Err(format!("a match can have {MAX_PICKUPS} pickups"));

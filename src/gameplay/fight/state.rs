@@ -196,26 +196,39 @@ impl Fight {
         }
     }
 
-    /// Takes other numbers. Wounds, charges, cooldowns and scores stay as they are.
+    /// Takes other numbers. Wounds, charges, cooldowns and scores stay as they are, and so does a
+    /// maximum or a hotbar that a script has set.
     pub fn set_combat(&mut self, combat: Arc<Combat>) {
         for fighter in self.fighters.values_mut() {
-            (fighter.max_health, fighter.hotbar) = match &mut fighter.role {
-                Role::Player { .. } => (combat.health, combat.hotbar.clone()),
-                Role::Monster(template) => {
-                    combat
-                        .monsters
-                        .get(&fighter.name)
-                        .into_iter()
-                        .for_each(|it| *template = it.clone());
-                    fighter.ground_speed = template.speed;
-                    (template.health, template.abilities.clone())
-                }
-            };
+            let (health, hotbar) = usual_for(&fighter.role, &self.combat);
+            let (has_usual_health, has_usual_hotbar) =
+                (fighter.max_health == health, fighter.hotbar == hotbar);
+            if let (Role::Monster(template), Some(new)) =
+                (&mut fighter.role, combat.monsters.get(&fighter.name))
+            {
+                (*template, fighter.ground_speed) = (new.clone(), new.speed);
+            }
+            let (health, hotbar) = usual_for(&fighter.role, &combat);
+            if has_usual_health {
+                fighter.max_health = health;
+            }
+            if has_usual_hotbar {
+                fighter.hotbar = hotbar.into();
+            }
         }
         for pickup in self.pickups.values_mut() {
             combat.pickups.get(&pickup.name).into_iter().for_each(|it| pickup.kind = it.clone());
         }
         self.combat = combat;
+    }
+
+    /// One that names an ability which is gone becomes the usual one again.
+    pub fn mend_hotbars(&mut self) {
+        for fighter in
+            self.fighters.values_mut().filter(|it| self.combat.check_hotbar(&it.hotbar).is_err())
+        {
+            fighter.hotbar = usual_for(&fighter.role, &self.combat).1.into();
+        }
     }
 
     /// Takes a fighter, a projectile or a pickup away for good.
@@ -242,6 +255,14 @@ impl Fight {
 
     pub(super) fn ids(&self) -> Vec<EntityId> {
         self.fighters().map(|fighter| fighter.id).collect()
+    }
+}
+
+/// The maximum health and the hotbar.
+fn usual_for<'a>(role: &'a Role, combat: &'a Combat) -> (u32, &'a [String]) {
+    match role {
+        Role::Player { .. } => (combat.health, &combat.hotbar),
+        Role::Monster(template) => (template.health, &template.abilities),
     }
 }
 

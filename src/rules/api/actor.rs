@@ -3,7 +3,10 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use mlua::{Function, Lua, LuaString, MetaMethod, UserData, UserDataMethods, Value, Variadic};
+use mlua::{
+    Function, Lua, LuaString, MetaMethod, UserData, UserDataFields, UserDataMethods, Value,
+    Variadic,
+};
 
 use crate::rules::host::{self, fail};
 use crate::rules::objects::ActorRef;
@@ -14,6 +17,7 @@ use crate::world::{ActorId, Call};
 
 /// A script can spell one name in many ways, as letter case does not count.
 const MAX_CACHED_NAMES: usize = 1024;
+const MAX_CACHED_NAME_BYTES: usize = 128;
 const STEPS_A_RECEIVER: u32 = 5;
 
 #[derive(Clone, Debug)]
@@ -27,6 +31,10 @@ enum Resolved {
 pub struct FieldCache(HashMap<String, HashMap<String, Resolved>>);
 
 impl UserData for ActorRef {
+    fn add_fields<F: UserDataFields<Self>>(fields: &mut F) {
+        fields.add_meta_field(MetaMethod::Type, "Actor");
+    }
+
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
         methods.add_meta_method(MetaMethod::Index, |lua, this, name: LuaString| {
             get(lua, this.0, &name.to_str()?)
@@ -104,7 +112,7 @@ fn resolve(lua: &Lua, class: &Class, name: &str) -> mlua::Result<Resolved> {
     };
     let mut cache = cache();
     let names = cache.0.entry(class.path.clone()).or_default();
-    if names.len() < MAX_CACHED_NAMES {
+    if names.len() < MAX_CACHED_NAMES && name.len() <= MAX_CACHED_NAME_BYTES {
         names.insert(name.into(), resolved.clone());
     }
     Ok(resolved)

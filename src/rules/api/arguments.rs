@@ -31,7 +31,7 @@ pub fn arguments(lua: &Lua, event: &Event, command: Option<&str>) -> mlua::Resul
             (player(id)?, made, objects::actor(lua, Some(call.actor))?, name).into_lua_multi(lua)
         }
         Phase(phase) => phase.name().into_lua_multi(lua),
-        Opened | TimeUp => Ok(MultiValue::new()),
+        Opened | CaughtUp | TimeUp => Ok(MultiValue::new()),
         Fight(event) => fight_arguments(lua, event),
     }
 }

@@ -1,7 +1,7 @@
 //! A player, a bot or a monster in Luau.
 
 use mlua::{
-    FromLua, IntoLua, Lua, LuaSerdeExt, LuaString, MetaMethod, UserData, UserDataMethods, Value,
+    FromLua, IntoLua, Lua, LuaString, MetaMethod, UserData, UserDataFields, UserDataMethods, Value,
 };
 
 use super::actor::call_by_name;
@@ -9,7 +9,7 @@ use crate::base::text::did_you_mean;
 use crate::gameplay::fight::{EntityId, Fight, Fighter, Role};
 use crate::rules::host::{self, fail};
 use crate::rules::objects::{self, ActorRef, FighterRef, record};
-use crate::rules::values::{Location, Span};
+use crate::rules::values::{Location, Span, to_plain};
 use crate::rules::{Host, Receivers};
 use crate::settings::combat::{Effects, Element, MAX_AMOUNT};
 use crate::settings::profile::ActorKind;
@@ -57,6 +57,10 @@ const GONE: &str =
 const STEPS_A_SEARCH: u32 = 20;
 
 impl UserData for FighterRef {
+    fn add_fields<F: UserDataFields<Self>>(fields: &mut F) {
+        fields.add_meta_field(MetaMethod::Type, "Fighter");
+    }
+
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
         methods.add_method("use", |lua, this, (slot, target): (i64, Value)| {
             host::spend(lua, STEPS_A_SEARCH)?;
@@ -78,7 +82,7 @@ impl UserData for FighterRef {
             objects::fighter(lua, read(lua, this.0, |fight, it| Some(fight.nearest_enemy(it)?.id))?)
         });
         methods.add_method("apply", |lua, this, (effects, source): (Value, Option<Self>)| {
-            let effects: Effects = lua.from_value(effects)?;
+            let effects: Effects = to_plain(effects)?;
             read(lua, this.0, |_, _| ())?;
             host::with(lua, |host| {
                 effects
@@ -206,7 +210,7 @@ fn set(lua: &Lua, id: EntityId, name: &str, value: Value) -> mlua::Result<()> {
             host::with(lua, |host| change(host, id).map(|it| it.max_health = health as u32))
         }
         "hotbar" => {
-            let names: Vec<String> = lua.from_value(value)?;
+            let names: Vec<String> = to_plain(value)?;
             host::with(lua, |host| {
                 host.fight().combat.check_hotbar(&names)?;
                 change(host, id).map(|it| it.hotbar = names)

@@ -3,26 +3,28 @@
 use std::sync::Arc;
 
 use mlua::{
-    Function, IntoLua, Lua, LuaSerdeExt, MetaMethod, Table, UserData, UserDataFields,
-    UserDataMethods, Value, Variadic,
+    Function, Lua, MetaMethod, Table, UserData, UserDataFields, UserDataMethods, Value, Variadic,
 };
 
 use super::actor::FieldCache;
 use super::game::{Game, find_class};
 use super::the_match::TheMatch;
-use crate::base::text::{did_you_mean, names};
+use crate::base::text::{did_you_mean, names, shortened};
 use crate::rules::RuleSet;
+use crate::rules::error::cause_of;
 use crate::rules::event::EVENT_NAMES;
 use crate::rules::handlers::{Handlers, Task, Trigger};
 use crate::rules::host::{self, fail};
 use crate::rules::objects::Objects;
-use crate::rules::values::{Span, from_literal};
+use crate::rules::values::{Span, from_literal, to_plain};
 use crate::settings::combat::Ability;
+use crate::settings::profile::RpcHandler;
 use crate::ue3::schema::Direction;
 
 const NAMES: [&str; 9] =
     ["on", "on_call", "on_command", "after", "every", "wait", "play", "ability", "setting"];
 const MAX_PRINTED_BYTES: usize = 1000;
+const MAX_PREFIX_BYTES: usize = 64;
 const STEPS_A_PRINT: u32 = 200;
 const STEPS_A_TIMER: u32 = 50;
 
@@ -51,8 +53,10 @@ impl UserData for Furyd {
         methods.add_function("on", on);
         methods.add_function("on_call", on_call);
         methods.add_function("on_command", |lua, (prefix, function): (String, Function)| {
-            if prefix.is_empty() {
-                return Err(fail("a command needs a prefix, such as \"!\""));
+            if !(1..=MAX_PREFIX_BYTES).contains(&prefix.len()) {
+                return Err(fail(format!(
+                    "a command needs a prefix of 1 to {MAX_PREFIX_BYTES} bytes, such as \"!\""
+                )));
             }
             Handlers::of(lua).add(Trigger::Command { prefix }, function).map_err(fail)
         });
@@ -64,7 +68,7 @@ impl UserData for Furyd {
         });
         methods.add_function("play", play);
         methods.add_function("ability", |lua, (name, numbers): (String, Table)| {
-            let ability = Ability { name, ..lua.from_value(numbers.into_lua(lua)?)? };
+            let ability = Ability { name, ..to_plain(Value::Table(numbers))? };
             host::with(lua, |host| Arc::make_mut(&mut host.fight().combat).define(ability))
         });
         methods.add_function("setting", |lua, name: String| {
@@ -90,7 +94,14 @@ fn on_call(lua: &Lua, (path, function): (String, Function)) -> mlua::Result<()> 
             .rsplit_once('.')
             .ok_or_else(|| format!("{path} lacks its class; write it as \"Class.{path}\""))?;
         let class = find_class(host, class)?;
+        let is_move = matches!(
+            host.info().settings.profile.handler_for(name),
+            Some(RpcHandler::Move { .. } | RpcHandler::OldMove)
+        );
         match class.function(name) {
+            Some(_) if is_move => {
+                Err(format!("{name} is a move, and scripts hear of none; read fighter.location"))
+            }
             Some((_, function)) if function.to == Direction::Client => {
                 Err(format!("{name} goes to the client, so no client calls it"))
             }
@@ -129,10 +140,13 @@ fn play(lua: &Lua, (class, mode): (String, String)) -> mlua::Result<()> {
 fn print(lua: &Lua, values: Variadic<Value>) -> mlua::Result<()> {
     host::spend(lua, STEPS_A_PRINT)?;
     let mut line = String::new();
-    for value in values {
-        line += if line.is_empty() { "" } else { " " };
-        line += &value.to_string()?;
-        line.truncate(line.floor_char_boundary(MAX_PRINTED_BYTES));
+    for (position, value) in values.iter().enumerate() {
+        if line.len() >= MAX_PRINTED_BYTES {
+            break;
+        }
+        let text = value.to_string().map_err(|error| fail(cause_of(&error)))?;
+        line += if position == 0 { "" } else { " " };
+        line += shortened(&text, MAX_PRINTED_BYTES);
     }
     host::borrow(|host| host.note_print(line))
 }

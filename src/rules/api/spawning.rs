@@ -10,7 +10,7 @@ use crate::gameplay::fight::EntityId;
 use crate::rules::Spawn;
 use crate::rules::host::{self, fail};
 use crate::rules::objects::{self, ActorRef, FighterRef, kind_of};
-use crate::rules::values::Location;
+use crate::rules::values::{Location, Yaw};
 use crate::settings::config::{SeatId, TeamId};
 use crate::settings::profile::ActorKind;
 use crate::world::{Body, Visibility};
@@ -57,8 +57,8 @@ pub fn add_methods<T, M: UserDataMethods<T>>(methods: &mut M) {
             class_of(host, actor).and_then(|_| host.show(actor, &Visibility::Seats([].into())))
         })
     });
-    methods.add_method("teleport", |lua, _, (thing, to, yaw): (Value, Location, Option<u16>)| {
-        teleport(lua, thing, to, yaw)
+    methods.add_method("teleport", |lua, _, (thing, to, yaw): (Value, Location, Option<Yaw>)| {
+        teleport(lua, thing, to, yaw.map(|it| it.0))
     });
 }
 
@@ -85,7 +85,7 @@ fn spawn_options(lua: &Lua, options: &Table) -> mlua::Result<Spawn> {
             "owner" => spawn.owner = Some(seat_of(lua, value)?),
             "visible_to" => spawn.visible_to = visibility(lua, value)?,
             "at" => spawn.at = Some(Location::from_lua(value, lua)?.0),
-            "yaw" => spawn.yaw = Some(u16::from_lua(value, lua)?),
+            "yaw" => spawn.yaw = Some(Yaw::from_lua(value, lua)?.0),
             "follows" => spawn.follows = Some(entity_of(&value)?),
             _ => {
                 return Err(fail(format!(
@@ -107,9 +107,14 @@ fn visibility(lua: &Lua, to: Value) -> mlua::Result<Visibility> {
         Value::Table(given) if let Some(team) = given.raw_get("team")? => {
             Visibility::Team(TeamId(team))
         }
-        Value::Table(players) => Visibility::Seats(
-            players.sequence_values().map(|it| seat_of(lua, it?)).collect::<mlua::Result<_>>()?,
-        ),
+        Value::Table(players) if players.pairs::<Value, Value>().count() == players.raw_len() => {
+            Visibility::Seats(
+                players
+                    .sequence_values()
+                    .map(|it| seat_of(lua, it?))
+                    .collect::<mlua::Result<_>>()?,
+            )
+        }
         _ => {
             return Err(fail(
                 r#"who sees it is "everyone", "owner", "loaded", { team = 0 } or a list of players"#,

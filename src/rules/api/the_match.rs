@@ -1,33 +1,35 @@
 //! The global `match`. `spawning` has its methods for actors.
 
-use mlua::{IntoLua, Lua, LuaString, MetaMethod, UserData, UserDataMethods, Value};
+use mlua::{FromLua, IntoLua, Lua, LuaString, MetaMethod, UserData, UserDataMethods, Value};
 
 use super::actor::{call_by_name, class_of};
 use super::arguments::{outcome_record, pickup_record};
+use super::fighter::read;
 use super::spawning;
 use crate::base::Vec3;
-use crate::base::text::{did_you_mean, list};
+use crate::base::text::{did_you_mean, list, shortened};
 use crate::gameplay::fight::{Fighter, Outcome, Side, Sides};
 use crate::rules::handlers::Handlers;
 use crate::rules::host::{self, fail};
-use crate::rules::objects::{self, ActorRef};
+use crate::rules::objects::{self, ActorRef, FighterRef, kind_of};
 use crate::rules::values::{Location, Span, from_game};
 use crate::rules::{Host, Receivers};
 use crate::settings::profile::ActorKind;
 use crate::ue3::schema::{Class, Handle};
 use crate::world::{ActorId, WorldValue};
 
-const NAMES: [&str; 37] = [
+const NAMES: [&str; 38] = [
     "id",
     "map",
     "class",
     "mode",
     "phase",
-    "time",
-    "elapsed",
+    "seconds_open",
+    "seconds_live",
     "round",
     "is_fighting",
     "result",
+    "is_reloading",
     "sides",
     "state",
     "data",
@@ -44,9 +46,9 @@ const NAMES: [&str; 37] = [
     "rounds_won",
     "end_round",
     "end_match",
-    "find_place",
+    "find_location",
     "spawn_monster",
-    "place_pickup",
+    "spawn_pickup",
     "spawn",
     "placed",
     "find",
@@ -149,24 +151,24 @@ fn add_fight_methods<M: UserDataMethods<TheMatch>>(methods: &mut M) {
     });
     methods.add_method(
         "end_round",
-        |lua, _, (side, pause, reason): (Option<i32>, Option<Span>, Option<String>)| {
+        |lua, _, (side, pause, reason): (Option<Winner>, Option<Span>, Option<String>)| {
             host::with(lua, |host| {
                 Ok(host.fight().end_round(outcome(side, reason), pause.unwrap_or_default().0))
             })
         },
     );
-    methods.add_method("end_match", |lua, _, (side, reason): (Option<i32>, Option<String>)| {
+    methods.add_method("end_match", |lua, _, (side, reason): (Option<Winner>, Option<String>)| {
         host::with(lua, |host| Ok(host.end_match(outcome(side, reason))))
     });
-    methods.add_method("find_place", |lua, _, distance: Option<f32>| {
+    methods.add_method("find_location", |lua, _, distance: Option<f32>| {
         host::spend(lua, STEPS_FOR_ALL)?;
-        host::with(lua, |host| Ok(Location(find_place(host, distance))))
+        host::with(lua, |host| Ok(Location(find_location(host, distance))))
     });
     methods.add_method("spawn_monster", |lua, _, (name, Location(at)): (String, Location)| {
         objects::fighter(lua, Some(host::with(lua, |host| host.fight().spawn_monster(&name, at))?))
     });
-    methods.add_method("place_pickup", |lua, _, (kind, Location(at)): (String, Location)| {
-        pickup_record(lua, host::with(lua, |host| host.fight().place_pickup(&kind, at))?, &kind, at)
+    methods.add_method("spawn_pickup", |lua, _, (kind, Location(at)): (String, Location)| {
+        pickup_record(lua, host::with(lua, |host| host.fight().spawn_pickup(&kind, at))?, &kind, at)
     });
 }
 
@@ -178,14 +180,36 @@ fn fighters(lua: &Lua, is_wanted: impl Fn(&Fighter) -> bool) -> mlua::Result<Vec
     objects::fighters(lua, ids)
 }
 
-fn outcome(side: Option<i32>, reason: Option<String>) -> Outcome {
-    let mut reason = reason.unwrap_or_default();
-    reason.truncate(reason.floor_char_boundary(MAX_REASON_BYTES));
-    Outcome { winner: side.map(Side), reason }
+/// A side that someone is on, given as its number or as one of its fighters.
+struct Winner(Side);
+
+impl FromLua for Winner {
+    fn from_lua(value: Value, lua: &Lua) -> mlua::Result<Self> {
+        if let Some(FighterRef(id)) = FighterRef::of(&value) {
+            return read(lua, id, |_, it| Self(it.side));
+        }
+        let wrong_kind =
+            || fail(format!("expected a side or a fighter, and got {}", kind_of(&value)));
+        let side = Side(value.as_i32().ok_or_else(wrong_kind)?);
+        host::with(lua, |host| {
+            let is_taken =
+                side == Side::MONSTERS || host.fight().players().any(|it| it.side == side);
+            is_taken
+                .then_some(Self(side))
+                .ok_or_else(|| format!("nobody is on side {}; a fighter's is its `side`", side.0))
+        })
+    }
+}
+
+fn outcome(winner: Option<Winner>, reason: Option<String>) -> Outcome {
+    Outcome {
+        winner: winner.map(|it| it.0),
+        reason: shortened(&reason.unwrap_or_default(), MAX_REASON_BYTES).into(),
+    }
 }
 
 /// A map with no paths and no path nodes has only its starts.
-fn find_place(host: &mut dyn Host, distance: Option<f32>) -> Vec3 {
+fn find_location(host: &mut dyn Host, distance: Option<f32>) -> Vec3 {
     let info = host.info();
     let mut places = info.terrain.places().to_vec();
     if places.is_empty() {
@@ -199,6 +223,7 @@ fn find_place(host: &mut dyn Host, distance: Option<f32>) -> Vec3 {
 fn get(lua: &Lua, name: &str) -> mlua::Result<Value> {
     match name {
         "mode" => return Handlers::of(lua).mode.clone().into_lua(lua),
+        "is_reloading" => return Handlers::of(lua).is_reloading.into_lua(lua),
         "data" => return objects::data(lua, None).map(Value::Table),
         "result" => {
             let outcome = host::with(lua, |host| Ok(host.fight().outcome.clone()))?;
@@ -216,8 +241,8 @@ fn get(lua: &Lua, name: &str) -> mlua::Result<Value> {
             "map" => info.map.into_lua(lua),
             "class" => info.class.into_lua(lua),
             "phase" => info.phase.name().into_lua(lua),
-            "time" => now.since(info.opened_at).as_secs_f64().into_lua(lua),
-            "elapsed" => info.phase.elapsed(now).into_lua(lua),
+            "seconds_open" => now.since(info.opened_at).as_secs_f64().into_lua(lua),
+            "seconds_live" => info.phase.elapsed(now).into_lua(lua),
             "round" => round.into_lua(lua),
             "is_fighting" => is_fighting.into_lua(lua),
             "sides" => sides.word().into_lua(lua),
