@@ -39,6 +39,7 @@ impl Match {
         let event = Event::Chat { player: speaker.fighter, text: text.into(), to_team };
         self.output.events.push(MatchEvent::Chat {
             speaker: Some(speaker.name.clone()),
+            is_from_rules: false,
             text: text.into(),
             team: to_team,
         });
@@ -54,8 +55,13 @@ impl Match {
             })
     }
 
-    pub fn announce(&mut self, text: &str) {
-        self.output.events.push(MatchEvent::Chat { speaker: None, text: text.into(), team: false });
+    pub fn announce(&mut self, text: &str, is_from_rules: bool) {
+        self.output.events.push(MatchEvent::Chat {
+            speaker: None,
+            is_from_rules,
+            text: text.into(),
+            team: false,
+        });
         self.queue_line(ChatLine::from_server(text), |_| true);
     }
 

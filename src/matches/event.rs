@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::ArenaId;
+use crate::base::text::list;
 use crate::connection::Who;
 use crate::gameplay::Phase;
 use crate::gameplay::fight::{Fight, Outcome, Side};
@@ -46,9 +47,10 @@ pub enum MatchEvent {
         name: String,
         team: TeamId,
     },
-    /// An announcement has no speaker.
+    /// A line from the host or from a script has no speaker.
     Chat {
         speaker: Option<String>,
+        is_from_rules: bool,
         text: String,
         team: bool,
     },
@@ -109,7 +111,7 @@ impl fmt::Display for FightResult {
         match self.side {
             None => out.write_str("a draw")?,
             Some(Side::MONSTERS) => out.write_str("a win for the monsters")?,
-            Some(_) => write!(out, "a win for {}", crate::base::text::list(&self.winners))?,
+            Some(_) => write!(out, "a win for {}", list(&self.winners))?,
         }
         if self.reason.is_empty() { Ok(()) } else { write!(out, ": {}", self.reason) }
     }

@@ -26,7 +26,7 @@ impl Match {
             mode: &self.arena.mode,
             max_letters: context.settings.config.limits.string_length,
             reported: context.reported_calls,
-            rules: self.has_rules.then(|| self.scripting.rules.as_ref()).flatten(),
+            rules: if self.has_rules { self.scripting.rules.as_ref() } else { None },
             buffers: &mut self.buffers,
         };
         let control = player

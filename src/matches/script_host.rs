@@ -250,7 +250,7 @@ impl Host for ScriptHost<'_> {
             return Err("the text is empty or too long for one chat line".into());
         }
         match to {
-            Receivers::All => self.of.announce(text),
+            Receivers::All => self.of.announce(text, true),
             Receivers::One(id) => {
                 self.of.queue_line(ChatLine::from_server(text), |seat| seat.id == id)
             }

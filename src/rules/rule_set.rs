@@ -7,7 +7,7 @@ use mlua::chunk::Compiler;
 
 use super::ScriptError;
 use super::error::split_place;
-use crate::base::text::{did_you_mean, list, names};
+use crate::base::text::{Escaped, did_you_mean, list, names};
 use crate::settings::Settings;
 use crate::settings::combat::Combat;
 use crate::settings::config::{File, SetupError};
@@ -15,6 +15,7 @@ use crate::settings::rules::{EMBEDDED_SCRIPTS, NO_MODE, mode_of_script};
 
 pub const MAX_SCRIPT_BYTES: usize = 256 << 10;
 const MAX_SCRIPTS: usize = 64;
+const COMPILER_STACK_BYTES: usize = 16 << 20;
 
 #[derive(Debug, PartialEq)]
 pub(super) struct Script {
@@ -47,12 +48,9 @@ impl RuleSet {
                 format!("there are {} scripts; {MAX_SCRIPTS} is the limit", texts.len()),
             ));
         }
-        let scripts = texts.into_iter().map(|(path, text)| compile(path, text));
         let rules = Self {
             combat: Arc::new(combat),
-            scripts: scripts
-                .collect::<Result<_, _>>()
-                .map_err(|reason| File::Script.error(&[], reason))?,
+            scripts: compile_all(texts).map_err(|reason| File::Script.error(&[], reason))?,
             has_own_scripts: sources.has_own_scripts(),
             config_plays: settings.config.plays.clone(),
             profile_plays: settings.profile.plays.clone(),
@@ -131,8 +129,19 @@ impl RuleSet {
     }
 }
 
+/// Luau's parser can recurse deeper than the stack of a main thread on Windows allows.
+fn compile_all(texts: BTreeMap<&str, &str>) -> Result<Vec<Script>, String> {
+    std::thread::scope(|scope| {
+        let work = || texts.into_iter().map(|(path, text)| compile(path, text)).collect();
+        let thread =
+            std::thread::Builder::new().stack_size(COMPILER_STACK_BYTES).spawn_scoped(scope, work);
+        let thread = thread.map_err(|error| format!("the scripts cannot be compiled: {error}"))?;
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
 fn compile(path: &str, text: &str) -> Result<Script, String> {
-    let path_shown = crate::base::text::Escaped(path);
+    let path_shown = Escaped(path);
     if text.len() > MAX_SCRIPT_BYTES {
         return Err(format!(
             "{path_shown} has {} bytes; {MAX_SCRIPT_BYTES} is the limit",

@@ -144,8 +144,12 @@ fn describe_match(
         MatchEvent::TeamChanged { name, team } => {
             format!("moved {} to team {}", Escaped(name), team.0)
         }
-        MatchEvent::Chat { speaker, text, team } => {
-            let speaker = Escaped(speaker.as_deref().unwrap_or("the host"));
+        MatchEvent::Chat { speaker, is_from_rules, text, team } => {
+            let speaker = Escaped(speaker.as_deref().unwrap_or(if *is_from_rules {
+                "the rules"
+            } else {
+                "the host"
+            }));
             format!("{}chat, {speaker}: {}", if *team { "team " } else { "" }, Escaped(text))
         }
     };

@@ -191,7 +191,7 @@ impl Server {
             return Err(CommandError::invalid("the text is empty or too long for one chat line"));
         }
         for id in matches.iter().map(|the_match| the_match.id).collect::<Vec<_>>() {
-            self.matchmaker.get_mut(id)?.announce(text);
+            self.matchmaker.get_mut(id)?.announce(text, false);
             self.collect_output(id);
         }
         Ok(())

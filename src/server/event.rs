@@ -38,6 +38,7 @@ pub struct ChatRecord {
     /// Of the server's uptime.
     pub seconds: u64,
     pub speaker: Option<String>,
+    pub is_from_rules: bool,
     pub text: String,
     pub team: bool,
 }

@@ -150,12 +150,19 @@ impl Server {
                 }
                 self.script_errors.push(ScriptErrorRecord { in_match: id, error: error.clone() });
             }
-            if let MatchEvent::Chat { speaker, text, team } = event.clone() {
+            if let MatchEvent::Chat { speaker, is_from_rules, text, team } = event.clone() {
                 if self.chat.len() == CHAT_LINES_KEPT {
                     self.chat.pop_front();
                 }
                 let seconds = self.context.uptime.elapsed().as_secs();
-                self.chat.push_back(ChatRecord { in_match: id, seconds, speaker, text, team });
+                self.chat.push_back(ChatRecord {
+                    in_match: id,
+                    seconds,
+                    speaker,
+                    is_from_rules,
+                    text,
+                    team,
+                });
             }
             self.events.push(Event::Match { id, event });
         }

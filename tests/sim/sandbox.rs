@@ -181,6 +181,18 @@ fn bytecode_is_not_taken_for_a_script() {
 }
 
 #[test]
+fn deep_nesting_is_an_error_even_on_a_small_stack() {
+    let refusal =
+        |script: String| Network::new(sources("", "", &script), 1).err().unwrap().to_string();
+    for opening in ["`{", "(", "function() return "] {
+        let script = format!("local a = {}", opening.repeat(10_000));
+        let thread =
+            std::thread::Builder::new().stack_size(512 << 10).spawn(move || refusal(script));
+        assert!(thread.unwrap().join().unwrap().contains("recursion depth"));
+    }
+}
+
+#[test]
 fn a_client_that_floods_calls_cannot_switch_a_handler_off() {
     let (mut net, [kestrel, _]) = scene("", "");
     for _ in 0..30 {

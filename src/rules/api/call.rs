@@ -4,10 +4,12 @@ use std::sync::Arc;
 
 use mlua::{MetaMethod, UserData, UserDataMethods};
 
+use crate::base::ron_text::to_text;
 use crate::base::text::{did_you_mean, same};
 use crate::rules::host::{self, fail};
 use crate::rules::values::from_game;
 use crate::ue3::schema::{Class, Function};
+use crate::ue3::wire::Member;
 use crate::world::Call;
 
 pub struct CallRef {
@@ -37,9 +39,9 @@ impl UserData for CallRef {
             let Function { name, parameters, .. } = this.function()?;
             let shown = host::with(lua, |host| {
                 let info = host.info();
-                let show = |(it, value): (&crate::ue3::wire::Member, _)| {
+                let show = |(it, value): (&Member, _)| {
                     let literal = info.world.to_literal(value, it, &info.settings.packages);
-                    format!("{} = {}", it.name, crate::base::ron_text::to_text(&literal, 0))
+                    format!("{} = {}", it.name, to_text(&literal, 0))
                 };
                 Ok(parameters.iter().zip(&this.call.arguments).map(show).collect::<Vec<_>>())
             })?;

@@ -149,9 +149,12 @@ fn destroy(lua: &Lua, thing: &Value) -> mlua::Result<()> {
         });
     }
     let id = entity_of(thing)?;
-    host::with(lua, |host| match host.fight().get(id).and_then(|it| it.seat()) {
-        Some(_) => Err("a player lasts as long as the seat".into()),
-        None => Ok(host.fight().remove(id)),
+    host::with(lua, |host| {
+        if host.fight().get(id).is_some_and(|it| it.seat().is_some()) {
+            return Err("a player lasts as long as the seat".into());
+        }
+        host.fight().remove(id);
+        Ok(())
     })
 }
 
@@ -163,12 +166,12 @@ fn teleport(lua: &Lua, thing: Value, Location(to): Location, yaw: Option<u16>) -
         });
     };
     let yaw_now = read(lua, id, |_, it| it.body.facing.yaw)?;
-    host::with(lua, |host| match host.actor_of(id, ActorKind::Pawn) {
-        Some(pawn) => host.teleport(pawn, to, yaw),
-        None => Ok(host
-            .fight()
-            .get_mut(id)
-            .into_iter()
-            .for_each(|it| it.place(Body::at_rest(to, yaw.unwrap_or(yaw_now))))),
+    host::with(lua, |host| {
+        if let Some(pawn) = host.actor_of(id, ActorKind::Pawn) {
+            return host.teleport(pawn, to, yaw);
+        }
+        let body = Body::at_rest(to, yaw.unwrap_or(yaw_now));
+        host.fight().get_mut(id).into_iter().for_each(|it| it.place(body));
+        Ok(())
     })
 }

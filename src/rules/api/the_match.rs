@@ -89,7 +89,8 @@ impl UserData for TheMatch {
             let sides = sides.ok_or_else(|| {
                 fail(format!("match.sides is one of: {}", list(Sides::ALL.map(Sides::word))))
             })?;
-            host::with(lua, |host| Ok(host.fight().set_sides(sides)))
+            host::spend(lua, STEPS_FOR_ALL)?;
+            host::borrow(|host| host.fight().set_sides(sides))
         });
     }
 }

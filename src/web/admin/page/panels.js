@@ -80,11 +80,11 @@ export function showChat({ chat, uptime_seconds: uptime }) {
     repeats.set(words, (repeats.get(words) ?? 0) + 1);
     return { ...line, key: words + repeats.get(words) };
   });
-  sync(list, keyed, (line) => line.key, ({ match, seconds, speaker, text, team }) => {
+  sync(list, keyed, (line) => line.key, ({ match, seconds, speaker, is_from_rules: isFromRules, text, team }) => {
     const when = new Date(Date.now() - (uptime - seconds) * 1000);
     const node = make("li", speaker === null ? "host" : "",
       make("span", "quiet", clock(when.getHours() * 60 + when.getMinutes())),
-      make("span", "grow", make("b", "", speaker ?? "Host"), make("bdi", "", text)),
+      make("span", "grow", make("b", "", speaker ?? (isFromRules ? "Rules" : "Host")), make("bdi", "", text)),
       make("span", "quiet", `${team ? "team, " : ""}match ${match}`));
     return { node };
   });
