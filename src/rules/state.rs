@@ -52,9 +52,13 @@ impl Rules {
         let lua = sandbox::open(&budget, host.fight().rng.i32(..), |lua, wait| {
             api::install(lua, wait, set.clone())
         })?;
-        for (of, table) in earlier.iter().flat_map(|it| Objects::of(&it.lua).data.clone()) {
-            // It fails only for want of memory, and then the scripts start with less.
-            let _ = objects::data(&lua, of).and_then(|copy| copy_data(&table, &lua, &copy));
+        let mut tables = earlier.iter().flat_map(|it| Objects::of(&it.lua).data.clone());
+        let copied =
+            tables.try_for_each(|(of, table)| copy_data(&table, &lua, &objects::data(&lua, of)?));
+        // A reload must be a way out for a match whose scripts have filled their data up.
+        if copied.is_err() || lua.used_memory() > sandbox::MEMORY_BYTES / 2 {
+            Objects::of(&lua).data.clear();
+            lua.gc_collect()?;
         }
         let (waiting, reported) = Default::default();
         let mut rules =

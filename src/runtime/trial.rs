@@ -1,8 +1,8 @@
 //! Tries the rules in a short match in memory, so that a wrong name shows before anyone plays.
 
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
@@ -16,7 +16,9 @@ use crate::settings::config::ChecksumPolicy;
 
 const WARM_UP: Duration = Duration::from_secs(1);
 const FIGHT: Duration = Duration::from_secs(40);
-const PEER: SocketAddr = SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), 1);
+/// For each part of a trial, so that slow scripts do not hold a reload up.
+const MAX_REAL_TIME: Duration = Duration::from_secs(3);
+const PEER: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 1);
 
 #[derive(Debug, Default)]
 pub struct Trial {
@@ -71,8 +73,8 @@ fn play(settings: &Arc<BoundSettings>, url_options: String) -> Status {
         (FIGHT, Some(AdminCommand::End { in_match })),
         (WARM_UP, None),
     ] {
-        let end = now + span;
-        while now < end {
+        let (end, began) = (now + span, Instant::now());
+        while now < end && began.elapsed() < MAX_REAL_TIME {
             let mut to_client: Vec<Vec<u8>> = Vec::new();
             client.frame(now, |bytes| {
                 server.handle_datagram(now, PEER, bytes, |_, reply| to_client.push(reply.into()))

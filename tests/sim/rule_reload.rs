@@ -186,6 +186,17 @@ fn a_death_while_the_mode_was_broken_is_dealt_with_once_it_is_mended() {
 }
 
 #[test]
+fn a_reload_frees_what_was_hoarded_in_the_data() {
+    let hoard = r#"for count = 1, 200 do match.data[count] = string.rep("x", 100000) .. count end"#;
+    let (mut net, _) = two_players(ELIMINATION, "", hoard);
+    assert!(errors(&net)[0].contains("ran out of memory"));
+    net.events.clear();
+    reload(&mut net, sources(ELIMINATION, "", "print(#match.data)"));
+    assert_eq!((prints(&net), errors(&net).len()), (vec!["0".into()], 0));
+    assert!(net.server.rules_memory_bytes() < 2 << 20);
+}
+
+#[test]
 fn new_numbers_keep_the_wounds() {
     let (mut net, [_, wren]) = two_players(
         SPARRING,
