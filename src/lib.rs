@@ -23,11 +23,15 @@ mod matches;
 
 mod server;
 
+mod lobby;
+
 mod client;
 
 mod capture;
 
 mod probe;
+
+mod store;
 
 mod web;
 

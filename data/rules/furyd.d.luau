@@ -36,6 +36,7 @@ export type AbilityNumbers = {
     spends: number?,
     effects: Effects?,
     combo: { string }?,
+    is_choosable: boolean?,
 }
 
 export type Ability = {
@@ -52,6 +53,33 @@ export type Ability = {
     spends: number,
     effects: Effects,
     combo: { string },
+    is_choosable: boolean,
+}
+
+export type ItemNumbers = {
+    id: number?,
+    stack: number?,
+    effects: Effects?,
+    place: string?,
+    health: number?,
+    power: number?,
+    armour: number?,
+    grants: { string }?,
+}
+
+export type Character = {
+    revision: number,
+    look: string?,
+    hotbar: { string }?,
+    bag: { [number]: { item: string, id: number, count: number }? },
+    bag_slots: number,
+    equipment: { [string]: string? },
+}
+
+export type Answer = {
+    action: "move" | "use" | "equip" | "unequip" | "discard" | "give" | "take" | "hotbar" | "look",
+    result: "ok" | "stale" | "no_slot" | "empty" | "count" | "no_room" | "wrong_item" | "not_fighting" | "unavailable",
+    item: string?,
 }
 
 export type Fighter = {
@@ -89,6 +117,16 @@ export type Fighter = {
     respawn: (self: Fighter, after_seconds: number?, at: vector?) -> (),
     tell: (self: Fighter, text: string) -> (),
     call: (self: Fighter, actor: Actor, name: string, ...any) -> (),
+    character: Character?,
+    move_item: (self: Fighter, revision: number?, from: number, to: number, count: number?) -> (),
+    use_item: (self: Fighter, revision: number?, slot: number) -> (),
+    equip: (self: Fighter, revision: number?, slot: number) -> (),
+    unequip: (self: Fighter, revision: number?, place: string) -> (),
+    discard: (self: Fighter, revision: number?, slot: number, count: number?) -> (),
+    give: (self: Fighter, item: string, count: number?) -> (),
+    take: (self: Fighter, item: string, count: number?) -> (),
+    save_hotbar: (self: Fighter, revision: number?, slots: { string }?) -> (),
+    save_look: (self: Fighter, revision: number?, look: string?) -> (),
 }
 
 export type Use = { fighter: Fighter, slot: number, ability: Ability?, target: Fighter?, reason: Refusal? }
@@ -138,6 +176,7 @@ export type Match = {
     find_location: (self: Match, distance: number?) -> vector,
     spawn_monster: (self: Match, name: string, at: vector) -> Fighter,
     spawn_pickup: (self: Match, kind: string, at: vector) -> Pickup,
+    drop_item: (self: Match, item: string, at: vector, count: number?) -> Pickup,
     spawn: (self: Match, class: string, options: SpawnOptions?) -> Actor,
     placed: (self: Match, name_or_tag: string) -> { Actor },
     find: (self: Match, class: string) -> { Actor },
@@ -163,6 +202,8 @@ export type On =
     & ((event: "died", handler: (death: Death) -> ()) -> ())
     & ((event: "pickup_appeared", handler: (pickup: Pickup) -> ()) -> ())
     & ((event: "picked_up", handler: (player: Fighter, pickup: Pickup) -> ()) -> ())
+    & ((event: "character_loaded", handler: (player: Fighter) -> ()) -> ())
+    & ((event: "answered", handler: (player: Fighter, answer: Answer) -> ()) -> ())
     & ((event: "round_started", handler: (round: number) -> ()) -> ())
     & ((event: "round_ended" | "ended", handler: (result: Result) -> ()) -> ())
 
@@ -175,6 +216,7 @@ export type Furyd = {
     wait: (seconds: number) -> (),
     play: (class: string, mode: string) -> (),
     ability: (name: string, numbers: AbilityNumbers) -> (),
+    item: (name: string, numbers: ItemNumbers) -> (),
     setting: (name: string) -> any,
 }
 

@@ -1,16 +1,20 @@
 //! Small things that every layer shares.
 
+mod address;
 mod geometry;
 mod merge;
+mod names;
 pub mod ron_text;
 pub mod text;
 mod time;
 mod token_bucket;
 
+pub use address::network_of;
 pub use geometry::{Facing, whole_units};
 pub use glam::{IVec3, Vec3};
 pub use merge::Merge;
 pub(crate) use merge::{mergeable, replaced_whole};
+pub use names::{CheckedName, NameKey};
 pub use time::{Moment, Seconds};
 pub use token_bucket::TokenBucket;
 

@@ -138,6 +138,17 @@ impl Recorder {
                     at_once,
                 });
             }
+            // A recording has no list of the members, but just the names that were refused.
+            Event::Commanded { command, .. }
+                if matches!(**command, AdminCommand::ProtectNames { .. }) => {}
+            Event::NameRefused { at, name } => {
+                let command =
+                    Some(AdminCommand::ProtectNames { names: vec![name.clone()], is_on: true });
+                self.entries.push(Entry::RecordedCommand(
+                    Some(RecordingId::Unseated),
+                    RecordedCommand { at: *at, command, game: None },
+                ));
+            }
             Event::Commanded { at, command, in_match } => {
                 self.entries.push(Entry::RecordedCommand(
                     in_match.map(RecordingId::Match),

@@ -11,9 +11,10 @@ use super::header::Header;
 use super::read::{Capture, CaptureError, Frame};
 use super::write::{begin, write_frame};
 use crate::base::text::same;
+use crate::matches::{Claim, Guest};
 use crate::server::AdminCommand;
 use crate::settings::Sources;
-use crate::settings::config::{AdminAddress, SessionKey};
+use crate::settings::config::{AdminAddress, Reservation, SessionKey};
 use crate::settings::profile::Profile;
 use crate::ue3::handshake::{Line, read_lines};
 use crate::ue3::wire::{
@@ -143,11 +144,23 @@ impl Redactor {
         self.key_options.extend(profile.handshake.as_ref().and_then(|it| it.key_option.clone()));
     }
 
+    fn reservation(&mut self, reservation: &mut Reservation) {
+        if let Some(key) = &mut reservation.session_key {
+            *key = SessionKey::new(self.key(key.reveal()));
+        }
+    }
+
     fn command(&mut self, command: &mut AdminCommand) {
         match command {
             AdminCommand::Reserve { party, .. } => {
-                for key in party.iter_mut().filter_map(|it| it.session_key.as_mut()) {
-                    *key = SessionKey::new(self.key(key.reveal()));
+                party.iter_mut().for_each(|it| self.reservation(it))
+            }
+            AdminCommand::Place(plan) => {
+                for Guest { reservation, claim } in &mut plan.guests {
+                    self.reservation(reservation);
+                    if let Claim::WalkIn { address, .. } = claim {
+                        *address = self.address(*address);
+                    }
                 }
             }
             AdminCommand::Kick { peer } => *peer = self.socket(*peer),

@@ -19,7 +19,7 @@ use crate::runtime::{ClientPool, Host, Stop, logging};
 use crate::settings::Sources;
 use crate::settings::combat::CombatChanges;
 use crate::settings::config::{
-    AdminAddress, Config, LogFormat, Reservation, RotationEntry, SessionKey,
+    AdminAddress, Config, LobbyConfig, LogFormat, Reservation, RotationEntry, SessionKey,
 };
 use crate::settings::rules::RuleSources;
 use crate::ue3::schema::Literal;
@@ -38,7 +38,7 @@ const GREETING: &str = "well met, ありがとう";
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// Keep a fight with bots going, and print the address of its live page
+    /// Keep a fight with bots going, and print the addresses of its live page and its lobby
     #[arg(long)]
     watch: bool,
     /// Record the match to this folder
@@ -66,7 +66,9 @@ pub fn run(args: Args) -> Result<()> {
     };
     let sources = if args.watch { long_fights(config) } else { walk_and_short_duel(config) };
     let settings = Arc::new(BoundSettings::bind(sources)?);
-    let host = Host::open(settings.clone(), None)?;
+    // The lobby needs a store, which goes when the demo does.
+    let state = args.watch.then(tempfile::tempdir).transpose()?;
+    let host = Host::open(settings.clone(), state.as_ref().map(|it| it.path().into()))?;
     let pool = ClientPool::new(
         ClientAssets::new(settings.profile.clone(), settings.packages.catalog.clone()),
         host.address,
@@ -104,7 +106,14 @@ fn long_fights(config: Config) -> Sources {
     let rotation =
         ["PracticeBloodbath", "PracticeHunt", DUEL_MODE].map(|mode| entry(ARENA, mode, None));
     let (time_limit_seconds, intermission_seconds) = (Seconds::new(180), Seconds::new(6));
+    let lobby = LobbyConfig {
+        bind: Some((Ipv4Addr::LOCALHOST, 0).into()),
+        open_registration: true,
+        bot_seconds: Seconds::new(3),
+        ..LobbyConfig::default()
+    };
     let config = Config {
+        lobby,
         rotation: rotation.into(),
         bots: 3,
         time_limit_seconds,
@@ -219,10 +228,10 @@ impl Demo {
                 }
             });
             let outcome = host.run(Stop::OnSignal, |host| {
-                if let Some(address) = host.admin_address() {
+                if let Some((address, lobby)) = host.admin_address().zip(host.lobby_url()) {
                     let _ = writeln!(
                         io::stdout(),
-                        "Watch it at http://{address}/?token={}\nCtrl-C ends it.",
+                        "Watch it at http://{address}/?token={}\nTo fight bots yourself, open the lobby at {lobby}/\nCtrl-C ends it.",
                         host.token
                     );
                 }

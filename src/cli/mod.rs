@@ -1,5 +1,6 @@
 //! The command line: one file a subcommand.
 
+mod backup;
 mod check;
 mod checksums;
 mod client;
@@ -11,10 +12,13 @@ mod find;
 mod import;
 mod init;
 mod inspect;
+mod invite;
 mod kick;
 mod library;
+mod members;
 mod notices;
 mod options;
+mod play;
 mod reload;
 mod remote;
 mod replay;
@@ -48,12 +52,20 @@ enum Command {
     Demo(demo::Args),
     /// Join a server with headless clients
     Client(client::Args),
+    /// Wait for your party's match in a lobby, and start the game for it
+    Play(play::Args),
     /// Show a running server's matches and connections
     Status(status::Args),
     /// Reserve seats on a running server, and print the lines that claim them
     Reserve(reserve::Args),
     /// Disconnect or ban a player on a running server
     Kick(kick::Args),
+    /// Print a link with which people become members of a running server's lobby
+    Invite(invite::Args),
+    /// List a running server's members, revoke their sign-ins, or give one a new link
+    Members(members::Args),
+    /// Copy the database, whether or not the server is running
+    Backup(backup::Args),
     /// Have a running server reread its config, profile, avatars and rules
     Reload(reload::Args),
     /// Write a commented furyd.ron, or a starter adapter
@@ -95,6 +107,10 @@ pub fn run() -> ExitCode {
         Command::Status(args) => status::run(args),
         Command::Reserve(args) => reserve::run(args),
         Command::Kick(args) => kick::run(args),
+        Command::Play(args) => play::run(args),
+        Command::Invite(args) => invite::run(args),
+        Command::Members(args) => members::run(args),
+        Command::Backup(args) => backup::run(args),
         Command::Reload(args) => reload::run(args),
         Command::Init(args) => init::run(args),
         Command::Check(args) => check::run(args),

@@ -41,7 +41,8 @@ impl SetupFlags {
             config.profile = self.profile.clone().or(config.profile.take());
             config.rules = self.rules.clone().or(config.rules.take());
             if self.map.is_some() {
-                (config.map, config.rotation) = (self.map.clone(), Vec::new());
+                (config.map, config.rotation, config.rounds_per_map) =
+                    (self.map.clone(), Vec::new(), 0);
             }
             if self.mode.is_some() {
                 config.mode = self.mode.clone();

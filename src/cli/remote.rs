@@ -22,13 +22,13 @@ const MAX_REPLY_BYTES: u64 = 64 << 20;
 #[command(next_help_heading = "Finding the server")]
 pub struct ServerFlags {
     /// The server's config, which names its state folder [default: furyd.ron, if it is there]
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", global = true)]
     config: Option<PathBuf>,
     /// The admin page's address [default: from the state folder]
-    #[arg(long, value_name = "ADDRESS")]
+    #[arg(long, value_name = "ADDRESS", global = true)]
     admin: Option<String>,
     /// The admin token [default: from the state folder]
-    #[arg(long)]
+    #[arg(long, global = true)]
     token: Option<String>,
 }
 
@@ -96,6 +96,12 @@ impl Remote {
     pub fn post<T: DeserializeOwned>(&self, route: &str, body: &Value) -> Result<T> {
         let request = self.agent.post(self.url(route));
         self.read(request.header("Authorization", &self.authorization).send_json(body))
+    }
+
+    pub fn delete(&self, route: &str) -> Result<()> {
+        self.read(
+            self.agent.delete(self.url(route)).header("Authorization", &self.authorization).call(),
+        )
     }
 
     fn url(&self, route: &str) -> String {

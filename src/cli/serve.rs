@@ -30,6 +30,9 @@ pub struct Args {
     /// Where the admin page listens, or `off` [default: 127.0.0.1 and the game port's number]
     #[arg(long, value_name = "ADDRESS|off")]
     admin: Option<AdminAddress>,
+    /// Where the players' lobby listens, as in 0.0.0.0:7778 [default: nowhere]
+    #[arg(long, value_name = "ADDRESS")]
+    lobby: Option<SocketAddr>,
     /// Write one pcapng file a match to this folder
     #[arg(long, value_name = "DIR")]
     record: Option<PathBuf>,
@@ -57,6 +60,7 @@ impl Args {
     fn apply(&self, config: &mut Config) {
         config.bind = self.bind.unwrap_or(config.bind);
         config.admin = self.admin.unwrap_or(config.admin);
+        config.lobby.bind = self.lobby.or(config.lobby.bind);
         config.record = self.record.clone().or(config.record.take());
         config.bots = self.bots.unwrap_or(config.bots);
         config.minimal |= self.minimal;
@@ -152,6 +156,14 @@ fn banner(host: &Host) {
         info!(
             "probe: start one client, and leave it running until a line here says done. If it crashes or closes, start it again"
         );
+    }
+    if let Some(url) = host.lobby_url() {
+        let way_in = if config.lobby.open_registration {
+            "anyone can sign up"
+        } else {
+            "`furyd invite` makes a link to sign up with"
+        };
+        info!("lobby: {url}/ ({way_in})");
     }
     if let Some(admin) = host.admin_address() {
         if std::io::stdout().is_terminal() {

@@ -33,6 +33,10 @@ pub enum DisconnectReason {
     Banned,
     #[error("the server is shutting down")]
     Shutdown,
+    #[error("OVER: the match is over")]
+    MatchOver,
+    #[error("MOVED: the map changes; join again with the same line")]
+    MapChanges,
     #[error("LIMIT: too many {0}")]
     Limit(&'static str),
     #[error("LIMIT: too many reliable bunches came early")]
@@ -59,6 +63,8 @@ pub enum Refusal {
     Full,
     #[error("FULL: this address has as many seats as limits.seats_per_address allows")]
     AddressFull,
+    #[error("NAME: that name belongs to a member; choose another")]
+    MembersName,
     #[error("NOMAP: that map or mode is not hosted here; there is {0}")]
     NotHosted(String),
 }

@@ -1,6 +1,7 @@
 //! The rules of play: movement, phases, teams and the fight. Knows no class or field name, and no bits.
 
 mod attendance;
+pub mod character;
 pub mod fight;
 mod movement;
 mod paths;

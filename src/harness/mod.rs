@@ -3,6 +3,7 @@
 
 pub mod audit;
 pub mod churn;
+pub mod community;
 pub mod fights;
 pub mod fuzz;
 pub mod network;
@@ -12,14 +13,19 @@ pub mod recording;
 
 pub use crate::base::ron_text::{RonText, to_text};
 pub use crate::base::text::leaf;
-pub use crate::base::{IVec3, Moment, Seconds, Vec3, whole_units};
+pub use crate::base::{CheckedName, IVec3, Moment, Seconds, Vec3, whole_units};
 pub use crate::client::{
     Client, ClientActor, ClientAssets, ClientEvent, Failure, MoveMode, Options, State,
 };
 pub use crate::connection::{
     ConnectionEvent, Diagnosis, DisconnectReason, PersistentState, ReportedCalls, Stage, Symptom,
 };
-pub use crate::matches::{
+pub use crate::gameplay::character::{Change, ChangeRefusal, Character, Revision, Slot, Stack};
+pub use crate::gameplay::fight::Side;
+pub use crate::lobby::{Choice, LobbyError, MemberId, MemberView, Opponents, PartyRequest};
+pub use crate::settings::combat::Combat;
+pub use crate::store::{Refusal, SignInKind, SignUp, Store, StoreError};
+pub use crate::matches::{ MatchRecord, PlayerRecord,
     BoundSettings, CommandError, FightResult, FightStatus, MatchEvent, MatchId,
 };
 pub use crate::probe::{Probe, ProbeEvent};
@@ -28,7 +34,7 @@ pub use crate::runtime::batch::Batch;
 pub use crate::runtime::batched::Batched;
 pub use crate::runtime::{ClientPool, socket};
 pub use crate::server::{AdminCommand, Event, Reply, Server};
-pub use crate::settings::config::Config;
+pub use crate::settings::config::{AvatarId, Avatars, Config};
 pub use crate::settings::profile::{Profile, ProfileChanges};
 pub use crate::settings::{Sources, practice_game};
 pub use crate::ue3::handshake::{read_lines, send_line};

@@ -11,6 +11,7 @@ use crate::base::text::{list, same};
 use crate::settings::profile::Profile;
 use crate::ue3::package::Layout;
 
+const PROGRAM: &str = "Fury.exe";
 const TABLE_EXTENSION: &str = "bin";
 /// A folder with one of these words in its name holds copies that the game does not load.
 const COPY_WORDS: [&str; 6] = ["backup", "backups", "bak", "copy", "old", "original"];
@@ -37,6 +38,29 @@ pub fn is_description(path: &Path, layout: &Layout) -> bool {
         && !["exe", &layout.script_extension, &layout.map_extension]
             .iter()
             .any(|extension| has_extension(path, extension))
+}
+
+/// The game's program. `given` is that file, or a folder that has it at most three levels down.
+pub fn find_program(given: &Path) -> Result<PathBuf> {
+    let path = std::path::absolute(in_any_case(Path::new(""), given).unwrap_or(given.into()))?;
+    if has_extension(&path, "exe") {
+        return Ok(path);
+    }
+    let files = WalkDir::new(&path)
+        .max_depth(3)
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter()
+        .flatten();
+    let programs =
+        files.filter(|it| it.file_name().eq_ignore_ascii_case(PROGRAM) && it.file_type().is_file());
+    let is_copy = |it: &Path| is_among_copies(it.strip_prefix(&path).unwrap_or(it));
+    match programs.min_by_key(|it| (is_copy(it.path()), it.depth())) {
+        Some(found) => Ok(found.into_path()),
+        None => {
+            bail!("there is no {PROGRAM} in {}; give --game the program itself", given.display())
+        }
+    }
 }
 
 impl Install {

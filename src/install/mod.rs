@@ -7,7 +7,7 @@ mod read;
 mod tables;
 
 pub use file::read_file;
-pub use find::{Install, is_description};
+pub use find::{Install, find_program, is_description};
 pub use problem::{Problem, group_problems};
 pub use read::InstallReader;
 #[cfg(feature = "harness")]

@@ -125,9 +125,12 @@ impl Arena {
     }
 
     /// The spots that a party names, or the first point that is unknown or named twice.
-    pub fn named_spots<'a>(&self, party: &'a [Reservation]) -> Result<Vec<SpotId>, &'a SpawnPoint> {
+    pub fn named_spots<'a>(
+        &self,
+        party: impl IntoIterator<Item = &'a Reservation>,
+    ) -> Result<Vec<SpotId>, &'a SpawnPoint> {
         let mut spots = Vec::new();
-        for point in party.iter().filter_map(|reservation| reservation.spawn_point.as_ref()) {
+        for point in party.into_iter().filter_map(|reservation| reservation.spawn_point.as_ref()) {
             spots.push(self.find_spot(point).filter(|spot| !spots.contains(spot)).ok_or(point)?);
         }
         Ok(spots)

@@ -67,7 +67,7 @@ impl BoundSettings {
         sources.rules = if has_rules { sources.rules.completed() } else { RuleSources::none() };
         let config = &mut sources.config;
         config.paths_mut().for_each(|path| path.clear());
-        (config.reservations, config.public_address) = (Vec::new(), None);
+        (config.reservations, config.public_address, config.lobby) = Default::default();
         if self.is_practice() {
             return sources;
         }
@@ -110,9 +110,8 @@ impl BoundSettings {
                     _ => None,
                 }
             });
-        let avatars = store.avatars.values().chain([&store.everyone]);
-        constants.chain(
-            avatars.flat_map(|avatar| avatar.pawn.values().chain(avatar.player_info.values())),
-        )
+        let avatars = store.templates().flat_map(|(_, it)| [&it.pawn, &it.player_info]);
+        let looks = store.looks.values().flat_map(|it| [&it.pawn, &it.player_info]);
+        constants.chain(avatars.chain(looks).flat_map(|fields| fields.values()))
     }
 }

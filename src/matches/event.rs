@@ -6,13 +6,14 @@ use std::net::SocketAddr;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::ArenaId;
+use super::{ArenaId, MatchRecord};
 use crate::base::text::list;
 use crate::connection::Who;
 use crate::gameplay::Phase;
+use crate::gameplay::character::{Character, Revision};
 use crate::gameplay::fight::{Fight, Outcome, Side};
 use crate::rules::{GamePart, ScriptError};
-use crate::settings::config::{SeatId, TeamId};
+use crate::settings::config::{AvatarId, SeatId, TeamId};
 use crate::ue3::schema::Literal;
 use crate::world::{ActorNumber, ValueError};
 
@@ -56,6 +57,19 @@ pub enum MatchEvent {
     },
     ClientCall(Box<ClientCall>),
     Result(FightResult),
+    /// These three are for the store. It answers the first two by `AdminCommand::Character`.
+    LoadCharacter {
+        seat: SeatId,
+        avatar: AvatarId,
+        if_new: Box<Character>,
+    },
+    SaveCharacter {
+        seat: SeatId,
+        avatar: AvatarId,
+        expected: Revision,
+        character: Box<Character>,
+    },
+    Finished(Box<MatchRecord>),
     ScriptError(ScriptError),
     ScriptPrint(String),
     /// No Luau state could be made, so the match has no rules.

@@ -126,7 +126,7 @@ fn fighter_status(fight: &Fight, fighter: &Fighter) -> FighterStatus {
         side: fighter.side,
         is_in_play: fighter.is_in_play,
         health: fighter.health(),
-        max_health: fighter.max_health,
+        max_health: fighter.max_health(),
         shield: fighter.shield(),
         pace: fighter.pace(),
         is_stunned: fighter.is_stunned(),
@@ -140,7 +140,7 @@ fn fighter_status(fight: &Fight, fighter: &Fighter) -> FighterStatus {
         hotbar: fighter
             .brain
             .is_none()
-            .then(|| (1..=fighter.hotbar.len() as i64).map(slot).collect()),
+            .then(|| (1..=fighter.slots().count() as i64).map(slot).collect()),
         monster,
     }
 }

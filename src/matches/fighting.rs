@@ -8,6 +8,7 @@ use crate::connection::Context;
 use crate::gameplay::Phase;
 use crate::gameplay::fight::{EntityId, FightEvent, Outcome, Role, Sides};
 use crate::rules::{Event, RuleSet, Rules};
+use crate::settings::combat::Combat;
 use crate::settings::config::SeatId;
 use crate::settings::profile::{ActorKind, Trigger};
 
@@ -45,8 +46,13 @@ impl Match {
     }
 
     /// The teams that players are spread over.
-    pub(super) fn teams(&self) -> u8 {
+    pub fn teams(&self) -> u8 {
         if self.scripting.fight.sides() == Sides::Teams { self.arena.teams } else { 1 }
+    }
+
+    /// With what its scripts have defined.
+    pub fn combat(&self) -> &Combat {
+        &self.scripting.fight.combat
     }
 
     /// Starts the scripts afresh, and tells them how things stand. The fight goes on as it is.
@@ -76,7 +82,10 @@ impl Match {
         self.scripting.rules = rules;
         self.scripting.fight.mend_hotbars();
         if std::mem::replace(&mut self.scripting.mode, mode) != self.scripting.mode {
-            self.end_fight(Outcome { winner: None, reason: "the mode has changed".into() });
+            self.end_fight(
+                Outcome { winner: None, reason: "the mode has changed".into() },
+                context,
+            );
             self.scripting.fight.reset();
             self.follow_phase(context);
         }
@@ -113,6 +122,8 @@ impl Match {
         let monsters = fight.monsters().map(|it| FightEvent::MonsterSpawned(it.id));
         let pickups = fight.pickups().map(|(id, it)| it.appearance(id));
         let changes = fight.fighters().map(|it| FightEvent::Changed(it.id));
+        let loaded = fight.fighters().filter(|it| it.character().is_some());
+        events.extend(loaded.map(|it| Event::Fight(FightEvent::CharacterLoaded(it.id))));
         events.extend(monsters.chain(pickups).chain(changes).map(Event::Fight));
         events.extend([Event::Phase(self.phase()), Event::CaughtUp]);
         events
@@ -131,10 +142,11 @@ impl Match {
     }
 
     /// Does nothing unless the fight is on.
-    pub(super) fn end_fight(&mut self, outcome: Outcome) {
+    pub(super) fn end_fight(&mut self, outcome: Outcome, context: &Context) {
         let fight = &mut self.scripting.fight;
         if fight.end(outcome.clone()) {
             self.output.events.push(MatchEvent::Result(FightResult::of(&outcome, fight)));
+            self.record_result(&outcome, context);
         }
     }
 
@@ -144,6 +156,7 @@ impl Match {
             .fight
             .tick(context.settings.config.tick().as_secs_f32(), &self.arena.terrain);
         self.run_rules(context);
+        self.send_character_queries();
         self.write_bodies();
         if !self.scripting.rules.as_ref().is_some_and(Rules::is_behind) {
             self.scripting.fight.forget_removed();

@@ -31,6 +31,9 @@ impl Match {
         }
         connection.send_welcome(&self.arena.map, &self.arena.mode.path, context);
         connection.name = Some(seat.name.clone());
+        if seat.claim == Claim::Restored {
+            seat.claim = Claim::Reserved;
+        }
         let player =
             Player { connection, seated_at: now, was_sent_map: map.is_some(), possession: None };
         (seat.occupant, seat.address) =
@@ -123,6 +126,8 @@ impl Match {
         };
         let until = match (&seat.claim, seat.has_played) {
             (Claim::Permanent, _) => None,
+            // Nobody else could have the seat, and the game takes a while to start again.
+            _ if self.private.is_some() => Some(now + config.claim_seconds),
             (_, true) => Some(now + config.grace_seconds),
             (Claim::Reserved, false) => Some(now + config.claim_seconds),
             (_, false) => {

@@ -14,7 +14,7 @@ impl Match {
     pub(super) fn advance_phase(&mut self, context: &Context) {
         let (config, now, phase) = (&context.settings.config, context.now, self.phase());
         if self.seats().all(Seat::is_bot) {
-            self.end_fight(draw("everyone has left"));
+            self.end_fight(draw("everyone has left"), context);
             return self.enter(Phase::Closed, context);
         }
         if self.has_rules
@@ -56,7 +56,7 @@ impl Match {
     pub(super) fn end_with(&mut self, outcome: Outcome, context: &Context) -> bool {
         let can_end = !matches!(self.phase(), Phase::Over { .. });
         if can_end {
-            self.end_fight(outcome);
+            self.end_fight(outcome, context);
             self.enter(self.phase().ended(context.now), context);
         }
         can_end

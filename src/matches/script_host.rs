@@ -217,7 +217,7 @@ impl Host for ScriptHost<'_> {
             .of
             .arena
             .mode
-            .avatar_values(seat.reservation.avatar_id)
+            .avatar_values(seat.reservation.avatar_id, seat.look.as_deref())
             .filter(|it| (it.on, it.handle) == (kind, handle));
         let elements = given.last()?.elements.clone();
         match self.of.bindings[actor].template.class.property_at(handle)?.count {

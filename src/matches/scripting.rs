@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 
+use super::PlayerRecord;
 use super::feed::Feed;
 use crate::base::Moment;
 use crate::gameplay::fight::{EntityId, Fight};
@@ -34,6 +35,8 @@ pub(super) struct Scripting {
     pub shown: BTreeMap<ActorId, Visibility>,
     pub used_parts: BTreeSet<GamePart>,
     pub feed: Feed,
+    /// The characters that have left the fight which is on.
+    pub leavers: Vec<PlayerRecord>,
     pub opened_at: Moment,
 }
 
@@ -51,6 +54,7 @@ impl Scripting {
             shown: BTreeMap::new(),
             used_parts: BTreeSet::new(),
             feed: Feed::default(),
+            leavers: Vec::new(),
             opened_at: now,
         }
     }

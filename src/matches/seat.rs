@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::net::IpAddr;
 
 use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
 
 use super::chat_queue::ChatQueue;
 use super::{MatchId, SpotId};
@@ -26,16 +27,33 @@ pub struct SeatRef {
 }
 
 /// How a seat was got, which decides how it is found again and how long it is kept.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Claim {
     /// From the config: never released.
     Permanent,
     Reserved,
+    /// Reserved before the server last started, and not claimed since.
+    Restored,
+    /// For a client inside this process, so it is of no use after a restart.
+    Transient,
     WalkIn {
         address: IpAddr,
         asked_name: Option<String>,
     },
     Bot,
+}
+
+/// Someone who is to get a seat.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Guest {
+    pub reservation: Reservation,
+    pub claim: Claim,
+}
+
+impl Guest {
+    pub fn all(party: &[Reservation], claim: &Claim) -> Vec<Self> {
+        party.iter().map(|it| Self { reservation: it.clone(), claim: claim.clone() }).collect()
+    }
 }
 
 #[derive(Debug)]
@@ -94,6 +112,8 @@ pub struct Seat {
     /// Where its latest player connected from.
     pub address: Option<IpAddr>,
     pub(super) has_played: bool,
+    /// Its character's, whose fields its actors have.
+    pub(super) look: Option<String>,
     pub(super) spot: SpotId,
     pub(super) ping: u16,
     pub(super) chat_lines: TokenBucket,
@@ -171,7 +191,7 @@ impl Seat {
         SeatState { team: self.team, ping: self.ping, has_loaded: self.has_loaded(), controller }
     }
 
-    pub(super) fn attendee(&self, now: Moment) -> Attendee {
+    pub fn attendee(&self, now: Moment) -> Attendee {
         let presence = match &self.occupant {
             Occupant::Bot => Presence::Bot,
             Occupant::Placeholder { .. } if self.has_played => Presence::Away,

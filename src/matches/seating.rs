@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Claim, Match, MatchEvent, Occupant, Seat, SpotId};
+use super::{Claim, Guest, Match, MatchEvent, Occupant, Seat, SpotId};
 use crate::base::{Moment, TokenBucket};
 use crate::connection::Context;
 use crate::gameplay::fight::{Role, Sides};
@@ -58,18 +58,17 @@ impl Match {
     }
 
     /// The caller has made sure of room, and that the spots which the party names are free.
-    pub fn seat_party(
-        &mut self,
-        party: &[Reservation],
-        claim: &Claim,
-        context: &Context,
-    ) -> Vec<SeatId> {
+    pub fn seat_party(&mut self, party: &[Guest], context: &Context) -> Vec<SeatId> {
         let lacking = (self.people().count() + party.len()).saturating_sub(self.arena.seats);
         let leavers: Vec<_> =
             self.leavers_that_give_way().take(lacking).map(|seat| seat.id).collect();
         leavers.into_iter().for_each(|id| self.release_seat(id));
-        let named = self.arena.named_spots(party).unwrap_or_default();
-        party.iter().map(|it| self.add_seat(it.clone(), claim.clone(), &named, context)).collect()
+        let named =
+            self.arena.named_spots(party.iter().map(|it| &it.reservation)).unwrap_or_default();
+        party
+            .iter()
+            .map(|it| self.add_seat(it.reservation.clone(), it.claim.clone(), &named, context))
+            .collect()
     }
 
     /// Spawns the pawn at once, under a placeholder. It is put on none of the `named` spots but
@@ -114,11 +113,15 @@ impl Match {
             occupant: match claim {
                 Claim::Bot => Occupant::Bot,
                 Claim::Permanent => Occupant::Placeholder { until: None },
+                Claim::WalkIn { .. } => {
+                    Occupant::Placeholder { until: Some(now + config.wait_seconds) }
+                }
                 _ => Occupant::Placeholder { until: Some(now + config.claim_seconds) },
             },
             reservation,
+            address: if let Claim::WalkIn { address, .. } = claim { Some(address) } else { None },
             claim,
-            address: None,
+            look: None,
             has_played: false,
             spot,
             ping: 0,
@@ -134,6 +137,9 @@ impl Match {
         };
         self.seats.insert(id, seat);
         self.set_up_seat_actors(id, context);
+        if !is_bot {
+            self.load_character(id);
+        }
         self.output.has_vacancy_changed = true;
         id
     }
@@ -151,10 +157,16 @@ impl Match {
     /// Gives a new player info and pawn their fields and their avatar's values.
     pub(super) fn set_up_seat_actors(&mut self, id: SeatId, context: &Context) {
         let seat = &self.seats[&id];
-        let (info, pawn, avatar_id) = (seat.info, seat.pawn, seat.reservation.avatar_id);
+        let (info, pawn) = (seat.info, seat.pawn);
         self.walkers.extend(seat.is_bot().then(|| (pawn, Walker::default())));
         [info, pawn].into_iter().for_each(|actor| self.set_all_fields(actor, context));
-        for value in self.arena.mode.avatar_values(avatar_id).cloned().collect::<Vec<_>>() {
+        self.set_avatar_values(id);
+    }
+
+    pub(super) fn set_avatar_values(&mut self, id: SeatId) {
+        let Seat { info, pawn, ref reservation, ref look, .. } = self.seats[&id];
+        let values = self.arena.mode.avatar_values(reservation.avatar_id, look.as_deref());
+        for value in values.cloned().collect::<Vec<_>>() {
             let actor = if value.on == ActorKind::Pawn { pawn } else { info };
             self.override_property(actor, value.handle, (0..).zip(value.elements));
         }
@@ -183,6 +195,7 @@ impl Match {
     /// The seat must have no connection. What it owns goes with it, unless that is part of the map.
     pub(super) fn remove_seat(&mut self, id: SeatId) -> Option<Seat> {
         let seat = self.seats.shift_remove(&id)?;
+        self.note_leaver(&seat);
         self.scripting.fight.remove(seat.fighter);
         self.tell_rules(Event::Unseated(seat.fighter));
         for actor in seat.actors() {
@@ -214,6 +227,7 @@ impl Match {
             .is_some_and(|seat| seat.claim != Claim::Permanent && seat.player().is_none());
         if can_go && self.remove_seat(id).is_some_and(|seat| seat.is_bot()) {
             self.bots_wanted = self.bots();
+            self.private.iter_mut().for_each(|it| it.fill_to = self.seats.len());
         }
         can_go
     }
@@ -233,10 +247,9 @@ impl Match {
     }
 
     pub(super) fn add_wanted_bot(&mut self, context: &Context) {
-        if self.bots_wanted > 0
-            && self.bots() < self.bots_wanted
-            && self.seats().any(|it| it.player().is_some())
-        {
+        let is_lacking = (self.bots_wanted > 0 && self.bots() < self.bots_wanted)
+            || self.private.is_some_and(|it| self.seats.len() < it.fill_to);
+        if is_lacking && self.seats().any(|it| it.player().is_some()) {
             self.add_bot(context);
         }
     }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 
+use serde::{Deserialize, Serialize};
 use slotmap::SecondaryMap;
 
 use super::binding::{ActorBinding, ActorTemplate};
@@ -14,7 +15,7 @@ use super::decoder::DecodeBuffers;
 use super::facts::{MatchFacts, RoundState};
 use super::scripting::Scripting;
 use super::seat::Seats;
-use super::{Arena, ArenaId, BoundSettings, MatchEvent, MatchId, Seat};
+use super::{Arena, ArenaId, BoundSettings, Guest, MatchEvent, MatchId, Seat};
 use crate::base::TokenBucket;
 use crate::connection::{Connection, Context};
 use crate::gameplay::{Phase, Walker};
@@ -75,6 +76,7 @@ pub struct Match {
     pub(super) uses_placed_actor: bool,
     pub(super) last_seat: SeatId,
     pub(super) bots_wanted: usize,
+    pub(super) private: Option<Private>,
     /// What was left of the chat budget of those who have just left.
     pub(super) leavers_chat: HashMap<IpAddr, TokenBucket>,
     pub(super) buffers: DecodeBuffers,
@@ -89,6 +91,25 @@ pub struct MatchOutput {
     pub closed: Vec<Connection>,
     /// Seats or the phase have changed, so the matchmaker's view of them is out of date.
     pub has_vacancy_changed: bool,
+    /// It has closed, and these are to go on in the rotation's next entry.
+    pub moving: Option<Moving>,
+}
+
+/// The terms of a match that takes nobody but those whom it was opened for.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Private {
+    /// Bots are added until this many seats are taken.
+    pub fill_to: usize,
+    /// It closes after its first result.
+    pub is_played_once: bool,
+}
+
+#[derive(Debug)]
+pub struct Moving {
+    pub from: Option<ArenaId>,
+    pub teams: u8,
+    pub guests: Vec<Guest>,
+    pub private: Option<Private>,
 }
 
 impl Match {
@@ -127,6 +148,7 @@ impl Match {
             uses_placed_actor: false,
             last_seat: SeatId(0),
             bots_wanted: settings.config.bots,
+            private: None,
             leavers_chat: HashMap::new(),
             buffers: DecodeBuffers::default(),
             moved: Vec::new(),
@@ -156,6 +178,18 @@ impl Match {
 
     pub fn phase(&self) -> Phase {
         self.facts.phase
+    }
+
+    pub fn has_been_live(&self) -> bool {
+        self.facts.has_been_live
+    }
+
+    pub fn private(&self) -> Option<Private> {
+        self.private
+    }
+
+    pub fn make_private(&mut self, terms: Private) {
+        (self.private, self.bots_wanted) = (Some(terms), 0);
     }
 
     pub fn round(&self) -> u32 {

@@ -16,6 +16,7 @@ impl Match {
     pub fn tick(&mut self, context: &mut Context, transmit: &mut dyn FnMut(SocketAddr, &[u8])) {
         self.check_connections(context);
         self.release_overdue_seats(context.now);
+        self.close_if_played_out(context);
         self.add_wanted_bot(context);
         if self.has_rules {
             self.scripting.rules.iter().for_each(Rules::begin_tick);

@@ -5,7 +5,7 @@ use crate::gameplay::fight::{EntityId, FightEvent};
 use crate::world::Call;
 
 /// As `furyd.on` takes them.
-pub const EVENT_NAMES: [&str; 25] = [
+pub const EVENT_NAMES: [&str; 27] = [
     "opened",
     "seated",
     "joined",
@@ -28,6 +28,8 @@ pub const EVENT_NAMES: [&str; 25] = [
     "monster_spawned",
     "pickup_appeared",
     "picked_up",
+    "character_loaded",
+    "answered",
     "round_started",
     "round_ended",
     "ended",
@@ -91,6 +93,8 @@ impl Event {
             Self::Fight(MonsterSpawned(_)) => "monster_spawned",
             Self::Fight(PickupAppeared { .. }) => "pickup_appeared",
             Self::Fight(PickedUp { .. }) => "picked_up",
+            Self::Fight(CharacterLoaded(_)) => "character_loaded",
+            Self::Fight(Answered { .. }) => "answered",
             Self::Fight(RoundStarted(_)) => "round_started",
             Self::Fight(RoundEnded(_)) => "round_ended",
             Self::Fight(Ended(_)) => "ended",
@@ -108,7 +112,13 @@ impl Event {
             Self::Fight(Used(it) | Refused(it, _) | Interrupted(it, _)) => Some(it.fighter),
             Self::Fight(Damaged(hit) | Healed(hit)) => Some(hit.victim),
             Self::Fight(Died(death)) => Some(death.blow.victim),
-            Self::Fight(Respawned(id) | Changed(id) | MonsterSpawned(id)) => Some(*id),
+            Self::Fight(
+                Respawned(id)
+                | Changed(id)
+                | MonsterSpawned(id)
+                | CharacterLoaded(id)
+                | Answered { player: id, .. },
+            ) => Some(*id),
             Self::Fight(
                 Launched { projectile: id, .. }
                 | PickupAppeared { pickup: id, .. }
@@ -129,7 +139,9 @@ impl Event {
                 | Self::Joined(_)
                 | Self::Loaded(_)
                 | Self::Phase(_)
-                | Self::Fight(Changed(_) | MonsterSpawned(_) | PickupAppeared { .. })
+                | Self::Fight(
+                    Changed(_) | MonsterSpawned(_) | PickupAppeared { .. } | CharacterLoaded(_)
+                )
         )
     }
 }

@@ -14,7 +14,8 @@ use crate::settings::combat::Ability;
 use crate::world::ActorId;
 
 /// The keys of events' records that may be nil. Reading any other that is absent is a slip.
-const OPTIONAL_KEYS: [&str; 5] = ["source", "target", "ability", "side", "reason"];
+const OPTIONAL_KEYS: [&str; 8] =
+    ["source", "target", "ability", "side", "reason", "item", "look", "hotbar"];
 
 #[derive(Clone, Copy, Debug)]
 pub struct FighterRef(pub EntityId);

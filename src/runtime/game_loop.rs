@@ -14,11 +14,13 @@ use super::recording::Recording;
 use super::report::Reporter;
 use super::socket::Socket;
 use super::state::Saver;
+use super::storage::Storage;
 use crate::base::Moment;
 use crate::connection::ConnectionEvent;
 use crate::matches::MatchEvent;
 use crate::server::{AdminCommand, Event, Server};
-use crate::web::admin::{CallStream, Request};
+use crate::web::Request;
+use crate::web::admin::CallStream;
 
 /// Ticks that are later than this are dropped instead of run in a rush.
 const MAX_LATENESS: Duration = Duration::from_millis(500);
@@ -40,6 +42,7 @@ pub struct GameLoop {
     pub reporter: Reporter,
     pub recording: Option<Recording>,
     pub saver: Option<Saver>,
+    pub storage: Option<Storage>,
     pub probing: Option<Probing>,
     pub late_ticks: Arc<AtomicU64>,
     pub calls: CallStream,
@@ -63,6 +66,7 @@ impl GameLoop {
         mut requests: mpsc::Receiver<Request>,
         stop: impl Future<Output = ()>,
     ) -> Result<()> {
+        self.storage.iter_mut().for_each(|it| it.restore(&mut self.server));
         self.dispatch_events(Moment::START);
         let mut stop = std::pin::pin!(stop);
         let mut timer = std::pin::pin!(tokio::time::sleep(Duration::ZERO));
@@ -77,6 +81,11 @@ impl GameLoop {
                     deadline = Some(self.clock.now() + CLOSE_TIMEOUT);
                 }
                 () = &mut timer => {}
+                Some(answer) = async { self.storage.as_mut()?.next_answer().await } => {
+                    // It is refused if its match has closed meanwhile.
+                    let _ = self.server.handle_command(self.stamp(), answer);
+                    self.dispatch_events(self.stamp());
+                }
                 Some(request) = requests.recv() => self.answer(request),
                 _ = self.socket.readable() => {}
             }
@@ -229,8 +238,12 @@ impl GameLoop {
             if let Some(recording) = &mut self.recording {
                 recording.recorder.note_event(&event, &self.server);
             }
-            if let Event::Match { event: MatchEvent::ClientCall(call), .. } = event {
-                self.calls.publish(*call);
+            match (event, &self.storage) {
+                (Event::Match { event: MatchEvent::ClientCall(call), .. }, _) => {
+                    self.calls.publish(*call)
+                }
+                (event, Some(storage)) => storage.take_event(event),
+                (_, None) => {}
             }
         }
     }

@@ -1,11 +1,12 @@
 //! Opens a server's ports and files, and runs it until it is told to stop.
 
-use std::io::{self, ErrorKind};
+use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener, UdpSocket};
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use tokio::runtime::Builder;
 use tokio::sync::{mpsc, oneshot};
 
@@ -15,15 +16,20 @@ use super::probing::Probing;
 use super::recording::Recording;
 use super::report::Reporter;
 use super::socket::{self, Socket};
-use super::{files, state};
+use super::storage::Storage;
+use super::{files, state, web_threads};
+use crate::base::Moment;
 use crate::capture::RecordingInfo;
 use crate::connection::PersistentState;
+use crate::lobby::{Addresses, Catalog, Lobby};
 use crate::matches::BoundSettings;
 use crate::server::Server;
-use crate::settings::config::AdminAddress;
+use crate::store::random_secret;
 use crate::web::admin::{self, AdminState, CallStream, Loader};
+use crate::web::lobby::Site;
+use crate::web::{self, GameLink};
 
-/// Admin requests that may wait for the game loop.
+/// Requests of the web threads that may wait for the game loop.
 const REQUEST_QUEUE: usize = 16;
 
 pub enum Stop {
@@ -41,19 +47,35 @@ pub struct Host {
     pub probing: Option<Probing>,
     socket: UdpSocket,
     listener: Option<TcpListener>,
+    lobby_listener: Option<TcpListener>,
+    lobby_url: Option<String>,
     /// Without a folder, nothing is kept.
     state_folder: Option<PathBuf>,
+    storage: Option<Storage>,
     state: PersistentState,
 }
 
 impl Host {
     pub fn open(settings: Arc<BoundSettings>, state_folder: Option<PathBuf>) -> Result<Self> {
         let state = state_folder.as_deref().map(state::load).transpose()?.unwrap_or_default();
-        let token = state_folder.as_deref().map_or_else(state::random_token, state::admin_token)?;
+        let token =
+            state_folder.as_deref().map_or_else(|| Ok(random_secret()), state::admin_token)?;
+        let storage =
+            state_folder.as_deref().map(|it| Storage::open(it, &settings.config)).transpose()?;
         let socket = socket::bind(settings.config.bind)?;
         let address = socket.local_addr()?;
-        let listener = listen(settings.config.admin, address.port())?;
-        let host = Self {
+        let listener = web_threads::listen_for_admin(settings.config.admin, address.port())?;
+        let lobby_listener = settings
+            .config
+            .lobby
+            .bind
+            .map(web_threads::listen)
+            .transpose()
+            .context("the lobby cannot start")?;
+        let mut host = Self {
+            lobby_listener,
+            lobby_url: None,
+            storage,
             settings,
             address,
             token,
@@ -64,6 +86,7 @@ impl Host {
             state_folder,
             state,
         };
+        host.lobby_url = host.find_lobby_url();
         match (&host.state_folder, host.admin_address()) {
             (Some(folder), Some(admin)) => {
                 files::replace(&folder.join(state::ADMIN_ADDRESS), &admin.to_string())?
@@ -102,6 +125,67 @@ impl Host {
         }
     }
 
+    /// Where members reach the lobby, with no slash at its end.
+    pub fn lobby_url(&self) -> Option<&str> {
+        self.lobby_url.as_deref()
+    }
+
+    /// By the game's own host name, unless the config has a `url` or only this machine can connect.
+    fn find_lobby_url(&self) -> Option<String> {
+        let address = self.lobby_listener.as_ref()?.local_addr().ok()?;
+        let game = self.join_address();
+        Some(match (&self.settings.config.lobby.url, game.rsplit_once(':')) {
+            (Some(url), _) => url.text().into(),
+            (None, Some((host, _))) if address.ip().is_unspecified() => {
+                format!("http://{host}:{}", address.port())
+            }
+            (None, _) => format!("http://{address}"),
+        })
+    }
+
+    fn start_admin(
+        &mut self,
+        game: GameLink,
+        late_ticks: &Arc<AtomicU64>,
+        calls: &CallStream,
+    ) -> Result<()> {
+        let Some(listener) = self.listener.take() else { return Ok(()) };
+        let admin = AdminState {
+            token: self.token.clone(),
+            game,
+            store: self.storage.as_ref().map(|it| it.handle().clone()),
+            lobby_url: self.lobby_url.clone(),
+            loader: self.loader.take(),
+            recordings: self.settings.config.record.clone(),
+            join_address: self.join_address(),
+            game_address: from_here(self.address),
+            late_ticks: late_ticks.clone(),
+            calls: calls.clone(),
+        };
+        web_threads::spawn("admin", listener, async |listener| admin::serve(listener, admin).await)
+    }
+
+    fn start_lobby(&mut self, game: GameLink) -> Result<()> {
+        let addresses = Addresses {
+            game: self.join_address(),
+            lobby: self.lobby_url.clone().unwrap_or_default(),
+        };
+        let (Some(listener), Some(storage)) = (self.lobby_listener.take(), &mut self.storage)
+        else {
+            return Ok(());
+        };
+        let mut lobby =
+            Lobby::new(Arc::new(Catalog::new(self.settings.clone())), Box::new(random_secret));
+        for (id, record, profiles) in storage.parties.drain(..) {
+            lobby.restore(id, record, profiles, Moment::START);
+        }
+        let site =
+            Site::new(lobby, game, storage.handle().clone(), addresses, from_here(self.address));
+        web_threads::spawn("lobby", listener, async |listener| {
+            web::lobby::serve(listener, site).await
+        })
+    }
+
     /// Calls `on_ready` once a signal would be handled and the recording has begun.
     pub fn run(mut self, stop: Stop, on_ready: impl FnOnce(&Self)) -> Result<()> {
         let runtime = Builder::new_current_thread().enable_all().build()?;
@@ -121,30 +205,15 @@ impl Host {
         on_ready(&self);
         let (requests, inbox) = mpsc::channel(REQUEST_QUEUE);
         let (late_ticks, calls) = (Arc::default(), CallStream::default());
-        if let Some(listener) = self.listener.take() {
-            let (token, join_address, recordings) =
-                (self.token.clone(), self.join_address(), settings.config.record.clone());
-            let late_ticks = Arc::clone(&late_ticks);
-            serve_admin(
-                listener,
-                AdminState {
-                    token,
-                    requests,
-                    loader: self.loader.take(),
-                    recordings,
-                    join_address,
-                    game_address: from_here(self.address),
-                    late_ticks,
-                    calls: calls.clone(),
-                },
-            )?;
-        }
+        self.start_admin(GameLink(requests.clone()), &late_ticks, &calls)?;
+        self.start_lobby(GameLink(requests))?;
         let game_loop = GameLoop {
             socket: Socket::new(self.socket, settings.profile.wire.max_datagram.into())?,
             saver: self.state_folder.map(|folder| state::Saver::start(folder, self.state.clone())),
             server: Server::new(settings.clone(), self.state, seed),
             reporter: Reporter::new(&settings),
             probing: self.probing,
+            storage: self.storage,
             state: LoopState::default(),
             calls,
             clock,
@@ -177,41 +246,6 @@ fn from_here(address: SocketAddr) -> SocketAddr {
         IpAddr::V6(ip) if ip.is_unspecified() => (Ipv6Addr::LOCALHOST, address.port()).into(),
         _ => address,
     }
-}
-
-fn listen(wanted: AdminAddress, game_port: u16) -> Result<Option<TcpListener>> {
-    let address = match wanted {
-        AdminAddress::Off => return Ok(None),
-        AdminAddress::Default => (Ipv4Addr::LOCALHOST, game_port).into(),
-        AdminAddress::At(address) => address,
-    };
-    let reason = match TcpListener::bind(address) {
-        Ok(listener) => return Ok(Some(listener)),
-        Err(error) if error.kind() == ErrorKind::AddrInUse => {
-            format!("TCP port {} is already in use", address.port())
-        }
-        Err(error) => format!("cannot listen on {address}: {error}"),
-    };
-    if wanted != AdminAddress::Default {
-        bail!("the admin page cannot start: {reason}");
-    }
-    tracing::warn!(
-        "the game runs without its admin page: {reason}. Choose another with --admin 127.0.0.1:PORT"
-    );
-    Ok(None)
-}
-
-fn serve_admin(listener: TcpListener, admin: AdminState) -> Result<()> {
-    listener.set_nonblocking(true)?;
-    let serve = async { admin::serve(tokio::net::TcpListener::from_std(listener)?, admin).await };
-    let thread = std::thread::Builder::new().name("admin".into()).spawn(move || {
-        if let Err(error) =
-            Builder::new_current_thread().enable_all().build().and_then(|it| it.block_on(serve))
-        {
-            tracing::warn!("the admin page has stopped: {error}");
-        }
-    });
-    thread.map(drop).context("cannot start the admin page")
 }
 
 #[cfg(unix)]

@@ -1,4 +1,4 @@
-//! The only sockets, clock, signals and files.
+//! The game's socket, the clock, signals, threads, and the files that a server reads and writes.
 
 pub mod batch;
 #[cfg(target_os = "linux")]
@@ -16,7 +16,9 @@ pub mod scripts;
 mod setup;
 pub mod socket;
 pub mod state;
+mod storage;
 pub mod trial;
+mod web_threads;
 
 pub use client_pool::ClientPool;
 pub use host::{Host, Stop};

@@ -99,6 +99,9 @@ fn describe(event: &Event, settings: &BoundSettings) -> Option<(Level, String)> 
             (AdminCommand::Reserve { party, .. }, Some(id)) => {
                 (Level::INFO, format!("match {id} has {} more reserved seat(s)", party.len()))
             }
+            (AdminCommand::Place(plan), Some(id)) => {
+                (Level::INFO, format!("match {id} has {} more reserved seat(s)", plan.guests.len()))
+            }
             (AdminCommand::Reload { .. }, _) => (Level::INFO, "the settings were reloaded".into()),
             (AdminCommand::SkipTo(until), _) => (
                 Level::WARN,
@@ -106,7 +109,9 @@ fn describe(event: &Event, settings: &BoundSettings) -> Option<(Level, String)> 
             ),
             _ => return None,
         },
-        Event::BansChanged => return None,
+        Event::BansChanged | Event::ReservationsChanged { .. } | Event::NameRefused { .. } => {
+            return None;
+        }
     })
 }
 
@@ -131,7 +136,12 @@ fn describe_match(
         MatchEvent::RulesFailed(reason) => {
             return Some((Level::WARN, format!("match {id} runs no rules: {reason}")));
         }
-        MatchEvent::Seated { .. } | MatchEvent::ClientCall(_) | MatchEvent::GamePartUsed(_) => {
+        MatchEvent::Seated { .. }
+        | MatchEvent::ClientCall(_)
+        | MatchEvent::GamePartUsed(_)
+        | MatchEvent::LoadCharacter { .. }
+        | MatchEvent::SaveCharacter { .. }
+        | MatchEvent::Finished(_) => {
             return None;
         }
         MatchEvent::ScriptPrint(text) => format!("prints: {}", Escaped(text)),

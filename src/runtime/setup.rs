@@ -58,6 +58,10 @@ impl Setup {
             setup.sources.rules.scripts = super::scripts::read_scripts(&folder)?;
         }
         config.validate().map_err(|error| setup.explain(&error))?;
+        if config.rounds_per_map > 0 && config.rotation.len() < 2 {
+            let reason = "rounds_per_map needs a `rotation` of two or more entries";
+            return Err(setup.explain(&File::Config.error(&["rounds_per_map"], reason)));
+        }
         setup.sources.config = config;
         setup.profile().validate().map_err(|error| setup.explain(&error))?;
         Ok(setup)

@@ -1,4 +1,4 @@
-//! The `state/` folder. Every file in it is replaced atomically.
+//! The text files of the `state/` folder. Each is replaced atomically.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -15,6 +15,7 @@ use super::files;
 use crate::base::ron_text::{Format, to_text};
 use crate::connection::PersistentState;
 use crate::install::read_file;
+use crate::store::random_secret;
 
 pub const CHECKSUMS: &str = "checksums.ron";
 pub const BANS: &str = "bans.ron";
@@ -54,18 +55,11 @@ pub fn load(folder: &Path) -> Result<PersistentState> {
     })
 }
 
-pub fn random_token() -> Result<String> {
-    let mut bytes = [0; 16];
-    getrandom::fill(&mut bytes)
-        .map_err(|error| anyhow::anyhow!("the system has no random numbers: {error}"))?;
-    Ok(hex::encode(bytes))
-}
-
 /// Made at the first start.
 pub fn admin_token(folder: &Path) -> Result<String> {
     let path = folder.join(ADMIN_TOKEN);
     if !path.exists() {
-        files::replace(&path, &random_token()?)?;
+        files::replace(&path, &random_secret())?;
     }
     let token = String::from_utf8_lossy(&read_file(&path)?).trim().to_owned();
     let is_sound =

@@ -3,9 +3,8 @@
 use std::net::{IpAddr, SocketAddr};
 
 use super::matchmaker::WalkIn;
-use super::seat_lookup::network_of;
-use super::{Placement, Server};
-use crate::base::TokenBucket;
+use super::{Event, Placement, Server};
+use crate::base::{NameKey, TokenBucket, network_of};
 use crate::connection::{DisconnectReason, Refusal, login_option};
 use crate::matches::SeatRef;
 use crate::settings::MapAndMode;
@@ -27,6 +26,14 @@ impl Server {
                 .map(|seat_ref| self.hand_to_match(peer, seat_ref)),
         };
         outcome.unwrap_or_else(|reason| self.disconnect(peer, reason));
+    }
+
+    pub(super) fn protect_names(&mut self, names: &[NameKey], is_on: bool) {
+        if is_on {
+            self.protected_names.extend(names.iter().cloned());
+        } else {
+            names.iter().for_each(|name| _ = self.protected_names.remove(name));
+        }
     }
 
     /// A server without game files takes a retail client as far as JOIN, to record its checksums.
@@ -64,6 +71,12 @@ impl Server {
         }
         self.check_room()?;
         let walk_in = self.read_walk_in(address, url);
+        if let Some(name) =
+            walk_in.name.as_deref().map(NameKey::of).filter(|it| self.protected_names.contains(it))
+        {
+            self.events.push(Event::NameRefused { at: self.context.uptime, name });
+            return Err(DisconnectReason::Refused(Refusal::MembersName));
+        }
         self.matchmaker.seat_walk_in(walk_in, &self.context).map_err(DisconnectReason::Refused)
     }
 
@@ -106,6 +119,7 @@ impl Server {
                 in_match: None,
                 map: text(login_option::MAP),
                 mode: text(login_option::MODE),
+                seats: None,
             },
         }
     }

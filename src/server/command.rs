@@ -4,8 +4,9 @@ use std::net::{IpAddr, SocketAddr};
 
 use serde::{Deserialize, Serialize};
 
-use super::Placement;
-use crate::base::{Moment, Vec3};
+use super::{Placement, SeatPlan};
+use crate::base::{Moment, NameKey, Vec3};
+use crate::gameplay::fight::CharacterAnswer;
 use crate::matches::{MatchId, SeatRef, SpawnRequest, Target};
 use crate::settings::config::{Reservation, SeatId, TeamId};
 use crate::settings::{Changes, Sources};
@@ -19,6 +20,19 @@ pub enum AdminCommand {
         placement: Placement,
         #[serde(rename = "standing")]
         is_permanent: bool,
+    },
+    /// For the lobby, the rotation, and what was reserved before a restart.
+    Place(SeatPlan),
+    /// From the store.
+    Character {
+        in_match: MatchId,
+        seat: SeatId,
+        answer: CharacterAnswer,
+    },
+    /// Keeps walk-ins from these names, or lets them have them again.
+    ProtectNames {
+        names: Vec<NameKey>,
+        is_on: bool,
     },
     AddBot {
         in_match: MatchId,

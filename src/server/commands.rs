@@ -3,10 +3,10 @@
 use std::net::{IpAddr, SocketAddr};
 
 use super::command::NewSeat;
-use super::{AdminCommand, Event, Reply, Server};
+use super::{AdminCommand, Event, Reply, SeatPlan, Server};
 use crate::base::Moment;
 use crate::connection::{Context, DisconnectReason};
-use crate::matches::{Claim, CommandError, Match, MatchId, Seat, SeatRef};
+use crate::matches::{Claim, CommandError, Guest, Match, MatchId, Seat, SeatRef};
 
 const MAX_BANS: usize = 10_000;
 
@@ -40,13 +40,21 @@ impl Server {
         match *command {
             Reserve { ref party, ref placement, is_permanent } => {
                 let claim = if is_permanent { Claim::Permanent } else { Claim::Reserved };
-                let seat_refs = self.matchmaker.reserve(party, placement, &claim, &self.context)?;
-                self.in_match(seat_refs[0].in_match, |the_match, _| {
-                    reply.seats.extend(seat_refs.iter().filter_map(|seat_ref| {
-                        Some(new_seat(the_match, the_match.seat(seat_ref.seat)?))
-                    }));
-                    Ok(())
-                })
+                let plan = SeatPlan {
+                    guests: Guest::all(party, &claim),
+                    placement: placement.clone(),
+                    private: None,
+                };
+                self.place(&plan, reply)
+            }
+            Place(ref plan) => self.place(plan, reply),
+            Character { in_match, seat, ref answer } => self.in_match(in_match, |the_match, _| {
+                the_match.handle_character(seat, answer.clone());
+                Ok(())
+            }),
+            ProtectNames { ref names, is_on } => {
+                self.protect_names(names, is_on);
+                Ok(None)
             }
             AddBot { in_match } => self.in_match(in_match, |the_match, context| {
                 reply.seats.extend(
@@ -116,6 +124,15 @@ impl Server {
         the_match.update_fields(&self.context);
         self.collect_output(id);
         Ok(Some(id))
+    }
+
+    fn place(&mut self, plan: &SeatPlan, reply: &mut Reply) -> CommandResult {
+        let seat_refs = self.matchmaker.reserve(plan, &self.context)?;
+        self.in_match(seat_refs[0].in_match, |the_match, _| {
+            let seats = seat_refs.iter().filter_map(|seat_ref| the_match.seat(seat_ref.seat));
+            reply.seats.extend(seats.map(|seat| new_seat(the_match, seat)));
+            Ok(())
+        })
     }
 
     fn peers(&self) -> Vec<SocketAddr> {

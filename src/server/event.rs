@@ -4,8 +4,8 @@ use std::net::SocketAddr;
 
 use serde::Serialize;
 
-use super::AdminCommand;
-use crate::base::Moment;
+use super::{AdminCommand, SeatPlan};
+use crate::base::{Moment, NameKey};
 use crate::connection::ConnectionEvent;
 use crate::matches::{MatchEvent, MatchId};
 use crate::rules::ScriptError;
@@ -22,6 +22,16 @@ pub enum Event {
         peer: SocketAddr,
     },
     BansChanged,
+    /// What would seat those of a match again who have a key. `None` once there is nobody.
+    ReservationsChanged {
+        in_match: MatchId,
+        plan: Option<Box<SeatPlan>>,
+    },
+    /// A walk-in has asked for a member's name.
+    NameRefused {
+        at: Moment,
+        name: NameKey,
+    },
     /// A command was carried out, in one match or in the whole server.
     Commanded {
         at: Moment,

@@ -6,40 +6,24 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use indexmap::IndexMap;
-use serde::{Deserialize, Serialize};
 
-use super::seat_lookup::{SeatLookup, network_of};
+use super::placement::{Placement, SeatPlan};
+use super::seat_lookup::SeatLookup;
 use super::vacancies::Vacancies;
-use crate::base::text::{list, names, same};
+use crate::base::network_of;
+use crate::base::text::list;
 use crate::connection::{Context, Refusal};
 use crate::gameplay::Phase;
 use crate::matches::{
-    Arena, ArenaId, BoundSettings, Claim, CommandError, Match, MatchId, MatchOutput, Seat, SeatRef,
+    ArenaId, BoundSettings, Claim, CommandError, Guest, Match, MatchId, MatchOutput, Seat, SeatRef,
 };
 use crate::settings::config::{GroupId, Reservation, SessionKey, find_duplicate};
-use crate::ue3::schema::Description;
 
 /// Nothing tells two nameless clients on one address apart, so a freeze must not cost the seat.
 const NAMELESS_TAKEOVER_SILENCE: Duration = Duration::from_secs(20);
 /// Tests and load tools on the host's own machine take any number of seats.
 const UNLIMITED_ADDRESSES: [IpAddr; 2] =
     [IpAddr::V4(Ipv4Addr::LOCALHOST), IpAddr::V6(Ipv6Addr::LOCALHOST)];
-
-/// Where someone wants to play. Whatever is left out, the matchmaker chooses.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Placement {
-    pub in_match: Option<MatchId>,
-    pub map: Option<String>,
-    pub mode: Option<String>,
-}
-
-impl Placement {
-    fn allows(&self, arena: &Arena) -> bool {
-        self.map.as_ref().is_none_or(|map| same(Description::map_name(map), &arena.map))
-            && self.mode.as_ref().is_none_or(|mode| names(&arena.mode.path, mode))
-    }
-}
 
 /// A client that has no session key.
 #[derive(Debug)]
@@ -159,16 +143,15 @@ impl Matchmaker {
     /// Seats the whole party in one match, or nobody.
     pub fn reserve(
         &mut self,
-        party: &[Reservation],
-        placement: &Placement,
-        claim: &Claim,
+        plan: &SeatPlan,
         context: &Context,
     ) -> Result<Vec<SeatRef>, CommandError> {
-        self.check_party(party)?;
-        let room = match placement.in_match {
-            Some(id) if self.get(id)?.room() < party.len() => Err(Refusal::Full),
+        self.check_party(&plan.guests)?;
+        let party = || plan.guests.iter().map(|it| &it.reservation);
+        let room = match plan.placement.in_match {
+            Some(id) if self.get(id)?.room() < plan.guests.len() => Err(Refusal::Full),
             Some(id) => Ok(Room::In(id)),
-            None => self.find_room(party, placement),
+            None => self.find_room(plan),
         };
         let room = room.map_err(|refusal| match refusal {
             Refusal::Full => CommandError::conflict("no match has room for that many"),
@@ -179,29 +162,40 @@ impl Matchmaker {
                 let the_match = self.get(id)?;
                 the_match
                     .arena()
-                    .named_spots(party)
+                    .named_spots(party())
                     .is_ok_and(|spots| spots.into_iter().all(|it| the_match.is_spot_free(it)))
             }
-            Room::InNewMatch(arena) => self.settings.arena(arena).named_spots(party).is_ok(),
+            Room::InNewMatch(arena) => self.settings.arena(arena).named_spots(party()).is_ok(),
         };
         if !has_spots {
             return Err(CommandError::invalid("a spawn point is unknown or taken"));
         }
-        Ok(self.seat_party(room, party, placement, claim, context))
+        Ok(self.seat_party(room, plan, context))
     }
 
-    fn check_party(&self, party: &[Reservation]) -> Result<(), CommandError> {
-        if party.is_empty() {
+    /// The seats that have the reservation's key or its avatar, each with the name of what it has.
+    pub fn rivals_of(
+        &self,
+        reservation: &Reservation,
+    ) -> impl Iterator<Item = (&'static str, SeatRef, &Seat)> {
+        let by_key = reservation.session_key.as_ref().and_then(|key| self.lookup.by_key.get(key));
+        let by_avatar = reservation.avatar_id.and_then(|id| self.lookup.by_avatar.get(&id));
+        let found = [("session_key", by_key.copied()), ("avatar_id", by_avatar.copied())];
+        found
+            .into_iter()
+            .filter_map(|(shared, seat_ref)| Some((shared, seat_ref?, self.seat(seat_ref?)?)))
+    }
+
+    fn check_party(&self, guests: &[Guest]) -> Result<(), CommandError> {
+        if guests.is_empty() {
             return Err(CommandError::invalid("the party is empty"));
         }
+        let with_keys = guests.iter().filter(|it| !matches!(it.claim, Claim::WalkIn { .. }));
+        let party: &Vec<_> = &with_keys.map(|it| it.reservation.clone()).collect();
         if let Some((_, reason)) = party.iter().find_map(Reservation::problem) {
             return Err(CommandError::Invalid(reason));
         }
-        let taken = party.iter().find_map(|Reservation { session_key, avatar_id, .. }| {
-            let by_key = session_key.as_ref().and_then(|key| self.seat_with_key(key));
-            let by_avatar = avatar_id.and_then(|id| self.seat(*self.lookup.by_avatar.get(&id)?));
-            by_key.map(|_| "session_key").or(by_avatar.map(|_| "avatar_id"))
-        });
+        let taken = party.iter().find_map(|it| Some(self.rivals_of(it).next()?.0));
         let taken = taken.or_else(|| Some(find_duplicate(party)?.key));
         taken.map_or(Ok(()), |key| {
             Err(CommandError::Conflict(format!("that {key} is taken by another reservation")))
@@ -233,33 +227,35 @@ impl Matchmaker {
         {
             return Err(Refusal::AddressFull);
         }
-        let party = [Reservation { name, group, ..Reservation::default() }];
-        let room = self.find_room(&party, &placement)?;
-        Ok(self.seat_party(room, &party, &placement, &claim, context)[0])
+        let reservation = Reservation { name, group, ..Reservation::default() };
+        let plan =
+            SeatPlan { guests: vec![Guest { reservation, claim }], placement, private: None };
+        Ok(self.seat_party(self.find_room(&plan)?, &plan, context)[0])
     }
 
-    fn seat_party(
-        &mut self,
-        room: Room,
-        party: &[Reservation],
-        placement: &Placement,
-        claim: &Claim,
-        context: &Context,
-    ) -> Vec<SeatRef> {
+    fn seat_party(&mut self, room: Room, plan: &SeatPlan, context: &Context) -> Vec<SeatRef> {
         let in_match = match room {
             Room::In(id) => id,
-            Room::InNewMatch(arena) => self.open_match(arena, placement, context),
+            Room::InNewMatch(arena) => self.open_match(arena, &plan.placement, context),
         };
-        let seats = self.matches[&in_match].seat_party(party, claim, context);
+        let the_match = &mut self.matches[&in_match];
+        plan.private.into_iter().for_each(|terms| the_match.make_private(terms));
+        let seats = the_match.seat_party(&plan.guests, context);
         let seat_refs: Vec<_> = seats.into_iter().map(|seat| SeatRef { in_match, seat }).collect();
-        party.iter().zip(&seat_refs).for_each(|(reservation, &seat_ref)| {
-            self.lookup.add_reservation(reservation, seat_ref)
-        });
+        for (guest, &seat_ref) in plan.guests.iter().zip(&seat_refs) {
+            self.lookup.add_reservation(&guest.reservation, seat_ref);
+            if let Claim::WalkIn { address, .. } = guest.claim {
+                self.lookup.add_address(address, seat_ref);
+            }
+        }
         seat_refs
     }
 
     /// The group's match, else any with room, else a new one on the rotation's next arena.
-    fn find_room(&self, party: &[Reservation], placement: &Placement) -> Result<Room, Refusal> {
+    fn find_room(
+        &self,
+        SeatPlan { guests: party, placement, private }: &SeatPlan,
+    ) -> Result<Room, Refusal> {
         let arenas = &self.settings.arenas;
         let in_turn =
             (0..arenas.len()).map(|offset| ArenaId((self.next_arena + offset) % arenas.len()));
@@ -272,8 +268,8 @@ impl Matchmaker {
                 arenas.iter().map(|it| format!("{} ({})", it.map, it.mode.path)),
             )));
         }
-        let mut groups =
-            party.iter().filter_map(|reservation| reservation.group).map(Some).chain([None]);
+        let groups = party.iter().filter_map(|it| it.reservation.group).map(Some).chain([None]);
+        let mut groups = groups.filter(|_| private.is_none());
         if let Some(id) =
             groups.find_map(|group| self.vacancies.find(group, suitable.iter().cloned()))
         {

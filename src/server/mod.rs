@@ -5,6 +5,7 @@
 mod command;
 mod event;
 mod matchmaker;
+mod placement;
 mod routes;
 mod seat_lookup;
 mod state;
@@ -15,11 +16,13 @@ mod admission;
 mod commands;
 mod receive;
 mod reload;
+mod reservations;
 mod status;
 mod tick;
 
 pub use command::{AdminCommand, Reloaded, Reply};
 pub use event::Event;
-pub use matchmaker::Placement;
+pub use placement::{Placement, SeatPlan};
+pub use reservations::PrivateSeat;
 pub use state::Server;
-pub use status::Status;
+pub use status::{MatchStatus, Status};

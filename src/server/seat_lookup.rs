@@ -1,8 +1,9 @@
 //! Finds seats by session key, by avatar and by address.
 
 use std::collections::HashMap;
-use std::net::{IpAddr, Ipv6Addr};
+use std::net::IpAddr;
 
+use crate::base::network_of;
 use crate::matches::SeatRef;
 use crate::settings::config::{AvatarId, Reservation, SessionKey};
 
@@ -41,13 +42,5 @@ impl SeatLookup {
             seat_refs.retain(|seat_ref| exists(*seat_ref));
             !seat_refs.is_empty()
         });
-    }
-}
-
-/// One IPv6 subscriber has a whole /64 to choose addresses from.
-pub(super) fn network_of(address: IpAddr) -> IpAddr {
-    match address.to_canonical() {
-        IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
-        address => address,
     }
 }

@@ -1,6 +1,6 @@
 //! The state of the whole server.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
@@ -9,8 +9,8 @@ use super::event::{ChatRecord, ScriptErrorRecord};
 use super::matchmaker::Matchmaker;
 use super::routes::Routes;
 use super::strays::Strays;
-use super::{AdminCommand, Event, Placement};
-use crate::base::{Moment, TokenBucket};
+use super::{AdminCommand, Event, Placement, SeatPlan};
+use crate::base::{Moment, NameKey, TokenBucket};
 use crate::connection::{
     Connection, ConnectionEvent, ConnectionId, Context, DisconnectReason, PersistentState,
     ReportedCalls,
@@ -34,6 +34,9 @@ pub struct Server {
     pub(super) strays: Strays,
     /// By network, how many more wrong session keys it may try.
     pub(super) wrong_keys: HashMap<IpAddr, TokenBucket>,
+    pub(super) protected_names: HashSet<NameKey>,
+    /// As last reported.
+    pub(super) reservations: HashMap<MatchId, SeatPlan>,
     pub(super) last_connection: ConnectionId,
     pub(super) is_shutting_down: bool,
     pub(super) next_tick: Moment,
@@ -54,6 +57,8 @@ impl Server {
             routes: Routes::default(),
             strays: Strays::default(),
             wrong_keys: HashMap::new(),
+            protected_names: HashSet::new(),
+            reservations: HashMap::new(),
             last_connection: ConnectionId(0),
             is_shutting_down: false,
             next_tick: Moment::START + settings.config.tick(),
@@ -165,6 +170,10 @@ impl Server {
                 });
             }
             self.events.push(Event::Match { id, event });
+        }
+        output.moving.into_iter().for_each(|moving| self.move_on(moving));
+        if output.has_vacancy_changed {
+            self.report_reservations(id);
         }
     }
 

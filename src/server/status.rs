@@ -135,6 +135,10 @@ impl Server {
         self.matchmaker.get(in_match)?.actor_details(number, &self.context)
     }
 
+    pub fn one_match(&self, id: MatchId) -> Option<MatchStatus> {
+        self.matchmaker.get(id).ok().map(|the_match| self.match_status(the_match))
+    }
+
     fn match_status(&self, the_match: &Match) -> MatchStatus {
         let (now, deadline) = (self.context.now, the_match.phase().deadline(&self.settings.config));
         MatchStatus {

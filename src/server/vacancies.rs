@@ -39,7 +39,9 @@ impl Vacancies {
             .iter()
             .flatten()
             .for_each(|old| _ = self.sorted.remove(old));
-        let Some(arena) = the_match.arena_id() else { return };
+        let Some(arena) = the_match.arena_id().filter(|_| the_match.private().is_none()) else {
+            return;
+        };
         let (id, room) = (the_match.id, the_match.room());
         let priority = match the_match.phase() {
             Phase::Closed => return,

@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::config::{Avatars, Config};
+use super::config::{Avatars, Config, LobbyConfig};
 use super::profile::Profile;
 use super::resolved::Settings;
 use super::sources::Sources;
@@ -25,6 +25,11 @@ const AT_RESTART: &[&str] = &[
     "limits.log_lines_a_second",
     "wire.channels",
     "wire.max_datagram",
+    "lobby.bind",
+    "lobby.url",
+    "lobby.proxy",
+    "lobby.connections",
+    "lobby.connections_per_address",
 ];
 const AT_NEXT_CONNECTION: &[&str] = &[
     "limits.datagrams_a_second",
@@ -132,6 +137,14 @@ fn keep_until_restart(new: &mut Sources, old: &Settings) {
         reservations: config.reservations,
         ..
     } = running;
+    LobbyConfig {
+        bind: config.lobby.bind,
+        url: config.lobby.url,
+        proxy: config.lobby.proxy,
+        connections: config.lobby.connections,
+        connections_per_address: config.lobby.connections_per_address,
+        ..
+    } = running.lobby;
     config.limits.log_lines_a_second = old.config.limits.log_lines_a_second;
     let running = old.sources.profile.wire.clone().unwrap_or_default();
     let wire = new.profile.wire.get_or_insert_default();

@@ -20,6 +20,9 @@ const MAX_LAG_SECONDS: u64 = 1;
 pub const MAX_AMOUNT: u32 = 1_000_000;
 const MAX_DISTANCE: f32 = 1_000_000.0;
 const MAX_ABILITIES: usize = 2048;
+const MAX_ITEMS: usize = 8192;
+const MAX_BAG_SLOTS: u16 = 256;
+const MAX_POWER: f32 = 100.0;
 const MAX_NAME_BYTES: usize = 64;
 
 mergeable! {
@@ -36,6 +39,9 @@ mergeable! {
         pub abilities: BTreeMap<String, Arc<Ability>>,
         pub monsters: BTreeMap<String, Arc<Monster>>,
         pub pickups: BTreeMap<String, Arc<PickupKind>>,
+        pub bag_slots: u16,
+        pub items: BTreeMap<String, Arc<Item>>,
+        pub loot_seconds: Seconds,
         pub settings: BTreeMap<String, Literal>,
     }
 }
@@ -88,6 +94,8 @@ pub struct Ability {
     pub effects: Effects,
     /// The abilities that the same slot uses next.
     pub combo: Vec<String>,
+    /// A member may put it on a hotbar, as they may those of [`Combat::hotbar`].
+    pub is_choosable: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -116,6 +124,8 @@ pub struct Monster {
     pub leash: f32,
     pub patrol: f32,
     pub abilities: Vec<String>,
+    /// By item, the chance that one is left where it dies.
+    pub drops: BTreeMap<String, f32>,
     pub corpse_seconds: Seconds,
     pub respawn_seconds: Option<Seconds>,
 }
@@ -129,6 +139,7 @@ impl Default for Monster {
             leash: 2000.0,
             patrol: 500.0,
             abilities: Vec::new(),
+            drops: BTreeMap::new(),
             corpse_seconds: Seconds::new(2),
             respawn_seconds: None,
         }
@@ -146,6 +157,40 @@ pub struct PickupKind {
 impl Default for PickupKind {
     fn default() -> Self {
         Self { radius: 80.0, effects: Effects::default(), respawn_seconds: None }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Item {
+    /// What the game knows it by. Only adapters read it.
+    pub id: i64,
+    /// The most that one slot holds.
+    pub stack: u32,
+    /// What using one up does to its user.
+    pub effects: Option<Effects>,
+    /// Where it is worn. The rest counts only while it is.
+    pub place: Option<String>,
+    pub health: u32,
+    /// The share of damage that its wearer deals on top.
+    pub power: f32,
+    /// The share of damage that its wearer is spared.
+    pub armour: f32,
+    pub grants: Vec<String>,
+}
+
+impl Default for Item {
+    fn default() -> Self {
+        Self {
+            id: 0,
+            stack: 1,
+            effects: None,
+            place: None,
+            health: 0,
+            power: 0.0,
+            armour: 0.0,
+            grants: Vec::new(),
+        }
     }
 }
 
@@ -208,6 +253,10 @@ impl Combat {
         look_up(&self.pickups, "pickup", name)
     }
 
+    pub fn item(&self, name: &str) -> Result<&Arc<Item>, String> {
+        look_up(&self.items, "item", name)
+    }
+
     pub fn setting(&self, name: &str) -> Result<&Literal, String> {
         look_up(&self.settings, "setting", name)
     }
@@ -216,6 +265,13 @@ impl Combat {
     pub fn define(&mut self, ability: Ability) -> Result<(), String> {
         self.check_ability(&ability)?;
         self.abilities.insert(ability.name.clone(), Arc::new(ability));
+        Ok(())
+    }
+
+    /// Adds an item, or replaces the one of its name.
+    pub fn define_item(&mut self, name: String, item: Item) -> Result<(), String> {
+        self.check_item(&name, &item)?;
+        self.items.insert(name, Arc::new(item));
         Ok(())
     }
 
@@ -242,6 +298,10 @@ impl Combat {
         }
         for (name, monster) in &self.monsters {
             blame_entry(name, self.check_monster(monster))?;
+        }
+        blame("bag_slots", within("bag_slots", self.bag_slots.into(), 0.0, MAX_BAG_SLOTS.into()))?;
+        for (name, item) in &self.items {
+            blame_entry(name, self.check_item(name, item))?;
         }
         for (name, pickup) in &self.pickups {
             blame_entry(name, distance("radius", pickup.radius).and(pickup.effects.validate()))?;
@@ -276,7 +336,37 @@ impl Combat {
         }
     }
 
+    fn check_item(&self, name: &str, item: &Item) -> Result<(), String> {
+        if self.items.len() > MAX_ITEMS {
+            return Err(format!("there can be {MAX_ITEMS} items"));
+        }
+        if [name]
+            .into_iter()
+            .chain(item.place.as_deref())
+            .any(|it| !(1..=MAX_NAME_BYTES).contains(&it.len()))
+        {
+            return Err(format!("an item's name and its place have 1 to {MAX_NAME_BYTES} bytes"));
+        }
+        within("stack", item.stack as f32, 1.0, MAX_AMOUNT as f32)?;
+        within("health", item.health as f32, 0.0, MAX_AMOUNT as f32)?;
+        within("power", item.power, 0.0, MAX_POWER)?;
+        within("armour", item.armour, 0.0, 1.0)?;
+        item.effects.iter().try_for_each(Effects::validate)?;
+        let helps_wearer =
+            item.health > 0 || item.power + item.armour > 0.0 || !item.grants.is_empty();
+        if helps_wearer && item.place.is_none() {
+            return Err(
+                "`health`, `power`, `armour` and `grants` need a `place` to wear it in".into()
+            );
+        }
+        self.check_hotbar(&item.grants)
+    }
+
     fn check_monster(&self, monster: &Monster) -> Result<(), String> {
+        for (item, &chance) in &monster.drops {
+            self.item(item)?;
+            within(&format!("the chance of {item}"), chance, 0.0, 1.0)?;
+        }
         within("health", monster.health as f32, 1.0, MAX_AMOUNT as f32)?;
         distance("speed", monster.speed)?;
         distance("notice", monster.notice)?;

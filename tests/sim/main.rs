@@ -5,7 +5,13 @@
 
 mod actors;
 mod avatars;
+mod bag_properties;
 mod bandwidth;
+mod characters;
+mod lobby_support;
+mod queue;
+mod ready_check;
+mod rotation;
 mod bots;
 mod chat;
 mod checksums;

@@ -32,7 +32,7 @@ impl Fight {
 
     /// What a slot holds, whatever step its combo is at.
     pub fn ability_in(&self, fighter: &Fighter, slot: i64) -> Option<&Arc<Ability>> {
-        let name = fighter.hotbar.get(usize::try_from(slot).ok()?.checked_sub(1)?)?;
+        let name = fighter.slots().nth(usize::try_from(slot).ok()?.checked_sub(1)?)?;
         self.combat.abilities.get(name)
     }
 

@@ -113,7 +113,7 @@ impl Fight {
     /// Of the slots that would be accepted and do some good, one that spends the most charges.
     fn choose_slot(&mut self, id: EntityId, target: EntityId) -> Option<i64> {
         let fighter = &self.fighters[&id];
-        let is_low = (fighter.health() as f32) < fighter.max_health as f32 * LOW_HEALTH;
+        let is_low = (fighter.health() as f32) < fighter.max_health() as f32 * LOW_HEALTH;
         let distance = fighter.distance_to(&self.fighters[&target]);
         let usable = (1..=fighter.hotbar.len() as i64).filter_map(|slot| {
             let attempt = self.attempt(fighter, slot, Some(target));
@@ -162,7 +162,7 @@ impl Fight {
         brain.rests_until = self.now + PATROL_REST;
         if is_returning {
             monster.life.attackers.clear();
-            let heal = monster.max_health;
+            let heal = monster.max_health();
             self.apply(id, &Effects { heal, ..Effects::default() }, None);
         }
     }

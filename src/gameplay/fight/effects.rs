@@ -122,7 +122,10 @@ impl Fight {
     }
 
     fn damage(&mut self, mut hit: Hit) {
-        let health = self.get(hit.victim).map_or(0, |it| it.health());
+        let (health, armour) =
+            self.get(hit.victim).map_or((0, 0.0), |it| (it.health(), it.bonuses.armour));
+        let power = hit.source.and_then(|id| self.get(id)).map_or(0.0, |it| it.bonuses.power);
+        hit.amount = (hit.amount as f32 * (1.0 + power) * (1.0 - armour)).round() as u32;
         let Some(life) = self.life_to_change(hit.victim, hit.amount > 0) else { return };
         if let Some(shield) = &mut life.shield {
             hit.absorbed = hit.amount.min(shield.value);
@@ -148,9 +151,11 @@ impl Fight {
         (victim.deaths, victim.body.velocity) = (victim.deaths + 1, Vec3::ZERO);
         let killer = blow.source.filter(|&source| source != blow.victim);
         killer.and_then(|id| self.change(id)).into_iter().for_each(|killer| killer.kills += 1);
+        let victim = blow.victim;
         self.events.push(FightEvent::Died(Death {
             blow,
             attackers: life.attackers.into_iter().collect(),
         }));
+        self.drop_loot_of(victim);
     }
 }

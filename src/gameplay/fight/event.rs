@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use crate::base::Vec3;
+use crate::gameplay::character::ChangeResult;
 use crate::settings::combat::Ability;
 
 /// A fighter, a projectile or a pickup. Never used twice in one match.
@@ -138,6 +139,13 @@ pub enum FightEvent {
         pickup: EntityId,
         kind: String,
         location: Vec3,
+    },
+    CharacterLoaded(EntityId),
+    /// To a request that concerns the player's character.
+    Answered {
+        player: EntityId,
+        action: &'static str,
+        result: ChangeResult,
     },
     RoundStarted(u32),
     RoundEnded(Outcome),

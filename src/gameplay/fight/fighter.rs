@@ -5,9 +5,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::brain::Brain;
+use super::character_state::{Bonuses, CharacterState};
 use super::{EntityId, Side, Use};
 use crate::base::{Moment, Vec3};
-use crate::settings::combat::{Ability, Element, Monster};
+use crate::gameplay::character::Character;
+use crate::settings::combat::{Ability, Element, HOTBAR_SLOTS, Monster};
 use crate::settings::config::{SeatId, TeamId};
 use crate::world::Body;
 
@@ -76,8 +78,11 @@ pub struct Fighter {
     pub ground_speed: f32,
     /// How old the places are at which this fighter sees others.
     pub lag: Duration,
-    pub max_health: u32,
+    /// These two are without what its equipment adds.
+    pub base_health: u32,
     pub hotbar: Vec<String>,
+    /// Its character's own then gives way.
+    pub has_hotbar_from_script: bool,
     pub score: i32,
     pub kills: u32,
     pub deaths: u32,
@@ -86,6 +91,9 @@ pub struct Fighter {
     pub was_placed: bool,
     /// It stays until the rules have been told.
     pub is_removed: bool,
+    /// Only a person has one.
+    pub(super) character: Option<Box<CharacterState>>,
+    pub(super) bonuses: Bonuses,
     pub(super) life: Life,
     pub(super) is_change_noted: bool,
     /// Its recent places, the newest last.
@@ -104,7 +112,10 @@ impl Fighter {
             start,
             ground_speed: 0.0,
             lag: Duration::ZERO,
-            max_health: 1,
+            base_health: 1,
+            has_hotbar_from_script: false,
+            character: None,
+            bonuses: Bonuses::default(),
             hotbar: Vec::new(),
             score: 0,
             kills: 0,
@@ -143,8 +154,23 @@ impl Fighter {
         self.is_alive() && self.is_in_play && !self.is_removed
     }
 
+    /// `None` until it is loaded.
+    pub fn character(&self) -> Option<&Character> {
+        self.character.as_ref()?.confirmed.as_ref()
+    }
+
+    /// The hotbar, and after it the abilities that its equipment grants.
+    pub fn slots(&self) -> impl Iterator<Item = &String> {
+        let granted = self.bonuses.abilities.iter().filter(|it| !self.hotbar.contains(it));
+        self.hotbar.iter().chain(granted).take(HOTBAR_SLOTS)
+    }
+
+    pub fn max_health(&self) -> u32 {
+        self.base_health + self.bonuses.health
+    }
+
     pub fn health(&self) -> u32 {
-        if self.is_alive() { self.max_health.saturating_sub(self.life.wounds).max(1) } else { 0 }
+        if self.is_alive() { self.max_health().saturating_sub(self.life.wounds).max(1) } else { 0 }
     }
 
     pub fn shield(&self) -> u32 {

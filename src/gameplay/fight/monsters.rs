@@ -21,7 +21,7 @@ impl Fight {
         let monster = Fighter {
             is_in_play: true,
             ground_speed: template.speed,
-            max_health: template.health,
+            base_health: template.health,
             hotbar: template.abilities.clone(),
             brain: Some(Brain::default()),
             ..Fighter::new(id, name.into(), Role::Monster(template), start)

@@ -7,7 +7,7 @@ use fastrand::Rng;
 use indexmap::IndexMap;
 
 use super::brain::Brain;
-use super::{EntityId, FightEvent, Fighter, Outcome, Role, Side, Sides, Use};
+use super::{CharacterQuery, EntityId, FightEvent, Fighter, Outcome, Role, Side, Sides, Use};
 use crate::base::{Moment, Vec3};
 use crate::settings::combat::{Combat, PickupKind};
 use crate::settings::config::{SeatId, TeamId};
@@ -31,6 +31,14 @@ pub struct Pickup {
     pub(super) kind: Arc<PickupKind>,
     /// `None` while it lies there.
     pub(super) returns_at: Option<Moment>,
+    /// Set if it is the item of its name, which goes into a bag.
+    pub(super) loot: Option<Loot>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Loot {
+    pub count: u32,
+    pub expires: Moment,
 }
 
 #[derive(Debug)]
@@ -63,6 +71,7 @@ pub struct Fight {
     pub(super) monster_respawns: Vec<MonsterRespawn>,
     pub(super) next_round_at: Option<Moment>,
     pub(super) events: Vec<FightEvent>,
+    pub(super) queries: Vec<(EntityId, CharacterQuery)>,
     last_id: EntityId,
 }
 
@@ -84,6 +93,7 @@ impl Fight {
             monster_respawns: Vec::new(),
             next_round_at: None,
             events: Vec::new(),
+            queries: Vec::new(),
             last_id: EntityId(0),
         }
     }
@@ -168,7 +178,7 @@ impl Fight {
     pub fn add_player(&mut self, name: String, role: Role, start: Body, is_bot: bool) -> EntityId {
         let id = self.new_id();
         let mut fighter = Fighter::new(id, name, role, start);
-        (fighter.max_health, fighter.hotbar) = (self.combat.health, self.combat.hotbar.clone());
+        (fighter.base_health, fighter.hotbar) = (self.combat.health, self.combat.hotbar.clone());
         (fighter.is_in_play, fighter.brain) = (is_bot, is_bot.then(Brain::default));
         fighter.side = side_of(&fighter.role, self.sides);
         self.fighters.insert(id, fighter);
@@ -202,7 +212,7 @@ impl Fight {
         for fighter in self.fighters.values_mut() {
             let (health, hotbar) = usual_for(&fighter.role, &self.combat);
             let (has_usual_health, has_usual_hotbar) =
-                (fighter.max_health == health, fighter.hotbar == hotbar);
+                (fighter.base_health == health, fighter.hotbar == hotbar);
             if let (Role::Monster(template), Some(new)) =
                 (&mut fighter.role, combat.monsters.get(&fighter.name))
             {
@@ -210,25 +220,27 @@ impl Fight {
             }
             let (health, hotbar) = usual_for(&fighter.role, &combat);
             if has_usual_health {
-                fighter.max_health = health;
+                fighter.base_health = health;
             }
             if has_usual_hotbar {
                 fighter.hotbar = hotbar.into();
             }
         }
-        for pickup in self.pickups.values_mut() {
+        for pickup in self.pickups.values_mut().filter(|it| it.loot.is_none()) {
             combat.pickups.get(&pickup.name).into_iter().for_each(|it| pickup.kind = it.clone());
         }
         self.combat = combat;
     }
 
-    /// One that names an ability which is gone becomes the usual one again.
+    /// One that names an ability which is gone becomes the usual one again, or the character's.
     pub fn mend_hotbars(&mut self) {
         for fighter in
             self.fighters.values_mut().filter(|it| self.combat.check_hotbar(&it.hotbar).is_err())
         {
             fighter.hotbar = usual_for(&fighter.role, &self.combat).1.into();
+            fighter.has_hotbar_from_script = false;
         }
+        self.ids().into_iter().for_each(|id| self.follow_character(id));
     }
 
     /// Takes a fighter, a projectile or a pickup away for good.

@@ -21,6 +21,7 @@ impl Fight {
             self.respawn_if_due(id);
             self.update_effects(id);
             self.think(id, seconds, terrain);
+            self.send_requests(id);
         }
         self.move_projectiles(seconds);
         self.update_monsters();

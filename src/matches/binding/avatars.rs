@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::binder::Binder;
-use crate::settings::config::{Avatar, AvatarId, File, SetupError};
+use crate::settings::config::{Avatar, AvatarId, File, Look, SetupError};
 use crate::settings::profile::ActorKind;
 use crate::ue3::schema::{Handle, Literal};
 use crate::world::{WorldValue, check_elements};
@@ -16,36 +16,54 @@ pub struct AvatarValue {
     pub elements: Vec<WorldValue>,
 }
 
-/// Under `None`, what everyone gets first.
-pub(super) type BoundAvatars = BTreeMap<Option<AvatarId>, Vec<AvatarValue>>;
+#[derive(Debug, Default)]
+pub(super) struct BoundAvatars {
+    /// Under `None`, what everyone gets first.
+    pub by_id: BTreeMap<Option<AvatarId>, Vec<AvatarValue>>,
+    pub looks: BTreeMap<String, Vec<AvatarValue>>,
+}
 
 impl Binder<'_> {
-    /// A mistake in the user's own store is an error; the embedded one only uses what is there.
     pub fn bind_avatars(&self) -> Result<BoundAvatars, SetupError> {
-        let (settings, mut bound) = (self.settings, BoundAvatars::new());
-        let by_id = settings.avatars.avatars.iter().map(|(id, avatar)| (Some(*id), avatar));
-        for (id, Avatar { pawn, player_info, .. }) in
-            [(None, &settings.avatars.everyone)].into_iter().chain(by_id)
-        {
-            for (kind, fields) in [(ActorKind::Pawn, pawn), (ActorKind::PlayerInfo, player_info)] {
-                for (name, literal) in
-                    fields.iter().filter(|(name, _)| !settings.profile.is_off(name))
-                {
-                    match self.avatar_value(kind, name, literal) {
-                        Ok(value) if !settings.config.minimal => {
-                            bound.entry(id).or_default().push(value)
-                        }
-                        Err(reason) if settings.sources.avatars.is_some() => {
-                            let label = id.map_or("everyone".into(), |id| id.0.to_string());
-                            return Err(File::Avatars
-                                .error(&[&label, name], format!("avatar {label}: {reason}")));
-                        }
-                        _ => {}
+        let (avatars, mut bound) = (&self.settings.avatars, BoundAvatars::default());
+        for (id, Avatar { pawn, player_info, look, .. }) in avatars.templates() {
+            let label = id.map_or("everyone".into(), |id| id.0.to_string());
+            bound.by_id.insert(id, self.avatar_values("avatar", &label, [pawn, player_info])?);
+            let is_known = look.as_ref().map_or(Ok(()), |look| avatars.check_look(look));
+            is_known.map_err(|reason| {
+                File::Avatars.error(&[&label, "look"], format!("avatar {label}: {reason}"))
+            })?;
+        }
+        for (name, Look { pawn, player_info }) in &avatars.looks {
+            bound
+                .looks
+                .insert(name.clone(), self.avatar_values("look", name, [pawn, player_info])?);
+        }
+        Ok(bound)
+    }
+
+    /// A mistake in the user's own store is an error; the embedded one only uses what is there.
+    fn avatar_values(
+        &self,
+        what: &str,
+        label: &str,
+        fields: [&BTreeMap<String, Literal>; 2],
+    ) -> Result<Vec<AvatarValue>, SetupError> {
+        let (settings, mut values) = (self.settings, Vec::new());
+        for (kind, fields) in [ActorKind::Pawn, ActorKind::PlayerInfo].into_iter().zip(fields) {
+            for (name, literal) in fields.iter().filter(|(name, _)| !settings.profile.is_off(name))
+            {
+                match self.avatar_value(kind, name, literal) {
+                    Ok(value) if !settings.config.minimal => values.push(value),
+                    Err(reason) if settings.sources.avatars.is_some() => {
+                        return Err(File::Avatars
+                            .error(&[label, name], format!("{what} {label}: {reason}")));
                     }
+                    _ => {}
                 }
             }
         }
-        Ok(bound)
+        Ok(values)
     }
 
     fn avatar_value(

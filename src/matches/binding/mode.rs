@@ -49,7 +49,7 @@ impl BoundMode {
         reports.extend(profile.all_calls().map(|rule| binder.bind_call(rule, &mut calls)));
         reports.extend(profile.all_requests().map(|rule| binder.bind_request(rule, &mut requests)));
         let templates = templates.into_iter().map(Arc::new).collect();
-        Ok(Self { path, reports, templates, calls, requests, avatars: BoundAvatars::new() })
+        Ok(Self { path, reports, templates, calls, requests, avatars: BoundAvatars::default() })
     }
 
     /// The template for an actor that is of no [`ActorKind`], and the fields that do not suit it.
@@ -98,8 +98,19 @@ impl BoundMode {
     }
 
     /// What everyone gets, and then what this avatar has of its own.
-    pub fn avatar_values(&self, id: Option<AvatarId>) -> impl Iterator<Item = &AvatarValue> {
-        [None].into_iter().chain(id.map(Some)).filter_map(|id| self.avatars.get(&id)).flatten()
+    pub fn avatar_values<'a>(
+        &'a self,
+        id: Option<AvatarId>,
+        look: Option<&str>,
+    ) -> impl Iterator<Item = &'a AvatarValue> + use<'a> {
+        let by_id =
+            [None].into_iter().chain(id.map(Some)).filter_map(|id| self.avatars.by_id.get(&id));
+        by_id.chain(look.and_then(|look| self.avatars.looks.get(look))).flatten()
+    }
+
+    /// Those that set any field in this game.
+    pub fn looks(&self) -> impl Iterator<Item = &String> {
+        self.avatars.looks.iter().filter(|(_, values)| !values.is_empty()).map(|(name, _)| name)
     }
 
     fn binder<'a>(&'a self, settings: &'a Settings) -> Binder<'a> {

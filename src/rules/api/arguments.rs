@@ -53,13 +53,24 @@ fn fight_arguments(lua: &Lua, event: &FightEvent) -> mlua::Result<MultiValue> {
         )?,
         Damaged(hit) | Healed(hit) => record(lua, hit_entries(lua, hit)?)?,
         Died(death) => death_record(lua, death)?,
-        Respawned(id) | Changed(id) | MonsterSpawned(id) => objects::fighter(lua, Some(*id))?,
+        Respawned(id) | Changed(id) | MonsterSpawned(id) | CharacterLoaded(id) => {
+            objects::fighter(lua, Some(*id))?
+        }
         PickupAppeared { pickup, kind, location } => pickup_record(lua, *pickup, kind, *location)?,
         PickedUp { fighter, pickup, kind, location } => {
             return (
                 objects::fighter(lua, Some(*fighter))?,
                 pickup_record(lua, *pickup, kind, *location)?,
             )
+                .into_lua_multi(lua);
+        }
+        Answered { player, action, result } => {
+            let answer = [
+                ("action", action.into_lua(lua)?),
+                ("result", result.as_ref().map_or_else(|it| it.word(), |_| "ok").into_lua(lua)?),
+                ("item", result.clone().ok().flatten().into_lua(lua)?),
+            ];
+            return (objects::fighter(lua, Some(*player))?, record(lua, answer)?)
                 .into_lua_multi(lua);
         }
         RoundStarted(round) => round.into_lua(lua)?,

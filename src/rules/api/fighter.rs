@@ -5,6 +5,7 @@ use mlua::{
 };
 
 use super::actor::call_by_name;
+use super::character;
 use crate::base::text::did_you_mean;
 use crate::gameplay::fight::{EntityId, Fight, Fighter, Role};
 use crate::rules::host::{self, fail};
@@ -15,7 +16,7 @@ use crate::settings::combat::{Effects, Element, MAX_AMOUNT};
 use crate::settings::profile::ActorKind;
 use crate::world::Body;
 
-const NAMES: [&str; 34] = [
+const NAMES: [&str; 44] = [
     "id",
     "name",
     "kind",
@@ -50,6 +51,16 @@ const NAMES: [&str; 34] = [
     "respawn",
     "tell",
     "call",
+    "character",
+    "move_item",
+    "use_item",
+    "equip",
+    "unequip",
+    "discard",
+    "give",
+    "take",
+    "save_hotbar",
+    "save_look",
 ];
 const GONE: &str =
     "this fighter has left the match; match:exists(fighter) tells whether one is still there";
@@ -62,6 +73,7 @@ impl UserData for FighterRef {
     }
 
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
+        character::add_methods(methods);
         methods.add_method("use", |lua, this, (slot, target): (i64, Value)| {
             host::spend(lua, STEPS_A_SEARCH)?;
             let target = target_of(lua, target)?;
@@ -150,6 +162,11 @@ fn get(lua: &Lua, id: EntityId, name: &str) -> mlua::Result<Value> {
     match name {
         "id" => id.0.into_lua(lua),
         "data" => objects::data(lua, Some(id)).map(Value::Table),
+        "character" => read(lua, id, |fight, fighter| {
+            fighter
+                .character()
+                .map_or(Ok(Value::Nil), |it| character::character_record(lua, it, &fight.combat))
+        })?,
         "pawn" => actor(ActorKind::Pawn),
         "info" => actor(ActorKind::PlayerInfo),
         "controller" => actor(ActorKind::Controller),
@@ -170,7 +187,7 @@ fn plain_field(lua: &Lua, fighter: &Fighter, name: &str) -> mlua::Result<Value> 
         "is_stunned" => fighter.is_stunned().into_lua(lua),
         "is_casting" => fighter.is_casting().into_lua(lua),
         "health" => fighter.health().into_lua(lua),
-        "max_health" => fighter.max_health.into_lua(lua),
+        "max_health" => fighter.max_health().into_lua(lua),
         "shield" => fighter.shield().into_lua(lua),
         "pace" => fighter.pace().into_lua(lua),
         "charges" => record(
@@ -178,7 +195,7 @@ fn plain_field(lua: &Lua, fighter: &Fighter, name: &str) -> mlua::Result<Value> 
             Element::ALL.map(|it| (it.word(), Value::Integer(fighter.charges(it).into()))),
         ),
         "hotbar" => {
-            let names = lua.create_sequence_from(fighter.hotbar.iter().map(String::as_str))?;
+            let names = lua.create_sequence_from(fighter.slots().map(String::as_str))?;
             names.set_readonly(true);
             Ok(Value::Table(names))
         }
@@ -207,13 +224,13 @@ fn set(lua: &Lua, id: EntityId, name: &str, value: Value) -> mlua::Result<()> {
         }
         "max_health" => {
             let health = whole(1, MAX_AMOUNT as i32)?;
-            host::with(lua, |host| change(host, id).map(|it| it.max_health = health as u32))
+            host::with(lua, |host| change(host, id).map(|it| it.base_health = health as u32))
         }
         "hotbar" => {
             let names: Vec<String> = to_plain(value)?;
             host::with(lua, |host| {
                 host.fight().combat.check_hotbar(&names)?;
-                change(host, id).map(|it| it.hotbar = names)
+                change(host, id).map(|it| (it.hotbar, it.has_hotbar_from_script) = (names, true))
             })
         }
         "health" => {

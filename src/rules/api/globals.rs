@@ -21,8 +21,8 @@ use crate::settings::combat::Ability;
 use crate::settings::profile::RpcHandler;
 use crate::ue3::schema::Direction;
 
-const NAMES: [&str; 9] =
-    ["on", "on_call", "on_command", "after", "every", "wait", "play", "ability", "setting"];
+const NAMES: [&str; 10] =
+    ["on", "on_call", "on_command", "after", "every", "wait", "play", "ability", "item", "setting"];
 const MAX_PRINTED_BYTES: usize = 1000;
 const MAX_PREFIX_BYTES: usize = 64;
 const STEPS_A_PRINT: u32 = 200;
@@ -70,6 +70,10 @@ impl UserData for Furyd {
         methods.add_function("ability", |lua, (name, numbers): (String, Table)| {
             let ability = Ability { name, ..to_plain(Value::Table(numbers))? };
             host::with(lua, |host| Arc::make_mut(&mut host.fight().combat).define(ability))
+        });
+        methods.add_function("item", |lua, (name, numbers): (String, Table)| {
+            let item = to_plain(Value::Table(numbers))?;
+            host::with(lua, |host| Arc::make_mut(&mut host.fight().combat).define_item(name, item))
         });
         methods.add_function("setting", |lua, name: String| {
             from_literal(lua, &host::with(lua, |host| host.fight().combat.setting(&name).cloned())?)

@@ -4,6 +4,7 @@
 mod actor;
 mod arguments;
 mod call;
+mod character;
 mod fighter;
 mod game;
 mod globals;

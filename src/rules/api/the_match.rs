@@ -18,7 +18,7 @@ use crate::settings::profile::ActorKind;
 use crate::ue3::schema::{Class, Handle};
 use crate::world::{ActorId, WorldValue};
 
-const NAMES: [&str; 38] = [
+const NAMES: [&str; 39] = [
     "id",
     "map",
     "class",
@@ -49,6 +49,7 @@ const NAMES: [&str; 38] = [
     "find_location",
     "spawn_monster",
     "spawn_pickup",
+    "drop_item",
     "spawn",
     "placed",
     "find",
@@ -168,6 +169,18 @@ fn add_fight_methods<M: UserDataMethods<TheMatch>>(methods: &mut M) {
     methods.add_method("spawn_monster", |lua, _, (name, Location(at)): (String, Location)| {
         objects::fighter(lua, Some(host::with(lua, |host| host.fight().spawn_monster(&name, at))?))
     });
+    methods.add_method(
+        "drop_item",
+        |lua, _, (item, Location(at), count): (String, Location, Option<u32>)| {
+            let count = count.unwrap_or(1).max(1);
+            pickup_record(
+                lua,
+                host::with(lua, |host| host.fight().drop_item(&item, count, at))?,
+                &item,
+                at,
+            )
+        },
+    );
     methods.add_method("spawn_pickup", |lua, _, (kind, Location(at)): (String, Location)| {
         pickup_record(lua, host::with(lua, |host| host.fight().spawn_pickup(&kind, at))?, &kind, at)
     });

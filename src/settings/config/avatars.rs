@@ -1,4 +1,4 @@
-//! The canned avatar store, `data/avatars.ron`.
+//! `data/avatars.ron`: the fields that pawns get, and what a new character has.
 
 use std::collections::BTreeMap;
 
@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::AvatarId;
 use crate::base::ron_text::{Format, RonText};
+use crate::base::text::list;
 use crate::ue3::schema::Literal;
 
 pub const EMBEDDED_AVATARS: &str = include_str!("../../../data/avatars.ron");
@@ -16,6 +17,7 @@ pub struct Avatars {
     pub format: Format<1>,
     pub everyone: Avatar,
     pub avatars: BTreeMap<AvatarId, Avatar>,
+    pub looks: BTreeMap<String, Look>,
     pub bot_names: Vec<String>,
 }
 
@@ -25,9 +27,35 @@ pub struct Avatar {
     pub name: Option<String>,
     pub pawn: BTreeMap<String, Literal>,
     pub player_info: BTreeMap<String, Literal>,
+    /// These four are given once, when the character is made.
+    pub look: Option<String>,
+    pub hotbar: Option<Vec<String>>,
+    pub bag: Option<Vec<(String, u32)>>,
+    pub equipment: Option<BTreeMap<String, String>>,
+}
+
+/// Replicated fields that a character can choose to have.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Look {
+    pub pawn: BTreeMap<String, Literal>,
+    pub player_info: BTreeMap<String, Literal>,
 }
 
 impl Avatars {
+    /// `everyone`, and then each of `avatars`.
+    pub fn templates(&self) -> impl Iterator<Item = (Option<AvatarId>, &Avatar)> {
+        let by_id = self.avatars.iter().map(|(id, avatar)| (Some(*id), avatar));
+        [(None, &self.everyone)].into_iter().chain(by_id)
+    }
+
+    /// Fails with a message that names the looks that there are.
+    pub fn check_look(&self, name: &str) -> Result<(), String> {
+        let missing =
+            || format!("there is no look {name} (there are: {})", list(self.looks.keys()));
+        self.looks.contains_key(name).then_some(()).ok_or_else(missing)
+    }
+
     pub fn embedded() -> Self {
         RonText::new("data/avatars.ron", EMBEDDED_AVATARS)
             .parse()

@@ -3,6 +3,7 @@
 mod avatars;
 mod error;
 mod limits;
+mod lobby;
 mod maps;
 mod reservation;
 mod validate;
@@ -13,9 +14,10 @@ use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
 
-pub use avatars::{Avatar, Avatars, EMBEDDED_AVATARS};
+pub use avatars::{Avatar, Avatars, EMBEDDED_AVATARS, Look};
 pub use error::{File, SetupError};
 pub use limits::{Limits, MovementLimits};
+pub use lobby::{LobbyConfig, SiteUrl};
 pub use maps::{EMBEDDED_MAPS, MapFile, Spawn};
 pub use reservation::{
     AvatarId, Duplicate, GroupId, MAX_NAME_LETTERS, Reservation, SeatId, SessionKey, SpawnPoint,
@@ -51,6 +53,7 @@ pub struct Config {
     pub map: Option<String>,
     pub mode: Option<String>,
     pub rotation: Vec<RotationEntry>,
+    pub rounds_per_map: u32,
     pub plays: BTreeMap<String, String>,
     pub seats: Option<usize>,
     pub teams: Option<u8>,
@@ -72,6 +75,7 @@ pub struct Config {
     pub seed: Option<u64>,
     pub movement: MovementLimits,
     pub limits: Limits,
+    pub lobby: LobbyConfig,
 }
 
 impl Default for Config {
@@ -95,6 +99,7 @@ impl Default for Config {
             map: None,
             mode: None,
             rotation: Vec::new(),
+            rounds_per_map: 0,
             plays: BTreeMap::new(),
             seats: None,
             teams: None,
@@ -116,6 +121,7 @@ impl Default for Config {
             seed: None,
             movement: MovementLimits::default(),
             limits: Limits::default(),
+            lobby: LobbyConfig::default(),
         }
     }
 }

@@ -43,7 +43,7 @@ impl SessionKey {
     }
 
     /// Whether it survives a command line and a URL.
-    fn is_typable(&self) -> bool {
+    pub fn is_typable(&self) -> bool {
         let plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte);
         (1..=Self::MAX_BYTES).contains(&self.0.len()) && self.0.bytes().all(plain)
     }

@@ -8,7 +8,7 @@ impl Config {
     pub fn validate(&self) -> Result<(), SetupError> {
         let limits = &self.limits;
         let most = f64::from(u32::MAX);
-        let ranges: [(&str, f64, RangeInclusive<f64>); 11] = [
+        let ranges: [(&str, f64, RangeInclusive<f64>); 14] = [
             ("tick_rate", self.tick_rate.into(), 5.0..=240.0),
             ("bots", self.bots as f64, 0.0..=MAX_SEATS as f64),
             ("max_matches", self.max_matches as f64, 1.0..=most),
@@ -20,6 +20,9 @@ impl Config {
             ("handshakes", limits.handshakes as f64, 1.0..=most),
             ("min_netspeed", limits.min_netspeed.into(), 1000.0..=most),
             ("max_netspeed", limits.max_netspeed.into(), limits.min_netspeed.into()..=most),
+            ("connections", self.lobby.connections as f64, 1.0..=most),
+            ("connections_per_address", self.lobby.connections_per_address as f64, 1.0..=most),
+            ("requests_a_second", self.lobby.requests_a_second.into(), 1.0..=most),
         ];
         if let Some((key, value, range)) =
             ranges.iter().find(|(_, value, range)| !range.contains(value))

@@ -9,9 +9,9 @@ use axum::response::IntoResponse;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::error::{ApiError, ApiResult};
-use super::extract::{EmptyBody, JsonBody, PathParams};
 use super::game_handle::Shared;
+use crate::web::error::{ApiError, ApiResult};
+use crate::web::extract::{EmptyBody, JsonBody, PathParams};
 
 use crate::connection::ConnectionId;
 use crate::matches::MatchId;

@@ -7,8 +7,6 @@ use axum::response::IntoResponse;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::error::ApiResult;
-use super::extract::{EmptyBody, JsonBody, PathParams};
 use super::game_handle::Shared;
 use crate::base::Vec3;
 use crate::matches::{MatchId, SpawnRequest, Target};
@@ -16,6 +14,8 @@ use crate::server::AdminCommand;
 use crate::settings::config::SeatId;
 use crate::settings::profile::ActorKind;
 use crate::ue3::schema::Literal;
+use crate::web::error::ApiResult;
+use crate::web::extract::{EmptyBody, JsonBody, PathParams};
 use crate::world::{ActorNumber, Visibility};
 
 #[derive(Deserialize)]

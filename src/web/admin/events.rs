@@ -1,7 +1,6 @@
 //! `/api/events`: server-sent events.
 
-use axum::extract::rejection::QueryRejection;
-use axum::extract::{Query, State};
+use axum::extract::State;
 use axum::response::IntoResponse;
 use axum::response::sse::{Event, KeepAlive, Sse};
 use futures_util::stream::{self, StreamExt};
@@ -9,8 +8,9 @@ use serde::Deserialize;
 use serde_json::json;
 use tokio::sync::broadcast::error::RecvError;
 
-use super::error::{ApiError, ApiResult};
 use super::game_handle::Shared;
+use crate::web::error::ApiResult;
+use crate::web::extract::QueryParams;
 
 #[derive(Deserialize)]
 pub struct Options {
@@ -20,9 +20,8 @@ pub struct Options {
 
 pub async fn stream(
     State(game): Shared,
-    options: Result<Query<Options>, QueryRejection>,
+    QueryParams(Options { moves }): QueryParams<Options>,
 ) -> ApiResult {
-    let Query(Options { moves }) = options.map_err(|error| ApiError::invalid(error.body_text()))?;
     let calls = stream::unfold(game.admin.calls.subscribe(moves), async |mut calls| {
         let event = match calls.recv().await {
             Ok(call) => Event::default().event("call").json_data(call),

@@ -1,4 +1,4 @@
-//! How the routes reach the game loop, and the snapshot that all readers share.
+//! What the routes are given, and the snapshot that all readers share.
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
@@ -8,24 +8,18 @@ use std::time::{Duration, Instant};
 
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
-use tokio::sync::{Mutex, mpsc, oneshot};
+use tokio::sync::Mutex;
 
 use super::CallStream;
-use super::error::{ApiError, ApiResult};
-use super::host_player::HostPlayer;
-use crate::matches::CommandError;
 use crate::server::{AdminCommand, Reply, Server, Status};
 use crate::settings::Sources;
+use crate::store::StoreHandle;
+use crate::web::GameLink;
+use crate::web::error::ApiResult;
+use crate::web::page_player::PagePlayer;
 
 /// However many browsers ask, the game loop makes one snapshot in this time.
 const SNAPSHOT_LIFETIME: Duration = Duration::from_millis(50);
-const TIMEOUT: Duration = Duration::from_secs(10);
-
-/// Answered by the game loop, between ticks.
-pub enum Request {
-    Query(Box<dyn FnOnce(&Server) + Send>),
-    Command(AdminCommand, oneshot::Sender<Result<Reply, CommandError>>),
-}
 
 /// What the settings' files hold now, checked against the game.
 pub struct Loaded {
@@ -38,7 +32,11 @@ pub type Loader = Arc<dyn Fn() -> anyhow::Result<Loaded> + Send + Sync>;
 
 pub struct AdminState {
     pub token: String,
-    pub requests: mpsc::Sender<Request>,
+    pub game: GameLink,
+    /// A server that keeps nothing has none.
+    pub store: Option<StoreHandle>,
+    /// Where members reach the lobby, if it is on.
+    pub lobby_url: Option<String>,
     pub loader: Option<Loader>,
     /// The folder that `--record` writes to.
     pub recordings: Option<PathBuf>,
@@ -55,7 +53,7 @@ pub type Shared = axum::extract::State<Arc<GameHandle>>;
 
 pub struct GameHandle {
     pub admin: AdminState,
-    pub player: Mutex<Option<HostPlayer>>,
+    pub player: Mutex<Option<PagePlayer>>,
     latest: Mutex<Option<(Instant, Arc<Status>)>>,
 }
 
@@ -81,8 +79,7 @@ impl GameHandle {
         &self,
         read: impl FnOnce(&Server) -> T + Send + 'static,
     ) -> ApiResult<T> {
-        // A caller that has gone away needs no answer.
-        self.ask(|answer| Request::Query(Box::new(|server| drop(answer.send(read(server)))))).await
+        self.admin.game.query(read).await
     }
 
     /// For a route that replies with nothing.
@@ -92,20 +89,8 @@ impl GameHandle {
 
     /// Whoever gave a command sees its effect in the next snapshot.
     pub async fn command(&self, command: AdminCommand) -> ApiResult<Reply> {
-        let reply = self.ask(|answer| Request::Command(command, answer)).await??;
+        let reply = self.admin.game.command(command).await?;
         *self.latest.lock().await = None;
         Ok(reply)
-    }
-
-    async fn ask<T>(&self, request: impl FnOnce(oneshot::Sender<T>) -> Request) -> ApiResult<T> {
-        let (sender, answer) = oneshot::channel();
-        let exchange = async {
-            self.admin.requests.send(request(sender)).await.ok()?;
-            answer.await.ok()
-        };
-        let answer = tokio::time::timeout(TIMEOUT, exchange).await.ok().flatten();
-        answer.ok_or_else(|| {
-            ApiError::new(StatusCode::SERVICE_UNAVAILABLE, "the game loop does not answer")
-        })
     }
 }

@@ -11,10 +11,10 @@ use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::{ConstGauge, Gauge};
 use prometheus_client::registry::Registry;
 
-use super::error::{ApiError, ApiResult};
 use super::game_handle::Shared;
 use crate::connection::{Counters, Stage};
 use crate::server::Status;
+use crate::web::error::{ApiError, ApiResult};
 
 const CONTENT_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 

@@ -1,16 +1,12 @@
-//! The HTTP API and the live page. They run on their own thread and reach the game only by
-//! [`Request`], so a slow browser never slows a tick.
+//! The HTTP API and the live page. They run on their own thread.
 
 mod actions;
 mod actors;
-mod assets;
 mod call_stream;
-mod error;
 mod events;
-mod extract;
 mod game_handle;
 mod guard;
-mod host_player;
+mod members;
 mod metrics;
 mod play;
 mod recordings;
@@ -20,5 +16,5 @@ mod router;
 mod views;
 
 pub use call_stream::CallStream;
-pub use game_handle::{AdminState, Loaded, Loader, Request};
+pub use game_handle::{AdminState, Loaded, Loader};
 pub use router::serve;

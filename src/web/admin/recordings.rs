@@ -13,9 +13,9 @@ use axum::response::IntoResponse;
 use futures_util::stream;
 use serde::Serialize;
 
-use super::error::{ApiError, ApiResult};
-use super::extract::PathParams;
 use super::game_handle::Shared;
+use crate::web::error::{ApiError, ApiResult};
+use crate::web::extract::PathParams;
 
 const CHUNK_BYTES: u64 = 64 * 1024;
 

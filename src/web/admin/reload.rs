@@ -2,14 +2,13 @@
 
 use axum::Json;
 use axum::extract::State;
-use axum::http::StatusCode;
 use axum::response::IntoResponse;
 use serde::{Deserialize, Serialize};
 
-use super::error::{ApiError, ApiResult};
-use super::extract::JsonBody;
 use super::game_handle::{Loaded, Shared};
 use crate::server::{AdminCommand, Reloaded};
+use crate::web::error::{ApiError, ApiResult};
+use crate::web::extract::JsonBody;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -30,8 +29,7 @@ pub async fn reload(
 ) -> ApiResult {
     let refusal =
         "`furyd demo` and `furyd serve --probe` choose their own settings, so they do not reload";
-    let loader =
-        game.admin.loader.clone().ok_or_else(|| ApiError::new(StatusCode::CONFLICT, refusal))?;
+    let loader = game.admin.loader.clone().ok_or_else(|| ApiError::conflict(refusal))?;
     // An install takes seconds to read, and the page goes on meanwhile.
     let loaded = tokio::task::spawn_blocking(move || loader()).await.map_err(ApiError::internal)?;
     let Loaded { sources, warnings } =

@@ -7,15 +7,13 @@ use axum::response::IntoResponse;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::error::{ApiError, ApiResult};
-use super::extract::JsonBody;
-use super::game_handle::Shared;
-use crate::matches::MatchId;
-use crate::server::AdminCommand;
-use crate::server::Placement;
+use super::game_handle::{GameHandle, Shared};
+use crate::matches::{MatchId, SeatRef};
+use crate::server::{AdminCommand, Placement, Reply};
 use crate::settings::config::{MAX_SEATS, Reservation, SessionKey};
-
-const KEY_BYTES: usize = 16;
+use crate::store::random_secret;
+use crate::web::error::{ApiError, ApiResult};
+use crate::web::extract::JsonBody;
 
 #[derive(Deserialize)]
 pub struct ReserveBody {
@@ -38,12 +36,12 @@ pub async fn reserve(State(game): Shared, JsonBody(body): JsonBody<ReserveBody>)
     let mut party = reservations(party, rest)?;
     let mut keys = Vec::new();
     for reservation in &mut party {
-        let key = reservation.session_key.take().map_or_else(random_key, Ok)?;
-        keys.push(reservation.session_key.insert(key).clone());
+        keys.push(
+            reservation.session_key.get_or_insert_with(|| SessionKey::new(random_secret())).clone(),
+        );
     }
-    let placement = Placement { in_match, map, mode };
-    let seats =
-        game.command(AdminCommand::Reserve { party, placement, is_permanent: false }).await?.seats;
+    let placement = Placement { in_match, map, mode, seats: None };
+    let seats = reserve_and_store(&game, party, placement).await?.seats;
     let in_match = seats.first().map(|seat| seat.seat_ref.in_match);
     let settings = game.query(|server| server.settings().clone()).await?;
     let (address, option) = (&game.admin.join_address, &settings.profile.handshake.key_option);
@@ -77,8 +75,28 @@ fn reservations(
     }
 }
 
-pub fn random_key() -> ApiResult<SessionKey> {
-    let mut bytes = [0; KEY_BYTES];
-    getrandom::fill(&mut bytes).map_err(ApiError::internal)?;
-    Ok(SessionKey::new(hex::encode(bytes)))
+/// Replies once the seats are stored. If they cannot be, they are given up again.
+async fn reserve_and_store(
+    game: &GameHandle,
+    party: Vec<Reservation>,
+    placement: Placement,
+) -> ApiResult<Reply> {
+    let release = async |SeatRef { in_match, seat }| {
+        drop(game.command(AdminCommand::Release { in_match, seat }).await)
+    };
+    let wanted = party.clone();
+    for seat_ref in game.query(move |server| server.restored_rivals(&wanted)).await? {
+        release(seat_ref).await;
+    }
+    let reply =
+        game.command(AdminCommand::Reserve { party, placement, is_permanent: false }).await?;
+    if let Some(store) = &game.admin.store
+        && let Err(error) = store.flush().await
+    {
+        for seat in reply.seats {
+            release(seat.seat_ref).await;
+        }
+        return Err(error.into());
+    }
+    Ok(reply)
 }

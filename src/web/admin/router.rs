@@ -2,22 +2,39 @@
 
 use std::sync::Arc;
 
-use axum::extract::DefaultBodyLimit;
-use axum::http::StatusCode;
 use axum::routing::{delete, get, post};
 use axum::{Router, middleware};
 use tokio::net::TcpListener;
 
-use super::error::ApiError;
 use super::game_handle::{AdminState, GameHandle};
 use super::{
-    actions, actors, assets, events, extract, guard, metrics, play, recordings, reload,
-    reservations, views,
+    actions, actors, events, guard, members, metrics, play, recordings, reload, reservations, views,
 };
+use crate::web::assets::{self, Files, page_files};
+use crate::web::error::with_refusals;
+use crate::web::headers;
 
-pub async fn serve(listener: TcpListener, admin: AdminState) -> std::io::Result<()> {
+const PAGE: Files = page_files![
+    "api.js",
+    "call.js",
+    "index.html",
+    "inspector.css",
+    "inspector.js",
+    "main.js",
+    "matches.js",
+    "panels.js",
+    "play.js",
+    "reload.js",
+    "reserve.js",
+    "values.js",
+    "watch.js"
+];
+
+pub async fn serve(listener: TcpListener, admin: AdminState) {
     let router = router(Arc::new(GameHandle::new(admin)));
-    axum::serve(listener, router.into_make_service_with_connect_info::<guard::LocalAddress>()).await
+    let _ =
+        axum::serve(listener, router.into_make_service_with_connect_info::<guard::LocalAddress>())
+            .await;
 }
 
 /// `docs/api.md` describes each route.
@@ -40,6 +57,12 @@ fn router(game: Arc<GameHandle>) -> Router {
         .route("/api/play/input", post(play::input))
         .route("/api/events", get(events::stream))
         .route("/api/reservations", post(reservations::reserve))
+        .route("/api/invitations", post(members::invite).delete(members::revoke_invitations))
+        .route("/api/members", get(members::list))
+        .route(
+            "/api/members/{name}/sign-ins",
+            post(members::add_sign_in).delete(members::revoke_sign_ins),
+        )
         .route("/api/connections", get(views::connections))
         .route("/api/connections/{id}/kick", post(actions::kick))
         .route("/api/bans", get(views::bans).post(actions::ban))
@@ -50,15 +73,11 @@ fn router(game: Arc<GameHandle>) -> Router {
         .route("/api/maps/{name}", get(views::markers))
         .route("/api/recordings", get(recordings::list))
         .route("/api/recordings/{name}", get(recordings::download))
-        .route("/metrics", get(metrics::scrape))
-        .fallback(async || ApiError::not_found("there is no such route"))
-        .method_not_allowed_fallback(async || {
-            ApiError::new(StatusCode::METHOD_NOT_ALLOWED, "this route does not take that method")
-        })
-        .layer(DefaultBodyLimit::max(extract::MAX_BODY_BYTES))
+        .route("/metrics", get(metrics::scrape));
+    let api = with_refusals(api)
         .layer(middleware::from_fn_with_state(game.clone(), guard::require_token));
-    api.merge(assets::router())
+    api.merge(assets::router(PAGE))
         .layer(middleware::from_fn_with_state(game.clone(), guard::check_host_and_origin))
-        .layer(middleware::map_response(guard::add_security_headers))
+        .layer(middleware::map_response(headers::add_security_headers))
         .with_state(game)
 }

@@ -8,14 +8,11 @@ use axum::response::IntoResponse;
 use serde::Serialize;
 use serde_json::json;
 
-use super::error::{ApiError, ApiResult};
-use super::extract::PathParams;
 use super::game_handle::Shared;
-use crate::base::Vec3;
-use crate::base::text::same;
 use crate::matches::MatchId;
 use crate::server::Status;
-use crate::ue3::schema::Description;
+use crate::web::error::{ApiError, ApiResult};
+use crate::web::extract::PathParams;
 
 #[derive(Serialize)]
 struct Overview<'a> {
@@ -25,6 +22,8 @@ struct Overview<'a> {
     walk_ins: bool,
     recording: bool,
     late_ticks: u64,
+    lobby: Option<&'a str>,
+    store_error: Option<String>,
 }
 
 pub async fn status(State(game): Shared) -> ApiResult {
@@ -34,6 +33,8 @@ pub async fn status(State(game): Shared) -> ApiResult {
         join_address: &game.admin.join_address,
         walk_ins: status.settings.config.walk_ins,
         recording: game.admin.recordings.is_some(),
+        lobby: game.admin.lobby_url.as_deref(),
+        store_error: game.admin.store.as_ref().and_then(|it| Some(it.fault()?.to_string())),
         late_ticks: game.admin.late_ticks.load(Ordering::Relaxed),
     };
     Ok(Json(overview).into_response())
@@ -71,50 +72,6 @@ pub async fn maps(State(game): Shared) -> ApiResult {
     Ok(Json(hosted.collect::<Vec<_>>()).into_response())
 }
 
-#[derive(Serialize)]
-struct Markers<'a> {
-    map: &'a str,
-    starts: Vec<Start<'a>>,
-    path_nodes: Vec<Vec3>,
-    paths: Vec<[Vec3; 2]>,
-    placed: Vec<Placed<'a>>,
-}
-
-#[derive(Serialize)]
-struct Start<'a> {
-    name: &'a str,
-    location: Vec3,
-    yaw: u16,
-}
-
-#[derive(Serialize)]
-struct Placed<'a> {
-    name: &'a str,
-    class: &'a str,
-    tag: Option<&'a str>,
-    location: Vec3,
-    yaw: u16,
-}
-
 pub async fn markers(State(game): Shared, PathParams(name): PathParams<String>) -> ApiResult {
-    let status = game.status().await?;
-    let mut arenas = status.settings.arenas.iter();
-    let arena = arenas.find(|arena| same(&arena.map, Description::map_name(&name)));
-    let arena = arena.ok_or_else(|| ApiError::not_found(format!("{name} is not hosted here")))?;
-    let starts = arena.level.starts.iter();
-    let placed = arena.level.placed.iter().map(|it| Placed {
-        name: &it.name,
-        class: &it.class,
-        tag: it.tag.as_deref(),
-        location: it.at,
-        yaw: it.yaw,
-    });
-    let markers = Markers {
-        placed: placed.collect(),
-        map: &arena.map,
-        paths: arena.level.walks().map(|(from, to, _)| [from.at, to.at]).collect(),
-        starts: starts.map(|it| Start { name: &it.name, location: it.at, yaw: it.yaw }).collect(),
-        path_nodes: arena.level.path_nodes.iter().map(|node| node.at).collect(),
-    };
-    Ok(Json(markers).into_response())
+    crate::web::markers::markers(&game.status().await?.settings, &name)
 }

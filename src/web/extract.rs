@@ -1,15 +1,13 @@
 //! Extractors that refuse in JSON, where axum's own refuse in plain text.
 
 use axum::body::Bytes;
-use axum::extract::{FromRequest, FromRequestParts, Path, Request};
+use axum::extract::{FromRequest, FromRequestParts, Path, Query, Request};
 use axum::http::StatusCode;
 use axum::http::request::Parts;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::error::{ApiError, ApiResult};
-
-pub const MAX_BODY_BYTES: usize = 64 * 1024;
+use super::error::{ApiError, ApiResult, MAX_BODY_BYTES};
 
 /// The variable parts of the path.
 pub struct PathParams<T>(pub T);
@@ -20,6 +18,20 @@ impl<T: DeserializeOwned + Send, S: Sync + Send> FromRequestParts<S> for PathPar
     async fn from_request_parts(parts: &mut Parts, state: &S) -> ApiResult<Self> {
         let path = Path::from_request_parts(parts, state).await;
         path.map(|Path(names)| Self(names)).map_err(|error| ApiError::invalid(error.body_text()))
+    }
+}
+
+/// What follows the `?`.
+pub struct QueryParams<T>(pub T);
+
+impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for QueryParams<T> {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> ApiResult<Self> {
+        let query = Query::try_from_uri(&parts.uri);
+        query
+            .map(|Query(options)| Self(options))
+            .map_err(|error| ApiError::invalid(error.body_text()))
     }
 }
 

@@ -1,25 +1,32 @@
-//! The headless client that the host steers from the page, with its socket.
+//! A headless client that someone steers from a page. It reaches the server over UDP like any other.
 
 use std::collections::VecDeque;
-use std::net::UdpSocket;
+use std::net::{SocketAddr, UdpSocket};
 use std::time::{Duration, Instant};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
+use super::error::{ApiError, ApiResult};
 use crate::base::{Moment, Vec3};
-use crate::client::{Client, ClientEvent, State};
+use crate::client::{Client, ClientAssets, ClientEvent, MoveMode, Options, State};
+use crate::connection::login_option;
 use crate::matches::{MatchId, SeatRef};
-use crate::settings::config::SeatId;
+use crate::settings::Settings;
+use crate::settings::combat::HOTBAR_SLOTS;
+use crate::settings::config::{SeatId, SessionKey};
 
+pub const FRAME: Duration = Duration::from_micros(1_000_000 / 60);
+/// A page that has been silent for this long is taken to be closed.
+const IDLE_TIMEOUT: Duration = Duration::from_secs(20);
 const LINES_KEPT: usize = 40;
 /// So that a lost key-up does not walk it off the map.
 const HEADING_LIFETIME: Duration = Duration::from_secs(1);
 const BUFFER_BYTES: usize = 8193;
 
-pub struct HostPlayer {
-    pub client: Client,
+pub struct PagePlayer {
+    client: Client,
     pub seat_ref: SeatRef,
-    pub last_request: Instant,
+    last_request: Instant,
     socket: UdpSocket,
     started: Instant,
     steered: Instant,
@@ -46,10 +53,40 @@ struct Received {
     text: String,
 }
 
-impl HostPlayer {
-    pub fn new(client: Client, socket: UdpSocket, seat_ref: SeatRef) -> Self {
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Input {
+    heading: Option<[f32; 2]>,
+    #[serde(rename = "use")]
+    slot: Option<u8>,
+    target: Option<Vec3>,
+    say: Option<String>,
+}
+
+impl PagePlayer {
+    /// On the practice game. Give it a [`PagePlayer::frame`] each [`FRAME`].
+    pub fn connect(
+        settings: &Settings,
+        server: SocketAddr,
+        key: &SessionKey,
+        seat_ref: SeatRef,
+    ) -> ApiResult<Self> {
+        let socket = UdpSocket::bind((server.ip(), 0)).map_err(ApiError::internal)?;
+        socket.connect(server).and(socket.set_nonblocking(true)).map_err(ApiError::internal)?;
+        let url_options = format!(
+            "?{}?{}={}",
+            login_option::PRACTICE,
+            settings.profile.handshake.key_option,
+            key.reveal()
+        );
+        let assets = ClientAssets::new(settings.profile.clone(), settings.packages.catalog.clone());
+        let client = Client::new(
+            assets,
+            Options { url_options, mode: MoveMode::Steered, ..Options::default() },
+            Moment::START,
+        );
         let now = Instant::now();
-        Self {
+        Ok(Self {
             client,
             seat_ref,
             last_request: now,
@@ -57,15 +94,41 @@ impl HostPlayer {
             started: now,
             steered: now,
             received: VecDeque::new(),
-        }
+        })
+    }
+
+    pub fn is_abandoned(&self) -> bool {
+        self.last_request.elapsed() > IDLE_TIMEOUT
     }
 
     pub fn is_playing(&self) -> bool {
         !matches!(self.client.state(), State::Left | State::Failed(_))
     }
 
-    pub fn steer(&mut self, heading: Vec3) {
-        (self.client.movement.heading, self.steered) = (heading, Instant::now());
+    pub fn handle_input(
+        &mut self,
+        Input { heading, slot, target, say }: Input,
+    ) -> ApiResult<PlayerView> {
+        if slot.is_some_and(|slot| !(1..=HOTBAR_SLOTS).contains(&slot.into())) {
+            return Err(ApiError::invalid(format!("`use` is a slot from 1 to {HOTBAR_SLOTS}")));
+        }
+        let client = &mut self.client;
+        if let Some([x, y]) = heading {
+            (client.movement.heading, self.steered) = (Vec3::new(x, y, 0.0), Instant::now());
+        }
+        if let Some(slot) = slot {
+            let target = target.map_or_else(
+                || Some(client.nearest_enemy()?.0),
+                |place| client.pawn_nearest_to(place),
+            );
+            client.use_slot(slot - 1, target);
+        }
+        if say.is_some_and(|line| !client.say(&line, false)) {
+            return Err(ApiError::invalid(
+                "the line is too long, or the client has not joined yet",
+            ));
+        }
+        Ok(self.view())
     }
 
     pub fn frame(&mut self) {

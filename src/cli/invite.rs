@@ -1,0 +1,44 @@
+//! `furyd invite`
+
+use std::io::{self, Write};
+
+use anyhow::Result;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::remote::ServerFlags;
+use crate::base::text::Escaped;
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// How many people can sign up with it
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    uses: u32,
+    /// How long it works
+    #[arg(long, value_name = "N", default_value_t = 7)]
+    days: u32,
+    /// Make none, and end all that are open
+    #[arg(long, conflicts_with_all = ["uses", "days"])]
+    revoke_all: bool,
+    #[command(flatten)]
+    server: ServerFlags,
+}
+
+#[derive(Deserialize)]
+struct Invitation {
+    link: String,
+}
+
+pub fn run(Args { uses, days, revoke_all, server }: Args) -> Result<()> {
+    let server = server.find()?;
+    if revoke_all {
+        server.delete("invitations")?;
+        return Ok(writeln!(io::stdout(), "No invitation works any more.")?);
+    }
+    let Invitation { link } = server.post("invitations", &json!({ "uses": uses, "days": days }))?;
+    Ok(writeln!(
+        io::stdout(),
+        "For {uses} sign-up(s), within {days} day(s):\n  {}",
+        Escaped(&link)
+    )?)
+}

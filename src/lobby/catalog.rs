@@ -1,0 +1,102 @@
+//! What members can choose from, by one set of settings.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use crate::base::text::leaf;
+use crate::connection::{Context, PersistentState};
+use crate::gameplay::character::{Change, Character};
+use crate::gameplay::fight::Sides;
+use crate::matches::{ArenaId, BoundSettings, Match, MatchId};
+use crate::server::Placement;
+use crate::settings::combat::{Ability, Combat};
+
+/// One entry of the rotation. `docs/lobby-api.md` explains each key.
+#[derive(Clone, Debug, Serialize)]
+pub struct Offer {
+    pub id: String,
+    pub map: String,
+    pub mode: String,
+    pub plays: Option<String>,
+    pub teams: usize,
+    pub team_size: usize,
+    #[serde(skip)]
+    pub needs_opponents: bool,
+    #[serde(skip)]
+    pub placement: Placement,
+}
+
+impl Offer {
+    /// Seats that cannot be shared out evenly stay empty.
+    pub fn players(&self) -> usize {
+        self.teams * self.team_size
+    }
+}
+
+#[derive(Debug)]
+pub struct Catalog {
+    pub settings: Arc<BoundSettings>,
+    pub offers: Vec<Offer>,
+    /// With the abilities and items that scripts define on any map.
+    pub combat: Combat,
+    pub looks: Vec<String>,
+}
+
+impl Catalog {
+    /// Opens an empty match on each arena, as only its scripts know its sides and its items.
+    pub fn new(settings: Arc<BoundSettings>) -> Self {
+        let context = Context::new(settings.unbound.clone(), PersistentState::default());
+        let (mut offers, mut combat) = (Vec::<Offer>::new(), (*settings.rules.combat).clone());
+        for (position, arena) in settings.arenas.iter().enumerate() {
+            let sample = Match::new(MatchId(0), settings.clone(), ArenaId(position), 0, &context);
+            combat.abilities.extend(sample.combat().abilities.clone());
+            combat.items.extend(sample.combat().items.clone());
+            let (fight, teams) =
+                (sample.fight_status(), usize::from(sample.teams()).min(arena.seats));
+            let offer = Offer {
+                id: format!("{}/{}/{}", arena.map, leaf(&arena.mode.path), arena.seats),
+                map: arena.map.clone(),
+                mode: arena.mode.path.clone(),
+                needs_opponents: fight.as_ref().is_none_or(|it| it.sides != Sides::Together),
+                plays: fight.map(|it| it.mode),
+                teams,
+                team_size: arena.seats / teams,
+                placement: Placement::on(arena),
+            };
+            offers.extend(offers.iter().all(|it| it.id != offer.id).then_some(offer));
+        }
+        let looks = settings.arenas[0].mode.looks().cloned().collect();
+        Self { settings, offers, combat, looks }
+    }
+
+    pub fn new_character(&self) -> Character {
+        Character::new(&self.settings.avatars, None, &self.combat)
+    }
+
+    /// Those that a member may put on a hotbar: the usual ones, a new character's, and any that says so.
+    pub fn choosable(&self) -> impl Iterator<Item = &Arc<Ability>> {
+        let given = || {
+            self.combat.hotbar.iter().chain(self.settings.avatars.everyone.hotbar.iter().flatten())
+        };
+        self.combat
+            .abilities
+            .values()
+            .filter(move |it| it.is_choosable || given().any(|name| *name == it.name))
+    }
+
+    /// Fails if it names what a member cannot choose.
+    pub fn check(&self, change: &Change) -> Result<(), String> {
+        match change {
+            Change::Hotbar { slots: Some(slots) } => {
+                self.combat.check_hotbar(slots)?;
+                let barred = slots
+                    .iter()
+                    .find(|name| !name.is_empty() && self.choosable().all(|it| it.name != **name));
+                barred.map_or(Ok(()), |name| Err(format!("{name} cannot be chosen for a hotbar")))
+            }
+            Change::Look { look: Some(look) } => self.settings.avatars.check_look(look),
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! Connects the game to the store: what is read at the start, and what is written as it happens.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
+
+use crate::base::text::Escaped;
+use crate::lobby::{PartyId, PartyRecord, Profile};
+use crate::server::{AdminCommand, Event, Server};
+use crate::settings::config::Config;
+use crate::store::{FILE_NAME, Store, StoreError, StoreHandle, StoreThreads, StoredGame};
+
+pub struct Storage {
+    /// Until the lobby takes them.
+    pub parties: Vec<(PartyId, PartyRecord, Vec<Profile>)>,
+    /// Until [`Storage::restore`].
+    game: StoredGame,
+    threads: StoreThreads,
+    /// It holds one answer for each seat at most.
+    answers: (UnboundedSender<AdminCommand>, UnboundedReceiver<AdminCommand>),
+}
+
+impl Storage {
+    pub fn open(folder: &Path, config: &Config) -> Result<Self> {
+        let path = folder.join(FILE_NAME);
+        let open = || -> Result<Self, StoreError> {
+            let store = Store::open(&path)?;
+            let (parties, game) = (store.parties()?, store.game(config.claim_seconds.0)?);
+            Ok(Self {
+                parties, game, threads: StoreThreads::start(store, &path)?,
+                answers: mpsc::unbounded_channel(),
+            })
+        };
+        open().with_context(|| format!("cannot open {}", path.display()))
+    }
+
+    pub fn handle(&self) -> &StoreHandle {
+        &self.threads.handle
+    }
+
+    /// Gives a server that has just started its members' names and its reservations back.
+    pub fn restore(&mut self, server: &mut Server) {
+        let changes = std::mem::take(&mut self.game).restore(server, |text| tracing::warn!("{}", Escaped(&text)));
+        self.handle().add_to_backlog(|backlog| backlog.plans.extend(changes));
+    }
+
+    pub async fn next_answer(&mut self) -> Option<AdminCommand> {
+        self.answers.1.recv().await
+    }
+
+    /// Never waits.
+    pub fn take_event(&self, event: Event) {
+        if Store::wants(&event) {
+            let answers = self.answers.0.clone();
+            self.handle().handle_event(event, move |answer| drop(answers.send(answer)));
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! Opens the TCP ports, and gives each a thread.
+
+use std::io::ErrorKind;
+use std::net::{Ipv4Addr, SocketAddr, TcpListener};
+
+use anyhow::{Context, Result, anyhow};
+use tokio::runtime::Builder;
+
+use crate::settings::config::AdminAddress;
+
+pub fn listen(address: SocketAddr) -> Result<TcpListener> {
+    TcpListener::bind(address).map_err(|error| match error.kind() {
+        ErrorKind::AddrInUse => anyhow!("TCP port {} is already in use", address.port()),
+        _ => anyhow!("cannot listen on {address}: {error}"),
+    })
+}
+
+/// A port that nobody has asked for may be taken without stopping the game.
+pub fn listen_for_admin(wanted: AdminAddress, game_port: u16) -> Result<Option<TcpListener>> {
+    match wanted {
+        AdminAddress::Off => Ok(None),
+        AdminAddress::At(address) => {
+            listen(address).map(Some).context("the admin page cannot start")
+        }
+        AdminAddress::Default => {
+            let warn = |reason: &anyhow::Error| {
+                tracing::warn!(
+                    "the game runs without its admin page: {reason}. Choose another with --admin 127.0.0.1:PORT"
+                );
+            };
+            Ok(listen((Ipv4Addr::LOCALHOST, game_port).into()).inspect_err(warn).ok())
+        }
+    }
+}
+
+pub fn spawn(
+    name: &str,
+    listener: TcpListener,
+    serve: impl AsyncFnOnce(tokio::net::TcpListener) + Send + 'static,
+) -> Result<()> {
+    let start = || -> std::io::Result<()> {
+        let runtime = Builder::new_current_thread().enable_all().build()?;
+        listener.set_nonblocking(true)?;
+        let listener = runtime.block_on(async { tokio::net::TcpListener::from_std(listener) })?;
+        std::thread::Builder::new()
+            .name(name.into())
+            .spawn(move || runtime.block_on(serve(listener)))
+            .map(drop)
+    };
+    start().with_context(|| format!("cannot start the {name} page"))
+}

@@ -1,0 +1,109 @@
+//! Reservations beyond their match: kept for a restart, moved to the next map, and shown to the lobby.
+
+use super::{AdminCommand, Event, Placement, SeatPlan, Server};
+use crate::base::Moment;
+use crate::gameplay::{Phase, Presence};
+use crate::matches::{Claim, CommandError, Guest, Match, MatchId, Moving, Private, SeatRef};
+use crate::settings::config::{AvatarId, Reservation, SessionKey};
+
+/// A character's seat in a match that the lobby has made.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PrivateSeat {
+    pub avatar: AvatarId,
+    pub key: SessionKey,
+    pub seat_ref: SeatRef,
+    pub presence: Presence,
+    pub map: String,
+    pub mode: String,
+    pub phase: Phase,
+    pub has_been_live: bool,
+    pub is_ending: bool,
+    /// How many seats of the match are taken, or will be by bots.
+    pub taken: usize,
+}
+
+impl Server {
+    pub fn private_seats(&self) -> Vec<PrivateSeat> {
+        let mut all = Vec::new();
+        for (the_match, terms) in
+            self.matchmaker.matches().filter_map(|it| Some((it, it.private()?)))
+        {
+            let taken = the_match.people().count().max(terms.fill_to);
+            all.extend(the_match.people().filter_map(|seat| {
+                Some(PrivateSeat {
+                    avatar: seat.reservation.avatar_id?,
+                    key: seat.reservation.session_key.clone()?,
+                    seat_ref: SeatRef { in_match: the_match.id, seat: seat.id },
+                    presence: seat.attendee(self.context.now).presence,
+                    map: the_match.arena().map.clone(),
+                    mode: the_match.arena().mode.path.clone(),
+                    phase: the_match.phase(),
+                    has_been_live: the_match.has_been_live(),
+                    is_ending: the_match.is_ending(),
+                    taken,
+                })
+            }));
+        }
+        all
+    }
+
+    /// Those that a new reservation replaces: a program may reserve the same keys at each start.
+    pub fn restored_rivals(&self, party: &[Reservation]) -> Vec<SeatRef> {
+        let rivals = party.iter().flat_map(|it| self.matchmaker.rivals_of(it));
+        rivals
+            .filter(|(.., seat)| seat.claim == Claim::Restored)
+            .map(|(_, seat_ref, _)| seat_ref)
+            .collect()
+    }
+
+    /// Seats those of a stored plan again. If its map or a spawn point is gone, any will do.
+    pub fn restore(&mut self, now: Moment, mut plan: SeatPlan) -> Result<(), CommandError> {
+        let exactly = self.handle_command(now, AdminCommand::Place(plan.clone()));
+        plan.placement = Placement::default();
+        plan.guests.iter_mut().for_each(|it| it.reservation.spawn_point = None);
+        exactly.or_else(|_| self.handle_command(now, AdminCommand::Place(plan))).map(drop)
+    }
+
+    /// What [`Server::restore`] would need now.
+    pub fn plans(&self) -> impl Iterator<Item = (MatchId, &SeatPlan)> {
+        self.reservations.iter().map(|(id, plan)| (*id, plan))
+    }
+
+    pub(super) fn report_reservations(&mut self, in_match: MatchId) {
+        let plan = self.matchmaker.get(in_match).ok().and_then(plan_to_restore);
+        if plan.as_ref() != self.reservations.get(&in_match) {
+            self.reservations.remove(&in_match);
+            self.reservations.extend(plan.clone().map(|plan| (in_match, plan)));
+            self.events.push(Event::ReservationsChanged { in_match, plan: plan.map(Box::new) });
+        }
+    }
+
+    /// To the next entry of the rotation that has seats for them all.
+    pub(super) fn move_on(&mut self, Moving { from, teams, mut guests, private }: Moving) {
+        let (arenas, first) = (&self.settings.arenas, from.map_or(0, |it| it.0 + 1));
+        let mut in_turn = arenas.iter().cycle().skip(first).take(arenas.len());
+        let Some(arena) = in_turn.find(|it| it.seats >= guests.len()) else { return };
+        for Guest { reservation, .. } in &mut guests {
+            reservation.spawn_point = None;
+            reservation.team.take_if(|_| arena.teams != teams);
+        }
+        let private = private.map(|it| Private { fill_to: it.fill_to.min(arena.seats), ..it });
+        let plan = SeatPlan { guests, placement: Placement::on(arena), private };
+        // It fails only if nobody stays: the match that they come from has made room.
+        let _ = self.handle_command(self.context.uptime, AdminCommand::Place(plan));
+    }
+}
+
+/// The config makes its own reservations again, and a walk-in has no key.
+fn plan_to_restore(the_match: &Match) -> Option<SeatPlan> {
+    let seats =
+        the_match.seats().filter(|seat| matches!(seat.claim, Claim::Reserved | Claim::Restored));
+    let guests: Vec<_> = seats
+        .map(|it| Guest { reservation: it.reservation.clone(), claim: Claim::Restored })
+        .collect();
+    (!guests.is_empty() && !the_match.is_ending()).then(|| SeatPlan {
+        guests,
+        placement: Placement::on(the_match.arena()),
+        private: the_match.private(),
+    })
+}

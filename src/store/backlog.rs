@@ -1,0 +1,111 @@
+//! What has happened already, and is written as soon as it can be: reservations, parties and results.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use serde::Serialize;
+
+use super::database::{Store, StoreResult};
+use crate::lobby::{PartyId, PartyRecord, Profile};
+use crate::matches::{MatchId, MatchRecord};
+use crate::server::SeatPlan;
+
+/// Beyond this, a store that cannot write drops the oldest.
+const MAX_RESULTS_WAITING: usize = 10_000;
+/// How often stored reservations are marked as still held.
+pub(super) const RENEWAL_INTERVAL: Duration = Duration::from_secs(60);
+
+/// `None` deletes.
+#[derive(Debug, Default)]
+pub struct Backlog {
+    pub plans: BTreeMap<MatchId, Option<SeatPlan>>,
+    pub parties: BTreeMap<PartyId, Option<PartyRecord>>,
+    results: Vec<MatchRecord>,
+}
+
+impl Backlog {
+    pub(super) fn add_result(&mut self, record: MatchRecord) {
+        if self.results.len() == MAX_RESULTS_WAITING {
+            self.results.remove(0);
+        }
+        self.results.push(record);
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.plans.is_empty() && self.parties.is_empty() && self.results.is_empty()
+    }
+}
+
+impl Store {
+    /// Empties the backlog, or leaves all of it for another try.
+    pub fn write_backlog(&self, backlog: &mut Backlog) -> StoreResult {
+        if backlog.is_empty() {
+            return Ok(());
+        }
+        self.transaction(|| {
+            for (id, plan) in &backlog.plans {
+                let write = "REPLACE INTO reservations (in_match, plan) VALUES (?, ?)";
+                self.write_or_delete(
+                    id.0.into(),
+                    plan,
+                    write,
+                    "DELETE FROM reservations WHERE in_match = ?",
+                )?;
+            }
+            for (id, record) in &backlog.parties {
+                self.write_or_delete(
+                    id.0,
+                    record,
+                    "REPLACE INTO parties VALUES (?, ?)",
+                    "DELETE FROM parties WHERE id = ?",
+                )?;
+            }
+            backlog.results.iter().try_for_each(|record| self.add_result(record))
+        })?;
+        *backlog = Backlog::default();
+        Ok(())
+    }
+
+    fn write_or_delete(
+        &self,
+        id: i64,
+        value: &Option<impl Serialize>,
+        write: &str,
+        delete: &str,
+    ) -> StoreResult<usize> {
+        match value {
+            Some(value) => self.run(write, (id, serde_json::to_string(value)?)),
+            None => self.run(delete, [id]),
+        }
+    }
+
+    /// Of each match of the last run. The plan is `None` if the server has been down for longer
+    /// than `kept`, by when the seats would have been given up.
+    pub(super) fn plans(&self, kept: Duration) -> StoreResult<Vec<(MatchId, Option<SeatPlan>)>> {
+        let sql = "SELECT in_match, iif(seen + ? >= unixepoch(), plan, NULL) FROM reservations ORDER BY in_match";
+        let rows: Vec<(_, Option<String>)> =
+            self.all(sql, [(kept + RENEWAL_INTERVAL).as_secs() as i64], |row| row.try_into())?;
+        let read = |(id, plan): (_, Option<String>)| {
+            Ok((MatchId(id), plan.map(|it| serde_json::from_str(&it)).transpose()?))
+        };
+        rows.into_iter().map(read).collect()
+    }
+
+    pub(super) fn renew_plans(&self) -> StoreResult {
+        self.run("UPDATE reservations SET seen = unixepoch()", ()).map(drop)
+    }
+
+    /// Each with its members' profiles.
+    pub fn parties(&self) -> StoreResult<Vec<(PartyId, PartyRecord, Vec<Profile>)>> {
+        let read = |(id, record): (_, String)| {
+            let record: PartyRecord = serde_json::from_str(&record)?;
+            let profiles =
+                record.members.iter().map(|it| self.profile(*it)).collect::<StoreResult<_>>()?;
+            Ok((PartyId(id), record, profiles))
+        };
+        self.all("SELECT id, record FROM parties", (), |row| row.try_into())?
+            .into_iter()
+            .map(read)
+            .collect()
+    }
+}

@@ -1,0 +1,155 @@
+//! Opens, checks, migrates and copies the database.
+
+use std::fs::OpenOptions;
+use std::path::Path;
+use std::time::Duration;
+
+use rusqlite::{Connection, OpenFlags, OptionalExtension, Params, Row, TransactionBehavior};
+use rusqlite_migration::{M, Migrations};
+
+use super::error::StoreError;
+
+pub const FILE_NAME: &str = "furyd.sqlite";
+/// `fury` in ASCII.
+const APPLICATION_ID: i64 = 0x6675_7279;
+/// A database's format is the number of these that it has had. Add to them, and change none.
+const MIGRATIONS: &[M] = &[M::up(include_str!("migrations/1.sql"))];
+const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
+
+pub(super) type StoreResult<T = ()> = Result<T, StoreError>;
+
+/// One connection. Each method that writes has reached the disk when it returns.
+#[derive(Debug)]
+pub struct Store {
+    connection: Connection,
+}
+
+impl Store {
+    /// Makes the file if it is not there. One that is damaged or not ours is left as it is.
+    pub fn open(path: &Path) -> StoreResult<Self> {
+        if !path.exists() {
+            create_private(path)?;
+        }
+        Self::open_to_read(path)?.check()?;
+        let mut store = Self::connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+        store.connection.execute_batch(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON",
+        )?;
+        if store.pragma("application_id")? != APPLICATION_ID {
+            store.connection.pragma_update(None, "application_id", APPLICATION_ID)?;
+        }
+        match Migrations::from_slice(MIGRATIONS).to_latest(&mut store.connection) {
+            Ok(()) => Ok(store),
+            Err(rusqlite_migration::Error::RusqliteError { err, .. }) => Err(err.into()),
+            Err(other) => Err(StoreError::Failed(other.to_string())),
+        }
+    }
+
+    /// It can read while another connection, or another process, writes.
+    pub fn open_to_read(path: &Path) -> StoreResult<Self> {
+        Self::connect(path, OpenFlags::SQLITE_OPEN_READ_ONLY)
+    }
+
+    fn connect(path: &Path, flags: OpenFlags) -> StoreResult<Self> {
+        let connection = Connection::open_with_flags(path, flags)?;
+        connection.busy_timeout(BUSY_TIMEOUT)?;
+        connection.set_prepared_statement_cache_capacity(64);
+        Ok(Self { connection })
+    }
+
+    /// Reads every page.
+    pub fn check(&self) -> StoreResult {
+        let (format, application) = (self.pragma("user_version")?, self.pragma("application_id")?);
+        if application != APPLICATION_ID
+            && self.count("SELECT count(*) FROM sqlite_schema", ())? > 0
+        {
+            return Err(StoreError::Foreign);
+        }
+        if format > MIGRATIONS.len() as i64 {
+            return Err(StoreError::Later(format));
+        }
+        let verdict: String =
+            self.connection.query_row("PRAGMA integrity_check(1)", (), |row| row.get(0))?;
+        let fault = || StoreError::Damaged(verdict.lines().last().unwrap_or_default().into());
+        (verdict == "ok").then_some(()).ok_or_else(fault)
+    }
+
+    /// Writes all of it, as of one moment, to a file that is empty or not there.
+    pub fn copy_to(&self, path: &Path) -> StoreResult {
+        self.run("VACUUM INTO ?", [path.to_string_lossy()]).map(drop)
+    }
+
+    pub(super) fn rows_written(&self) -> u64 {
+        self.connection.total_changes()
+    }
+
+    fn pragma(&self, name: &str) -> StoreResult<i64> {
+        Ok(self.connection.pragma_query_value(None, name, |row| row.get(0))?)
+    }
+
+    /// All that `act` writes, or nothing if it fails.
+    pub fn transaction<T>(&self, act: impl FnOnce() -> StoreResult<T>) -> StoreResult<T> {
+        if !self.connection.is_autocommit() {
+            return act();
+        }
+        let transaction =
+            rusqlite::Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)?;
+        let made = act()?;
+        transaction.commit()?;
+        Ok(made)
+    }
+
+    /// Returns how many rows it has changed.
+    pub(super) fn run(&self, sql: &str, values: impl Params) -> StoreResult<usize> {
+        Ok(self.connection.prepare_cached(sql)?.execute(values)?)
+    }
+
+    /// Returns the new row's id.
+    pub(super) fn insert(&self, sql: &str, values: impl Params) -> StoreResult<i64> {
+        Ok(self.connection.prepare_cached(sql)?.insert(values)?)
+    }
+
+    pub(super) fn count(&self, sql: &str, values: impl Params) -> StoreResult<i64> {
+        Ok(self.one(sql, values, |row| row.get(0))?.unwrap_or(0))
+    }
+
+    pub(super) fn one<T>(
+        &self,
+        sql: &str,
+        values: impl Params,
+        read: impl FnOnce(&Row) -> rusqlite::Result<T>,
+    ) -> StoreResult<Option<T>> {
+        Ok(self.connection.prepare_cached(sql)?.query_row(values, read).optional()?)
+    }
+
+    pub(super) fn all<T>(
+        &self,
+        sql: &str,
+        values: impl Params,
+        read: impl FnMut(&Row) -> rusqlite::Result<T>,
+    ) -> StoreResult<Vec<T>> {
+        Ok(self
+            .connection
+            .prepare_cached(sql)?
+            .query_map(values, read)?
+            .collect::<Result<_, _>>()?)
+    }
+
+    /// As if its disk had room for this many more pages.
+    #[cfg(feature = "harness")]
+    pub fn limit_growth(&self, pages: i64) -> StoreResult {
+        Ok(self.connection.pragma_update(
+            None,
+            "max_page_count",
+            self.pragma("page_count")? + pages,
+        )?)
+    }
+}
+
+/// It holds session keys. SQLite gives the files beside it the same permissions.
+fn create_private(path: &Path) -> std::io::Result<()> {
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.write(true).create_new(true).open(path).map(drop)
+}

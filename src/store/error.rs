@@ -1,0 +1,72 @@
+//! Why the store did not do something. What fails has changed nothing.
+
+use rusqlite::ErrorCode;
+
+/// Worded for the host and for members alike, so none names a path.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum StoreError {
+    #[error("the disk that holds the database is full")]
+    DiskFull,
+    #[error(
+        "the database is damaged ({0}). Nothing in it was changed; docs/hosting.md says how to put a backup in its place"
+    )]
+    Damaged(String),
+    #[error("the database has format {0}, which needs a later furyd")]
+    Later(i64),
+    #[error("that is the database of another program")]
+    Foreign,
+    #[error("the database cannot be used: {0}")]
+    Failed(String),
+    #[error("the server is shutting down")]
+    Closed,
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub enum Refusal {
+    #[error("that name is taken, or is too like one that is")]
+    NameTaken,
+    #[error("that invitation is used up, has expired or is mistyped; ask the host for another")]
+    BadInvitation,
+    #[error("this server has as many members as it takes")]
+    TooManyMembers,
+    #[error("you have as many characters as a member can have")]
+    TooManyCharacters,
+    #[error("you have as many sign-ins as a member can have; revoke one first")]
+    TooManySignIns,
+    #[error("that is your last sign-in, without which you could not come back")]
+    LastSignIn,
+    #[error("that is your chosen character; choose another first")]
+    ChosenCharacter,
+    #[error("there is no such {0}")]
+    NotFound(&'static str),
+}
+
+impl From<rusqlite::Error> for StoreError {
+    fn from(error: rusqlite::Error) -> Self {
+        match error.sqlite_error_code() {
+            Some(ErrorCode::DiskFull) => Self::DiskFull,
+            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
+                Self::Damaged(error.to_string())
+            }
+            Some(ErrorCode::SystemIoFailure) => Self::Failed(format!("{error}; is its disk full?")),
+            _ => Self::Failed(error.to_string()),
+        }
+    }
+}
+
+impl From<serde_json::Error> for StoreError {
+    fn from(error: serde_json::Error) -> Self {
+        Self::Damaged(format!("a row does not read: {error}"))
+    }
+}
+
+impl From<std::io::Error> for StoreError {
+    fn from(error: std::io::Error) -> Self {
+        match error.kind() {
+            std::io::ErrorKind::StorageFull => Self::DiskFull,
+            _ => Self::Failed(error.to_string()),
+        }
+    }
+}

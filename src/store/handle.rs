@@ -1,0 +1,185 @@
+//! The store's two threads. One writes, and the other reads without waiting for the disk to.
+
+use std::path::Path;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::thread::{Builder, JoinHandle};
+use std::time::{Duration, Instant};
+
+use tokio::sync::{Semaphore, oneshot};
+
+use super::backlog::{Backlog, RENEWAL_INTERVAL};
+use super::database::{Store, StoreResult};
+use super::error::StoreError;
+use crate::server::{AdminCommand, Event};
+
+/// Of web requests, for each thread. The game's own jobs wait behind no more than these.
+const MAX_WAITING: usize = 8;
+const JOBS_A_BATCH: usize = 64;
+const RETRY_INTERVAL: Duration = Duration::from_secs(2);
+
+enum Job {
+    Run(Box<dyn FnOnce(&Store, &mut Backlog) + Send>),
+    Stop,
+}
+
+#[derive(Clone, Debug)]
+struct Queue {
+    jobs: Sender<Job>,
+    room: Arc<Semaphore>,
+}
+
+/// The latest fault, until something has been written again.
+#[derive(Clone, Debug, Default)]
+struct Fault(Arc<Mutex<Option<StoreError>>>);
+
+impl Fault {
+    fn note<T>(&self, outcome: StoreResult<T>) -> StoreResult<T> {
+        if let Err(error) = &outcome
+            && !matches!(error, StoreError::Refused(_) | StoreError::Closed)
+            && self.replace(Some(error.clone())).is_none()
+        {
+            tracing::warn!("{error}");
+        }
+        outcome
+    }
+
+    fn note_write<T>(
+        &self,
+        store: &Store,
+        write: impl FnOnce() -> StoreResult<T>,
+    ) -> StoreResult<T> {
+        let before = store.rows_written();
+        let outcome = self.note(write());
+        if outcome.is_ok() && store.rows_written() > before && self.replace(None).is_some() {
+            tracing::info!("the database can be written again");
+        }
+        outcome
+    }
+
+    fn replace(&self, fault: Option<StoreError>) -> Option<StoreError> {
+        std::mem::replace(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner), fault)
+    }
+}
+
+/// Jobs for one thread are done in the order in which they were given.
+#[derive(Clone, Debug)]
+pub struct StoreHandle {
+    writer: Queue,
+    reader: Queue,
+    fault: Fault,
+}
+
+/// Dropping it writes what is left, and closes the database.
+#[derive(Debug)]
+pub struct StoreThreads {
+    pub handle: StoreHandle,
+    threads: Vec<(Sender<Job>, JoinHandle<()>)>,
+}
+
+impl StoreThreads {
+    /// `store` is the database at `path`.
+    pub fn start(store: Store, path: &Path) -> StoreResult<Self> {
+        let (fault, mut threads) = (Fault::default(), Vec::new());
+        let mut start = |store, is_writer| -> StoreResult<Queue> {
+            let ((jobs, inbox), fault) = (mpsc::channel(), fault.clone());
+            let thread = Builder::new()
+                .name("store".into())
+                .spawn(move || work(&store, &inbox, &fault, is_writer))?;
+            threads.push((jobs.clone(), thread));
+            Ok(Queue { jobs, room: Arc::new(Semaphore::new(MAX_WAITING)) })
+        };
+        // The writer stops last, as only it can fold the log back into the file.
+        let (reader, writer) = (start(Store::open_to_read(path)?, false)?, start(store, true)?);
+        Ok(Self { handle: StoreHandle { writer, reader, fault }, threads })
+    }
+}
+
+impl Drop for StoreThreads {
+    fn drop(&mut self) {
+        for (jobs, thread) in self.threads.drain(..) {
+            let _ = jobs.send(Job::Stop);
+            let _ = thread.join();
+        }
+    }
+}
+
+fn work(store: &Store, jobs: &Receiver<Job>, fault: &Fault, is_writer: bool) {
+    let (mut backlog, mut renewed, mut is_over) = (Backlog::default(), Instant::now(), false);
+    while !is_over {
+        let first = jobs.recv_timeout(if backlog.is_empty() {
+            RENEWAL_INTERVAL / 2
+        } else {
+            RETRY_INTERVAL
+        });
+        is_over = matches!(first, Err(RecvTimeoutError::Disconnected));
+        for job in first.into_iter().chain(jobs.try_iter()).take(JOBS_A_BATCH) {
+            match job {
+                Job::Run(run) => run(store, &mut backlog),
+                Job::Stop => is_over = true,
+            }
+        }
+        // A failure is in the log, and is tried again.
+        let _ = fault.note_write(store, || store.write_backlog(&mut backlog));
+        if is_writer && renewed.elapsed() >= RENEWAL_INTERVAL / 2 {
+            renewed = Instant::now();
+            let _ = fault.note(store.renew_plans());
+        }
+    }
+}
+
+impl StoreHandle {
+    pub fn fault(&self) -> Option<StoreError> {
+        self.fault.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// Never waits. [`StoreHandle::flush`] tells when it is on the disk.
+    pub fn add_to_backlog(&self, add: impl FnOnce(&mut Backlog) + Send + 'static) {
+        self.writer.submit(|_, backlog| add(backlog));
+    }
+
+    /// Never waits. `answer` is called on the store's thread.
+    pub fn handle_event(&self, event: Event, answer: impl FnOnce(AdminCommand) + Send + 'static) {
+        let fault = self.fault.clone();
+        self.writer.submit(move |store, backlog| drop(fault.note_write(store, || store.handle_event(event, backlog, answer))));
+    }
+
+    pub async fn flush(&self) -> StoreResult {
+        let fault = self.fault.clone();
+        self.writer
+            .ask(move |store, backlog| fault.note_write(store, || store.write_backlog(backlog)))
+            .await
+    }
+
+    pub async fn write<T: Send + 'static>(
+        &self,
+        write: impl FnOnce(&Store) -> StoreResult<T> + Send + 'static,
+    ) -> StoreResult<T> {
+        let fault = self.fault.clone();
+        self.writer.ask(move |store, _| fault.note_write(store, || write(store))).await
+    }
+
+    pub async fn read<T: Send + 'static>(
+        &self,
+        read: impl FnOnce(&Store) -> StoreResult<T> + Send + 'static,
+    ) -> StoreResult<T> {
+        self.fault.note(self.reader.ask(|store, _| read(store)).await)
+    }
+}
+
+impl Queue {
+    /// After the stop a job is dropped, and so is the way to its answer.
+    fn submit(&self, job: impl FnOnce(&Store, &mut Backlog) + Send + 'static) {
+        let _ = self.jobs.send(Job::Run(Box::new(job)));
+    }
+
+    async fn ask<T: Send + 'static>(
+        &self,
+        job: impl FnOnce(&Store, &mut Backlog) -> StoreResult<T> + Send + 'static,
+    ) -> StoreResult<T> {
+        let (permit, (sender, answer)) =
+            (self.room.clone().acquire_owned().await, oneshot::channel());
+        self.submit(move |store, backlog| drop((sender.send(job(store, backlog)), permit)));
+        answer.await.unwrap_or(Err(StoreError::Closed))
+    }
+}

@@ -1,0 +1,168 @@
+//! Members, their invitations, and the making and deleting of their characters.
+
+use rusqlite::Row;
+use serde::Serialize;
+
+use super::characters::NamedCharacter;
+use super::database::{Store, StoreResult};
+use super::error::Refusal;
+use super::secret::{hash_of, random_secret};
+use crate::base::{CheckedName, NameKey};
+use crate::gameplay::character::Character;
+use crate::lobby::{MemberId, Profile};
+use crate::settings::config::AvatarId;
+
+pub const MAX_CHARACTERS: usize = 8;
+
+#[derive(Debug)]
+pub struct SignUp {
+    pub name: CheckedName,
+    /// `None` where registration is open.
+    pub invitation: Option<String>,
+    pub character: Character,
+    pub max_members: u32,
+}
+
+/// A member, as the host sees one. `docs/api.md` explains each key.
+#[derive(Debug, Serialize)]
+pub struct MemberSummary {
+    name: String,
+    joined: i64,
+    played: i64,
+    sign_ins: i64,
+    avatar_id: i32,
+}
+
+impl Store {
+    /// Returns its code.
+    pub fn invite(&self, uses: u32, seconds: u32) -> StoreResult<String> {
+        let code = random_secret();
+        self.transaction(|| {
+            self.run("DELETE FROM invitations WHERE uses_left = 0 OR expires <= unixepoch()", ())?;
+            self.run(
+                "INSERT INTO invitations VALUES (?, ?, unixepoch() + ?)",
+                (hash_of(&code), uses, seconds),
+            )
+        })?;
+        Ok(code)
+    }
+
+    pub fn revoke_invitations(&self) -> StoreResult {
+        self.run("DELETE FROM invitations", ()).map(drop)
+    }
+
+    /// The member gets a character of the same name, but no sign-in yet.
+    pub fn sign_up(
+        &self,
+        SignUp { name, invitation, character, max_members }: &SignUp,
+    ) -> StoreResult<MemberId> {
+        self.transaction(|| {
+            let spend = "UPDATE invitations SET uses_left = uses_left - 1 WHERE hash = ? AND uses_left > 0 AND expires > unixepoch()";
+            if let Some(code) = invitation && self.run(spend, [hash_of(code)])? == 0 {
+                return Err(Refusal::BadInvitation.into());
+            }
+            if self.count("SELECT count(*) FROM members", ())? >= i64::from(*max_members) {
+                return Err(Refusal::TooManyMembers.into());
+            }
+            self.check_name(&name.key(), None)?;
+            let insert = "INSERT INTO members (name, name_key, avatar) VALUES (?, ?, 0)";
+            let member = MemberId(self.insert(insert, (name.text(), name.key().0))?);
+            self.choose_character(member, self.add_character(member, name, character)?.id)?;
+            Ok(member)
+        })
+    }
+
+    pub fn add_character(
+        &self,
+        member: MemberId,
+        name: &CheckedName,
+        character: &Character,
+    ) -> StoreResult<NamedCharacter> {
+        self.transaction(|| {
+            if self.characters_of(member)?.len() >= MAX_CHARACTERS {
+                return Err(Refusal::TooManyCharacters.into());
+            }
+            self.check_name(&name.key(), Some(member))?;
+            let id = self.new_avatar_id()?;
+            let values =
+                (id.0, member.0, name.text(), name.key().0, serde_json::to_string(character)?);
+            self.run("INSERT INTO characters VALUES (?, ?, ?, ?, ?)", values)?;
+            Ok(NamedCharacter { id, name: name.text().into(), character: character.clone() })
+        })
+    }
+
+    pub fn choose_character(&self, member: MemberId, avatar: AvatarId) -> StoreResult {
+        self.character_of(member, avatar)?;
+        self.run("UPDATE members SET avatar = ? WHERE id = ?", (avatar.0, member.0)).map(drop)
+    }
+
+    /// Returns its name, unless that stays the member's own.
+    pub fn delete_character(
+        &self,
+        member: MemberId,
+        avatar: AvatarId,
+    ) -> StoreResult<Option<NameKey>> {
+        let (name, profile) =
+            (NameKey::of(&self.character_of(member, avatar)?.name), self.profile(member)?);
+        if profile.avatar == avatar {
+            return Err(Refusal::ChosenCharacter.into());
+        }
+        self.run("DELETE FROM characters WHERE avatar = ?", [avatar.0])?;
+        Ok(Some(name).filter(|it| *it != NameKey::of(&profile.name)))
+    }
+
+    pub fn profile(&self, member: MemberId) -> StoreResult<Profile> {
+        let sql = "SELECT members.name, avatar, characters.name FROM members JOIN characters USING (avatar) WHERE id = ?";
+        let read = |row: &Row| {
+            Ok(Profile {
+                id: member,
+                name: row.get(0)?,
+                avatar: AvatarId(row.get(1)?),
+                character: row.get(2)?,
+            })
+        };
+        Ok(self.one(sql, [member.0], read)?.ok_or(Refusal::NotFound("member"))?)
+    }
+
+    pub fn member_named(&self, name: &str) -> StoreResult<MemberId> {
+        let id =
+            self.one("SELECT id FROM members WHERE name_key = ?", [NameKey::of(name).0], |row| {
+                row.get(0)
+            })?;
+        Ok(MemberId(id.ok_or(Refusal::NotFound("member"))?))
+    }
+
+    pub fn members(&self) -> StoreResult<Vec<MemberSummary>> {
+        let sql = "SELECT name, joined, played, (SELECT count(*) FROM sign_ins WHERE member = members.id), avatar FROM members ORDER BY id";
+        self.all(sql, (), |row| {
+            let (name, joined, played, sign_ins, avatar_id) = row.try_into()?;
+            Ok(MemberSummary { name, joined, played, sign_ins, avatar_id })
+        })
+    }
+
+    /// Of members and of their characters.
+    pub(super) fn names(&self) -> StoreResult<Vec<NameKey>> {
+        let sql = "SELECT name_key FROM members UNION SELECT name_key FROM characters WHERE name_key IS NOT NULL";
+        self.all(sql, (), |row| row.get(0).map(NameKey))
+    }
+
+    /// A character may have the name of its own member.
+    fn check_name(&self, key: &NameKey, owner: Option<MemberId>) -> StoreResult {
+        let sql = "SELECT EXISTS (SELECT 1 FROM members WHERE name_key = ?1 AND id IS NOT ?2)
+            OR EXISTS (SELECT 1 FROM characters WHERE name_key = ?1)";
+        let is_free = self.count(sql, (&key.0, owner.map(|it| it.0)))? == 0;
+        is_free.then_some(()).ok_or(Refusal::NameTaken.into())
+    }
+
+    /// The host's own reservations may have used some.
+    fn new_avatar_id(&self) -> StoreResult<AvatarId> {
+        loop {
+            let id =
+                self.one("UPDATE last_avatar SET id = id + 1 RETURNING id", (), |row| row.get(0))?;
+            let id = AvatarId(id.ok_or(Refusal::TooManyCharacters)?);
+            if self.character(id)?.is_none() {
+                return Ok(id);
+            }
+        }
+    }
+}

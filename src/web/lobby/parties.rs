@@ -1,0 +1,115 @@
+//! A member's view of the lobby, and the requests that concern their party.
+
+use axum::Json;
+use axum::extract::State;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::guard::{Member, Visitor};
+use super::site::{Shared, Site};
+use crate::lobby::{Choice, MemberView, PartyRequest};
+use crate::web::error::ApiResult;
+use crate::web::extract::{EmptyBody, JsonBody};
+
+type ViewResult = ApiResult<Json<MemberView>>;
+
+pub async fn state(State(site): Shared, member: Member) -> ViewResult {
+    site.view(member.id).map(Json)
+}
+
+pub async fn seat(State(site): Shared, visitor: Visitor) -> ApiResult<Json<Value>> {
+    let MemberView { seat, party, .. } = site.view(visitor.profile.id)?;
+    Ok(Json(json!({
+        "seat": seat,
+        "state": party.state,
+        "ready": party.ready,
+        "members": party.members.len(),
+        "notice": party.notice,
+        "practice": site.catalog().settings.is_practice(),
+    })))
+}
+
+/// Replies once a change to a party is stored.
+async fn ask(site: &Site, member: Member, request: PartyRequest) -> ViewResult {
+    site.state().lobby.handle_request(member.id, request)?;
+    if site.store_parties() {
+        site.store.flush().await?;
+    }
+    site.view(member.id).map(Json)
+}
+
+pub async fn make_link(State(site): Shared, member: Member, _: JsonBody<EmptyBody>) -> ViewResult {
+    ask(&site, member, PartyRequest::MakeLink).await
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Join {
+    code: String,
+}
+
+pub async fn join(
+    State(site): Shared,
+    member: Member,
+    JsonBody(Join { code }): JsonBody<Join>,
+) -> ViewResult {
+    ask(&site, member, PartyRequest::Join { code }).await
+}
+
+pub async fn leave(State(site): Shared, member: Member, _: JsonBody<EmptyBody>) -> ViewResult {
+    ask(&site, member, PartyRequest::Leave).await
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Remove {
+    name: String,
+}
+
+pub async fn remove(
+    State(site): Shared,
+    member: Member,
+    JsonBody(Remove { name }): JsonBody<Remove>,
+) -> ViewResult {
+    ask(&site, member, PartyRequest::Remove { name }).await
+}
+
+pub async fn choose(
+    State(site): Shared,
+    member: Member,
+    JsonBody(choice): JsonBody<Choice>,
+) -> ViewResult {
+    ask(&site, member, PartyRequest::Choose(choice)).await
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Ready {
+    is_ready: bool,
+}
+
+pub async fn set_ready(
+    State(site): Shared,
+    member: Member,
+    JsonBody(Ready { is_ready }): JsonBody<Ready>,
+) -> ViewResult {
+    ask(&site, member, PartyRequest::SetReady(is_ready)).await
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct LeaveMatch {
+    with_party: bool,
+}
+
+pub async fn leave_match(
+    State(site): Shared,
+    member: Member,
+    JsonBody(LeaveMatch { with_party }): JsonBody<LeaveMatch>,
+) -> ViewResult {
+    ask(&site, member, PartyRequest::LeaveMatch { with_party }).await
+}
+
+pub async fn rejoin(State(site): Shared, member: Member, _: JsonBody<EmptyBody>) -> ViewResult {
+    ask(&site, member, PartyRequest::Rejoin).await
+}

@@ -1,0 +1,78 @@
+//! What the lobby's routes share.
+
+use std::collections::HashMap;
+use std::net::{IpAddr, SocketAddr};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
+
+use super::rate_limit::RateLimit;
+use crate::base::Moment;
+use crate::lobby::{Addresses, Catalog, Lobby, MemberId, MemberView};
+use crate::store::StoreHandle;
+use crate::web::GameLink;
+use crate::web::error::{ApiError, ApiResult};
+use crate::web::page_player::PagePlayer;
+
+pub type Shared = axum::extract::State<Arc<Site>>;
+
+pub struct Site {
+    pub(super) game: GameLink,
+    pub(super) store: StoreHandle,
+    pub(super) addresses: Addresses,
+    /// Where this machine reaches the game's port.
+    pub(super) game_address: SocketAddr,
+    started: Instant,
+    state: Mutex<SiteState>,
+}
+
+pub(super) struct SiteState {
+    pub lobby: Lobby,
+    pub players: HashMap<MemberId, PagePlayer>,
+    pub by_network: RateLimit<IpAddr>,
+    pub by_member: RateLimit<MemberId>,
+    /// Under `None`, those from everywhere together.
+    pub sign_ups: RateLimit<Option<IpAddr>>,
+}
+
+impl Site {
+    /// The lobby's time starts now.
+    pub fn new(
+        lobby: Lobby,
+        game: GameLink,
+        store: StoreHandle,
+        addresses: Addresses,
+        game_address: SocketAddr,
+    ) -> Self {
+        let (players, by_network, by_member, sign_ups) = Default::default();
+        let state = Mutex::new(SiteState { lobby, players, by_network, by_member, sign_ups });
+        Self { game, store, addresses, game_address, started: Instant::now(), state }
+    }
+
+    pub(super) fn now(&self) -> Moment {
+        Moment::START + self.started.elapsed()
+    }
+
+    /// Let go of it before any `await`.
+    pub(super) fn state(&self) -> MutexGuard<'_, SiteState> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn catalog(&self) -> Arc<Catalog> {
+        self.state().lobby.catalog.clone()
+    }
+
+    pub(super) fn view(&self, member: MemberId) -> ApiResult<MemberView> {
+        let view = self.state().lobby.view(member, &self.addresses, self.now());
+        view.ok_or_else(|| ApiError::not_found("you are not in the lobby"))
+    }
+
+    /// Hands the parties that have changed to the store. Returns false if there were none.
+    pub(super) fn store_parties(&self) -> bool {
+        let changes = self.state().lobby.take_changes();
+        let has_changes = !changes.is_empty();
+        if has_changes {
+            self.store.add_to_backlog(|backlog| backlog.parties.extend(changes));
+        }
+        has_changes
+    }
+}
