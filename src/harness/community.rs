@@ -41,28 +41,50 @@ impl Community {
     /// Ends it as `kill -9` would, and starts it again. The clients are gone.
     pub fn kill_and_restart(self) -> Result<Self> {
         drop(self.store);
-        let restarted = Self::start(self.net.server.settings().whole_sources(), self.seed + 1, self.folder)?;
+        let restarted =
+            Self::start(self.net.server.settings().whole_sources(), self.seed + 1, self.folder)?;
         Ok(Self { visitors: self.visitors, is_store_held: self.is_store_held, ..restarted })
     }
 
     fn start(sources: Sources, seed: u64, folder: TempDir) -> Result<Self> {
-        let (store, mut net) = (Store::open(&folder.path().join(FILE_NAME))?, Network::new(sources, seed)?);
-        let (settings, mut backlog, mut rng) = (net.server.settings().clone(), Backlog::default(), Rng::with_seed(seed));
+        let (store, mut net) =
+            (Store::open(&folder.path().join(FILE_NAME))?, Network::new(sources, seed)?);
+        let (settings, mut backlog, mut rng) =
+            (net.server.settings().clone(), Backlog::default(), Rng::with_seed(seed));
         let stored = store.game(settings.config.claim_seconds.0)?;
         backlog.plans.extend(stored.restore(&mut net.server, |warning| panic!("{warning}")));
-        let mut lobby = Lobby::new(Arc::new(Catalog::new(settings)), Box::new(move || format!("{:032x}", rng.u128(..))));
+        let mut lobby = Lobby::new(
+            Arc::new(Catalog::new(settings)),
+            Box::new(move || format!("{:032x}", rng.u128(..))),
+        );
         for (id, record, profiles) in store.parties()? {
             lobby.restore(id, record, profiles, Moment::START);
         }
         let (visitors, from_store) = Default::default();
-        Ok(Self { net, lobby, store, visitors, is_store_held: false, from_store, backlog, events_seen: 0, seed, folder })
+        Ok(Self {
+            net,
+            lobby,
+            store,
+            visitors,
+            is_store_held: false,
+            from_store,
+            backlog,
+            events_seen: 0,
+            seed,
+            folder,
+        })
     }
 
     /// The member has the page open from now on.
     pub fn sign_up(&mut self, name: &str) -> Result<MemberId> {
         let (name, character) = (CheckedName::new(name)?, self.lobby.catalog.new_character());
         self.net.command(AdminCommand::ProtectNames { names: vec![name.key()], is_on: true })?;
-        let id = self.store.sign_up(&SignUp { name, invitation: None, character, max_members: u32::MAX })?;
+        let id = self.store.sign_up(&SignUp {
+            name,
+            invitation: None,
+            character,
+            max_members: u32::MAX,
+        })?;
         self.lobby.visit(self.store.profile(id)?, self.net.now());
         self.visitors.push(id);
         Ok(id)
@@ -73,7 +95,8 @@ impl Community {
     }
 
     pub fn view(&self, member: MemberId) -> Option<MemberView> {
-        let addresses = Addresses { game: "192.0.2.1:7777".into(), lobby: "http://192.0.2.1:7778".into() };
+        let addresses =
+            Addresses { game: "192.0.2.1:7777".into(), lobby: "http://192.0.2.1:7778".into() };
         self.lobby.view(member, &addresses, self.net.now())
     }
 
@@ -111,7 +134,9 @@ impl Community {
     pub fn let_store_write(&mut self) {
         let new = self.net.events.iter().skip(self.events_seen);
         for event in new.filter(|it| Store::wants(it)).cloned() {
-            let _ = self.store.handle_event(event, &mut self.backlog, |answer| self.from_store.push_back(answer));
+            let _ = self
+                .store
+                .handle_event(event, &mut self.backlog, |answer| self.from_store.push_back(answer));
         }
         self.events_seen = self.net.events.len();
         let _ = self.store.write_backlog(&mut self.backlog);

@@ -23,10 +23,9 @@ pub use crate::connection::{
 pub use crate::gameplay::character::{Change, ChangeRefusal, Character, Revision, Slot, Stack};
 pub use crate::gameplay::fight::Side;
 pub use crate::lobby::{Choice, LobbyError, MemberId, MemberView, Opponents, PartyRequest};
-pub use crate::settings::combat::Combat;
-pub use crate::store::{Refusal, SignInKind, SignUp, Store, StoreError};
-pub use crate::matches::{ MatchRecord, PlayerRecord,
-    BoundSettings, CommandError, FightResult, FightStatus, MatchEvent, MatchId,
+pub use crate::matches::{
+    BoundSettings, CommandError, FightResult, FightStatus, MatchEvent, MatchId, MatchRecord,
+    PlayerRecord,
 };
 pub use crate::probe::{Probe, ProbeEvent};
 pub use crate::runtime::batch::Batch;
@@ -34,9 +33,11 @@ pub use crate::runtime::batch::Batch;
 pub use crate::runtime::batched::Batched;
 pub use crate::runtime::{ClientPool, socket};
 pub use crate::server::{AdminCommand, Event, Reply, Server};
+pub use crate::settings::combat::Combat;
 pub use crate::settings::config::{AvatarId, Avatars, Config};
 pub use crate::settings::profile::{Profile, ProfileChanges};
 pub use crate::settings::{Sources, practice_game};
+pub use crate::store::{Refusal, SignInKind, SignUp, Store, StoreError};
 pub use crate::ue3::handshake::{read_lines, send_line};
 pub use crate::ue3::link::{Link, PacketBuffer, PacketWriter};
 pub use crate::ue3::package::{Fault, Package, PackageError};

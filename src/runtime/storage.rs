@@ -28,7 +28,9 @@ impl Storage {
             let store = Store::open(&path)?;
             let (parties, game) = (store.parties()?, store.game(config.claim_seconds.0)?);
             Ok(Self {
-                parties, game, threads: StoreThreads::start(store, &path)?,
+                parties,
+                game,
+                threads: StoreThreads::start(store, &path)?,
                 answers: mpsc::unbounded_channel(),
             })
         };
@@ -41,7 +43,8 @@ impl Storage {
 
     /// Gives a server that has just started its members' names and its reservations back.
     pub fn restore(&mut self, server: &mut Server) {
-        let changes = std::mem::take(&mut self.game).restore(server, |text| tracing::warn!("{}", Escaped(&text)));
+        let changes = std::mem::take(&mut self.game)
+            .restore(server, |text| tracing::warn!("{}", Escaped(&text)));
         self.handle().add_to_backlog(|backlog| backlog.plans.extend(changes));
     }
 

@@ -23,19 +23,29 @@ impl Store {
         use MatchEvent::*;
         matches!(
             event,
-            Event::ReservationsChanged { .. } | Event::Match { event: Finished(_) | LoadCharacter { .. } | SaveCharacter { .. }, .. }
+            Event::ReservationsChanged { .. }
+                | Event::Match {
+                    event: Finished(_) | LoadCharacter { .. } | SaveCharacter { .. },
+                    ..
+                }
         )
     }
 
     /// A question about a character is answered even if it fails.
-    pub fn handle_event(&self, event: Event, backlog: &mut Backlog, answer: impl FnOnce(AdminCommand)) -> StoreResult {
+    pub fn handle_event(
+        &self,
+        event: Event,
+        backlog: &mut Backlog,
+        answer: impl FnOnce(AdminCommand),
+    ) -> StoreResult {
         let (in_match, seat, outcome) = match event {
             Event::Match { id, event: MatchEvent::LoadCharacter { seat, avatar, if_new } } => {
                 (id, seat, self.load_character(avatar, &if_new).map(CharacterAnswer::Stored))
             }
-            Event::Match { id, event: MatchEvent::SaveCharacter { seat, avatar, expected, character } } => {
-                (id, seat, self.save_character(avatar, expected, &character))
-            }
+            Event::Match {
+                id,
+                event: MatchEvent::SaveCharacter { seat, avatar, expected, character },
+            } => (id, seat, self.save_character(avatar, expected, &character)),
             Event::Match { event: MatchEvent::Finished(record), .. } => {
                 backlog.add_result(*record);
                 return Ok(());
@@ -46,7 +56,11 @@ impl Store {
             }
             _ => return Ok(()),
         };
-        answer(AdminCommand::Character { in_match, seat, answer: outcome.clone().unwrap_or(CharacterAnswer::Failed) });
+        answer(AdminCommand::Character {
+            in_match,
+            seat,
+            answer: outcome.clone().unwrap_or(CharacterAnswer::Failed),
+        });
         outcome.map(drop)
     }
 
@@ -59,11 +73,20 @@ impl Store {
 impl StoredGame {
     /// Into a server that has just started. Its matches have other numbers than the last one's, so
     /// the plans that it returns are to be written together.
-    pub fn restore(self, server: &mut Server, mut warn: impl FnMut(String)) -> Vec<(MatchId, Option<SeatPlan>)> {
-        let _ = server.handle_command(Moment::START, AdminCommand::ProtectNames { names: self.names, is_on: true });
+    pub fn restore(
+        self,
+        server: &mut Server,
+        mut warn: impl FnMut(String),
+    ) -> Vec<(MatchId, Option<SeatPlan>)> {
+        let _ = server.handle_command(
+            Moment::START,
+            AdminCommand::ProtectNames { names: self.names, is_on: true },
+        );
         let mut changes: Vec<_> = self.plans.iter().map(|(id, _)| (*id, None)).collect();
         for plan in self.plans.into_iter().filter_map(|(_, plan)| plan) {
-            let names = list(plan.guests.iter().map(|it| it.reservation.name.as_deref().unwrap_or("a player")));
+            let names = list(
+                plan.guests.iter().map(|it| it.reservation.name.as_deref().unwrap_or("a player")),
+            );
             if let Err(error) = server.restore(Moment::START, plan) {
                 warn(format!("the seats of {names} cannot be reserved again: {error}"));
             }

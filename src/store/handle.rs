@@ -141,7 +141,9 @@ impl StoreHandle {
     /// Never waits. `answer` is called on the store's thread.
     pub fn handle_event(&self, event: Event, answer: impl FnOnce(AdminCommand) + Send + 'static) {
         let fault = self.fault.clone();
-        self.writer.submit(move |store, backlog| drop(fault.note_write(store, || store.handle_event(event, backlog, answer))));
+        self.writer.submit(move |store, backlog| {
+            drop(fault.note_write(store, || store.handle_event(event, backlog, answer)))
+        });
     }
 
     pub async fn flush(&self) -> StoreResult {

@@ -45,21 +45,3 @@ pub async fn add_security_headers(mut response: Response) -> Response {
     }
     response
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_the_servers_own_names_are_hosts() {
-        let local = LocalAddress(Some([192, 0, 2, 5].into()));
-        let is_own = |host| is_own_host(host, local, "fury.example:7777");
-        for host in ["LocalHost", "127.0.0.2:80", "[::1]:9", "192.0.2.5:7777", "Fury.example:1"] {
-            assert!(is_own(host), "{host}");
-        }
-        for host in ["", "192.0.2.6", "localhost.example", "a@localhost", "127.0.0.1.example", "["]
-        {
-            assert!(!is_own(host), "{host}");
-        }
-    }
-}

@@ -86,7 +86,12 @@ const ADAPTER: &str = r#"
 fn line(change: &Change, revision: i64) -> String {
     match change {
         Change::Move { from, to, count } => {
-            format!("/ask move_item {revision} {} {}{}", from.0, to.0, count.map_or(String::new(), |it| format!(" {it}")))
+            format!(
+                "/ask move_item {revision} {} {}{}",
+                from.0,
+                to.0,
+                count.map_or(String::new(), |it| format!(" {it}"))
+            )
         }
         Change::Use { slot } => format!("/ask use_item {revision} {}", slot.0),
         Change::Equip { slot } => format!("/ask equip {revision} {}", slot.0),
@@ -118,12 +123,21 @@ impl Trial {
     }
 
     fn stored(&self) -> Character {
-        self.all.store.load_character(Self::AVATAR, &self.all.lobby.catalog.new_character()).unwrap()
+        self.all
+            .store
+            .load_character(Self::AVATAR, &self.all.lobby.catalog.new_character())
+            .unwrap()
     }
 
     fn all_told(&self) -> Vec<(String, i64)> {
-        let read = |line: String| line.split_once(' ').map(|(word, number)| (word.into(), number.parse().unwrap()));
-        self.told.iter().cloned().chain(prints(&self.all.net).into_iter().filter_map(read)).collect()
+        let read = |line: String| {
+            line.split_once(' ').map(|(word, number)| (word.into(), number.parse().unwrap()))
+        };
+        self.told
+            .iter()
+            .cloned()
+            .chain(prints(&self.all.net).into_iter().filter_map(read))
+            .collect()
     }
 
     fn take(mut self, step: Step) -> Self {

@@ -83,7 +83,9 @@ fn loot_goes_to_whoever_has_room_or_is_gone_after_a_while() {
 const AVATAR: AvatarId = AvatarId(7);
 
 fn with_avatar(script: &str) -> (Community, SocketAddr) {
-    let config = format!(r#"{SPARRING}, bots: 1, reservations: [(avatar_id: 7, name: "Kestrel", session_key: "k")]"#);
+    let config = format!(
+        r#"{SPARRING}, bots: 1, reservations: [(avatar_id: 7, name: "Kestrel", session_key: "k")]"#
+    );
     let answers = r#"furyd.on("answered", function(player, answer) print(answer.result, player.character and player.character.revision) end)"#;
     let mut all = Community::new(sources(&config, "", &format!("{script}\n{answers}")), 1).unwrap();
     all.is_store_held = true;
@@ -97,19 +99,31 @@ fn stored(all: &Community) -> Character {
 
 #[test]
 fn the_pawn_is_there_at_once_and_its_character_is_loaded_into_it() {
-    let (mut all, peer) = with_avatar(r#"furyd.on("character_loaded", function(player) print(player.max_health, player:ability(1).name) end)"#);
+    let (mut all, peer) = with_avatar(
+        r#"furyd.on("character_loaded", function(player) print(player.max_health, player:ability(1).name) end)"#,
+    );
     let equipment = [("body".into(), "Hide".into())].into();
     let hotbar = Some(vec!["Chill".into(), "Gone".into()]);
-    let saved = Character { look: Some("Mystic".into()), hotbar, equipment, ..all.lobby.catalog.new_character() };
+    let saved = Character {
+        look: Some("Mystic".into()),
+        hotbar,
+        equipment,
+        ..all.lobby.catalog.new_character()
+    };
     all.store.load_character(AVATAR, &saved).unwrap();
     all.wait(1.0);
-    let face = |all: &Community| actor(&all.net, peer, PAWN).get("Outfit").map(|it| it.item(0).number());
+    let face =
+        |all: &Community| actor(&all.net, peer, PAWN).get("Outfit").map(|it| it.item(0).number());
     assert_eq!((prints(&all.net).len(), face(&all)), (0, None));
     all.is_store_held = false;
     all.wait(1.0);
     assert_eq!((prints(&all.net), face(&all)), (vec!["110 Chill".into()], Some(3.0)));
 
-    let sources = Box::new(sources(SPARRING, "", r#"furyd.on("character_loaded", function(player) print(player.max_health, #player.hotbar) end)"#));
+    let sources = Box::new(sources(
+        SPARRING,
+        "",
+        r#"furyd.on("character_loaded", function(player) print(player.max_health, #player.hotbar) end)"#,
+    ));
     all.net.command(AdminCommand::Reload { sources, at_once: false }).unwrap();
     all.wait(0.2);
     assert_eq!(prints(&all.net)[1..], ["110 2"]);
@@ -117,11 +131,19 @@ fn the_pawn_is_there_at_once_and_its_character_is_loaded_into_it() {
 
 #[test]
 fn a_request_is_answered_only_when_it_is_stored_and_judged_again_after_another_write() {
-    let (mut all, peer) = with_avatar(r#"furyd.on_command("/go", function(player) player:move_item(2, 1, 2, 1) player:give("Hide") end)"#);
+    let (mut all, peer) = with_avatar(
+        r#"furyd.on_command("/go", function(player) player:move_item(2, 1, 2, 1) player:give("Hide") end)"#,
+    );
     let give = |all: &mut Community| {
         let mut character = stored(all);
         let revision = character.revision;
-        character.apply(None, &Change::Give { item: "Tonic".into(), count: 1 }, &all.lobby.catalog.combat).unwrap();
+        character
+            .apply(
+                None,
+                &Change::Give { item: "Tonic".into(), count: 1 },
+                &all.lobby.catalog.combat,
+            )
+            .unwrap();
         all.store.save_character(AVATAR, revision, &character).unwrap();
     };
     give(&mut all);
@@ -134,14 +156,20 @@ fn a_request_is_answered_only_when_it_is_stored_and_judged_again_after_another_w
     all.is_store_held = false;
     all.wait(1.0);
     assert_eq!(prints(&all.net), ["stale 4", "ok 4"]);
-    let bag: Vec<_> = stored(&all).bag.into_iter().map(|(slot, it)| (slot, it.item, it.count)).collect();
-    assert_eq!(bag, [(Slot(1), "Potion".into(), 5), (Slot(2), "Tonic".into(), 2), (Slot(3), "Hide".into(), 1)]);
+    let bag: Vec<_> =
+        stored(&all).bag.into_iter().map(|(slot, it)| (slot, it.item, it.count)).collect();
+    assert_eq!(
+        bag,
+        [(Slot(1), "Potion".into(), 5), (Slot(2), "Tonic".into(), 2), (Slot(3), "Hide".into(), 1)]
+    );
 }
 
 #[test]
 fn a_full_disk_refuses_changes_and_loses_nothing() {
     let long = "x".repeat(60);
-    let script = format!(r#"furyd.item("{long}", {{}}) furyd.on_command("/go", function(player) player:give("{long}", 15) end)"#);
+    let script = format!(
+        r#"furyd.item("{long}", {{}}) furyd.on_command("/go", function(player) player:give("{long}", 15) end)"#
+    );
     let (mut all, peer) = with_avatar(&script);
     all.is_store_held = false;
     all.wait(0.5);
@@ -151,7 +179,10 @@ fn a_full_disk_refuses_changes_and_loses_nothing() {
     assert_eq!(full.unwrap().to_string(), "the disk that holds the database is full");
     all.net[peer].say("/go", false);
     all.wait(1.0);
-    assert_eq!((prints(&all.net), stored(&all).revision), (vec!["unavailable 1".into()], Revision(1)));
+    assert_eq!(
+        (prints(&all.net), stored(&all).revision),
+        (vec!["unavailable 1".into()], Revision(1))
+    );
     all.store.limit_growth(100).unwrap();
     all.net[peer].say("/go", false);
     all.wait(1.0);
@@ -160,15 +191,27 @@ fn a_full_disk_refuses_changes_and_loses_nothing() {
 
 #[test]
 fn a_new_character_follows_the_template_of_its_avatar() {
-    let avatars = ron(r#"(everyone: (bag: [("Potion", 45), ("Rune", 3)], hotbar: ["Bolt"]), avatars: {7: (bag: [], equipment: {"body": "Hide"})})"#);
+    let avatars = ron(
+        r#"(everyone: (bag: [("Potion", 45), ("Rune", 3)], hotbar: ["Bolt"]), avatars: {7: (bag: [], equipment: {"body": "Hide"})})"#,
+    );
     let new = |id| Character::new(&avatars, id, furyd::harness::Combat::embedded());
     assert_eq!(new(None).bag.values().map(|it| it.count).collect::<Vec<_>>(), [20, 20, 5, 3]);
     let own = new(Some(AVATAR));
     assert_eq!((own.bag.len(), own.equipment.len(), own.hotbar), (0, 1, Some(vec!["Bolt".into()])));
-    assert!(setup_error(r#"avatars: (everyone: (look: "Sage"))"#).contains("there is no look Sage"));
-    assert!(setup_error(r#"avatars: (looks: {"Sage": (pawn: {"Outfti": 1})})"#).contains("look Sage"));
-    assert!(setup_error(r#"rules: (combat: (items: {"Ring": (health: 5)}))"#).contains("need a `place`"));
-    assert!(setup_error(r#"rules: (combat: (monsters: {"Rat": (drops: {"Potoin": 1})}))"#).contains("did you mean Potion"));
+    assert!(
+        setup_error(r#"avatars: (everyone: (look: "Sage"))"#).contains("there is no look Sage")
+    );
+    assert!(
+        setup_error(r#"avatars: (looks: {"Sage": (pawn: {"Outfti": 1})})"#).contains("look Sage")
+    );
+    assert!(
+        setup_error(r#"rules: (combat: (items: {"Ring": (health: 5)}))"#)
+            .contains("need a `place`")
+    );
+    assert!(
+        setup_error(r#"rules: (combat: (monsters: {"Rat": (drops: {"Potoin": 1})}))"#)
+            .contains("did you mean Potion")
+    );
 }
 
 #[test]
@@ -179,6 +222,11 @@ fn a_retail_client_reaches_its_bag_by_chat() {
         net[peer].say(line, false);
         net.wait(0.3);
     }
-    let due = [": You use: Potion.", ": That cannot be done with this item.", ": Your bag has no such slot.", ": 1: 4 Potion"];
+    let due = [
+        ": You use: Potion.",
+        ": That cannot be done with this item.",
+        ": Your bag has no such slot.",
+        ": 1: 4 Potion",
+    ];
     assert_eq!(net.chat(peer)[..4], due);
 }

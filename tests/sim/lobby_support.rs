@@ -47,7 +47,9 @@ pub trait CommunityExt {
     fn party<const N: usize>(&mut self, names: [&str; N], opponents: Opponents) -> [MemberId; N] {
         let members = names.map(|name| self.it().sign_up(name).unwrap());
         let code = self.code(members[0]);
-        members.iter().for_each(|&it| self.it().ask(it, PartyRequest::Join { code: code.clone() }).unwrap());
+        members
+            .iter()
+            .for_each(|&it| self.it().ask(it, PartyRequest::Join { code: code.clone() }).unwrap());
         self.it().ask(members[0], PartyRequest::Choose(Choice { arena: None, opponents })).unwrap();
         members
     }
@@ -67,7 +69,11 @@ pub trait CommunityExt {
     }
 
     /// From the ready check to a live match.
-    fn go_live<const N: usize>(&mut self, members: [MemberId; N], mode: MoveMode) -> [SocketAddr; N] {
+    fn go_live<const N: usize>(
+        &mut self,
+        members: [MemberId; N],
+        mode: MoveMode,
+    ) -> [SocketAddr; N] {
         self.ready(&members);
         let peers = members.map(|it| self.enter(it, mode));
         self.until(5.0, |it| it.state(members[0]) == "live");

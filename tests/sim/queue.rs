@@ -32,17 +32,22 @@ fn teams_are_full_and_even_and_no_party_is_split() {
 #[test]
 fn thirty_regulars_share_a_four_seat_map() {
     let mut all = community(&format!("{TWO_A_SIDE}, lobby: (bots: false)"));
-    let members: Vec<_> = (0..30).map(|number| all.sign_up(&format!("Regular {number}")).unwrap()).collect();
+    let members: Vec<_> =
+        (0..30).map(|number| all.sign_up(&format!("Regular {number}")).unwrap()).collect();
     all.ready(&members);
     all.wait(1.0);
     assert_eq!((all.teams().len(), all.net.seats().len()), (14, 28));
-    assert_eq!(members.iter().filter(|&&it| all.sees(it).party.queued_seconds.is_some()).count(), 2);
+    assert_eq!(
+        members.iter().filter(|&&it| all.sees(it).party.queued_seconds.is_some()).count(),
+        2
+    );
 }
 
 #[test]
 fn bots_fill_up_after_the_wait() {
     let mut all = community(&format!("{TWO_A_SIDE}, lobby: (bot_seconds: 10)"));
-    let ([kestrel, wren], [pike]) = (queue(&mut all, ["Kestrel", "Wren"]), queue(&mut all, ["Pike"]));
+    let ([kestrel, wren], [pike]) =
+        (queue(&mut all, ["Kestrel", "Wren"]), queue(&mut all, ["Pike"]));
     all.wait(9.5);
     assert_eq!(all.teams(), [""; 0]);
     for member in [kestrel, wren, pike] {
@@ -70,8 +75,12 @@ fn parties_meet_only_on_a_map_that_both_take() {
         (map: "Practice_Arena", mode: "PracticeBloodbath", seats: 3),
     ], lobby: (bots: false)"#;
     let mut all = community(rotation);
-    let offers: Vec<_> = all.lobby.catalog.offers.iter().map(|it| (it.id.clone(), it.teams, it.team_size)).collect();
-    assert_eq!(offers.iter().map(|it| (it.1, it.2)).collect::<Vec<_>>(), [(2, 1), (2, 2), (1, 3), (1, 3)]);
+    let offers: Vec<_> =
+        all.lobby.catalog.offers.iter().map(|it| (it.id.clone(), it.teams, it.team_size)).collect();
+    assert_eq!(
+        offers.iter().map(|it| (it.1, it.2)).collect::<Vec<_>>(),
+        [(2, 1), (2, 2), (1, 3), (1, 3)]
+    );
     for (name, offer) in [("Ada", 0), ("Bea", 1), ("Cat", 2)] {
         let member = all.sign_up(name).unwrap();
         let choice = Choice { arena: Some(offers[offer].0.clone()), opponents: Opponents::Queue };
@@ -106,11 +115,14 @@ fn a_party_that_cannot_play_is_told_why() {
 #[test]
 fn a_reload_that_takes_the_map_away_ends_the_wait() {
     let mut all = community(TWO_A_SIDE);
-    let (member, arena) = (all.sign_up("Ada").unwrap(), Some(all.lobby.catalog.offers[0].id.clone()));
+    let (member, arena) =
+        (all.sign_up("Ada").unwrap(), Some(all.lobby.catalog.offers[0].id.clone()));
     all.ask(member, PartyRequest::Choose(Choice { arena, ..Choice::default() })).unwrap();
     all.ready(&[member]);
     all.wait(1.0);
-    all.net.command(AdminCommand::Reload { sources: Box::new(sources(DUEL, "", "")), at_once: false }).unwrap();
+    all.net
+        .command(AdminCommand::Reload { sources: Box::new(sources(DUEL, "", "")), at_once: false })
+        .unwrap();
     all.wait(0.2);
     let party = all.sees(member).party;
     assert_eq!((party.ready, party.queued_seconds), (0, None));

@@ -17,15 +17,25 @@ fn a_party_goes_through_every_state_and_back() {
     let (mut all, [kestrel, wren]) = pair("intermission_seconds: 2");
     all.ready(&[kestrel]);
     all.wait(60.0);
-    assert_eq!((all.state(wren), all.sees(wren).party.ready, all.net.seats().len()), ("no_server", 1, 0));
+    assert_eq!(
+        (all.state(wren), all.sees(wren).party.ready, all.net.seats().len()),
+        ("no_server", 1, 0)
+    );
 
     all.ready(&[wren]);
     all.wait(0.1);
     assert_eq!((all.state(wren), all.sees(wren).party.ready), ("starting", 0));
     assert_eq!(all.teams(), ["Kestrel", "Wren"]);
-    assert_eq!(all.ask(wren, PartyRequest::SetReady(true)), Err(LobbyError::Conflict("the party is in a match")));
+    assert_eq!(
+        all.ask(wren, PartyRequest::SetReady(true)),
+        Err(LobbyError::Conflict("the party is in a match"))
+    );
     all.wait(0.2);
-    assert_eq!([kestrel, wren].map(|it| all.sees(it).seat.is_some()), [true, false], "lines come a moment apart");
+    assert_eq!(
+        [kestrel, wren].map(|it| all.sees(it).seat.is_some()),
+        [true, false],
+        "lines come a moment apart"
+    );
     all.wait(0.4);
     let keys = [kestrel, wren].map(|it| all.sees(it).seat.unwrap().key);
     assert_ne!(keys[0], keys[1]);
@@ -43,7 +53,8 @@ fn a_party_goes_through_every_state_and_back() {
     assert_eq!(all.net.refusal(&format!("?SessionKey={}", keys[0].reveal())), "WRONGSID");
 
     let stored = all.store.results(Some(wren), None).unwrap();
-    let players: Vec<_> = stored[0].record.players.iter().map(|it| (&*it.name, it.has_won, it.kills)).collect();
+    let players: Vec<_> =
+        stored[0].record.players.iter().map(|it| (&*it.name, it.has_won, it.kills)).collect();
     assert_eq!((stored.len(), players), (1, vec![("Kestrel", true, 2), ("Wren", false, 0)]));
     all.go_live([kestrel, wren], MoveMode::Standing);
 }
@@ -68,13 +79,16 @@ fn a_start_that_never_goes_live_is_called_off() {
 fn a_start_is_called_off_for_all_parties_when_a_stranger_leaves_or_stays_away() {
     for (leaves, words) in [(true, "teams are not full"), (false, "the other players did not")] {
         let mut all = community(&format!("{DUEL}, lobby: (bots: false, start_seconds: 20)"));
-        let ([kestrel], [wren]) = (all.party(["Kestrel"], Opponents::Queue), all.party(["Wren"], Opponents::Queue));
+        let ([kestrel], [wren]) =
+            (all.party(["Kestrel"], Opponents::Queue), all.party(["Wren"], Opponents::Queue));
         all.ready(&[kestrel, wren]);
         all.enter(kestrel, MoveMode::Standing);
         if leaves {
             all.ask(wren, PartyRequest::LeaveMatch { with_party: false }).unwrap();
         }
-        all.until(if leaves { 1.0 } else { 21.0 }, |it| [kestrel, wren].map(|who| it.state(who)) == ["no_server"; 2]);
+        all.until(if leaves { 1.0 } else { 21.0 }, |it| {
+            [kestrel, wren].map(|who| it.state(who)) == ["no_server"; 2]
+        });
         assert!(all.sees(kestrel).party.notice.unwrap().contains(words));
     }
 }
@@ -96,7 +110,10 @@ fn one_leaves_alone_or_the_leader_with_all() {
     let [kestrel, wren, pike] = all.party(["Kestrel", "Wren", "Pike"], Opponents::Party);
     all.go_live([kestrel, wren, pike], MoveMode::Standing);
     assert_eq!(all.teams(), ["Kestrel Pike", "Wren *"]);
-    assert_eq!(all.ask(pike, PartyRequest::LeaveMatch { with_party: true }), Err(LobbyError::NotLeader));
+    assert_eq!(
+        all.ask(pike, PartyRequest::LeaveMatch { with_party: true }),
+        Err(LobbyError::NotLeader)
+    );
     assert!(all.ask(pike, PartyRequest::Leave).is_err());
 
     all.ask(pike, PartyRequest::LeaveMatch { with_party: false }).unwrap();
@@ -111,7 +128,11 @@ fn one_leaves_alone_or_the_leader_with_all() {
     assert_eq!((all.state(wren), all.net.phase()), ("no_server", "closed"));
     assert_eq!(names(&mut all, pike), ["Kestrel", "Wren", "Pike"]);
     let record = all.store.results(Some(pike), None).unwrap().remove(0).record;
-    assert_eq!(record.players.iter().filter(|it| it.has_left && !it.has_won).count(), 3, "leaving spares no loss");
+    assert_eq!(
+        record.players.iter().filter(|it| it.has_left && !it.has_won).count(),
+        3,
+        "leaving spares no loss"
+    );
 }
 
 #[test]
@@ -145,11 +166,17 @@ fn a_leader_who_leaves_is_replaced_by_the_longest_member() {
     let [kestrel, wren, pike] = all.party(["Kestrel", "Wren", "Pike"], Opponents::Queue);
     assert_eq!(all.ask(wren, PartyRequest::Choose(Choice::default())), Err(LobbyError::NotLeader));
     all.ask(kestrel, PartyRequest::Leave).unwrap();
-    assert_eq!((names(&mut all, pike), names(&mut all, kestrel).len()), (vec!["Wren".into(), "Pike".into()], 1));
+    assert_eq!(
+        (names(&mut all, pike), names(&mut all, kestrel).len()),
+        (vec!["Wren".into(), "Pike".into()], 1)
+    );
     assert!(all.sees(pike).party.members[0].is_leader);
 
     let code = all.code(pike);
-    assert_eq!(all.ask(pike, PartyRequest::Remove { name: "Wren".into() }), Err(LobbyError::NotLeader));
+    assert_eq!(
+        all.ask(pike, PartyRequest::Remove { name: "Wren".into() }),
+        Err(LobbyError::NotLeader)
+    );
     all.ask(wren, PartyRequest::Remove { name: "pike".into() }).unwrap();
     assert!(matches!(all.ask(pike, PartyRequest::Join { code }), Err(LobbyError::NotFound(_))));
 }
@@ -204,7 +231,10 @@ fn parties_and_lines_outlast_a_kill() {
     let mut all = all.kill_and_restart().unwrap();
     all.wait(0.2);
     let after = all.sees(wren);
-    assert_eq!((after.party.state, &after.party.link, &after.party.choice), ("starting", &before.party.link, &before.party.choice));
+    assert_eq!(
+        (after.party.state, &after.party.link, &after.party.choice),
+        ("starting", &before.party.link, &before.party.choice)
+    );
     let (old, new) = (before.seat.unwrap(), after.seat.unwrap());
     assert_eq!((new.command, new.launch == old.launch), (old.command, false));
     all.enter(kestrel, MoveMode::Fighting);
@@ -213,7 +243,11 @@ fn parties_and_lines_outlast_a_kill() {
 
     let mut all = all.kill_and_restart().unwrap();
     all.wait(0.2);
-    assert_eq!((all.state(wren), all.net.phase()), ("no_server", "closed"), "a match that was decided stays so");
+    assert_eq!(
+        (all.state(wren), all.net.phase()),
+        ("no_server", "closed"),
+        "a match that was decided stays so"
+    );
     assert_eq!(all.store.results(None, None).unwrap().len(), 1);
 }
 

@@ -21,7 +21,9 @@ fn by_default_nobody_moves() {
 
 #[test]
 fn keys_and_walk_ins_find_their_seats_on_the_next_map_that_has_room() {
-    let config = format!(r#"{ROTATION}, rounds_per_map: 2, reservations: [(name: "Kestrel", session_key: "k", spawn_point: 1)]"#);
+    let config = format!(
+        r#"{ROTATION}, rounds_per_map: 2, reservations: [(name: "Kestrel", session_key: "k", spawn_point: 1)]"#
+    );
     let mut net = Network::new(sources(&config, "", ""), 1).unwrap();
     let (kestrel, wren) = (net.stander("?SessionKey=k"), net.stander("?Name=Wren"));
     net.wait(5.0);
@@ -33,7 +35,8 @@ fn keys_and_walk_ins_find_their_seats_on_the_next_map_that_has_room() {
     net.stander("?SessionKey=k");
     net.join_from(next_port(wren), options("?Name=Wren", MoveMode::Standing));
     net.wait(1.0);
-    let seats: Vec<_> = net.seats().into_iter().map(|it| (it.in_match, it.name, it.control)).collect();
+    let seats: Vec<_> =
+        net.seats().into_iter().map(|it| (it.in_match, it.name, it.control)).collect();
     assert_eq!(seats, [(2, "Kestrel".into(), "player"), (2, "Wren".into(), "player")]);
     net.wait(7.0);
     assert_eq!(modes(&net), [(3, "GOGame.PracticeElimination".into(), 1)]);
@@ -46,9 +49,14 @@ fn the_lobby_takes_those_who_stay_there() {
     let leaver = all.go_live([kestrel, wren], MoveMode::Standing)[1];
     all.net.quit(leaver);
     let before = all.sees(kestrel).seat.unwrap();
-    all.until(5.0, |it| it.sees(kestrel).seat.expect("the seat is never gone").launch != before.launch);
+    all.until(5.0, |it| {
+        it.sees(kestrel).seat.expect("the seat is never gone").launch != before.launch
+    });
     let after = all.sees(kestrel).seat.unwrap();
-    assert_eq!((&*after.map, after.presence, all.state(kestrel)), ("Practice_Yard", "expected", "starting"));
+    assert_eq!(
+        (&*after.map, after.presence, all.state(kestrel)),
+        ("Practice_Yard", "expected", "starting")
+    );
     assert!(all.sees(wren).seat.is_none());
     all.enter(kestrel, MoveMode::Standing);
 }

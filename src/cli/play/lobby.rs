@@ -86,7 +86,10 @@ impl LobbyClient {
         let site = SiteUrl::try_from(site.to_owned()).ok().context(advice)?;
         ensure!(!secret.is_empty() && secret.bytes().all(|it| it.is_ascii_alphanumeric()), advice);
         // It fails only if there is one already.
-        #[expect(deprecated, reason = "its successor needs more tools to build, and adds only post-quantum key exchange")]
+        #[expect(
+            deprecated,
+            reason = "its successor needs more tools to build, and adds only post-quantum key exchange"
+        )]
         let _ = rustls::crypto::ring::default_provider().install_default();
         // A proxy or a redirect would be handed the secret.
         let settings = Agent::config_builder()
