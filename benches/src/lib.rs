@@ -1,8 +1,8 @@
 //! What the whole-process benchmarks share. They read `/proc`, so they need Linux.
 
 use std::fs;
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::{SocketAddr, TcpStream};
+use std::io::{BufRead, BufReader};
+use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
@@ -16,6 +16,10 @@ pub fn furyd() -> PathBuf {
     path.canonicalize().expect("run `cargo build --release` first")
 }
 
+pub fn agent() -> ureq::Agent {
+    ureq::Agent::config_builder().proxy(None).build().into()
+}
+
 /// A child that says `listening on UDP ADDRESS`, in a folder of its own. Killed when dropped.
 pub struct Process {
     pub address: SocketAddr,
@@ -24,8 +28,11 @@ pub struct Process {
 }
 
 impl Process {
-    pub fn start(mut command: Command) -> Self {
-        let home = TempDir::new().expect("a scratch folder");
+    pub fn start(command: Command) -> Self {
+        Self::start_in(TempDir::new().expect("a scratch folder"), command)
+    }
+
+    pub fn start_in(home: TempDir, mut command: Command) -> Self {
         let mut child =
             command.current_dir(&home).stdout(Stdio::piped()).spawn().expect("it starts");
         let mut lines =
@@ -36,11 +43,15 @@ impl Process {
     }
 
     /// `furyd serve` with duels on the practice game, unless `flags` name another.
-    pub fn serve(mut furyd: Command, flags: &[&str]) -> Self {
+    pub fn serve(furyd: Command, flags: &[&str]) -> Self {
+        Self::serve_in(TempDir::new().expect("a scratch folder"), furyd, flags)
+    }
+
+    pub fn serve_in(home: TempDir, mut furyd: Command, flags: &[&str]) -> Self {
         furyd
             .args(["serve", "--bind", "127.0.0.1:0", "--admin", "127.0.0.1:0", "--seats", "2"])
             .args(flags);
-        Self::start(furyd)
+        Self::start_in(home, furyd)
     }
 
     /// Of all its threads, in the kernel too.
@@ -61,17 +72,22 @@ impl Process {
         peak_kib(&self.child).expect("it runs")
     }
 
-    /// The sum of the samples in `/metrics` whose line starts with `name`.
-    pub fn metric(&self, name: &str) -> f64 {
+    /// The body of a GET from the admin API.
+    pub fn get(&self, path: &str) -> String {
         let state = |file: &str| {
             fs::read_to_string(self.home.path().join("state").join(file)).expect("state")
         };
-        let (address, token, mut reply) =
-            (state("admin-address"), state("admin-token"), String::new());
-        let mut stream = TcpStream::connect(&address).expect("the admin port is open");
-        write!(stream, "GET /metrics?token={token} HTTP/1.0\r\nHost: {address}\r\n\r\n")
-            .expect("it reads");
-        stream.read_to_string(&mut reply).expect("it answers");
+        let url = format!("http://{}{path}?token={}", state("admin-address"), state("admin-token"));
+        agent()
+            .get(url)
+            .call()
+            .and_then(|mut it| it.body_mut().read_to_string())
+            .expect("it answers")
+    }
+
+    /// The sum of the samples in `/metrics` whose line starts with `name`.
+    pub fn metric(&self, name: &str) -> f64 {
+        let reply = self.get("/metrics");
         let samples = reply.lines().filter(|line| line.starts_with(name));
         let samples = samples.filter_map(|line| line.rsplit(' ').next()?.parse::<f64>().ok());
         samples.reduce(|sum, sample| sum + sample).unwrap_or_else(|| panic!("no {name} in {reply}"))

@@ -6,9 +6,9 @@ use crate::player::Player;
 use crate::server::TestServer;
 use crate::support::{Home, eventually};
 
-/// Each route in the documentation, with its variable parts filled in.
-fn documented_routes() -> Vec<(&'static str, String)> {
-    let rows = include_str!("../../docs/api.md").lines().filter_map(|row| row.strip_prefix("| `"));
+/// Each route in a page of the documentation, with its variable parts filled in.
+pub fn documented_routes(page: &str) -> Vec<(&str, String)> {
+    let rows = page.lines().filter_map(|row| row.strip_prefix("| `"));
     let routes = rows.filter_map(|row| {
         let cell = row.split('`').next()?;
         let (method, path) = cell.split_once(' ').unwrap_or(("GET", cell));
@@ -25,8 +25,9 @@ fn documented_routes() -> Vec<(&'static str, String)> {
 
 #[test]
 fn every_documented_route_exists_and_needs_the_token() {
-    let (server, routes) = (TestServer::start(&[]), documented_routes());
-    assert_eq!(routes.len(), 33);
+    let (server, routes) =
+        (TestServer::start(&[]), documented_routes(include_str!("../../docs/api.md")));
+    assert_eq!(routes.len(), 38);
     let longer = format!("Bearer {}0", server.token);
     let shorter = format!("Bearer {}", &server.token[1..]);
     for (method, path) in routes {

@@ -1,4 +1,4 @@
-//! The admin API, the live page and the subcommands that use them, against the real binary.
+//! The admin API, the lobby, their pages and the subcommands that use them, against the real binary.
 
 // A helper that panics fails its test.
 #![allow(clippy::unwrap_used)]
@@ -8,6 +8,7 @@ mod actors;
 mod commands;
 mod fight_page;
 mod guards;
+mod lobby;
 mod page;
 mod play;
 mod player;

@@ -44,6 +44,24 @@ impl Reply {
     }
 }
 
+pub fn request(method: &str, url: &str, headers: &[(&str, &str)], body: &str) -> Reply {
+    let mut request = Request::builder().method(method).uri(url);
+    for &(name, value) in headers {
+        request = request.header(name, value);
+    }
+    let response = match body {
+        "" => agent().run(request.body(()).unwrap()),
+        _ => agent().run(request.body(body).unwrap()),
+    };
+    let (head, mut body) = response.unwrap().into_parts();
+    let is_endless = body.mime_type() == Some("text/event-stream");
+    Reply {
+        status: head.status.as_u16(),
+        headers: head.headers,
+        bytes: if is_endless { Vec::new() } else { body.read_to_vec().unwrap() },
+    }
+}
+
 pub struct TestServer {
     _server: Running,
     pub home: Home,
@@ -80,22 +98,7 @@ impl TestServer {
 
     /// With just these headers, so no token.
     pub fn raw(&self, method: &str, path: &str, headers: &[(&str, &str)], body: &str) -> Reply {
-        let mut request =
-            Request::builder().method(method).uri(format!("http://{}{path}", self.admin));
-        for &(name, value) in headers {
-            request = request.header(name, value);
-        }
-        let response = match body {
-            "" => agent().run(request.body(()).unwrap()),
-            _ => agent().run(request.body(body).unwrap()),
-        };
-        let (head, mut body) = response.unwrap().into_parts();
-        let is_endless = body.mime_type() == Some("text/event-stream");
-        Reply {
-            status: head.status.as_u16(),
-            headers: head.headers,
-            bytes: if is_endless { Vec::new() } else { body.read_to_vec().unwrap() },
-        }
+        request(method, &format!("http://{}{path}", self.admin), headers, body)
     }
 
     pub fn send(&self, method: &str, path: &str, body: &str) -> Reply {

@@ -1,8 +1,10 @@
 //! Just enough WebDriver to use a page in headless Chromium. `chromedriver` must be on the PATH.
 
 use std::fs::File;
+use std::path::Path;
 use std::process::Command;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
 use crate::server::agent;
@@ -52,6 +54,27 @@ impl Browser {
 
     pub fn open(&self, url: &str) {
         self.command("url", json!({ "url": url })).unwrap();
+    }
+
+    /// 360 pixels wide, with touch.
+    pub fn become_phone(&self) {
+        let screen =
+            json!({ "width": 360, "height": 1400, "deviceScaleFactor": 1, "mobile": true });
+        for (cmd, params) in [
+            ("Emulation.setDeviceMetricsOverride", screen),
+            ("Emulation.setTouchEmulationEnabled", json!({ "enabled": true })),
+        ] {
+            self.command("goog/cdp/execute", json!({ "cmd": cmd, "params": params })).unwrap();
+        }
+    }
+
+    /// Saves a PNG file in the folder that `SCREENSHOTS` names, if it is set.
+    pub fn screenshot(&self, name: &str) {
+        let Some(folder) = std::env::var_os("SCREENSHOTS") else { return };
+        let mut reply = agent().get(format!("{}/screenshot", self.session)).call().unwrap();
+        let encoded = reply.body_mut().read_json::<Value>().unwrap()["value"].take();
+        let picture = BASE64_STANDARD.decode(encoded.as_str().unwrap()).unwrap();
+        std::fs::write(Path::new(&folder).join(format!("{name}.png")), picture).unwrap();
     }
 
     pub fn eval(&self, expression: &str) -> Value {

@@ -78,7 +78,9 @@ const ADAPTER: &str = r#"
         local function at(position) return tonumber(words[position]) or words[position] end
         player[words[1]](player, at(2), at(3), at(4), at(5))
     end)
-    furyd.on("character_loaded", function(player) print("loaded", player.character.revision) end)
+    furyd.on("character_loaded", function(player)
+        if player.seat == 1 then print("loaded", player.character.revision) end
+    end)
     furyd.on("answered", function(player, answer)
         print(if answer.result ~= "ok" then "refused" elseif answer.action == "use" then "used" else "ok", player.character.revision)
     end)"#;

@@ -1,0 +1,7 @@
+mod guards;
+mod members;
+mod page;
+mod play;
+mod proxy;
+mod site;
+mod store;
