@@ -92,7 +92,7 @@ fn two_people_go_from_an_invitation_through_a_match_and_find_its_result_after_a_
 #[ignore = "needs Chromium"]
 fn a_member_makes_dresses_chooses_and_deletes_characters() {
     let home = Home::new();
-    let avatars = r#"(everyone: (bag: [("Potion", 5), ("Cleaver", 1)]), looks: {"Plain": ()})"#;
+    let avatars = r#"(everyone: (bag: [("Potion", 5), ("Cleaver", 1)]), looks: {"Plain": (pawn: {"Weapon": "UAR"})})"#;
     home.write("data/avatars.ron", avatars);
     let (site, browser) = (Site::start_in(home, &["--lobby", "127.0.0.1:0"]), Browser::start());
     sign_up(&site, &browser, "Wren");
