@@ -24,6 +24,11 @@ pub fn run(args: Args) -> Result<()> {
         "there is no {}; run this in the server's folder, or give --config",
         from.display()
     );
+    if let Some(to) =
+        args.to.as_ref().filter(|it| it.to_string_lossy().ends_with(std::path::is_separator))
+    {
+        std::fs::create_dir_all(to).with_context(|| format!("cannot make {}", to.display()))?;
+    }
     let dated = format!("furyd-{}.sqlite", jiff::Timestamp::now().strftime("%F-%H%M%S"));
     let to =
         args.to.map_or(dated.clone().into(), |to| if to.is_dir() { to.join(dated) } else { to });
@@ -39,10 +44,9 @@ pub fn run(args: Args) -> Result<()> {
 
 /// The copy gets its name only once it is whole and has been read back.
 fn copy(from: &Path, to: &Path) -> Result<()> {
-    let (store, draft) = (Store::open_to_read(from)?, files::draft_beside(to)?);
-    store.check()?;
+    let (store, draft) = (Store::open_checked(from)?, files::draft_beside(to)?);
     store.copy_to(draft.path())?;
-    Store::open_to_read(draft.path())?.check()?;
+    Store::open_checked(draft.path())?;
     draft.as_file().sync_all()?;
     Ok(draft.persist_noclobber(to).map(drop)?)
 }

@@ -1,8 +1,10 @@
 //! What `check` and `serve` say about a profile that they can start with.
 
 use std::mem::discriminant;
+use std::sync::Arc;
 
 use crate::base::text::{did_you_mean, list, same};
+use crate::lobby::Catalog;
 use crate::matches::{BindOutcome, BindingReport, BoundSettings};
 use crate::settings::profile::{ActorKind, Profile, RequestRule, RpcHandler};
 use crate::ue3::schema::FieldEntry;
@@ -13,7 +15,7 @@ pub enum Notice {
     Note(String),
 }
 
-pub fn notices(settings: &BoundSettings) -> Vec<Notice> {
+pub fn notices(settings: &Arc<BoundSettings>) -> Vec<Notice> {
     let matters =
         |it: &&BindingReport| it.confirmed || !matches!(it.outcome, BindOutcome::Missing(_));
     let (serious, optional): (Vec<_>, Vec<_>) =
@@ -26,6 +28,7 @@ pub fn notices(settings: &BoundSettings) -> Vec<Notice> {
         .chain(needed_but_off(&settings.profile))
         .chain(unknown_other_fields(settings))
         .chain(too_few_channels(&settings.profile))
+        .chain(faulty_templates(settings))
         .map(Notice::Warning)
         .collect();
     if !optional.is_empty() {
@@ -33,6 +36,11 @@ pub fn notices(settings: &BoundSettings) -> Vec<Notice> {
         notices.push(Notice::Note(format!("left out, because the game lacks them: {names}")));
     }
     notices
+}
+
+fn faulty_templates(settings: &Arc<BoundSettings>) -> impl Iterator<Item = String> {
+    let problems = Catalog::new(settings.clone()).template_problems();
+    problems.into_iter().map(|it| format!("in the avatars, for a new character: {it}"))
 }
 
 fn unknown_names(settings: &BoundSettings) -> impl Iterator<Item = String> {

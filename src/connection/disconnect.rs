@@ -29,6 +29,8 @@ pub enum DisconnectReason {
     TakenOver,
     #[error("KICKED by the host")]
     Kicked,
+    #[error("LEFT: the seat was given up in the lobby")]
+    Withdrawn,
     #[error("BANNED by the host")]
     Banned,
     #[error("the server is shutting down")]

@@ -74,6 +74,30 @@ impl Catalog {
         Character::new(&self.settings.avatars, None, &self.combat)
     }
 
+    /// What a new character would be given though the rules lack it, or would not get.
+    pub fn template_problems(&self) -> Vec<String> {
+        let (avatars, combat, mut problems) = (&self.settings.avatars, &self.combat, Vec::new());
+        for (id, template) in avatars.templates() {
+            let (bag, worn) =
+                (|| template.bag.iter().flatten(), template.equipment.iter().flatten());
+            problems.extend(bag().filter_map(|(item, _)| combat.item(item).err()));
+            problems.extend(template.hotbar.as_ref().and_then(|it| combat.check_hotbar(it).err()));
+            problems.extend(worn.filter_map(|(place, item)| {
+                match combat.item(item) {
+                    Ok(it) => (it.place.as_ref() != Some(place))
+                        .then(|| format!("{item} is not worn as {place:?}")),
+                    Err(problem) => Some(problem),
+                }
+            }));
+            let given =
+                Character::new(avatars, id, combat).bag.into_values().map(|it| u64::from(it.count));
+            if given.sum::<u64>() < bag().map(|(_, count)| u64::from(*count)).sum() {
+                problems.push(format!("the bag does not fit into {} slots", combat.bag_slots));
+            }
+        }
+        problems
+    }
+
     /// Those that a member may put on a hotbar: the usual ones, a new character's, and any that says so.
     pub fn choosable(&self) -> impl Iterator<Item = &Arc<Ability>> {
         let given = || {

@@ -19,7 +19,8 @@ impl Lobby {
         for member in self.members.values_mut() {
             let released = member.follow(seats.remove(&member.profile.avatar), now);
             commands.extend(
-                released.map(|SeatRef { in_match, seat }| AdminCommand::Release { in_match, seat }),
+                released
+                    .map(|SeatRef { in_match, seat }| AdminCommand::Withdraw { in_match, seat }),
             );
         }
         let forgotten: Vec<_> = self.members.extract_if(.., |_, it| it.is_forgotten(now)).collect();

@@ -31,7 +31,7 @@ impl Match {
         }
         connection.send_welcome(&self.arena.map, &self.arena.mode.path, context);
         connection.name = Some(seat.name.clone());
-        if seat.claim == Claim::Restored {
+        if matches!(seat.claim, Claim::Restored | Claim::Dropped) {
             seat.claim = Claim::Reserved;
         }
         let player =

@@ -46,7 +46,8 @@ impl Match {
             name: seat.name.clone(),
             side: fighter.side,
             is_bot: seat.is_bot(),
-            has_won: outcome.is_some_and(|it| it.winner == Some(fighter.side)),
+            has_won: !seat.is_in_grace()
+                && outcome.is_some_and(|it| it.winner == Some(fighter.side)),
             has_left: seat.is_in_grace(),
             score: fighter.score,
             kills: fighter.kills,
@@ -71,13 +72,15 @@ impl Match {
         let reason = if self.is_ending() {
             DisconnectReason::MatchOver
         } else if (1..=self.round).contains(&config.rounds_per_map) {
-            let stayers = self.people().filter(|it| match it.claim {
-                Claim::Permanent => true,
-                Claim::Transient => false,
-                _ => !it.is_in_grace(),
+            let guests = self.people().filter_map(|seat| {
+                let claim = match seat.claim {
+                    Claim::Transient | Claim::Dropped => return None,
+                    Claim::Permanent => Claim::Permanent,
+                    _ if seat.is_in_grace() => self.private.map(|_| Claim::Dropped)?,
+                    _ => seat.claim.clone(),
+                };
+                Some(Guest { reservation: seat.reservation.clone(), claim })
             });
-            let guests = stayers
-                .map(|it| Guest { reservation: it.reservation.clone(), claim: it.claim.clone() });
             self.output.moving = Some(Moving {
                 from: self.arena_id(),
                 teams: self.teams(),

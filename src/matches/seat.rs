@@ -34,6 +34,8 @@ pub enum Claim {
     Reserved,
     /// Reserved before the server last started, and not claimed since.
     Restored,
+    /// Carried over from the last map for someone who had dropped out. Nobody waits for them.
+    Dropped,
     /// For a client inside this process, so it is of no use after a restart.
     Transient,
     WalkIn {

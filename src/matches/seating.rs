@@ -120,9 +120,9 @@ impl Match {
             },
             reservation,
             address: if let Claim::WalkIn { address, .. } = claim { Some(address) } else { None },
+            has_played: claim == Claim::Dropped,
             claim,
             look: None,
-            has_played: false,
             spot,
             ping: 0,
             chat_lines: TokenBucket::new(

@@ -42,6 +42,11 @@ pub enum AdminCommand {
         in_match: MatchId,
         seat: SeatId,
     },
+    /// As `Release`, where the lobby gives a seat up.
+    Withdraw {
+        in_match: MatchId,
+        seat: SeatId,
+    },
     Kick {
         peer: SocketAddr,
     },

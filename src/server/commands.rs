@@ -65,6 +65,9 @@ impl Server {
                 conflict_unless(!reply.seats.is_empty(), "every seat is taken")
             }),
             Release { in_match, seat } => self.release(SeatRef { in_match, seat }),
+            Withdraw { in_match, seat } => {
+                self.expel(SeatRef { in_match, seat }, DisconnectReason::Withdrawn)
+            }
             Kick { peer } => self.kick(peer),
             Ban { address } => self.ban(address.to_canonical()).map(|()| None),
             Unban { address } => self.unban(address.to_canonical()).map(|()| None),

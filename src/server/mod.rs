@@ -17,6 +17,7 @@ mod commands;
 mod receive;
 mod reload;
 mod reservations;
+mod rotation;
 mod status;
 mod tick;
 

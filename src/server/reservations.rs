@@ -1,9 +1,9 @@
-//! Reservations beyond their match: kept for a restart, moved to the next map, and shown to the lobby.
+//! Reservations beyond their match: kept for a restart, and shown to the lobby.
 
 use super::{AdminCommand, Event, Placement, SeatPlan, Server};
 use crate::base::Moment;
 use crate::gameplay::{Phase, Presence};
-use crate::matches::{Claim, CommandError, Guest, Match, MatchId, Moving, Private, SeatRef};
+use crate::matches::{Claim, CommandError, Guest, Match, MatchId, Private, SeatRef};
 use crate::settings::config::{AvatarId, Reservation, SessionKey};
 
 /// A character's seat in a match that the lobby has made.
@@ -47,6 +47,11 @@ impl Server {
         all
     }
 
+    pub fn has_seat(&self, avatar: AvatarId) -> bool {
+        let reservation = Reservation { avatar_id: Some(avatar), ..Reservation::default() };
+        self.matchmaker.rivals_of(&reservation).next().is_some()
+    }
+
     /// Those that a new reservation replaces: a program may reserve the same keys at each start.
     pub fn restored_rivals(&self, party: &[Reservation]) -> Vec<SeatRef> {
         let rivals = party.iter().flat_map(|it| self.matchmaker.rivals_of(it));
@@ -77,27 +82,13 @@ impl Server {
             self.events.push(Event::ReservationsChanged { in_match, plan: plan.map(Box::new) });
         }
     }
-
-    /// To the next entry of the rotation that has seats for them all.
-    pub(super) fn move_on(&mut self, Moving { from, teams, mut guests, private }: Moving) {
-        let (arenas, first) = (&self.settings.arenas, from.map_or(0, |it| it.0 + 1));
-        let mut in_turn = arenas.iter().cycle().skip(first).take(arenas.len());
-        let Some(arena) = in_turn.find(|it| it.seats >= guests.len()) else { return };
-        for Guest { reservation, .. } in &mut guests {
-            reservation.spawn_point = None;
-            reservation.team.take_if(|_| arena.teams != teams);
-        }
-        let private = private.map(|it| Private { fill_to: it.fill_to.min(arena.seats), ..it });
-        let plan = SeatPlan { guests, placement: Placement::on(arena), private };
-        // It fails only if nobody stays: the match that they come from has made room.
-        let _ = self.handle_command(self.context.uptime, AdminCommand::Place(plan));
-    }
 }
 
 /// The config makes its own reservations again, and a walk-in has no key.
 fn plan_to_restore(the_match: &Match) -> Option<SeatPlan> {
-    let seats =
-        the_match.seats().filter(|seat| matches!(seat.claim, Claim::Reserved | Claim::Restored));
+    let seats = the_match
+        .seats()
+        .filter(|seat| matches!(seat.claim, Claim::Reserved | Claim::Restored | Claim::Dropped));
     let guests: Vec<_> = seats
         .map(|it| Guest { reservation: it.reservation.clone(), claim: Claim::Restored })
         .collect();

@@ -27,10 +27,25 @@ pub struct Store {
 impl Store {
     /// Makes the file if it is not there. One that is damaged or not ours is left as it is.
     pub fn open(path: &Path) -> StoreResult<Self> {
-        if !path.exists() {
-            create_private(path)?;
+        if path.exists() {
+            Self::open_checked(path)?;
+            return Self::migrate(path);
         }
-        Self::open_to_read(path)?.check()?;
+        create_private(path)?;
+        // Or the next start would find it empty, and take that for a loss.
+        Self::migrate(path).inspect_err(|_| drop(std::fs::remove_file(path)))
+    }
+
+    /// For reading, once every page has been read.
+    pub fn open_checked(path: &Path) -> StoreResult<Self> {
+        if path.metadata()?.len() == 0 {
+            return Err(StoreError::Emptied);
+        }
+        let store = Self::open_to_read(path)?;
+        store.check().map(|()| store)
+    }
+
+    fn migrate(path: &Path) -> StoreResult<Self> {
         let mut store = Self::connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
         store.connection.execute_batch(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON",
@@ -57,8 +72,7 @@ impl Store {
         Ok(Self { connection })
     }
 
-    /// Reads every page.
-    pub fn check(&self) -> StoreResult {
+    fn check(&self) -> StoreResult {
         let (format, application) = (self.pragma("user_version")?, self.pragma("application_id")?);
         if application != APPLICATION_ID
             && self.count("SELECT count(*) FROM sqlite_schema", ())? > 0

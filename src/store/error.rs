@@ -11,6 +11,10 @@ pub enum StoreError {
         "the database is damaged ({0}). Nothing in it was changed; docs/hosting.md says how to put a backup in its place"
     )]
     Damaged(String),
+    #[error(
+        "the file is empty. Put a backup in its place, or delete it to start without members and results"
+    )]
+    Emptied,
     #[error("the database has format {0}, which needs a later furyd")]
     Later(i64),
     #[error("that is the database of another program")]
@@ -50,7 +54,9 @@ impl From<rusqlite::Error> for StoreError {
             Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
                 Self::Damaged(error.to_string())
             }
-            Some(ErrorCode::SystemIoFailure) => Self::Failed(format!("{error}; is its disk full?")),
+            Some(ErrorCode::SystemIoFailure) => {
+                Self::Failed(format!("{error}; its disk may be full"))
+            }
             _ => Self::Failed(error.to_string()),
         }
     }

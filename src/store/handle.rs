@@ -18,8 +18,10 @@ const MAX_WAITING: usize = 8;
 const JOBS_A_BATCH: usize = 64;
 const RETRY_INTERVAL: Duration = Duration::from_secs(2);
 
+type Task = Box<dyn FnOnce(&Store, &mut Backlog) + Send>;
+
 enum Job {
-    Run(Box<dyn FnOnce(&Store, &mut Backlog) + Send>),
+    Run(Task),
     Stop,
 }
 

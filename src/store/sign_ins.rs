@@ -87,6 +87,14 @@ impl Store {
         })
     }
 
+    /// If the member has as many as they can, the oldest goes.
+    pub fn make_room_for_sign_in(&self, member: MemberId) -> StoreResult {
+        let all = self.sign_ins_of(member)?;
+        all.first()
+            .filter(|_| all.len() >= MAX_SIGN_INS)
+            .map_or(Ok(()), |it| self.revoke_sign_in(member, it.id))
+    }
+
     pub fn revoke_sign_in(&self, member: MemberId, id: SignInId) -> StoreResult {
         let (revoked, kept): (Vec<_>, Vec<_>) =
             self.sign_ins_of(member)?.into_iter().partition(|it| it.id == id);

@@ -1,5 +1,7 @@
 //! A refused request: a status, and `{"error": "why"}`.
 
+use std::fmt::Display;
+
 use axum::extract::DefaultBodyLimit;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
@@ -40,6 +42,14 @@ impl ApiError {
 
     pub fn not_found(reason: impl ToString) -> Self {
         Self::new(StatusCode::NOT_FOUND, reason)
+    }
+
+    /// Of a change that has been made, and is written as soon as it can be.
+    pub fn unstored(cause: impl Display) -> Self {
+        Self::new(
+            StatusCode::SERVICE_UNAVAILABLE,
+            format!("that is done, but not yet stored: {cause}"),
+        )
     }
 
     pub fn internal(reason: impl ToString) -> Self {

@@ -159,3 +159,14 @@ fn every_config_key_is_documented() {
 fn completions_name_the_subcommands() {
     assert!(Home::new().ok(&["completions", "powershell"]).contains("'replay'"));
 }
+
+#[test]
+fn slips_in_a_new_characters_template_are_named() {
+    let template = r#"(bag: [("Potoin", 5), ("Potion", 500)], hotbar: ["Jba"], equipment: {"head": "Cleaver"})"#;
+    let output =
+        Home::new().write("data/avatars.ron", format!("(everyone: {template})")).ok(&["check"]);
+    for words in ["Potoin", "Jba", "Cleaver is not worn as \"head\"", "does not fit into 16 slots"]
+    {
+        assert!(output.contains(words), "{words} in {output}");
+    }
+}

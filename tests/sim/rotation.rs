@@ -54,9 +54,28 @@ fn the_lobby_takes_those_who_stay_there() {
     });
     let after = all.sees(kestrel).seat.unwrap();
     assert_eq!(
-        (&*after.map, after.presence, all.state(kestrel)),
-        ("Practice_Yard", "expected", "starting")
+        (&*after.mode, after.presence, all.state(kestrel)),
+        ("GOGame.PracticeBloodbath", "expected", "starting")
     );
-    assert!(all.sees(wren).seat.is_none());
+    assert_eq!(all.sees(wren).seat.unwrap().presence, "dropped");
     all.enter(kestrel, MoveMode::Standing);
+    all.until(5.0, |it| it.state(kestrel) == "live");
+    all.until(5.0, |it| it.sees(wren).seat.is_none());
+}
+
+#[test]
+fn a_party_stays_on_one_team_and_bots_fill_each_map() {
+    let entry =
+        |mode, seats| format!(r#"(map: "Practice_Arena", mode: "Practice{mode}", seats: {seats})"#);
+    let entries =
+        [entry("Bloodbath", 4), entry("Elimination", 4), entry("Elimination", 8)].join(",");
+    let mut all = community(&format!(
+        "rotation: [{entries}], rounds_per_map: 1, time_limit_seconds: 2, intermission_seconds: 1"
+    ));
+    let party = all.party(["Kestrel", "Wren", "Pike"], Opponents::Bots);
+    all.go_live(party, MoveMode::Standing);
+    all.until(5.0, |it| it.state(party[0]) == "starting");
+    party.iter().for_each(|&it| _ = all.enter(it, MoveMode::Standing));
+    all.wait(0.3);
+    assert_eq!(all.teams(), ["Kestrel Wren Pike *", "* * * *"]);
 }

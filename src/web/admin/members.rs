@@ -8,6 +8,8 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::game_handle::{GameHandle, Shared};
+use crate::matches::SeatRef;
+use crate::server::{AdminCommand, Server};
 use crate::store::{SignInKind, Store, StoreHandle};
 use crate::web::error::{ApiError, ApiResult};
 use crate::web::extract::{EmptyBody, JsonBody, PathParams};
@@ -62,6 +64,7 @@ pub async fn add_sign_in(
     let ((store, url), kind) = (lobby(&game)?, SignInKind::Browser);
     let add = move |store: &Store| {
         let member = store.member_named(&name)?;
+        store.make_room_for_sign_in(member)?;
         Ok((store.profile(member)?.name, store.add_sign_in(member, kind)?))
     };
     let (name, secret) = store.write(add).await?;
@@ -74,6 +77,14 @@ pub async fn revoke_sign_ins(
     PathParams(name): PathParams<String>,
     _: JsonBody<EmptyBody>,
 ) -> ApiResult {
-    lobby(&game)?.0.write(move |it| it.revoke_sign_ins(it.member_named(&name)?)).await?;
+    let revoke = move |store: &Store| {
+        let member = store.member_named(&name)?;
+        store.revoke_sign_ins(member).and_then(|()| store.profile(member))
+    };
+    let avatar = lobby(&game)?.0.write(revoke).await?.avatar;
+    for seat in game.query(Server::private_seats).await?.iter().filter(|it| it.avatar == avatar) {
+        let SeatRef { in_match, seat } = seat.seat_ref;
+        game.command(AdminCommand::Release { in_match, seat }).await?;
+    }
     Ok(StatusCode::NO_CONTENT.into_response())
 }

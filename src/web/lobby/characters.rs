@@ -61,8 +61,10 @@ pub async fn add(
     Ok((StatusCode::CREATED, Json(added)).into_response())
 }
 
-fn require_no_seat(site: &Site, member: &Member) -> ApiResult<()> {
-    let has_seat = site.state().lobby.has_seat(member.id);
+/// The lobby knows of a seat that is about to be reserved, and the game of one from before a restart.
+async fn require_no_seat(site: &Site, &Member { id, avatar, .. }: &Member) -> ApiResult<()> {
+    let has_seat = site.game.query(move |server| server.has_seat(avatar)).await?
+        || site.state().lobby.has_seat(id);
     if has_seat { Err(ApiError::conflict("your character is in a match")) } else { Ok(()) }
 }
 
@@ -72,7 +74,7 @@ pub async fn choose(
     PathParams(avatar): PathParams<AvatarId>,
     _: JsonBody<EmptyBody>,
 ) -> ApiResult<StatusCode> {
-    require_no_seat(&site, &member)?;
+    require_no_seat(&site, &member).await?;
     site.state().lobby.handle_request(member.id, PartyRequest::SetReady(false))?;
     let profile = site
         .store
@@ -109,7 +111,7 @@ pub async fn change(
     JsonBody(ChangeBody { revision, change }): JsonBody<ChangeBody>,
 ) -> ApiResult {
     if avatar == member.avatar {
-        require_no_seat(&site, &member)?;
+        require_no_seat(&site, &member).await?;
     }
     let catalog = site.catalog();
     catalog.check(&change).map_err(ApiError::invalid)?;

@@ -18,7 +18,8 @@ pub async fn run(site: Arc<Site>) {
     }
 }
 
-async fn step(site: &Site) -> ApiResult<()> {
+pub async fn step(site: &Site) -> ApiResult<()> {
+    let _turn = site.stepping.lock().await;
     let (settings, seats) =
         site.game.query(|server| (server.settings().clone(), server.private_seats())).await?;
     let commands = {

@@ -1,14 +1,17 @@
 //! A member's view of the lobby, and the requests that concern their party.
 
+use std::sync::Arc;
+
 use axum::Json;
 use axum::extract::State;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::driver;
 use super::guard::{Member, Visitor};
 use super::site::{Shared, Site};
 use crate::lobby::{Choice, MemberView, PartyRequest};
-use crate::web::error::ApiResult;
+use crate::web::error::{ApiError, ApiResult};
 use crate::web::extract::{EmptyBody, JsonBody};
 
 type ViewResult = ApiResult<Json<MemberView>>;
@@ -29,11 +32,20 @@ pub async fn seat(State(site): Shared, visitor: Visitor) -> ApiResult<Json<Value
     })))
 }
 
-/// Replies once a change to a party is stored.
-async fn ask(site: &Site, member: Member, request: PartyRequest) -> ViewResult {
+/// Replies once a change to a party or to its seats is stored.
+async fn ask(site: &Arc<Site>, member: Member, request: PartyRequest) -> ViewResult {
+    let had_match = site.view(member.id)?.party.state != "no_server";
     site.state().lobby.handle_request(member.id, request)?;
-    if site.store_parties() {
-        site.store.flush().await?;
+    let has_changed = site.store_parties();
+    if had_match {
+        // A task of its own, so that a caller who goes away does not cut the step short.
+        let site = site.clone();
+        tokio::spawn(async move { driver::step(&site).await })
+            .await
+            .map_err(ApiError::internal)??;
+    }
+    if has_changed || had_match {
+        site.store.flush().await.map_err(ApiError::unstored)?;
     }
     site.view(member.id).map(Json)
 }

@@ -21,6 +21,8 @@ pub struct Site {
     pub(super) addresses: Addresses,
     /// Where this machine reaches the game's port.
     pub(super) game_address: SocketAddr,
+    /// Held during a step, which must see what the last one has done.
+    pub(super) stepping: tokio::sync::Mutex<()>,
     started: Instant,
     state: Mutex<SiteState>,
 }
@@ -45,7 +47,15 @@ impl Site {
     ) -> Self {
         let (players, by_network, by_member, sign_ups) = Default::default();
         let state = Mutex::new(SiteState { lobby, players, by_network, by_member, sign_ups });
-        Self { game, store, addresses, game_address, started: Instant::now(), state }
+        Self {
+            game,
+            store,
+            addresses,
+            game_address,
+            stepping: Default::default(),
+            started: Instant::now(),
+            state,
+        }
     }
 
     pub(super) fn now(&self) -> Moment {

@@ -60,6 +60,7 @@ fn sign_ins_are_revoked_by_the_member_or_the_host_and_stored_only_as_hashes() {
     for revoked in [&phone, &player] {
         revoked.send("GET", "/api/seat", Value::Null).refused(401, "revoked");
     }
+    (0..10).for_each(|_| drop(home.ok(&["members", "link", "Wren Müller"])));
     let again = site.signed_in(secret_of(&home.ok(&["members", "link", "Wren Müller"])));
     assert_eq!(again.get("/api/state")["name"], "Wren Müller");
     assert!(home.fails(&["members", "link", "../status"]).contains("no such member"));

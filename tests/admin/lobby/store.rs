@@ -65,10 +65,12 @@ fn a_backup_made_while_serving_takes_a_damaged_databases_place() {
 }
 
 #[test]
-fn a_database_that_is_later_or_anothers_is_refused_and_left_alone() {
+fn a_database_that_is_later_empty_or_anothers_is_refused_and_left_alone() {
     let later =
         "PRAGMA application_id = 0x66757279; PRAGMA user_version = 99; CREATE TABLE new (a)";
-    for (sql, words) in [(later, "format 99"), ("CREATE TABLE recipes (a)", "another program")] {
+    for (sql, words) in
+        [(later, "format 99"), ("", "is empty"), ("CREATE TABLE recipes (a)", "another program")]
+    {
         let home = Home::new();
         Connection::open(home.write(FILE, "").path(FILE)).unwrap().execute_batch(sql).unwrap();
         let before = home.read(FILE);
@@ -138,4 +140,19 @@ fn a_match_with_stored_characters_replays_without_the_database() {
     });
     assert!(decoded.contains("You use: Potion") && decoded.contains("Face=3"), "{decoded}");
     elsewhere.ok(&["replay", "copy.pcapng"]);
+}
+
+#[test]
+fn a_seat_that_was_given_up_stays_so_after_a_kill() {
+    let site = Site::start(DUEL);
+    let [wren, pike] = site.opponents();
+    let other = pike.post("/api/characters", json!({ "name": "Old Pike" })).expect(201);
+    wren.wait_for_seat();
+    wren.post("/api/match/leave", json!({})).expect(200);
+    let site = site.kill_and_restart();
+    assert_eq!(site.server.get("/api/matches/1")["seats"].as_array().unwrap().len(), 1);
+    pike.post(&format!("/api/characters/{}/choose", other["id"]), json!({}))
+        .refused(409, "in a match");
+    site.server.home.ok(&["members", "revoke", "Pike"]);
+    eventually("the match to close", || site.server.list("/api/matches").is_empty().then_some(()));
 }
