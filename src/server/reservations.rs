@@ -3,7 +3,7 @@
 use super::{AdminCommand, Event, Placement, SeatPlan, Server};
 use crate::base::Moment;
 use crate::gameplay::{Phase, Presence};
-use crate::matches::{Claim, CommandError, Guest, Match, MatchId, Private, SeatRef};
+use crate::matches::{Claim, CommandError, Guest, Match, MatchId, SeatRef};
 use crate::settings::config::{AvatarId, Reservation, SessionKey};
 
 /// A character's seat in a match that the lobby has made.
