@@ -1,15 +1,18 @@
 //! Small things that every layer shares.
 
 mod address;
+mod endpoint;
 mod geometry;
 mod merge;
 mod names;
+mod ron_hints;
 pub mod ron_text;
 pub mod text;
 mod time;
 mod token_bucket;
 
-pub use address::network_of;
+pub use address::{AddressRange, network_of};
+pub use endpoint::{Endpoint, HostName};
 pub use geometry::{Facing, whole_units};
 pub use glam::{IVec3, Vec3};
 pub use merge::Merge;

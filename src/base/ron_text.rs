@@ -10,6 +10,7 @@ use ron::extensions::Extensions;
 use serde::de::{DeserializeOwned, Error as _};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::ron_hints::hint;
 use super::text::{did_you_mean, list};
 
 /// A complaint about a file, ready to print.
@@ -122,31 +123,19 @@ impl RonText {
             };
             format!("unknown {kind} `{found}`{hint}{all}")
         };
+        let (start, end) = (self.offset(error.span.start), self.offset(error.span.end));
+        let place = start.min(end)..end;
         let title = match &error.code {
+            code if let Some(hint) = hint(code, &self.text, end) => hint.into(),
             ron::Error::NoSuchStructField { expected, found, .. } => {
                 unknown("key", found, expected)
             }
             ron::Error::NoSuchEnumVariant { expected, found, .. } => {
                 unknown("word", found, expected)
             }
-            ron::Error::InvalidEscape(_) => r"a backslash must be doubled: `\\`".into(),
-            ron::Error::ExpectedNamedStructLike(_) if error.span.end == error.span.start => {
-                "expected `(` here: keys stand between `(` and `)`".into()
-            }
             other => other.to_string(),
         };
-        let (start, end) = (self.offset(error.span.start), self.offset(error.span.end));
-        // It comes with text that is copied from a web page, and looks like a space.
-        let is_no_break_space =
-            [start, end].iter().any(|&at| self.text[at..].starts_with('\u{a0}'));
-        self.error_at(
-            start.min(end)..end,
-            if is_no_break_space {
-                "this is a no-break space; type a plain one in its place"
-            } else {
-                &title
-            },
-        )
+        self.error_at(place, &title)
     }
 
     fn offset(&self, place: Position) -> usize {

@@ -56,6 +56,11 @@ pub fn escaped_lines(text: &str) -> String {
     text.lines().map(|line| Escaped(line).to_string()).collect::<Vec<_>>().join("\n")
 }
 
+/// An error without the lines that it quotes of a file, as those could hold a key.
+pub fn without_quoted_lines(error: &str) -> String {
+    error.lines().filter(|line| !line.contains('|')).collect::<Vec<_>>().join("\n")
+}
+
 /// Shows a stranger's text without letting it drive a terminal or forge a log line.
 pub struct Escaped<'a>(pub &'a str);
 

@@ -41,16 +41,16 @@ impl fmt::Display for Difference {
     }
 }
 
+/// Compares two runs that have both come to their end.
 pub(super) fn first_difference(connection: u64, runs: [&MessageLog; 2]) -> Option<Difference> {
-    let tails = [TAIL, if runs[0].is_lossy { LOSSY_TAIL } else { TAIL }];
-    let mut comparer = Comparer { connection, end: runs[0].ends_at, tails, found: Vec::new() };
+    let mut comparer = Comparer::new(connection, runs[0]);
+    let (tails, active_until) =
+        (comparer.tails, std::mem::replace(&mut comparer.end, runs[0].ends_at));
     comparer.in_order("control line", runs.map(|run| &run.lines), [Duration::ZERO, tails[1]]);
-    comparer.end = runs[0].client_active_until;
-    let names: BTreeSet<_> =
-        runs.iter().flat_map(|run| &run.actors).map(|actor| &actor.name).collect();
-    for name in names {
-        match runs.map(|run| run.actors.iter().find(|actor| actor.name == *name)) {
-            [Some(recorded), Some(now)] => comparer.actor([recorded, now]),
+    comparer.end = active_until;
+    for name in runs.iter().flat_map(|run| run.actors.keys()).collect::<BTreeSet<_>>() {
+        match runs.map(|run| run.actors.get(name)) {
+            [Some(recorded), Some(now)] => comparer.actor(name, [recorded, now]),
             actors => comparer.presence(
                 name,
                 actors.map(|actor| Some((actor?.opened_at, "opened".into()))),
@@ -58,17 +58,56 @@ pub(super) fn first_difference(connection: u64, runs: [&MessageLog; 2]) -> Optio
             ),
         }
     }
-    comparer.found.into_iter().min_by_key(|difference| difference.at)
+    comparer.first()
+}
+
+/// Compares what nothing later in the runs can bear on, and removes it from both.
+pub(super) fn compare_and_prune(
+    connection: u64,
+    [recorded, now]: [&mut MessageLog; 2],
+) -> Option<Difference> {
+    let mut comparer = Comparer::new(connection, recorded);
+    let until = comparer.end;
+    recorded.compared_until = until;
+    recorded.actors.retain(|name, recorded| {
+        let Some(other) = now.actors.get_mut(name) else { return true };
+        match (recorded.closed_at, other.closed_at) {
+            (None, None) => comparer.prune(name, [recorded, other]),
+            (Some(a), Some(b)) if a.max(b) + LOSSY_TAIL + SLACK < until => {
+                comparer.actor(name, [recorded, other]);
+                now.actors.remove(name);
+                return false;
+            }
+            _ => {}
+        }
+        true
+    });
+    comparer.first()
 }
 
 struct Comparer {
     connection: u64,
+    compared_until: Moment,
     end: Moment,
     tails: [Duration; 2],
     found: Vec<Difference>,
 }
 
 impl Comparer {
+    fn new(connection: u64, recorded: &MessageLog) -> Self {
+        Self {
+            connection,
+            compared_until: recorded.compared_until,
+            end: recorded.client_active_until,
+            tails: [TAIL, if recorded.is_lossy { LOSSY_TAIL } else { TAIL }],
+            found: Vec::new(),
+        }
+    }
+
+    fn first(self) -> Option<Difference> {
+        self.found.into_iter().min_by_key(|difference| difference.at)
+    }
+
     fn differ(&mut self, subject: &str, at: Moment, values: [Option<String>; 2]) {
         self.found.push(Difference {
             connection: self.connection,
@@ -105,36 +144,63 @@ impl Comparer {
         }
     }
 
-    fn actor(&mut self, actors: [&ActorLog; 2]) {
-        let (name, tails, connection_end) = (&actors[0].name, self.tails, self.end);
+    fn actor(&mut self, name: &str, actors: [&ActorLog; 2]) {
+        let (tails, connection_end) = (self.tails, self.end);
         self.presence(name, actors.map(|actor| Some((actor.closed_at?, "closed".into()))), tails);
         self.end = actors.iter().filter_map(|actor| actor.closed_at).fold(self.end, Moment::min);
         self.in_order(&format!("call on {name}"), actors.map(|actor| &actor.calls), tails);
         for key in actors.iter().flat_map(|actor| actor.values.keys()).collect::<BTreeSet<_>>() {
             let subject = format!("{key} of {name}");
             match actors.map(|actor| actor.values.get(key)) {
-                [Some(recorded), Some(now)] => self.settled(&subject, [recorded, now]),
+                [Some(recorded), Some(now)] => {
+                    let runs = [
+                        spans(recorded, actors[0].stale_from(), self.end),
+                        spans(now, None, self.end),
+                    ];
+                    self.settled(&subject, &runs, |_| true)
+                }
                 sides => self.presence(&subject, sides.map(|side| side?.first().cloned()), tails),
             }
         }
         self.end = connection_end;
     }
 
+    /// For an actor that both runs still have.
+    fn prune(&mut self, name: &str, [recorded, now]: [&mut ActorLog; 2]) {
+        let agreed = recorded.calls.iter().zip(&now.calls).take_while(|(a, b)| a.1 == b.1).count();
+        drop((recorded.calls.drain(..agreed), now.calls.drain(..agreed)));
+        let (end, stale_from) = (self.end, recorded.stale_from());
+        let is_complete = |span: &Span| span.end + SLACK < end;
+        for (key, recorded) in &mut recorded.values {
+            let Some(now) = now.values.get_mut(key).filter(|it| it.len() + recorded.len() > 2)
+            else {
+                continue;
+            };
+            let runs = [spans(recorded, stale_from, end), spans(now, None, end)];
+            self.settled(&format!("{key} of {name}"), &runs, is_complete);
+            let first_open = runs.iter().filter_map(|run| run.iter().find(|it| !is_complete(it)));
+            let needed_from = first_open.map(|it| it.start).min().unwrap_or(end);
+            let [old_recorded, old_now] =
+                runs.map(|run| run.partition_point(|it| it.end + SLACK < needed_from));
+            drop((recorded.drain(..old_recorded), now.drain(..old_now)));
+        }
+    }
+
     /// Two runs differ where both have settled, and one on a value that the other never has
     /// around that time. A value in flux, such as a walking pawn's place, depends on timing.
-    fn settled(&mut self, subject: &str, runs: [&Timeline; 2]) {
-        let spans = runs.map(|run| spans(run, self.end));
+    fn settled(&mut self, subject: &str, spans: &[Vec<Span>; 2], is_due: impl Fn(&Span) -> bool) {
         for (side, span) in (0..2).flat_map(|side| spans[side].iter().map(move |span| (side, span)))
         {
+            if !span.is_settled || !is_due(span) || span.end + SLACK < self.compared_until {
+                continue;
+            }
             let others = &spans[1 - side];
             let from = others.partition_point(|other| other.end + SLACK < span.start);
             let nearby =
                 || others[from..].iter().take_while(|other| other.start <= span.end + SLACK);
             let rival = nearby()
                 .find(|other| other.is_settled && other.start < span.end && span.start < other.end);
-            if let Some(rival) =
-                rival.filter(|_| span.is_settled && nearby().all(|other| other.text != span.text))
-            {
+            if let Some(rival) = rival.filter(|_| nearby().all(|other| other.text != span.text)) {
                 let mut values = [span.text, rival.text].map(|text| Some(text.into()));
                 values.rotate_left(side);
                 return self.differ(subject, span.start.max(rival.start), values);
@@ -151,7 +217,7 @@ struct Span<'a> {
 }
 
 /// The last value stands until the recording's end, or a little past it if it comes later.
-fn spans(run: &Timeline, horizon: Moment) -> Vec<Span<'_>> {
+fn spans(run: &Timeline, stale_from: Option<Moment>, horizon: Moment) -> Vec<Span<'_>> {
     let ends = run.iter().skip(1).map(|(at, _)| Some(*at)).chain([None]);
     let spans = run.iter().zip(ends).map(|((start, text), end)| {
         let end = end.unwrap_or(horizon.max(*start));
@@ -159,7 +225,8 @@ fn spans(run: &Timeline, horizon: Moment) -> Vec<Span<'_>> {
             start: *start,
             end,
             text,
-            is_settled: end.min(horizon).since(*start) >= SETTLED || run.len() == 1,
+            is_settled: run.len() == 1
+                || (end.min(horizon).since(*start) >= SETTLED && stale_from != Some(*start)),
         }
     });
     spans.collect()

@@ -1,7 +1,7 @@
 //! Follows a recording's reloads, so that each part is read with the settings that it was sent with.
 
+use super::frame::Frame;
 use super::payloads::DecodeContext;
-use super::read::Frame;
 use crate::server::AdminCommand;
 use crate::settings::Sources;
 use crate::settings::profile::Profile;

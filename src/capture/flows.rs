@@ -3,7 +3,7 @@
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use super::read::Frame;
+use super::frame::Frame;
 use crate::base::Moment;
 use crate::connection::Liveness;
 use crate::server::AdminCommand;
@@ -39,6 +39,16 @@ struct Flow<T> {
     state: T,
 }
 
+/// The game's packets whose end the capturing program has left out.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[error(
+    "{count} of the game's packets were cut at {bytes} bytes by the capture's snap length. Capture again with whole packets: `pktmon start --capture --pkt-size 0`, or `-s 0` for tcpdump and tshark"
+)]
+pub struct CutPackets {
+    count: u64,
+    bytes: usize,
+}
+
 /// Keeps a `T` for each connection.
 #[derive(Debug)]
 pub struct Flows<T> {
@@ -52,6 +62,7 @@ pub struct Flows<T> {
     paused: Duration,
     rebinds: u32,
     pub connections: u64,
+    pub cut: Option<CutPackets>,
 }
 
 impl<T: Default> Flows<T> {
@@ -64,10 +75,11 @@ impl<T: Default> Flows<T> {
             paused: Duration::ZERO,
             rebinds: 0,
             connections: 0,
+            cut: None,
         }
     }
 
-    /// Returns `None` for other traffic.
+    /// Returns `None` for other traffic, and for a datagram that is not whole.
     pub fn sort<'a>(&mut self, frame: &Frame<'a>) -> Option<(FlowDatagram<'a>, &mut T)> {
         for recorded in &frame.commands {
             if let Some(AdminCommand::SkipTo(until)) = recorded.command {
@@ -85,6 +97,10 @@ impl<T: Default> Flows<T> {
             _ if greets || self.flows.contains_key(&forward) => true,
             _ => return None,
         };
+        if let Some(bytes) = frame.cut_at {
+            self.cut.get_or_insert(CutPackets { count: 0, bytes }).count += 1;
+            return None;
+        }
         let key = if to_server { forward } else { backward };
         let at = Moment::START + frame.at.saturating_sub(*self.origin.get_or_insert(frame.at));
         let id = datagram.ok().filter(|_| to_server).map(|it| it.packet_id);

@@ -1,17 +1,19 @@
 //! What a recording carries besides its packets. Both ride in pcapng comments, which Wireshark
 //! shows and keeps.
 
-use std::net::SocketAddr;
+use std::collections::BTreeSet;
+use std::net::{IpAddr, SocketAddr};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use crate::base::Moment;
 use crate::base::ron_text::{Format, RonError, RonText, to_text};
-use crate::connection::PersistentState;
+use crate::connection::{ChecksumLedger, PersistentState, Restriction};
 use crate::matches::{ArenaId, MatchId};
 use crate::server::AdminCommand;
 use crate::settings::Sources;
+use crate::settings::config::{ChecksumPolicy, Config};
 use crate::ue3::schema::Description;
 
 const HEADER_MARK: &str = "furyd-header:";
@@ -34,9 +36,41 @@ pub struct Header {
     pub seed: u64,
     /// `None` in the file of the connections that never got a seat.
     pub hosts: Option<(MatchId, ArenaId)>,
+    /// From 2 on, in a file that does not begin with its recording.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub part: Option<u32>,
     #[serde(rename = "memory")]
-    pub state: PersistentState,
+    pub state: RecordedState,
     pub sources: Sources,
+}
+
+/// As much of the server's state as decides what it sends.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct RecordedState {
+    checksums: ChecksumLedger,
+    /// Only format 1 has them. Format 2 has a command wherever a ban acts.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub bans: BTreeSet<IpAddr>,
+}
+
+impl RecordedState {
+    pub fn of(state: &PersistentState, config: &Config) -> Self {
+        let is_enforced = config.checksums == ChecksumPolicy::Enforce;
+        Self {
+            checksums: if is_enforced {
+                state.checksums.clone()
+            } else {
+                ChecksumLedger::default()
+            },
+            bans: BTreeSet::new(),
+        }
+    }
+
+    pub fn restored(&self) -> PersistentState {
+        let bans = self.bans.iter().map(|&it| Restriction::of(it.into())).collect();
+        PersistentState { checksums: self.checksums.clone(), bans, ..PersistentState::default() }
+    }
 }
 
 impl Header {
@@ -52,8 +86,10 @@ impl Header {
     pub fn from_comments<'a>(
         comments: impl Iterator<Item = &'a str>,
     ) -> Result<Option<Self>, RonError> {
-        let text: String =
-            comments.filter_map(|comment| comment.strip_prefix(HEADER_MARK)).collect();
+        // mergecap adds lines of its own to a comment.
+        let text: String = comments
+            .filter_map(|comment| comment.strip_prefix(HEADER_MARK)?.lines().next())
+            .collect();
         let parse = || {
             let mut header: Self = RonText::new("the recording's header", text.as_str()).parse()?;
             // One of format 1 has no rules, and must not be given today's.

@@ -1,66 +1,39 @@
-//! Streams the UDP datagrams out of a pcapng file, a pcap file or hex text.
+//! Streams the UDP datagrams out of a pcapng file, a pcap file or hex text, gzipped or not.
 
-use std::io::{self, BufRead, BufReader, Cursor, ErrorKind, Read};
-use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::io::{self, BufReader, Cursor, Read};
 use std::time::Duration;
 
-use etherparse::{EtherType, LaxNetSlice, LaxSlicedPacket, TransportSlice};
-use pcap_file::DataLink;
-use pcap_file::pcap::{PcapReadError, PcapReader};
-use pcap_file::pcapng::blocks::enhanced_packet::EnhancedPacketOption;
-use pcap_file::pcapng::blocks::opt_common::CommonOption;
-use pcap_file::pcapng::blocks::section_header::SectionHeaderOption;
-use pcap_file::pcapng::{Block, PcapNgReadError, PcapNgReader};
+use flate2::read::MultiGzDecoder;
+use pcap_parser::traits::{PcapNGPacketBlock, PcapReaderIterator};
+use pcap_parser::{
+    Block, LegacyPcapReader, OptionCode, PcapBlockOwned, PcapError, PcapNGOption, PcapNGReader,
+};
 
-use super::header::REBOUND_MARK;
-use super::{Header, RecordedCommand};
-use crate::base::ron_text::RonError;
-use crate::base::text::escaped_lines;
-use crate::settings::config::DEFAULT_PORT;
+use super::frame::{CaptureError, Frame};
+use super::header::{Header, REBOUND_MARK, RecordedCommand};
+use super::hex_text::read_hex;
+use super::link_layer::LinkLayer;
 
-const PCAPNG_MAGIC: [u8; 4] = [0x0A, 0x0D, 0x0D, 0x0A];
-const PCAP_MAGICS: [u32; 2] = [0xA1B2_C3D4, 0xA1B2_3C4D];
-const MAX_HEX_LINE: u64 = 1 << 18;
-/// Hex text has neither times nor addresses, so these stand in.
-const HEX_STEP: Duration = Duration::from_millis(10);
-const HEX_CLIENT: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::UNSPECIFIED), 0);
-const HEX_SERVER: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::UNSPECIFIED), DEFAULT_PORT);
-
-#[derive(Debug, thiserror::Error)]
-pub enum CaptureError {
-    #[error("the file is empty")]
-    Empty,
-    #[error("this is neither pcapng, pcap nor hex text")]
-    OtherKind,
-    #[error("the file is truncated after {0} packet(s)")]
-    Truncated(u64),
-    #[error("the file is damaged after {packets} packet(s): {cause}")]
-    Damaged { packets: u64, cause: String },
-    #[error("line {line} is not hex text ({cause}), and the file is neither pcapng nor pcap")]
-    BadHex { line: u64, cause: String },
-    #[error("{}", escaped_lines(&.0.to_string()))]
-    Comment(#[from] RonError),
-    #[error(transparent)]
-    Io(#[from] io::Error),
-}
-
-#[derive(Debug)]
-pub struct Frame<'a> {
-    /// Since 1970.
-    pub at: Duration,
-    pub from: SocketAddr,
-    pub to: SocketAddr,
-    pub bytes: &'a [u8],
-    pub commands: Vec<RecordedCommand>,
-    /// From this frame on, the match has the settings of the last reload.
-    pub is_rebound: bool,
-}
+const MAX_BLOCK_BYTES: usize = 8 << 20;
+/// A pcap file's header, which is also enough to tell any format by.
+const START_BYTES: u64 = 24;
+const GZIP_MAGIC: &[u8] = &[0x1F, 0x8B];
+const PCAPNG_MAGIC: &[u8] = &[0x0A, 0x0D, 0x0D, 0x0A];
+const PCAP_MAGICS: [u32; 3] = [0xA1B2_C3D4, 0xA1B2_3C4D, 0xA1B2_CD34];
+const OTHER_FORMATS: [(&[u8], &str); 7] = [
+    (GZIP_MAGIC, "a file that has been gzipped twice"),
+    (&[0x28, 0xB5, 0x2F, 0xFD], "a Zstandard file"),
+    (&[0x04, 0x22, 0x4D, 0x18], "an LZ4 file"),
+    (b"PK\x03\x04", "a zip archive"),
+    (b"7z\xBC\xAF", "a 7z archive"),
+    (b"GMBU", "a Network Monitor capture"),
+    (b"snoop\0", "a snoop capture"),
+];
 
 type Input<'a> = Box<dyn Read + 'a>;
 
 enum Kind<'a> {
-    PcapNg(Box<PcapNgReader<Input<'a>>>),
-    Pcap(PcapReader<Input<'a>>),
+    Blocks(Box<dyn PcapReaderIterator + 'a>),
     Hex(BufReader<Input<'a>>),
 }
 
@@ -69,39 +42,52 @@ pub struct Capture<'a> {
     pub header: Option<Header>,
     /// Packets so far, of any protocol.
     pub packets: u64,
+    /// The link type of packets that could not be read, if there were any.
+    pub unread_link: Option<String>,
     kind: Kind<'a>,
 }
 
 impl<'a> Capture<'a> {
-    pub fn open(mut input: impl Read + 'a) -> Result<Self, CaptureError> {
-        let mut start = Vec::new();
-        input.by_ref().take(4).read_to_end(&mut start)?;
-        let magic = start.first_chunk().copied().unwrap_or_default();
-        if start.is_empty() {
-            return Err(CaptureError::Empty);
+    pub fn open(input: impl Read + 'a) -> Result<Self, CaptureError> {
+        let mut input: Input = Box::new(input);
+        let mut start = first_bytes(&mut input)?;
+        if start.starts_with(GZIP_MAGIC) {
+            input = Box::new(MultiGzDecoder::new(Cursor::new(start).chain(input)));
+            start = first_bytes(&mut input)?;
         }
-        let input: Input = Box::new(Cursor::new(start).chain(input));
-        let (mut header, is_pcap) = (
-            None,
-            [u32::from_le_bytes(magic), u32::from_be_bytes(magic)]
-                .map(|it| PCAP_MAGICS.contains(&it)),
+        if let Some((_, name)) = OTHER_FORMATS.iter().find(|(magic, _)| start.starts_with(magic)) {
+            return Err(CaptureError::NamedKind(name));
+        }
+        let (is_pcapng, is_pcap) = (
+            start.starts_with(PCAPNG_MAGIC),
+            word(&start, 0).iter().any(|it| PCAP_MAGICS.contains(it)),
         );
-        let kind = if magic == PCAPNG_MAGIC {
-            let reader = PcapNgReader::new(input).map_err(|error| pcapng_error(error, 0))?;
-            header = Header::from_comments(reader.section().options.iter().filter_map(|option| {
-                match option {
-                    SectionHeaderOption::Common(CommonOption::Comment(text)) => Some(&**text),
-                    _ => None,
-                }
-            }))?;
-            Kind::PcapNg(Box::new(reader))
-        } else if is_pcap.contains(&true) {
-            Kind::Pcap(PcapReader::new(input).map_err(|error| pcap_error(error, 0))?)
+        if is_pcapng {
+            // The parser wants the whole section header from its first read.
+            let length =
+                word(&start, 4).into_iter().filter(|&it| it as usize <= MAX_BLOCK_BYTES).max();
+            input
+                .by_ref()
+                .take(u64::from(length.unwrap_or(0)).saturating_sub(START_BYTES))
+                .read_to_end(&mut start)?;
+        }
+        let (input, mut header) = (Cursor::new(start).chain(input), None);
+        let kind = if is_pcapng {
+            let mut reader =
+                PcapNGReader::new(MAX_BLOCK_BYTES, input).map_err(|it| explain(it, 0))?;
+            if let Ok((_, PcapBlockOwned::NG(Block::SectionHeader(section)))) = reader.next() {
+                header = Header::from_comments(comments(&section.options))?;
+            }
+            Kind::Blocks(Box::new(reader))
+        } else if is_pcap {
+            Kind::Blocks(Box::new(
+                LegacyPcapReader::new(MAX_BLOCK_BYTES, input).map_err(|it| explain(it, 0))?,
+            ))
         } else {
             let text = encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).build(input);
             Kind::Hex(BufReader::new(Box::new(text)))
         };
-        Ok(Self { header, packets: 0, kind })
+        Ok(Self { header, packets: 0, unread_link: None, kind })
     }
 
     /// Reads to the end, and returns the header with all of the game that the commands brought.
@@ -130,151 +116,121 @@ impl<'a> Capture<'a> {
         &mut self,
         mut visit: impl FnMut(Frame) -> io::Result<()>,
     ) -> Result<(), CaptureError> {
-        let mut pass = |link, at, data: &[u8], commands, is_rebound| match udp(link, data) {
-            Some((from, to, bytes)) => visit(Frame { at, from, to, bytes, commands, is_rebound }),
-            None => Ok(()),
-        };
-        match &mut self.kind {
+        let reader = match &mut self.kind {
             Kind::Hex(text) => return read_hex(text, &mut self.packets, visit),
-            Kind::Pcap(reader) => {
-                let link = reader.header().datalink;
-                while let Some(packet) = reader.next_packet() {
-                    let packet = packet.map_err(|error| pcap_error(error, self.packets))?;
-                    self.packets += 1;
-                    pass(link, packet.timestamp(), packet.data(), Vec::new(), false)?;
+            Kind::Blocks(reader) => reader,
+        };
+        let mut interfaces = Vec::new();
+        loop {
+            let (length, block) = match reader.next() {
+                Ok(next) => next,
+                Err(PcapError::Eof) => return Ok(()),
+                Err(PcapError::Incomplete(_)) => {
+                    reader.refill().map_err(|it| explain(it, self.packets))?;
+                    continue;
                 }
-            }
-            Kind::PcapNg(reader) => {
-                while let Some(block) = reader.next_block() {
-                    let (block, state) =
-                        block.map_err(|error| pcapng_error(error, self.packets))?;
-                    let (interface, at, data, options) = match &block {
-                        Block::EnhancedPacket(it) => {
-                            (it.interface_id, it.timestamp, &it.data, &it.options[..])
-                        }
-                        Block::SimplePacket(it) => (0, Duration::ZERO, &it.data, &[][..]),
-                        _ => continue,
-                    };
-                    self.packets += 1;
-                    let mut comments = options.iter().filter_map(|option| match option {
-                        EnhancedPacketOption::Common(CommonOption::Comment(text)) => Some(&**text),
-                        _ => None,
-                    });
-                    let commands = RecordedCommand::from_comments(comments.clone())?;
-                    let is_rebound = comments.any(|comment| comment == REBOUND_MARK);
-                    if let Some(interface) = state.interfaces().get(interface as usize) {
-                        pass(interface.linktype, at, data, commands, is_rebound)?;
-                    }
-                }
-            }
-        }
-        Ok(())
-    }
-}
-
-fn pcapng_error(error: PcapNgReadError, packets: u64) -> CaptureError {
-    match error {
-        PcapNgReadError::Io(error) => io_error(error, packets),
-        other => CaptureError::Damaged { packets, cause: other.to_string() },
-    }
-}
-
-fn pcap_error(error: PcapReadError, packets: u64) -> CaptureError {
-    match error {
-        PcapReadError::Io(error) => io_error(error, packets),
-        other => CaptureError::Damaged { packets, cause: other.to_string() },
-    }
-}
-
-fn io_error(error: io::Error, packets: u64) -> CaptureError {
-    if error.kind() == ErrorKind::UnexpectedEof {
-        CaptureError::Truncated(packets)
-    } else {
-        error.into()
-    }
-}
-
-fn udp(link: DataLink, data: &[u8]) -> Option<(SocketAddr, SocketAddr, &[u8])> {
-    let cooked = |protocol_at: usize, length: usize| {
-        let protocol = u16::from_be_bytes(*data.get(protocol_at..)?.first_chunk()?);
-        Some(LaxSlicedPacket::from_ether_type(EtherType(protocol), data.get(length..)?))
-    };
-    let packet = match link {
-        DataLink::ETHERNET => LaxSlicedPacket::from_ethernet(data).ok()?,
-        DataLink::LINUX_SLL => cooked(14, 16)?,
-        DataLink::LINUX_SLL2 => cooked(0, 20)?,
-        DataLink::RAW | DataLink::IPV4 | DataLink::IPV6 => LaxSlicedPacket::from_ip(data).ok()?,
-        // The address family in front differs by system and byte order; the IP header says it too.
-        DataLink::NULL | DataLink::LOOP => LaxSlicedPacket::from_ip(data.get(4..)?).ok()?,
-        _ => return None,
-    };
-    let (from, to): (IpAddr, IpAddr) = match packet.net? {
-        LaxNetSlice::Ipv4(ip) => {
-            (ip.header().source_addr().into(), ip.header().destination_addr().into())
-        }
-        LaxNetSlice::Ipv6(ip) => {
-            (ip.header().source_addr().into(), ip.header().destination_addr().into())
-        }
-        LaxNetSlice::Arp(_) => return None,
-    };
-    let TransportSlice::Udp(udp) = packet.transport? else { return None };
-    Some(((from, udp.source_port()).into(), (to, udp.destination_port()).into(), udp.payload()))
-}
-
-fn read_hex(
-    text: &mut impl BufRead,
-    packets: &mut u64,
-    mut visit: impl FnMut(Frame) -> io::Result<()>,
-) -> Result<(), CaptureError> {
-    let mut raw = Vec::new();
-    for line in 1.. {
-        raw.clear();
-        if text.by_ref().take(MAX_HEX_LINE).read_until(b'\n', &mut raw)? == 0 {
-            break;
-        }
-        if raw.contains(&0) || raw.len() as u64 == MAX_HEX_LINE {
-            return Err(CaptureError::OtherKind);
-        }
-        // A lone carriage return also ends a line, and so a comment.
-        for part in String::from_utf8_lossy(&raw).split('\r') {
-            let Some((to_server, bytes)) =
-                hex_line(part).map_err(|cause| CaptureError::BadHex { line, cause })?
-            else {
-                continue;
+                Err(error) => return Err(explain(error, self.packets)),
             };
-            let (from, to) =
-                if to_server { (HEX_CLIENT, HEX_SERVER) } else { (HEX_SERVER, HEX_CLIENT) };
-            visit(Frame {
-                at: HEX_STEP * *packets as u32,
-                from,
-                to,
-                bytes: &bytes,
-                commands: Vec::new(),
-                is_rebound: false,
-            })?;
-            *packets += 1;
+            if let Some(packet) = packet_in(&block, &mut interfaces) {
+                self.packets += 1;
+                match interfaces.get(packet.interface) {
+                    Some(it @ Interface { link: Ok(link), .. }) => {
+                        let commands = RecordedCommand::from_comments(comments(packet.options))?;
+                        let is_rebound = comments(packet.options).any(|it| it == REBOUND_MARK);
+                        if let Some(frame) = link.udp(it.time(packet.ticks), packet.data) {
+                            visit(Frame { commands, is_rebound, ..frame })?;
+                        }
+                    }
+                    Some(Interface { link: Err(name), .. }) => {
+                        _ = self.unread_link.get_or_insert_with(|| name.clone())
+                    }
+                    None => {}
+                }
+            }
+            reader.consume(length);
         }
     }
-    if *packets == 0 { Err(CaptureError::Empty) } else { Ok(()) }
 }
 
-/// A line without a direction is taken for the client's.
-fn hex_line(line: &str) -> Result<Option<(bool, Vec<u8>)>, String> {
-    let content = line.split('#').next().unwrap_or(line);
-    let content: String = content
-        .chars()
-        .filter(|letter| !letter.is_whitespace())
-        .collect::<String>()
-        .to_ascii_lowercase();
-    let (to_server, digits) = match content.strip_prefix("s>c") {
-        Some(digits) => (false, digits),
-        None => (true, content.strip_prefix("c>s").unwrap_or(&content)),
+fn first_bytes(input: &mut Input) -> Result<Vec<u8>, CaptureError> {
+    let mut start = Vec::new();
+    input.take(START_BYTES).read_to_end(&mut start)?;
+    if start.is_empty() { Err(CaptureError::Empty) } else { Ok(start) }
+}
+
+/// Four bytes, read in both byte orders.
+fn word(bytes: &[u8], at: usize) -> [u32; 2] {
+    let bytes = bytes.get(at..).and_then(<[u8]>::first_chunk).copied().unwrap_or_default();
+    [u32::from_le_bytes(bytes), u32::from_be_bytes(bytes)]
+}
+
+fn comments<'a>(options: &'a [PcapNGOption]) -> impl Iterator<Item = &'a str> {
+    options.iter().filter(|it| it.code == OptionCode::Comment).filter_map(|it| it.as_str().ok())
+}
+
+fn explain(error: PcapError<&[u8]>, packets: u64) -> CaptureError {
+    let cause = match error {
+        PcapError::Eof | PcapError::UnexpectedEof | PcapError::Incomplete(_) => {
+            return CaptureError::Truncated(packets);
+        }
+        PcapError::BufferTooSmall => "a block claims to have over 8 MiB",
+        PcapError::ReadError => "the rest cannot be read or unpacked",
+        _ => "a block is malformed",
     };
-    if let Some(stray) = digits.chars().find(|letter| !letter.is_ascii_hexdigit() && *letter != ':')
-    {
-        return Err(format!("{stray:?} is no hex digit"));
+    CaptureError::Damaged { packets, cause: cause.into() }
+}
+
+struct Interface {
+    link: Result<LinkLayer, String>,
+    ticks_a_second: u64,
+}
+
+impl Interface {
+    fn time(&self, ticks: u64) -> Duration {
+        let rest = u128::from(ticks % self.ticks_a_second) * 1_000_000_000
+            / u128::from(self.ticks_a_second);
+        Duration::new(ticks / self.ticks_a_second, rest as u32)
     }
-    let bytes =
-        hex::decode(digits.replace(':', "")).map_err(|_| "it has an odd number of digits")?;
-    Ok((!content.is_empty()).then_some((to_server, bytes)))
+}
+
+struct Packet<'a> {
+    interface: usize,
+    ticks: u64,
+    data: &'a [u8],
+    options: &'a [PcapNGOption<'a>],
+}
+
+/// Other blocks keep `interfaces` up to date.
+fn packet_in<'a>(block: &'a PcapBlockOwned, interfaces: &mut Vec<Interface>) -> Option<Packet<'a>> {
+    match block {
+        PcapBlockOwned::Legacy(it) => {
+            let ticks =
+                u64::from(it.ts_sec) * interfaces.first()?.ticks_a_second + u64::from(it.ts_usec);
+            return Some(Packet { interface: 0, ticks, data: it.data, options: &[] });
+        }
+        PcapBlockOwned::NG(Block::EnhancedPacket(it)) => {
+            let ticks = u64::from(it.ts_high) << 32 | u64::from(it.ts_low);
+            return Some(Packet {
+                interface: it.if_id as usize,
+                ticks,
+                data: it.packet_data(),
+                options: &it.options,
+            });
+        }
+        PcapBlockOwned::NG(Block::SimplePacket(it)) => {
+            return Some(Packet { interface: 0, ticks: 0, data: it.packet_data(), options: &[] });
+        }
+        PcapBlockOwned::LegacyHeader(it) => interfaces.push(Interface {
+            link: LinkLayer::of(it.network.0),
+            ticks_a_second: if it.is_nanosecond_precision() { 1_000_000_000 } else { 1_000_000 },
+        }),
+        PcapBlockOwned::NG(Block::InterfaceDescription(it)) => {
+            let base: u64 = if it.if_tsresol & 0x80 == 0 { 10 } else { 2 };
+            let ticks_a_second = base.saturating_pow((it.if_tsresol & 0x7F).into());
+            interfaces.push(Interface { link: LinkLayer::of(it.linktype.0), ticks_a_second });
+        }
+        PcapBlockOwned::NG(Block::SectionHeader(_)) => interfaces.clear(),
+        PcapBlockOwned::NG(_) => {}
+    }
+    None
 }

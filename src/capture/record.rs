@@ -2,17 +2,19 @@
 //! the tick; encoding and writing happen elsewhere.
 
 use std::collections::HashMap;
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
+use std::time::Duration;
 
-use super::RecordedCommand;
+use super::header::{RecordedCommand, RecordedState};
 use crate::base::Moment;
 use crate::connection::ConnectionEvent::{Closed, NeedsGame, Opened, Removed};
-use crate::connection::{DisconnectReason, PersistentState};
+use crate::connection::{DisconnectReason, PersistentState, Restriction, RestrictionKind};
 use crate::gameplay::Phase;
 use crate::matches::{ArenaId, BoundSettings, MatchEvent, MatchId};
 use crate::rules::GamePart;
 use crate::server::{AdminCommand, Event, Server};
+use crate::settings::config::Config;
 
 /// A connection that has had no seat for this many datagrams is taken never to get one.
 const MAX_HELD: usize = 64;
@@ -34,7 +36,7 @@ pub struct Recorded {
 
 #[derive(Debug)]
 pub enum Entry {
-    Begin(RecordingId, ArenaId, PersistentState),
+    Begin(RecordingId, ArenaId, RecordedState),
     /// For all of them. Each is given the part of the settings that concerns its arena.
     Reload {
         at: Moment,
@@ -44,6 +46,10 @@ pub enum Entry {
     /// The match has taken the settings of the last reload.
     Rebound(RecordingId),
     Datagram(RecordingId, Recorded),
+    /// The connection has ended.
+    Gone(RecordingId, SocketAddr),
+    /// Datagrams are missing here, from all of them.
+    Gap,
     /// Without an id, for all of them.
     RecordedCommand(Option<RecordingId>, RecordedCommand),
     GamePart(RecordingId, GamePart),
@@ -72,8 +78,12 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    pub fn new(state: &PersistentState) -> Self {
-        let entries = vec![Entry::Begin(RecordingId::Unseated, ArenaId::default(), state.clone())];
+    pub fn new(state: &PersistentState, config: &Config) -> Self {
+        let entries = vec![Entry::Begin(
+            RecordingId::Unseated,
+            ArenaId::default(),
+            RecordedState::of(state, config),
+        )];
         Self { routes: HashMap::new(), users: HashMap::new(), entries }
     }
 
@@ -93,6 +103,7 @@ impl Recorder {
     }
 
     pub fn note_event(&mut self, event: &Event, server: &Server) {
+        let now = server.uptime();
         match event {
             Event::Connection(Opened { peer }) => {
                 drop(self.routes.insert(*peer, Route::Undecided(Vec::new())))
@@ -105,11 +116,19 @@ impl Recorder {
             Event::Connection(Closed { who, reason: DisconnectReason::Evicted }) => {
                 drop(self.routes.remove(&who.peer))
             }
+            Event::Connection(Closed { who, reason: DisconnectReason::Banned })
+                if who.name.is_none() =>
+            {
+                self.route(who.peer, RecordingId::Unseated);
+                self.add_ban(RecordingId::Unseated, now, who.peer.ip());
+            }
             Event::Connection(NeedsGame { who } | Closed { who, .. }) if who.name.is_none() => {
                 self.route(who.peer, RecordingId::Unseated)
             }
             Event::Connection(Removed { peer }) => {
-                if let Some(Route::To(RecordingId::Match(id))) = self.routes.remove(peer) {
+                let Some(Route::To(id)) = self.routes.remove(peer) else { return };
+                self.entries.push(Entry::Gone(id, *peer));
+                if let RecordingId::Match(id) = id {
                     self.update(id, |users| users.connections -= 1);
                 }
             }
@@ -117,7 +136,7 @@ impl Recorder {
                 self.entries.push(Entry::Begin(
                     RecordingId::Match(*id),
                     *arena,
-                    server.persistent_state().clone(),
+                    RecordedState::of(server.persistent_state(), &server.settings().config),
                 ));
             }
             Event::Match { id, event: MatchEvent::Phase(Phase::Closed) } => {
@@ -129,34 +148,92 @@ impl Recorder {
             Event::Match { id, event: MatchEvent::Rebound } => {
                 self.entries.push(Entry::Rebound(RecordingId::Match(*id)))
             }
-            Event::Commanded { at, command, .. }
-                if let AdminCommand::Reload { at_once, .. } = **command =>
-            {
-                self.entries.push(Entry::Reload {
-                    at: *at,
+            Event::Commanded { at, command, in_match } => {
+                self.note_command(*at, command, *in_match, server)
+            }
+            // A recording has no list of the members, but just the names that were refused.
+            Event::NameRefused { at, name } => {
+                let command = AdminCommand::ProtectNames { names: vec![name.clone()], is_on: true };
+                self.add_command(Some(RecordingId::Unseated), *at, command);
+            }
+            Event::SeatBanned { in_match, address } => {
+                self.add_ban(RecordingId::Match(*in_match), now, *address)
+            }
+            Event::Match { id, event: MatchEvent::Muted { address, name } } => {
+                let (address, name) = ((*address).into(), Some(name.clone()));
+                let mute = Restriction { name: name.clone(), ..Restriction::of(address) };
+                let commands = [
+                    AdminCommand::Restrict(RestrictionKind::Mute, mute),
+                    AdminCommand::Unmute { address, name },
+                ];
+                self.add_for_an_instant(RecordingId::Match(*id), now, commands);
+            }
+            _ => {}
+        }
+    }
+
+    fn note_command(
+        &mut self,
+        at: Moment,
+        command: &AdminCommand,
+        in_match: Option<MatchId>,
+        server: &Server,
+    ) {
+        use AdminCommand::*;
+        let only = match (command, in_match) {
+            (&Reload { at_once, .. }, _) => {
+                return self.entries.push(Entry::Reload {
+                    at,
                     settings: server.settings().clone(),
                     at_once,
                 });
             }
-            // A recording has no list of the members, but just the names that were refused.
-            Event::Commanded { command, .. }
-                if matches!(**command, AdminCommand::ProtectNames { .. }) => {}
-            Event::NameRefused { at, name } => {
-                let command =
-                    Some(AdminCommand::ProtectNames { names: vec![name.clone()], is_on: true });
-                self.entries.push(Entry::RecordedCommand(
-                    Some(RecordingId::Unseated),
-                    RecordedCommand { at: *at, command, game: None },
-                ));
-            }
-            Event::Commanded { at, command, in_match } => {
-                self.entries.push(Entry::RecordedCommand(
-                    in_match.map(RecordingId::Match),
-                    RecordedCommand { at: *at, command: Some((**command).clone()), game: None },
-                ));
-            }
-            _ => {}
-        }
+            // These name people of other matches, so they are recorded only where they act.
+            (
+                ProtectNames { .. }
+                | Restrict(..)
+                | Ban { .. }
+                | Unban { .. }
+                | Unmute { .. }
+                | Expire(_),
+                _,
+            ) => return,
+            (Kick { .. }, None) => Some(RecordingId::Unseated),
+            _ => in_match.map(RecordingId::Match),
+        };
+        self.add_command(only, at, command.clone());
+    }
+
+    fn add_command(&mut self, only: Option<RecordingId>, at: Moment, command: AdminCommand) {
+        let recorded = RecordedCommand { at, command: Some(command), game: None };
+        self.entries.push(Entry::RecordedCommand(only, recorded));
+    }
+
+    fn add_ban(&mut self, id: RecordingId, at: Moment, address: IpAddr) {
+        let address = address.into();
+        self.add_for_an_instant(
+            id,
+            at,
+            [AdminCommand::Ban { address }, AdminCommand::Unban { address }],
+        );
+    }
+
+    /// The datagram that has met the restriction falls between the two commands.
+    fn add_for_an_instant(
+        &mut self,
+        id: RecordingId,
+        at: Moment,
+        [impose, lift]: [AdminCommand; 2],
+    ) {
+        self.add_command(Some(id), at, impose);
+        self.add_command(Some(id), at + Duration::from_micros(1), lift);
+    }
+
+    /// For entries that cannot be written yet.
+    pub fn put_back_without_datagrams(&mut self, mut entries: Vec<Entry>) {
+        entries.retain(|it| !matches!(it, Entry::Datagram(..) | Entry::Gap));
+        entries.push(Entry::Gap);
+        self.entries.splice(..0, entries);
     }
 
     pub fn take_entries(&mut self) -> Vec<Entry> {

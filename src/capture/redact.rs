@@ -7,10 +7,13 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 
 use regex_lite::{Captures, Regex};
 
+use super::frame::{CaptureError, Frame};
 use super::header::Header;
-use super::read::{Capture, CaptureError, Frame};
-use super::write::{begin, write_frame};
+use super::pcapng::{begin, write_frame};
+use super::read::Capture;
 use crate::base::text::same;
+use crate::base::{Endpoint, HostName};
+use crate::connection::Restriction;
 use crate::matches::{Claim, Guest};
 use crate::server::AdminCommand;
 use crate::settings::Sources;
@@ -136,10 +139,17 @@ impl Redactor {
         SocketAddr::new(self.address(address.ip()), address.port())
     }
 
+    fn endpoint(&mut self, Endpoint { host, .. }: &mut Endpoint) {
+        *host = match host {
+            Some(HostName::Ip(ip)) => Some(HostName::Ip(self.address(*ip))),
+            _ => None,
+        };
+    }
+
     fn sources(&mut self, Sources { config, profile, .. }: &mut Sources) {
-        config.bind = self.socket(config.bind);
+        self.endpoint(&mut config.bind);
         if let AdminAddress::At(address) = &mut config.admin {
-            *address = self.socket(*address);
+            self.endpoint(address);
         }
         self.key_options.extend(profile.handshake.as_ref().and_then(|it| it.key_option.clone()));
     }
@@ -164,8 +174,12 @@ impl Redactor {
                 }
             }
             AdminCommand::Kick { peer } => *peer = self.socket(*peer),
-            AdminCommand::Ban { address } | AdminCommand::Unban { address } => {
-                *address = self.address(*address)
+            // A recording has no ranges.
+            AdminCommand::Ban { address }
+            | AdminCommand::Unban { address }
+            | AdminCommand::Unmute { address, .. }
+            | AdminCommand::Restrict(_, Restriction { address, .. }) => {
+                *address = self.address(address.first()).into()
             }
             AdminCommand::Reload { sources, .. } => self.sources(sources),
             _ => {}

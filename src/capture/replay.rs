@@ -1,219 +1,166 @@
-//! Runs a capture against today's server, in virtual time.
+//! Runs a capture against today's server, in virtual time. The capture is streamed.
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::compare::{Difference, SLACK, first_difference};
-use super::contexts::{ContextTracker, fill_game};
-use super::flows::FlowDatagram;
-use super::read::CaptureError;
-use super::transcript::{ClientBunch, Transcript};
-use super::{Capture, DecodeContext, Flows, Header, Recorded, RecordedCommand};
+use indexmap::IndexSet;
+
+use super::compare::{Difference, SLACK};
+use super::flows::CutPackets;
+use super::frame::CaptureError;
+use super::header::Header;
+use super::record::Recorded;
+use super::replay_clients::{Clients, Extent, ReplayClients};
+use super::steps::{Opener, Reading, Step, Steps};
 use crate::base::Moment;
 use crate::connection::{DisconnectReason, PersistentState};
-use crate::matches::BoundSettings;
-use crate::matches::MatchEvent;
+use crate::matches::{BoundSettings, MatchEvent};
 use crate::server::{AdminCommand, Event, Server};
 use crate::ue3::handshake::{Line, read_lines};
-use crate::ue3::link::{Link, PacketBuffer, PacketWriter};
-use crate::ue3::wire::{BunchHeader, ChannelId, Datagram, WireFormat};
+use crate::ue3::wire::{ChannelId, Datagram, WireFormat};
 
 /// Every deadline of an ordinary config has passed by then, so the rest of a gap is skipped.
 const MAX_GAP: Duration = Duration::from_secs(900);
 
-#[derive(Debug)]
-enum Step {
-    Datagram { connection: u64, recorded: Recorded },
-    AdminCommand(AdminCommand),
-    Rebound,
+#[derive(Debug, thiserror::Error)]
+pub enum ReplayError {
+    #[error(transparent)]
+    Capture(#[from] CaptureError),
+    #[error(transparent)]
+    Cut(CutPackets),
+    #[error(
+        "this is part {0} of a recording, and a replay begins with the first: the file without `-part-` in its name"
+    )]
+    LaterPart(u32),
+    #[error("there is no Unreal traffic in it")]
+    NoTraffic,
+    #[error(
+        "it holds no conversation from HELLO to WELCOME or FAILURE, so there is nothing to replay; `furyd decode` shows what it has"
+    )]
+    NoConversation,
+    #[error(
+        "only {read} of the server's {all} bunches can be read, which is too few to compare; `furyd decode` shows why"
+    )]
+    TooLittle { read: usize, all: usize },
+    #[error("today's server differs from the capture: {0}")]
+    Differs(Difference),
 }
 
-/// A whole capture, in order of time.
-#[derive(Debug)]
-pub struct Replay {
+pub struct Replay<'a> {
     pub header: Option<Header>,
-    pub connections: u64,
     /// Why the file could not be read to its end, if so.
-    pub cut: Option<CaptureError>,
-    steps: Vec<(Moment, Step)>,
+    pub truncation: Option<CaptureError>,
+    /// The server's USES and WELCOME lines, each once.
+    pub game_lines: IndexSet<String>,
+    extents: BTreeMap<u64, Extent>,
+    /// Another program's capture holds no commands, but this one can be told from what it caused.
+    shutdown_at: Option<Moment>,
+    steps: Steps<'a>,
 }
 
-impl Replay {
-    pub fn load(mut capture: Capture, wire: WireFormat, port: u16) -> Self {
-        let header = capture.header.take();
-        let mut flows = Flows::<()>::new(wire, port, header.as_ref().map(Header::origin));
-        let mut steps = Vec::new();
-        let whole_game = header.as_ref().and_then(|it| it.sources.game.as_ref());
-        let outcome = capture.read(|mut frame| {
-            for recorded in &mut frame.commands {
-                if let Some(AdminCommand::Reload { sources, .. }) = &mut recorded.command {
-                    fill_game(sources, whole_game);
+impl<'a> Replay<'a> {
+    /// Reads the capture once, and refuses one whose replay would show nothing.
+    pub fn load(
+        open: Opener<'a>,
+        header: Option<Header>,
+        wire: WireFormat,
+        port: u16,
+    ) -> Result<Self, ReplayError> {
+        if let Some(part) = header.as_ref().and_then(|it| it.part) {
+            return Err(ReplayError::LaterPart(part));
+        }
+        let (mut extents, mut game_lines) = (BTreeMap::<_, Extent>::new(), IndexSet::new());
+        let (mut shutdown_at, mut has_answer) = (None, false);
+        let (steps, reading) = Steps::survey(open, header.as_ref(), wire, port, |at, step| {
+            let Step::Datagram { connection, recorded } = step else { return };
+            extents.entry(*connection).or_default().note(recorded);
+            for text in server_lines(recorded, &wire) {
+                let line = Line::parse(&text);
+                has_answer |= matches!(line, Line::Welcome { .. } | Line::Failure(_));
+                match line {
+                    Line::Uses { .. } | Line::Welcome { .. } => _ = game_lines.insert(text),
+                    Line::Failure(it) if it == DisconnectReason::Shutdown.to_string() => {
+                        shutdown_at.get_or_insert(at);
+                    }
+                    _ => {}
                 }
             }
-            steps.extend(frame.commands.drain(..).filter_map(
-                |RecordedCommand { at, command, .. }| Some((at, Step::AdminCommand(command?))),
-            ));
-            if let Some((FlowDatagram { connection, client: peer, to_server, at, bytes, .. }, ())) =
-                flows.sort(&frame)
-            {
-                steps.extend(frame.is_rebound.then_some((at, Step::Rebound)));
-                steps.push((
-                    at,
-                    Step::Datagram {
-                        connection,
-                        recorded: Recorded { at, peer, to_server, bytes: bytes.into() },
-                    },
-                ));
+        })?;
+        let truncation = match reading {
+            Reading { flows, .. } if let Some(cut) = flows.cut => {
+                return Err(ReplayError::Cut(cut));
             }
-            Ok(())
-        });
-        steps.sort_by_key(|(at, _)| *at);
-        let mut replay = Self { header, connections: flows.connections, cut: outcome.err(), steps };
-        // Another program's capture holds no commands, but this one can be told from what it caused.
-        let shutdown_line = Line::Failure(DisconnectReason::Shutdown.to_string());
-        let shutdown = replay
-            .server_lines(wire)
-            .find(|(_, line)| *line == shutdown_line)
-            .map(|(position, _)| position);
-        if let (Some(position), None) = (shutdown, &replay.header) {
-            replay.steps.insert(
-                position,
-                (replay.steps[position].0, Step::AdminCommand(AdminCommand::Shutdown)),
-            );
-        }
-        replay
+            Reading { outcome: Err(cut @ CaptureError::Truncated(_)), .. }
+                if !extents.is_empty() =>
+            {
+                Some(cut)
+            }
+            Reading { outcome: Err(error), .. } => return Err(error.into()),
+            Reading { unread_link, .. } if extents.is_empty() => {
+                return Err(unread_link
+                    .map_or(ReplayError::NoTraffic, |it| CaptureError::LinkType(it).into()));
+            }
+            _ => None,
+        };
+        let shutdown_at = shutdown_at.filter(|_| header.is_none());
+        let replay = Self { header, truncation, game_lines, extents, shutdown_at, steps };
+        has_answer.then_some(replay).ok_or(ReplayError::NoConversation)
     }
 
-    /// With the position of each one's step. Resent lines come again.
-    pub fn server_lines(&self, wire: WireFormat) -> impl Iterator<Item = (usize, Line)> {
-        self.steps.iter().enumerate().flat_map(move |(position, (_, step))| {
-            let datagram = match step {
-                Step::Datagram { recorded, .. } if !recorded.to_server => {
-                    Datagram::parse(&recorded.bytes, &wire).ok()
-                }
-                _ => None,
-            };
-            let control = datagram
-                .into_iter()
-                .flat_map(|it| it.bunches())
-                .filter(|it| it.header.channel == ChannelId::CONTROL);
-            control
-                .flat_map(|bunch| read_lines(bunch.payload).flatten())
-                .map(move |text| (position, Line::parse(&text)))
-        })
+    pub fn connections(&self) -> usize {
+        self.extents.len()
     }
 
     /// Compares messages. Returns how many of the server's were in the capture.
-    pub fn run(&self, settings: &Arc<BoundSettings>) -> Result<usize, Difference> {
-        let mut contexts =
-            ContextTracker::following(settings.profile.clone(), Some(settings.game().clone()));
-        let mut clients = ReplayClients {
-            context: DecodeContext::of(settings),
-            by_connection: BTreeMap::new(),
-            by_peer: HashMap::new(),
-        };
-        for (at, step) in &self.steps {
-            if let Step::AdminCommand(command) = step {
-                contexts.note_command(command);
-            } else if let Step::Rebound = step {
-                contexts.note_rebound();
-            } else if let Step::Datagram { connection, recorded } = step {
-                let context = &contexts.current;
-                let client = clients
-                    .by_connection
-                    .entry(*connection)
-                    .or_insert_with(|| ReplayClient::new(context.profile.wire, *at));
-                client.recorded.receive(context, &captured(recorded, &context.profile.wire));
-                client.turns += usize::from(recorded.to_server);
-            }
-        }
-        for client in clients.by_connection.values_mut() {
-            client.script = std::mem::take(&mut client.recorded.log.client_bunches).into();
-        }
-        self.drive(settings, SLACK, &mut clients);
-        let pairs = clients
-            .by_connection
-            .iter()
-            .map(|(connection, it)| (*connection, [&it.recorded.log, &it.now.log]));
-        match pairs
-            .filter_map(|(connection, runs)| first_difference(connection, runs))
-            .min_by_key(|it| it.at)
-        {
-            Some(difference) => Err(difference),
-            None => Ok(clients
-                .by_connection
-                .values()
-                .map(|client| client.recorded.log.messages())
-                .sum()),
+    pub fn run(&self, settings: &Arc<BoundSettings>) -> Result<usize, ReplayError> {
+        let mut clients = ReplayClients::new(settings, &self.extents);
+        self.drive(settings, SLACK, &mut clients)?;
+        let (tally, difference) = clients.finish();
+        let (read, all) = (tally.read_bunches, tally.read_bunches + tally.unread_bunches);
+        match difference {
+            Some(difference) => Err(ReplayError::Differs(difference)),
+            None if read * 2 < all => Err(ReplayError::TooLittle { read, all }),
+            None => Ok(tally.messages),
         }
     }
 
     /// Compares bytes. Returns how many of the server's datagrams were in the capture.
-    pub fn run_exactly(&self, settings: &Arc<BoundSettings>) -> Result<usize, Difference> {
+    pub fn run_exactly(&self, settings: &Arc<BoundSettings>) -> Result<usize, ReplayError> {
         let mut verbatim = VerbatimClients::default();
-        self.drive(settings, Duration::ZERO, &mut verbatim);
-        let mut count = 0;
-        for (at, step) in &self.steps {
-            let Step::Datagram {
-                connection,
-                recorded: Recorded { peer, to_server: false, bytes, .. },
-            } = step
-            else {
-                continue;
-            };
-            let now = verbatim.0.get_mut(peer).and_then(VecDeque::pop_front);
-            if now.as_ref() != Some(bytes) {
-                let values = [Some(bytes), now.as_ref()].map(|bytes| bytes.map(hex::encode));
-                return Err(Difference {
-                    connection: *connection,
-                    at: *at,
-                    subject: "the bytes of a datagram".into(),
-                    values,
-                });
-            }
-            count += 1;
-        }
-        Ok(count)
+        self.drive(settings, Duration::ZERO, &mut verbatim)?;
+        verbatim.difference.map_or(Ok(verbatim.alike), |it| Err(ReplayError::Differs(it)))
     }
 
-    fn drive(&self, settings: &Arc<BoundSettings>, overtime: Duration, clients: &mut impl Clients) {
+    fn drive(
+        &self,
+        settings: &Arc<BoundSettings>,
+        overtime: Duration,
+        clients: &mut impl Clients,
+    ) -> Result<(), CaptureError> {
         let (state, seed) = match &self.header {
-            Some(header) => (header.state.clone(), header.seed),
+            Some(header) => (header.state.restored(), header.seed),
             None => (PersistentState::default(), settings.config.seed.unwrap_or(0)),
         };
         let mut server = Server::new(settings.clone(), state, seed);
         if let Some(header) = &self.header {
             server.confine_to(header.hosts);
         }
-        let mut timeout = Duration::ZERO;
-        let end = self.steps.last().map(|(at, _)| (*at + overtime, None));
-        for (at, step) in self.steps.iter().map(|(at, step)| (*at, Some(step))).chain(end) {
-            let give_up = server.next_tick() + std::mem::replace(&mut timeout, MAX_GAP);
-            if server
-                .events()
-                .filter(|it| matches!(it, Event::Match { event: MatchEvent::Rebound, .. }))
-                .count()
-                > 0
-            {
-                clients.note_rebound(server.settings());
+        let (mut last, mut shutdown_at) = (None, self.shutdown_at);
+        self.steps.for_each(|at, step| {
+            if clients.is_decided() {
+                return;
             }
-            while server.next_tick() <= at.min(give_up) {
-                let now = server.next_tick();
-                server.tick(|peer, bytes| clients.receive(now, peer, bytes));
-                server.events().for_each(drop);
+            advance(&mut server, at, last.replace(at).map_or(Duration::ZERO, |_| MAX_GAP), clients);
+            if shutdown_at.take_if(|it| *it <= at).is_some() {
+                let _ = server.handle_command(at, AdminCommand::Shutdown);
             }
-            if server.next_tick() <= at {
-                let last_tick = server.next_tick().earlier_by(settings.config.tick());
-                let _ = server.handle_command(last_tick, AdminCommand::SkipTo(at));
-            }
-            // A command that today's server refuses shows in what it then does not say.
+            clients.note_step(at, step);
             match step {
-                Some(Step::AdminCommand(command)) => {
-                    drop(server.handle_command(at, command.clone()))
-                }
-                Some(Step::Datagram { connection, recorded }) if recorded.to_server => {
+                // A command that today's server refuses shows in what it then does not say.
+                Step::AdminCommand(command) => drop(server.handle_command(at, (**command).clone())),
+                Step::Datagram { connection, recorded } if recorded.to_server => {
                     for bytes in clients.send(*connection, recorded) {
                         server.handle_datagram(at, recorded.peer, &bytes, |peer, reply| {
                             clients.receive(at, peer, reply)
@@ -222,136 +169,71 @@ impl Replay {
                 }
                 _ => {}
             }
-        }
+        })?;
+        last.into_iter().for_each(|at| advance(&mut server, at + overtime, MAX_GAP, clients));
+        Ok(())
     }
 }
 
-fn captured<'a>(recorded: &'a Recorded, wire: &WireFormat) -> FlowDatagram<'a> {
-    let Recorded { at, peer: client, to_server, ref bytes } = *recorded;
-    FlowDatagram {
-        connection: 0,
-        client,
-        to_server,
-        at,
-        paused: Duration::ZERO,
-        rebinds: 0,
-        bytes,
-        datagram: Datagram::parse(bytes, wire),
+/// Runs the ticks up to `at`, and skips those beyond `max_gap`.
+fn advance(server: &mut Server, at: Moment, max_gap: Duration, clients: &mut impl Clients) {
+    let give_up = server.next_tick() + max_gap;
+    let is_rebind = |it: &Event| matches!(it, Event::Match { event: MatchEvent::Rebound, .. });
+    if server.events().filter(is_rebind).count() > 0 {
+        clients.note_rebound(server.settings());
+    }
+    while server.next_tick() <= at.min(give_up) {
+        let now = server.next_tick();
+        server.tick(|peer, bytes| clients.receive(now, peer, bytes));
+        server.events().for_each(drop);
+    }
+    if server.next_tick() <= at {
+        let last_tick = server.next_tick().earlier_by(server.settings().config.tick());
+        let _ = server.handle_command(last_tick, AdminCommand::SkipTo(at));
     }
 }
 
-/// The clients' side of a replay.
-trait Clients {
-    /// What is sent in place of a recorded datagram.
-    fn send(&mut self, connection: u64, recorded: &Recorded) -> Vec<Vec<u8>>;
-    fn receive(&mut self, at: Moment, peer: SocketAddr, bytes: &[u8]);
-    fn note_rebound(&mut self, _: &BoundSettings) {}
+fn server_lines(recorded: &Recorded, wire: &WireFormat) -> Vec<String> {
+    let datagram = (!recorded.to_server).then(|| Datagram::parse(&recorded.bytes, wire).ok());
+    let bunches = datagram.flatten().into_iter().flat_map(|it| it.bunches());
+    let control = bunches.filter(|it| it.header.channel == ChannelId::CONTROL);
+    control.flat_map(|bunch| read_lines(bunch.payload).flatten()).collect()
 }
 
-/// Sends the recorded bytes, and keeps the answers.
+/// Sends the recorded bytes, and holds each answer against the recorded one.
 #[derive(Default)]
-struct VerbatimClients(HashMap<SocketAddr, VecDeque<Vec<u8>>>);
+struct VerbatimClients {
+    answers: HashMap<SocketAddr, VecDeque<Vec<u8>>>,
+    alike: usize,
+    difference: Option<Difference>,
+}
 
 impl Clients for VerbatimClients {
+    fn note_step(&mut self, at: Moment, step: &Step) {
+        let Step::Datagram { connection, recorded: Recorded { peer, to_server: false, bytes, .. } } =
+            step
+        else {
+            return;
+        };
+        let now = self.answers.get_mut(peer).and_then(VecDeque::pop_front);
+        if now.as_ref() == Some(bytes) {
+            self.alike += 1;
+        } else {
+            let values = [Some(bytes), now.as_ref()].map(|bytes| bytes.map(hex::encode));
+            let subject = "the bytes of a datagram".into();
+            self.difference = Some(Difference { connection: *connection, at, subject, values });
+        }
+    }
+
     fn send(&mut self, _: u64, recorded: &Recorded) -> Vec<Vec<u8>> {
         vec![recorded.bytes.clone()]
     }
 
     fn receive(&mut self, _: Moment, peer: SocketAddr, bytes: &[u8]) {
-        self.0.entry(peer).or_default().push_back(bytes.into());
-    }
-}
-
-struct ReplayClients {
-    context: DecodeContext,
-    by_connection: BTreeMap<u64, ReplayClient>,
-    by_peer: HashMap<SocketAddr, u64>,
-}
-
-impl Clients for ReplayClients {
-    fn note_rebound(&mut self, settings: &BoundSettings) {
-        self.context = DecodeContext::of(settings);
+        self.answers.entry(peer).or_default().push_back(bytes.into());
     }
 
-    fn send(&mut self, connection: u64, recorded: &Recorded) -> Vec<Vec<u8>> {
-        self.by_peer.insert(recorded.peer, connection);
-        self.by_connection
-            .get_mut(&connection)
-            .map(|client| client.send(recorded.at, &self.context.profile.wire))
-            .unwrap_or_default()
-    }
-
-    fn receive(&mut self, at: Moment, peer: SocketAddr, bytes: &[u8]) {
-        let Some(client) =
-            self.by_peer.get(&peer).and_then(|connection| self.by_connection.get_mut(connection))
-        else {
-            return;
-        };
-        let recorded = Recorded { at, peer, to_server: false, bytes: bytes.into() };
-        let captured = captured(&recorded, &self.context.profile.wire);
-        client.now.receive(&self.context, &captured);
-        if let Ok(datagram) = &captured.datagram {
-            // Nothing comes early on a perfect link, which is the only way that this can fail.
-            let _ = client.link.receive(at, datagram, |_, _| ());
-        }
-    }
-}
-
-/// Says a recorded client's messages over a live link. It sends only when that client did, so
-/// its silences are replayed too.
-struct ReplayClient {
-    link: Link,
-    script: VecDeque<ClientBunch>,
-    turns: usize,
-    recorded: Transcript,
-    now: Transcript,
-}
-
-impl ReplayClient {
-    fn new(wire: WireFormat, at: Moment) -> Self {
-        let link = Link::new(wire, usize::MAX, at);
-        Self {
-            link,
-            script: VecDeque::new(),
-            turns: 0,
-            recorded: Transcript::default(),
-            now: Transcript::default(),
-        }
-    }
-
-    fn send(&mut self, at: Moment, wire: &WireFormat) -> Vec<Vec<u8>> {
-        self.turns -= 1;
-        let (log, mut unreliable, mut datagrams) = (&self.now.log, Vec::new(), Vec::new());
-        let channel_for = |next: &ClientBunch| match &next.actor {
-            Some(name) => {
-                log.actors.iter().find(|actor| actor.name == *name).map(|actor| actor.channel)
-            }
-            None => Some(next.header.channel),
-        };
-        // A message waits for what it answered, though not for ever.
-        let is_due = |next: &mut ClientBunch| {
-            let is_prompted = log.lines.len() >= next.after_lines && channel_for(next).is_some();
-            next.at <= at && (is_prompted || next.at + SLACK <= at || self.turns == 0)
-        };
-        while let Some(next) = self.script.pop_front_if(is_due) {
-            match channel_for(&next).filter(|_| {
-                next.payload.len() <= wire.max_payload_bits() || !next.header.is_reliable()
-            }) {
-                Some(channel) if next.header.is_reliable() => {
-                    _ = self.link.send(BunchHeader { channel, ..next.header }, next.payload)
-                }
-                Some(channel) => unreliable.push((channel, next.payload)),
-                None => {}
-            }
-        }
-        let mut buffer = PacketBuffer::default();
-        let mut transmit = |bytes: &[u8]| datagrams.push(bytes.into());
-        let mut writer = PacketWriter::new(&mut self.link, at, &mut buffer, &mut transmit);
-        writer.add_reliable();
-        for (channel, payload) in unreliable {
-            writer.add_unreliable(channel, &[payload]);
-        }
-        writer.finish();
-        datagrams
+    fn is_decided(&self) -> bool {
+        self.difference.is_some()
     }
 }

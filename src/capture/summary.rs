@@ -18,6 +18,8 @@ use crate::ue3::wire::Bunch;
 #[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct Totals {
     pub datagrams: u64,
+    /// They have the id of an earlier one, and nothing in them is counted.
+    pub doubled: u64,
     pub unframed: u64,
     pub gaps: u64,
     pub bunches: u64,
@@ -35,6 +37,7 @@ pub struct Summary {
     totals: Totals,
     /// By handle. A capture has few classes, so a list beats a table.
     counts: Vec<(Arc<Class>, Vec<u64>)>,
+    is_doubled: bool,
     is_repeat: bool,
     is_to_server: bool,
 }
@@ -69,19 +72,22 @@ impl Summary {
 impl Visitor for Summary {
     fn datagram(&mut self, captured: &FlowDatagram, arrival: Arrival) {
         self.is_to_server = captured.to_server;
+        self.is_doubled = arrival == Arrival::Duplicate;
         self.totals.datagrams += 1;
+        self.totals.doubled += u64::from(self.is_doubled);
         self.totals.unframed += u64::from(captured.datagram.is_err());
         self.totals.gaps += u64::from(matches!(arrival, Arrival::AfterGap(_)));
     }
 
     fn bunch(&mut self, _: &Bunch, arrival: Arrival) {
         self.is_repeat = arrival == Arrival::Duplicate;
-        self.totals.bunches += 1;
-        self.totals.resent += u64::from(self.is_repeat);
+        self.totals.bunches += u64::from(!self.is_doubled);
+        self.totals.resent += u64::from(self.is_repeat && !self.is_doubled);
     }
 
     fn decoded(&mut self, decoded: DecodedItem) {
         match decoded.item {
+            _ if self.is_doubled => {}
             Item::Unread { .. } => self.totals.unread_bits += decoded.span.len() as u64,
             _ if self.is_repeat => {}
             ref item if item.travels_the_wrong_way(self.is_to_server) => self.totals.wrong_way += 1,
@@ -110,6 +116,7 @@ impl fmt::Display for Report {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Totals {
             datagrams,
+            doubled,
             unframed,
             gaps,
             bunches,
@@ -122,6 +129,12 @@ impl fmt::Display for Report {
         writeln!(out, "{datagrams} datagrams, {unframed} that do not frame, {gaps} gaps")?;
         writeln!(out, "{bunches} bunches, {resent} resent, {unread_bits} unread bits")?;
         writeln!(out, "{lines} control lines, {actors} actors opened")?;
+        if doubled > 0 {
+            writeln!(
+                out,
+                "{doubled} of the datagrams repeat an earlier one, and what they hold is counted once"
+            )?;
+        }
         if wrong_way > 0 {
             writeln!(
                 out,

@@ -1,6 +1,7 @@
 //! What was said on one connection, with packets, resends and channel numbers taken away.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
+use std::ops::AddAssign;
 
 use super::flows::FlowDatagram;
 use super::payloads::{DecodeContext, DecodedItem, Item, PayloadDecoder};
@@ -57,14 +58,21 @@ pub(super) type Timeline = Vec<(Moment, String)>;
 
 #[derive(Debug)]
 pub(super) struct ActorLog {
-    /// `GOGame.GOCombatAvatar#2`: the second of its class on this connection.
-    pub name: String,
     pub channel: ChannelId,
     pub opened_at: Moment,
+    /// Later values wait for the opening's ack.
+    was_opening_resent: bool,
     pub closed_at: Option<Moment>,
     pub calls: Timeline,
     /// Properties, and unreliable calls, of which also only the latest matters.
     pub values: BTreeMap<String, Timeline>,
+}
+
+impl ActorLog {
+    /// The time of the values that may have stood only because the next ones could not be sent.
+    pub fn stale_from(&self) -> Option<Moment> {
+        self.was_opening_resent.then_some(self.opened_at)
+    }
 }
 
 /// One bunch of the client's.
@@ -78,18 +86,39 @@ pub(super) struct ClientBunch {
     pub payload: BitWriter,
 }
 
+/// Counts of what the server has said.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Tally {
+    pub messages: usize,
+    pub read_bunches: usize,
+    /// A datagram that does not frame counts as one.
+    pub unread_bunches: usize,
+}
+
+impl AddAssign for Tally {
+    fn add_assign(&mut self, more: Self) {
+        self.messages += more.messages;
+        self.read_bunches += more.read_bunches;
+        self.unread_bunches += more.unread_bunches;
+    }
+}
+
 #[derive(Debug, Default)]
 pub(super) struct MessageLog {
     pub lines: Timeline,
-    pub actors: Vec<ActorLog>,
-    pub client_bunches: Vec<ClientBunch>,
+    /// By names such as `GOGame.GOCombatAvatar#2`: the second of its class on this connection.
+    pub actors: BTreeMap<String, ActorLog>,
+    pub client_bunches: VecDeque<ClientBunch>,
+    /// Values that ended well before this have been compared.
+    pub compared_until: Moment,
     pub is_lossy: bool,
     pub ends_at: Moment,
     /// The client's last datagram before any FAILURE. Later, nothing that awaits an ack can follow.
     pub client_active_until: Moment,
     has_failed: bool,
-    /// Positions in `actors`.
-    on_channel: BTreeMap<ChannelId, usize>,
+    tally: Tally,
+    /// Names in `actors`.
+    on_channel: BTreeMap<ChannelId, String>,
     counts: BTreeMap<String, usize>,
 }
 
@@ -109,8 +138,8 @@ impl Transcript {
         let shows_loss = self.reassembler.receive(context, captured, |decoder, bunch| {
             let header = bunch.header;
             if captured.to_server {
-                let actor = log.actor_on(header.channel).map(|actor| actor.name.clone());
-                return log.client_bunches.push(ClientBunch {
+                let actor = log.on_channel.get(&header.channel).cloned();
+                return log.client_bunches.push_back(ClientBunch {
                     at,
                     after_lines: log.lines.len(),
                     actor,
@@ -118,36 +147,55 @@ impl Transcript {
                     payload: bunch.payload.into(),
                 });
             }
-            decoder.read(context, bunch, |decoded| log.note(&context.profile, header, decoded, at));
-            if let (true, Some(&position)) = (header.close, log.on_channel.get(&header.channel)) {
-                log.actors[position].closed_at = Some(at);
+            let mut is_read = true;
+            decoder.read(context, bunch, |decoded| {
+                is_read &= !matches!(decoded.item, Item::Unread { .. });
+                log.note(&context.profile, header, decoded, at)
+            });
+            *(if is_read { &mut log.tally.read_bunches } else { &mut log.tally.unread_bunches }) +=
+                1;
+            if header.close
+                && let Some(actor) = log.actor_on(header.channel)
+            {
+                actor.closed_at = Some(at);
             }
         });
         log.is_lossy |= shows_loss && !log.has_failed;
+        match captured.datagram {
+            _ if captured.to_server => {}
+            Err(_) => log.tally.unread_bunches += 1,
+            Ok(datagram) => {
+                for opening in datagram.bunches().filter(|it| shows_loss && it.header.open) {
+                    let actor = log.actor_on(opening.header.channel);
+                    actor.into_iter().for_each(|it| it.was_opening_resent |= it.opened_at < at);
+                }
+            }
+        }
+    }
+
+    pub fn tally(&self) -> Tally {
+        // These wait for a bunch that the capture lacks.
+        let held = self.reassembler.inboxes.as_ref().map_or(0, |[of_server, _]| of_server.held());
+        Tally { unread_bunches: self.log.tally.unread_bunches + held, ..self.log.tally }
     }
 }
 
 impl MessageLog {
-    pub fn messages(&self) -> usize {
-        let of_actor =
-            |it: &ActorLog| it.calls.len() + it.values.values().map(Vec::len).sum::<usize>();
-        self.lines.len() + self.actors.iter().map(of_actor).sum::<usize>()
-    }
-
-    fn actor_on(&self, channel: ChannelId) -> Option<&ActorLog> {
-        self.actors.get(*self.on_channel.get(&channel)?)
+    fn actor_on(&mut self, channel: ChannelId) -> Option<&mut ActorLog> {
+        self.actors.get_mut(self.on_channel.get(&channel)?)
     }
 
     fn note(&mut self, profile: &Profile, header: BunchHeader, decoded: DecodedItem, at: Moment) {
         let name_of = |reference| match reference {
-            Reference::Actor(channel) if let Some(actor) = self.actor_on(channel) => {
-                actor.name.clone()
+            Reference::Actor(channel) if let Some(name) = self.on_channel.get(&channel) => {
+                name.clone()
             }
             other => decoded.decoder.name_of(other),
         };
         let (name, text, is_call) = match decoded.item {
             Item::Line(text) => {
                 self.has_failed |= matches!(Line::parse(text), Line::Failure(_));
+                self.tally.messages += 1;
                 return self.lines.push((at, text.into()));
             }
             Item::Opened(opening) => {
@@ -186,33 +234,35 @@ impl MessageLog {
             }
             Item::Unread { reason, .. } => ("unread bits".into(), reason, false),
         };
-        let Some(actor) =
-            self.on_channel.get(&header.channel).map(|&position| &mut self.actors[position])
-        else {
-            return;
-        };
+        let Some(actor) = self.actor_on(header.channel) else { return };
         if is_call {
-            return actor.calls.push((at, name + &text));
-        }
-        let timeline = actor.values.entry(name).or_default();
-        if timeline.last().is_none_or(|(_, last)| *last != text) {
+            actor.calls.push((at, name + &text));
+        } else {
+            let timeline = actor.values.entry(name).or_default();
+            if timeline.last().is_some_and(|(_, last)| *last == text) {
+                return;
+            }
             timeline.push((at, text));
         }
+        self.tally.messages += 1;
     }
 
     fn open(&mut self, class: String, channel: ChannelId, at: Moment) {
         let count = self.counts.entry(class.clone()).or_default();
         *count += 1;
-        self.on_channel.insert(channel, self.actors.len());
         let name = format!("{class}#{count}");
-        self.actors.push(ActorLog {
+        self.on_channel.insert(channel, name.clone());
+        self.actors.insert(
             name,
-            channel,
-            opened_at: at,
-            closed_at: None,
-            calls: Vec::new(),
-            values: BTreeMap::new(),
-        });
+            ActorLog {
+                was_opening_resent: false,
+                channel,
+                opened_at: at,
+                closed_at: None,
+                calls: Vec::new(),
+                values: BTreeMap::new(),
+            },
+        );
     }
 }
 

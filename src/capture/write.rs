@@ -1,4 +1,5 @@
-//! Encodes a recorder's entries as pcapng, with real IP and UDP headers.
+//! Encodes a recorder's entries as pcapng files. A long recording is split into parts, each of
+//! which can be decoded alone.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
@@ -6,26 +7,21 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
 
-use etherparse::PacketBuilder;
-use pcap_file::DataLink;
 use pcap_file::pcapng::PcapNgWriter;
-use pcap_file::pcapng::blocks::enhanced_packet::{EnhancedPacketBlock, EnhancedPacketOption};
-use pcap_file::pcapng::blocks::interface_description::InterfaceDescriptionBlock;
-use pcap_file::pcapng::blocks::opt_common::CommonOption;
-use pcap_file::pcapng::blocks::section_header::{SectionHeaderBlock, SectionHeaderOption};
 
-use super::header::REBOUND_MARK;
-use super::read::Frame;
+use super::frame::Frame;
+use super::header::RecordedState;
+use super::openings::Openings;
+use super::pcapng::{begin, write_frame};
 use super::{Entry, Header, Recorded, RecordedCommand, RecordingId};
 use crate::base::ron_text::Format;
 use crate::base::{Moment, VERSION};
-use crate::connection::PersistentState;
 use crate::matches::{ArenaId, BoundSettings};
 use crate::rules::GamePart;
 use crate::server::AdminCommand;
+use crate::settings::Sources;
 use crate::ue3::schema::{Description, MapEntry};
 
-const HOP_LIMIT: u8 = 64;
 /// Commands wait for a packet to carry them. A recording with no traffic keeps only this many.
 const MAX_PENDING_COMMANDS: usize = 1024;
 
@@ -39,118 +35,185 @@ pub struct RecordingInfo {
     pub seed: u64,
 }
 
-struct OpenRecording {
-    /// As they were when it began.
-    settings: Arc<BoundSettings>,
-    arena: ArenaId,
-    state: PersistentState,
-    commands: Vec<RecordedCommand>,
-    is_rebound: bool,
-    /// The classes that earlier commands have brought into the file.
-    described: BTreeSet<String>,
-    /// Made with the first datagram, so that a recording without any leaves no file.
-    writer: Option<PcapNgWriter<Vec<u8>>>,
-    has_ended: bool,
+/// A part ends once it has this many bytes of its own datagrams.
+#[derive(Clone, Copy, Debug)]
+pub struct PartSizes {
+    pub of_match: u64,
+    pub unseated: u64,
 }
 
-/// Whole blocks to append to a recording's file.
+/// One file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Part {
+    pub id: RecordingId,
+    /// From 1.
+    pub number: u32,
+}
+
+/// Whole blocks to append to a part's file.
 #[derive(Debug)]
 pub struct Chunk {
-    pub id: RecordingId,
+    pub part: Part,
     pub bytes: Vec<u8>,
+    pub is_first: bool,
     pub is_last: bool,
 }
 
+struct OpenRecording {
+    part: Part,
+    /// Made with a part's first datagram, so that one without any leaves no file.
+    file: Option<OpenFile>,
+    /// Whether the part is full, or must end because datagrams are missing.
+    is_part_over: bool,
+    /// As they were when it began.
+    settings: Arc<BoundSettings>,
+    arena: ArenaId,
+    state: RecordedState,
+    commands: Vec<RecordedCommand>,
+    is_rebound: bool,
+    /// The last reload, until the match takes it.
+    reload: Option<RecordedCommand>,
+    /// The last reload that the match has taken.
+    reloaded: Option<Sources>,
+    /// What earlier commands have brought of the game, and the paths of those classes.
+    brought: Description,
+    described: BTreeSet<String>,
+    openings: Openings,
+}
+
+struct OpenFile {
+    writer: PcapNgWriter<Vec<u8>>,
+    own_bytes: u64,
+    is_new: bool,
+}
+
 pub struct RecordingEncoder {
+    /// While it is set, datagrams are left out. The next one then begins a new part.
+    pub skips_datagrams: bool,
     info: RecordingInfo,
+    sizes: PartSizes,
     recordings: BTreeMap<RecordingId, OpenRecording>,
 }
 
 impl RecordingEncoder {
-    pub fn new(info: RecordingInfo) -> Self {
-        Self { info, recordings: BTreeMap::new() }
+    pub fn new(info: RecordingInfo, sizes: PartSizes) -> Self {
+        Self { skips_datagrams: false, info, sizes, recordings: BTreeMap::new() }
+    }
+
+    /// The part's file is gone, so its recording goes on in a new one.
+    pub fn abandon(&mut self, part: Part) {
+        self.recordings.entry(part.id).and_modify(|it| it.is_part_over |= it.part == part);
     }
 
     pub fn encode(&mut self, entries: Vec<Entry>) -> io::Result<Vec<Chunk>> {
+        let mut chunks = Vec::new();
         for entry in entries {
-            match entry {
-                Entry::Begin(id, arena, state) => {
-                    self.recordings.insert(
-                        id,
-                        OpenRecording {
-                            settings: self.info.settings.clone(),
-                            arena,
-                            state,
-                            commands: Vec::new(),
-                            is_rebound: false,
-                            described: BTreeSet::new(),
-                            writer: None,
-                            has_ended: false,
-                        },
-                    );
-                }
-                Entry::Datagram(id, recorded) => {
-                    self.recordings
-                        .get_mut(&id)
-                        .map(|recording| recording.write(id, &recorded, &self.info))
-                        .transpose()?;
-                }
-                Entry::RecordedCommand(only, recorded) => {
-                    let recordings = self
-                        .recordings
-                        .iter_mut()
-                        .filter(|(id, _)| only.is_none_or(|only| only == **id));
-                    recordings
-                        .filter(|(_, recording)| recording.commands.len() < MAX_PENDING_COMMANDS)
-                        .for_each(|(_, recording)| {
-                            recording.add_command(recorded.clone(), &self.info.settings)
-                        });
-                }
-                Entry::Reload { at, settings, at_once } => {
-                    self.recordings
-                        .values_mut()
-                        .for_each(|it| it.add_reload(at, &settings, at_once));
-                    self.info.settings = settings;
-                }
-                Entry::GamePart(id, part) => {
-                    _ = self
-                        .recordings
-                        .entry(id)
-                        .and_modify(|it| it.add_game_part(&part, &self.info.settings))
-                }
-                Entry::Rebound(id) => {
-                    _ = self.recordings.entry(id).and_modify(|it| it.is_rebound = true)
-                }
-                Entry::End(id) => self
-                    .recordings
-                    .get_mut(&id)
-                    .into_iter()
-                    .for_each(|recording| recording.has_ended = true),
-            }
+            self.take(entry, &mut chunks)?;
         }
-        let mut chunk = Vec::new();
-        self.recordings.retain(|&id, recording| {
-            let bytes = recording.writer.as_mut().map(|writer| std::mem::take(writer.get_mut()));
-            let bytes = bytes.filter(|bytes| !bytes.is_empty() || recording.has_ended);
-            chunk.extend(bytes.map(|bytes| Chunk { id, bytes, is_last: recording.has_ended }));
-            !recording.has_ended
-        });
-        Ok(chunk)
+        chunks.extend(self.recordings.values_mut().filter_map(|it| it.take_chunk(false)));
+        Ok(chunks)
+    }
+
+    fn take(&mut self, entry: Entry, chunks: &mut Vec<Chunk>) -> io::Result<()> {
+        let (all, settings) = (&mut self.recordings, &self.info.settings);
+        match entry {
+            Entry::Begin(id, arena, state) => {
+                all.insert(id, OpenRecording::new(id, settings.clone(), arena, state));
+            }
+            Entry::Datagram(id, recorded) => {
+                let Some(recording) = all.get_mut(&id) else { return Ok(()) };
+                if self.skips_datagrams {
+                    recording.is_part_over = true;
+                } else {
+                    chunks.extend(recording.end_part_if_over());
+                    recording.write(&recorded, &self.info, self.sizes)?;
+                }
+                recording.openings.note(&recorded, &settings.profile.wire);
+            }
+            Entry::Gone(id, peer) => _ = all.entry(id).and_modify(|it| it.openings.forget(peer)),
+            Entry::Gap => all.values_mut().for_each(|it| it.is_part_over = true),
+            Entry::RecordedCommand(Some(id), recorded) => {
+                all.entry(id).and_modify(|it| it.add_command(recorded, settings));
+            }
+            Entry::RecordedCommand(None, recorded) => {
+                all.values_mut().for_each(|it| it.add_command(recorded.clone(), settings))
+            }
+            Entry::Reload { at, settings, at_once } => {
+                all.values_mut().for_each(|it| it.add_reload(at, &settings, at_once));
+                self.info.settings = settings;
+            }
+            Entry::GamePart(id, part) => {
+                _ = all.entry(id).and_modify(|it| it.add_game_part(&part, settings))
+            }
+            Entry::Rebound(id) => _ = all.entry(id).and_modify(OpenRecording::note_rebound),
+            Entry::End(id) => chunks.extend(all.remove(&id).and_then(|mut it| it.take_chunk(true))),
+        }
+        Ok(())
     }
 }
 
 impl OpenRecording {
+    fn new(
+        id: RecordingId,
+        settings: Arc<BoundSettings>,
+        arena: ArenaId,
+        state: RecordedState,
+    ) -> Self {
+        Self {
+            part: Part { id, number: 1 },
+            file: None,
+            is_part_over: false,
+            settings,
+            arena,
+            state,
+            commands: Vec::new(),
+            is_rebound: false,
+            reload: None,
+            reloaded: None,
+            brought: Description::default(),
+            described: BTreeSet::new(),
+            openings: Openings::default(),
+        }
+    }
+
+    fn take_chunk(&mut self, is_last: bool) -> Option<Chunk> {
+        let file = self.file.as_mut().filter(|it| is_last || !it.writer.get_ref().is_empty())?;
+        let (bytes, is_first) =
+            (std::mem::take(file.writer.get_mut()), std::mem::take(&mut file.is_new));
+        Some(Chunk { part: self.part, bytes, is_first, is_last })
+    }
+
+    fn end_part_if_over(&mut self) -> Option<Chunk> {
+        std::mem::take(&mut self.is_part_over).then_some(())?;
+        let last = self.take_chunk(true);
+        (self.file, self.part.number) = (None, self.part.number + 1);
+        self.commands.extend(self.reload.clone());
+        last
+    }
+
     fn add_reload(&mut self, at: Moment, settings: &BoundSettings, at_once: bool) {
+        let arena = settings.counterpart(self.settings.arena(self.arena)).unwrap_or_default();
+        let command = AdminCommand::Reload { sources: Box::new(settings.excerpt(arena)), at_once };
+        self.reload = Some(RecordedCommand { at, command: Some(command), game: None });
         if self.commands.len() < MAX_PENDING_COMMANDS {
-            let arena = settings.counterpart(self.settings.arena(self.arena)).unwrap_or_default();
-            let command =
-                AdminCommand::Reload { sources: Box::new(settings.excerpt(arena)), at_once };
-            self.commands.push(RecordedCommand { at, command: Some(command), game: None });
+            self.commands.extend(self.reload.clone());
+        }
+    }
+
+    fn note_rebound(&mut self) {
+        self.is_rebound = true;
+        if let Some(AdminCommand::Reload { sources, .. }) =
+            self.reload.take().and_then(|it| it.command)
+        {
+            self.reloaded = Some(*sources);
         }
     }
 
     /// The header holds only the classes that every match has, so a command brings those it names.
     fn add_command(&mut self, mut recorded: RecordedCommand, settings: &BoundSettings) {
+        if self.commands.len() >= MAX_PENDING_COMMANDS {
+            return;
+        }
         if let Some(command) = &recorded.command {
             recorded.game = self.describe(command.texts(), command.placed_actor(), None, settings);
         }
@@ -196,105 +259,73 @@ impl OpenRecording {
         game.tables.extend(
             table.and_then(|name| Some((name.into(), settings.game().tables.get(name)?.clone()))),
         );
+        self.brought.extend(game.clone());
         (!game.classes.is_empty() || placed.is_some() || !game.tables.is_empty())
             .then(|| Box::new(game))
     }
 
     fn write(
         &mut self,
-        id: RecordingId,
         recorded: &Recorded,
         info: &RecordingInfo,
+        sizes: PartSizes,
     ) -> io::Result<()> {
-        let writer = match &mut self.writer {
-            Some(writer) => writer,
-            None => self.writer.insert(begin(&self.header(id, info))?),
+        let file = match &mut self.file {
+            Some(file) => file,
+            None => {
+                let mut writer = begin(&self.header(info))?;
+                self.openings
+                    .datagrams()
+                    .try_for_each(|it| write_frame(&mut writer, &frame(it, info)))?;
+                self.file.insert(OpenFile { writer, own_bytes: 0, is_new: true })
+            }
         };
-        let (peer, own) = (recorded.peer, own_address(info.server, recorded.peer));
-        let (from, to) = if recorded.to_server { (peer, own) } else { (own, peer) };
         let (commands, is_rebound) =
             (std::mem::take(&mut self.commands), std::mem::take(&mut self.is_rebound));
-        write_frame(
-            writer,
-            &Frame {
-                at: info.started + recorded.at.elapsed(),
-                from,
-                to,
-                bytes: &recorded.bytes,
-                commands,
-                is_rebound,
-            },
-        )
+        let before = file.writer.get_ref().len();
+        write_frame(&mut file.writer, &Frame { commands, is_rebound, ..frame(recorded, info) })?;
+        file.own_bytes += (file.writer.get_ref().len() - before) as u64;
+        let is_unseated = self.part.id == RecordingId::Unseated;
+        self.is_part_over =
+            file.own_bytes >= if is_unseated { sizes.unseated } else { sizes.of_match };
+        Ok(())
     }
 
-    fn header(&self, id: RecordingId, info: &RecordingInfo) -> Header {
+    fn header(&self, info: &RecordingInfo) -> Header {
         // With a real game the excerpt holds just this arena; the practice game keeps them all.
         let arena = if self.settings.is_practice() { self.arena } else { ArenaId::default() };
+        let is_later = self.part.number > 1;
+        let reloaded = self.reloaded.clone().filter(|_| is_later);
+        let mut sources = reloaded.unwrap_or_else(|| self.settings.excerpt(self.arena));
+        sources.game.iter_mut().filter(|_| is_later).for_each(|it| it.extend(self.brought.clone()));
         Header {
             format: Format,
             furyd: VERSION.into(),
             server: info.server,
             started: info.started.as_micros() as u64,
             seed: info.seed,
-            hosts: if let RecordingId::Match(id) = id { Some((id, arena)) } else { None },
+            hosts: if let RecordingId::Match(id) = self.part.id { Some((id, arena)) } else { None },
+            part: is_later.then_some(self.part.number),
             state: self.state.clone(),
-            sources: self.settings.excerpt(self.arena),
+            sources,
         }
     }
 }
 
-pub(super) fn begin(header: &Header) -> io::Result<PcapNgWriter<Vec<u8>>> {
-    let comments = header.to_comments().into_iter().map(|text| CommonOption::Comment(text.into()));
-    let maker = SectionHeaderOption::UserApplication(format!("furyd {VERSION}").into());
-    let options = [maker].into_iter().chain(comments.map(SectionHeaderOption::Common)).collect();
-    let section = SectionHeaderBlock { options, ..SectionHeaderBlock::default() };
-    let mut writer =
-        PcapNgWriter::with_section_header(Vec::new(), section).map_err(io::Error::other)?;
-    let interface =
-        InterfaceDescriptionBlock { linktype: DataLink::RAW, snaplen: 0, options: Vec::new() };
-    writer.write_pcapng_block(interface).map_err(io::Error::other)?;
-    Ok(writer)
+fn frame<'a>(recorded: &'a Recorded, info: &RecordingInfo) -> Frame<'a> {
+    let (peer, own) = (recorded.peer, own_address(info.server, recorded.peer));
+    let (from, to) = if recorded.to_server { (peer, own) } else { (own, peer) };
+    Frame::plain(info.started + recorded.at.elapsed(), from, to, &recorded.bytes)
 }
 
-pub(super) fn write_frame(writer: &mut PcapNgWriter<Vec<u8>>, frame: &Frame) -> io::Result<()> {
-    let data = ip_packet(frame)?;
-    let comments = RecordedCommand::to_comments(&frame.commands)
-        .into_iter()
-        .chain(frame.is_rebound.then(|| REBOUND_MARK.into()));
-    let block = EnhancedPacketBlock {
-        interface_id: 0,
-        timestamp: frame.at,
-        original_len: data.len() as u32,
-        data: data.into(),
-        options: comments
-            .map(|text| EnhancedPacketOption::Common(CommonOption::Comment(text.into())))
-            .collect(),
-    };
-    writer.write_pcapng_block(block).map(drop).map_err(io::Error::other)
-}
-
-/// A socket that is bound to every address does not learn which one a datagram came to.
+/// Which of the host's addresses a peer has called is nothing that a recording needs to tell.
 fn own_address(server: SocketAddr, peer: SocketAddr) -> SocketAddr {
-    let ip = match (server.ip(), peer.ip().is_loopback()) {
-        (IpAddr::V4(ip), true) if ip.is_unspecified() => Ipv4Addr::LOCALHOST.into(),
-        (IpAddr::V6(ip), true) if ip.is_unspecified() => Ipv6Addr::LOCALHOST.into(),
-        (ip, _) => ip,
+    let ip = match (peer.ip(), peer.ip().is_loopback()) {
+        _ if !server.ip().is_unspecified() => server.ip(),
+        (IpAddr::V4(_), true) => Ipv4Addr::LOCALHOST.into(),
+        (IpAddr::V4(_), false) => Ipv4Addr::UNSPECIFIED.into(),
+        (IpAddr::V6(_), true) => Ipv6Addr::LOCALHOST.into(),
+        (IpAddr::V6(_), false) => Ipv6Addr::UNSPECIFIED.into(),
     };
     SocketAddr::new(ip, server.port())
-}
-
-fn ip_packet(Frame { from, to, bytes, .. }: &Frame) -> io::Result<Vec<u8>> {
-    let wide = |ip| match ip {
-        IpAddr::V4(ip) => ip.to_ipv6_mapped().octets(),
-        IpAddr::V6(ip) => ip.octets(),
-    };
-    let builder = match (from.ip(), to.ip()) {
-        (IpAddr::V4(from), IpAddr::V4(to)) => {
-            PacketBuilder::ipv4(from.octets(), to.octets(), HOP_LIMIT)
-        }
-        (from, to) => PacketBuilder::ipv6(wide(from), wide(to), HOP_LIMIT),
-    };
-    let mut packet = Vec::new();
-    builder.udp(from.port(), to.port()).write(&mut packet, bytes).map_err(io::Error::other)?;
-    Ok(packet)
 }

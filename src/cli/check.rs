@@ -4,13 +4,11 @@ use std::io::{self, Write};
 
 use anyhow::{Result, ensure};
 
-use crate::runtime::trial;
-
 use super::notices::{Notice, notices};
 use super::options::SetupFlags;
 use crate::install::group_problems;
 use crate::matches::BoundSettings;
-use crate::runtime::state;
+use crate::runtime::{address, state, trial};
 use crate::settings::MapAndMode;
 
 #[derive(Debug, clap::Args)]
@@ -62,7 +60,7 @@ pub fn run(args: Args) -> Result<()> {
         out,
         "ok: {} reservation(s), {avatars} avatar(s), listening on {}",
         config.reservations.len(),
-        config.bind
+        address::resolve(&config.bind)?
     )?)
 }
 

@@ -1,18 +1,18 @@
 //! `furyd client`
 
 use std::io::{self, Write};
-use std::net::SocketAddr;
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 use serde::Serialize;
 
-use super::options::{SetupFlags, address};
+use super::options::SetupFlags;
 use crate::base::text::{Escaped, list};
 use crate::base::{Seconds, Vec3};
 use crate::client::{Client, ClientAssets, ClientEvent, MoveMode, Options, State};
 use crate::connection::login_option;
 use crate::runtime::ClientPool;
+use crate::runtime::address::find_server;
 use crate::settings::practice_game;
 use crate::settings::profile::Profile;
 
@@ -82,7 +82,7 @@ struct Summary {
 pub fn run(args: Args) -> Result<()> {
     let (host, given_options) =
         args.address.split_at(args.address.find('?').unwrap_or(args.address.len()));
-    let server: SocketAddr = address(host).map_err(anyhow::Error::msg)?;
+    let server = find_server(host)?;
 
     let mut setup = args.setup.load(|_| ())?;
     setup.load_game_for_client()?;

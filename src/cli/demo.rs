@@ -1,7 +1,6 @@
 //! `furyd demo`: a server and headless clients on loopback, from the handshake to the end of a duel.
 
 use std::io::{self, Write};
-use std::net::Ipv4Addr;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -10,8 +9,7 @@ use std::time::Duration;
 use anyhow::{Result, anyhow, bail, ensure};
 use tokio::sync::oneshot;
 
-use crate::base::Seconds;
-use crate::base::whole_units;
+use crate::base::{Endpoint, Seconds, whole_units};
 use crate::client::{Client, ClientAssets, ClientEvent, MoveMode, Options, State};
 use crate::connection::login_option;
 use crate::matches::BoundSettings;
@@ -53,12 +51,8 @@ pub fn run(args: Args) -> Result<()> {
         ..Reservation::default()
     };
     let config = Config {
-        bind: (Ipv4Addr::LOCALHOST, 0).into(),
-        admin: if args.watch {
-            AdminAddress::At((Ipv4Addr::LOCALHOST, 0).into())
-        } else {
-            AdminAddress::Off
-        },
+        bind: Endpoint::loopback(0),
+        admin: if args.watch { AdminAddress::At(Endpoint::loopback(0)) } else { AdminAddress::Off },
         countdown_seconds: Seconds::new(1),
         reservations: PLAYERS.map(reserve).into(),
         record: args.record,
@@ -107,7 +101,7 @@ fn long_fights(config: Config) -> Sources {
         ["PracticeBloodbath", "PracticeHunt", DUEL_MODE].map(|mode| entry(ARENA, mode, None));
     let (time_limit_seconds, intermission_seconds) = (Seconds::new(180), Seconds::new(6));
     let lobby = LobbyConfig {
-        bind: Some((Ipv4Addr::LOCALHOST, 0).into()),
+        bind: Some(Endpoint::loopback(0)),
         open_registration: true,
         bot_seconds: Seconds::new(3),
         ..LobbyConfig::default()
@@ -232,7 +226,7 @@ impl Demo {
                     let _ = writeln!(
                         io::stdout(),
                         "Watch it at http://{address}/?token={}\nTo fight bots yourself, open the lobby at {lobby}/\nCtrl-C ends it.",
-                        host.token
+                        host.tokens.admin
                     );
                 }
             });

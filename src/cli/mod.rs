@@ -7,6 +7,7 @@ mod client;
 mod decode;
 mod demo;
 mod doctor;
+mod drain;
 mod fields;
 mod find;
 mod import;
@@ -24,6 +25,7 @@ mod remote;
 mod replay;
 mod report;
 mod reserve;
+mod restrict;
 mod scan;
 mod script;
 mod serve;
@@ -31,10 +33,17 @@ mod starter;
 mod status;
 mod tables;
 
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::process::ExitCode;
+use std::time::Duration;
 
 use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::connection::RestrictionKind;
+use crate::runtime::process;
+
+/// A scheduled task has a window of its own too, and must come to an end.
+const WINDOW_TIMEOUT: Duration = Duration::from_secs(120);
 
 /// A revival server for Fury (Auran, 2007).
 #[derive(Debug, Parser)]
@@ -60,6 +69,16 @@ enum Command {
     Reserve(reserve::Args),
     /// Disconnect or ban a player on a running server
     Kick(kick::Args),
+    /// Keep a player, an address or a range out of a running server, or list the bans
+    Ban(restrict::AddArgs),
+    /// Lift a ban
+    Unban(restrict::LiftArgs),
+    /// Keep a player, an address or a range from chatting, or list the mutes
+    Mute(restrict::AddArgs),
+    /// Lift a mute
+    Unmute(restrict::LiftArgs),
+    /// Let a running server's fights finish, and then stop it
+    Drain(drain::Args),
     /// Print a link with which people become members of a running server's lobby
     Invite(invite::Args),
     /// List a running server's members, revoke their sign-ins, or give one a new link
@@ -100,13 +119,40 @@ enum Command {
 
 /// Runs furyd with this process's arguments.
 pub fn run() -> ExitCode {
-    let outcome = match Cli::parse().command {
+    let code = match Cli::try_parse() {
+        Ok(cli) => run_command(cli.command),
+        Err(usage) => {
+            let _ = usage.print();
+            ExitCode::from(usage.exit_code() as u8)
+        }
+    };
+    if code != ExitCode::SUCCESS && process::has_own_window() && io::stdin().is_terminal() {
+        hold_window();
+    }
+    code
+}
+
+/// Lets someone who has double-clicked furyd read why it ends.
+fn hold_window() {
+    let _ = writeln!(io::stderr(), "\nPress Enter to close this window.");
+    let (pressed, is_pressed) = std::sync::mpsc::channel();
+    std::thread::spawn(move || pressed.send(io::stdin().read_line(&mut String::new())));
+    let _ = is_pressed.recv_timeout(WINDOW_TIMEOUT);
+}
+
+fn run_command(command: Command) -> ExitCode {
+    let outcome = match command {
         Command::Serve(args) => serve::run(args),
         Command::Demo(args) => demo::run(args),
         Command::Client(args) => client::run(args),
         Command::Status(args) => status::run(args),
         Command::Reserve(args) => reserve::run(args),
         Command::Kick(args) => kick::run(args),
+        Command::Ban(args) => restrict::add(RestrictionKind::Ban, args),
+        Command::Unban(args) => restrict::lift(RestrictionKind::Ban, args),
+        Command::Mute(args) => restrict::add(RestrictionKind::Mute, args),
+        Command::Unmute(args) => restrict::lift(RestrictionKind::Mute, args),
+        Command::Drain(args) => drain::run(args),
         Command::Play(args) => play::run(args),
         Command::Invite(args) => invite::run(args),
         Command::Members(args) => members::run(args),

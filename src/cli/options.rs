@@ -1,6 +1,5 @@
 //! Flags that several subcommands share.
 
-use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -8,7 +7,7 @@ use anyhow::Result;
 use crate::capture::Header;
 use crate::runtime::Setup;
 use crate::settings::Sources;
-use crate::settings::config::{Config, DEFAULT_PORT};
+use crate::settings::config::Config;
 use crate::ue3::schema::Description;
 
 #[derive(Debug, clap::Args)]
@@ -88,11 +87,4 @@ impl SetupFlags {
         }
         Ok(sources)
     }
-}
-
-/// A host or an address, with the game's usual port unless it has its own.
-pub fn address(text: &str) -> Result<SocketAddr, String> {
-    let found = text.to_socket_addrs().or_else(|_| (text, DEFAULT_PORT).to_socket_addrs());
-    let first = found.ok().and_then(|found| found.min_by_key(SocketAddr::is_ipv6));
-    first.ok_or_else(|| format!("{text:?} is no address; one looks like 127.0.0.1:{DEFAULT_PORT}"))
 }

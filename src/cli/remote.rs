@@ -1,6 +1,6 @@
 //! Finding a running server and talking to its admin API.
 
-use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::net::{SocketAddr, TcpStream};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{fmt, fs, io};
@@ -12,7 +12,8 @@ use serde_json::Value;
 use ureq::http::{Response, StatusCode};
 use ureq::{Agent, Body};
 
-use crate::base::text::{Escaped, escaped_lines};
+use crate::base::text::{Escaped, escaped_lines, list};
+use crate::runtime::address::find_server;
 use crate::runtime::{Setup, state};
 
 const TIMEOUT: Duration = Duration::from_secs(60);
@@ -48,15 +49,15 @@ impl ServerFlags {
             .timeout_global(Some(TIMEOUT));
         Ok(Remote {
             agent: settings.build().into(),
-            address: reachable(&address),
+            address: find_server(&address)?,
             authorization: format!("Bearer {token}"),
         })
     }
 }
 
 fn read_note(path: &Path) -> Result<String> {
-    match fs::read_to_string(path) {
-        Ok(text) => Ok(text.trim().into()),
+    match fs::read(path) {
+        Ok(bytes) => Ok(encoding_rs::UTF_8.decode(&bytes).0.trim().into()),
         Err(error) if error.kind() == io::ErrorKind::NotFound => bail!(
             "no server with an admin page is running here: there is no {}. Start `furyd serve`, \
              run this in its folder, or give --admin and --token",
@@ -66,24 +67,9 @@ fn read_note(path: &Path) -> Result<String> {
     }
 }
 
-/// Takes the page's URL too. A wildcard can be listened on, but not connected to.
-fn reachable(address: &str) -> String {
-    let address =
-        address.trim_start_matches("http://").split(['/', '?']).next().unwrap_or_default();
-    match address.parse::<SocketAddr>() {
-        Ok(SocketAddr::V4(at)) if at.ip().is_unspecified() => {
-            format!("{}:{}", Ipv4Addr::LOCALHOST, at.port())
-        }
-        Ok(SocketAddr::V6(at)) if at.ip().is_unspecified() => {
-            format!("[{}]:{}", Ipv6Addr::LOCALHOST, at.port())
-        }
-        _ => address.into(),
-    }
-}
-
 pub struct Remote {
     agent: Agent,
-    address: String,
+    address: SocketAddr,
     authorization: String,
 }
 
@@ -102,6 +88,25 @@ impl Remote {
         self.read(
             self.agent.delete(self.url(route)).header("Authorization", &self.authorization).call(),
         )
+    }
+
+    pub fn is_listening(&self) -> bool {
+        TcpStream::connect_timeout(&self.address, TIMEOUT).is_ok()
+    }
+
+    /// The one connection that has this name or this id. A number is never a name, or a player
+    /// could steer a kick by naming themselves one.
+    pub fn connection(&self, who: &str) -> Result<Connection> {
+        let (id, mut found): (_, Vec<Connection>) =
+            (who.parse::<u64>().ok(), self.get("connections")?);
+        found.retain(|it| match id {
+            Some(id) => it.id == id,
+            None => is_named(&it.name, who),
+        });
+        ensure!(found.len() < 2, "several players have that name; give an id: {}", list(&found));
+        found.pop().with_context(|| {
+            format!("{} is not connected; `furyd status` lists who is", Escaped(who))
+        })
     }
 
     fn url(&self, route: &str) -> String {
@@ -128,6 +133,10 @@ impl Remote {
     }
 }
 
+pub fn is_named(name: &Option<String>, typed: &str) -> bool {
+    name.as_ref().is_some_and(|name| name.to_lowercase() == typed.to_lowercase())
+}
+
 #[derive(Debug, Deserialize)]
 pub struct Connection {
     pub id: u64,
@@ -136,6 +145,8 @@ pub struct Connection {
     pub stage: String,
     pub ping_ms: u32,
     pub loss: f32,
+    #[serde(default)]
+    pub silent_seconds: u64,
     #[serde(rename = "verdict")]
     pub diagnosis: Option<String>,
 }
@@ -144,17 +155,5 @@ impl fmt::Display for Connection {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let name = Escaped(self.name.as_deref().unwrap_or("a client with no name"));
         write!(out, "{name} (connection {} from {})", self.id, self.address)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn urls_and_wildcards_become_addresses_to_connect_to() {
-        assert_eq!(reachable("http://localhost:7777/?token=abc"), "localhost:7777");
-        assert_eq!(reachable("0.0.0.0:80"), "127.0.0.1:80");
-        assert_eq!(reachable("[::]:80"), "[::1]:80");
     }
 }

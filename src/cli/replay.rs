@@ -1,16 +1,17 @@
 //! `furyd replay`
 
+use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
+use tempfile::NamedTempFile;
 
-use super::decode::open;
 use super::options::SetupFlags;
 use crate::base::VERSION;
 use crate::base::text::Escaped;
-use crate::capture::{CaptureError, Replay};
+use crate::capture::{Capture, Replay};
 use crate::matches::BoundSettings;
 use crate::runtime::scripts::start_watchdog;
 use crate::settings::config::{DEFAULT_PORT, RotationEntry};
@@ -32,47 +33,43 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     for path in &args.files {
-        let capture = open(path)?;
-        let agreed = replay(capture, path, &args).with_context(|| path.display().to_string())?;
+        let agreed = replay(path, &args).with_context(|| path.display().to_string())?;
         writeln!(io::stdout(), "ok  {}: {agreed}", path.display())?;
     }
     Ok(())
 }
 
-fn replay(capture: crate::capture::Capture, path: &Path, args: &Args) -> Result<String> {
-    let sources =
-        capture.header.as_ref().map(|header| args.setup.for_capture(Some(header))).transpose()?;
+/// A replay reads its capture several times, which a pipe does not allow.
+fn copy_of_pipe(path: &Path) -> io::Result<NamedTempFile> {
+    let (mut pipe, mut copy) = (File::open(path)?, NamedTempFile::new()?);
+    io::copy(&mut pipe, &mut copy).map(|_| copy)
+}
+
+fn replay(path: &Path, args: &Args) -> Result<String> {
+    let copy = (!path.is_file()).then(|| copy_of_pipe(path)).transpose()?;
+    let file = copy.as_ref().map_or(path, NamedTempFile::path);
+    let open = || Capture::open(File::open(file)?);
+    let header = open()?.into_whole_header();
+    let sources = header.as_ref().map(|header| args.setup.for_capture(Some(header))).transpose()?;
     let profile = match &sources {
         Some(sources) => Profile::with(&sources.profile),
         None => args.setup.load(|_| ())?.profile(),
     };
     profile.wire.validate()?;
-    let port = capture.header.as_ref().map_or(DEFAULT_PORT, |header| header.server.port());
-    let mut replay = Replay::load(capture, profile.wire, port);
-    match replay.cut.take() {
-        Some(cut @ CaptureError::Truncated(_)) if replay.connections > 0 => {
-            writeln!(io::stderr(), "warning: {}: {cut}", path.display())?
-        }
-        Some(error) => bail!(error),
-        None => ensure!(replay.connections > 0, "there is no Unreal traffic in it"),
+    let port = header.as_ref().map_or(DEFAULT_PORT, |header| header.server.port());
+    let replay = Replay::load(Box::new(open), header, profile.wire, port)?;
+    if let Some(cut) = &replay.truncation {
+        writeln!(io::stderr(), "warning: {}: {cut}", path.display())?;
     }
-    let has_challenge = replay
-        .server_lines(profile.wire)
-        .any(|(_, line)| matches!(line, Line::Challenge | Line::Failure(_)));
-    ensure!(
-        has_challenge,
-        "it holds no conversation from HELLO on, so there is nothing to replay; `furyd decode` shows what it has"
-    );
     let settings = match sources {
         Some(sources) => Arc::new(
             BoundSettings::bind(sources)
                 .map_err(|error| anyhow::anyhow!("{}", Escaped(&error.message)))?,
         ),
-        None => settings_for_foreign(&replay, &profile, &args.setup)?,
+        None => settings_for_foreign(&replay, &args.setup)?,
     };
-    let differs = "today's server differs from the capture";
     let agreed =
-        |count, unit| format!("{} connection(s), {count} {unit} alike", replay.connections);
+        |count, unit| format!("{} connection(s), {count} {unit} alike", replay.connections());
     start_watchdog();
     if !args.exact {
         // Without its losses a fight takes another course, so the very same bytes pass too.
@@ -81,7 +78,7 @@ fn replay(capture: crate::capture::Capture, path: &Path, args: &Args) -> Result<
             Err(_) if let Ok(datagrams) = replay.run_exactly(&settings) => {
                 Ok(agreed(datagrams, "datagrams"))
             }
-            Err(difference) => Err(difference).context(differs),
+            Err(error) => Err(error.into()),
         };
     }
     let maker = replay.header.as_ref().map(|header| header.furyd.as_str());
@@ -93,18 +90,14 @@ fn replay(capture: crate::capture::Capture, path: &Path, args: &Args) -> Result<
     let outcome = replay
         .run_exactly(&settings)
         .map_err(|in_bytes| replay.run(&settings).err().unwrap_or(in_bytes));
-    Ok(agreed(outcome.context(differs)?, "datagrams"))
+    Ok(agreed(outcome?, "datagrams"))
 }
 
 /// Another program's capture has no settings: they come from the config, and the maps from WELCOME.
-fn settings_for_foreign(
-    replay: &Replay,
-    profile: &Profile,
-    flags: &SetupFlags,
-) -> Result<Arc<BoundSettings>> {
+fn settings_for_foreign(replay: &Replay, flags: &SetupFlags) -> Result<Arc<BoundSettings>> {
     let (practice, mut entries, mut needs_game) = (practice_game(), Vec::new(), false);
-    for (_, line) in replay.server_lines(profile.wire) {
-        match line {
+    for line in &replay.game_lines {
+        match Line::parse(line) {
             Line::Uses { id, package } => {
                 needs_game |= practice.package_with_id(&package, &id).is_none()
             }

@@ -12,7 +12,7 @@ use super::decode::{Source, evidence};
 use super::doctor;
 use super::options::SetupFlags;
 use crate::base::VERSION;
-use crate::base::text::{Escaped, list};
+use crate::base::text::{Escaped, list, without_quoted_lines};
 use crate::capture::{Capture, CaptureError, ContextTracker, Redactor};
 use crate::runtime::{Setup, state};
 use crate::settings::config::Config;
@@ -119,13 +119,10 @@ fn doctor_text(flags: &SetupFlags) -> String {
         }
         // The lines that it quotes of the config could hold a key, which is then not known as one.
         Err(error) => {
-            let (message, may_quote) =
-                (format!("error: {error:#}"), Setup::config_alone(flags.config.as_deref()).is_ok());
-            message
-                .lines()
-                .filter(|line| may_quote || !line.contains('|'))
-                .map(String::from)
-                .collect()
+            let message = format!("error: {error:#}");
+            let may_quote = Setup::config_alone(flags.config.as_deref()).is_ok();
+            let message = if may_quote { message } else { without_quoted_lines(&message) };
+            message.lines().map(String::from).collect()
         }
     };
     lines.iter().fold(format!("furyd {VERSION} on {}\n", std::env::consts::OS), |text, line| {
@@ -147,6 +144,10 @@ fn newest_recordings(place: &Path) -> Vec<PathBuf> {
         .map(|it| (it.metadata().and_then(|it| it.modified()).ok(), it.path()));
     let mut recordings: Vec<_> =
         entries.filter(|(_, path)| path.extension().is_some_and(|it| it == "pcapng")).collect();
+    // Only a recording's first part holds its handshakes.
+    recordings.retain(|(_, path)| {
+        !path.file_name().unwrap_or_default().to_string_lossy().contains("-part-")
+    });
     recordings.sort();
     // A name begins with `furyd-DATE-TIME` of the server's start.
     let run = |path: &Path| {
@@ -193,8 +194,8 @@ fn evidence_text(name: &str, recording: &[u8]) -> Result<String> {
 /// The token is in no file that is packed, unless someone has put it there.
 fn without_secrets(text: String, config: &Config) -> String {
     let token = fs::read_to_string(config.state.join(state::ADMIN_TOKEN)).ok();
-    let secrets =
-        [(token.as_deref(), "TOKEN"), (config.public_address.as_deref(), "PUBLIC_ADDRESS")];
+    let public = config.public_address.as_ref().and_then(|it| Some(it.host.as_ref()?.to_string()));
+    let secrets = [(token.as_deref(), "TOKEN"), (public.as_deref(), "PUBLIC_ADDRESS")];
     secrets.into_iter().fold(text, |text, (secret, stand_in)| match secret.map(str::trim) {
         Some(secret) if !secret.is_empty() => text.replace(secret, stand_in),
         _ => text,

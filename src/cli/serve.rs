@@ -1,7 +1,6 @@
 //! `furyd serve`
 
 use std::io::IsTerminal;
-use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -10,14 +9,15 @@ use tracing::{info, warn};
 
 use super::check::hosted;
 use super::notices::{Notice, notices};
-use super::options::{SetupFlags, address};
-use crate::base::VERSION;
+use super::options::SetupFlags;
+use crate::base::{Endpoint, VERSION};
 use crate::install::group_problems;
 use crate::probe::Probe;
-use crate::runtime::trial;
-use crate::runtime::{Host, Probing, Stop, logging, state};
+use crate::runtime::log_file::{self, LogFile};
+use crate::runtime::{Host, Probing, Setup, Stop, logging, state, trial};
 use crate::settings::config::{AdminAddress, Config, LogFormat};
 use crate::settings::rules::RuleSources;
+use crate::web::Faults;
 use crate::web::admin::{Loaded, Loader};
 
 #[derive(Debug, clap::Args)]
@@ -25,14 +25,14 @@ pub struct Args {
     #[command(flatten)]
     setup: SetupFlags,
     /// Where to listen; 0.0.0.0:7777 lets other machines in [default: 127.0.0.1:7777]
-    #[arg(long, value_name = "ADDRESS", value_parser = address)]
-    bind: Option<SocketAddr>,
+    #[arg(long, value_name = "ADDRESS")]
+    bind: Option<Endpoint>,
     /// Where the admin page listens, or `off` [default: 127.0.0.1 and the game port's number]
     #[arg(long, value_name = "ADDRESS|off")]
     admin: Option<AdminAddress>,
     /// Where the players' lobby listens, as in 0.0.0.0:7778 [default: nowhere]
     #[arg(long, value_name = "ADDRESS")]
-    lobby: Option<SocketAddr>,
+    lobby: Option<Endpoint>,
     /// Write one pcapng file a match to this folder
     #[arg(long, value_name = "DIR")]
     record: Option<PathBuf>,
@@ -58,9 +58,9 @@ pub struct Args {
 
 impl Args {
     fn apply(&self, config: &mut Config) {
-        config.bind = self.bind.unwrap_or(config.bind);
-        config.admin = self.admin.unwrap_or(config.admin);
-        config.lobby.bind = self.lobby.or(config.lobby.bind);
+        config.bind = self.bind.as_ref().unwrap_or(&config.bind).clone();
+        config.admin = self.admin.as_ref().unwrap_or(&config.admin).clone();
+        config.lobby.bind = self.lobby.clone().or(config.lobby.bind.take());
         config.record = self.record.clone().or(config.record.take());
         config.bots = self.bots.unwrap_or(config.bots);
         config.minimal |= self.minimal;
@@ -74,10 +74,18 @@ impl Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
+    let config_file = args.setup.config.clone();
+    serve(args).inspect_err(|error| {
+        log_file::keep_error(&Setup::state_folder(config_file.as_deref()), error)
+    })
+}
+
+fn serve(args: Args) -> Result<()> {
     let mut setup = args.setup.load(|config| args.apply(config))?;
     let folder = setup.config().state.clone();
-    state::prepare(&folder)?;
-    let _logs = logging::start(setup.config().log_format, Some(&folder));
+    let (_lock, faults) = (state::prepare(&folder)?, Faults::default());
+    let file = LogFile { folder: folder.clone(), faults: faults.clone() };
+    let _logs = logging::start(setup.config().log_format, Some(file));
     setup.load_game()?;
     group_problems(&setup.problems).iter().for_each(|line| warn!("{line}"));
     if args.probe {
@@ -95,7 +103,7 @@ pub fn run(args: Args) -> Result<()> {
         .then(|| Probing { probe: Probe::new(&settings), file: folder.join(state::PROBED) });
     let loader = (!args.probe).then(|| Arc::new(move || load_again(&args)) as Loader);
     let mut host = Host::open(settings, Some(folder))?;
-    (host.probing, host.loader) = (probing, loader);
+    (host.probing, host.loader, host.faults) = (probing, loader, faults);
     host.run(Stop::OnSignal, banner)
 }
 
@@ -143,7 +151,7 @@ fn banner(host: &Host) {
         info!(
             "other machines can connect; from the internet, once UDP port {port} is forwarded to this one"
         );
-        if config.public_address.is_none() {
+        if config.public_address.as_ref().is_none_or(|it| it.host.is_none()) {
             info!(
                 "the line above is for your own network; set public_address for friends outside it"
             );
@@ -167,7 +175,7 @@ fn banner(host: &Host) {
     }
     if let Some(admin) = host.admin_address() {
         if std::io::stdout().is_terminal() {
-            info!(target: logging::CONSOLE_ONLY, "admin page: http://{admin}/?token={}", host.token);
+            info!(target: logging::CONSOLE_ONLY, "admin page: http://{admin}/?token={}", host.tokens.admin);
         } else {
             info!(
                 "admin page: http://{admin}/ (its token is in {})",

@@ -1,5 +1,6 @@
 //! `furyd status`: what a running server is doing.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use anyhow::Result;
@@ -8,6 +9,8 @@ use serde_json::Value;
 
 use super::remote::{Connection, ServerFlags};
 use crate::base::text::Escaped;
+
+const NOTABLE_SILENCE_SECONDS: u64 = 3;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -28,6 +31,10 @@ struct Status {
     matches: Vec<Match>,
     connections: Vec<Connection>,
     bans: Vec<String>,
+    #[serde(default)]
+    faults: BTreeMap<String, String>,
+    #[serde(default)]
+    is_draining: bool,
 }
 
 #[derive(Deserialize)]
@@ -69,6 +76,12 @@ fn describe(status: &Status, out: &mut impl Write) -> io::Result<()> {
         if status.practice { ", practice game" } else { "" },
         clock(status.uptime_seconds),
     )?;
+    if status.is_draining {
+        writeln!(out, "It is draining, and stops once the fights under way are over.")?;
+    }
+    for (output, reason) in &status.faults {
+        writeln!(out, "warning, {}: {}", Escaped(output), Escaped(reason))?;
+    }
     if status.matches.is_empty() {
         writeln!(out, "\nNo match is open.")?;
     }
@@ -106,6 +119,9 @@ fn describe(status: &Status, out: &mut impl Write) -> io::Result<()> {
             it.loss * 100.0,
             Escaped(it.name.as_deref().unwrap_or("-")),
         )?;
+        if it.silent_seconds >= NOTABLE_SILENCE_SECONDS {
+            writeln!(out, "        Nothing has come from it for {} s.", it.silent_seconds)?;
+        }
         if let Some(diagnosis) = &it.diagnosis {
             writeln!(out, "        This client {}.", Escaped(diagnosis))?;
         }

@@ -1,12 +1,11 @@
 //! What all the connections of one server share.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::net::IpAddr;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::{ChecksumLedger, ConnectionEvent};
+use super::{ChecksumLedger, ConnectionEvent, Restrictions};
 use crate::base::Moment;
 use crate::settings::Settings;
 use crate::ue3::link::PacketBuffer;
@@ -20,6 +19,8 @@ pub struct Context {
     /// Real time.
     pub uptime: Moment,
     pub state: PersistentState,
+    /// Since then no new seat is given out and no new fight begins.
+    pub draining_since: Option<Moment>,
     pub counters: Counters,
     pub events: Vec<ConnectionEvent>,
     pub reported_calls: ReportedCalls,
@@ -33,6 +34,7 @@ impl Context {
             now: Moment::START,
             uptime: Moment::START,
             state,
+            draining_since: None,
             counters: Counters::default(),
             events: Vec::new(),
             reported_calls: ReportedCalls::None,
@@ -50,11 +52,11 @@ pub enum ReportedCalls {
 }
 
 /// What the server keeps across restarts.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct PersistentState {
     pub checksums: ChecksumLedger,
-    pub bans: BTreeSet<IpAddr>,
+    pub bans: Restrictions,
+    pub mutes: Restrictions,
 }
 
 #[derive(Clone, Debug, Default, Serialize)]

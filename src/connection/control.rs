@@ -60,9 +60,7 @@ impl Connection {
         let ours = profile.handshake.version;
         match self.handshake.handle_line(line, ours) {
             LineAction::OutOfTurn => context.counters.lines_out_of_turn += 1,
-            LineAction::Challenge
-                if context.state.bans.contains(&self.peer.ip().to_canonical()) =>
-            {
+            LineAction::Challenge if context.state.bans.has_address(self.peer.ip()) => {
                 self.close(DisconnectReason::Banned, context);
             }
             LineAction::Challenge => {

@@ -65,6 +65,8 @@ pub enum Refusal {
     Full,
     #[error("FULL: this address has as many seats as limits.seats_per_address allows")]
     AddressFull,
+    #[error("DRAINING: the server is about to restart; try again soon")]
+    Draining,
     #[error("NAME: that name belongs to a member; choose another")]
     MembersName,
     #[error("NOMAP: that map or mode is not hosted here; there is {0}")]

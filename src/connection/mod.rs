@@ -11,6 +11,7 @@ mod disconnect;
 mod event;
 mod liveness;
 mod progress;
+mod restrictions;
 mod state;
 mod symptom;
 mod traffic;
@@ -23,6 +24,7 @@ pub use disconnect::{DisconnectReason, Refusal};
 pub use event::{ConnectionEvent, ConnectionId, Who};
 pub use liveness::Liveness;
 pub use progress::{Progress, Stage};
+pub use restrictions::{Restriction, RestrictionKind, Restrictions};
 pub use state::Connection;
 pub use symptom::Symptom;
 

@@ -311,8 +311,9 @@ pub fn captures(input: &[u8]) -> Result<(String, bool), CaptureError> {
     let settings =
         span.filter(|&span| span <= MAX_REPLAY).and_then(|_| BoundSettings::bind(sources).ok());
     let mut agrees = false;
-    if let Some(settings) = settings.map(Arc::new) {
-        let replay = Replay::load(Capture::open(input)?, wire, port);
+    if let Some(settings) = settings.map(Arc::new)
+        && let Ok(replay) = Replay::load(Box::new(|| Capture::open(input)), header, wire, port)
+    {
         let outcomes = [replay.run(&settings), replay.run_exactly(&settings)];
         agrees = outcomes.map(|it| it.map_err(|difference| difference.to_string()))[0].is_ok();
     }

@@ -28,9 +28,6 @@ pub use crate::matches::{
     PlayerRecord,
 };
 pub use crate::probe::{Probe, ProbeEvent};
-pub use crate::runtime::batch::Batch;
-#[cfg(target_os = "linux")]
-pub use crate::runtime::batched::Batched;
 pub use crate::runtime::{ClientPool, socket};
 pub use crate::server::{AdminCommand, Event, Reply, Server};
 pub use crate::settings::combat::Combat;

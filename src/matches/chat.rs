@@ -9,6 +9,7 @@ use crate::settings::config::SeatId;
 use crate::settings::profile::Trigger;
 
 const MAX_BYTES: usize = 512;
+const MUTED: &str = "The host has muted you.";
 const TOO_LONG: &str = "That line is too long to pass on.";
 /// The lines that one player is sent in a tick stop at about this size.
 const MAX_BYTES_A_TICK: usize = 600;
@@ -30,6 +31,12 @@ impl Match {
         let Some(speaker) = self.seats.get_mut(&id) else { return };
         if text.is_empty() || !speaker.chat_lines.take(context.now) {
             return;
+        }
+        if let Some(address) =
+            speaker.address.filter(|&it| context.state.mutes.has_player(it, &speaker.name))
+        {
+            self.output.events.push(MatchEvent::Muted { address, name: speaker.name.clone() });
+            return self.queue_line(ChatLine::from_server(MUTED), |seat| seat.id == id);
         }
         if !fits {
             return self.queue_line(ChatLine::from_server(TOO_LONG), |seat| seat.id == id);
@@ -53,6 +60,11 @@ impl Match {
             && mode.calls(Trigger::Chat).all(|call| {
                 call.check_size(mode.class(call.on), text, "", &self.arena.settings).is_ok()
             })
+    }
+
+    pub fn chat_listeners(&self) -> usize {
+        let has_chat = self.arena.mode.calls(Trigger::Chat).next().is_some();
+        self.seats().filter(|seat| has_chat && seat.possession().is_some()).count()
     }
 
     pub fn announce(&mut self, text: &str, is_from_rules: bool) {

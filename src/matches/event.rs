@@ -1,7 +1,7 @@
 //! What a match tells whoever runs the server.
 
 use std::fmt;
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
@@ -47,6 +47,11 @@ pub enum MatchEvent {
     TeamChanged {
         name: String,
         team: TeamId,
+    },
+    /// A player's line has been dropped.
+    Muted {
+        address: IpAddr,
+        name: String,
     },
     /// A line from the host or from a script has no speaker.
     Chat {

@@ -71,7 +71,9 @@ impl Match {
         }
         let reason = if self.is_ending() {
             DisconnectReason::MatchOver
-        } else if (1..=self.round).contains(&config.rounds_per_map) {
+        } else if (1..=self.round).contains(&config.rounds_per_map)
+            && context.draining_since.is_none()
+        {
             let guests = self.people().filter_map(|seat| {
                 let claim = match seat.claim {
                     Claim::Transient | Claim::Dropped => return None,

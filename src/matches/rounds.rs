@@ -4,9 +4,10 @@ use std::mem::discriminant;
 
 use super::facts::CallContext;
 use super::{Match, MatchEvent, Seat};
+use crate::base::Moment;
 use crate::connection::Context;
 use crate::gameplay::fight::Outcome;
-use crate::gameplay::{Attendance, Phase, balance_teams};
+use crate::gameplay::{Attendance, Phase, Presence, balance_teams};
 use crate::rules::Event;
 use crate::settings::profile::Trigger;
 
@@ -26,6 +27,9 @@ impl Match {
             self.end_with(draw("time is up"), context);
             return;
         }
+        if context.draining_since.is_some() && matches!(phase, Phase::Waiting { .. }) {
+            return;
+        }
         let attendance = |this: &Self| this.attendance(now);
         // Evening the teams out can make opponents, so it comes before the look for them.
         let with_opponents =
@@ -36,6 +40,19 @@ impl Match {
             self.balance_teams(context);
         }
         self.enter(phase.next(|| attendance(self), config, now), context);
+    }
+
+    /// The seats whose players the countdown waits for.
+    pub fn awaited_seats(&self, now: Moment) -> impl Iterator<Item = &Seat> {
+        self.seats().filter(move |seat| {
+            let presence = seat.attendee(now).presence;
+            matches!(self.phase(), Phase::Waiting { .. })
+                && matches!(presence, Presence::Expected { .. } | Presence::Loading { .. })
+        })
+    }
+
+    pub fn awaits_opponent(&self, now: Moment) -> bool {
+        matches!(self.phase(), Phase::Waiting { .. }) && !self.attendance(now).has_opponents
     }
 
     /// Returns false if the match is live already.

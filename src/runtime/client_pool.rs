@@ -7,7 +7,6 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use super::clock::Clock;
-use super::socket::is_transient;
 use crate::base::Moment;
 use crate::client::{Client, ClientAssets, Options};
 use crate::ue3::wire::ChannelId;
@@ -51,6 +50,7 @@ impl ClientPool {
             server if server.ip().is_loopback() && server.is_ipv4() => {
                 (Ipv4Addr::LOCALHOST, 0).into()
             }
+            server if server.ip().is_loopback() => (Ipv6Addr::LOCALHOST, 0).into(),
             SocketAddr::V4(_) => (Ipv4Addr::UNSPECIFIED, 0).into(),
             SocketAddr::V6(_) => (Ipv6Addr::UNSPECIFIED, 0).into(),
         };
@@ -81,12 +81,9 @@ impl ClientPool {
             let all = self.clients.iter_mut().zip(&self.sockets);
             for (client, socket) in all.skip(shift as usize).step_by(shifts as usize) {
                 let Some(socket) = socket else { continue };
-                loop {
-                    match socket.recv(&mut buffer) {
-                        Ok(size) => client.handle_datagram(now, &buffer[..size]),
-                        Err(error) if is_transient(&error) => {}
-                        Err(_) => break,
-                    }
+                // After an error, the rest waits for the next frame.
+                while let Ok(size) = socket.recv(&mut buffer) {
+                    client.handle_datagram(now, &buffer[..size]);
                 }
                 client.frame(now, |bytes| drop(socket.send(bytes)));
             }

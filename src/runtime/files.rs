@@ -18,8 +18,11 @@ pub fn read_ron(path: &Path) -> Result<RonText> {
 
 /// An empty file that can take the place of `path`. Only its owner can read it.
 pub fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {
-    let folder = path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    tempfile::Builder::new().prefix(DRAFT_PREFIX).tempfile_in(folder)
+    tempfile::Builder::new().prefix(DRAFT_PREFIX).tempfile_in(folder_of(path))
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 /// After a crash the file is the old one or the new one, never a part. Only its owner can read it.
@@ -28,7 +31,10 @@ pub fn replace(path: &Path, contents: &str) -> Result<()> {
         let mut draft = draft_beside(path)?;
         draft.write_all(contents.as_bytes())?;
         draft.as_file().sync_all()?;
-        draft.persist(path).map(drop).map_err(|failure| failure.error)
+        draft.persist(path).map_err(|failure| failure.error)?;
+        // So that the new name outlasts a power cut too. Not every system can sync a folder.
+        let _ = std::fs::File::open(folder_of(path)).and_then(|folder| folder.sync_all());
+        Ok(())
     };
     write().with_context(|| format!("cannot write {}", path.display()))
 }

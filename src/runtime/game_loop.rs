@@ -1,19 +1,19 @@
 //! Drives the server from a real socket and a real clock.
 
+use std::net::SocketAddr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
 use tokio::sync::mpsc;
 
-use super::batch::{BATCH, Batch};
+use super::batch::Batch;
 use super::clock::Clock;
 use super::probing::Probing;
 use super::recording::Recording;
 use super::report::Reporter;
-use super::socket::Socket;
-use super::state::Saver;
+use super::saver::Saver;
+use super::socket::{BATCH, Route, Socket};
 use super::storage::Storage;
 use crate::base::Moment;
 use crate::connection::ConnectionEvent;
@@ -51,47 +51,47 @@ pub struct GameLoop {
 
 #[derive(Debug, Default)]
 pub struct LoopState {
-    incoming: Batch,
-    outgoing: Batch,
+    incoming: Batch<Route>,
+    outgoing: Batch<SocketAddr>,
+    /// Of the latest datagram.
+    route: Option<Route>,
     events: Vec<Event>,
     is_state_unsaved: bool,
     next_handover: Moment,
+    /// When bans and mutes were last looked at for their end, in seconds since 1970.
+    expired_at: i64,
     datagrams_this_tick: usize,
     datagrams_last_tick: usize,
 }
 
 impl GameLoop {
+    /// `stop` gives its reason.
     pub async fn run(
         mut self,
         mut requests: mpsc::Receiver<Request>,
-        stop: impl Future<Output = ()>,
-    ) -> Result<()> {
+        stop: impl Future<Output = &'static str>,
+    ) {
         self.storage.iter_mut().for_each(|it| it.restore(&mut self.server));
         self.dispatch_events(Moment::START);
         let mut stop = std::pin::pin!(stop);
         let mut timer = std::pin::pin!(tokio::time::sleep(Duration::ZERO));
         let mut deadline = None;
-        let outcome = loop {
+        loop {
             tokio::select! {
                 biased;
-                () = &mut stop, if deadline.is_none() => {
-                    tracing::info!("shutting down");
-                    let _ = self.server.handle_command(self.stamp(), AdminCommand::Shutdown);
-                    self.dispatch_events(self.stamp());
-                    deadline = Some(self.clock.now() + CLOSE_TIMEOUT);
-                }
+                reason = &mut stop, if deadline.is_none() => deadline = Some(self.shut_down(reason)),
                 () = &mut timer => {}
                 Some(answer) = async { self.storage.as_mut()?.next_answer().await } => {
                     // It is refused if its match has closed meanwhile.
-                    let _ = self.server.handle_command(self.stamp(), answer);
-                    self.dispatch_events(self.stamp());
+                    self.command(answer);
                 }
                 Some(request) = requests.recv() => self.answer(request),
                 _ = self.socket.readable() => {}
             }
             let next_tick = self.server.next_tick();
-            if let Err(error) = self.turn() {
-                break Err(error);
+            self.turn();
+            if deadline.is_none() && self.server.is_drained() {
+                deadline = Some(self.shut_down("the drain is complete"));
             }
             if self.server.next_tick() != next_tick || timer.is_elapsed() {
                 timer.as_mut().reset(self.clock.instant(self.server.next_tick()).into());
@@ -99,12 +99,25 @@ impl GameLoop {
             if deadline.is_some_and(|deadline| {
                 !self.server.has_connections() || self.clock.now() >= deadline
             }) {
-                break Ok(());
+                break;
             }
-        };
+        }
         self.recording.into_iter().for_each(Recording::finish);
         self.saver.into_iter().for_each(|saver| saver.finish(self.server.persistent_state()));
-        outcome
+    }
+
+    /// Returns how long to wait for the clients' acks.
+    fn shut_down(&mut self, reason: &str) -> Moment {
+        tracing::info!("shutting down: {reason}");
+        self.command(AdminCommand::Shutdown);
+        self.clock.now() + CLOSE_TIMEOUT
+    }
+
+    /// For a command whose refusal changes nothing.
+    fn command(&mut self, command: AdminCommand) {
+        let now = self.stamp();
+        let _ = self.server.handle_command(now, command);
+        self.dispatch_events(now);
     }
 
     /// The time, held back to just before the next tick if that is overdue. What arrived before
@@ -114,11 +127,11 @@ impl GameLoop {
         self.clock.now().min(Moment::START + last)
     }
 
-    fn turn(&mut self) -> Result<()> {
+    fn turn(&mut self) {
         self.server.report_calls(self.calls.wanted());
         let mut is_drained = false;
         for _ in 0..BATCHES_A_TURN {
-            is_drained = self.receive()? < BATCH;
+            is_drained = self.receive() < BATCH;
             if is_drained {
                 break;
             }
@@ -130,7 +143,6 @@ impl GameLoop {
         if is_drained && self.state.datagrams_last_tick >= BUSY_DATAGRAMS_A_TICK {
             std::thread::sleep(BATCHING_DELAY.min(self.server.next_tick().since(self.clock.now())));
         }
-        Ok(())
     }
 
     /// Tells the server if the process has been held up. Returns the time.
@@ -144,14 +156,15 @@ impl GameLoop {
     }
 
     /// Returns how many datagrams there were.
-    fn receive(&mut self) -> Result<usize> {
+    fn receive(&mut self) -> usize {
         let mut incoming = std::mem::take(&mut self.state.incoming);
-        self.socket.receive(&mut incoming).context("the game's socket has failed")?;
+        self.socket.receive(&mut incoming);
         // First, or what has piled up meanwhile would count against its senders.
         self.skip_missed_ticks();
         let now = self.stamp();
-        for (peer, bytes) in incoming.from(0) {
-            let replies = self.state.outgoing.len();
+        for (route, bytes) in incoming.from(0) {
+            let (peer, replies) = (route.peer, self.state.outgoing.len());
+            self.state.route = Some(route);
             self.server
                 .handle_datagram(now, peer, bytes, |to, reply| self.state.outgoing.push(to, reply));
             self.dispatch_events(now);
@@ -167,7 +180,7 @@ impl GameLoop {
         self.socket.send(&mut self.state.outgoing);
         self.state.datagrams_this_tick += incoming.len();
         self.state.incoming = incoming;
-        Ok(self.state.incoming.len())
+        self.state.incoming.len()
     }
 
     fn step_probe(&mut self, now: Moment) {
@@ -190,15 +203,23 @@ impl GameLoop {
         self.state.datagrams_last_tick = std::mem::take(&mut self.state.datagrams_this_tick);
         if now >= self.state.next_handover {
             self.state.next_handover = now + HANDOVER_INTERVAL;
-            self.recording.take_if(|recording| !recording.hand_over());
+            self.recording.iter_mut().for_each(Recording::hand_over);
             self.reporter.catch_up(now);
+            self.expire_restrictions();
             self.save();
+        }
+    }
+
+    fn expire_restrictions(&mut self) {
+        let now = jiff::Timestamp::now().as_second();
+        if std::mem::replace(&mut self.state.expired_at, now) != now {
+            self.command(AdminCommand::Expire(now));
         }
     }
 
     fn save(&mut self) {
         if let (true, Some(saver)) = (self.state.is_state_unsaved, &self.saver) {
-            self.state.is_state_unsaved = !saver.offer(self.server.persistent_state());
+            self.state.is_state_unsaved = !saver.offer(self.server.persistent_state(), None);
         }
     }
 
@@ -210,9 +231,12 @@ impl GameLoop {
                 let now = self.stamp();
                 let outcome = self.server.handle_command(now, command);
                 self.dispatch_events(now);
-                self.save();
                 drop(reply.send(outcome));
             }
+            Request::SaveState(waiter) => match &self.saver {
+                Some(saver) => _ = saver.offer(self.server.persistent_state(), Some(waiter)),
+                None => drop(waiter.send(Ok(()))),
+            },
         }
     }
 
@@ -227,10 +251,15 @@ impl GameLoop {
     fn dispatch_events(&mut self, now: Moment) {
         self.state.events.extend(self.server.events());
         for event in self.state.events.drain(..) {
-            self.state.is_state_unsaved |= matches!(
-                event,
-                Event::Connection(ConnectionEvent::ChecksumsChanged) | Event::BansChanged
-            );
+            match event {
+                Event::Connection(ConnectionEvent::Opened { .. }) => {
+                    self.state.route.into_iter().for_each(|route| self.socket.answer_by(route))
+                }
+                Event::Connection(ConnectionEvent::Removed { peer }) => self.socket.forget(peer),
+                Event::Connection(ConnectionEvent::ChecksumsChanged)
+                | Event::RestrictionsChanged => self.state.is_state_unsaved = true,
+                _ => {}
+            }
             self.probing.iter_mut().for_each(|it| it.probe.note_event(&event));
             if !self.probing.as_ref().is_some_and(|it| it.covers(&event)) {
                 self.reporter.report(&event, self.server.settings(), now);

@@ -1,7 +1,6 @@
 //! Opens a server's ports and files, and runs it until it is told to stop.
 
-use std::io;
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener, UdpSocket};
+use std::net::{SocketAddr, TcpListener, UdpSocket};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
@@ -10,30 +9,32 @@ use anyhow::{Context, Result};
 use tokio::runtime::Builder;
 use tokio::sync::{mpsc, oneshot};
 
+use super::address::{for_others, from_here, resolve};
 use super::clock::Clock;
 use super::game_loop::{GameLoop, LoopState};
 use super::probing::Probing;
 use super::recording::Recording;
 use super::report::Reporter;
+use super::saver::Saver;
 use super::socket::{self, Socket};
 use super::storage::Storage;
-use super::{files, state, web_threads};
-use crate::base::Moment;
+use super::{files, signals, state, web_threads};
+use crate::base::{Endpoint, Moment};
 use crate::capture::RecordingInfo;
 use crate::connection::PersistentState;
 use crate::lobby::{Addresses, Catalog, Lobby};
 use crate::matches::BoundSettings;
 use crate::server::Server;
 use crate::store::random_secret;
-use crate::web::admin::{self, AdminState, CallStream, Loader};
+use crate::web::admin::{self, AdminState, CallStream, Loader, Tokens};
 use crate::web::lobby::Site;
-use crate::web::{self, GameLink};
+use crate::web::{self, Faults, GameLink};
 
 /// Requests of the web threads that may wait for the game loop.
 const REQUEST_QUEUE: usize = 16;
 
 pub enum Stop {
-    /// Ctrl-C, SIGTERM, or the console window closing.
+    /// Ctrl-C, SIGTERM, or the terminal closing.
     OnSignal,
     When(oneshot::Receiver<()>),
 }
@@ -41,7 +42,8 @@ pub enum Stop {
 pub struct Host {
     pub settings: Arc<BoundSettings>,
     pub address: SocketAddr,
-    pub token: String,
+    pub tokens: Tokens,
+    pub faults: Faults,
     /// Without one, the settings cannot be reloaded.
     pub loader: Option<Loader>,
     pub probing: Option<Probing>,
@@ -58,17 +60,17 @@ pub struct Host {
 impl Host {
     pub fn open(settings: Arc<BoundSettings>, state_folder: Option<PathBuf>) -> Result<Self> {
         let state = state_folder.as_deref().map(state::load).transpose()?.unwrap_or_default();
-        let token =
-            state_folder.as_deref().map_or_else(|| Ok(random_secret()), state::admin_token)?;
+        let tokens = state::tokens(state_folder.as_deref())?;
         let storage =
             state_folder.as_deref().map(|it| Storage::open(it, &settings.config)).transpose()?;
-        let socket = socket::bind(settings.config.bind)?;
+        let socket = socket::bind(resolve(&settings.config.bind)?)?;
         let address = socket.local_addr()?;
-        let listener = web_threads::listen_for_admin(settings.config.admin, address.port())?;
+        let listener = web_threads::listen_for_admin(&settings.config.admin, address.port())?;
         let lobby_listener = settings
             .config
             .lobby
             .bind
+            .as_ref()
             .map(web_threads::listen)
             .transpose()
             .context("the lobby cannot start")?;
@@ -78,7 +80,8 @@ impl Host {
             storage,
             settings,
             address,
-            token,
+            tokens,
+            faults: Faults::default(),
             loader: None,
             probing: None,
             socket,
@@ -105,24 +108,7 @@ impl Host {
 
     /// What players type after the game's name.
     pub fn join_address(&self) -> String {
-        let port = self.address.port();
-        match &self.settings.config.public_address {
-            Some(public) if let Ok(ip) = public.parse::<IpAddr>() => {
-                SocketAddr::new(ip, port).to_string()
-            }
-            Some(public)
-                if public.rsplit_once(':').is_some_and(|(_, it)| it.parse::<u16>().is_ok()) =>
-            {
-                public.clone()
-            }
-            Some(public) => format!("{public}:{port}"),
-            None if self.address.ip().is_unspecified()
-                && let Some(ip) = address_on_the_network() =>
-            {
-                format!("{ip}:{port}")
-            }
-            None => from_here(self.address).to_string(),
-        }
+        for_others(self.address, self.settings.config.public_address.as_ref()).to_string()
     }
 
     /// Where members reach the lobby, with no slash at its end.
@@ -133,13 +119,14 @@ impl Host {
     /// By the game's own host name, unless the config has a `url` or only this machine can connect.
     fn find_lobby_url(&self) -> Option<String> {
         let address = self.lobby_listener.as_ref()?.local_addr().ok()?;
-        let game = self.join_address();
-        Some(match (&self.settings.config.lobby.url, game.rsplit_once(':')) {
-            (Some(url), _) => url.text().into(),
-            (None, Some((host, _))) if address.ip().is_unspecified() => {
-                format!("http://{host}:{}", address.port())
+        let config = &self.settings.config;
+        Some(match &config.lobby.url {
+            Some(url) => url.text().into(),
+            None if address.ip().is_unspecified() => {
+                let game = for_others(self.address, config.public_address.as_ref());
+                format!("http://{}", Endpoint { port: Some(address.port()), ..game })
             }
-            (None, _) => format!("http://{address}"),
+            None => format!("http://{address}"),
         })
     }
 
@@ -151,7 +138,8 @@ impl Host {
     ) -> Result<()> {
         let Some(listener) = self.listener.take() else { return Ok(()) };
         let admin = AdminState {
-            token: self.token.clone(),
+            tokens: self.tokens.clone(),
+            faults: self.faults.clone(),
             game,
             store: self.storage.as_ref().map(|it| it.handle().clone()),
             lobby_url: self.lobby_url.clone(),
@@ -190,7 +178,7 @@ impl Host {
     pub fn run(mut self, stop: Stop, on_ready: impl FnOnce(&Self)) -> Result<()> {
         let runtime = Builder::new_current_thread().enable_all().build()?;
         let _context = runtime.enter();
-        let signal = matches!(stop, Stop::OnSignal).then(signal).transpose()?;
+        let signal = matches!(stop, Stop::OnSignal).then(signals::listen).transpose()?;
         let (settings, clock) = (self.settings.clone(), Clock::start());
         let seed = settings.config.seed.unwrap_or_else(|| getrandom::u64().unwrap_or_default());
         let info = RecordingInfo {
@@ -200,16 +188,20 @@ impl Host {
             seed,
         };
         let max_bytes = u64::from(settings.config.record_megabytes) << 20;
-        let record = |folder| Recording::start(folder, max_bytes, info, &self.state);
+        let record =
+            |folder| Recording::start(folder, max_bytes, info, &self.state, self.faults.clone());
         let recording = settings.config.record.as_deref().map(record).transpose()?;
         on_ready(&self);
         let (requests, inbox) = mpsc::channel(REQUEST_QUEUE);
         let (late_ticks, calls) = (Arc::default(), CallStream::default());
         self.start_admin(GameLink(requests.clone()), &late_ticks, &calls)?;
         self.start_lobby(GameLink(requests))?;
+        let socket = Socket::new(self.socket, settings.profile.wire.max_datagram.into());
         let game_loop = GameLoop {
-            socket: Socket::new(self.socket, settings.profile.wire.max_datagram.into())?,
-            saver: self.state_folder.map(|folder| state::Saver::start(folder, self.state.clone())),
+            socket: socket.context("cannot set the game's socket up")?,
+            saver: self
+                .state_folder
+                .map(|folder| Saver::start(folder, self.state.clone(), self.faults)),
             server: Server::new(settings.clone(), self.state, seed),
             reporter: Reporter::new(&settings),
             probing: self.probing,
@@ -222,47 +214,14 @@ impl Host {
         };
         runtime.block_on(game_loop.run(inbox, async {
             match (stop, signal) {
-                (Stop::When(told), _) => drop(told.await),
                 (_, Some(signal)) => signal.await,
-                (Stop::OnSignal, None) => {}
+                (Stop::When(told), _) => {
+                    let _ = told.await;
+                    "it is done"
+                }
+                (Stop::OnSignal, None) => std::future::pending().await,
             }
-        }))
+        }));
+        Ok(())
     }
-}
-
-/// A home network's address before any other, as virtual adapters and VPNs add theirs.
-fn address_on_the_network() -> Option<Ipv4Addr> {
-    let own =
-        if_addrs::get_if_addrs().ok()?.into_iter().filter_map(|interface| match interface.ip() {
-            IpAddr::V4(ip) if !ip.is_loopback() && !ip.is_link_local() => Some(ip),
-            _ => None,
-        });
-    own.min_by_key(|ip| ip.octets()[..2] != [192, 168])
-}
-
-fn from_here(address: SocketAddr) -> SocketAddr {
-    match address.ip() {
-        IpAddr::V4(ip) if ip.is_unspecified() => (Ipv4Addr::LOCALHOST, address.port()).into(),
-        IpAddr::V6(ip) if ip.is_unspecified() => (Ipv6Addr::LOCALHOST, address.port()).into(),
-        _ => address,
-    }
-}
-
-#[cfg(unix)]
-fn signal() -> io::Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut terminate) =
-        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    Ok(async move {
-        tokio::select! { _ = interrupt.recv() => {} _ = terminate.recv() => {} }
-    })
-}
-
-#[cfg(windows)]
-fn signal() -> io::Result<impl Future<Output = ()>> {
-    use tokio::signal::windows::{ctrl_break, ctrl_c, ctrl_close};
-    let (mut interrupt, mut pause, mut close) = (ctrl_c()?, ctrl_break()?, ctrl_close()?);
-    Ok(async move {
-        tokio::select! { _ = interrupt.recv() => {} _ = pause.recv() => {} _ = close.recv() => {} }
-    })
 }

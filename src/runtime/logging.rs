@@ -2,25 +2,20 @@
 //! rather than waited for: a click in a Windows terminal blocks every write to it.
 
 use std::io::{self, IsTerminal, Write};
-use std::path::Path;
 use std::sync::mpsc;
 use std::time::Duration;
 
-use file_rotate::compression::Compression;
-use file_rotate::suffix::AppendCount;
-use file_rotate::{ContentLimit, FileRotate};
 use tracing_appender::non_blocking::{NonBlocking, NonBlockingBuilder, WorkerGuard};
 use tracing_subscriber::filter::{EnvFilter, LevelFilter, filter_fn};
 use tracing_subscriber::prelude::*;
 use tracing_subscriber::{Layer, fmt};
 
+use super::log_file::LogFile;
 use crate::base::VERSION;
 use crate::settings::config::LogFormat;
 
 /// Lines with this target hold a secret, and never reach the file.
 pub const CONSOLE_ONLY: &str = "furyd::console";
-const FILE_BYTES: usize = 4 << 20;
-const OLD_FILES: usize = 4;
 const LINES_BUFFERED: usize = 4096;
 
 /// Dropping it flushes the last lines, but does not wait for a blocked console for long.
@@ -35,22 +30,14 @@ impl Drop for Logs {
     }
 }
 
-/// `folder` must exist. `RUST_LOG` chooses the lines.
-pub fn start(format: LogFormat, folder: Option<&Path>) -> Logs {
+/// `RUST_LOG` chooses the lines.
+pub fn start(format: LogFormat, file: Option<LogFile>) -> Logs {
     let mut guards = Vec::new();
-    let file = folder.map(|folder| {
-        let limit = ContentLimit::BytesSurpassed(FILE_BYTES);
-        let file = FileRotate::new(
-            folder.join(super::state::LOG),
-            AppendCount::new(OLD_FILES),
-            limit,
-            Compression::None,
-            None,
-        );
+    let file = file.map(|file| {
         let layer = fmt::layer()
             .with_ansi(false)
             .with_target(false)
-            .with_writer(unblocked(Signed(file), &mut guards));
+            .with_writer(unblocked(file, &mut guards));
         layer.with_filter(filter_fn(|line| line.target() != CONSOLE_ONLY))
     });
     let console = fmt::layer().with_target(false).with_writer(unblocked(io::stdout(), &mut guards));
@@ -79,17 +66,4 @@ fn unblocked(writer: impl Write + Send + 'static, guards: &mut Vec<WorkerGuard>)
         .finish(writer);
     guards.push(guard);
     writer
-}
-
-/// Starts each line with the version, so that any rotated file or excerpt says what wrote it.
-struct Signed<W>(W);
-
-impl<W: Write> Write for Signed<W> {
-    fn write(&mut self, line: &[u8]) -> io::Result<usize> {
-        self.0.write_all(&[b"furyd ", VERSION.as_bytes(), b" ", line].concat()).map(|()| line.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.0.flush()
-    }
 }

@@ -1,19 +1,23 @@
 //! The game's socket, the clock, signals, threads, and the files that a server reads and writes.
 
-pub mod batch;
-#[cfg(target_os = "linux")]
-pub mod batched;
+pub mod address;
+mod batch;
 mod client_pool;
 mod clock;
 pub mod files;
 mod game_loop;
 mod host;
+pub mod log_file;
 pub mod logging;
 mod probing;
+pub mod process;
 mod recording;
+mod recording_dir;
 mod report;
+mod saver;
 pub mod scripts;
 mod setup;
+mod signals;
 pub mod socket;
 pub mod state;
 mod storage;

@@ -4,7 +4,9 @@ use tracing::{Level, debug, info, warn};
 
 use crate::base::text::{Escaped, list};
 use crate::base::{Moment, TokenBucket};
-use crate::connection::{ConnectionEvent, Diagnosis, DisconnectReason};
+use crate::connection::{
+    ConnectionEvent, Diagnosis, DisconnectReason, Restriction, RestrictionKind,
+};
 use crate::gameplay::Phase;
 use crate::matches::{BoundSettings, MatchEvent, MatchId};
 use crate::server::{AdminCommand, Event};
@@ -95,7 +97,25 @@ fn describe(event: &Event, settings: &BoundSettings) -> Option<(Level, String)> 
             ),
         ),
         Event::Commanded { at, command, in_match } => match (&**command, in_match) {
-            (AdminCommand::Ban { address }, _) => (Level::INFO, format!("{address} is banned")),
+            (AdminCommand::Restrict(kind, Restriction { address, name, .. }), _) => {
+                let state = if *kind == RestrictionKind::Ban { "banned" } else { "muted" };
+                let name =
+                    name.as_ref().map(|it| format!(" ({})", Escaped(it))).unwrap_or_default();
+                (Level::INFO, format!("{address}{name} is {state}"))
+            }
+            (AdminCommand::Unban { address }, _) => {
+                (Level::INFO, format!("the ban of {address} is lifted"))
+            }
+            (AdminCommand::Unmute { address, .. }, _) => {
+                (Level::INFO, format!("a mute of {address} is lifted"))
+            }
+            (AdminCommand::Drain { is_on: true }, _) => (
+                Level::INFO,
+                "draining: the server stops once the fights under way are over".into(),
+            ),
+            (AdminCommand::Drain { is_on: false }, _) => {
+                (Level::INFO, "the drain is called off".into())
+            }
             (AdminCommand::Reserve { party, .. }, Some(id)) => {
                 (Level::INFO, format!("match {id} has {} more reserved seat(s)", party.len()))
             }
@@ -109,7 +129,10 @@ fn describe(event: &Event, settings: &BoundSettings) -> Option<(Level, String)> 
             ),
             _ => return None,
         },
-        Event::BansChanged | Event::ReservationsChanged { .. } | Event::NameRefused { .. } => {
+        Event::RestrictionsChanged
+        | Event::SeatBanned { .. }
+        | Event::ReservationsChanged { .. }
+        | Event::NameRefused { .. } => {
             return None;
         }
     })
@@ -137,6 +160,7 @@ fn describe_match(
             return Some((Level::WARN, format!("match {id} runs no rules: {reason}")));
         }
         MatchEvent::Seated { .. }
+        | MatchEvent::Muted { .. }
         | MatchEvent::ClientCall(_)
         | MatchEvent::GamePartUsed(_)
         | MatchEvent::LoadCharacter { .. }

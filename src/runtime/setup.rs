@@ -72,6 +72,12 @@ impl Setup {
         Self::default().load_config(config_file)
     }
 
+    /// The config's state folder, or the usual one if the config cannot be read.
+    pub fn state_folder(config_file: Option<&Path>) -> PathBuf {
+        let usual = |_| home_of(config_file).join(Config::default().state);
+        Self::config_alone(config_file).map_or_else(usual, |config| config.state)
+    }
+
     /// The user's profile, if there is one.
     pub fn profile_file(config_file: Option<&Path>, given: Option<&PathBuf>) -> Option<PathBuf> {
         given_or_beside(config_file, given, "data/fury.ron")

@@ -1,21 +1,19 @@
-//! The text files of the `state/` folder. Each is replaced atomically.
+//! The `state/` folder: its lock, and its text files, each of which is replaced atomically.
 
-use std::collections::BTreeSet;
-use std::fs;
-use std::net::IpAddr;
+use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{self, SyncSender};
-use std::thread::{self, JoinHandle};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::files;
-use crate::base::ron_text::{Format, to_text};
-use crate::connection::PersistentState;
+use crate::base::AddressRange;
+use crate::base::ron_text::{Format, RonText, to_text};
+use crate::connection::{PersistentState, Restriction};
 use crate::install::read_file;
 use crate::store::random_secret;
+use crate::web::admin::Tokens;
 
 pub const CHECKSUMS: &str = "checksums.ron";
 pub const BANS: &str = "bans.ron";
@@ -23,101 +21,119 @@ pub const PROBED: &str = "probed.ron";
 pub const LOG: &str = "furyd.log";
 pub const ADMIN_TOKEN: &str = "admin-token";
 pub const ADMIN_ADDRESS: &str = "admin-address";
+const METRICS_TOKEN: &str = "metrics-token";
+const LOCK: &str = "lock";
+
 const SHORTEST_TOKEN: usize = 16;
 
 #[derive(Default, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Bans {
-    format: Format<1>,
-    addresses: BTreeSet<IpAddr>,
+#[serde(default, deny_unknown_fields)]
+struct BansFile {
+    format: Format<2>,
+    /// The bans of format 1.
+    #[serde(skip_serializing)]
+    addresses: Vec<AddressRange>,
+    bans: Vec<Restriction>,
+    mutes: Vec<Restriction>,
 }
 
-/// Makes the folder, and clears away what a kill left half written.
-pub fn prepare(folder: &Path) -> Result<()> {
+/// While it lives, no other server can use the folder. The system frees it if the process dies.
+#[derive(Debug)]
+pub struct FolderLock {
+    _file: File,
+}
+
+/// Makes the folder, locks it, and clears away what a kill left half written.
+pub fn prepare(folder: &Path) -> Result<FolderLock> {
     fs::create_dir_all(folder)
         .with_context(|| format!("cannot make the state folder {}", folder.display()))?;
+    let file = File::options().create(true).append(true).read(true).open(folder.join(LOCK));
+    let file = file.with_context(|| format!("cannot write in {}", folder.display()))?;
+    // Any other error is of a file system that has no locks, which must not stop the only server.
+    if let Err(TryLockError::WouldBlock) = file.try_lock() {
+        bail!(
+            "another furyd is using the state folder {}. Stop it, or run this one in a folder of its own",
+            folder.display()
+        );
+    }
     for entry in folder.read_dir()?.flatten() {
         if entry.file_name().to_string_lossy().starts_with(files::DRAFT_PREFIX) {
             let _ = fs::remove_file(entry.path());
         }
     }
-    Ok(())
+    Ok(FolderLock { _file: file })
 }
 
-/// A file that is there but cannot be read is an error, so that it is never written over.
+/// A file that holds something but cannot be read is an error, so that it is never written over.
 pub fn load(folder: &Path) -> Result<PersistentState> {
-    fn read<T: DeserializeOwned + Default>(path: PathBuf) -> Result<T> {
-        Ok(if path.exists() { files::read_ron(&path)?.parse()? } else { T::default() })
-    }
+    let BansFile { addresses, bans, mutes, .. } = read(folder.join(BANS), "bans or mutes")?;
     Ok(PersistentState {
-        checksums: read(folder.join(CHECKSUMS))?,
-        bans: read::<Bans>(folder.join(BANS))?.addresses,
+        checksums: read(folder.join(CHECKSUMS), "recorded checksums")?,
+        bans: addresses.into_iter().map(Restriction::of).chain(bans).collect(),
+        mutes: mutes.into_iter().collect(),
     })
 }
 
-/// Made at the first start.
-pub fn admin_token(folder: &Path) -> Result<String> {
-    let path = folder.join(ADMIN_TOKEN);
+fn read<T: DeserializeOwned + Default>(path: PathBuf, content: &str) -> Result<T> {
+    let parse = || -> Result<T> {
+        let Some(text) = text_in(&path)? else { return Ok(T::default()) };
+        Ok(RonText::new(path.display().to_string(), text).parse()?)
+    };
+    parse().map_err(|error| {
+        anyhow!("{error:#}\nMend {}, or delete it to start with no {content}.", path.display())
+    })
+}
+
+/// `None` if the file is missing or blank. A power cut can leave one that is all zeros.
+fn text_in(path: &Path) -> Result<Option<String>> {
     if !path.exists() {
-        files::replace(&path, &random_secret())?;
+        return Ok(None);
     }
-    let token = String::from_utf8_lossy(&read_file(&path)?).trim().to_owned();
-    let is_sound =
-        token.len() >= SHORTEST_TOKEN && token.bytes().all(|byte| byte.is_ascii_alphanumeric());
+    let text = RonText::text_of(path.display().to_string(), &read_file(path)?)?;
+    let is_blank = text.chars().all(|it| it.is_whitespace() || it == '\0');
+    if is_blank {
+        tracing::warn!("{} is empty, and is begun anew", path.display());
+    }
+    Ok((!is_blank).then_some(text))
+}
+
+/// Writes the files in which `state` differs from `saved`, and keeps that up to date.
+pub(super) fn save(folder: &Path, state: &PersistentState, saved: &mut PersistentState) -> Saved {
+    let mut outcome = Saved { restrictions: Ok(()), checksums: Ok(()) };
+    if (&state.bans, &state.mutes) != (&saved.bans, &saved.mutes) {
+        let [bans, mutes] = [&state.bans, &state.mutes].map(|it| it.iter().cloned().collect());
+        let text = to_text(&BansFile { bans, mutes, ..BansFile::default() }, 2);
+        outcome.restrictions = files::replace(&folder.join(BANS), &text)
+            .map(|()| (saved.bans, saved.mutes) = (state.bans.clone(), state.mutes.clone()));
+    }
+    if state.checksums != saved.checksums {
+        outcome.checksums = files::replace(&folder.join(CHECKSUMS), &to_text(&state.checksums, 2))
+            .map(|()| saved.checksums = state.checksums.clone());
+    }
+    outcome
+}
+
+pub(super) struct Saved {
+    pub restrictions: Result<()>,
+    pub checksums: Result<()>,
+}
+
+/// Made at the first start. Without a folder they last as long as the process.
+pub fn tokens(folder: Option<&Path>) -> Result<Tokens> {
+    let token = |name| folder.map_or_else(|| Ok(random_secret()), |it| token_in(&it.join(name)));
+    Ok(Tokens { admin: token(ADMIN_TOKEN)?, metrics: token(METRICS_TOKEN)? })
+}
+
+fn token_in(path: &Path) -> Result<String> {
+    let Some(text) = text_in(path)? else {
+        let token = random_secret();
+        return files::replace(path, &token).map(|()| token);
+    };
+    let token = text.trim();
     ensure!(
-        is_sound,
+        token.len() >= SHORTEST_TOKEN && token.bytes().all(|byte| byte.is_ascii_alphanumeric()),
         "{} holds no token of {SHORTEST_TOKEN} or more letters and digits; delete it to get a new one",
         path.display()
     );
-    Ok(token)
-}
-
-/// Writes the persistent state on a thread of its own, so that a slow disk never holds a tick up.
-#[derive(Debug)]
-pub struct Saver {
-    queue: SyncSender<PersistentState>,
-    thread: JoinHandle<()>,
-}
-
-impl Saver {
-    pub fn start(folder: PathBuf, mut saved: PersistentState) -> Self {
-        let (queue, states) = mpsc::sync_channel::<PersistentState>(1);
-        let thread = thread::spawn(move || {
-            let mut has_warned = false;
-            for state in states {
-                match save(&folder, &state, &saved) {
-                    Ok(()) => (saved, has_warned) = (state, false),
-                    Err(error) if !std::mem::replace(&mut has_warned, true) => {
-                        tracing::warn!("{error:#}")
-                    }
-                    Err(_) => {}
-                }
-            }
-        });
-        Self { queue, thread }
-    }
-
-    /// Returns false if the thread is still busy; offer it again later.
-    pub fn offer(&self, state: &PersistentState) -> bool {
-        self.queue.try_send(state.clone()).is_ok()
-    }
-
-    pub fn finish(self, state: &PersistentState) {
-        let _ = self.queue.send(state.clone());
-        drop(self.queue);
-        let _ = self.thread.join();
-    }
-}
-
-fn save(folder: &Path, state: &PersistentState, saved: &PersistentState) -> Result<()> {
-    if state.bans != saved.bans {
-        files::replace(
-            &folder.join(BANS),
-            &to_text(&Bans { format: Format, addresses: state.bans.clone() }, 2),
-        )?;
-    }
-    if state.checksums != saved.checksums {
-        files::replace(&folder.join(CHECKSUMS), &to_text(&state.checksums, 2))?;
-    }
-    Ok(())
+    Ok(token.into())
 }

@@ -1,22 +1,35 @@
 //! Opens the TCP ports, and gives each a thread.
 
 use std::io::ErrorKind;
-use std::net::{Ipv4Addr, SocketAddr, TcpListener};
+use std::net::TcpListener;
 
 use anyhow::{Context, Result, anyhow};
+use socket2::Type;
 use tokio::runtime::Builder;
 
+use super::address::{resolve, socket_for};
+use crate::base::Endpoint;
 use crate::settings::config::AdminAddress;
 
-pub fn listen(address: SocketAddr) -> Result<TcpListener> {
-    TcpListener::bind(address).map_err(|error| match error.kind() {
+const BACKLOG: i32 = 1024;
+
+pub fn listen(endpoint: &Endpoint) -> Result<TcpListener> {
+    let address = resolve(endpoint)?;
+    let open = || -> std::io::Result<_> {
+        let socket = socket_for(address, Type::STREAM)?;
+        // A restart need not wait for the old connections. On Windows it would share the port.
+        socket.set_reuse_address(cfg!(unix))?;
+        socket.bind(&address.into())?;
+        socket.listen(BACKLOG).map(|()| socket.into())
+    };
+    open().map_err(|error| match error.kind() {
         ErrorKind::AddrInUse => anyhow!("TCP port {} is already in use", address.port()),
         _ => anyhow!("cannot listen on {address}: {error}"),
     })
 }
 
 /// A port that nobody has asked for may be taken without stopping the game.
-pub fn listen_for_admin(wanted: AdminAddress, game_port: u16) -> Result<Option<TcpListener>> {
+pub fn listen_for_admin(wanted: &AdminAddress, game_port: u16) -> Result<Option<TcpListener>> {
     match wanted {
         AdminAddress::Off => Ok(None),
         AdminAddress::At(address) => {
@@ -28,7 +41,7 @@ pub fn listen_for_admin(wanted: AdminAddress, game_port: u16) -> Result<Option<T
                     "the game runs without its admin page: {reason}. Choose another with --admin 127.0.0.1:PORT"
                 );
             };
-            Ok(listen((Ipv4Addr::LOCALHOST, game_port).into()).inspect_err(warn).ok())
+            Ok(listen(&Endpoint::loopback(game_port)).inspect_err(warn).ok())
         }
     }
 }

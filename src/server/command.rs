@@ -1,11 +1,12 @@
 //! What the host can tell a running server. Recordings store each command, so replays repeat them.
 
-use std::net::{IpAddr, SocketAddr};
+use std::net::SocketAddr;
 
 use serde::{Deserialize, Serialize};
 
 use super::{Placement, SeatPlan};
-use crate::base::{Moment, NameKey, Vec3};
+use crate::base::{AddressRange, Moment, NameKey, Vec3};
+use crate::connection::{Restriction, RestrictionKind};
 use crate::gameplay::fight::CharacterAnswer;
 use crate::matches::{MatchId, SeatRef, SpawnRequest, Target};
 use crate::settings::config::{Reservation, SeatId, TeamId};
@@ -50,11 +51,24 @@ pub enum AdminCommand {
     Kick {
         peer: SocketAddr,
     },
+    Restrict(RestrictionKind, Restriction),
+    /// A ban and no more, as recordings have it.
     Ban {
-        address: IpAddr,
+        address: AddressRange,
     },
     Unban {
-        address: IpAddr,
+        address: AddressRange,
+    },
+    /// Without a name, every mute of the address.
+    Unmute {
+        address: AddressRange,
+        name: Option<String>,
+    },
+    /// Lifts the bans and mutes that end by this time, in seconds since 1970.
+    Expire(i64),
+    /// Lets the fights finish and begins no other, or takes that back.
+    Drain {
+        is_on: bool,
     },
     /// To one match, or to all.
     Announce {
@@ -136,6 +150,8 @@ pub struct Reply {
     pub seats: Vec<NewSeat>,
     pub actor: Option<ActorNumber>,
     pub reloaded: Option<Reloaded>,
+    /// How many players an announcement goes to.
+    pub listeners: usize,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -1,17 +1,15 @@
 //! Carries the host's commands out.
 
-use std::net::{IpAddr, SocketAddr};
+use std::net::SocketAddr;
 
 use super::command::NewSeat;
 use super::{AdminCommand, Event, Reply, SeatPlan, Server};
 use crate::base::Moment;
-use crate::connection::{Context, DisconnectReason};
+use crate::connection::{Context, DisconnectReason, Restriction, RestrictionKind};
 use crate::matches::{Claim, CommandError, Guest, Match, MatchId, Seat, SeatRef};
 
-const MAX_BANS: usize = 10_000;
-
 /// The match that a command concerned, if just one.
-type CommandResult = Result<Option<MatchId>, CommandError>;
+pub(super) type CommandResult = Result<Option<MatchId>, CommandError>;
 
 fn conflict_unless(is_done: bool, reason: &str) -> Result<(), CommandError> {
     is_done.then_some(()).ok_or_else(|| CommandError::conflict(reason))
@@ -69,9 +67,26 @@ impl Server {
                 self.expel(SeatRef { in_match, seat }, DisconnectReason::Withdrawn)
             }
             Kick { peer } => self.kick(peer),
-            Ban { address } => self.ban(address.to_canonical()).map(|()| None),
-            Unban { address } => self.unban(address.to_canonical()).map(|()| None),
-            Announce { in_match, ref text } => self.announce(in_match, text).map(|()| in_match),
+            Restrict(kind, ref restriction) => {
+                self.restrict(kind, restriction.clone()).map(|()| None)
+            }
+            Ban { address } => {
+                self.restrict(RestrictionKind::Ban, Restriction::of(address)).map(|()| None)
+            }
+            Unban { address } => self.unban(address).map(|()| None),
+            Unmute { address, ref name } => self.unmute(address, name.as_deref()).map(|()| None),
+            Expire(now) => {
+                self.expire(now);
+                Ok(None)
+            }
+            Drain { is_on } => {
+                self.set_draining(is_on);
+                Ok(None)
+            }
+            Announce { in_match, ref text } => {
+                reply.listeners = self.announce(in_match, text)?;
+                Ok(in_match)
+            }
             Start { in_match } => self.in_match(in_match, |the_match, context| {
                 conflict_unless(the_match.start(context), "it is live already")
             }),
@@ -130,6 +145,10 @@ impl Server {
     }
 
     fn place(&mut self, plan: &SeatPlan, reply: &mut Reply) -> CommandResult {
+        conflict_unless(
+            !self.is_draining(),
+            "the server is about to restart, and gives out no seats",
+        )?;
         let seat_refs = self.matchmaker.reserve(plan, &self.context)?;
         self.in_match(seat_refs[0].in_match, |the_match, _| {
             let seats = seat_refs.iter().filter_map(|seat_ref| the_match.seat(seat_ref.seat));
@@ -166,55 +185,12 @@ impl Server {
     }
 
     /// Closes the seat's connection and takes the seat away, so that there is no grace to return in.
-    fn expel(&mut self, seat_ref: SeatRef, reason: DisconnectReason) -> CommandResult {
+    pub(super) fn expel(&mut self, seat_ref: SeatRef, reason: DisconnectReason) -> CommandResult {
         self.in_match(seat_ref.in_match, |the_match, context| {
             the_match.disconnect(seat_ref.seat, reason, context);
             the_match.dismiss(seat_ref.seat);
             Ok(())
         })
-    }
-
-    /// The seats that are kept for the address go too.
-    fn ban(&mut self, address: IpAddr) -> Result<(), CommandError> {
-        conflict_unless(self.context.state.bans.len() < MAX_BANS, "the list of bans is full")?;
-        self.context.state.bans.insert(address);
-        self.events.push(Event::BansChanged);
-        let seats = self
-            .matchmaker
-            .seats_on_network(address)
-            .filter(|(_, seat)| seat.address == Some(address));
-        for seat_ref in seats.map(|(seat_ref, _)| seat_ref).collect::<Vec<_>>() {
-            self.expel(seat_ref, DisconnectReason::Banned)?;
-        }
-        for connection in
-            self.routes.all_unseated_mut().filter(|it| it.peer.ip().to_canonical() == address)
-        {
-            connection.close(DisconnectReason::Banned, &mut self.context);
-        }
-        Ok(())
-    }
-
-    fn unban(&mut self, address: IpAddr) -> Result<(), CommandError> {
-        if !self.context.state.bans.remove(&address) {
-            return Err(CommandError::NotFound(format!("{address} is not banned")));
-        }
-        self.events.push(Event::BansChanged);
-        Ok(())
-    }
-
-    fn announce(&mut self, only: Option<MatchId>, text: &str) -> Result<(), CommandError> {
-        let matches = match only {
-            Some(id) => vec![self.matchmaker.get(id)?],
-            None => self.matchmaker.matches().collect(),
-        };
-        if !matches.iter().all(|the_match| the_match.can_announce(text)) {
-            return Err(CommandError::invalid("the text is empty or too long for one chat line"));
-        }
-        for id in matches.iter().map(|the_match| the_match.id).collect::<Vec<_>>() {
-            self.matchmaker.get_mut(id)?.announce(text, false);
-            self.collect_output(id);
-        }
-        Ok(())
     }
 }
 

@@ -1,6 +1,6 @@
 //! What the server tells whoever runs it.
 
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 
 use serde::Serialize;
 
@@ -21,7 +21,12 @@ pub enum Event {
     Stray {
         peer: SocketAddr,
     },
-    BansChanged,
+    RestrictionsChanged,
+    /// A ban is about to take a seat away.
+    SeatBanned {
+        in_match: MatchId,
+        address: IpAddr,
+    },
     /// What would seat those of a match again who have a key. `None` once there is nobody.
     ReservationsChanged {
         in_match: MatchId,
@@ -51,6 +56,8 @@ pub struct ChatRecord {
     pub is_from_rules: bool,
     pub text: String,
     pub team: bool,
+    /// The copies of one announcement to all matches share this number.
+    pub broadcast: Option<u64>,
 }
 
 #[derive(Clone, Debug, Serialize)]

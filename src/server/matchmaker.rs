@@ -221,6 +221,9 @@ impl Matchmaker {
         if let Some((seat_ref, _)) = self.seats_on_network(address).find(is_former) {
             return Ok(seat_ref);
         }
+        if context.draining_since.is_some() {
+            return Err(Refusal::Draining);
+        }
         if !UNLIMITED_ADDRESSES.contains(&address)
             && self.seats_on_network(address).count()
                 >= self.settings.config.limits.seats_per_address

@@ -13,10 +13,13 @@ mod strays;
 mod vacancies;
 
 mod admission;
+mod announcements;
 mod commands;
+mod drain;
 mod receive;
 mod reload;
 mod reservations;
+mod restrictions;
 mod rotation;
 mod status;
 mod tick;

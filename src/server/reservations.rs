@@ -47,6 +47,10 @@ impl Server {
         all
     }
 
+    pub fn key_of(&self, seat_ref: SeatRef) -> Option<SessionKey> {
+        self.matchmaker.seat(seat_ref)?.reservation.session_key.clone()
+    }
+
     pub fn has_seat(&self, avatar: AvatarId) -> bool {
         let reservation = Reservation { avatar_id: Some(avatar), ..Reservation::default() };
         self.matchmaker.rivals_of(&reservation).next().is_some()

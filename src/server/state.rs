@@ -43,6 +43,7 @@ pub struct Server {
     /// How far game time is behind real time.
     pub(super) paused: Duration,
     pub(super) chat: VecDeque<ChatRecord>,
+    pub(super) broadcasts: u64,
     /// Since the rules last changed.
     pub(super) script_errors: Vec<ScriptErrorRecord>,
     pub(super) events: Vec<Event>,
@@ -64,6 +65,7 @@ impl Server {
             next_tick: Moment::START + settings.config.tick(),
             paused: Duration::ZERO,
             chat: VecDeque::new(),
+            broadcasts: 0,
             script_errors: Vec::new(),
             events: Vec::new(),
             settings,
@@ -123,6 +125,11 @@ impl Server {
         self.context.now
     }
 
+    /// The time of the latest datagram, command or tick.
+    pub fn uptime(&self) -> Moment {
+        self.context.uptime
+    }
+
     pub fn has_connections(&self) -> bool {
         !self.routes.is_empty()
     }
@@ -167,6 +174,7 @@ impl Server {
                     is_from_rules,
                     text,
                     team,
+                    broadcast: None,
                 });
             }
             self.events.push(Event::Match { id, event });

@@ -1,16 +1,16 @@
 //! A snapshot of the server, as the admin API shows it.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::net::{IpAddr, SocketAddr};
+use std::collections::BTreeMap;
+use std::net::SocketAddr;
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use super::Server;
 use super::event::{ChatRecord, ScriptErrorRecord};
-use crate::base::{VERSION, Vec3};
-use crate::connection::{Connection, ConnectionId, Counters, Seen, Stage};
+use crate::base::{Moment, VERSION, Vec3};
+use crate::connection::{Connection, ConnectionId, Context, Counters, Restrictions, Seen, Stage};
 use crate::matches::{
-    ActorDetails, ActorStatus, CommandError, FightStatus, Match, MatchId, Occupant, Seat,
+    ActorDetails, ActorStatus, Claim, CommandError, FightStatus, Match, MatchId, Occupant, Seat,
 };
 use crate::settings::config::{AvatarId, GroupId, SeatId, TeamId};
 use crate::ue3::handshake::HandshakeState;
@@ -29,7 +29,10 @@ pub struct Status {
     pub chat: Vec<ChatRecord>,
     pub script_errors: Vec<ScriptErrorRecord>,
     pub checksums: BTreeMap<String, Vec<Seen>>,
-    pub bans: BTreeSet<IpAddr>,
+    #[serde(serialize_with = "addresses_alone")]
+    pub bans: Restrictions,
+    pub mutes: Restrictions,
+    pub is_draining: bool,
     pub counters: Counters,
     #[serde(skip)]
     pub settings: std::sync::Arc<crate::matches::BoundSettings>,
@@ -45,6 +48,9 @@ pub struct MatchStatus {
     pub elapsed_seconds: u32,
     /// Until the phase ends, if it has an end.
     pub remaining_seconds: Option<u64>,
+    /// The seats whose players the countdown waits for.
+    pub waiting_for: Vec<SeatId>,
+    pub needs_opponent: bool,
     pub capacity: usize,
     pub seats: Vec<SeatStatus>,
     pub fight: Option<FightStatus>,
@@ -60,6 +66,11 @@ pub struct SeatStatus {
     /// `placeholder`, `arriving`, `player` or `bot`.
     pub control: &'static str,
     pub connection: Option<ConnectionId>,
+    pub has_key: bool,
+    /// From the config.
+    pub is_permanent: bool,
+    /// Until a seat without a player is given up.
+    pub expires_seconds: Option<u64>,
     pub location: Vec3,
     pub yaw: u16,
 }
@@ -73,6 +84,8 @@ pub struct ConnectionStatus {
     pub in_match: Option<MatchId>,
     pub seat: Option<SeatId>,
     pub stage: Stage,
+    pub is_muted: bool,
+    pub silent_seconds: u64,
     pub ping_ms: u32,
     pub loss: f32,
     pub bytes_in_a_second: u32,
@@ -82,6 +95,14 @@ pub struct ConnectionStatus {
 }
 
 const HANDSHAKES_LISTED: usize = 32;
+
+fn addresses_alone<S: Serializer>(bans: &Restrictions, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(bans.iter().map(|it| it.address))
+}
+
+fn seconds_until(end: Moment, now: Moment) -> u64 {
+    end.since(now).as_secs_f64().ceil() as u64
+}
 
 impl Server {
     pub fn status(&self) -> Status {
@@ -94,10 +115,15 @@ impl Server {
             .take(HANDSHAKES_LISTED)
             .chain(open().filter(|it| !is_handshake(it)));
         let mut connections: Vec<_> =
-            unseated.map(|it| connection_status(it, None, None)).collect();
+            unseated.map(|it| connection_status(it, None, None, &self.context)).collect();
         for the_match in self.matchmaker.matches() {
             let of_seat = |seat: &Seat| {
-                Some(connection_status(seat.connection()?, Some(the_match.id), Some(seat.id)))
+                Some(connection_status(
+                    seat.connection()?,
+                    Some(the_match.id),
+                    Some(seat.id),
+                    &self.context,
+                ))
             };
             connections.extend(the_match.seats().filter_map(of_seat));
         }
@@ -118,6 +144,8 @@ impl Server {
             script_errors: self.script_errors.clone(),
             checksums: self.context.state.checksums.files.clone(),
             bans: self.context.state.bans.clone(),
+            mutes: self.context.state.mutes.clone(),
+            is_draining: self.is_draining(),
             counters: self.context.counters.clone(),
             settings: self.settings.clone(),
         }
@@ -148,15 +176,17 @@ impl Server {
             phase: the_match.phase().name(),
             round: the_match.round(),
             elapsed_seconds: the_match.phase().elapsed(now),
-            remaining_seconds: deadline.map(|end| end.since(now).as_secs_f64().ceil() as u64),
+            remaining_seconds: deadline.map(|end| seconds_until(end, now)),
+            waiting_for: the_match.awaited_seats(now).map(|seat| seat.id).collect(),
+            needs_opponent: the_match.awaits_opponent(now),
             capacity: the_match.arena().seats,
             fight: the_match.fight_status(),
-            seats: the_match.seats().map(|seat| seat_status(the_match, seat)).collect(),
+            seats: the_match.seats().map(|seat| seat_status(the_match, seat, now)).collect(),
         }
     }
 }
 
-fn seat_status(the_match: &Match, seat: &Seat) -> SeatStatus {
+fn seat_status(the_match: &Match, seat: &Seat, now: Moment) -> SeatStatus {
     let body = the_match.pawn_body(seat);
     SeatStatus {
         id: seat.id,
@@ -171,6 +201,12 @@ fn seat_status(the_match: &Match, seat: &Seat) -> SeatStatus {
             Occupant::Bot => "bot",
         },
         connection: seat.connection().map(|connection| connection.id),
+        has_key: seat.reservation.session_key.is_some(),
+        is_permanent: seat.claim == Claim::Permanent,
+        expires_seconds: match seat.occupant {
+            Occupant::Placeholder { until } => until.map(|end| seconds_until(end, now)),
+            _ => None,
+        },
         location: body.location,
         yaw: body.facing.yaw,
     }
@@ -180,6 +216,7 @@ fn connection_status(
     connection: &Connection,
     in_match: Option<MatchId>,
     seat: Option<SeatId>,
+    context: &Context,
 ) -> ConnectionStatus {
     ConnectionStatus {
         id: connection.id,
@@ -188,6 +225,9 @@ fn connection_status(
         in_match,
         seat,
         stage: connection.progress.stage(),
+        is_muted: (connection.name.as_ref())
+            .is_some_and(|name| context.state.mutes.has_player(connection.peer.ip(), name)),
+        silent_seconds: connection.liveness.silence(context.now).as_secs(),
         ping_ms: connection.link.round_trip().as_millis() as u32,
         loss: (connection.link.loss() * 1000.0).round() / 1000.0,
         bytes_in_a_second: connection.traffic.received_a_second,

@@ -1,5 +1,7 @@
 //! Extractors that refuse in JSON, where axum's own refuse in plain text.
 
+use std::time::Duration;
+
 use axum::body::Bytes;
 use axum::extract::{FromRequest, FromRequestParts, Path, Query, Request};
 use axum::http::StatusCode;
@@ -8,6 +10,9 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::error::{ApiError, ApiResult, MAX_BODY_BYTES};
+use super::json;
+
+const BODY_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// The variable parts of the path.
 pub struct PathParams<T>(pub T);
@@ -42,7 +47,8 @@ impl<T: DeserializeOwned, S: Sync + Send> FromRequest<S> for JsonBody<T> {
     type Rejection = ApiError;
 
     async fn from_request(request: Request, state: &S) -> ApiResult<Self> {
-        let bytes = Bytes::from_request(request, state).await.map_err(|error| {
+        let body = tokio::time::timeout(BODY_TIMEOUT, Bytes::from_request(request, state)).await;
+        let bytes = body.map_err(|_| ApiError::too_slow())?.map_err(|error| {
             let reason = match error.status() {
                 StatusCode::PAYLOAD_TOO_LARGE => format!("a body may have {MAX_BODY_BYTES} bytes"),
                 _ => error.body_text(),
@@ -55,7 +61,7 @@ impl<T: DeserializeOwned, S: Sync + Send> FromRequest<S> for JsonBody<T> {
             // Serde would fill a struct from an array, by position.
             _ => return Err(ApiError::invalid("the body must be a JSON object")),
         };
-        serde_json::from_slice(text).map(Self).map_err(ApiError::invalid)
+        json::from_bytes(text).map(Self)
     }
 }
 

@@ -15,6 +15,8 @@ const TIMEOUT: Duration = Duration::from_secs(10);
 pub enum Request {
     Query(Box<dyn FnOnce(&Server) + Send>),
     Command(AdminCommand, oneshot::Sender<Result<Reply, CommandError>>),
+    /// Answered once the bans and mutes are on the disk, or with why they are not.
+    SaveState(oneshot::Sender<Result<(), String>>),
 }
 
 #[derive(Clone, Debug)]
@@ -32,6 +34,13 @@ impl GameLink {
     /// What the command gives the store to write is in its backlog by the time of the reply.
     pub async fn command(&self, command: AdminCommand) -> ApiResult<Reply> {
         Ok(self.ask(|answer| Request::Command(command, answer)).await??)
+    }
+
+    pub async fn save_state(&self) -> ApiResult<()> {
+        let outcome = self.ask(Request::SaveState).await;
+        outcome
+            .unwrap_or_else(|_| Err("the disk does not keep up".into()))
+            .map_err(ApiError::unstored)
     }
 
     async fn ask<T>(&self, request: impl FnOnce(oneshot::Sender<T>) -> Request) -> ApiResult<T> {

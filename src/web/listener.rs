@@ -1,8 +1,9 @@
 //! Accepts HTTP connections, within limits on their number, their headers and their time.
 
-use std::collections::HashMap;
 use std::net::IpAddr;
 use std::pin::pin;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use axum::Router;
@@ -13,10 +14,10 @@ use hyper::service::{Service, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
 use tokio::net::{TcpListener, TcpStream};
-use tokio::task::{Id, JoinSet};
+use tokio::task::JoinHandle;
 use tokio::time::{sleep, timeout};
 
-use crate::base::network_of;
+use crate::base::{AddressRange, network_of};
 
 const MAX_HEADER_BYTES: usize = 16 * 1024;
 /// For the next request's headers, so it also ends a connection that is idle.
@@ -31,33 +32,63 @@ pub struct ConnectionLimits {
     pub in_all: usize,
     pub per_address: usize,
     /// It speaks for many, and may have any share.
-    pub proxy: Option<IpAddr>,
+    pub proxy: Option<AddressRange>,
+    pub when_full: WhenFull,
 }
 
-/// Whom a connection is from. Each request has it as an extension.
-#[derive(Clone, Copy, Debug)]
-pub struct Peer(pub IpAddr);
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum WhenFull {
+    CloseNewest,
+    /// So that idle connections cannot shut out someone who has the token.
+    CloseOldestUntrusted,
+}
 
-/// A connection beyond a limit is closed at once.
+/// The connection that a request came on. Each request has it as an extension.
+#[derive(Clone, Debug)]
+pub struct Peer {
+    pub address: IpAddr,
+    /// The address that it called. A wildcard listener has several.
+    pub called: Option<IpAddr>,
+    is_trusted: Arc<AtomicBool>,
+}
+
+impl Peer {
+    /// From now on the connection may last, as a stream of events or a download must.
+    pub fn trust(&self) {
+        self.is_trusted.store(true, Ordering::Relaxed);
+    }
+
+    fn is_trusted(&self) -> bool {
+        self.is_trusted.load(Ordering::Relaxed)
+    }
+}
+
 pub async fn serve(listener: TcpListener, router: Router, limits: ConnectionLimits) {
-    let (mut tasks, mut networks) = (JoinSet::new(), HashMap::<Id, IpAddr>::new());
+    // Oldest first.
+    let mut open: Vec<(Peer, JoinHandle<()>)> = Vec::new();
     loop {
-        let accepted = listener.accept().await;
-        while let Some(ended) = tasks.try_join_next_with_id() {
-            networks.remove(&ended.map_or_else(|error| error.id(), |(id, ())| id));
-        }
-        let Ok((stream, peer)) = accepted else {
+        let Ok((stream, from)) = listener.accept().await else {
             // The process may be out of descriptors for a moment.
             sleep(ACCEPT_RETRY).await;
             continue;
         };
-        let (address, network) = (peer.ip().to_canonical(), network_of(peer.ip()));
-        let has_room = networks.len() < limits.in_all
-            && (Some(address) == limits.proxy
-                || networks.values().filter(|it| **it == network).count() < limits.per_address);
-        if has_room {
-            let task = tasks.spawn(converse(stream, router.clone(), Peer(address)));
-            networks.insert(task.id(), network);
+        open.retain(|(_, task)| !task.is_finished());
+        if limits.when_full == WhenFull::CloseOldestUntrusted
+            && open.len() >= limits.in_all
+            && let Some(oldest) = open.iter().position(|(peer, _)| !peer.is_trusted())
+        {
+            let (_, task) = open.remove(oldest);
+            task.abort();
+            let _ = task.await;
+        }
+        let address = from.ip().to_canonical();
+        let neighbours =
+            open.iter().filter(|(it, _)| network_of(it.address) == network_of(address));
+        let is_proxy = limits.proxy.is_some_and(|it| it.contains(address));
+        if open.len() < limits.in_all && (is_proxy || neighbours.count() < limits.per_address) {
+            let called = stream.local_addr().ok().map(|it| it.ip().to_canonical());
+            let peer = Peer { address, called, is_trusted: Arc::default() };
+            open.push((peer.clone(), tokio::spawn(converse(stream, router.clone(), peer))));
         }
     }
 }
@@ -66,7 +97,7 @@ async fn converse(stream: TcpStream, router: Router, peer: Peer) {
     let _ = stream.set_nodelay(true);
     let router = TowerToHyperService::new(router);
     let service = service_fn(|mut request: Request<Incoming>| {
-        request.extensions_mut().insert(peer);
+        request.extensions_mut().insert(peer.clone());
         router.call(request)
     });
     let mut http = http1::Builder::new();
@@ -74,8 +105,10 @@ async fn converse(stream: TcpStream, router: Router, peer: Peer) {
         .header_read_timeout(HEADER_TIMEOUT)
         .max_buf_size(MAX_HEADER_BYTES);
     let mut connection = pin!(http.serve_connection(TokioIo::new(stream), service));
-    if timeout(MAX_LIFETIME, &mut connection).await.is_err() {
-        connection.as_mut().graceful_shutdown();
-        let _ = timeout(CLOSE_TIMEOUT, connection).await;
+    while timeout(MAX_LIFETIME, &mut connection).await.is_err() {
+        if !peer.is_trusted() {
+            connection.as_mut().graceful_shutdown();
+            return drop(timeout(CLOSE_TIMEOUT, connection).await);
+        }
     }
 }

@@ -3,8 +3,10 @@
 mod assets;
 mod error;
 mod extract;
+mod faults;
 mod game;
 mod headers;
+mod json;
 mod listener;
 mod markers;
 mod page_player;
@@ -12,4 +14,5 @@ mod page_player;
 pub mod admin;
 pub mod lobby;
 
+pub use faults::{Faults, Output};
 pub use game::{GameLink, Request};

@@ -6,15 +6,19 @@
 mod actions;
 mod actors;
 mod commands;
+mod drain;
 mod fight_page;
 mod guards;
+mod limits;
 mod lobby;
 mod page;
 mod play;
 mod player;
 mod reading;
 mod reload;
+mod restrictions;
 mod server;
 #[path = "../support/mod.rs"]
 mod support;
+mod truth;
 mod webdriver;

@@ -48,6 +48,13 @@ impl Player {
         self.until("an event", |client| client.events().find_map(&mut pick))
     }
 
+    /// The next chat line.
+    pub fn hear(&mut self) -> String {
+        self.until_event(
+            |event| if let ClientEvent::Chat { text, .. } = event { Some(text) } else { None },
+        )
+    }
+
     /// The words of the server's FAILURE line.
     pub fn refusal(&mut self) -> String {
         self.until("a refusal", |client| match client.state() {

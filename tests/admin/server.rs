@@ -63,7 +63,7 @@ pub fn request(method: &str, url: &str, headers: &[(&str, &str)], body: &str) ->
 }
 
 pub struct TestServer {
-    _server: Running,
+    pub process: Running,
     pub home: Home,
     pub game: SocketAddr,
     pub admin: String,
@@ -85,10 +85,14 @@ impl TestServer {
         let admin: &[&str] =
             if args.contains(&"--admin") { &[] } else { &["--admin", "127.0.0.1:0"] };
         let (server, game) = home.serve(&[admin, args].concat());
+        Self::of(home, server, game)
+    }
+
+    pub fn of(home: Home, server: Running, game: SocketAddr) -> Self {
         server.wait_for("admin page: ");
         let [admin, token] = ["state/admin-address", "state/admin-token"]
             .map(|name| home.read(name).trim().to_owned());
-        Self { _server: server, home, game, admin, token }
+        Self { process: server, home, game, admin, token }
     }
 
     /// Ends the process as a crash would.
@@ -112,6 +116,11 @@ impl TestServer {
 
     pub fn post(&self, path: &str, body: Value) -> Reply {
         self.send("POST", path, &body.to_string())
+    }
+
+    /// Polls the status until it is as wanted.
+    pub fn until(&self, what: &str, is_so: impl Fn(&Value) -> bool) -> Value {
+        eventually(what, || Some(self.get("/api/status")).filter(&is_so))
     }
 
     pub fn list(&self, path: &str) -> Vec<Value> {

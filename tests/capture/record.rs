@@ -24,15 +24,90 @@ fn a_killed_server_leaves_one_readable_file_a_match_and_one_for_the_refused() {
     }
 }
 
+fn is_recording(home: &Home) -> bool {
+    serde_json::from_str::<serde_json::Value>(&home.ok(&["status", "--json"])).unwrap()["recording"]
+        == true
+}
+
+fn file_that_says(home: &Home, words: &str) -> Option<String> {
+    let has_words = |file: &String| {
+        String::from_utf8_lossy(&home.command(&["decode", file]).output().unwrap().stdout)
+            .contains(words)
+    };
+    files_in(home.path("rec")).into_iter().find(has_words)
+}
+
 #[test]
-fn a_folder_that_cannot_be_written_stops_the_recording_once_and_not_the_match() {
+fn a_folder_that_cannot_be_written_is_said_once_and_nothing_is_lost_when_it_is_back() {
     let home = Home::new();
-    let (server, address) = home.serve(&["--record", "rec"]);
+    let (server, address) = home.serve(&["--record", "rec", "--admin", "127.0.0.1:0"]);
     std::fs::remove_dir(home.path("rec")).unwrap();
     home.write("rec", "now a file");
-    for _ in 0..2 {
-        home.ok(&["client", &address.to_string(), "--seconds", "0.5"]);
+    for name in ["First", "Second"] {
+        home.ok(&["client", &address.to_string(), "--name", name, "--seconds", "0.5"]);
         server.wait_for("recording has stopped");
     }
-    assert_eq!(server.output().matches("recording has stopped").count(), 1);
+    assert!(!is_recording(&home));
+    std::fs::remove_file(home.path("rec")).unwrap();
+    server.wait_for("recording works again");
+    assert!(is_recording(&home) && server.output().matches("recording has stopped").count() == 1);
+    home.ok(&["replay", "--exact", &file_that_says(&home, "Name=First").unwrap()]);
+}
+
+#[cfg(unix)]
+#[test]
+fn recording_resumes_after_too_many_open_files() {
+    let home = Home::new();
+    let args = ["serve", "--bind", "127.0.0.1:0", "--admin", "127.0.0.1:0", "--record", "rec"];
+    let server = home.start(home.command_after("ulimit -n 64", &args), "server.log");
+    let _client = home
+        .spawn(&["client", &server.game_address().to_string(), "--seconds", "100"], "client.log");
+    server.wait_for("joined");
+    let connect = |_| std::net::TcpStream::connect(home.read("state/admin-address")).unwrap();
+    let idle: Vec<_> = (0..64).map(connect).collect();
+    assert!(server.wait_for("recording has stopped").contains("Too many open files"));
+    drop(idle);
+    server.wait_for("recording works again");
+    home.ok(&["replay", "--exact", &files_in(home.path("rec"))[0]]);
+}
+
+#[test]
+fn a_file_that_is_renamed_in_mid_match_is_followed_by_a_new_part() {
+    let home = Home::new();
+    let (_server, address) = home.serve(&["--record", "rec"]);
+    let _client = home.spawn(&["client", &address.to_string(), "--seconds", "100"], "client.log");
+    let first = eventually("a recording", || file_that_says(&home, "ServerMove"));
+    std::fs::rename(first, home.path("kept.pcapng")).unwrap();
+    assert!(
+        eventually("a new part", || file_that_says(&home, "ServerMove"))
+            .ends_with("-part-0002.pcapng")
+    );
+}
+
+#[test]
+fn neither_a_long_match_nor_strangers_evict_other_recordings() {
+    let (home, earlier) = (Home::new(), "rec/furyd-20260101-000000000-match-0001.pcapng");
+    home.write(earlier, [0; 50_000]).write(
+        "furyd.ron",
+        r#"(record: "rec", record_megabytes: 1, map: "Practice_Arena", seats: 16)"#,
+    );
+    let (_server, address) = home.serve(&[]);
+    let address = address.to_string();
+    let has_part = |kind: &str, least: u32| {
+        let number =
+            |file: &String| file.split_once(kind)?.1.strip_suffix(".pcapng")?.parse::<u32>().ok();
+        (files_in(home.path("rec")).iter().filter_map(number).max() >= Some(least)).then_some(())
+    };
+    eventually("twice the cap from strangers", || {
+        home.fails(&["client", &address, "--count", "300", "--key", "wrong"]);
+        has_part("unseated-part-", 128)
+    });
+    let clients =
+        home.spawn(&["client", &address, "--count", "16", "--seconds", "100"], "client.log");
+    eventually("twice the cap from one match", || has_part("match-0001-part-", 32));
+    drop((clients, _server));
+    let files = files_in(home.path("rec"));
+    let bytes: u64 = files.iter().map(|it| std::fs::metadata(it).unwrap().len()).sum();
+    assert!(bytes <= 1 << 20 && home.path(earlier).exists(), "{bytes} in {files:?}");
+    assert!(files.iter().filter(|it| it.contains("unseated")).count() <= 4);
 }

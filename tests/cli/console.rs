@@ -56,7 +56,7 @@ fn a_port_in_use_is_said_in_plain_words() {
 #[cfg(unix)]
 #[test]
 fn a_signal_tells_the_clients_finishes_the_recording_and_exits_0() {
-    for signal in ["INT", "TERM"] {
+    for signal in ["INT", "TERM", "HUP"] {
         let home = Home::new();
         let (mut server, address) = home.serve(&["--record", "rec"]);
         let mut client =
@@ -64,6 +64,7 @@ fn a_signal_tells_the_clients_finishes_the_recording_and_exits_0() {
         server.wait_for("joined");
         assert!(server.signal(signal).success());
         assert!(!client.wait().success() && client.output().contains("shutting down"));
+        assert!(home.read("state/furyd.log").contains(&format!("(SIG{signal})")));
         let file = home.path("rec").read_dir().unwrap().next().unwrap().unwrap().path();
         assert!(
             home.ok(&["decode", file.to_str().unwrap()])

@@ -3,10 +3,13 @@
 // A helper that panics fails its test.
 #![allow(clippy::unwrap_used)]
 
+mod addresses;
 mod console;
 mod demo;
 mod first_run;
+mod ron_slips;
 mod rules;
 mod setup;
+mod state;
 #[path = "../support/mod.rs"]
 mod support;

@@ -52,9 +52,9 @@ fn a_ban_holds_for_the_whole_address_until_it_is_lifted() {
     assert_eq!([net.told(peer), net.told(again)], ["BANNED by the host"; 2]);
     assert!(
         net.disconnects(other).is_empty()
-            && net.server.persistent_state().bans.contains(&peer.ip())
+            && net.server.persistent_state().bans.has_address(peer.ip())
     );
-    net.command(AdminCommand::Unban { address: peer.ip() }).unwrap();
+    net.command(AdminCommand::Unban { address: peer.ip().into() }).unwrap();
     net.join_from(again, Options::default());
     net.until_walking(again);
 }

@@ -54,6 +54,19 @@ impl Home {
         command
     }
 
+    /// As [`Home::command`], after a shell has run `prelude`.
+    #[cfg(unix)]
+    pub fn command_after(&self, prelude: &str, args: &[&str]) -> Command {
+        let mut command = Command::new("sh");
+        command.args([
+            "-c",
+            &format!("{prelude}; exec \"$0\" \"$@\""),
+            env!("CARGO_BIN_EXE_furyd"),
+        ]);
+        command.args(args).current_dir(self.0.path()).env_remove("RUST_LOG").stdin(Stdio::null());
+        command
+    }
+
     /// The standard output of a run that must succeed.
     pub fn ok(&self, args: &[&str]) -> String {
         let run =
@@ -71,9 +84,12 @@ impl Home {
 
     /// Starts a command in the background, with all its output in the file `log`.
     pub fn spawn(&self, args: &[&str], log: &str) -> Running {
+        self.start(self.command(args), log)
+    }
+
+    pub fn start(&self, mut command: Command, log: &str) -> Running {
         let file = File::create(self.path(log)).unwrap();
-        let child =
-            self.command(args).stdout(file.try_clone().unwrap()).stderr(file).spawn().unwrap();
+        let child = command.stdout(file.try_clone().unwrap()).stderr(file).spawn().unwrap();
         Running { child, log: self.path(log) }
     }
 
@@ -81,9 +97,7 @@ impl Home {
     pub fn serve(&self, args: &[&str]) -> (Running, SocketAddr) {
         let bind: &[&str] = if args.contains(&"--bind") { &[] } else { &["--bind", "127.0.0.1:0"] };
         let server = self.spawn(&[&["serve"], bind, args].concat(), "server.log");
-        let line = server.wait_for("listening on UDP ");
-        let address =
-            line.split("UDP ").nth(1).unwrap().split('"').next().unwrap().parse().unwrap();
+        let address = server.game_address();
         (server, address)
     }
 }
@@ -114,16 +128,26 @@ impl Running {
         })
     }
 
+    pub fn game_address(&self) -> SocketAddr {
+        let line = self.wait_for("listening on UDP ");
+        line.split("UDP ").nth(1).unwrap().split('"').next().unwrap().parse().unwrap()
+    }
+
     pub fn wait(&mut self) -> ExitStatus {
         eventually("the process to end", || self.child.try_wait().unwrap())
     }
 
-    /// Sends `INT` or `TERM` and waits for the end.
+    /// Sends a signal such as `TERM`, and waits for the end.
     #[cfg(unix)]
     pub fn signal(&mut self, name: &str) -> ExitStatus {
+        self.send_signal(name);
+        self.wait()
+    }
+
+    #[cfg(unix)]
+    pub fn send_signal(&self, name: &str) {
         let kill = format!("kill -{name} {}", self.child.id());
         assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
-        self.wait()
     }
 }
 

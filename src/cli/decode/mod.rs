@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 pub use evidence::evidence;
-pub use source::{Source, open};
+pub use source::Source;
 
 use super::options::SetupFlags;
 use crate::base::text::Escaped;
@@ -20,7 +20,7 @@ use crate::ue3::wire::ChannelId;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// A pcapng file, a pcap file or hex text
+    /// A pcapng file, a pcap file or hex text, gzipped or not
     file: PathBuf,
     #[command(flatten)]
     setup: SetupFlags,
@@ -78,6 +78,12 @@ pub fn run(args: Args) -> Result<()> {
     let mut out = BufWriter::new(io::stdout().lock());
     if let (Some(header), false) = (&source.capture.header, args.json) {
         writeln!(out, "recorded by furyd {} on {}", Escaped(&header.furyd), header.server)?;
+        if let Some(part) = header.part {
+            writeln!(
+                out,
+                "part {part}, which begins with the earlier datagrams that opened its channels"
+            )?;
+        }
     }
     let outcome = if args.diagnose {
         diagnose::diagnose(&mut source, &mut out)
@@ -105,7 +111,7 @@ pub fn run(args: Args) -> Result<()> {
 }
 
 fn open_source(args: &Args) -> Result<Source<'static>> {
-    let capture = open(&args.file)?;
+    let capture = source::open(&args.file)?;
     let Sources { config, profile, game, .. } = args.setup.for_capture(capture.header.as_ref())?;
     let mut profile = Profile::with(&profile);
     profile.wire.channels = args.channels.unwrap_or(profile.wire.channels);

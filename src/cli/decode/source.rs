@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 use crate::capture::{
     Capture, CaptureError, ContextTracker, DecodeContext, FlowDatagram, Flows, Header,
@@ -58,6 +58,13 @@ impl Source<'_> {
             }
             visit(&contexts.current, &captured, state)
         });
+        if let Some(cut) = flows.cut {
+            ensure!(any_frames, "{name}: {cut}");
+            writeln!(
+                io::stderr(),
+                "warning: {name}: {cut}. They are left out, so what seems lost or stuck may not be"
+            )?;
+        }
         match outcome {
             Err(CaptureError::Io(error)) => Err(anyhow::Error::from(error).context(name.clone())),
             Err(cut @ CaptureError::Truncated(_)) if any_frames => {
@@ -65,6 +72,9 @@ impl Source<'_> {
             }
             Err(error) => bail!("{name}: {error}"),
             Ok(()) if any_frames => Ok(()),
+            Ok(()) if let Some(link) = capture.unread_link.take() => {
+                bail!("{name}: {}", CaptureError::LinkType(link))
+            }
             Ok(()) => bail!(
                 "{name}: no Unreal traffic in its {} packet(s). For a capture that begins after HELLO give --port; for another game, --channels and --max-packet",
                 capture.packets

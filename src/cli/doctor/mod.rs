@@ -5,17 +5,16 @@ mod names;
 mod report;
 mod retail;
 
-use std::net::SocketAddr;
-
 use anyhow::{Result, ensure};
 
 use self::report::Report;
 use super::library::{print_json, print_lines};
-use super::options::{SetupFlags, address};
+use super::options::SetupFlags;
 use super::scan::{Findings, GameScan};
+use crate::base::Endpoint;
 use crate::base::text::{list, same};
 use crate::matches::BoundMode;
-use crate::runtime::{Setup, socket};
+use crate::runtime::{Setup, address, socket};
 use crate::settings::{Settings, Sources};
 
 #[derive(Debug, clap::Args)]
@@ -23,8 +22,8 @@ pub struct Args {
     #[command(flatten)]
     setup: SetupFlags,
     /// The address whose port must be free [default: the config's, or 127.0.0.1:7777]
-    #[arg(long, value_name = "ADDRESS", value_parser = address)]
-    bind: Option<SocketAddr>,
+    #[arg(long, value_name = "ADDRESS")]
+    bind: Option<Endpoint>,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -32,7 +31,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let report =
-        examine(args.setup.load(|config| config.bind = args.bind.unwrap_or(config.bind))?)?;
+        examine(args.setup.load(|config| config.bind = args.bind.unwrap_or(config.bind.clone()))?)?;
     let shown = if args.json { print_json(&report) } else { print_lines(&report.lines) };
     ensure!(report.failures.is_empty(), "{}", report.failures.join("; "));
     shown
@@ -65,8 +64,8 @@ pub fn examine(mut setup: Setup) -> Result<Report> {
     }
     candidates.into_iter().for_each(|it| report.propose(it));
     report.section("Port");
-    match socket::bind(setup.config().bind) {
-        Ok(_) => report.row("free", format!("UDP {}", setup.config().bind)),
+    match address::resolve(&setup.config().bind).and_then(|it| socket::bind(it).map(|_| it)) {
+        Ok(address) => report.row("free", format!("UDP {address}")),
         Err(error) => report.fail("ERROR", format!("{error:#}"), "the port is not free"),
     }
     if report.failures.is_empty() {

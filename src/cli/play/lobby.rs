@@ -11,7 +11,7 @@ use ureq::http::StatusCode;
 use ureq::tls::{RootCerts, TlsConfig};
 
 use crate::base::text::{Escaped, shortened};
-use crate::cli::options::address;
+use crate::runtime::address::find_server;
 use crate::settings::config::{SessionKey, SiteUrl};
 
 const TIMEOUT: Duration = Duration::from_secs(10);
@@ -58,7 +58,7 @@ impl Seat {
             )
         };
         Ok(CheckedSeat {
-            server: address(&self.address).map_err(|_| unknown())?,
+            server: find_server(&self.address).map_err(|_| unknown())?,
             key: self.key.clone(),
         })
     }

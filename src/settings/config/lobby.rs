@@ -1,18 +1,16 @@
 //! The config's `lobby`. `docs/lobby.md` explains each key.
 
-use std::net::{IpAddr, SocketAddr};
-
 use serde::{Deserialize, Serialize};
 
-use crate::base::Seconds;
+use crate::base::{AddressRange, Endpoint, Seconds};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct LobbyConfig {
     /// Without one there is no lobby.
-    pub bind: Option<SocketAddr>,
+    pub bind: Option<Endpoint>,
     pub url: Option<SiteUrl>,
-    pub proxy: Option<IpAddr>,
+    pub proxy: Option<AddressRange>,
     pub open_registration: bool,
 
     pub bots: bool,

@@ -9,7 +9,6 @@ mod reservation;
 mod validate;
 
 use std::collections::BTreeMap;
-use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
@@ -25,8 +24,8 @@ pub use reservation::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::base::Seconds;
 use crate::base::ron_text::Format;
+use crate::base::{Endpoint, Seconds};
 
 pub const DEFAULT_PORT: u16 = 7777;
 pub const MAX_SEATS: usize = 64;
@@ -45,9 +44,9 @@ pub struct Config {
     pub state: PathBuf,
     pub record: Option<PathBuf>,
     pub record_megabytes: u32,
-    pub bind: SocketAddr,
+    pub bind: Endpoint,
     pub admin: AdminAddress,
-    pub public_address: Option<String>,
+    pub public_address: Option<Endpoint>,
     pub log_format: LogFormat,
     pub server_name: String,
     pub map: Option<String>,
@@ -91,7 +90,7 @@ impl Default for Config {
             state: "state".into(),
             record: None,
             record_megabytes: 1024,
-            bind: (Ipv4Addr::LOCALHOST, DEFAULT_PORT).into(),
+            bind: Endpoint::loopback(DEFAULT_PORT),
             admin: AdminAddress::Default,
             public_address: None,
             log_format: LogFormat::Text,
@@ -183,25 +182,32 @@ pub enum LogFormat {
     Json,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub enum AdminAddress {
     /// Loopback, on the TCP port with the game port's number.
     Default,
     Off,
-    At(SocketAddr),
+    At(Endpoint),
 }
 
 impl FromStr for AdminAddress {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        match text.to_ascii_lowercase().as_str() {
+        match text.trim().to_ascii_lowercase().as_str() {
             "default" => Ok(Self::Default),
             "off" => Ok(Self::Off),
-            _ => text.parse().map(Self::At).map_err(|_| {
-                format!("{text:?} is not \"off\", \"default\" or an address such as 127.0.0.1:8080")
-            }),
+            _ => text
+                .parse()
+                .ok()
+                .filter(|it: &Endpoint| it.port.is_some())
+                .map(Self::At)
+                .ok_or_else(|| {
+                    format!(
+                        "{text:?} is not \"off\", \"default\" or an address such as 127.0.0.1:8080"
+                    )
+                }),
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::{Config, Duplicate, File, MAX_SEATS, SetupError, find_duplicate};
+use crate::base::Endpoint;
 
 impl Config {
     pub fn validate(&self) -> Result<(), SetupError> {
@@ -35,6 +36,10 @@ impl Config {
             return Err(
                 File::Config.error(&["rotation"], "give either `map` or `rotation`, not both")
             );
+        }
+        if let Some(bind @ Endpoint { port: None, .. }) = &self.lobby.bind {
+            let reason = format!("the lobby's address \"{bind}\" needs a port, as in 0.0.0.0:7778");
+            return Err(File::Config.error(&["lobby", "bind"], reason));
         }
         self.validate_reservations()
     }

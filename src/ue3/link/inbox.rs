@@ -49,6 +49,11 @@ impl Inbox {
         }
     }
 
+    /// How many reliable bunches wait for an earlier one.
+    pub fn held(&self) -> usize {
+        self.early.len()
+    }
+
     pub fn newest_packet(&self) -> Option<PacketId> {
         self.packets.newest().map(PacketId)
     }

@@ -1,7 +1,5 @@
 //! The routes that turn into one command each.
 
-use std::net::IpAddr;
-
 use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
@@ -68,22 +66,12 @@ pub async fn kick(
     game.execute(AdminCommand::Kick { peer: found.address }).await
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Ban {
-    address: IpAddr,
+pub async fn drain(State(game): Shared, _: JsonBody<EmptyBody>) -> ApiResult {
+    game.execute(AdminCommand::Drain { is_on: true }).await
 }
 
-pub async fn ban(State(game): Shared, JsonBody(Ban { address }): JsonBody<Ban>) -> ApiResult {
-    game.execute(AdminCommand::Ban { address }).await
-}
-
-pub async fn unban(
-    State(game): Shared,
-    PathParams(address): PathParams<IpAddr>,
-    _: JsonBody<EmptyBody>,
-) -> ApiResult {
-    game.execute(AdminCommand::Unban { address }).await
+pub async fn cancel_drain(State(game): Shared, _: JsonBody<EmptyBody>) -> ApiResult {
+    game.execute(AdminCommand::Drain { is_on: false }).await
 }
 
 #[derive(Deserialize)]
@@ -98,5 +86,6 @@ pub async fn announce(
     State(game): Shared,
     JsonBody(Announcement { in_match, text }): JsonBody<Announcement>,
 ) -> ApiResult {
-    game.execute(AdminCommand::Announce { in_match, text }).await
+    let listeners = game.command(AdminCommand::Announce { in_match, text }).await?.listeners;
+    Ok((StatusCode::NO_CONTENT, [("furyd-listeners", listeners)]).into_response())
 }

@@ -1,5 +1,6 @@
 //! What the routes are given, and the snapshot that all readers share.
 
+use std::collections::BTreeMap;
 use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -13,10 +14,10 @@ use tokio::sync::Mutex;
 use super::CallStream;
 use crate::server::{AdminCommand, Reply, Server, Status};
 use crate::settings::Sources;
-use crate::store::StoreHandle;
-use crate::web::GameLink;
+use crate::store::{StoreHandle, random_secret};
 use crate::web::error::ApiResult;
 use crate::web::page_player::PagePlayer;
+use crate::web::{Faults, GameLink, Output};
 
 /// However many browsers ask, the game loop makes one snapshot in this time.
 const SNAPSHOT_LIFETIME: Duration = Duration::from_millis(50);
@@ -30,8 +31,16 @@ pub struct Loaded {
 /// Reads the files again as the server's start did.
 pub type Loader = Arc<dyn Fn() -> anyhow::Result<Loaded> + Send + Sync>;
 
+#[derive(Clone)]
+pub struct Tokens {
+    pub admin: String,
+    /// Opens `/metrics` and nothing else.
+    pub metrics: String,
+}
+
 pub struct AdminState {
-    pub token: String,
+    pub tokens: Tokens,
+    pub faults: Faults,
     pub game: GameLink,
     /// A server that keeps nothing has none.
     pub store: Option<StoreHandle>,
@@ -53,13 +62,15 @@ pub type Shared = axum::extract::State<Arc<GameHandle>>;
 
 pub struct GameHandle {
     pub admin: AdminState,
+    /// Tells this run of the server from others, whose ids mean other things.
+    pub run: String,
     pub player: Mutex<Option<PagePlayer>>,
     latest: Mutex<Option<(Instant, Arc<Status>)>>,
 }
 
 impl GameHandle {
     pub fn new(admin: AdminState) -> Self {
-        Self { admin, player: Mutex::default(), latest: Mutex::default() }
+        Self { admin, run: random_secret(), player: Mutex::default(), latest: Mutex::default() }
     }
 
     pub async fn status(&self) -> ApiResult<Arc<Status>> {
@@ -73,6 +84,13 @@ impl GameHandle {
         let status = Arc::new(self.query(Server::status).await?);
         *latest = Some((Instant::now(), status.clone()));
         Ok(status)
+    }
+
+    pub fn faults(&self) -> BTreeMap<Output, String> {
+        let mut all = self.admin.faults.all();
+        let of_store = self.admin.store.as_ref().and_then(StoreHandle::fault);
+        all.extend(of_store.map(|error| (Output::Database, error.to_string())));
+        all
     }
 
     pub async fn query<T: Send + 'static>(

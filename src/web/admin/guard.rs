@@ -3,38 +3,29 @@
 use std::collections::HashMap;
 use std::net::IpAddr;
 
-use axum::extract::connect_info::Connected;
-use axum::extract::{ConnectInfo, Query, Request, State};
+use axum::Extension;
+use axum::extract::{Query, Request, State};
 use axum::http::StatusCode;
 use axum::middleware::Next;
-use axum::response::{IntoResponse, Response};
-use axum::serve::IncomingStream;
 use subtle::ConstantTimeEq;
-use tokio::net::TcpListener;
 
 use super::game_handle::Shared;
 use crate::base::text::same;
 use crate::web::error::{ApiError, ApiResult};
 use crate::web::headers;
+use crate::web::listener::Peer;
 
-/// The local address that a connection came in on. A wildcard listener has several.
-#[derive(Clone, Copy)]
-pub struct LocalAddress(Option<IpAddr>);
-
-impl Connected<IncomingStream<'_, TcpListener>> for LocalAddress {
-    fn connect_info(stream: IncomingStream<'_, TcpListener>) -> Self {
-        Self(stream.io().local_addr().ok().map(|address| address.ip().to_canonical()))
-    }
-}
+/// With it, a page says which run of the server it is showing.
+const RUN_HEADER: &str = "furyd-run";
 
 pub async fn check_host_and_origin(
     State(game): Shared,
-    ConnectInfo(local): ConnectInfo<LocalAddress>,
+    Extension(peer): Extension<Peer>,
     request: Request,
     next: Next,
 ) -> ApiResult {
     let host = headers::host(request.headers());
-    if !is_own_host(host, local, &game.admin.join_address) {
+    if !is_own_host(host, peer.called, &game.admin.join_address) {
         return Err(ApiError::forbidden(
             "the Host header does not name this server; use its IP address",
         ));
@@ -46,23 +37,36 @@ pub async fn check_host_and_origin(
 }
 
 /// Any other name may be a stranger's that was pointed here. Any port will do: tunnels change it.
-fn is_own_host(host: &str, local: LocalAddress, join_address: &str) -> bool {
+fn is_own_host(host: &str, called: Option<IpAddr>, join_address: &str) -> bool {
     let Some(name) = headers::host_name(host) else { return false };
     let address = name.parse::<IpAddr>().ok().map(|address| address.to_canonical());
     same(&name, "localhost")
-        || address.is_some_and(|address| address.is_loopback() || Some(address) == local.0)
+        || address.is_some_and(|address| address.is_loopback() || Some(address) == called)
         || headers::host_name(join_address).is_some_and(|own| same(&own, &name))
 }
 
-pub async fn require_token(State(game): Shared, request: Request, next: Next) -> Response {
-    let is_right = |token: &str| {
-        !token.is_empty() && bool::from(token.as_bytes().ct_eq(game.admin.token.as_bytes()))
-    };
-    if token_of(&request).is_some_and(|token| is_right(&token)) {
-        return next.run(request).await;
+pub async fn require_token(
+    State(game): Shared,
+    Extension(peer): Extension<Peer>,
+    request: Request,
+    next: Next,
+) -> ApiResult {
+    let (given, tokens) = (token_of(&request).unwrap_or_default(), &game.admin.tokens);
+    let is =
+        |token: &str| !given.is_empty() && bool::from(given.as_bytes().ct_eq(token.as_bytes()));
+    if is(&tokens.admin) {
+        peer.trust();
+    } else if !is(&tokens.metrics) {
+        let reason =
+            "the token is missing or wrong; it is in the file admin-token in the state folder";
+        return Err(ApiError::new(StatusCode::UNAUTHORIZED, reason));
+    } else if request.uri().path() != "/metrics" {
+        return Err(ApiError::forbidden("the metrics token opens only /metrics"));
     }
-    let reason = "the token is missing or wrong; it is in the file admin-token in the state folder";
-    ApiError::new(StatusCode::UNAUTHORIZED, reason).into_response()
+    if request.headers().get(RUN_HEADER).is_some_and(|run| *run != game.run) {
+        return Err(ApiError::conflict("the server has been restarted since; look again"));
+    }
+    Ok(next.run(request).await)
 }
 
 fn token_of(request: &Request) -> Option<String> {
@@ -77,8 +81,8 @@ mod tests {
 
     #[test]
     fn only_the_servers_own_names_are_hosts() {
-        let local = LocalAddress(Some([192, 0, 2, 5].into()));
-        let is_own = |host| is_own_host(host, local, "fury.example:7777");
+        let called = Some([192, 0, 2, 5].into());
+        let is_own = |host| is_own_host(host, called, "fury.example:7777");
         for host in ["LocalHost", "127.0.0.2:80", "[::1]:9", "192.0.2.5:7777", "Fury.example:1"] {
             assert!(is_own(host), "{host}");
         }

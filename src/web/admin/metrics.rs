@@ -21,14 +21,14 @@ const CONTENT_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset
 pub async fn scrape(State(game): Shared) -> ApiResult {
     let status = game.status().await?;
     let mut registry = Registry::with_prefix("furyd");
-    add_gauges(&mut registry, &status);
+    add_gauges(&mut registry, &status, game.faults().len());
     add_counters(&mut registry, &status.counters, game.admin.late_ticks.load(Ordering::Relaxed));
     let mut text = String::new();
     encode(&mut text, &registry).map_err(ApiError::internal)?;
     Ok(([(header::CONTENT_TYPE, CONTENT_TYPE)], text).into_response())
 }
 
-fn add_gauges(registry: &mut Registry, status: &Status) {
+fn add_gauges(registry: &mut Registry, status: &Status, faults: usize) {
     let phases = status.matches.iter().map(|game| game.phase);
     let family = tally("phase", &["waiting", "countdown", "live", "over"], phases);
     registry.register("matches", "Open matches", family);
@@ -51,7 +51,8 @@ fn add_gauges(registry: &mut Registry, status: &Status) {
     for (name, help, value) in [
         ("stalled_connections", "Connections that seem stuck", stalled as i64),
         ("handshakes", "Connections that are not admitted yet", status.handshakes as i64),
-        ("bans", "Banned addresses", status.bans.len() as i64),
+        ("bans", "Banned addresses", status.bans.iter().count() as i64),
+        ("faults", "Kinds of file that cannot be written", faults as i64),
         ("uptime_seconds", "Time since the start", status.uptime_seconds as i64),
     ] {
         registry.register(name, help, ConstGauge::new(value));

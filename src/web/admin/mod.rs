@@ -12,9 +12,10 @@ mod play;
 mod recordings;
 mod reload;
 mod reservations;
+mod restrictions;
 mod router;
 mod views;
 
 pub use call_stream::CallStream;
-pub use game_handle::{AdminState, Loaded, Loader};
+pub use game_handle::{AdminState, Loaded, Loader, Tokens};
 pub use router::serve;

@@ -10,10 +10,11 @@ use serde_json::{Map, Value, json};
 use super::game_handle::{GameHandle, Shared};
 use crate::matches::{MatchId, SeatRef};
 use crate::server::{AdminCommand, Placement, Reply};
-use crate::settings::config::{MAX_SEATS, Reservation, SessionKey};
+use crate::settings::config::{MAX_SEATS, Reservation, SeatId, SessionKey};
 use crate::store::random_secret;
 use crate::web::error::{ApiError, ApiResult};
-use crate::web::extract::JsonBody;
+use crate::web::extract::{JsonBody, PathParams};
+use crate::web::json;
 
 #[derive(Deserialize)]
 pub struct ReserveBody {
@@ -43,19 +44,35 @@ pub async fn reserve(State(game): Shared, JsonBody(body): JsonBody<ReserveBody>)
     let placement = Placement { in_match, map, mode, seats: None };
     let seats = reserve_and_store(&game, party, placement).await?.seats;
     let in_match = seats.first().map(|seat| seat.seat_ref.in_match);
-    let settings = game.query(|server| server.settings().clone()).await?;
-    let (address, option) = (&game.admin.join_address, &settings.profile.handshake.key_option);
+    let before_key = line_before_key(&game).await?;
     let seats = seats.iter().zip(&keys).map(|(seat, key)| {
         json!({
             "seat": seat.seat_ref.seat,
             "name": seat.name,
             "team": seat.team,
             "session_key": key,
-            "command": format!("Fury.exe {address}?{option}={}", key.reveal()),
+            "command": format!("{before_key}{}", key.reveal()),
         })
     });
     let reply = json!({ "match": in_match, "seats": seats.collect::<Vec<_>>() });
     Ok((StatusCode::CREATED, Json(reply)).into_response())
+}
+
+/// The line that claims a seat, again.
+pub async fn line(
+    State(game): Shared,
+    PathParams((in_match, seat)): PathParams<(MatchId, SeatId)>,
+) -> ApiResult {
+    let key = game.query(move |server| server.key_of(SeatRef { in_match, seat })).await?;
+    let key = key.ok_or_else(|| ApiError::not_found("there is no such seat, or it has no key"))?;
+    let command = line_before_key(&game).await? + key.reveal();
+    Ok(Json(json!({ "session_key": key, "command": command })).into_response())
+}
+
+async fn line_before_key(game: &GameHandle) -> ApiResult<String> {
+    let option =
+        game.query(|server| server.settings().profile.handshake.key_option.clone()).await?;
+    Ok(format!("Fury.exe {}?{option}=", game.admin.join_address))
 }
 
 fn reservations(
@@ -63,7 +80,7 @@ fn reservations(
     rest: Map<String, Value>,
 ) -> ApiResult<Vec<Reservation>> {
     match (party, rest.keys().next()) {
-        (None, _) => Ok(vec![serde_json::from_value(rest.into()).map_err(ApiError::invalid)?]),
+        (None, _) => Ok(vec![json::read(Value::from(rest))?]),
         (Some(_), Some(key)) => Err(ApiError::invalid(format!(
             "unknown field `{key}`; beside `party` go only `match`, `map` and `mode`"
         ))),

@@ -8,11 +8,21 @@ use tokio::net::TcpListener;
 
 use super::game_handle::{AdminState, GameHandle};
 use super::{
-    actions, actors, events, guard, members, metrics, play, recordings, reload, reservations, views,
+    actions, actors, events, guard, members, metrics, play, recordings, reload, reservations,
+    restrictions, views,
 };
 use crate::web::assets::{self, Files, page_files};
 use crate::web::error::with_refusals;
 use crate::web::headers;
+use crate::web::listener::{self, ConnectionLimits, WhenFull};
+
+const MAX_CONNECTIONS: usize = 128;
+const LIMITS: ConnectionLimits = ConnectionLimits {
+    in_all: MAX_CONNECTIONS,
+    per_address: MAX_CONNECTIONS,
+    proxy: None,
+    when_full: WhenFull::CloseOldestUntrusted,
+};
 
 const PAGE: Files = page_files![
     "api.js",
@@ -32,9 +42,7 @@ const PAGE: Files = page_files![
 
 pub async fn serve(listener: TcpListener, admin: AdminState) {
     let router = router(Arc::new(GameHandle::new(admin)));
-    let _ =
-        axum::serve(listener, router.into_make_service_with_connect_info::<guard::LocalAddress>())
-            .await;
+    listener::serve(listener, router, LIMITS).await;
 }
 
 /// `docs/api.md` describes each route.
@@ -45,6 +53,7 @@ fn router(game: Arc<GameHandle>) -> Router {
         .route("/api/matches/{id}", get(views::one_match))
         .route("/api/matches/{id}/bots", post(actions::add_bot))
         .route("/api/matches/{id}/seats/{seat}", delete(actions::release))
+        .route("/api/matches/{id}/seats/{seat}/line", get(reservations::line))
         .route("/api/matches/{id}/start", post(actions::start))
         .route("/api/matches/{id}/end", post(actions::end))
         .route("/api/matches/{id}/actors", get(actors::list).post(actors::spawn))
@@ -65,8 +74,11 @@ fn router(game: Arc<GameHandle>) -> Router {
         )
         .route("/api/connections", get(views::connections))
         .route("/api/connections/{id}/kick", post(actions::kick))
-        .route("/api/bans", get(views::bans).post(actions::ban))
-        .route("/api/bans/{address}", delete(actions::unban))
+        .route("/api/bans", get(restrictions::bans).post(restrictions::ban))
+        .route("/api/bans/{*address}", delete(restrictions::unban))
+        .route("/api/mutes", get(restrictions::mutes).post(restrictions::mute))
+        .route("/api/mutes/{*address}", delete(restrictions::unmute))
+        .route("/api/drain", post(actions::drain).delete(actions::cancel_drain))
         .route("/api/announcements", post(actions::announce))
         .route("/api/reload", post(reload::reload))
         .route("/api/maps", get(views::maps))
@@ -78,6 +90,7 @@ fn router(game: Arc<GameHandle>) -> Router {
         .layer(middleware::from_fn_with_state(game.clone(), guard::require_token));
     api.merge(assets::router(PAGE))
         .layer(middleware::from_fn_with_state(game.clone(), guard::check_host_and_origin))
+        .route("/health", get(views::health))
         .layer(middleware::map_response(headers::add_security_headers))
         .with_state(game)
 }

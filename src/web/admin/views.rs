@@ -1,5 +1,6 @@
 //! The routes that only read.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::Ordering;
 
 use axum::Json;
@@ -11,6 +12,7 @@ use serde_json::json;
 use super::game_handle::Shared;
 use crate::matches::MatchId;
 use crate::server::Status;
+use crate::web::Output;
 use crate::web::error::{ApiError, ApiResult};
 use crate::web::extract::PathParams;
 
@@ -23,18 +25,21 @@ struct Overview<'a> {
     recording: bool,
     late_ticks: u64,
     lobby: Option<&'a str>,
-    store_error: Option<String>,
+    faults: BTreeMap<Output, String>,
+    run: &'a str,
 }
 
 pub async fn status(State(game): Shared) -> ApiResult {
     let status = game.status().await?;
+    let faults = game.faults();
     let overview = Overview {
         status: &status,
         join_address: &game.admin.join_address,
         walk_ins: status.settings.config.walk_ins,
-        recording: game.admin.recordings.is_some(),
+        recording: game.admin.recordings.is_some() && !faults.contains_key(&Output::Recording),
         lobby: game.admin.lobby_url.as_deref(),
-        store_error: game.admin.store.as_ref().and_then(|it| Some(it.fault()?.to_string())),
+        faults,
+        run: &game.run,
         late_ticks: game.admin.late_ticks.load(Ordering::Relaxed),
     };
     Ok(Json(overview).into_response())
@@ -55,8 +60,14 @@ pub async fn connections(State(game): Shared) -> ApiResult {
     Ok(Json(&game.status().await?.connections).into_response())
 }
 
-pub async fn bans(State(game): Shared) -> ApiResult {
-    Ok(Json(&game.status().await?.bans).into_response())
+/// Needs no token, so it tells no more than one word.
+pub async fn health(State(game): Shared) -> ApiResult {
+    let status = match (game.status().await?.is_draining, game.faults().is_empty()) {
+        (true, _) => "draining",
+        (false, false) => "degraded",
+        (false, true) => "ok",
+    };
+    Ok(Json(json!({ "status": status })).into_response())
 }
 
 pub async fn maps(State(game): Shared) -> ApiResult {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::site::Site;
 use crate::lobby::Catalog;
-use crate::server::AdminCommand;
+use crate::server::{AdminCommand, Server};
 use crate::web::error::ApiResult;
 
 const STEP_INTERVAL: Duration = Duration::from_millis(200);
@@ -20,13 +20,16 @@ pub async fn run(site: Arc<Site>) {
 
 pub async fn step(site: &Site) -> ApiResult<()> {
     let _turn = site.stepping.lock().await;
-    let (settings, seats) =
-        site.game.query(|server| (server.settings().clone(), server.private_seats())).await?;
+    let read = |server: &Server| {
+        (server.settings().clone(), server.private_seats(), server.persistent_state().bans.clone())
+    };
+    let (settings, seats, bans) = site.game.query(read).await?;
     let commands = {
         let (state, now) = (&mut *site.state(), site.now());
         if !Arc::ptr_eq(&settings, &state.lobby.catalog.settings) {
             state.lobby.catalog = Arc::new(Catalog::new(settings));
         }
+        state.bans = bans;
         state.by_network.sweep(now);
         state.by_member.sweep(now);
         state.sign_ups.sweep(now);

@@ -11,8 +11,8 @@ use axum::http::{HeaderMap, StatusCode};
 use axum::middleware::Next;
 
 use super::site::{Shared, Site};
-use crate::base::network_of;
 use crate::base::text::same;
+use crate::base::{AddressRange, network_of};
 use crate::lobby::{MemberId, Profile};
 use crate::settings::config::AvatarId;
 use crate::store::{SignIn, SignInId, SignInKind, Store};
@@ -36,28 +36,32 @@ pub fn too_many(what: &str) -> ApiError {
 
 pub async fn limit_requests(
     State(site): Shared,
-    Extension(Peer(peer)): Extension<Peer>,
+    Extension(peer): Extension<Peer>,
     mut request: Request,
     next: Next,
 ) -> ApiResult {
     let catalog = site.catalog();
     let config = &catalog.settings.config.lobby;
-    let network = network_of(
-        forwarded_for(request.headers()).filter(|_| config.proxy == Some(peer)).unwrap_or(peer),
-    );
+    let is_proxy = config.proxy.is_some_and(|it| it.contains(peer.address));
+    let address = forwarded_for(request.headers()).filter(|_| is_proxy).unwrap_or(peer.address);
+    if site.state().bans.has_address(address) {
+        return Err(ApiError::forbidden("the host has banned your address"));
+    }
+    let network = network_of(address);
     let rate = config.requests_a_second as f32;
     if !site.state().by_network.take(network, rate, rate * BURST_SECONDS, site.now()) {
         return Err(too_many("requests from your address"));
     }
     request.extensions_mut().insert(Network(network));
     let reply = tokio::time::timeout(REQUEST_TIMEOUT, next.run(request)).await;
-    reply.map_err(|_| ApiError::new(StatusCode::REQUEST_TIMEOUT, "the request took too long"))
+    reply.map_err(|_| ApiError::too_slow())
 }
 
 /// The last entry is the proxy's own. A client can write those before it.
 fn forwarded_for(headers: &HeaderMap) -> Option<IpAddr> {
     let last = headers.get_all("x-forwarded-for").iter().next_back()?;
-    last.to_str().ok()?.rsplit(',').next()?.trim().parse().ok()
+    let entry = last.to_str().ok()?.rsplit(',').next()?;
+    entry.parse().ok().map(AddressRange::first)
 }
 
 /// Another site's page gets no answer, even under a name of its own that it has pointed here.

@@ -11,7 +11,7 @@ use super::{browser, characters, driver, guard, members, parties, results};
 use crate::web::assets::{self, Files, page_files};
 use crate::web::error::with_refusals;
 use crate::web::headers;
-use crate::web::listener::{self, ConnectionLimits};
+use crate::web::listener::{self, ConnectionLimits, WhenFull};
 
 const PAGE: Files = page_files![
     "account.js",
@@ -42,6 +42,7 @@ pub async fn serve(listener: TcpListener, site: Site) {
         in_all: config.connections,
         per_address: config.connections_per_address,
         proxy: config.proxy,
+        when_full: WhenFull::CloseNewest,
     };
     tokio::spawn(driver::run(site.clone()));
     listener::serve(listener, router(site), limits).await;

@@ -7,6 +7,7 @@ use std::time::Instant;
 
 use super::rate_limit::RateLimit;
 use crate::base::Moment;
+use crate::connection::Restrictions;
 use crate::lobby::{Addresses, Catalog, Lobby, MemberId, MemberView};
 use crate::store::StoreHandle;
 use crate::web::GameLink;
@@ -29,6 +30,8 @@ pub struct Site {
 
 pub(super) struct SiteState {
     pub lobby: Lobby,
+    /// The game's, as of the last step.
+    pub bans: Restrictions,
     pub players: HashMap<MemberId, PagePlayer>,
     pub by_network: RateLimit<IpAddr>,
     pub by_member: RateLimit<MemberId>,
@@ -45,8 +48,8 @@ impl Site {
         addresses: Addresses,
         game_address: SocketAddr,
     ) -> Self {
-        let (players, by_network, by_member, sign_ups) = Default::default();
-        let state = Mutex::new(SiteState { lobby, players, by_network, by_member, sign_ups });
+        let (bans, players, by_network, by_member, sign_ups) = Default::default();
+        let state = Mutex::new(SiteState { lobby, bans, players, by_network, by_member, sign_ups });
         Self {
             game,
             store,

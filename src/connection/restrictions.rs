@@ -1,0 +1,97 @@
+//! Bans and mutes.
+
+use std::collections::BTreeMap;
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::{AddressRange, NameKey};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum RestrictionKind {
+    Ban,
+    Mute,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Restriction {
+    pub address: AddressRange,
+    /// A mute with a name holds only for that player. A ban holds for everyone at the address.
+    pub name: Option<String>,
+    /// For the host's eyes only.
+    pub reason: Option<String>,
+    /// Seconds since 1970. The core has no such clock, so it is told when to lift one.
+    pub until: Option<i64>,
+}
+
+impl Restriction {
+    pub fn of(address: AddressRange) -> Self {
+        Self { address, name: None, reason: None, until: None }
+    }
+
+    fn has_name(&self, name: Option<&str>) -> bool {
+        self.name.as_deref().map(NameKey::of) == name.map(NameKey::of)
+    }
+}
+
+/// Cheap to clone, as each status does.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Restrictions(Arc<BTreeMap<AddressRange, Vec<Restriction>>>);
+
+impl Restrictions {
+    pub fn iter(&self) -> impl Iterator<Item = &Restriction> {
+        self.0.values().flatten()
+    }
+
+    /// Those on the address itself, and on each range that holds it.
+    pub fn on(&self, address: IpAddr) -> impl Iterator<Item = &Restriction> {
+        let ranges = (!self.0.is_empty()).then(|| AddressRange::from(address).and_wider());
+        ranges.into_iter().flatten().filter_map(|range| self.0.get(&range)).flatten()
+    }
+
+    pub fn has_address(&self, address: IpAddr) -> bool {
+        self.on(address).next().is_some()
+    }
+
+    pub fn has_player(&self, address: IpAddr, name: &str) -> bool {
+        self.on(address).any(|it| it.name.is_none() || it.has_name(Some(name)))
+    }
+
+    /// Replaces one with the same address and name.
+    pub fn insert(&mut self, new: Restriction) {
+        let same_address = Arc::make_mut(&mut self.0).entry(new.address).or_default();
+        same_address.retain(|it| !it.has_name(new.name.as_deref()));
+        same_address.push(new);
+    }
+
+    /// Returns false if there was none to remove.
+    pub fn remove(&mut self, address: AddressRange, which: impl Fn(&Restriction) -> bool) -> bool {
+        let all = Arc::make_mut(&mut self.0);
+        let Some(same_address) = all.get_mut(&address) else { return false };
+        let removed = same_address.extract_if(.., |it| which(it)).count();
+        if same_address.is_empty() {
+            all.remove(&address);
+        }
+        removed > 0
+    }
+
+    pub fn remove_named(&mut self, address: AddressRange, name: &str) -> bool {
+        self.remove(address, |it| it.has_name(Some(name)))
+    }
+}
+
+impl FromIterator<Restriction> for Restrictions {
+    fn from_iter<T: IntoIterator<Item = Restriction>>(items: T) -> Self {
+        let mut all = Self::default();
+        items.into_iter().for_each(|it| all.insert(it));
+        all
+    }
+}
+
+impl Serialize for Restrictions {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.iter())
+    }
+}

@@ -1,0 +1,100 @@
+//! Adds and lifts bans and mutes.
+
+use super::{Event, Server};
+use crate::base::AddressRange;
+use crate::connection::{DisconnectReason, Restriction, RestrictionKind, Restrictions};
+use crate::matches::{CommandError, Match, SeatRef};
+
+const MAX_BANS: usize = 10_000;
+const MAX_MUTES: usize = 1000;
+
+impl Server {
+    pub(super) fn restrict(
+        &mut self,
+        kind: RestrictionKind,
+        new: Restriction,
+    ) -> Result<(), CommandError> {
+        let (state, address) = (&mut self.context.state, new.address);
+        let (list, most, name) = match kind {
+            RestrictionKind::Ban => (&mut state.bans, MAX_BANS, "bans"),
+            RestrictionKind::Mute => (&mut state.mutes, MAX_MUTES, "mutes"),
+        };
+        if list.iter().count() >= most {
+            return Err(CommandError::Conflict(format!("the list of {name} is full, at {most}")));
+        }
+        list.remove(address, |_| kind == RestrictionKind::Ban);
+        list.insert(new);
+        self.events.push(Event::RestrictionsChanged);
+        if kind == RestrictionKind::Ban { self.expel_range(address) } else { Ok(()) }
+    }
+
+    /// The seats that are kept for its addresses go too.
+    fn expel_range(&mut self, range: AddressRange) -> Result<(), CommandError> {
+        let of_match = |the_match: &Match| {
+            let seats = the_match.seats().filter_map(|seat| {
+                let address = seat.address.filter(|&it| range.contains(it))?;
+                Some((address, SeatRef { in_match: the_match.id, seat: seat.id }))
+            });
+            seats.collect::<Vec<_>>()
+        };
+        let mut seats: Vec<_> = self.matchmaker.matches().flat_map(of_match).collect();
+        // The order of a replay, which bans one address at a time.
+        seats.sort_by_key(|(address, _)| *address);
+        for (address, seat_ref) in seats {
+            self.events.push(Event::SeatBanned { in_match: seat_ref.in_match, address });
+            self.expel(seat_ref, DisconnectReason::Banned)?;
+        }
+        for connection in self.routes.all_unseated_mut().filter(|it| range.contains(it.peer.ip())) {
+            connection.close(DisconnectReason::Banned, &mut self.context);
+        }
+        Ok(())
+    }
+
+    pub(super) fn unban(&mut self, address: AddressRange) -> Result<(), CommandError> {
+        let bans = &mut self.context.state.bans;
+        if !bans.remove(address, |_| true) {
+            return Err(not_listed(bans, address, "banned"));
+        }
+        self.events.push(Event::RestrictionsChanged);
+        Ok(())
+    }
+
+    pub(super) fn unmute(
+        &mut self,
+        address: AddressRange,
+        name: Option<&str>,
+    ) -> Result<(), CommandError> {
+        let mutes = &mut self.context.state.mutes;
+        let is_removed = match name {
+            Some(name) => mutes.remove_named(address, name),
+            None => mutes.remove(address, |_| true),
+        };
+        if !is_removed {
+            return Err(not_listed(mutes, address, "muted"));
+        }
+        self.events.push(Event::RestrictionsChanged);
+        Ok(())
+    }
+
+    pub(super) fn expire(&mut self, now: i64) {
+        let is_over = |it: &Restriction| it.until.is_some_and(|until| until <= now);
+        for list in [&mut self.context.state.bans, &mut self.context.state.mutes] {
+            if list.iter().any(is_over) {
+                *list = list.iter().filter(|it| !is_over(it)).cloned().collect();
+                self.events.push(Event::RestrictionsChanged);
+            }
+        }
+    }
+}
+
+fn not_listed(list: &Restrictions, address: AddressRange, state: &str) -> CommandError {
+    CommandError::NotFound(
+        match list
+            .on(address.first())
+            .find(|it| address.and_wider().skip(1).any(|wider| wider == it.address))
+        {
+            Some(wider) => format!("{address} is {state} only as a part of {}", wider.address),
+            None => format!("{address} is not {state}"),
+        },
+    )
+}

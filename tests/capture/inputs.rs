@@ -1,0 +1,105 @@
+//! Captures as people bring them. `tests/data/captures/README.md` says what each is.
+
+use super::*;
+
+fn input(name: &str) -> String {
+    in_project(&format!("tests/data/captures/{name}"))
+}
+
+fn decoded(path: &str) -> String {
+    Home::new().ok(&["decode", "--json", path])
+}
+
+#[test]
+fn other_forms_of_one_capture_decode_and_replay_alike() {
+    let original = decoded(&in_project("captures/tshark-loopback.pcapng"));
+    let without_times = |text: &str| {
+        let row = |line| serde_json::from_str::<serde_json::Value>(line).unwrap()["bunches"].take();
+        text.lines().map(row).collect::<Vec<_>>()
+    };
+    assert_eq!(original.lines().count(), 390);
+    for name in ["packed.pcapng.gz", "fcs.pcap", "latin1-interface.pcapng"] {
+        assert_eq!(without_times(&decoded(&input(name))), without_times(&original), "{name}");
+        assert!(Home::new().ok(&["replay", &input(name)]).contains("523 messages alike"));
+    }
+}
+
+#[test]
+fn cut_packets_are_counted_and_never_replayed() {
+    let (home, cut) = (Home::new(), input("cut-at-128.pcapng"));
+    let words = "8 of the game's packets were cut at 128 bytes by the capture's snap length";
+    for flags in [&[][..], &["--diagnose"], &["--summary"]] {
+        let run = home.command(&[&["decode", &cut], flags].concat()).output().unwrap();
+        let warning = String::from_utf8_lossy(&run.stderr);
+        assert!(run.status.success() && warning.contains(words), "{warning}");
+    }
+    assert!(home.fails(&["replay", &cut]).contains(words));
+}
+
+#[test]
+fn doubled_packets_count_once() {
+    let summary = Home::new().ok(&["decode", "--summary", &input("doubled.pcapng")]);
+    assert!(
+        summary.contains(" 238  ") && summary.contains("390 of the datagrams repeat"),
+        "{summary}"
+    );
+    assert!(Home::new().ok(&["replay", &input("doubled.pcapng")]).contains("523 messages alike"));
+}
+
+#[test]
+fn merged_recordings_decode() {
+    assert_eq!(decoded(&input("merged.pcapng")).lines().count(), 203);
+}
+
+#[test]
+fn a_recording_at_40_percent_loss_replays_until_a_rule_is_changed() {
+    let (home, lossy) = (Home::new(), input("lossy-40.pcapng"));
+    home.ok(&["replay", &lossy]);
+    let report = home.write("other.ron", "(bots: 48, spawn: PathNodes)").fails(&[
+        "replay",
+        &lossy,
+        "--config",
+        "other.ron",
+    ]);
+    assert!(report.contains("differs"), "{report}");
+}
+
+#[test]
+fn a_whole_frame_in_hex_is_read() {
+    assert!(decoded(&input("whole-frame.hex")).contains("HELLO P=1"));
+}
+
+#[test]
+fn what_cannot_be_read_is_refused_by_name() {
+    let home = Home::new();
+    home.write("a.zst", b"\x28\xB5\x2F\xFD....").write("a.xxd", "00000000: 0080 0520  ... \n");
+    for (file, words) in [
+        (input("wifi.pcap"), "802.11"),
+        (input("wireshark-dump.hex"), "Hex Stream"),
+        ("a.xxd".into(), "Hex Stream"),
+        ("a.zst".into(), "Zstandard"),
+    ] {
+        for command in ["decode", "replay"] {
+            let report = home.fails(&[command, &file]);
+            assert!(report.contains(words), "{report}");
+        }
+    }
+}
+
+#[test]
+fn a_capture_with_next_to_nothing_to_compare_does_not_pass() {
+    let home = plain_join();
+    let whole = std::fs::read(home.path("0.pcapng")).unwrap();
+    let is_before_welcome = |length: &usize| {
+        let text = home
+            .write("start", &whole[..*length])
+            .command(&["decode", "start"])
+            .output()
+            .unwrap()
+            .stdout;
+        String::from_utf8_lossy(&text).contains("CHALLENGE")
+    };
+    let header = u32::from_le_bytes(whole[4..8].try_into().unwrap()) as usize;
+    (header..).step_by(20).take(100).find(is_before_welcome).unwrap();
+    assert!(home.fails(&["replay", "start"]).contains("nothing to replay"));
+}
