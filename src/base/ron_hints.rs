@@ -30,9 +30,8 @@ pub fn hint(error: &Error, text: &str, at: usize) -> Option<&'static str> {
         }
         Error::InvalidEscape(_) => return Some(r"a backslash must be doubled: `\\`"),
         Error::ExpectedStringEnd => return Some("this text lacks its closing `\"`"),
-        Error::ExpectedStructLike
-        | Error::ExpectedNamedStructLike(_)
-        | Error::ExpectedDifferentStructName { .. } => Some(BRACKETS),
+        Error::ExpectedDifferentStructName { .. } => return Some(BRACKETS),
+        Error::ExpectedStructLike | Error::ExpectedNamedStructLike(_) => Some(BRACKETS),
         Error::ExpectedString => Some(QUOTES),
         Error::ExpectedBoolean => {
             Some("write `true` or `false`, in small letters and without quotes")

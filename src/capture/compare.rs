@@ -153,10 +153,7 @@ impl Comparer {
             let subject = format!("{key} of {name}");
             match actors.map(|actor| actor.values.get(key)) {
                 [Some(recorded), Some(now)] => {
-                    let runs = [
-                        spans(recorded, actors[0].stale_from(), self.end),
-                        spans(now, None, self.end),
-                    ];
+                    let runs = spans_of_both([recorded, now], actors[0].stale_from(), self.end);
                     self.settled(&subject, &runs, |_| true)
                 }
                 sides => self.presence(&subject, sides.map(|side| side?.first().cloned()), tails),
@@ -176,7 +173,7 @@ impl Comparer {
             else {
                 continue;
             };
-            let runs = [spans(recorded, stale_from, end), spans(now, None, end)];
+            let runs = spans_of_both([recorded, now], stale_from, end);
             self.settled(&format!("{key} of {name}"), &runs, is_complete);
             let first_open = runs.iter().filter_map(|run| run.iter().find(|it| !is_complete(it)));
             let needed_from = first_open.map(|it| it.start).min().unwrap_or(end);
@@ -216,6 +213,16 @@ struct Span<'a> {
     is_settled: bool,
 }
 
+/// A value that changes in neither run cannot be stale.
+fn spans_of_both(
+    [recorded, now]: [&Timeline; 2],
+    stale_from: Option<Moment>,
+    horizon: Moment,
+) -> [Vec<Span<'_>>; 2] {
+    let stale_from = stale_from.filter(|_| recorded.len() + now.len() > 2);
+    [spans(recorded, stale_from, horizon), spans(now, None, horizon)]
+}
+
 /// The last value stands until the recording's end, or a little past it if it comes later.
 fn spans(run: &Timeline, stale_from: Option<Moment>, horizon: Moment) -> Vec<Span<'_>> {
     let ends = run.iter().skip(1).map(|(at, _)| Some(*at)).chain([None]);
@@ -225,8 +232,8 @@ fn spans(run: &Timeline, stale_from: Option<Moment>, horizon: Moment) -> Vec<Spa
             start: *start,
             end,
             text,
-            is_settled: run.len() == 1
-                || (end.min(horizon).since(*start) >= SETTLED && stale_from != Some(*start)),
+            is_settled: stale_from != Some(*start)
+                && (run.len() == 1 || end.min(horizon).since(*start) >= SETTLED),
         }
     });
     spans.collect()

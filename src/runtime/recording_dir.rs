@@ -215,7 +215,7 @@ mod tests {
         }
         assert_eq!(
             names(folder.path()),
-            "furyd-1-1m1 m1 m2 m2/45 m2/46 m2/47 m2/48 m2/49 m2/50 -unseated furyd-first-run"
+            "furyd-1-1m1 m1 m2 m2/46 m2/47 m2/48 m2/49 m2/50 -unseated -unseated/50 furyd-first-run"
         );
     }
 

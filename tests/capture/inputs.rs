@@ -99,7 +99,24 @@ fn a_capture_with_next_to_nothing_to_compare_does_not_pass() {
             .stdout;
         String::from_utf8_lossy(&text).contains("CHALLENGE")
     };
-    let header = u32::from_le_bytes(whole[4..8].try_into().unwrap()) as usize;
+    let header = u32::from_be_bytes(whole[4..8].try_into().unwrap()) as usize;
     (header..).step_by(20).take(100).find(is_before_welcome).unwrap();
     assert!(home.fails(&["replay", "start"]).contains("nothing to replay"));
+}
+
+#[test]
+fn a_capture_whose_server_is_mostly_unreadable_does_not_pass() {
+    let home = plain_join();
+    let mut bytes = std::fs::read(home.path("0.pcapng")).unwrap();
+    let is_from_server = |at: &usize| {
+        bytes[*at..].starts_with(&[127, 0, 0, 1])
+            && bytes[at + 8..].starts_with(&7777_u16.to_be_bytes())
+    };
+    let addresses: Vec<_> = (0..bytes.len() - 20).filter(is_from_server).collect();
+    for at in addresses.into_iter().skip(12) {
+        let udp_length = usize::from(u16::from_be_bytes([bytes[at + 12], bytes[at + 13]]));
+        bytes[at + 8 + udp_length - 1] = 0;
+    }
+    let report = home.write("noise", bytes).fails(&["replay", "noise"]);
+    assert!(report.contains("too few to compare"), "{report}");
 }

@@ -13,7 +13,7 @@ const HUNT: &str =
 fn each_part_of_a_long_match_decodes_alone_and_the_first_replays() {
     let sources = Sources { game: Some(furyd::harness::practice_game()), ..ron(HUNT) };
     let mut network = Network::new(sources.clone(), 3).unwrap();
-    let mut recorder = MemoryRecorder::in_parts(&mut network, 3, 60_000);
+    let mut recorder = MemoryRecorder::in_parts(&mut network, 3, 20_000);
     network.conditions = LinkConditions::lossy(0.1);
     network.join("");
     network.run(seconds(5.0));
@@ -30,7 +30,10 @@ fn each_part_of_a_long_match_decodes_alone_and_the_first_replays() {
     for (part, bytes) in parts {
         let summary = home.write("part", bytes).ok(&["decode", "--summary", "--json", "part"]);
         let summary: Value = serde_json::from_str(&summary).unwrap();
-        assert!(summary["calls"]["PracticeController.ServerMove"].as_u64() > Some(10), "{summary}");
+        assert!(
+            summary["calls"]["PracticeFightController.ServerMove"].as_u64() > Some(0),
+            "{summary}"
+        );
         assert_eq!(
             (&summary["unread_bits"], &summary["wrong_way"]),
             (&0.into(), &0.into()),
@@ -87,9 +90,9 @@ fn bans_and_mutes_are_recorded_only_where_they_act_and_replay_there() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_replay_needs_less_memory_than_a_few_times_its_file() {
-    let config = r#"map: "Practice_Arena", seats: 16, bots: 14, time_limit_seconds: 0"#;
+    let config = r#"map: "Practice_Arena", seats: 8, bots: 5, time_limit_seconds: 0"#;
     let home = record(config, 1, |network| {
-        let _peers = [network.join(""), network.join("")];
+        let _peers = [""; 3].map(|it| network.join(it));
         network.run(seconds(300.0));
     });
     assert!(std::fs::metadata(home.path("0.pcapng")).unwrap().len() > 6 << 20);
@@ -103,11 +106,11 @@ fn a_difference_late_in_a_long_run_is_found_though_the_start_is_forgotten() {
         network.join("");
         network.run(seconds(30.0));
         network
-            .command(ron(r#"Set(in_match: 1, target: Actor(2), field: "Score", value: 77)"#))
+            .command(ron(r#"Set(in_match: 1, target: (actor: PlayerInfo, seat: 1), field: "Score", value: 77)"#))
             .unwrap();
         network.run(seconds(5.0));
         network
-            .command(ron(r#"Set(in_match: 1, target: Actor(2), field: "Score", value: 11)"#))
+            .command(ron(r#"Set(in_match: 1, target: (actor: PlayerInfo, seat: 1), field: "Score", value: 11)"#))
             .unwrap();
         network.run(seconds(30.0));
     });

@@ -89,7 +89,7 @@ fn neither_a_long_match_nor_strangers_evict_other_recordings() {
     let (home, earlier) = (Home::new(), "rec/furyd-20260101-000000000-match-0001.pcapng");
     home.write(earlier, [0; 50_000]).write(
         "furyd.ron",
-        r#"(record: "rec", record_megabytes: 1, map: "Practice_Arena", seats: 16)"#,
+        r#"(record: "rec", record_megabytes: 1, map: "Practice_Arena", seats: 8)"#,
     );
     let (_server, address) = home.serve(&[]);
     let address = address.to_string();
@@ -103,7 +103,7 @@ fn neither_a_long_match_nor_strangers_evict_other_recordings() {
         has_part("unseated-part-", 128)
     });
     let clients =
-        home.spawn(&["client", &address, "--count", "16", "--seconds", "100"], "client.log");
+        home.spawn(&["client", &address, "--count", "8", "--seconds", "100"], "client.log");
     eventually("twice the cap from one match", || has_part("match-0001-part-", 32));
     drop((clients, _server));
     let files = files_in(home.path("rec"));

@@ -51,5 +51,5 @@ fn a_client_without_a_pawn_says_why() {
     let home = Home::new();
     let (_server, address) = home.write("furyd.ron", "(walk_ins: false)").serve(&[]);
     assert!(home.fails(&["client", &address.to_string()]).contains("FAILURE WRONGSID"));
-    assert!(home.fails(&["client", "127.0.0.1:99999"]).contains("is no address"));
+    assert!(home.fails(&["client", "127.0.0.1:99999"]).contains("is no port"));
 }

@@ -1,40 +1,42 @@
 //! The whole process over loopback, in duels, beside a bare UDP loop with the same datagrams.
 //!
-//! `load [PLAYERS…]`. The bare loop lets datagrams gather for 2 ms as furyd does, which makes it
-//! cheaper than one that wakes for each.
+//! `load [PLAYERS…]`. The bare loop lets datagrams gather for 2 ms as furyd does, and both receives
+//! and sends 64 for one system call.
 
 use std::collections::HashSet;
+use std::io::{IoSlice, IoSliceMut};
 use std::net::{SocketAddr, UdpSocket};
+use std::os::fd::AsRawFd;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use furyd::harness::{Batch, Batched, socket};
+use furyd::harness::socket;
 use furyd_benches::{Players, Process, furyd};
+use nix::sys::socket::{MsgFlags, MultiHeaders, SockaddrStorage, recvmmsg, sendmmsg};
 
 const SPAN: Duration = Duration::from_secs(8);
 const TICK: Duration = Duration::from_micros(33_333);
 const BATCHING_DELAY: Duration = Duration::from_millis(2);
+const BATCH: usize = 64;
 const SHIFTS: usize = 8;
 
 fn main() {
     let args: Vec<String> = std::env::args().skip(1).collect();
-    if let [flag, mode, size] = &args[..]
+    if let [flag, size] = &args[..]
         && flag == "--bare"
     {
-        return bare_loop(mode == "batched", size.parse().expect("a size"));
+        return bare_loop(size.parse().expect("a size"));
     }
     let counts: Vec<usize> =
         args.iter().map(|arg| arg.parse().expect("a number of players")).collect();
     for players in if counts.is_empty() { vec![100, 1000] } else { counts } {
-        for mode in ["batched", "portable"] {
-            let (own, sizes) = measure_furyd(players, mode);
-            let floor = measure_bare(players, mode, sizes);
-            println!(
-                "    bare loop: {:.1}% of a core; furyd takes {:.2} times that",
-                floor * 100.0,
-                own / floor
-            );
-        }
+        let (own, sizes) = measure_furyd(players);
+        let floor = measure_bare(players, sizes);
+        println!(
+            "    bare loop: {:.1}% of a core; furyd takes {:.2} times that",
+            floor * 100.0,
+            own / floor
+        );
     }
 }
 
@@ -48,10 +50,8 @@ fn cpu_share(process: &Process, mut frame: impl FnMut()) -> f64 {
 }
 
 /// Returns its share of a core, and the mean size of a datagram in and out.
-fn measure_furyd(count: usize, mode: &str) -> (f64, [usize; 2]) {
-    let mut command = Command::new(furyd());
-    command.envs((mode == "portable").then_some(("FURYD_PORTABLE_IO", "1")));
-    let server = Process::serve(command, &[]);
+fn measure_furyd(count: usize) -> (f64, [usize; 2]) {
+    let server = Process::serve(Command::new(furyd()), &[]);
     let sample = || METRICS.map(|name| server.metric(name));
     let (_, empty_kib) = (sample(), server.peak_kib());
     let mut players = Players::join(server.address, count);
@@ -62,7 +62,7 @@ fn measure_furyd(count: usize, mode: &str) -> (f64, [usize; 2]) {
         std::array::from_fn(|n| after[n] - before[n]);
     assert_eq!(players.corrections(), 0);
     println!(
-        "{count} players, {mode}: {:.0} datagrams a second in, {:.0} out",
+        "{count} players: {:.0} datagrams a second in, {:.0} out",
         received / seconds,
         sent / seconds
     );
@@ -86,9 +86,9 @@ const METRICS: [&str; 6] = [
     "furyd_bytes_out_total",
 ];
 
-fn measure_bare(count: usize, mode: &str, [size_in, size_out]: [usize; 2]) -> f64 {
+fn measure_bare(count: usize, [size_in, size_out]: [usize; 2]) -> f64 {
     let mut command = Command::new(std::env::current_exe().expect("its own path"));
-    command.args(["--bare", mode, &size_out.to_string()]);
+    command.args(["--bare", &size_out.to_string()]);
     let server = Process::start(command);
     let connect = |_| {
         let socket = UdpSocket::bind("127.0.0.1:0").expect("a socket");
@@ -117,32 +117,32 @@ fn measure_bare(count: usize, mode: &str, [size_in, size_out]: [usize; 2]) -> f6
 }
 
 /// Learns its peers in its first second, and from then on only receives and sends.
-fn bare_loop(is_batched: bool, size: usize) {
+fn bare_loop(size: usize) {
     let socket = socket::bind(SocketAddr::from(([127, 0, 0, 1], 0))).expect("loopback");
     println!("listening on UDP {}", socket.local_addr().expect("bound"));
-    let (mut batched, mut incoming, mut outgoing) =
-        (Batched::new(513), Batch::default(), Batch::default());
-    let (began, mut peers, mut buffer) = (Instant::now(), HashSet::new(), [0; 513]);
-    let mut next_tick = began;
+    let (began, mut known, mut peers) = (Instant::now(), HashSet::new(), Vec::new());
+    let (mut buffers, reply) = ([[0; 513]; BATCH], vec![0; size]);
+    let [mut incoming, mut outgoing] =
+        [(); 2].map(|()| MultiHeaders::<SockaddrStorage>::preallocate(BATCH, None));
+    let (descriptor, flags, mut next_tick) = (socket.as_raw_fd(), MsgFlags::MSG_DONTWAIT, began);
     while began.elapsed() < SPAN * 4 {
         std::thread::sleep(BATCHING_DELAY.min(next_tick.saturating_duration_since(Instant::now())));
-        let is_learning = began.elapsed() < Duration::from_secs(1);
-        while is_batched && !is_learning && batched.receive(&socket, &mut incoming).is_ok() {
-            incoming.clear();
-        }
-        while (is_learning || !is_batched)
-            && let Ok((_, peer)) = socket.recv_from(&mut buffer)
-        {
-            if is_learning && peers.insert(peer) {
-                outgoing.push(peer, &buffer[..size]);
+        if began.elapsed() < Duration::from_secs(1) {
+            while let Ok((_, peer)) = socket.recv_from(&mut buffers[0]) {
+                peers.extend(known.insert(peer).then(|| Some(SockaddrStorage::from(peer))));
             }
+        } else {
+            let mut receive = || {
+                let mut slices = buffers.each_mut().map(|it| [IoSliceMut::new(it)]);
+                recvmmsg(descriptor, &mut incoming, &mut slices, flags, None).is_ok()
+            };
+            while receive() {}
         }
         if Instant::now() >= next_tick {
             next_tick += TICK;
-            if is_batched {
-                batched.send(&socket, &outgoing);
-            } else {
-                outgoing.from(0).for_each(|(peer, bytes)| drop(socket.send_to(bytes, peer)));
+            for peers in peers.chunks(BATCH) {
+                let slices = &[[IoSlice::new(&reply)]; BATCH][..peers.len()];
+                sendmmsg(descriptor, &mut outgoing, slices, peers, [], flags).expect("loopback");
             }
         }
     }

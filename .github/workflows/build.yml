@@ -1,0 +1,65 @@
+# Tests on Linux and Windows. For a tag such as v0.2.0, it also attaches both binaries to a release.
+name: build
+
+on:
+  push:
+    branches: [main]
+    tags: ["v*"]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  test:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          # The oldest runner, so that the binary starts on older distributions too.
+          - os: ubuntu-22.04
+            binary: furyd
+            asset: furyd-linux-x86_64
+            rustflags: ""
+          # With the C runtime linked in, the one file is all that a host needs.
+          - os: windows-latest
+            binary: furyd.exe
+            asset: furyd.exe
+            rustflags: -C target-feature=+crt-static
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 120
+    env:
+      RUSTFLAGS: ${{ matrix.rustflags }}
+      BINARY: target/release/${{ matrix.binary }}
+      ASSET: ${{ matrix.asset }}
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v5
+      - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
+      - run: cargo test --locked
+      - run: cargo build --locked --release
+      - run: '"$BINARY" demo && cp "$BINARY" "$ASSET"'
+      - uses: actions/upload-artifact@v4
+        with:
+          name: ${{ matrix.asset }}
+          path: ${{ matrix.asset }}
+          if-no-files-found: error
+
+  release:
+    if: startsWith(github.ref, 'refs/tags/v')
+    needs: test
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+    env:
+      GH_TOKEN: ${{ github.token }}
+      GH_REPO: ${{ github.repository }}
+    steps:
+      - uses: actions/download-artifact@v5
+        with:
+          merge-multiple: true
+      - run: sha256sum furyd* > SHA256SUMS
+      - run: gh release view "$GITHUB_REF_NAME" || gh release create "$GITHUB_REF_NAME" --verify-tag --notes ""
+      - run: gh release upload "$GITHUB_REF_NAME" --clobber furyd* SHA256SUMS
