@@ -37,8 +37,10 @@ impl FromStr for Endpoint {
 
     fn from_str(typed: &str) -> Result<Self, EndpointError> {
         let text = typed.trim();
-        let text = text.split_once("://").map_or(text.trim_end_matches('/'), |(_, rest)| {
-            rest.split(['/', '?', '#']).next().unwrap_or(rest)
+        let text = text.split_once("://").map_or(text.trim_end_matches('/'), |(scheme, rest)| {
+            let site = rest.split(['/', '?', '#']).next().unwrap_or(rest);
+            // furyd itself has no TLS, so that port is a web server's.
+            site.strip_suffix(":443").filter(|_| scheme == "https").unwrap_or(site)
         });
         let is_ipv6 = |host: &str| host.contains(':') && !host.starts_with('[');
         let (host, port) = match text.rsplit_once(':') {
@@ -146,7 +148,8 @@ mod tests {
             ("[::ffff:192.0.2.1]:5", "192.0.2.1:5"),
             ("[fe80::1%3]:5", "[fe80::1%3]:5"),
             ("https://fury.example.org/", "fury.example.org"),
-            ("fury.example.org/", "fury.example.org"),
+            ("https://fury.example.org:443/", "fury.example.org"),
+("fury.example.org/", "fury.example.org"),
             ("http://127.0.0.1:80/?token=a:b", "127.0.0.1:80"),
             ("", ""),
         ] {

@@ -13,7 +13,7 @@ pub(super) const SLACK: Duration = Duration::from_millis(1500);
 /// A value has settled once it has stood this long.
 const SETTLED: Duration = Duration::from_millis(300);
 /// What is said this near a connection's end may miss it in the other run.
-const TAIL: Duration = Duration::from_millis(250);
+pub(super) const TAIL: Duration = Duration::from_millis(250);
 /// A lossy recording may end before calls that wait for each other's acks have all had their turn.
 const LOSSY_TAIL: Duration = Duration::from_secs(4);
 

@@ -17,6 +17,7 @@ use crate::settings::config::{ChecksumPolicy, Config};
 use crate::ue3::schema::Description;
 
 const HEADER_MARK: &str = "furyd-header:";
+const MERGED_MARK: &str = "File created by merging";
 const COMMAND_MARK: &str = "furyd-order:";
 /// On the first packet after the match has taken the settings of the last reload.
 pub(super) const REBOUND_MARK: &str = "furyd-rebound";
@@ -39,6 +40,8 @@ pub struct Header {
     /// From 2 on, in a file that does not begin with its recording.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub part: Option<u32>,
+    #[serde(skip)]
+    pub is_merged: bool,
     #[serde(rename = "memory")]
     pub state: RecordedState,
     pub sources: Sources,
@@ -86,14 +89,15 @@ impl Header {
     pub fn from_comments<'a>(
         comments: impl Iterator<Item = &'a str>,
     ) -> Result<Option<Self>, RonError> {
+        let comments: Vec<_> = comments.collect();
         // mergecap adds lines of its own to a comment.
-        let text: String = comments
-            .filter_map(|comment| comment.strip_prefix(HEADER_MARK)?.lines().next())
+        let text: String = comments.iter().filter_map(|comment| comment.strip_prefix(HEADER_MARK)?.lines().next())
             .collect();
         let parse = || {
             let mut header: Self = RonText::new("the recording's header", text.as_str()).parse()?;
             // One of format 1 has no rules, and must not be given today's.
             header.sources.rules.is_complete = true;
+            header.is_merged = comments.iter().flat_map(|it| it.lines()).any(|it| it.starts_with(MERGED_MARK));
             Ok(header)
         };
         (!text.is_empty()).then(parse).transpose()

@@ -36,6 +36,6 @@ pub use print::{Printer, Style};
 pub use read::Capture;
 pub use record::{Entry, Recorded, Recorder, RecordingId};
 pub use redact::Redactor;
-pub use replay::Replay;
+pub use replay::{Replay, ReplayError};
 pub use summary::Summary;
 pub use write::{Chunk, Part, PartSizes, RecordingEncoder, RecordingInfo};

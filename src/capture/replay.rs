@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use indexmap::IndexSet;
 
-use super::compare::{Difference, SLACK};
+use super::compare::{Difference, SLACK, TAIL};
 use super::flows::CutPackets;
 use super::frame::CaptureError;
 use super::header::Header;
@@ -130,7 +130,8 @@ impl<'a> Replay<'a> {
     pub fn run_exactly(&self, settings: &Arc<BoundSettings>) -> Result<usize, ReplayError> {
         let mut verbatim = VerbatimClients::default();
         self.drive(settings, Duration::ZERO, &mut verbatim)?;
-        verbatim.difference.map_or(Ok(verbatim.alike), |it| Err(ReplayError::Differs(it)))
+        let difference = verbatim.difference.take().or_else(|| verbatim.unrecorded());
+        difference.map_or(Ok(verbatim.alike), |it| Err(ReplayError::Differs(it)))
     }
 
     fn drive(
@@ -203,34 +204,47 @@ fn server_lines(recorded: &Recorded, wire: &WireFormat) -> Vec<String> {
 /// Sends the recorded bytes, and holds each answer against the recorded one.
 #[derive(Default)]
 struct VerbatimClients {
-    answers: HashMap<SocketAddr, VecDeque<Vec<u8>>>,
+    answers: HashMap<SocketAddr, VecDeque<(Moment, Vec<u8>)>>,
+    connections: HashMap<SocketAddr, u64>,
+    latest: Moment,
     alike: usize,
     difference: Option<Difference>,
 }
 
+const BYTES: &str = "the bytes of a datagram";
+
+impl VerbatimClients {
+    /// The first answer that the capture lacks, though it goes on.
+    fn unrecorded(&self) -> Option<Difference> {
+        let firsts = self.answers.iter().filter_map(|(peer, it)| Some((it.front()?, self.connections.get(peer)?)));
+        let ((at, bytes), &connection) = firsts.min().filter(|((at, _), _)| *at + TAIL <= self.latest)?;
+        Some(Difference { connection, at: *at, subject: BYTES.into(), values: [None, Some(hex::encode(bytes))] })
+    }
+}
+
 impl Clients for VerbatimClients {
     fn note_step(&mut self, at: Moment, step: &Step) {
-        let Step::Datagram { connection, recorded: Recorded { peer, to_server: false, bytes, .. } } =
-            step
-        else {
+                self.latest = at;
+        let Step::Datagram { connection, recorded: Recorded { peer, to_server: false, bytes, .. } } = step else {
             return;
         };
-        let now = self.answers.get_mut(peer).and_then(VecDeque::pop_front);
+        let now = self.answers.get_mut(peer).and_then(|it| Some(it.pop_front()?.1));
         if now.as_ref() == Some(bytes) {
             self.alike += 1;
         } else {
             let values = [Some(bytes), now.as_ref()].map(|bytes| bytes.map(hex::encode));
-            let subject = "the bytes of a datagram".into();
+            let subject = BYTES.into();
             self.difference = Some(Difference { connection: *connection, at, subject, values });
         }
     }
 
-    fn send(&mut self, _: u64, recorded: &Recorded) -> Vec<Vec<u8>> {
+    fn send(&mut self, connection: u64, recorded: &Recorded) -> Vec<Vec<u8>> {
+        self.connections.insert(recorded.peer, connection);
         vec![recorded.bytes.clone()]
     }
 
-    fn receive(&mut self, _: Moment, peer: SocketAddr, bytes: &[u8]) {
-        self.answers.entry(peer).or_default().push_back(bytes.into());
+    fn receive(&mut self, at: Moment, peer: SocketAddr, bytes: &[u8]) {
+        self.answers.entry(peer).or_default().push_back((at, bytes.into()));
     }
 
     fn is_decided(&self) -> bool {

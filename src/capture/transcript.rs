@@ -10,10 +10,10 @@ use crate::base::Moment;
 use crate::base::text::same;
 use crate::settings::profile::{Fact, Profile, ValueSpec};
 use crate::ue3::handshake::Line;
-use crate::ue3::link::Inbox;
+use crate::ue3::link::{Inbox, nearest};
 use crate::ue3::schema::Field;
 use crate::ue3::wire::{
-    BitWriter, Bunch, BunchHeader, ChannelId, Coding, Member, Reference, Value,
+    BitWriter, Bunch, BunchHeader, ChannelId, Coding, Member, PACKET_ID_BITS, Record, Reference, Value,
 };
 
 const MAX_EARLY: usize = 4096;
@@ -91,7 +91,8 @@ pub(super) struct ClientBunch {
 pub(super) struct Tally {
     pub messages: usize,
     pub read_bunches: usize,
-    /// A datagram that does not frame counts as one.
+    /// A datagram that does not frame counts as one, and so does one that the capture lacks
+    /// though the client has acked it.
     pub unread_bunches: usize,
 }
 
@@ -117,6 +118,9 @@ pub(super) struct MessageLog {
     pub client_active_until: Moment,
     has_failed: bool,
     tally: Tally,
+    /// Of the server's packets: how many there are, and the newest that the client has acked.
+    server_packets: i64,
+    newest_ack: i64,
     /// Names in `actors`.
     on_channel: BTreeMap<ChannelId, String>,
     counts: BTreeMap<String, usize>,
@@ -160,10 +164,17 @@ impl Transcript {
                 actor.closed_at = Some(at);
             }
         });
+        log.server_packets += i64::from(!captured.to_server);
         log.is_lossy |= shows_loss && !log.has_failed;
         match captured.datagram {
-            _ if captured.to_server => {}
-            Err(_) => log.tally.unread_bunches += 1,
+            Ok(datagram) if captured.to_server => {
+                for record in datagram.records() {
+                    if let Record::Ack(id) = record {
+                        log.newest_ack = log.newest_ack.max(nearest(id, log.newest_ack, PACKET_ID_BITS));
+                    }
+                }
+            }
+            Err(_) => log.tally.unread_bunches += usize::from(!captured.to_server),
             Ok(datagram) => {
                 for opening in datagram.bunches().filter(|it| shows_loss && it.header.open) {
                     let actor = log.actor_on(opening.header.channel);
@@ -176,7 +187,8 @@ impl Transcript {
     pub fn tally(&self) -> Tally {
         // These wait for a bunch that the capture lacks.
         let held = self.reassembler.inboxes.as_ref().map_or(0, |[of_server, _]| of_server.held());
-        Tally { unread_bunches: self.log.tally.unread_bunches + held, ..self.log.tally }
+        let missing = (self.log.newest_ack + 1 - self.log.server_packets).max(0) as usize;
+        Tally { unread_bunches: self.log.tally.unread_bunches + held + missing, ..self.log.tally }
     }
 }
 

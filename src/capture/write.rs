@@ -63,7 +63,7 @@ struct OpenRecording {
     part: Part,
     /// Made with a part's first datagram, so that one without any leaves no file.
     file: Option<OpenFile>,
-    /// Whether the part is full, or must end because datagrams are missing.
+    /// Whether the part must end because datagrams are missing.
     is_part_over: bool,
     /// As they were when it began.
     settings: Arc<BoundSettings>,
@@ -83,7 +83,10 @@ struct OpenRecording {
 
 struct OpenFile {
     writer: PcapNgWriter<Vec<u8>>,
-    own_bytes: u64,
+    /// Until it is full.
+    room: u64,
+    /// Of its last datagram.
+    latest: Moment,
     is_new: bool,
 }
 
@@ -125,7 +128,7 @@ impl RecordingEncoder {
                 if self.skips_datagrams {
                     recording.is_part_over = true;
                 } else {
-                    chunks.extend(recording.end_part_if_over());
+                    chunks.extend(recording.end_part_before(&recorded));
                     recording.write(&recorded, &self.info, self.sizes)?;
                 }
                 recording.openings.note(&recorded, &settings.profile.wire);
@@ -183,8 +186,11 @@ impl OpenRecording {
         Some(Chunk { part: self.part, bytes, is_first, is_last })
     }
 
-    fn end_part_if_over(&mut self) -> Option<Chunk> {
-        std::mem::take(&mut self.is_part_over).then_some(())?;
+    /// A full part still takes the rest of its tick, and the classes that the tick has used.
+    fn end_part_before(&mut self, next: &Recorded) -> Option<Chunk> {
+        let is_full = |file: &OpenFile| file.room == 0 && file.latest != next.at;
+        let can_end = self.commands.is_empty() && self.file.as_ref().is_some_and(is_full);
+        (std::mem::take(&mut self.is_part_over) || can_end).then_some(())?;
         let last = self.take_chunk(true);
         (self.file, self.part.number) = (None, self.part.number + 1);
         self.commands.extend(self.reload.clone());
@@ -277,17 +283,17 @@ impl OpenRecording {
                 self.openings
                     .datagrams()
                     .try_for_each(|it| write_frame(&mut writer, &frame(it, info)))?;
-                self.file.insert(OpenFile { writer, own_bytes: 0, is_new: true })
+                let is_unseated = self.part.id == RecordingId::Unseated;
+                let room = if is_unseated { sizes.unseated } else { sizes.of_match };
+                self.file.insert(OpenFile { writer, room, latest: recorded.at, is_new: true })
             }
         };
         let (commands, is_rebound) =
             (std::mem::take(&mut self.commands), std::mem::take(&mut self.is_rebound));
         let before = file.writer.get_ref().len();
         write_frame(&mut file.writer, &Frame { commands, is_rebound, ..frame(recorded, info) })?;
-        file.own_bytes += (file.writer.get_ref().len() - before) as u64;
-        let is_unseated = self.part.id == RecordingId::Unseated;
-        self.is_part_over =
-            file.own_bytes >= if is_unseated { sizes.unseated } else { sizes.of_match };
+        file.room = file.room.saturating_sub((file.writer.get_ref().len() - before) as u64);
+        file.latest = recorded.at;
         Ok(())
     }
 
@@ -306,6 +312,7 @@ impl OpenRecording {
             seed: info.seed,
             hosts: if let RecordingId::Match(id) = self.part.id { Some((id, arena)) } else { None },
             part: is_later.then_some(self.part.number),
+            is_merged: false,
             state: self.state.clone(),
             sources,
         }

@@ -8,10 +8,11 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use tempfile::NamedTempFile;
 
+use super::decode::warn_if_merged;
 use super::options::SetupFlags;
 use crate::base::VERSION;
 use crate::base::text::Escaped;
-use crate::capture::{Capture, Replay};
+use crate::capture::{Capture, Replay, ReplayError};
 use crate::matches::BoundSettings;
 use crate::runtime::scripts::start_watchdog;
 use crate::settings::config::{DEFAULT_PORT, RotationEntry};
@@ -50,6 +51,7 @@ fn replay(path: &Path, args: &Args) -> Result<String> {
     let file = copy.as_ref().map_or(path, NamedTempFile::path);
     let open = || Capture::open(File::open(file)?);
     let header = open()?.into_whole_header();
+    warn_if_merged(header.as_ref(), path)?;
     let sources = header.as_ref().map(|header| args.setup.for_capture(Some(header))).transpose()?;
     let profile = match &sources {
         Some(sources) => Profile::with(&sources.profile),
@@ -75,7 +77,7 @@ fn replay(path: &Path, args: &Args) -> Result<String> {
         // Without its losses a fight takes another course, so the very same bytes pass too.
         return match replay.run(&settings) {
             Ok(messages) => Ok(agreed(messages, "messages")),
-            Err(_) if let Ok(datagrams) = replay.run_exactly(&settings) => {
+            Err(ReplayError::Differs(_)) if let Ok(datagrams) = replay.run_exactly(&settings) => {
                 Ok(agreed(datagrams, "datagrams"))
             }
             Err(error) => Err(error.into()),

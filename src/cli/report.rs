@@ -130,8 +130,8 @@ fn doctor_text(flags: &SetupFlags) -> String {
     })
 }
 
-/// Those of the run that wrote last: its matches', the newest first, and then that of the
-/// connections that got no seat.
+/// Those of the run that wrote last: its matches', the newest first, then the latest part of a
+/// long one, and then that of the connections that got no seat.
 fn newest_recordings(place: &Path) -> Vec<PathBuf> {
     if place.is_file() {
         return vec![place.into()];
@@ -144,10 +144,6 @@ fn newest_recordings(place: &Path) -> Vec<PathBuf> {
         .map(|it| (it.metadata().and_then(|it| it.modified()).ok(), it.path()));
     let mut recordings: Vec<_> =
         entries.filter(|(_, path)| path.extension().is_some_and(|it| it == "pcapng")).collect();
-    // Only a recording's first part holds its handshakes.
-    recordings.retain(|(_, path)| {
-        !path.file_name().unwrap_or_default().to_string_lossy().contains("-part-")
-    });
     recordings.sort();
     // A name begins with `furyd-DATE-TIME` of the server's start.
     let run = |path: &Path| {
@@ -161,9 +157,12 @@ fn newest_recordings(place: &Path) -> Vec<PathBuf> {
     let newest = recordings.last().map(|(_, path)| run(path));
     let of_run =
         recordings.into_iter().rev().map(|(_, path)| path).filter(|path| Some(run(path)) == newest);
+    let has_word = |path: &Path, word| path.file_name().unwrap_or_default().to_string_lossy().contains(word);
+    let (later_parts, first_parts): (Vec<_>, Vec<_>) = of_run.partition(|path| has_word(path, "-part-"));
     let (unseated, matches): (Vec<_>, Vec<_>) =
-        of_run.partition(|path| path.to_string_lossy().ends_with("-unseated.pcapng"));
-    matches.into_iter().take(MAX_MATCHES).chain(unseated).collect()
+        first_parts.into_iter().partition(|path| has_word(path, "-unseated"));
+    let latest_part = later_parts.into_iter().find(|path| !has_word(path, "-unseated"));
+    matches.into_iter().take(MAX_MATCHES).chain(latest_part).chain(unseated).collect()
 }
 
 fn redact(path: &Path, redactor: &mut Redactor) -> Result<Vec<u8>> {

@@ -32,10 +32,10 @@ impl Terms {
 
 fn span(text: &str) -> Result<Duration, &'static str> {
     let read = || {
-        let span: Span = text.trim().to_lowercase().parse().ok()?;
+        let span: Span = text.trim().parse().ok()?;
         Duration::try_from(span.to_duration(SpanRelativeTo::days_are_24_hours()).ok()?).ok()
     };
-    read().filter(|it| !it.is_zero()).ok_or("give a number and its unit, as in 30m, 12h, 7d or 2w")
+    read().filter(|it| !it.is_zero()).ok_or("give minutes, hours, days or weeks, as in 30m, 12h, 7d or 2w")
 }
 
 #[derive(Debug, clap::Args)]
@@ -86,12 +86,19 @@ pub fn add(kind: RestrictionKind, args: AddArgs) -> Result<()> {
             Restriction { name: found.name, ..Restriction::of(found.address.ip().into()) }
         }
     };
+    let find = || -> Result<_> {
+        Ok(listed(&server, kind)?.into_iter().find(|it| (it.address, &it.name) == (target.address, &target.name)))
+    };
+    let before = find()?;
     server.post::<()>(route, &args.terms.body(target.address, target.name.as_deref()))?;
-    Ok(writeln!(out, "{} is {state}.", describe(&target))?)
+    writeln!(out, "Now {state}: {}", describe(find()?.as_ref().unwrap_or(&target)))?;
+    Ok(before.iter().try_for_each(|it| writeln!(out, "That replaces: {}", describe(it)))?)
 }
 
 fn is_meant_as_address(who: &str) -> bool {
-    who.contains('.') && who.chars().all(|it| it.is_ascii_digit() || "./*:-".contains(it))
+    let address = who.split('/').next().unwrap_or(who);
+    address.parse::<AddressRange>().is_ok()
+        || (address.contains('.') && address.chars().all(|it| it.is_ascii_digit() || ".*:-".contains(it)))
 }
 
 pub fn lift(kind: RestrictionKind, args: LiftArgs) -> Result<()> {
@@ -114,7 +121,12 @@ pub fn lift(kind: RestrictionKind, args: LiftArgs) -> Result<()> {
     let name =
         target.name.as_deref().map(|it| format!("?name={}", encoded(it))).unwrap_or_default();
     server.delete(&format!("{route}/{}{name}", encoded(&target.address.to_string())))?;
-    Ok(writeln!(io::stdout(), "Lifted for {}.", describe(&target))?)
+    writeln!(io::stdout(), "Lifted for {}.", describe(&target))?;
+    let is_wider = |it: &Restriction| target.address.and_wider().skip(1).any(|wider| wider == it.address);
+    for wider in listed(&server, kind)?.into_iter().filter(is_wider) {
+        writeln!(io::stdout(), "Still {state}: {}", describe(&wider))?;
+    }
+    Ok(())
 }
 
 fn describe(Restriction { address, name, reason, until }: &Restriction) -> String {

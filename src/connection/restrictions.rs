@@ -45,6 +45,11 @@ impl Restrictions {
         self.0.values().flatten()
     }
 
+    /// Each once.
+    pub fn addresses(&self) -> impl ExactSizeIterator<Item = &AddressRange> {
+        self.0.keys()
+    }
+
     /// Those on the address itself, and on each range that holds it.
     pub fn on(&self, address: IpAddr) -> impl Iterator<Item = &Restriction> {
         let ranges = (!self.0.is_empty()).then(|| AddressRange::from(address).and_wider());

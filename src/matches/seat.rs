@@ -168,6 +168,15 @@ impl Seat {
         self.has_played && matches!(self.occupant, Occupant::Placeholder { .. })
     }
 
+    /// Whether it has a player, or had one whose grace has not run out.
+    pub fn is_in_use(&self) -> bool {
+        match self.occupant {
+            Occupant::Placeholder { until } => self.has_played && until.is_some(),
+            Occupant::Player(_) => true,
+            Occupant::Bot => false,
+        }
+    }
+
     /// The seat's own actor of this kind. The match state is nobody's.
     #[inline]
     pub fn actor(&self, kind: ActorKind) -> Option<ActorId> {

@@ -44,9 +44,10 @@ pub(super) fn for_others(bound: SocketAddr, public: Option<&Endpoint>) -> Endpoi
         let on_the_network = bound.ip().is_unspecified().then(address_on_the_network).flatten();
         HostName::Ip(on_the_network.map_or(from_here(bound).ip(), IpAddr::V4))
     };
+    let can_be_called = |host: &HostName| !matches!(host, HostName::Ip(ip) if ip.is_unspecified());
     Endpoint {
-        host: public.and_then(|it| it.host.clone()).or_else(|| Some(own())),
-        port: public.and_then(|it| it.port).or(Some(bound.port())),
+        host: public.and_then(|it| it.host.clone()).filter(can_be_called).or_else(|| Some(own())),
+        port: public.and_then(|it| it.port).filter(|&it| it != 0).or(Some(bound.port())),
     }
 }
 

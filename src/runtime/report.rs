@@ -129,6 +129,10 @@ fn describe(event: &Event, settings: &BoundSettings) -> Option<(Level, String)> 
             ),
             _ => return None,
         },
+        Event::Expired { kind, address } => {
+            let what = if *kind == RestrictionKind::Ban { "ban" } else { "mute" };
+            (Level::INFO, format!("a {what} of {address} has run out"))
+        }
         Event::RestrictionsChanged
         | Event::SeatBanned { .. }
         | Event::ReservationsChanged { .. }

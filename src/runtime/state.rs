@@ -100,7 +100,9 @@ fn text_in(path: &Path) -> Result<Option<String>> {
 /// Writes the files in which `state` differs from `saved`, and keeps that up to date.
 pub(super) fn save(folder: &Path, state: &PersistentState, saved: &mut PersistentState) -> Saved {
     let mut outcome = Saved { restrictions: Ok(()), checksums: Ok(()) };
-    if (&state.bans, &state.mutes) != (&saved.bans, &saved.mutes) {
+    let has_any = state.bans.iter().chain(state.mutes.iter()).next().is_some();
+    let is_lost = has_any && !folder.join(BANS).exists();
+    if is_lost || (&state.bans, &state.mutes) != (&saved.bans, &saved.mutes) {
         let [bans, mutes] = [&state.bans, &state.mutes].map(|it| it.iter().cloned().collect());
         let text = to_text(&BansFile { bans, mutes, ..BansFile::default() }, 2);
         outcome.restrictions = files::replace(&folder.join(BANS), &text)

@@ -5,8 +5,8 @@ use std::net::{IpAddr, SocketAddr};
 use serde::Serialize;
 
 use super::{AdminCommand, SeatPlan};
-use crate::base::{Moment, NameKey};
-use crate::connection::ConnectionEvent;
+use crate::base::{AddressRange, Moment, NameKey};
+use crate::connection::{ConnectionEvent, RestrictionKind};
 use crate::matches::{MatchEvent, MatchId};
 use crate::rules::ScriptError;
 
@@ -22,6 +22,10 @@ pub enum Event {
         peer: SocketAddr,
     },
     RestrictionsChanged,
+    Expired {
+ kind: RestrictionKind,
+ address: AddressRange,
+ },
     /// A ban is about to take a seat away.
     SeatBanned {
         in_match: MatchId,

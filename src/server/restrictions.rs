@@ -22,7 +22,6 @@ impl Server {
         if list.iter().count() >= most {
             return Err(CommandError::Conflict(format!("the list of {name} is full, at {most}")));
         }
-        list.remove(address, |_| kind == RestrictionKind::Ban);
         list.insert(new);
         self.events.push(Event::RestrictionsChanged);
         if kind == RestrictionKind::Ban { self.expel_range(address) } else { Ok(()) }
@@ -78,10 +77,12 @@ impl Server {
 
     pub(super) fn expire(&mut self, now: i64) {
         let is_over = |it: &Restriction| it.until.is_some_and(|until| until <= now);
-        for list in [&mut self.context.state.bans, &mut self.context.state.mutes] {
-            if list.iter().any(is_over) {
-                *list = list.iter().filter(|it| !is_over(it)).cloned().collect();
-                self.events.push(Event::RestrictionsChanged);
+        let state = &mut self.context.state;
+        for (kind, list) in [(RestrictionKind::Ban, &mut state.bans), (RestrictionKind::Mute, &mut state.mutes)] {
+            let ended: Vec<_> = list.iter().filter(|it| is_over(it)).map(|it| it.address).collect();
+            for address in ended {
+                list.remove(address, is_over);
+                self.events.extend([Event::Expired { kind, address }, Event::RestrictionsChanged]);
             }
         }
     }

@@ -97,7 +97,7 @@ pub struct ConnectionStatus {
 const HANDSHAKES_LISTED: usize = 32;
 
 fn addresses_alone<S: Serializer>(bans: &Restrictions, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(bans.iter().map(|it| it.address))
+    serializer.collect_seq(bans.addresses())
 }
 
 fn seconds_until(end: Moment, now: Moment) -> u64 {

@@ -38,3 +38,13 @@ fn a_drain_can_be_called_off_and_an_idle_server_just_stops() {
     server = TestServer::start_in(server.kill(), &[]);
     assert!(server.home.ok(&["drain"]).contains("has stopped") && server.process.wait().success());
 }
+
+#[test]
+fn a_drain_does_not_wait_for_bots_and_an_empty_seat() {
+    let config = r#"(bots: 1, time_limit_seconds: 0, reservations: [(session_key: "k")])"#;
+    let mut server = TestServer::with_config(config);
+    server.home.ok(&["client", &server.game.to_string(), "--key", "k", "--seconds", "0"]);
+    server.post("/api/matches/1/start", json!({}));
+    assert_eq!(server.get("/api/matches/1")["phase"], "live");
+    assert!(server.home.ok(&["drain"]).contains("has stopped") && server.process.wait().success());
+}

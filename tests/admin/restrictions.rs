@@ -79,7 +79,7 @@ fn a_range_is_banned_however_it_is_written_until_its_time_is_up() {
     let lobby_says =
         |status| (crate::server::request("GET", &about, &[], "").status == status).then_some(());
     let mut player = Player::join(server.game, "");
-    assert!(server.home.ok(&["ban", "127.9.9.9/8"]).contains("127.0.0.0/8 is banned"));
+    assert!(server.home.ok(&["ban", "127.9.9.9/8"]).contains("Now banned: 127.0.0.0/8"));
     assert!(player.refusal().contains("BANNED"));
     assert!(Player::connect(server.game, "").refusal().contains("BANNED"));
     crate::support::eventually("the lobby to refuse", || lobby_says(403));
@@ -108,4 +108,20 @@ fn a_muted_player_is_told_and_a_housemate_is_still_heard() {
     server.home.ok(&["unmute", "wren"]);
     wren.client.say("third", false);
     assert_eq!([wren.hear(), pike.hear()], ["third"; 2]);
+}
+
+#[test]
+fn a_ban_hides_no_other_and_a_deleted_file_comes_back() {
+    let server = TestServer::start(&[]);
+    server.home.ok(&["ban", "192.0.2.0/24"]);
+    server.post("/api/bans", json!({ "address": "192.0.2.7", "name": "Wren" })).expect(204);
+    server.post("/api/bans", json!({ "address": "192.0.2.7", "name": "Pike", "seconds": 1 })).expect(204);
+    server.process.wait_for("a ban of 192.0.2.7 has run out");
+    assert_eq!(server.get("/api/bans?details=true")[1]["name"], "Wren");
+    assert!(server.home.ok(&["unban", "Wren"]).contains("Still banned: 192.0.2.0/24"));
+    assert!(!server.home.command(&["ban", "192.0.2.9", "--for", "1M"]).output().unwrap().status.success());
+    assert!(server.home.fails(&["ban", "2001:db8::/129"]).contains("no range"));
+    fs::remove_file(server.home.path("state/bans.ron")).unwrap();
+    assert!(server.home.ok(&["ban", "192.0.2.0/24"]).contains("That replaces"));
+    assert!(server.home.read("state/bans.ron").contains("192.0.2.0/24"));
 }

@@ -49,6 +49,8 @@ fn doubled_packets_count_once() {
 #[test]
 fn merged_recordings_decode() {
     assert_eq!(decoded(&input("merged.pcapng")).lines().count(), 203);
+    let run = Home::new().command(&["decode", &input("merged.pcapng")]).output().unwrap();
+    assert!(String::from_utf8_lossy(&run.stderr).contains("mergecap has made this"));
 }
 
 #[test]
@@ -104,19 +106,32 @@ fn a_capture_with_next_to_nothing_to_compare_does_not_pass() {
     assert!(home.fails(&["replay", "start"]).contains("nothing to replay"));
 }
 
-#[test]
-fn a_capture_whose_server_is_mostly_unreadable_does_not_pass() {
+/// Spoils each of the server's datagrams but the first few. `spoil` gets its UDP header and payload.
+fn spoiled_join(spoil: impl Fn(&mut [u8])) -> Home {
     let home = plain_join();
     let mut bytes = std::fs::read(home.path("0.pcapng")).unwrap();
     let is_from_server = |at: &usize| {
-        bytes[*at..].starts_with(&[127, 0, 0, 1])
-            && bytes[at + 8..].starts_with(&7777_u16.to_be_bytes())
+        bytes[at - 8..].starts_with(&[127, 0, 0, 1]) && bytes[*at..].starts_with(&7777_u16.to_be_bytes())
     };
-    let addresses: Vec<_> = (0..bytes.len() - 20).filter(is_from_server).collect();
-    for at in addresses.into_iter().skip(12) {
-        let udp_length = usize::from(u16::from_be_bytes([bytes[at + 12], bytes[at + 13]]));
-        bytes[at + 8 + udp_length - 1] = 0;
+    let headers: Vec<_> = (8..bytes.len()).filter(is_from_server).collect();
+    for at in headers.into_iter().skip(12) {
+        let length = usize::from(u16::from_be_bytes([bytes[at + 4], bytes[at + 5]]));
+        spoil(&mut bytes[at..at + length]);
     }
-    let report = home.write("noise", bytes).fails(&["replay", "noise"]);
+    home.write("spoiled", bytes);
+    home
+}
+
+#[test]
+fn a_capture_whose_server_is_mostly_unreadable_does_not_pass() {
+    let report = spoiled_join(|udp| udp[udp.len() - 1] = 0).fails(&["replay", "spoiled"]);
+    assert!(report.contains("too few to compare"), "{report}");
+}
+
+#[test]
+fn a_capture_that_lacks_most_of_the_server_does_not_pass_by_its_first_bytes() {
+    let home = spoiled_join(|udp| udp[..2].copy_from_slice(&53_u16.to_be_bytes()));
+    assert!(home.fails(&["replay", "--exact", "spoiled"]).contains("recorded: (nothing)"));
+    let report = home.fails(&["replay", "spoiled"]);
     assert!(report.contains("too few to compare"), "{report}");
 }

@@ -30,6 +30,7 @@ fn the_join_line_has_a_host_and_a_port_and_no_more() {
         ("http://fury.example.org:9000/play?x=1", "fury.example.org:9000"),
         (" 2001:db8::7 ", "[2001:db8::7]:PORT"),
         ("9000", "127.0.0.1:9000"),
+        ("0.0.0.0:0", "127.0.0.1:PORT"),
         ("", "127.0.0.1:PORT"),
     ] {
         let home = Home::new();

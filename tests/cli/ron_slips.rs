@@ -7,6 +7,9 @@ fn the_message_shows_the_right_spelling() {
     let cases = [
         ("(countdown_seconds: 2,5)", "`2.5`"),
         ("(\n  max_matches: 10,000,\n)", "`10000`"),
+        ("(countdown_seconds: 2, 5)", "`2.5`"),
+        ("(spawn: 'Starts')", "without quotes"),
+        ("(bots: -1)", "below 0"),
         ("# mine\n(bots: 1)", "// like this"),
         ("(\n  # mine\n  bots: 1\n)", "// like this"),
         ("(\n  bots: 1, # mine\n)", "// like this"),

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 pub use evidence::evidence;
-pub use source::Source;
+pub use source::{Source, warn_if_merged};
 
 use super::options::SetupFlags;
 use crate::base::text::Escaped;

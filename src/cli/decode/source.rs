@@ -22,7 +22,19 @@ pub fn open(path: &Path) -> Result<Capture<'static>> {
     if capture.header.is_some() && path.is_file() {
         capture.header = open()?.into_whole_header();
     }
+    warn_if_merged(capture.header.as_ref(), path)?;
     Ok(capture)
+}
+
+pub fn warn_if_merged(header: Option<&Header>, path: &Path) -> io::Result<()> {
+    if header.is_some_and(|it| it.is_merged) {
+        writeln!(
+            io::stderr(),
+            "warning: {}: mergecap has made this of several files, and all of it is read with the settings of the first. That suits only the parts of one recording, joined in order with `mergecap -a`",
+            path.display()
+        )?;
+    }
+    Ok(())
 }
 
 pub struct Source<'a> {
@@ -76,7 +88,7 @@ impl Source<'_> {
                 bail!("{name}: {}", CaptureError::LinkType(link))
             }
             Ok(()) => bail!(
-                "{name}: no Unreal traffic in its {} packet(s). For a capture that begins after HELLO give --port; for another game, --channels and --max-packet",
+                "{name}: no Unreal traffic in its {} packet(s). For a capture that begins after HELLO give --port, and see that no snap length has cut the packets; for another game, --channels and --max-packet",
                 capture.packets
             ),
         }

@@ -51,7 +51,7 @@ fn add_gauges(registry: &mut Registry, status: &Status, faults: usize) {
     for (name, help, value) in [
         ("stalled_connections", "Connections that seem stuck", stalled as i64),
         ("handshakes", "Connections that are not admitted yet", status.handshakes as i64),
-        ("bans", "Banned addresses", status.bans.iter().count() as i64),
+        ("bans", "Banned addresses", status.bans.addresses().len() as i64),
         ("faults", "Kinds of file that cannot be written", faults as i64),
         ("uptime_seconds", "Time since the start", status.uptime_seconds as i64),
     ] {

@@ -65,7 +65,7 @@ pub async fn bans(
     Ok(if options.details {
         Json(bans).into_response()
     } else {
-        Json(bans.iter().map(|it| it.address).collect::<Vec<_>>()).into_response()
+        Json(bans.addresses().collect::<Vec<_>>()).into_response()
     })
 }
 
