@@ -149,7 +149,7 @@ mod tests {
             ("[fe80::1%3]:5", "[fe80::1%3]:5"),
             ("https://fury.example.org/", "fury.example.org"),
             ("https://fury.example.org:443/", "fury.example.org"),
-("fury.example.org/", "fury.example.org"),
+            ("fury.example.org/", "fury.example.org"),
             ("http://127.0.0.1:80/?token=a:b", "127.0.0.1:80"),
             ("", ""),
         ] {

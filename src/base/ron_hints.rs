@@ -12,7 +12,10 @@ const QUOTES: &str = r#"text stands between straight double quotes: `map: "EL1_M
 const SLIPS: [(&str, &str); 7] = [
     (r"\u{a0}", "this is a no-break space; type a plain one in its place"),
     (r"(?m)#[^!]|^[ \t]*(;|--)", "a comment begins with two slashes: `// like this`"),
-    (r":[ \t]*-?\d+,[ \t]*\d", "a fraction has a point, and a large number no separator: `2.5`, `10000`"),
+    (
+        r":[ \t]*-?\d+,[ \t]*\d",
+        "a fraction has a point, and a large number no separator: `2.5`, `10000`",
+    ),
     (r"\w[ \t]*=", "a key is followed by a colon: `seats: 4`"),
     (r"[“”„‘’'`«]", QUOTES),
     (r";", "a value is followed by a comma: `seats: 4,`"),
@@ -45,7 +48,9 @@ pub fn hint(error: &Error, text: &str, at: usize) -> Option<&'static str> {
             let unquoted = "a key or a word belongs here, without quotes: `checksums: Warn`";
             return slip_at(text, at).filter(|&it| it != QUOTES).or(Some(unquoted));
         }
-        Error::IntegerOutOfBounds => Some("this number is too large, or below 0 where it cannot be"),
+        Error::IntegerOutOfBounds => {
+            Some("this number is too large, or below 0 where it cannot be")
+        }
         Error::ExpectedMapColon => Some("a key is followed by a colon: `seats: 4`"),
         Error::Eof | Error::ExpectedStructLikeEnd => Some(UNCLOSED),
         Error::ExpectedComma if text[at..].trim().is_empty() => Some(UNCLOSED),

@@ -91,13 +91,16 @@ impl Header {
     ) -> Result<Option<Self>, RonError> {
         let comments: Vec<_> = comments.collect();
         // mergecap adds lines of its own to a comment.
-        let text: String = comments.iter().filter_map(|comment| comment.strip_prefix(HEADER_MARK)?.lines().next())
+        let text: String = comments
+            .iter()
+            .filter_map(|comment| comment.strip_prefix(HEADER_MARK)?.lines().next())
             .collect();
         let parse = || {
             let mut header: Self = RonText::new("the recording's header", text.as_str()).parse()?;
             // One of format 1 has no rules, and must not be given today's.
             header.sources.rules.is_complete = true;
-            header.is_merged = comments.iter().flat_map(|it| it.lines()).any(|it| it.starts_with(MERGED_MARK));
+            header.is_merged =
+                comments.iter().flat_map(|it| it.lines()).any(|it| it.starts_with(MERGED_MARK));
             Ok(header)
         };
         (!text.is_empty()).then(parse).transpose()

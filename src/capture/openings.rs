@@ -19,6 +19,7 @@ struct Kept {
 struct OfConnection {
     /// By sequence, so that a resend adds nothing.
     control: BTreeMap<u16, Kept>,
+    /// Closed ones too, as bunches on them may still be resent.
     channels: BTreeMap<ChannelId, Kept>,
 }
 
@@ -45,7 +46,6 @@ impl Openings {
                 Some(sequence) if header.channel == ChannelId::CONTROL => {
                     connection.control.entry(sequence).or_insert_with(&mut keep);
                 }
-                _ if header.close => drop(connection.channels.remove(&header.channel)),
                 _ if header.open => drop(connection.channels.insert(header.channel, keep())),
                 _ => {}
             }

@@ -69,7 +69,8 @@ impl<'a> Capture<'a> {
             input
                 .by_ref()
                 .take(u64::from(length.unwrap_or(0)).saturating_sub(START_BYTES))
-                .read_to_end(&mut start).map_err(explain_start)?;
+                .read_to_end(&mut start)
+                .map_err(explain_start)?;
         }
         let (input, mut header) = (Cursor::new(start).chain(input), None);
         let kind = if is_pcapng {
@@ -160,7 +161,11 @@ fn first_bytes(input: &mut Input) -> Result<Vec<u8>, CaptureError> {
 
 /// A gzip stream may end early.
 fn explain_start(error: io::Error) -> CaptureError {
-    if error.kind() == io::ErrorKind::UnexpectedEof { CaptureError::Truncated(0) } else { error.into() }
+    if error.kind() == io::ErrorKind::UnexpectedEof {
+        CaptureError::Truncated(0)
+    } else {
+        error.into()
+    }
 }
 
 /// Four bytes, read in both byte orders.

@@ -216,16 +216,27 @@ const BYTES: &str = "the bytes of a datagram";
 impl VerbatimClients {
     /// The first answer that the capture lacks, though it goes on.
     fn unrecorded(&self) -> Option<Difference> {
-        let firsts = self.answers.iter().filter_map(|(peer, it)| Some((it.front()?, self.connections.get(peer)?)));
-        let ((at, bytes), &connection) = firsts.min().filter(|((at, _), _)| *at + TAIL <= self.latest)?;
-        Some(Difference { connection, at: *at, subject: BYTES.into(), values: [None, Some(hex::encode(bytes))] })
+        let firsts = self
+            .answers
+            .iter()
+            .filter_map(|(peer, it)| Some((it.front()?, self.connections.get(peer)?)));
+        let ((at, bytes), &connection) =
+            firsts.min().filter(|((at, _), _)| *at + TAIL <= self.latest)?;
+        Some(Difference {
+            connection,
+            at: *at,
+            subject: BYTES.into(),
+            values: [None, Some(hex::encode(bytes))],
+        })
     }
 }
 
 impl Clients for VerbatimClients {
     fn note_step(&mut self, at: Moment, step: &Step) {
-                self.latest = at;
-        let Step::Datagram { connection, recorded: Recorded { peer, to_server: false, bytes, .. } } = step else {
+        self.latest = at;
+        let Step::Datagram { connection, recorded: Recorded { peer, to_server: false, bytes, .. } } =
+            step
+        else {
             return;
         };
         let now = self.answers.get_mut(peer).and_then(|it| Some(it.pop_front()?.1));

@@ -13,7 +13,8 @@ use crate::ue3::handshake::Line;
 use crate::ue3::link::{Inbox, nearest};
 use crate::ue3::schema::Field;
 use crate::ue3::wire::{
-    BitWriter, Bunch, BunchHeader, ChannelId, Coding, Member, PACKET_ID_BITS, Record, Reference, Value,
+    BitWriter, Bunch, BunchHeader, ChannelId, Coding, Member, PACKET_ID_BITS, Record, Reference,
+    Value,
 };
 
 const MAX_EARLY: usize = 4096;
@@ -170,7 +171,8 @@ impl Transcript {
             Ok(datagram) if captured.to_server => {
                 for record in datagram.records() {
                     if let Record::Ack(id) = record {
-                        log.newest_ack = log.newest_ack.max(nearest(id, log.newest_ack, PACKET_ID_BITS));
+                        log.newest_ack =
+                            log.newest_ack.max(nearest(id, log.newest_ack, PACKET_ID_BITS));
                     }
                 }
             }

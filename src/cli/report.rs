@@ -157,8 +157,10 @@ fn newest_recordings(place: &Path) -> Vec<PathBuf> {
     let newest = recordings.last().map(|(_, path)| run(path));
     let of_run =
         recordings.into_iter().rev().map(|(_, path)| path).filter(|path| Some(run(path)) == newest);
-    let has_word = |path: &Path, word| path.file_name().unwrap_or_default().to_string_lossy().contains(word);
-    let (later_parts, first_parts): (Vec<_>, Vec<_>) = of_run.partition(|path| has_word(path, "-part-"));
+    let has_word =
+        |path: &Path, word| path.file_name().unwrap_or_default().to_string_lossy().contains(word);
+    let (later_parts, first_parts): (Vec<_>, Vec<_>) =
+        of_run.partition(|path| has_word(path, "-part-"));
     let (unseated, matches): (Vec<_>, Vec<_>) =
         first_parts.into_iter().partition(|path| has_word(path, "-unseated"));
     let latest_part = later_parts.into_iter().find(|path| !has_word(path, "-unseated"));

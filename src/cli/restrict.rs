@@ -35,7 +35,9 @@ fn span(text: &str) -> Result<Duration, &'static str> {
         let span: Span = text.trim().parse().ok()?;
         Duration::try_from(span.to_duration(SpanRelativeTo::days_are_24_hours()).ok()?).ok()
     };
-    read().filter(|it| !it.is_zero()).ok_or("give minutes, hours, days or weeks, as in 30m, 12h, 7d or 2w")
+    read()
+        .filter(|it| !it.is_zero())
+        .ok_or("give minutes, hours, days or weeks, as in 30m, 12h, 7d or 2w")
 }
 
 #[derive(Debug, clap::Args)]
@@ -87,7 +89,9 @@ pub fn add(kind: RestrictionKind, args: AddArgs) -> Result<()> {
         }
     };
     let find = || -> Result<_> {
-        Ok(listed(&server, kind)?.into_iter().find(|it| (it.address, &it.name) == (target.address, &target.name)))
+        Ok(listed(&server, kind)?
+            .into_iter()
+            .find(|it| (it.address, &it.name) == (target.address, &target.name)))
     };
     let before = find()?;
     server.post::<()>(route, &args.terms.body(target.address, target.name.as_deref()))?;
@@ -98,7 +102,8 @@ pub fn add(kind: RestrictionKind, args: AddArgs) -> Result<()> {
 fn is_meant_as_address(who: &str) -> bool {
     let address = who.split('/').next().unwrap_or(who);
     address.parse::<AddressRange>().is_ok()
-        || (address.contains('.') && address.chars().all(|it| it.is_ascii_digit() || ".*:-".contains(it)))
+        || (address.contains('.')
+            && address.chars().all(|it| it.is_ascii_digit() || ".*:-".contains(it)))
 }
 
 pub fn lift(kind: RestrictionKind, args: LiftArgs) -> Result<()> {
@@ -122,7 +127,8 @@ pub fn lift(kind: RestrictionKind, args: LiftArgs) -> Result<()> {
         target.name.as_deref().map(|it| format!("?name={}", encoded(it))).unwrap_or_default();
     server.delete(&format!("{route}/{}{name}", encoded(&target.address.to_string())))?;
     writeln!(io::stdout(), "Lifted for {}.", describe(&target))?;
-    let is_wider = |it: &Restriction| target.address.and_wider().skip(1).any(|wider| wider == it.address);
+    let is_wider =
+        |it: &Restriction| target.address.and_wider().skip(1).any(|wider| wider == it.address);
     for wider in listed(&server, kind)?.into_iter().filter(is_wider) {
         writeln!(io::stdout(), "Still {state}: {}", describe(&wider))?;
     }

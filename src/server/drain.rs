@@ -31,6 +31,8 @@ impl Server {
     /// Whether a drain has nothing left to wait for.
     pub fn is_drained(&self) -> bool {
         self.context.draining_since.is_some_and(|since| self.context.now >= since + SHORTEST_DRAIN)
-            && self.matchmaker.matches().all(|it| matches!(it.phase(), Phase::Waiting { .. }) || !it.seats().any(Seat::is_in_use))
+            && self.matchmaker.matches().all(|it| {
+                matches!(it.phase(), Phase::Waiting { .. }) || !it.seats().any(Seat::is_in_use)
+            })
     }
 }

@@ -23,9 +23,9 @@ pub enum Event {
     },
     RestrictionsChanged,
     Expired {
- kind: RestrictionKind,
- address: AddressRange,
- },
+        kind: RestrictionKind,
+        address: AddressRange,
+    },
     /// A ban is about to take a seat away.
     SeatBanned {
         in_match: MatchId,

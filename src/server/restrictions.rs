@@ -78,7 +78,9 @@ impl Server {
     pub(super) fn expire(&mut self, now: i64) {
         let is_over = |it: &Restriction| it.until.is_some_and(|until| until <= now);
         let state = &mut self.context.state;
-        for (kind, list) in [(RestrictionKind::Ban, &mut state.bans), (RestrictionKind::Mute, &mut state.mutes)] {
+        for (kind, list) in
+            [(RestrictionKind::Ban, &mut state.bans), (RestrictionKind::Mute, &mut state.mutes)]
+        {
             let ended: Vec<_> = list.iter().filter(|it| is_over(it)).map(|it| it.address).collect();
             for address in ended {
                 list.remove(address, is_over);

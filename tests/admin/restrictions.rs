@@ -115,11 +115,21 @@ fn a_ban_hides_no_other_and_a_deleted_file_comes_back() {
     let server = TestServer::start(&[]);
     server.home.ok(&["ban", "192.0.2.0/24"]);
     server.post("/api/bans", json!({ "address": "192.0.2.7", "name": "Wren" })).expect(204);
-    server.post("/api/bans", json!({ "address": "192.0.2.7", "name": "Pike", "seconds": 1 })).expect(204);
+    server
+        .post("/api/bans", json!({ "address": "192.0.2.7", "name": "Pike", "seconds": 1 }))
+        .expect(204);
     server.process.wait_for("a ban of 192.0.2.7 has run out");
     assert_eq!(server.get("/api/bans?details=true")[1]["name"], "Wren");
     assert!(server.home.ok(&["unban", "Wren"]).contains("Still banned: 192.0.2.0/24"));
-    assert!(!server.home.command(&["ban", "192.0.2.9", "--for", "1M"]).output().unwrap().status.success());
+    assert!(
+        !server
+            .home
+            .command(&["ban", "192.0.2.9", "--for", "1M"])
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
     assert!(server.home.fails(&["ban", "2001:db8::/129"]).contains("no range"));
     fs::remove_file(server.home.path("state/bans.ron")).unwrap();
     assert!(server.home.ok(&["ban", "192.0.2.0/24"]).contains("That replaces"));

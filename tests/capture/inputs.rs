@@ -111,7 +111,8 @@ fn spoiled_join(spoil: impl Fn(&mut [u8])) -> Home {
     let home = plain_join();
     let mut bytes = std::fs::read(home.path("0.pcapng")).unwrap();
     let is_from_server = |at: &usize| {
-        bytes[at - 8..].starts_with(&[127, 0, 0, 1]) && bytes[*at..].starts_with(&7777_u16.to_be_bytes())
+        bytes[at - 8..].starts_with(&[127, 0, 0, 1])
+            && bytes[*at..].starts_with(&7777_u16.to_be_bytes())
     };
     let headers: Vec<_> = (8..bytes.len()).filter(is_from_server).collect();
     for at in headers.into_iter().skip(12) {
@@ -131,7 +132,8 @@ fn a_capture_whose_server_is_mostly_unreadable_does_not_pass() {
 #[test]
 fn a_capture_that_lacks_most_of_the_server_does_not_pass_by_its_first_bytes() {
     let home = spoiled_join(|udp| udp[..2].copy_from_slice(&53_u16.to_be_bytes()));
-    assert!(home.fails(&["replay", "--exact", "spoiled"]).contains("recorded: (nothing)"));
-    let report = home.fails(&["replay", "spoiled"]);
-    assert!(report.contains("too few to compare"), "{report}");
+    for flags in [&["replay"][..], &["replay", "--exact"]] {
+        let report = home.fails(&[flags, &["spoiled"]].concat());
+        assert!(report.contains("too few to compare"), "{report}");
+    }
 }
