@@ -25,8 +25,13 @@ const LIMITS: ConnectionLimits = ConnectionLimits {
 };
 
 const PAGE: Files = page_files![
+    "admin.css",
     "api.js",
     "call.js",
+    "chat.js",
+    "commands.js",
+    "connections.js",
+    "health.js",
     "index.html",
     "inspector.css",
     "inspector.js",
@@ -36,6 +41,10 @@ const PAGE: Files = page_files![
     "play.js",
     "reload.js",
     "reserve.js",
+    "restrictions.js",
+    "seats.js",
+    "share.js",
+    "taps.js",
     "values.js",
     "watch.js"
 ];

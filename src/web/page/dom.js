@@ -1,7 +1,5 @@
 // Building and updating elements. Strings only ever become text nodes, never markup.
 
-import { explain, sendCommand } from "./api.js";
-
 export const $ = (id) => document.getElementById(id);
 
 export function make(tag, className = "", ...children) {
@@ -57,19 +55,7 @@ let toastTimer;
 export function toast(text, isError = false) {
   Object.assign($("toast"), { textContent: text, className: isError ? "error" : "", hidden: false });
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => ($("toast").hidden = true), isError ? 7000 : 2500);
-}
-
-// Sends a command, says how it went, and returns whether it was carried out.
-export async function act(done, method, path, body) {
-  try {
-    await sendCommand(method, path, body);
-    toast(done);
-    return true;
-  } catch (error) {
-    toast(explain(error), true);
-    return false;
-  }
+  toastTimer = setTimeout(() => ($("toast").hidden = true), isError ? 7000 : Math.max(2500, text.length * 70));
 }
 
 export function ask(title, text, yes) {
@@ -89,6 +75,7 @@ export function onSubmit(form, handle) {
   };
 }
 
+// Returns whether it worked.
 export async function copy(text, source) {
   let copied = true;
   try {
@@ -106,9 +93,8 @@ export async function copy(text, source) {
   source.dataset.idle ??= source.textContent;
   write(source, copied ? "Copied" : "Copy failed");
   setTimeout(() => write(source, source.dataset.idle), 1500);
+  return copied;
 }
-
-export const copyButton = (label, text) => button(label, (event) => copy(text(), event.target));
 
 export const teamName = (team) => `Team ${team}`;
 

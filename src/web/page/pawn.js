@@ -24,6 +24,41 @@ export function figuresOf(match) {
   return [...seats, ...monsters];
 }
 
+const TAG_HEIGHT = 17;
+const MARK_RADIUS = 8;
+
+const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+
+// Moves each name to a free spot beside its pawn, within `bounds` and clear of `obstacles`. One
+// that has no room is hidden until the view is zoomed. `pawns` have `node`, `x` and `y`, in pixels.
+export function arrangeTags(pawns, bounds, obstacles) {
+  const taken = [...obstacles, ...pawns.map(({ x, y }) =>
+    ({ left: x - MARK_RADIUS, right: x + MARK_RADIUS, top: y - MARK_RADIUS, bottom: y + MARK_RADIUS }))];
+  const isFree = (box) =>
+    box.top >= bounds.top && box.bottom <= bounds.bottom && !taken.some((it) => overlap(it, box));
+  const rank = ({ node }) => node.matches(".own") * 2 + (node.dataset.control === "player");
+  // All are measured before any is moved, so that the page is laid out once.
+  const tags = pawns.map((it) => {
+    const tag = it.node.querySelector(".tag");
+    const above = it.node.querySelector(".bar").hidden ? -30 : -40;
+    return { ...it, tag, above, width: tag.offsetWidth, below: tag.offsetTop };
+  });
+  for (const { tag, x, y, width, above, below } of tags.sort((a, b) => rank(b) - rank(a))) {
+    const [aside, level] = [width / 2 + 16, -TAG_HEIGHT / 2];
+    const spots = [
+      [0, below], [0, above], [aside, level], [-aside, level], [0, below + TAG_HEIGHT], [0, above - TAG_HEIGHT],
+    ];
+    const box = spots.map(([across, down]) => {
+      const left = Math.max(bounds.left, Math.min(bounds.right - width, x + across - width / 2));
+      return { left, right: left + width, top: y + down, bottom: y + down + TAG_HEIGHT - 0.1 };
+    }).find(isFree);
+    tag.style.visibility = box ? "" : "hidden";
+    if (!box) continue;
+    taken.push(box);
+    tag.style.translate = `${Math.round(box.left - x)}px ${Math.round(box.top - y - below)}px`;
+  }
+}
+
 // `place(node, location)` puts an element on the chart.
 export function pawn(place) {
   const [nose, dot, tag] = [make("i", "nose"), make("i", "mark"), make("span", "tag clip")];

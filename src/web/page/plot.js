@@ -3,7 +3,7 @@
 import { get } from "./api.js";
 import { make, svg, sync } from "./dom.js";
 import { Effects } from "./effects.js";
-import { figuresOf, pawn } from "./pawn.js";
+import { arrangeTags, figuresOf, pawn } from "./pawn.js";
 
 const MOST_ZOOM = 16;
 const LEAST_MARGIN = 300;
@@ -97,6 +97,8 @@ export class Plot {
       ({ ...it, isOwn: it.seat === this.#ownSeat, isTarget: it.fighter?.id === this.#target }));
     sync(this.#pawns, figures, (figure) => figure.key, () => pawn(this.#place));
     this.#effects?.show(match, chart.box);
+    // A plot without effects is a thumbnail, which shows no names.
+    if (this.#effects) this.#arrangeTags(figures);
   }
 
   // Takes a seat's id and a fighter's, or nulls. They show with the next report.
@@ -155,11 +157,30 @@ export class Plot {
     this.#frame.scrollBy({ left, top, behavior });
   }
 
-  #place = (node, [x, y]) => {
+  #arrangeTags(figures) {
+    const [world, frame] = [this.#world, this.#frame].map((node) => node.getBoundingClientRect());
+    const pawns = figures.map(({ location }, index) => {
+      const [across, down] = this.#sharesOf(location);
+      return { node: this.#pawns.children[index], x: world.x + across * world.width, y: world.y + down * world.height };
+    });
+    const bounds = {
+      left: Math.min(world.left, frame.left),
+      right: Math.max(world.right, frame.right),
+      top: Math.min(world.top, frame.top),
+      bottom: Math.max(world.bottom, frame.bottom),
+    };
+    const buttons = [...this.#frame.parentNode.querySelectorAll(".zoom")];
+    arrangeTags(pawns, bounds, buttons.map((node) => node.getBoundingClientRect()));
+  }
+
+  // How far across and down the chart a location is. What has left the chart is shown at its edge.
+  #sharesOf([x, y]) {
     const [left, top, width, height] = this.#chart.box;
-    // What has left the chart is shown at its edge.
-    const percent = (share) => (Math.min(0.99, Math.max(0.01, share)) * 100).toFixed(3);
-    node.style.transform =
-      `translate(${percent((x - left) / width)}cqw, ${percent((y - top) / height)}cqh)`;
+    return [(x - left) / width, (y - top) / height].map((share) => Math.min(0.99, Math.max(0.01, share)));
+  }
+
+  #place = (node, location) => {
+    const [across, down] = this.#sharesOf(location).map((share) => (share * 100).toFixed(3));
+    node.style.transform = `translate(${across}cqw, ${down}cqh)`;
   };
 }

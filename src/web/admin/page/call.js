@@ -1,10 +1,12 @@
 // The inspector's form that calls one of the chosen actor's functions on the clients.
 
+import { label, once } from "./commands.js";
 import { $, make, onSubmit, sync, write } from "./dom.js";
 import { parseValue, submit } from "./values.js";
 
 let target = null;
 let functions = [];
+let players = [];
 
 function showParameters() {
   const { parameters = {} } = functions.find((it) => it.name === $("call-function").value) ?? {};
@@ -20,6 +22,7 @@ export function showFunctions(match, actor) {
   if (actor && actor.id === target?.actor) return;
   target = actor && { match, actor: actor.id };
   functions = actor?.functions.filter((it) => it.to !== "Server") ?? [];
+  if (actor) label($("call-submit"), `Call on actor #${actor.id}`);
   $("call").hidden = functions.length === 0;
   $("call-none").hidden = functions.length > 0;
   write($("call-none"), actor ? "This actor has no function to call on a client." : "Choose an actor.");
@@ -27,24 +30,40 @@ export function showFunctions(match, actor) {
   showParameters();
 }
 
-export function showSeats(seats) {
-  const players = seats.filter((seat) => seat.connection !== null);
+export function showSeats(seats, isAnotherMatch) {
+  if (isAnotherMatch) $("call-seat").value = "";
+  players = seats.filter((seat) => seat.connection !== null);
   const choices = [
-    { id: "", label: "Everyone who sees it" },
-    ...players.map(({ id, name }) => ({ id, label: `Seat ${id}: ${name}` })),
+    { id: "", text: "Everyone who sees it" },
+    ...players.map(({ id, name }) => ({ id: String(id), text: `Seat ${id}: ${name}` })),
   ];
-  sync($("call-seat"), choices, (it) => it.label, ({ id, label }) => ({ node: new Option(label, id) }));
+  // Without its option the choice would fall back to everyone.
+  const chosen = $("call-seat").value;
+  if (!choices.some(({ id }) => id === chosen)) choices.push({ id: chosen, text: `Seat ${chosen} (has left)` });
+  sync($("call-seat"), choices, (it) => it.id, ({ id }) => {
+    const node = new Option("", id);
+    return { node, update: ({ text }) => write(node, text) };
+  });
+  $("call-seat").value = chosen;
 }
 
-onSubmit($("call"), () => {
-  const [name, seat] = [$("call-function").value, $("call-seat").value];
-  const texts = [...$("call-arguments").querySelectorAll("input")].map((input) => input.value);
-  submit($("call-reply"), `Called ${name}.`, `matches/${target.match}/call`, {
+onSubmit($("call"), once(async () => {
+  const name = $("call-function").value;
+  const seat = $("call-seat").value === "" ? null : Number($("call-seat").value);
+  const receiver = players.find(({ id }) => seat === null || id === seat);
+  if (!receiver) {
+    const why = seat === null ? "no player is in this match" : `the player in seat ${seat} has left`;
+    Object.assign($("call-reply"), { className: "reply error", textContent: `Not called: ${why}.` });
+    return;
+  }
+  const done = `Called ${name} on actor #${target.actor} for ${seat === null ? "everyone who sees it" : receiver.name}.`;
+  await submit($("call-reply"), done, `matches/${target.match}/call`, () => ({
     actor: target.actor,
-    seat: seat === "" ? null : Number(seat),
+    seat,
     function: name,
     // The server takes null for zero, whatever the type.
-    arguments: texts.map((text) => (text.trim() ? parseValue(text) : null)),
-  });
-});
+    arguments: [...$("call-arguments").querySelectorAll("input")].map((input) =>
+      (input.value.trim() ? parseValue(input.value, input.name, input.title) : null)),
+  }));
+}));
 $("call-function").onchange = showParameters;

@@ -2,6 +2,7 @@
 
 import { get, hasToken } from "./api.js";
 import { showFunctions, showSeats } from "./call.js";
+import { label, once } from "./commands.js";
 import { $, button, countOf, make, mark, onSubmit, sync, write } from "./dom.js";
 import { afterEachReport } from "./matches.js";
 import { parseValue, showValue, submit } from "./values.js";
@@ -13,6 +14,7 @@ const MOST_ROWS = 200;
 let viewed = null;
 let actors = [];
 let chosen = null;
+let types = {};
 let isOpen = false;
 let isPolling = false;
 
@@ -69,7 +71,9 @@ function showActor(actor, absence = "") {
   write($("actor-title"), actor ? `#${actor.id} ${actor.class}` : "Properties");
   mark($("properties"), { empty: absence });
   sync($("properties"), rows, (row) => row.name, propertyRow);
+  types = actor?.types ?? {};
   $("set").hidden = !actor;
+  if (actor) label($("set-submit"), `Set on actor #${actor.id}`);
   showFunctions(viewed?.id, actor);
 }
 
@@ -116,17 +120,18 @@ afterEachReport((match) => {
   const isAnother = match?.id !== viewed?.id;
   viewed = match;
   $("inspector").hidden = !match;
-  if (match && isOpen) showSeats(match.seats);
+  if (isOpen || isAnother) showSeats(match?.seats ?? [], isAnother);
   if (!isAnother) return;
   actors = [];
   choose(null);
   if (match) write($("inspector-facts"), `Actors, properties and calls of match ${match.id}`);
   else setOpen(false);
 });
-onSubmit($("set"), () => {
-  const [field, value] = [$("set-field").value.trim(), parseValue($("set-value").value)];
-  submit($("set-reply"), `Set ${field}.`, `matches/${viewed.id}/set`, { actor: chosen, field, value });
-});
+onSubmit($("set"), once(() => {
+  const [field, text] = [$("set-field").value.trim(), $("set-value").value];
+  return submit($("set-reply"), `Set ${field} on actor #${chosen}.`, `matches/${viewed.id}/set`, () =>
+    ({ actor: chosen, field, value: parseValue(text, field, types[field]) }));
+}));
 $("set-field").oninput = () => write($("set-type"), "");
 $("actor-filter").oninput = showActors;
 $("inspector-toggle").onclick = () => setOpen(!isOpen);

@@ -1,24 +1,27 @@
 // Polls the server, and says whether it is there.
 
-import { afterEachCommand, findToken, get, hasToken, setToken } from "./api.js";
-import { $, copy, mark, onSubmit, size, write } from "./dom.js";
+import { afterEachCommand, afterEachRestart, findToken, get, hasToken, setRun, setToken } from "./api.js";
+import { showChat } from "./chat.js";
+import { showConnections } from "./connections.js";
+import { $, copy, mark, onSubmit, size, toast, write } from "./dom.js";
+import { showHealth } from "./health.js";
 import "./inspector.js";
-import { pick, picked, showMatch, showMatches } from "./matches.js";
-import {
-  showBans, showChat, showChecksums, showConnections, showRecordings, showScriptErrors,
-} from "./panels.js";
+import { picked, showMatch, showMatches } from "./matches.js";
+import { showChecksums, showRecordings, showScriptErrors } from "./panels.js";
 import { offerPlay } from "./play.js";
 import { forgetMaps } from "./plot.js";
-import { reload } from "./reload.js";
-import { handedOut, openReservation } from "./reserve.js";
+import "./reload.js";
+import "./reserve.js";
+import { showBans, showMutes } from "./restrictions.js";
+import { trackButtons } from "./taps.js";
 
 const FRAME_MS = 120;
 const RETRY_MS = 1000;
-const RECORDINGS_MS = 5000;
+const RECORDS_MS = 5000;
 const LINKS = { live: "Connected", lost: "Offline", locked: "Locked" };
 
-const due = { status: 0, recordings: 0 };
-let uptime = 0;
+const due = { status: 0, records: 0 };
+let bans = { addresses: "", details: [] };
 let commandsGiven = 0;
 
 function setLink(link) {
@@ -55,14 +58,41 @@ function showSummary(status) {
   write($("count-traffic"), `${size(sending)}/s`);
 }
 
-function showJoinLine({ practice, walk_ins: isOpen, join_address: address }) {
+function showJoinLine({ practice, walk_ins: isOpen, join_address: address, is_draining: isDraining }) {
   // The retail client cannot play the practice game, so its line would mislead.
   const [label, program] =
     practice ? ["Join with the headless client", "furyd client"] : ["Players run", "Fury.exe"];
-  write($("join-label"), isOpen ? label : "Reservations only");
+  write($("join-label"), isDraining ? "Closed to newcomers" : isOpen ? label : "Reservations only");
   write($("join-line"), isOpen ? `${program} ${address}` : "Reserve a seat to get a player's line.");
   $("join-copy").hidden = !isOpen;
   $("reserve-practice").hidden = !practice;
+}
+
+function showStatus(status) {
+  setRun(status.run);
+  setLink("live");
+  showHealth(status);
+  showSummary(status);
+  showJoinLine(status);
+  $("invite").hidden = status.lobby === null;
+  showScriptErrors(status.script_errors);
+  offerPlay(status);
+  showConnections(status);
+  showMatches(status.matches);
+  showChat(status);
+  showChecksums(status.checksums);
+  showBans(bans.details);
+  showMutes(status.mutes);
+}
+
+// What the status leaves out, as it seldom changes.
+async function pollRecords(status) {
+  due.records = performance.now() + RECORDS_MS;
+  const details = status.bans.length ? await get("bans?details=true") : [];
+  bans = { addresses: String(status.bans), details };
+  trackButtons(() => showBans(details));
+  const recordings = await get("recordings");
+  trackButtons(() => showRecordings(recordings, status));
 }
 
 async function pollStatus() {
@@ -70,37 +100,20 @@ async function pollStatus() {
   const status = await get("status");
   // An answer from before a command would undo what the page has just shown of it.
   if (commandsGiven !== commandsBefore) return;
-  if (status.uptime_seconds < uptime) {
-    // It has restarted, and its ids begin again.
-    handedOut.clear();
-    forgetMaps();
-  }
-  uptime = status.uptime_seconds;
-  setLink("live");
-  showSummary(status);
-  showJoinLine(status);
-  showScriptErrors(status.script_errors);
-  offerPlay(status);
-  showMatches(status.matches);
-  showConnections(status.connections);
-  showChat(status);
-  showChecksums(status.checksums);
-  showBans(status.bans);
+  trackButtons(() => showStatus(status));
   // The whole status grows with the server, so a big one is asked less often.
   const rows = status.connections.length + status.matches.length * 4;
   due.status = performance.now() + Math.min(3000, 400 + rows);
-  if (performance.now() >= due.recordings) {
-    due.recordings = performance.now() + RECORDINGS_MS;
-    showRecordings(await get("recordings"), status.recording);
-  }
+  if (performance.now() >= due.records || String(status.bans) !== bans.addresses) await pollRecords(status);
 }
 
 async function pollPicked() {
   try {
     const match = await get(`matches/${picked}`);
-    if (match.id === picked) showMatch(match);
+    if (match.id === picked) trackButtons(() => showMatch(match));
   } catch (error) {
-    if (error.status !== 404) throw error;
+    // It has closed, or the server has restarted. The status tells which.
+    if (![404, 409].includes(error.status)) throw error;
     due.status = 0;
   }
 }
@@ -115,7 +128,7 @@ async function poll() {
     else if (began >= due.status) await pollStatus();
     else if (picked !== null) await pollPicked();
   } catch (error) {
-    due.status = due.recordings = 0;
+    due.status = due.records = 0;
     if (error.status === 401) {
       setToken(null);
       write($("gate-reason"), "The server did not accept that token.");
@@ -130,7 +143,14 @@ async function poll() {
 
 afterEachCommand(() => {
   commandsGiven += 1;
-  due.status = 0;
+  due.status = due.records = 0;
+});
+afterEachRestart(() => {
+  forgetMaps();
+  due.records = 0;
+  // They ask or tell about seats and matches of the earlier run.
+  for (const dialog of document.querySelectorAll("dialog[open]")) dialog.close();
+  toast("The server has restarted.");
 });
 onSubmit($("gate"), () => {
   setToken($("gate-token").value.trim());
@@ -138,9 +158,6 @@ onSubmit($("gate"), () => {
   write($("gate-reason"), "");
 });
 $("join-copy").onclick = () => copy($("join-line").textContent, $("join-copy"));
-$("reload-open").onclick = () => reload(false);
-$("reload-apply").onclick = () => reload(true);
-$("reserve-open").onclick = () => openReservation(picked, pick);
 
 findToken();
 poll();

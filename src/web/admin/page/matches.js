@@ -1,15 +1,14 @@
-// The row of matches to pick from, and the picked one: its plot, clock, seats and buttons.
+// The row of matches to pick from, and the picked one: its plot, clock and buttons.
 
-import { $, act, ask, button, clock, copyButton, make, mark, sync, teamName, write } from "./dom.js";
-import { coloursOf, fighterIn, stateOf } from "./fighters.js";
+import { afterEachRestart } from "./api.js";
+import { act, label, once } from "./commands.js";
+import { $, ask, button, clock, make, mark, sync, write } from "./dom.js";
 import { Plot } from "./plot.js";
-import { handedOut } from "./reserve.js";
-import { scoreCells, showScore } from "./score.js";
+import { showScore } from "./score.js";
+import { showSeats, waitingText } from "./seats.js";
 
 const TILES_A_PAGE = 6;
 const PHASES = { waiting: "Waiting", countdown: "Countdown", live: "Live", over: "Over" };
-const CONTROLS = { placeholder: "Placeholder", arriving: "Arriving", player: "Player", bot: "Bot" };
-const REMOVALS = { placeholder: "Release", arriving: "Kick", player: "Kick", bot: "Remove" };
 const CLOCKS = { countdown: "to start", live: "left", over: "to next round" };
 
 export const plot = new Plot($("plot"), { hasEffects: true });
@@ -17,9 +16,14 @@ const listeners = [];
 let matches = [];
 let page = 0;
 export let picked = null;
+// The match on the screen, which the buttons act on. It follows `picked` with the next report.
+let viewed = null;
+// Why the picked match has gone. Until the host picks another, none takes its place.
+let absence = "";
 
 export function pick(id) {
   picked = id;
+  absence = "";
   zoom(0);
 }
 
@@ -30,9 +34,18 @@ export function afterEachReport(listener) {
 
 export function showMatches(all) {
   matches = all;
-  if (!all.some((match) => match.id === picked)) pick(all[0]?.id ?? null);
+  if (picked !== null && !all.some((match) => match.id === picked)) drop(`Match ${picked} has closed`);
+  if (all.length === 0) absence = "";
+  else if (picked === null && !absence) pick(all[0].id);
+  write($("no-match-title"), absence || "No match is open");
+  write($("no-match-hint"), absence ? "Choose a match above." : "One opens when a player connects or you reserve a seat.");
   showTiles();
   showMatch(all.find((match) => match.id === picked));
+}
+
+function drop(reason) {
+  picked = null;
+  absence = reason;
 }
 
 function showTiles() {
@@ -46,7 +59,7 @@ function showTiles() {
   const first = page * TILES_A_PAGE;
   const shown = found.slice(first, first + TILES_A_PAGE);
   const last = first + shown.length;
-  $("picker").hidden = matches.length < 2;
+  $("picker").hidden = matches.length < 2 && !absence;
   $("picker-tools").hidden = !isPaged;
   $("picker-back").disabled = first === 0;
   $("picker-on").disabled = last === found.length;
@@ -73,6 +86,7 @@ function tile({ id }) {
 }
 
 export function showMatch(match) {
+  viewed = match?.id ?? null;
   $("no-match").hidden = Boolean(match);
   $("match").hidden = $("roster").hidden = !match;
   for (const listener of listeners) listener(match);
@@ -85,44 +99,16 @@ export function showMatch(match) {
   write($("match-clock"), clock(remaining ?? match.elapsed_seconds));
   write($("match-clock-label"), remaining === null ? "played" : CLOCKS[phase]);
   write($("seat-count"), `${seats.length} of ${match.capacity}`);
+  write($("match-wait"), waitingText(match));
+  label($("add-bot"), `Add bot to match ${id}`);
+  label($("start"), `Start match ${id}`);
+  label($("end"), `End match ${id}`);
   $("add-bot").disabled = seats.length >= match.capacity;
   $("start").disabled = phase === "live";
   $("end").disabled = phase === "over";
   plot.show(match);
   showScore(match);
   showSeats(match);
-}
-
-// Not by score: a row that moved would put another player's Kick under the pointer.
-function showSeats(match) {
-  const colours = coloursOf(match);
-  const hasTeams = (match.fight?.sides ?? "teams") === "teams";
-  const rows = match.seats
-    .map((seat) => ({ ...seat, colour: colours.get(seat.id), fighter: fighterIn(match, seat.id) }))
-    .sort((a, b) => (hasTeams && a.team - b.team) || a.id - b.id);
-  sync($("seats"), rows, (seat) => `${match.id}/${seat.id}`, (seat) => seatRow(match.id, seat.id));
-}
-
-function seatRow(match, id) {
-  const [dot, name, facts] = [make("i", "mark"), make("span", "grow clip"), make("span", "quiet")];
-  const line = () => handedOut.get(`${match}/${id}`);
-  const copy = copyButton("Copy line", line);
-  const remove = button("", () => act("The seat is free.", "DELETE", `matches/${match}/seats/${id}`));
-  const cells = scoreCells();
-  const node = make("li", "", dot, name, facts, cells.node, copy, remove);
-  const update = ({ team, colour, control, fighter, name: text }) => {
-    mark(dot, { team: colour, control });
-    mark(node, { state: stateOf(fighter) });
-    facts.hidden = Boolean(fighter?.is_in_play);
-    cells.node.hidden = !facts.hidden;
-    if (fighter) cells.update(fighter);
-    write(name, text);
-    name.title = text;
-    copy.hidden = control !== "placeholder" || !line();
-    write(facts, copy.hidden ? `${CONTROLS[control]} · ${teamName(team)}` : teamName(team));
-    write(remove, REMOVALS[control]);
-  };
-  return { node, update };
 }
 
 function zoom(factor) {
@@ -146,11 +132,15 @@ $("plot").onpointermove = (event) => {
 $("match-filter").oninput = () => turnTo(0);
 $("picker-back").onclick = () => turnTo(page - 1);
 $("picker-on").onclick = () => turnTo(page + 1);
-$("add-bot").onclick = () => act("Added a bot.", "POST", `matches/${picked}/bots`);
-$("start").onclick = () => act("Started the match.", "POST", `matches/${picked}/start`);
-$("end").onclick = async () => {
-  const id = picked;
-  if (await ask(`End match ${id}?`, "The round ends now, and everyone keeps their seat.", "End match")) {
-    act("Ended the match.", "POST", `matches/${id}/end`);
+$("add-bot").onclick = once(() => act(`Added a bot to match ${viewed}.`, "POST", `matches/${viewed}/bots`));
+$("start").onclick = once(() => act(`Started match ${viewed}.`, "POST", `matches/${viewed}/start`));
+$("end").onclick = once(async () => {
+  const id = viewed;
+  if (await ask(`End match ${id}?`, "The round ends now, and a fight is drawn.", "End match")) {
+    await act(`Ended match ${id}.`, "POST", `matches/${id}/end`);
   }
-};
+});
+afterEachRestart(() => {
+  if (picked !== null) drop("The server has restarted");
+  showMatch(undefined);
+});

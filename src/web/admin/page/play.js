@@ -1,8 +1,9 @@
 // The host's own seat in the practice game: taking it, steering its client, and leaving.
 
-import { explain, get, post, sendCommand, stored } from "./api.js";
+import { afterEachRestart, explain, get, post, sendCommand, stored } from "./api.js";
+import { act, label, once } from "./commands.js";
 import { heading, listen } from "./controls.js";
-import { $, act, button, make, toast, write } from "./dom.js";
+import { $, button, make, toast, write } from "./dom.js";
 import { fighterIn, isAlive } from "./fighters.js";
 import { showHotbar, showReceived } from "./hotbar.js";
 import { afterEachReport, pick, plot } from "./matches.js";
@@ -32,6 +33,8 @@ function show() {
   plot.highlight(isHere() ? view.seat : null, targetId);
   $("main").classList.toggle("playing", isHere());
   $("take-seat").hidden = $("play-open").hidden = $("play-first").hidden = !isPractice || view !== null;
+  if (viewed) label($("take-seat"), `Take a seat in match ${viewed.id}`);
+  if (view) label($("leave"), `Leave match ${view.match}`);
   $("play-return").hidden = view === null || isHere();
   const wasHidden = $("play").hidden;
   $("play").hidden = $("pad").hidden = !isHere();
@@ -78,6 +81,7 @@ async function input(more) {
     } catch (error) {
       // A server that does not answer has its own banner, and the seat may outlast the gap.
       if (view === before && [401, 404].includes(error.status)) lose();
+      else if (error.status === 400) toast(explain(error), true);
     }
   }
   isSending = false;
@@ -98,15 +102,16 @@ async function findSeat() {
   setSeat(found?.state === "ended" ? null : found);
 }
 
-async function join(where) {
+const join = once(async (where) => {
   try {
     setSeat(await sendCommand("POST", "play", where));
   } catch (error) {
     // There is one seat for the host, and another tab may have taken it.
     if (error.status === 409) await findSeat();
     if (!view) toast(explain(error), true);
+    else toast(`You already have a seat, in match ${view.match}.`);
   }
-}
+});
 
 async function chooseMode() {
   try {
@@ -134,6 +139,7 @@ afterEachReport((match) => {
   viewed = match;
   show();
 });
+afterEachRestart(() => setSeat(null));
 listen({
   isActive: isHere,
   onHeading: () => view && input({ heading: heading() }),
@@ -149,6 +155,7 @@ $("take-seat").onclick = () => join({ match: viewed.id });
 $("play-open").onclick = $("play-first").onclick = chooseMode;
 $("play-return").onclick = () => pick(view.match);
 $("leave").onclick = () => {
+  const { match } = view;
   setSeat(null);
-  act("You have left your seat.", "DELETE", "play");
+  act(`You have left match ${match}.`, "DELETE", "play");
 };

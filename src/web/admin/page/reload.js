@@ -1,6 +1,7 @@
 // Rereads the server's files, and shows what changed.
 
 import { explain, sendCommand } from "./api.js";
+import { once } from "./commands.js";
 import { $, make, write } from "./dom.js";
 import { forgetMaps } from "./plot.js";
 
@@ -23,7 +24,7 @@ function show(title, lines, error = "", canApply = false) {
   if (!$("reload").open) $("reload").showModal();
 }
 
-export async function reload(atOnce) {
+const reload = once(async (atOnce) => {
   $("reload-open").disabled = true;
   try {
     const reply = await sendCommand("POST", "reload", { at_once: atOnce });
@@ -34,7 +35,10 @@ export async function reload(atOnce) {
     show("Settings reloaded", [...(lines.length ? lines : ["No file has changed."]), ...warnings], "",
       !atOnce && reply.matches_waiting.length > 0);
   } catch (error) {
-    show("Nothing was changed", [], explain(error));
+    show(error.status < 500 ? "Nothing was changed" : "The reload was not confirmed", [], explain(error));
   }
   $("reload-open").disabled = false;
-}
+});
+
+$("reload-open").onclick = () => reload(false);
+$("reload-apply").onclick = () => reload(true);

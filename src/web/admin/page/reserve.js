@@ -1,22 +1,23 @@
 // The dialog that reserves seats and hands out the lines that claim them.
 
 import { explain, get, sendCommand } from "./api.js";
-import { $, copyButton, make, onSubmit, teamName, toast, write } from "./dom.js";
+import { commandButton, label, once } from "./commands.js";
+import { $, make, onSubmit, teamName, toast, write } from "./dom.js";
+import { afterEachReport, pick, picked } from "./matches.js";
+import { copyLine, expiryOf } from "./share.js";
 
-// The server tells a key only once, so this tab keeps the lines, by "match/seat".
-export const handedOut = new Map();
+// The match of the lines on show, and for each its seat and where to say how that stands.
+let reserved = { match: null, lines: [] };
 
-let onReserved = () => {};
-
-export async function openReservation(match, then) {
-  onReserved = then;
+async function open() {
+  const match = picked;
   let hosted;
   try {
     hosted = await get("maps");
   } catch (error) {
     return toast(explain(error), true);
   }
-  const place = (label, keys) => new Option(label, JSON.stringify(keys));
+  const place = (text, keys) => new Option(text, JSON.stringify(keys));
   $("reserve-form").reset();
   $("reserve-where").replaceChildren(
     place("Wherever there is room", {}),
@@ -42,34 +43,55 @@ function turnTo(title, isDone) {
 function requestBody() {
   const number = (id) => ($(id).value === "" ? null : Number($(id).value));
   const names = $("reserve-names").value.split("\n").map((name) => name.trim()).filter(Boolean);
+  // A group shares a team. Its number is new, as one in use would join the party to strangers.
+  const isGroup = names.length > 1 && $("reserve-together").checked;
+  const group = isGroup ? 1 + Math.floor(Math.random() * (2 ** 31 - 1)) : null;
   // No two seats may share an avatar, so it goes to the first.
   const party = (names.length ? names : [null]).map((name, index) => ({
     name,
+    group,
     team: number("reserve-team"),
     avatar_id: index === 0 ? number("reserve-avatar") : null,
   }));
   return { party, ...JSON.parse($("reserve-where").value) };
 }
 
-function showLines({ match, seats }) {
-  $("reserve-lines").replaceChildren(...seats.map(({ seat, name, command }) => {
-    handedOut.set(`${match}/${seat}`, command);
-    const line = make("div", "command", make("code", "", command), copyButton("Copy", () => command));
-    return make("li", "", make("b", "clip", name), line);
-  }));
-  turnTo(`Reserved in match ${match}`, true);
-  $("reserve-lines").querySelector("button").focus();
-  onReserved(match);
+function sayCopied(text, isError) {
+  Object.assign($("reserve-reply"), { textContent: text, className: isError ? "reply error" : "reply" });
 }
 
-onSubmit($("reserve-form"), async () => {
-  $("reserve-submit").disabled = true;
+function showLines({ match, seats }) {
+  reserved = { match, lines: [] };
+  $("reserve-lines").replaceChildren(...seats.map(({ seat: id, name, command }) => {
+    const facts = make("span", "quiet");
+    const copy = commandButton(() => copyLine(match, { id, name }, copy, sayCopied));
+    label(copy, `Copy line for ${name}`, "Copy");
+    reserved.lines.push({ id, facts });
+    return make("li", "",
+      make("p", "", make("b", "", make("bdi", "", name)), " ", facts),
+      make("div", "command", make("code", "", command), copy));
+  }));
+  sayCopied("");
+  turnTo(`Reserved in match ${match}`, true);
+  $("reserve-lines").querySelector("button").focus();
+  pick(match);
+}
+
+afterEachReport((match) => {
+  if (!$("reserve").open || (match && match.id !== reserved.match)) return;
+  for (const { id, facts } of reserved.lines) {
+    const seat = match?.seats.find((it) => it.id === id);
+    const state = seat?.control === "placeholder" ? `the line ${expiryOf(seat) || "works"}` : "claimed";
+    write(facts, seat ? `${teamName(seat.team)} · ${state}` : "The seat is gone, and the line no longer works.");
+  }
+});
+
+onSubmit($("reserve-form"), once(async () => {
   try {
     showLines(await sendCommand("POST", "reservations", requestBody()));
   } catch (error) {
     write($("reserve-error"), explain(error));
   }
-  $("reserve-submit").disabled = false;
-});
-
+}));
+$("reserve-open").onclick = once(open);
 $("reserve-cancel").onclick = () => $("reserve").close();

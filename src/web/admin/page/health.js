@@ -1,0 +1,21 @@
+// The banners for what the server cannot write and for a drain, and the buttons of a drain.
+
+import { act, once } from "./commands.js";
+import { $, ask, make, sync, write } from "./dom.js";
+
+export function showHealth({ faults, is_draining: isDraining }) {
+  const entries = Object.entries(faults);
+  $("faults").hidden = entries.length === 0;
+  sync($("faults"), entries, String, ([what, why]) =>
+    ({ node: make("p", "", make("strong", "", `Cannot write the ${what}:`), ` ${why}`) }));
+  $("draining").hidden = !isDraining;
+  $("drain").hidden = isDraining;
+  write($("lost-reason"), isDraining ? "Lost the server, which was draining." : "Lost the server.");
+}
+
+$("drain").onclick = once(async () => {
+  const text = "Nobody new gets a seat, and the server stops when the running matches are over: " +
+    "at once if there are none. This page cannot start it again.";
+  if (await ask("Drain the server?", text, "Drain")) await act("The drain has begun.", "POST", "drain");
+});
+$("drain-cancel").onclick = once(() => act("Cancelled the drain.", "DELETE", "drain"));
