@@ -124,7 +124,7 @@ afterEachReport((match) => {
   if (!isAnother) return;
   actors = [];
   choose(null);
-  if (match) write($("inspector-facts"), `Actors, properties and calls of match ${match.id}`);
+  if (match) write($("inspector-facts"), `Match ${match.id}`);
   else setOpen(false);
 });
 onSubmit($("set"), once(() => {
