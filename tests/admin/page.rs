@@ -2,15 +2,31 @@ use serde_json::json;
 
 use crate::player::Player;
 use crate::server::TestServer;
-use crate::support::Home;
+use crate::support::{Home, Running};
 use crate::webdriver::Browser;
 
 const MARKUP: &str = "<img src=x onerror=window.hit=1>";
+/// A toast is on the page for seconds, which a slow test could miss.
+const COLLECT_TOASTS: &str = "(window.toasts = [], new MutationObserver((changes) => toasts.push(
+    ...changes.flatMap((it) => [...it.addedNodes]).map((it) => it.textContent)
+)).observe(document.getElementById('toast'), { childList: true }))";
+/// Puts what is copied in `copied`. Plain http to another machine has no clipboard API.
+pub const CATCH_COPIES: &str = "void (delete Navigator.prototype.clipboard,
+    document.oncopy = (event) => window.copied = event.target.value)";
 
-fn open(server: &TestServer) -> Browser {
-    let browser = Browser::start();
+pub fn seat_walker(server: &TestServer, name: &str) -> Running {
+    server.post("/api/reservations", json!({ "name": name, "session_key": name })).expect(201);
+    server.walker(&["--key", name])
+}
+
+pub fn open(server: &TestServer) -> Browser {
+    open_in(Browser::start(), server)
+}
+
+pub fn open_in(browser: Browser, server: &TestServer) -> Browser {
     browser.open(&format!("http://{}/?token={}", server.admin, server.token));
     browser.sees("#link", "Connected");
+    browser.eval(COLLECT_TOASTS);
     browser
 }
 
@@ -26,10 +42,10 @@ fn a_seat_is_reserved_claimed_walked_and_kicked() {
     browser.type_in("#reserve-names", "Wren");
     browser.click("#reserve-submit");
     let line = browser.sees("#reserve-lines code", "Fury.exe ");
-    // Plain http to another machine has no clipboard API.
-    browser.eval("delete Navigator.prototype.clipboard");
-    browser.eval("document.oncopy = (event) => window.copied = event.target.value");
-    browser.click("#reserve-lines button");
+    browser.eval(CATCH_COPIES);
+    browser.eval("document.querySelector('#reserve-lines button').focus()");
+    browser.press(' ');
+    browser.sees("#reserve-reply", "Copied the line for Wren.");
     assert_eq!(browser.eval("window.copied"), line);
     browser.click("#reserve-close");
     browser.sees("#plot .pawn[data-control=placeholder]", "Wren");
@@ -84,7 +100,7 @@ fn the_buttons_run_a_match() {
     browser.sees("#bans", "127.0.0.1");
     client.wait_for("BANNED");
     browser.click("#bans button");
-    browser.sees("#toast", "Lifted the ban");
+    browser.said("Lifted the ban on Player 1 at 127.0.0.1.");
     assert_eq!(server.get("/api/bans"), json!([]));
 }
 

@@ -58,8 +58,12 @@ impl Browser {
 
     /// 360 pixels wide, with touch.
     pub fn become_phone(&self) {
+        self.become_phone_of(360);
+    }
+
+    pub fn become_phone_of(&self, width: u32) {
         let screen =
-            json!({ "width": 360, "height": 1400, "deviceScaleFactor": 1, "mobile": true });
+            json!({ "width": width, "height": 1400, "deviceScaleFactor": 1, "mobile": true });
         for (cmd, params) in [
             ("Emulation.setDeviceMetricsOverride", screen),
             ("Emulation.setTouchEmulationEnabled", json!({ "enabled": true })),
@@ -97,6 +101,11 @@ impl Browser {
         eventually(&format!("{words:?} in {selector}"), || {
             self.eval(&expression).as_str().map(Into::into)
         })
+    }
+
+    /// Waits for a toast with just this text. The page must come from `page::open`.
+    pub fn said(&self, text: &str) {
+        self.until(&format!("toasts.includes({})", json!(text)));
     }
 
     pub fn click(&self, selector: &str) {

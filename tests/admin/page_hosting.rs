@@ -1,0 +1,79 @@
+//! Mutes, bans, invitations, faults and the drain, on the admin page.
+
+use std::fs;
+
+use serde_json::json;
+
+use crate::page::{open, seat_walker};
+use crate::server::TestServer;
+use crate::webdriver::Browser;
+
+/// Not through the driver, whose second click on one spot could count as a double tap.
+fn press(browser: &Browser, name: &str) {
+    let button = format!("document.querySelector('[aria-label=\"{name}\"]')");
+    browser.until(&format!("{button} !== null"));
+    browser.eval(&format!("{button}.click()"));
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_player_is_muted_and_banned_by_name() {
+    let server = TestServer::start(&[]);
+    let (_client, browser) = (seat_walker(&server, "Wren"), open(&server));
+    press(&browser, "Mute Wren");
+    browser.sees("#mutes li", "Wren 127.0.0.1");
+    assert_eq!(server.get("/api/connections")[0]["is_muted"], true);
+    press(&browser, "Unmute Wren");
+    browser.said("Unmuted Wren.");
+    assert_eq!(server.get("/api/mutes"), json!([]));
+
+    press(&browser, "Ban Wren at 127.0.0.1");
+    browser.sees("#confirm-text", "every browser player");
+    browser.click("#confirm-yes");
+    browser.sees("#bans li", "Wren 127.0.0.1No end");
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_range_is_banned_with_a_reason_and_an_end() {
+    let server = TestServer::start(&[]);
+    let browser = open(&server);
+    browser.click("#ban-span [value='3600']");
+    browser.type_in("#ban-reason", "spam");
+    browser.type_in("#ban-address", "192.0.2.0/24\n");
+    assert!(!browser.sees("#confirm-text", "the ban ends").contains("browser"));
+    browser.click("#confirm-yes");
+    let row = browser.sees("#bans li", "192.0.2.0/24");
+    assert!(row.contains("Until ") && row.contains("spam"), "{row}");
+    let until = server.get("/api/bans?details=true")[0]["until"].as_i64().unwrap();
+    assert!((3400..=3600).contains(&(until - jiff::Timestamp::now().as_second())));
+    press(&browser, "Unban 192.0.2.0/24");
+    browser.said("Lifted the ban on 192.0.2.0/24.");
+    assert_eq!(server.get("/api/bans"), json!([]));
+    assert_eq!(browser.eval("document.getElementById('invite').hidden"), true);
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn the_host_invites_drains_and_sees_faults() {
+    let server = TestServer::start(&["--lobby", "127.0.0.1:0"]);
+    let (_client, browser) = (seat_walker(&server, "Wren"), open(&server));
+    browser.click("#invite");
+    let lobby = server.get("/api/status")["lobby"].take();
+    browser.sees("#share-text", &format!("{}/#invitation=", lobby.as_str().unwrap()));
+    browser.click("#share-close");
+
+    fs::create_dir(server.home.path("state/bans.ron")).unwrap();
+    server.post("/api/bans", json!({ "address": "192.0.2.1" })).expect(503);
+    browser.sees("#faults", "bans.ron");
+
+    server.post("/api/matches/1/start", json!({})).expect(204);
+    browser.click("#drain");
+    browser.click("#confirm-yes");
+    browser.sees("#draining", "Draining");
+    browser.screenshot("admin-draining");
+    assert_eq!(server.get("/api/status")["is_draining"], true);
+    browser.eval("document.getElementById('drain-cancel').click()");
+    browser.until("document.getElementById('draining').hidden");
+    assert_eq!(server.get("/api/status")["is_draining"], false);
+}
