@@ -214,7 +214,7 @@ impl Recorder {
         self.add_for_an_instant(
             id,
             at,
-            [AdminCommand::Ban { address }, AdminCommand::Unban { address }],
+            [AdminCommand::Ban { address }, AdminCommand::Unban { address, name: None }],
         );
     }
 

@@ -176,7 +176,7 @@ impl Redactor {
             AdminCommand::Kick { peer } => *peer = self.socket(*peer),
             // A recording has no ranges.
             AdminCommand::Ban { address }
-            | AdminCommand::Unban { address }
+            | AdminCommand::Unban { address, .. }
             | AdminCommand::Unmute { address, .. }
             | AdminCommand::Restrict(_, Restriction { address, .. }) => {
                 *address = self.address(address.first()).into()

@@ -127,10 +127,13 @@ pub fn lift(kind: RestrictionKind, args: LiftArgs) -> Result<()> {
         target.name.as_deref().map(|it| format!("?name={}", encoded(it))).unwrap_or_default();
     server.delete(&format!("{route}/{}{name}", encoded(&target.address.to_string())))?;
     writeln!(io::stdout(), "Lifted for {}.", describe(&target))?;
-    let is_wider =
-        |it: &Restriction| target.address.and_wider().skip(1).any(|wider| wider == it.address);
-    for wider in listed(&server, kind)?.into_iter().filter(is_wider) {
-        writeln!(io::stdout(), "Still {state}: {}", describe(&wider))?;
+    let still_holds = |it: &Restriction| {
+        let is_for_them =
+            kind == RestrictionKind::Ban || it.name.is_none() || it.name == target.name;
+        is_for_them && target.address.and_wider().any(|range| range == it.address)
+    };
+    for other in listed(&server, kind)?.into_iter().filter(still_holds) {
+        writeln!(io::stdout(), "Still {state}: {}", describe(&other))?;
     }
     Ok(())
 }

@@ -82,8 +82,8 @@ impl Restrictions {
         removed > 0
     }
 
-    pub fn remove_named(&mut self, address: AddressRange, name: &str) -> bool {
-        self.remove(address, |it| it.has_name(Some(name)))
+    pub fn remove_named(&mut self, address: AddressRange, name: Option<&str>) -> bool {
+        self.remove(address, |it| it.has_name(name))
     }
 }
 

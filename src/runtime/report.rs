@@ -103,8 +103,8 @@ fn describe(event: &Event, settings: &BoundSettings) -> Option<(Level, String)> 
                     name.as_ref().map(|it| format!(" ({})", Escaped(it))).unwrap_or_default();
                 (Level::INFO, format!("{address}{name} is {state}"))
             }
-            (AdminCommand::Unban { address }, _) => {
-                (Level::INFO, format!("the ban of {address} is lifted"))
+            (AdminCommand::Unban { address, .. }, _) => {
+                (Level::INFO, format!("a ban of {address} is lifted"))
             }
             (AdminCommand::Unmute { address, .. }, _) => {
                 (Level::INFO, format!("a mute of {address} is lifted"))

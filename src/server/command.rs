@@ -56,10 +56,13 @@ pub enum AdminCommand {
     Ban {
         address: AddressRange,
     },
+    /// Without a name, every ban of the address. An empty name means the one that has none.
     Unban {
         address: AddressRange,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        name: Option<String>,
     },
-    /// Without a name, every mute of the address.
+    /// The name is as for `Unban`.
     Unmute {
         address: AddressRange,
         name: Option<String>,

@@ -73,8 +73,12 @@ impl Server {
             Ban { address } => {
                 self.restrict(RestrictionKind::Ban, Restriction::of(address)).map(|()| None)
             }
-            Unban { address } => self.unban(address).map(|()| None),
-            Unmute { address, ref name } => self.unmute(address, name.as_deref()).map(|()| None),
+            Unban { address, ref name } => {
+                self.lift(RestrictionKind::Ban, address, name.as_deref()).map(|()| None)
+            }
+            Unmute { address, ref name } => {
+                self.lift(RestrictionKind::Mute, address, name.as_deref()).map(|()| None)
+            }
             Expire(now) => {
                 self.expire(now);
                 Ok(None)

@@ -49,27 +49,22 @@ impl Server {
         Ok(())
     }
 
-    pub(super) fn unban(&mut self, address: AddressRange) -> Result<(), CommandError> {
-        let bans = &mut self.context.state.bans;
-        if !bans.remove(address, |_| true) {
-            return Err(not_listed(bans, address, "banned"));
-        }
-        self.events.push(Event::RestrictionsChanged);
-        Ok(())
-    }
-
-    pub(super) fn unmute(
+    pub(super) fn lift(
         &mut self,
+        kind: RestrictionKind,
         address: AddressRange,
         name: Option<&str>,
     ) -> Result<(), CommandError> {
-        let mutes = &mut self.context.state.mutes;
+        let (list, state) = match kind {
+            RestrictionKind::Ban => (&mut self.context.state.bans, "banned"),
+            RestrictionKind::Mute => (&mut self.context.state.mutes, "muted"),
+        };
         let is_removed = match name {
-            Some(name) => mutes.remove_named(address, name),
-            None => mutes.remove(address, |_| true),
+            Some(name) => list.remove_named(address, Some(name).filter(|it| !it.is_empty())),
+            None => list.remove(address, |_| true),
         };
         if !is_removed {
-            return Err(not_listed(mutes, address, "muted"));
+            return Err(not_listed(list, address, state));
         }
         self.events.push(Event::RestrictionsChanged);
         Ok(())
@@ -91,6 +86,9 @@ impl Server {
 }
 
 fn not_listed(list: &Restrictions, address: AddressRange, state: &str) -> CommandError {
+    if list.addresses().any(|it| *it == address) {
+        return CommandError::NotFound(format!("{address} is {state}, but not under that name"));
+    }
     CommandError::NotFound(
         match list
             .on(address.first())

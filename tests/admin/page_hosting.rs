@@ -20,17 +20,46 @@ fn press(browser: &Browser, name: &str) {
 fn a_player_is_muted_and_banned_by_name() {
     let server = TestServer::start(&[]);
     let (_client, browser) = (seat_walker(&server, "Wren"), open(&server));
+    // A second press, at the moment when the button turns into its opposite.
+    browser.until("document.querySelector('.mute')?.ariaLabel === 'Mute Wren'");
+    browser.eval(
+        "((button) => new MutationObserver((_, observer) => { observer.disconnect(); button.click(); })
+            .observe(button, { attributeFilter: ['aria-label'] }))(document.querySelector('.mute'))",
+    );
     press(&browser, "Mute Wren");
     browser.sees("#mutes li", "Wren 127.0.0.1");
     assert_eq!(server.get("/api/connections")[0]["is_muted"], true);
-    press(&browser, "Unmute Wren");
-    browser.said("Unmuted Wren.");
+    browser.until(
+        "((button) => button.ariaLabel === 'Mute Wren' || button.click())(document.querySelector('.mute')) === true",
+    );
     assert_eq!(server.get("/api/mutes"), json!([]));
 
     press(&browser, "Ban Wren at 127.0.0.1");
     browser.sees("#confirm-text", "every browser player");
     browser.click("#confirm-yes");
     browser.sees("#bans li", "Wren 127.0.0.1No end");
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn the_ban_field_takes_a_name_and_a_row_lifts_only_itself() {
+    let server = TestServer::start(&[]);
+    let (_client, browser) = (seat_walker(&server, "Wren"), open(&server));
+    browser.sees("#connections li", "Wren");
+    browser.type_in("#ban-reason", "spam");
+    browser.type_in("#ban-address", "wren\n");
+    browser.click("#confirm-yes");
+    browser.sees("#bans li", "Wren 127.0.0.1No end · spam");
+    browser.until("document.getElementById('ban-address').value === ''");
+    browser.type_in("#ban-address", "Pike\n");
+    browser.said(
+        "Nobody named Pike is connected. Type an IP address, or a range such as 192.0.2.0/24.",
+    );
+
+    server.post("/api/bans", json!({ "address": "127.0.0.1" })).expect(204);
+    press(&browser, "Unban 127.0.0.1");
+    browser.said("Lifted the ban on 127.0.0.1. Another ban still holds for that address.");
+    assert_eq!(server.get("/api/bans?details=true")[0]["name"], "Wren");
 }
 
 #[test]

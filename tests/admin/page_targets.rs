@@ -178,3 +178,18 @@ fn a_call_for_a_player_who_has_left_goes_to_nobody_else() {
     assert_eq!(browser.eval("sent"), json!([]));
     browser.sees("#call-reply", "the player in seat 2 has left");
 }
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_late_confirmation_does_not_end_the_next_round() {
+    let server = TestServer::with_config("(intermission_seconds: 1)");
+    let (_client, browser) = (seat_walker(&server, "Wren"), open(&server));
+    server.post("/api/matches/1/start", json!({})).expect(204);
+    browser.until("!document.getElementById('end').disabled");
+    browser.click("#end");
+    browser.sees("#confirm-text", "Round 1 ends now");
+    server.post("/api/matches/1/end", json!({})).expect(204);
+    browser.sees("#match-facts", "ound 2");
+    browser.click("#confirm-yes");
+    browser.said("Not ended: round 1 of match 1 is over already.");
+}

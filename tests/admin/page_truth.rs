@@ -69,6 +69,8 @@ fn a_silent_client_does_not_look_healthy() {
     let actual = server.get("/api/connections")[0]["silent_seconds"].as_u64().unwrap();
     assert!((3..=actual).contains(&seconds), "{text}, after {actual} s");
     browser.sees("#seats .poor", "Silent for ");
+    browser.type_in("#announce-text", "Hello\n");
+    browser.said("Sent to 1 player in all matches, but 1 may not hear it, having gone silent.");
 }
 
 #[test]

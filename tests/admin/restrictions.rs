@@ -135,3 +135,20 @@ fn a_ban_hides_no_other_and_a_deleted_file_comes_back() {
     assert!(server.home.ok(&["ban", "192.0.2.0/24"]).contains("That replaces"));
     assert!(server.home.read("state/bans.ron").contains("192.0.2.0/24"));
 }
+
+#[test]
+fn lifting_one_entry_leaves_the_others_at_its_address() {
+    let server = TestServer::start(&[]);
+    for (list, command) in [("/api/bans", "unban"), ("/api/mutes", "unmute")] {
+        for name in [None, Some("Wren"), Some("Pike")] {
+            server.post(list, json!({ "address": "192.0.2.7", "name": name })).expect(204);
+        }
+        assert!(server.home.ok(&[command, "pike"]).contains("Still "));
+        server
+            .send("DELETE", &format!("{list}/192.0.2.7?name=Pike"), "")
+            .refused(404, "not under that name");
+        server.send("DELETE", &format!("{list}/192.0.2.7?name="), "").expect(204);
+        let left = server.list(&format!("{list}?details=true"));
+        assert_eq!(left.iter().map(|it| &it["name"]).collect::<Vec<_>>(), ["Wren"]);
+    }
+}

@@ -54,7 +54,7 @@ fn a_ban_holds_for_the_whole_address_until_it_is_lifted() {
         net.disconnects(other).is_empty()
             && net.server.persistent_state().bans.has_address(peer.ip())
     );
-    net.command(AdminCommand::Unban { address: peer.ip().into() }).unwrap();
+    net.command(AdminCommand::Unban { address: peer.ip().into(), name: None }).unwrap();
     net.join_from(again, Options::default());
     net.until_walking(again);
 }

@@ -73,13 +73,19 @@ pub async fn ban(State(game): Shared, JsonBody(body): JsonBody<RestrictionBody>)
     execute_and_save(&game, body.into_command(RestrictionKind::Ban)?).await
 }
 
+#[derive(Deserialize)]
+pub struct LiftOptions {
+    name: Option<String>,
+}
+
 pub async fn unban(
     State(game): Shared,
     PathParams(address): PathParams<String>,
+    QueryParams(LiftOptions { name }): QueryParams<LiftOptions>,
     _: JsonBody<EmptyBody>,
 ) -> ApiResult {
     let address = address.parse().map_err(ApiError::invalid)?;
-    execute_and_save(&game, AdminCommand::Unban { address }).await
+    execute_and_save(&game, AdminCommand::Unban { address, name }).await
 }
 
 pub async fn mutes(State(game): Shared) -> ApiResult {
@@ -90,15 +96,10 @@ pub async fn mute(State(game): Shared, JsonBody(body): JsonBody<RestrictionBody>
     execute_and_save(&game, body.into_command(RestrictionKind::Mute)?).await
 }
 
-#[derive(Deserialize)]
-pub struct UnmuteOptions {
-    name: Option<String>,
-}
-
 pub async fn unmute(
     State(game): Shared,
     PathParams(address): PathParams<String>,
-    QueryParams(UnmuteOptions { name }): QueryParams<UnmuteOptions>,
+    QueryParams(LiftOptions { name }): QueryParams<LiftOptions>,
     _: JsonBody<EmptyBody>,
 ) -> ApiResult {
     let address = address.parse().map_err(ApiError::invalid)?;

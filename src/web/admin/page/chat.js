@@ -2,6 +2,7 @@
 
 import { afterEachRestart } from "./api.js";
 import { act, label, once } from "./commands.js";
+import { silentPlayers } from "./connections.js";
 import { $, clock, make, onSubmit, sync, toast, write } from "./dom.js";
 import { afterEachReport } from "./matches.js";
 
@@ -62,7 +63,9 @@ async function announce() {
     // The host may have begun the next one meanwhile.
     if ($("announce-text").value === text) $("announce").reset();
     const players = listeners === 1 ? "1 player" : `${listeners} players`;
-    return `Announced to ${players} in ${match === null ? "all matches" : where}.`;
+    const whom = `${players} in ${match === null ? "all matches" : where}`;
+    const silent = Math.min(listeners, silentPlayers(match));
+    return silent ? `Sent to ${whom}, but ${silent} may not hear it, having gone silent.` : `Announced to ${whom}.`;
   };
   return act(done, "POST", "announcements", { text, match });
 }

@@ -2,7 +2,7 @@
 
 import { act, commandButton, label } from "./commands.js";
 import { $, countOf, make, mark, size, sync, write } from "./dom.js";
-import { ban, mute, unmute } from "./restrictions.js";
+import { ban, ipOf, mute, unmute } from "./restrictions.js";
 
 const MOST_ROWS = 50;
 const POOR_PING_MS = 200;
@@ -28,6 +28,10 @@ export function silenceOf(id) {
   return { isWorrying, text: `${isWorrying ? "Silent" : "Loading, quiet"} for ${seconds} s` };
 }
 
+// Players in that match, or with null in any, who may no longer be there.
+export const silentPlayers = (match) => [...byId.values()]
+  .filter((it) => it.match !== null && it.match === (match ?? it.match) && silenceOf(it.id)?.isWorrying).length;
+
 export const kickedText = (name, seat) =>
   `Kicked ${name}.${seat?.is_permanent ? " The seat is from the config, so it stays and its line still works." : ""}`;
 
@@ -47,7 +51,7 @@ export function showConnections(status) {
 }
 
 function buttonsOf(it) {
-  const ip = it.address.replace(/:\d+$/, "").replace(/^\[|(%.*)?\]$/g, "");
+  const ip = ipOf(it);
   const seat = () => matches.find(({ id }) => id === it.match)?.seats.find(({ id }) => id === it.seat);
   const muting = commandButton(() => (it.is_muted ? unmute(ip, it) : mute(ip, it.name)), "mute");
   const kicking = commandButton(

@@ -2,7 +2,7 @@
 
 import { afterEachRestart } from "./api.js";
 import { act, label, once } from "./commands.js";
-import { $, ask, button, clock, make, mark, sync, write } from "./dom.js";
+import { $, ask, button, clock, make, mark, sync, toast, write } from "./dom.js";
 import { Plot } from "./plot.js";
 import { showScore } from "./score.js";
 import { showSeats, waitingText } from "./seats.js";
@@ -18,6 +18,7 @@ let page = 0;
 export let picked = null;
 // The match on the screen, which the buttons act on. It follows `picked` with the next report.
 let viewed = null;
+let viewedRound = null;
 // Why the picked match has gone. Until the host picks another, none takes its place.
 let absence = "";
 
@@ -86,7 +87,7 @@ function tile({ id }) {
 }
 
 export function showMatch(match) {
-  viewed = match?.id ?? null;
+  [viewed, viewedRound] = [match?.id ?? null, match?.round ?? null];
   $("no-match").hidden = Boolean(match);
   $("match").hidden = $("roster").hidden = !match;
   for (const listener of listeners) listener(match);
@@ -135,10 +136,10 @@ $("picker-on").onclick = () => turnTo(page + 1);
 $("add-bot").onclick = once(() => act(`Added a bot to match ${viewed}.`, "POST", `matches/${viewed}/bots`));
 $("start").onclick = once(() => act(`Started match ${viewed}.`, "POST", `matches/${viewed}/start`));
 $("end").onclick = once(async () => {
-  const id = viewed;
-  if (await ask(`End match ${id}?`, "The round ends now, and a fight is drawn.", "End match")) {
-    await act(`Ended match ${id}.`, "POST", `matches/${id}/end`);
-  }
+  const [id, round] = [viewed, viewedRound];
+  if (!(await ask(`End match ${id}?`, `Round ${round} ends now, and a fight is drawn.`, "End match"))) return;
+  if (viewedRound !== round) return toast(`Not ended: round ${round} of match ${id} is over already.`, true);
+  await act(`Ended match ${id}.`, "POST", `matches/${id}/end`);
 });
 afterEachRestart(() => {
   if (picked !== null) drop("The server has restarted");

@@ -41,13 +41,17 @@ function isSecondTap(node, { clientX: x, clientY: y, timeStamp }) {
     (node !== last.node || node.matches("[data-command], form button"));
 }
 
+const wasRenamed = (node) =>
+  vacated.some((spot) => isRecent(spot) && spot.node === node && spot.name !== node.getAttribute("aria-label"));
+
 document.addEventListener("click", (event) => {
   const node = event.target.closest("button");
+  if (!node) return;
   // A key press has no count of clicks, and its target is the focus, which moves with its row.
-  if (!node || event.detail === 0) return;
-  if (!isSecondTap(node, event)) {
-    last = { node, x: event.clientX, y: event.clientY, timeStamp: event.timeStamp };
-    if (node.closest("dialog") || !hasReplacedAnother(node, event)) return;
+  const isKey = event.detail === 0;
+  if (isKey || !isSecondTap(node, event)) {
+    if (!isKey) last = { node, x: event.clientX, y: event.clientY, timeStamp: event.timeStamp };
+    if (node.closest("dialog") || !(isKey ? wasRenamed(node) : hasReplacedAnother(node, event))) return;
     toast("That button had just changed, so the tap was ignored.", true);
   }
   event.preventDefault();
