@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::page::{CATCH_COPIES, open, open_in, seat_walker};
 use crate::server::TestServer;
-use crate::support::Home;
+use crate::support::{Home, eventually};
 use crate::webdriver::Browser;
 
 /// Lists the page's commands in `sent`, and holds its polls back while `gate` is pending.
@@ -61,15 +61,17 @@ fn restart_with_pike(server: TestServer) -> TestServer {
 #[ignore = "needs Chromium"]
 fn a_double_tap_kicks_one_player() {
     let server = TestServer::start(&[]);
-    let _clients = ["Wren", "Pike"].map(|name| seat_walker(&server, name));
+    // With only one left, "Waiting for an opponent" would appear and push the list down.
+    let _clients = ["Wren", "Pike", "Lark"].map(|name| seat_walker(&server, name));
     let browser = open(&server);
-    browser.sees("#connections li", "Pike");
+    browser.sees("#connections li", "Lark");
+    browser.sees("#match-phase", "Live");
     browser.eval(WATCH_REQUESTS);
     tap_when_gone(&browser, "#connections .kick");
     let name = browser.eval("(tap(), tap(), document.querySelector('.kick').ariaLabel)");
     browser.until("tapped !== null");
     assert_eq!(browser.eval("[tapped, sent]"), json!(["Kick", ["POST api/connections/1/kick"]]));
-    assert_eq!((name, names(&server)), (json!("Kick Wren"), vec![json!("Pike")]));
+    assert_eq!((name, names(&server)), (json!("Kick Wren"), vec![json!("Pike"), json!("Lark")]));
 }
 
 #[test]
@@ -138,8 +140,11 @@ fn a_copied_line_is_the_seats_own_after_a_restart_and_a_refresh() {
 
     for _ in 0..2 {
         browser.eval(CATCH_COPIES);
-        browser.click("#seats button");
-        browser.until("'copied' in window");
+        // For a second after it was Wren's, the button ignores a click.
+        eventually("a copied line", || {
+            browser.click("#seats button");
+            (browser.eval("'copied' in window") == true).then_some(())
+        });
         assert_eq!(browser.eval("copied"), server.get("/api/matches/1/seats/1/line")["command"]);
         browser.command("refresh", json!({})).unwrap();
     }
