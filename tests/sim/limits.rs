@@ -95,6 +95,34 @@ fn an_address_that_never_acks_gets_no_seat_and_at_most_three_times_its_bytes() {
 }
 
 #[test]
+fn three_times_its_bytes_holds_with_the_headers_counted_too() {
+    for padding in [0, 100, 400] {
+        let mut net = host("");
+        let peer = net.fresh_address();
+        net.inject(peer, &line_datagram(0, 1, &format!("{HELLO} X={}", "x".repeat(padding))));
+        net.wait(35.0);
+        let counters = net.server.counters();
+        let sent = counters.bytes_out + 28 * counters.datagrams_out;
+        assert!((1..=3 * (counters.bytes_in + 28)).contains(&sent), "{padding}: {sent}");
+    }
+}
+
+/// Each answer is a chance for a client on a lossy link to ack something before its time is up.
+#[test]
+fn an_address_that_has_yet_to_ack_has_every_keep_alive_answered() {
+    let mut net = host("");
+    let peer = net.fresh_address();
+    net.inject(peer, &line_datagram(0, 1, HELLO));
+    net.wait(5.0);
+    for id in 1..100 {
+        let before = net.server.counters().datagrams_out;
+        net.inject(peer, &[id, 0x40]);
+        net.wait(0.2);
+        assert!(net.server.counters().datagrams_out > before, "keep-alive {id}");
+    }
+}
+
+#[test]
 fn a_flood_of_hellos_locks_nobody_out() {
     let mut net = host("limits: (handshakes: 100)");
     let (player, hello) = (net.walker(""), line_datagram(0, 1, HELLO));

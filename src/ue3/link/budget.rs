@@ -10,11 +10,19 @@ pub const HEADER_BYTES: usize = 28;
 const AMPLIFICATION: usize = 3;
 const SMALLEST_BURST: f32 = 600.0;
 
+/// What an unverified address may still be sent. The bound holds both with headers and without,
+/// and each count compares like with like, so that even a two-byte keep-alive pays for its ack.
+#[derive(Clone, Copy, Debug, Default)]
+struct Credit {
+    payload: usize,
+    with_headers: usize,
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Budget {
     rate: Option<TokenBucket>,
     /// A hard ceiling, while the peer's address may be forged.
-    unverified_credit: Option<usize>,
+    unverified_credit: Option<Credit>,
 }
 
 impl Budget {
@@ -26,7 +34,7 @@ impl Budget {
     }
 
     pub fn require_verification(&mut self) {
-        self.unverified_credit = Some(0);
+        self.unverified_credit = Some(Credit::default());
     }
 
     pub fn verify(&mut self) {
@@ -37,18 +45,20 @@ impl Budget {
         self.unverified_credit.is_none()
     }
 
-    pub fn note_received(&mut self, bytes: usize) {
+    pub fn note_received(&mut self, payload: usize) {
         if let Some(credit) = &mut self.unverified_credit {
-            *credit += bytes * AMPLIFICATION;
+            credit.payload += payload * AMPLIFICATION;
+            credit.with_headers += (payload + HEADER_BYTES) * AMPLIFICATION;
         }
     }
 
-    pub fn note_sent(&mut self, bytes: usize, now: Moment) {
+    pub fn note_sent(&mut self, payload: usize, now: Moment) {
         if let Some(credit) = &mut self.unverified_credit {
-            *credit = credit.saturating_sub(bytes);
+            credit.payload = credit.payload.saturating_sub(payload);
+            credit.with_headers = credit.with_headers.saturating_sub(payload + HEADER_BYTES);
         }
         if let Some(rate) = &mut self.rate {
-            rate.spend(bytes as f32, now);
+            rate.spend((payload + HEADER_BYTES) as f32, now);
         }
     }
 
@@ -58,8 +68,10 @@ impl Budget {
         self.rate.map_or(usize::MAX / 16, |rate| rate.left(now) as usize)
     }
 
-    /// Bytes that are never exceeded.
+    /// Bytes that the next datagram's payload never exceeds.
     pub fn hard_limit(&self) -> usize {
-        self.unverified_credit.unwrap_or(usize::MAX / 16)
+        self.unverified_credit.map_or(usize::MAX / 16, |credit| {
+            credit.payload.min(credit.with_headers.saturating_sub(HEADER_BYTES))
+        })
     }
 }

@@ -192,8 +192,7 @@ impl<'a> PacketWriter<'a> {
     fn begin(&mut self) {
         let budget = &self.link.budget;
         self.soft_bits = (budget.soft_limit(self.now) * 8).saturating_sub(OVERHEAD_BITS);
-        let hard_bits = budget.hard_limit().saturating_sub(HEADER_BYTES) * 8;
-        self.hard_bits = hard_bits.min(self.link.wire.max_bits());
+        self.hard_bits = (budget.hard_limit() * 8).min(self.link.wire.max_bits());
         self.buffer.bits.clear();
         self.buffer.bits.bits(self.link.packets.next().0 as u32, PACKET_ID_BITS);
     }
@@ -203,7 +202,7 @@ impl<'a> PacketWriter<'a> {
         self.buffer.bits.bit(true);
         self.buffer.bytes.clear();
         self.buffer.bits.copy_to(&mut self.buffer.bytes);
-        self.link.budget.note_sent(self.buffer.bytes.len() + HEADER_BYTES, self.now);
+        self.link.budget.note_sent(self.buffer.bytes.len(), self.now);
         self.link.packets.note_sent(self.now);
         self.link.sent_at = self.now;
         (self.transmit)(&self.buffer.bytes);
