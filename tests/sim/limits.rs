@@ -102,8 +102,11 @@ fn three_times_its_bytes_holds_with_the_headers_counted_too() {
         net.inject(peer, &line_datagram(0, 1, &format!("{HELLO} X={}", "x".repeat(padding))));
         net.wait(35.0);
         let counters = net.server.counters();
-        let sent = counters.bytes_out + 28 * counters.datagrams_out;
-        assert!((1..=3 * (counters.bytes_in + 28)).contains(&sent), "{padding}: {sent}");
+        // None, IPv4's and IPv6's.
+        for headers in [0, 28, 48] {
+            let sent = counters.bytes_out + headers * counters.datagrams_out;
+            assert!((1..=3 * (counters.bytes_in + headers)).contains(&sent), "{padding}: {sent}");
+        }
     }
 }
 

@@ -6,12 +6,14 @@ use crate::base::{Moment, TokenBucket};
 
 /// The IP and UDP headers that each datagram is charged for.
 pub const HEADER_BYTES: usize = 28;
+/// Those of IPv6. A bound that holds with these and with none holds with IPv4's too.
+const LARGEST_HEADER_BYTES: usize = 48;
 /// What an unverified address may be sent for each byte of its own.
 const AMPLIFICATION: usize = 3;
 const SMALLEST_BURST: f32 = 600.0;
 
-/// What an unverified address may still be sent. The bound holds both with headers and without,
-/// and each count compares like with like, so that even a two-byte keep-alive pays for its ack.
+/// What an unverified address may still be sent. Each count is earned and charged in the same way,
+/// so a two-byte keep-alive pays for its ack.
 #[derive(Clone, Copy, Debug, Default)]
 struct Credit {
     payload: usize,
@@ -48,14 +50,15 @@ impl Budget {
     pub fn note_received(&mut self, payload: usize) {
         if let Some(credit) = &mut self.unverified_credit {
             credit.payload += payload * AMPLIFICATION;
-            credit.with_headers += (payload + HEADER_BYTES) * AMPLIFICATION;
+            credit.with_headers += (payload + LARGEST_HEADER_BYTES) * AMPLIFICATION;
         }
     }
 
     pub fn note_sent(&mut self, payload: usize, now: Moment) {
         if let Some(credit) = &mut self.unverified_credit {
             credit.payload = credit.payload.saturating_sub(payload);
-            credit.with_headers = credit.with_headers.saturating_sub(payload + HEADER_BYTES);
+            credit.with_headers =
+                credit.with_headers.saturating_sub(payload + LARGEST_HEADER_BYTES);
         }
         if let Some(rate) = &mut self.rate {
             rate.spend((payload + HEADER_BYTES) as f32, now);
@@ -71,7 +74,7 @@ impl Budget {
     /// Bytes that the next datagram's payload never exceeds.
     pub fn hard_limit(&self) -> usize {
         self.unverified_credit.map_or(usize::MAX / 16, |credit| {
-            credit.payload.min(credit.with_headers.saturating_sub(HEADER_BYTES))
+            credit.payload.min(credit.with_headers.saturating_sub(LARGEST_HEADER_BYTES))
         })
     }
 }
