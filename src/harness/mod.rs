@@ -36,7 +36,7 @@ pub use crate::settings::profile::{Profile, ProfileChanges};
 pub use crate::settings::{Sources, practice_game};
 pub use crate::store::{Refusal, SignInKind, SignUp, Store, StoreError};
 pub use crate::ue3::handshake::{read_lines, send_line};
-pub use crate::ue3::link::{Link, PacketBuffer, PacketWriter};
+pub use crate::ue3::link::{HEADER_BYTES, Link, PacketBuffer, PacketWriter};
 pub use crate::ue3::package::{Fault, Package, PackageError};
 pub use crate::ue3::schema::{
     Description, Direction, Field, FieldEntry, Literal, MapEntry, Marker, Opening, SchemaError,

@@ -1,7 +1,5 @@
-//! The whole process over loopback, in duels, beside a bare UDP loop with the same datagrams.
-//!
-//! `load [PLAYERS…]`. The bare loop lets datagrams gather for 2 ms as furyd does, and both receives
-//! and sends 64 for one system call.
+//! The floor: a loop that only receives and sends. It lets datagrams gather for 2 ms as furyd
+//! does, and both receives and sends 64 for one system call.
 
 use std::collections::HashSet;
 use std::io::{IoSlice, IoSliceMut};
@@ -11,82 +9,17 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use furyd::harness::socket;
-use furyd_benches::{Players, Process, furyd};
+use furyd_benches::Process;
 use nix::sys::socket::{MsgFlags, MultiHeaders, SockaddrStorage, recvmmsg, sendmmsg};
 
-const SPAN: Duration = Duration::from_secs(8);
+pub const SPAN: Duration = Duration::from_secs(8);
 const TICK: Duration = Duration::from_micros(33_333);
 const BATCHING_DELAY: Duration = Duration::from_millis(2);
 const BATCH: usize = 64;
 const SHIFTS: usize = 8;
 
-fn main() {
-    let args: Vec<String> = std::env::args().skip(1).collect();
-    if let [flag, size] = &args[..]
-        && flag == "--bare"
-    {
-        return bare_loop(size.parse().expect("a size"));
-    }
-    let counts: Vec<usize> =
-        args.iter().map(|arg| arg.parse().expect("a number of players")).collect();
-    for players in if counts.is_empty() { vec![100, 1000] } else { counts } {
-        let (own, sizes) = measure_furyd(players);
-        let floor = measure_bare(players, sizes);
-        println!(
-            "    bare loop: {:.1}% of a core; furyd takes {:.2} times that",
-            floor * 100.0,
-            own / floor
-        );
-    }
-}
-
-/// The share of a core that `process` uses while `frame` is called over and over.
-fn cpu_share(process: &Process, mut frame: impl FnMut()) -> f64 {
-    let (began, before) = (Instant::now(), process.cpu());
-    while began.elapsed() < SPAN {
-        frame();
-    }
-    (process.cpu() - before).as_secs_f64() / began.elapsed().as_secs_f64()
-}
-
-/// Returns its share of a core, and the mean size of a datagram in and out.
-fn measure_furyd(count: usize) -> (f64, [usize; 2]) {
-    let server = Process::serve(Command::new(furyd()), &[]);
-    let sample = || METRICS.map(|name| server.metric(name));
-    let (_, empty_kib) = (sample(), server.peak_kib());
-    let mut players = Players::join(server.address, count);
-    let (began, before) = (Instant::now(), sample());
-    let share = cpu_share(&server, || players.frame());
-    let (after, seconds) = (sample(), began.elapsed().as_secs_f64());
-    let [ticks, late, received, sent, bytes_in, bytes_out] =
-        std::array::from_fn(|n| after[n] - before[n]);
-    assert_eq!(players.corrections(), 0);
-    println!(
-        "{count} players: {:.0} datagrams a second in, {:.0} out",
-        received / seconds,
-        sent / seconds
-    );
-    println!(
-        "    furyd: {:.1}% of a core, {:.0} µs a second and {:.1} KiB a player; {:.2}% of ticks on time; {:.2}% of moves acked within two ticks",
-        share * 100.0,
-        share * 1e6 / count as f64,
-        (server.peak_kib() - empty_kib) as f64 / count as f64,
-        100.0 * (1.0 - late / ticks),
-        players.acked_in_time(),
-    );
-    (share, [(bytes_in / received) as usize, (bytes_out / sent) as usize])
-}
-
-const METRICS: [&str; 6] = [
-    "furyd_ticks_total",
-    "furyd_late_ticks_total",
-    "furyd_datagrams_in_total",
-    "furyd_datagrams_out_total",
-    "furyd_bytes_in_total",
-    "furyd_bytes_out_total",
-];
-
-fn measure_bare(count: usize, [size_in, size_out]: [usize; 2]) -> f64 {
+/// Its share of a core under datagrams of these sizes.
+pub fn measure(count: usize, [size_in, size_out]: [usize; 2]) -> f64 {
     let mut command = Command::new(std::env::current_exe().expect("its own path"));
     command.args(["--bare", &size_out.to_string()]);
     let server = Process::start(command);
@@ -111,13 +44,13 @@ fn measure_bare(count: usize, [size_in, size_out]: [usize; 2]) -> f64 {
         }
     };
     (0..90).for_each(|_| frame());
-    let share = cpu_share(&server, frame);
+    let share = server.cpu_share(SPAN, frame);
     assert!(replies as f64 > count as f64 * 29.0 * SPAN.as_secs_f64(), "the bare loop fell behind");
     share
 }
 
 /// Learns its peers in its first second, and from then on only receives and sends.
-fn bare_loop(size: usize) {
+pub fn serve(size: usize) {
     let socket = socket::bind(SocketAddr::from(([127, 0, 0, 1], 0))).expect("loopback");
     println!("listening on UDP {}", socket.local_addr().expect("bound"));
     let (began, mut known, mut peers) = (Instant::now(), HashSet::new(), Vec::new());

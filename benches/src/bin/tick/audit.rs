@@ -1,0 +1,91 @@
+//! Checks that the ticks which are timed do all their work.
+
+use std::collections::HashMap;
+
+use anyhow::{Context, Result, ensure};
+use furyd::harness::{ClientEvent, HEADER_BYTES, IVec3, whole_units};
+
+use crate::game::{Game, RETAIL_NETSPEED, TICKS_A_SECOND, Work};
+use crate::measure::PLAYERS;
+
+/// Four ticks are 133 ms.
+const MAX_AGE: usize = 4;
+/// The first ticks only fill `last_at`.
+const UNCHECKED_TICKS: usize = 2 * MAX_AGE;
+
+pub struct Audit {
+    ticks: usize,
+    /// The last tick in which the server had someone of this name at this place.
+    last_at: HashMap<(String, IVec3), usize>,
+    /// How often a client's view of someone was 0, 1, 2… ticks old.
+    pub ages: Vec<usize>,
+    bytes: [usize; PLAYERS],
+    uses: usize,
+    living_monsters: usize,
+}
+
+impl Audit {
+    /// Begins at the game's next round.
+    pub fn new(game: &mut Game) -> Self {
+        game.clients.iter_mut().for_each(|client| client.events().for_each(drop));
+        let (ticks, last_at, ages, uses, living_monsters) = Default::default();
+        Self { ticks, last_at, ages, bytes: [0; PLAYERS], uses, living_monsters }
+    }
+
+    pub fn check_round(&mut self, game: &mut Game) -> Result<()> {
+        self.ticks += 1;
+        game.sent.iter().for_each(|&(player, size)| self.bytes[player] += size + HEADER_BYTES);
+        let status = game.server.status().matches.pop().context("there is no match")?;
+        let fighters = status.fight.iter().flat_map(|fight| &fight.fighters);
+        let monsters = fighters.filter(|it| it.seat.is_none());
+        self.living_monsters += monsters.clone().filter(|it| it.health > 0).count();
+        let players = status.seats.iter().map(|seat| (&seat.name, seat.location));
+        for (name, location) in players.chain(monsters.map(|it| (&it.name, it.location))) {
+            self.last_at.insert((name.clone(), whole_units(location)), self.ticks);
+        }
+        self.last_at.retain(|_, tick| self.ticks - *tick < TICKS_A_SECOND);
+
+        let profile = &game.assets.profile;
+        for (player, client) in game.clients.iter_mut().enumerate() {
+            let is_use = |event: &ClientEvent| matches!(event, ClientEvent::Call { function, .. } if function == "ClientCooldown");
+            self.uses += client.events().filter(is_use).count();
+            ensure!(client.movement.acked == Some(client.movement.newest), "a move went unacked");
+            let own = client.world.pawn().context("a player has no pawn")?.0;
+            let others = client.world.players(profile).filter(|(_, channel, _)| *channel != own);
+            let mut pawns: Vec<_> = others.map(|(name, _, pawn)| (name, pawn)).collect();
+            ensure!(pawns.len() == PLAYERS - 1, "player {player} sees {} others", pawns.len());
+            let living = client.world.actors.values().filter(|it| it.get("Health").is_some_and(|it| !it.is_zero()));
+            pawns.extend(living.filter_map(|it| Some((it.get("Kind")?.text(), it))));
+            for (name, pawn) in pawns.into_iter().filter(|_| self.ticks > UNCHECKED_TICKS) {
+                let held = (name.to_owned(), whole_units(pawn.location(profile)));
+                let age = self.last_at.get(&held).map_or(TICKS_A_SECOND, |tick| self.ticks - tick);
+                self.ages.resize(self.ages.len().max(age + 1), 0);
+                self.ages[age] += 1;
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns what it has found, for people.
+    pub fn finish(&self, work: Work) -> Result<String> {
+        let seconds = self.ticks as f64 / TICKS_A_SECOND as f64;
+        let oldest = self.ages.len() - 1;
+        let rates = self.bytes.map(|bytes| bytes as f64 / seconds);
+        let [least, most] = [f64::min, f64::max].map(|pick| rates.into_iter().fold(rates[0], pick));
+        let mut found = format!(
+            "{least:.0} to {most:.0} bytes a second a client; views are at most {oldest} ticks old {:?}", self.ages
+        );
+        if work == Work::Fighting {
+            let uses = self.uses as f64 / seconds / PLAYERS as f64;
+            let monsters = self.living_monsters as f64 / self.ticks as f64;
+            found += &format!("; {uses:.2} uses a second a player succeed; {monsters:.1} monsters live");
+            ensure!(uses >= 0.8 && monsters >= 31.0, "the fight is too quiet: {found}");
+        }
+        let budget = f64::from(RETAIL_NETSPEED);
+        // What was saved up before the first tick may be spent on top.
+        let is_budget_right = least >= 0.99 * budget && most <= budget + 1000.0 / seconds;
+        ensure!(work == Work::Unlimited || is_budget_right, "the budget is not met: {found}");
+        ensure!(oldest <= if work == Work::Unlimited { 0 } else { MAX_AGE }, "too old: {found}");
+        Ok(found)
+    }
+}

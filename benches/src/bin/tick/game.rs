@@ -1,0 +1,128 @@
+//! furyd's side: one full match, and its headless clients.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use furyd::harness::{
+    BoundSettings, Client, ClientAssets, Literal, Moment, MoveMode, Options, PersistentState,
+    Server, Sources, Vec3,
+};
+
+use crate::measure::{Cost, PLAYERS, Wire, measure};
+
+pub const RETAIL_NETSPEED: u32 = 15_000;
+pub const TICKS_A_SECOND: usize = 30;
+/// Well within the reach of the first slot. The third throws a projectile.
+const STRIKING_DISTANCE: f32 = 150.0;
+const SLOT_NEAR: u8 = 0;
+const SLOT_FAR: u8 = 2;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Work {
+    Unlimited,
+    Retail,
+    Fighting,
+}
+
+impl Work {
+    pub const ALL: [Self; 3] = [Self::Unlimited, Self::Retail, Self::Fighting];
+
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::Unlimited => "unlimited",
+            Self::Retail => "retail",
+            Self::Fighting => "fighting",
+        }
+    }
+
+    fn sources(self) -> Sources {
+        let mut sources = Sources::default();
+        let config = &mut sources.config;
+        (config.seats, config.limits.max_netspeed) = (Some(PLAYERS), u32::MAX);
+        config.time_limit_seconds.0 = Duration::from_secs(1_000_000);
+        if self == Self::Fighting {
+            (config.map, config.mode) = (Some("Practice_Yard".into()), Some("PracticeBloodbath".into()));
+            let rules = &mut sources.rules;
+            rules.scripts.insert("monsters.luau".into(), include_str!("monsters.luau").into());
+            // The dead neither move nor use abilities, which would make the tick easier.
+            rules.combat.settings =
+                Some([("bloodbath.respawn_seconds".into(), Literal::Int(0))].into());
+        }
+        sources
+    }
+}
+
+pub struct Game {
+    pub work: Work,
+    pub server: Server,
+    pub clients: Vec<Client>,
+    pub assets: Arc<ClientAssets>,
+    /// The sizes of the datagrams of the last round, each with its player.
+    pub sent: Vec<(usize, usize)>,
+    rounds: usize,
+    now: Moment,
+    up: Wire,
+    down: Wire,
+}
+
+impl Game {
+    pub fn new(work: Work) -> Result<Self> {
+        let settings = Arc::new(BoundSettings::bind(work.sources())?);
+        let assets = ClientAssets::new(settings.profile.clone(), settings.packages.catalog.clone());
+        let netspeed = if work == Work::Unlimited { u32::MAX } else { RETAIL_NETSPEED };
+        let mode = if work == Work::Fighting { MoveMode::Steered } else { MoveMode::Circling };
+        let client = |player| {
+            let url_options = format!("?Practice?Name={player}");
+            let options = Options { url_options, netspeed, mode, ..Options::default() };
+            Client::new(assets.clone(), options, Moment::START)
+        };
+        let clients = (0..PLAYERS).map(client).collect();
+        let server = Server::new(settings, PersistentState::default(), 1);
+        let (sent, rounds, now, up, down) = Default::default();
+        Ok(Self { work, server, clients, assets, sent, rounds, now, up, down })
+    }
+
+    pub fn round(&mut self) -> Cost {
+        let Self { work, server, clients, sent, rounds, now, up, down, .. } = self;
+        *rounds += 1;
+        for (player, client) in clients.iter_mut().enumerate() {
+            if *work == Work::Fighting {
+                fight(client, (*rounds + player).is_multiple_of(TICKS_A_SECOND));
+            }
+            client.frame(*now, |bytes| up.push(player, bytes));
+        }
+        let (received_at, ticked_at) = (*now, server.next_tick());
+        let mut send = |peer: SocketAddr, bytes: &[u8]| down.push(peer.port().into(), bytes);
+        let cost = measure(|| {
+            up.drain(|player, bytes| {
+                let peer = ([10, 0, 0, 1], player as u16).into();
+                server.handle_datagram(received_at, peer, bytes, &mut send);
+            });
+            server.tick(&mut send);
+            server.events().for_each(drop);
+        });
+        *now = ticked_at;
+        sent.clear();
+        down.drain(|player, bytes| {
+            sent.push((player, bytes.len()));
+            clients[player].handle_datagram(ticked_at, bytes);
+        });
+        cost
+    }
+}
+
+/// Walks up to the nearest enemy and then round it, so that it never stands still.
+fn fight(client: &mut Client, is_use_due: bool) {
+    let (Some((target, there)), Some(here)) = (client.nearest_enemy(), client.movement.location)
+    else {
+        return;
+    };
+    let way = (there - here).with_z(0.0);
+    let is_near = way.length() <= STRIKING_DISTANCE;
+    client.movement.heading = if is_near { way.cross(Vec3::Z) + Vec3::X } else { way };
+    if is_use_due {
+        client.use_slot(if is_near { SLOT_NEAR } else { SLOT_FAR }, Some(target));
+    }
+}
