@@ -3,7 +3,9 @@
 mod output;
 mod players;
 mod process;
+mod recording;
 
 pub use output::{Output, median};
 pub use players::Players;
-pub use process::{Process, agent, furyd, peak_kib};
+pub use process::{Finished, Process, agent, furyd, run, status_kib};
+pub use recording::write_recording;

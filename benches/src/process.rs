@@ -77,7 +77,7 @@ impl Process {
     }
 
     pub fn peak_kib(&self) -> u64 {
-        peak_kib(&self.child).expect("it runs")
+        status_kib(self.child.id(), "VmHWM").expect("it runs")
     }
 
     /// The body of a GET from the admin API.
@@ -108,10 +108,32 @@ impl Drop for Process {
     }
 }
 
-/// The most memory that the process has had resident.
-pub fn peak_kib(child: &Child) -> Option<u64> {
-    let status = fs::read_to_string(format!("/proc/{}/status", child.id())).ok()?;
-    status
-        .lines()
-        .find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse().ok())
+/// A figure of `/proc/PID/status`. `VmHWM` is the most memory that the process has had resident.
+pub fn status_kib(process: u32, key: &str) -> Option<u64> {
+    let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    let value = status.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix(':'))?;
+    value.trim().strip_suffix(" kB")?.parse().ok()
+}
+
+/// What a command that has run to its end has taken.
+pub struct Finished {
+    pub seconds: f64,
+    pub peak_kib: u64,
+    pub output: String,
+}
+
+/// # Panics
+/// If it fails.
+pub fn run(command: &mut Command) -> Finished {
+    let (began, output) = (Instant::now(), tempfile::NamedTempFile::new().expect("a scratch file"));
+    let child = command.stdout(output.reopen().expect("it is there")).spawn();
+    let (mut child, mut peak_kib) = (child.expect("it starts"), 0);
+    while child.try_wait().expect("it runs").is_none() {
+        peak_kib = status_kib(child.id(), "VmHWM").unwrap_or(peak_kib);
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    let (seconds, output) =
+        (began.elapsed().as_secs_f64(), fs::read_to_string(output).expect("text"));
+    assert!(child.wait().is_ok_and(|it| it.success()), "{command:?} has failed: {output}");
+    Finished { seconds, peak_kib, output }
 }

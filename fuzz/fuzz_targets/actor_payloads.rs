@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| drop(furyd::harness::fuzz::actor_payloads(input)));
+furyd_fuzz::session_target!(furyd::harness::fuzz::ActorPayloads);

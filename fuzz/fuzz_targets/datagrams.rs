@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| drop(furyd::harness::fuzz::datagrams(input)));
+furyd_fuzz::session_target!(furyd::harness::fuzz::Datagrams);

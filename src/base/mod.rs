@@ -5,6 +5,7 @@ mod endpoint;
 mod geometry;
 mod merge;
 mod names;
+mod prefetch;
 mod ron_hints;
 pub mod ron_text;
 pub mod text;
@@ -18,6 +19,7 @@ pub use glam::{IVec3, Vec3};
 pub use merge::Merge;
 pub(crate) use merge::{mergeable, replaced_whole};
 pub use names::{CheckedName, NameKey};
+pub use prefetch::prefetch;
 pub use time::{Moment, Seconds};
 pub use token_bucket::TokenBucket;
 

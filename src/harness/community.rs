@@ -11,13 +11,13 @@ use tempfile::TempDir;
 use super::network::Network;
 use crate::base::{CheckedName, Moment};
 use crate::lobby::{Addresses, Catalog, Lobby, LobbyError, MemberId, MemberView, PartyRequest};
-use crate::server::AdminCommand;
+use crate::server::{AdminCommand, Event};
 use crate::settings::Sources;
 use crate::store::{Backlog, FILE_NAME, SignUp, Store};
 
 const STEP: Duration = Duration::from_millis(100);
 
-/// Its events go to `Network::events` as usual. Take none out.
+/// Its events go to `Network::events` as usual. Take them out only by [`Community::take_events`].
 pub struct Community {
     pub net: Network,
     pub lobby: Lobby,
@@ -140,6 +140,11 @@ impl Community {
         }
         self.events_seen = self.net.events.len();
         let _ = self.store.write_backlog(&mut self.backlog);
+    }
+
+    /// The events that the store has had.
+    pub fn take_events(&mut self) -> Vec<Event> {
+        self.net.events.drain(..std::mem::take(&mut self.events_seen)).collect()
     }
 
     pub fn let_store_answer(&mut self) {

@@ -105,7 +105,11 @@ fn draw_sources(mode: &str, strictness: f64, rng: &mut Rng) -> Sources {
     sources
 }
 
-fn disagreement(client: &Client, profile: &Profile, fight: &FightStatus) -> Option<String> {
+pub(super) fn disagreement(
+    client: &Client,
+    profile: &Profile,
+    fight: &FightStatus,
+) -> Option<String> {
     let world = &client.world;
     let number = |actor: &ClientActor, field| actor.get(field).map(|it| it.number() as i64);
     let players = world.players(profile).map(|(name, _, pawn)| {

@@ -6,6 +6,7 @@ pub mod churn;
 pub mod community;
 pub mod fights;
 pub mod fuzz;
+pub mod hosting;
 pub mod network;
 mod random_game;
 pub mod random_world;

@@ -40,10 +40,10 @@ pub(super) enum ClientMessage {
     LongString,
 }
 
-/// Kept between datagrams for their memory.
+/// Kept between datagrams for their memory. All matches share one, so that it stays in the cache.
 #[derive(Debug, Default)]
-pub(super) struct DecodeBuffers {
-    pub messages: Vec<ClientMessage>,
+pub struct DecodeBuffers {
+    pub(super) messages: Vec<ClientMessage>,
     arguments: Vec<Value>,
 }
 

@@ -1,7 +1,8 @@
 //! Takes a player's datagram in: decodes all of it, and only then acts.
 
-use super::decoder::{ClientMessage, RpcDecoder};
+use super::decoder::{ClientMessage, DecodeBuffers, RpcDecoder};
 use super::{Match, MatchEvent, Occupant, Seat};
+use crate::base::prefetch;
 use crate::connection::{Context, Diagnosis, DisconnectReason, ReportedCalls};
 use crate::gameplay::Move;
 use crate::rules::Event;
@@ -12,12 +13,19 @@ use crate::ue3::wire::Datagram;
 
 impl Match {
     #[inline]
-    pub fn handle_datagram(&mut self, id: SeatId, datagram: &Datagram, context: &mut Context) {
+    pub fn handle_datagram(
+        &mut self,
+        id: SeatId,
+        datagram: &Datagram,
+        buffers: &mut DecodeBuffers,
+        context: &mut Context,
+    ) {
         let Some((seat_index, _, Seat { occupant: Occupant::Player(player), .. })) =
             self.seats.get_full_mut(&id)
         else {
             return;
         };
+        prefetch(&**player);
         let mut decoder = RpcDecoder {
             seat: id,
             view: player.possession.as_ref().map(|possession| &possession.view),
@@ -27,15 +35,16 @@ impl Match {
             max_letters: context.settings.config.limits.string_length,
             reported: context.reported_calls,
             rules: if self.has_rules { self.scripting.rules.as_ref() } else { None },
-            buffers: &mut self.buffers,
+            buffers,
         };
         let control = player
             .connection
             .receive(datagram, context, |bunch, counters| decoder.decode(bunch, counters));
 
-        let mut messages = std::mem::take(&mut self.buffers.messages);
-        messages.drain(..).for_each(|message| self.handle_message(seat_index, message, context));
-        self.buffers.messages = messages;
+        buffers
+            .messages
+            .drain(..)
+            .for_each(|message| self.handle_message(seat_index, message, context));
         let Some(player) = self.seats[seat_index].player_mut() else { return };
         player.connection.handle_control(control, context);
         match player.connection.state() {

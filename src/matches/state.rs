@@ -11,7 +11,6 @@ use serde::{Deserialize, Serialize};
 use slotmap::SecondaryMap;
 
 use super::binding::{ActorBinding, ActorTemplate};
-use super::decoder::DecodeBuffers;
 use super::facts::{MatchFacts, RoundState};
 use super::scripting::Scripting;
 use super::seat::Seats;
@@ -79,7 +78,6 @@ pub struct Match {
     pub(super) private: Option<Private>,
     /// What was left of the chat budget of those who have just left.
     pub(super) leavers_chat: HashMap<IpAddr, TokenBucket>,
-    pub(super) buffers: DecodeBuffers,
     pub(super) moved: Vec<ActorId>,
     pub(super) output: MatchOutput,
 }
@@ -150,7 +148,6 @@ impl Match {
             bots_wanted: settings.config.bots,
             private: None,
             leavers_chat: HashMap::new(),
-            buffers: DecodeBuffers::default(),
             moved: Vec::new(),
             output: MatchOutput {
                 events: vec![MatchEvent::Opened(arena)],

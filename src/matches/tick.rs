@@ -149,11 +149,15 @@ impl Match {
     }
 
     fn flush(&mut self, context: &mut Context, transmit: &mut dyn FnMut(SocketAddr, &[u8])) {
-        let (world, encoder, now) = (&self.world, &mut self.encoder, context.now);
-        encoder.note_changes(world);
-        for Player { connection, possession, .. } in
-            self.seats.values_mut().filter_map(Seat::player_mut)
-        {
+        self.prefetch_for_flush(0);
+        self.encoder.note_changes(&self.world);
+        for seat_index in 0..self.seats.len() {
+            self.prefetch_for_flush(seat_index + 1);
+            let (world, encoder, now) = (&self.world, &mut self.encoder, context.now);
+            let Some(Player { connection, possession, .. }) = self.seats[seat_index].player_mut()
+            else {
+                continue;
+            };
             let Some(possession) = possession else {
                 connection.flush(context, transmit);
                 continue;

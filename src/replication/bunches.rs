@@ -50,26 +50,22 @@ impl Bunches {
     pub fn add_properties<'a>(
         &mut self,
         actor: &Actor,
-        properties: impl Iterator<Item = &'a Property> + Clone,
+        properties: impl Iterator<Item = &'a Property>,
         channel_of: impl Fn(ActorId) -> Option<ChannelId>,
         wire: &WireFormat,
         scratch: &mut BitWriter,
     ) {
-        for holds_rotator in [false, true] {
-            for property in properties.clone().filter(|it| it.holds_rotator == holds_rotator) {
-                let value = property.value.map_actors(&channel_of);
-                scratch.clear();
-                write_property(
-                    &actor.class,
-                    property.handle,
-                    property.element,
-                    &value,
-                    wire,
-                    scratch,
-                );
-                self.add(scratch, holds_rotator, wire);
-            }
+        let mut add = |property: &Property| {
+            let value = property.value.map_actors(&channel_of);
+            scratch.clear();
+            write_property(&actor.class, property.handle, property.element, &value, wire, scratch);
+            self.add(scratch, property.holds_rotator, wire);
+        };
+        let mut rotators = SmallVec::<[_; 4]>::new();
+        for property in properties {
+            if property.holds_rotator { rotators.push(property) } else { add(property) }
         }
+        rotators.into_iter().for_each(add);
     }
 
     /// Only the first bunch gets `header`'s open flag. Returns the last one's receipt.

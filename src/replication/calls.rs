@@ -1,7 +1,10 @@
 //! Sends one client its calls, in order on each channel.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::VecDeque;
 use std::time::Duration;
+
+use foldhash::HashSet;
+use smallvec::SmallVec;
 
 use super::Encoder;
 use super::replicas::{Replicas, State};
@@ -57,7 +60,7 @@ pub(super) struct CallWriter<'a, 'w> {
 pub(super) struct CallSender {
     queue: VecDeque<Queued>,
     /// The answer to the newest move. It goes before everything else.
-    move_answer: Vec<Queued>,
+    move_answer: SmallVec<[Queued; 1]>,
     last_reliable_answer: Option<Receipt>,
     last_of_join: Option<ReliableCall>,
 }
@@ -93,7 +96,7 @@ impl CallSender {
 
     /// The actors that the waiting calls are on, or have as arguments.
     pub fn actors_in_use(&self) -> HashSet<ActorId> {
-        let mut actors = HashSet::new();
+        let mut actors = HashSet::default();
         for Queued { call, .. } in &self.queue {
             actors.insert(call.actor);
             call.arguments.iter().for_each(|it| it.for_each_actor(|id| _ = actors.insert(id)));
@@ -123,7 +126,7 @@ impl CallSender {
         if self.queue.is_empty() {
             return;
         }
-        let (mut blocked, mut is_join_blocked) = (HashSet::new(), false);
+        let (mut blocked, mut is_join_blocked) = (HashSet::default(), false);
         self.queue.retain(|queued| {
             let is_join = queued.delivery == Delivery::JoinSequence;
             // Channels are not ordered among themselves, so a change of channel waits for an ack.

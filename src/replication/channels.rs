@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use crate::base::Moment;
+use crate::base::{Moment, prefetch};
 use crate::ue3::link::{Link, Receipt};
 use crate::ue3::wire::{ChannelId, WireFormat, bounded_width};
 use crate::world::ActorId;
@@ -51,6 +51,13 @@ impl Channels {
         Some(channel)
     }
 
+    /// A client's calls are mostly on the actors that were opened first.
+    #[inline]
+    pub fn prefetch(&self) {
+        self.actors.get(1).into_iter().for_each(prefetch);
+    }
+
+    #[inline]
     pub fn actor_on(&self, channel: ChannelId) -> Option<ActorId> {
         *self.actors.get(channel.index())?
     }

@@ -4,66 +4,132 @@ use fixedbitset::FixedBitSet;
 use slotmap::SecondaryMap;
 
 use super::bunches::Bunches;
-use crate::base::whole_units;
+use crate::base::{prefetch, whole_units};
 use crate::ue3::schema::{Opening, write_call};
-use crate::ue3::wire::{BitWriter, ChannelId};
+use crate::ue3::wire::{BitWriter, ChannelId, ShortBunch};
 use crate::world::{Actor, ActorId, Call, Origin, Property, Revision, World};
 
 /// A connection that is at most this many of an actor's changes behind gets shared bits. In a
 /// full match at the retail client's NETSPEED, most are two or three behind.
 const SHARED_DEPTH: usize = 4;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Copy, Debug, Default)]
+enum Encoded {
+    /// Not since the actor's newest change.
+    #[default]
+    Stale,
+    Short(ShortBunch),
+    /// It is in [`Encoder::long_updates`].
+    Long,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
 struct History {
-    /// The revisions in which the actor's values changed, newest first.
+    /// The latest actor to have had this slot.
+    actor: ActorId,
+    /// The revisions in which its values changed, newest first.
     changes: [Revision; SHARED_DEPTH + 1],
-    /// Whether each of `updates` has been made since the newest change.
-    is_current: [bool; SHARED_DEPTH],
     /// What others than the owner are due if they are one change behind, two, and so on.
-    updates: [Bunches; SHARED_DEPTH],
+    updates: [Encoded; SHARED_DEPTH],
+}
+
+impl History {
+    /// A position in `updates`, or `None` for a view that is up to date or too far behind.
+    #[inline]
+    fn depth(&self, since: Revision) -> Option<usize> {
+        self.changes.iter().position(|&change| change <= since)?.checked_sub(1)
+    }
 }
 
 #[derive(Debug, Default)]
 pub struct Encoder {
-    histories: SecondaryMap<ActorId, History>,
-    /// By [`ActorId::slot`]: the actors whose values have changed in this tick, and every actor.
+    /// Both by [`ActorId::slot`]. `changed` has the actors whose values have changed in this tick.
+    histories: Vec<History>,
     changed: FixedBitSet,
-    actors: Vec<ActorId>,
+    long_updates: SecondaryMap<ActorId, Box<[Bunches; SHARED_DEPTH]>>,
     /// For what only one connection is due.
     unshared: Bunches,
     scratch: BitWriter,
 }
 
+pub(super) enum Update<'a> {
+    Short(ShortBunch),
+    Long(&'a Bunches),
+}
+
 impl Encoder {
     /// Call it once a tick, after the world's last change and before any view sends.
     pub fn note_changes(&mut self, world: &World) {
-        for &id in &world.changes().visibility {
-            self.actors.resize(self.actors.len().max(id.slot() + 1), ActorId::default());
-            self.actors[id.slot()] = id;
+        for &actor in &world.changes().visibility {
+            self.histories.resize(self.histories.len().max(actor.slot() + 1), History::default());
+            if self.histories[actor.slot()].actor != actor {
+                self.histories[actor.slot()] = History { actor, ..History::default() };
+            }
         }
         self.changed.clear();
-        self.changed.grow(self.actors.len());
+        self.changed.grow(self.histories.len());
         for &id in &world.changes().values {
             self.changed.insert(id.slot());
-            let Some(entry) = self.histories.entry(id) else { continue };
-            let history = entry.or_default();
-            history.changes.rotate_right(1);
-            (history.changes[0], history.is_current) = (world.revision(), [false; SHARED_DEPTH]);
+            let history = &mut self.histories[id.slot()];
+            history.changes.copy_within(..SHARED_DEPTH, 1);
+            (history.changes[0], history.updates) = (world.revision(), Default::default());
         }
+    }
+
+    #[inline]
+    pub fn prefetch(&self, id: ActorId) {
+        self.histories.get(id.slot()).into_iter().for_each(prefetch);
     }
 
     pub(super) fn changed(&self) -> &FixedBitSet {
         &self.changed
     }
 
-    /// The latest actor to have had that slot.
     #[inline]
     pub(super) fn actor_in(&self, slot: usize) -> ActorId {
-        self.actors[slot]
+        self.histories[slot].actor
+    }
+
+    /// [`Encoder::update`] for others than the owner, if that is short and has been made already.
+    #[inline(always)]
+    pub(super) fn short_update(&self, slot: usize, since: Revision) -> Option<&ShortBunch> {
+        let history = &self.histories[slot];
+        match &history.updates[history.depth(since)?] {
+            Encoded::Short(bunch) => Some(bunch),
+            Encoded::Stale | Encoded::Long => None,
+        }
+    }
+
+    /// As [`Encoder::values`], but shared with the other views that are equally far behind.
+    pub(super) fn update(
+        &mut self,
+        world: &World,
+        slot: usize,
+        since: Revision,
+        is_owner: bool,
+    ) -> Update<'_> {
+        let id = self.actor_in(slot);
+        let Some(depth) = self.histories[slot].depth(since).filter(|_| !is_owner) else {
+            return Update::Long(self.values(world, id, since, is_owner));
+        };
+        if let Encoded::Stale = self.histories[slot].updates[depth] {
+            let short = match self.values(world, id, since, false).payloads() {
+                [payload] => ShortBunch::new(payload, world.wire()),
+                _ => None,
+            };
+            self.histories[slot].updates[depth] = short.map_or(Encoded::Long, Encoded::Short);
+            if short.is_none() {
+                let kept = self.long_updates.entry(id).expect("no later actor has had its slot");
+                std::mem::swap(&mut kept.or_default()[depth], &mut self.unshared);
+            }
+        }
+        match self.histories[slot].updates[depth] {
+            Encoded::Short(bunch) => Update::Short(bunch),
+            Encoded::Stale | Encoded::Long => Update::Long(&self.long_updates[id][depth]),
+        }
     }
 
     /// The properties that hold no actor and have changed after `since`.
-    #[inline(always)]
     pub(super) fn values(
         &mut self,
         world: &World,
@@ -71,16 +137,14 @@ impl Encoder {
         since: Revision,
         is_owner: bool,
     ) -> &Bunches {
-        let shared = self.histories.get_mut(id).filter(|_| !is_owner).and_then(|history| {
-            let behind = history.changes.iter().position(|&change| change <= since)?;
-            let at = behind.checked_sub(1)?;
-            Some((&mut history.updates[at], std::mem::replace(&mut history.is_current[at], true)))
-        });
-        let (bunches, is_current) = shared.unwrap_or((&mut self.unshared, false));
-        if !is_current {
-            encode_values(world, id, since, is_owner, bunches, &mut self.scratch);
+        self.unshared.clear();
+        let actor = world.get_even_destroyed(id);
+        // Its own pawn's moves, which change it every tick, are not for the owner.
+        if let Some(actor) = actor.filter(|it| !is_owner || it.changed_for_owner > since) {
+            let due = changed_values(actor, since, is_owner);
+            self.unshared.add_properties(actor, due, |_| None, world.wire(), &mut self.scratch);
         }
-        bunches
+        &self.unshared
     }
 
     /// The opening, and every property that holds no actor.
@@ -106,7 +170,7 @@ impl Encoder {
         &mut self,
         world: &World,
         actor: &Actor,
-        properties: impl Iterator<Item = &'a Property> + Clone,
+        properties: impl Iterator<Item = &'a Property>,
         channel_of: impl Fn(ActorId) -> Option<ChannelId>,
     ) -> &Bunches {
         self.unshared.clear();
@@ -135,27 +199,11 @@ impl Encoder {
     }
 }
 
-#[inline(never)]
-fn encode_values(
-    world: &World,
-    id: ActorId,
-    since: Revision,
-    is_owner: bool,
-    bunches: &mut Bunches,
-    scratch: &mut BitWriter,
-) {
-    bunches.clear();
-    if let Some(actor) = world.get_even_destroyed(id) {
-        let due = changed_values(actor, since, is_owner);
-        bunches.add_properties(actor, due, |_| None, world.wire(), scratch);
-    }
-}
-
 fn changed_values(
     actor: &Actor,
     since: Revision,
     is_owner: bool,
-) -> impl Iterator<Item = &Property> + Clone {
+) -> impl Iterator<Item = &Property> {
     let all = actor.properties.iter().map(|(_, property)| property);
     all.filter(move |it| {
         let is_due =

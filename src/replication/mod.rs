@@ -6,7 +6,7 @@
 //! | What | Travels | Code |
 //! |---|---|---|
 //! | Opening and closing a channel | reliably | `replicas`, `channels`, `relevance` |
-//! | Properties that hold no actor | unreliably; after a loss, again as they are by then | `values` |
+//! | Properties that hold no actor | unreliably; after a loss, again as they are by then | `values`, `in_flight` |
 //! | Properties that can hold an actor | reliably, once that actor's channel is acked | `references` |
 //! | Calls | as declared, in order on each channel | `calls` |
 //!
@@ -18,6 +18,7 @@ mod bunches;
 mod calls;
 mod channels;
 mod encoder;
+mod in_flight;
 mod references;
 mod relevance;
 mod replicas;

@@ -6,7 +6,7 @@ use std::time::Duration;
 use slotmap::SecondaryMap;
 
 use super::channels::Channels;
-use crate::base::Moment;
+use crate::base::{Moment, prefetch};
 use crate::ue3::link::{Link, Receipt};
 use crate::ue3::wire::{BitWriter, BunchHeader, ChannelId, WireFormat};
 use crate::world::{Actor, ActorId};
@@ -97,6 +97,17 @@ impl Replicas {
         matches!(self.state(id), Some(State::Queued | State::Opening(_)))
     }
 
+    #[inline]
+    pub fn prefetch_channels(&self) {
+        self.channels.prefetch();
+    }
+
+    #[inline]
+    pub fn prefetch(&self, id: ActorId) {
+        self.all.get(id).into_iter().for_each(prefetch);
+    }
+
+    #[inline]
     pub fn actor_on(&self, channel: ChannelId) -> Option<ActorId> {
         self.channels.actor_on(channel)
     }

@@ -3,14 +3,15 @@
 //! Changed actors take turns in rounds, which needs no sorting however short the bandwidth is.
 //! Each is sent whatever has changed since its last turn. A lost packet moves that point back.
 
-use std::collections::VecDeque;
-
+use bitflags::bitflags;
 use fixedbitset::FixedBitSet;
-use slotmap::SecondaryMap;
 
 use super::Encoder;
+use super::encoder::Update;
+use super::in_flight::{InFlight, ShortRevision};
 use super::relevance::Viewpoint;
-use crate::ue3::link::{Link, PacketId, PacketWriter, Receipt};
+use crate::base::prefetch;
+use crate::ue3::link::{Link, PacketWriter, Receipt};
 use crate::ue3::wire::{BunchHeader, ChannelId};
 use crate::world::{ActorId, Revision, World};
 
@@ -20,36 +21,29 @@ const MAX_EVEN_WAIT: u64 = 4;
 /// No actor skips more than four turns in five.
 const MIN_RELEVANCE: f32 = 0.2;
 const FULL_CREDIT: u8 = 100;
-/// Room for more records than this is given back after the lag that needed it.
-const IN_FLIGHT_CAPACITY: usize = 1024;
 
-/// The low bits of a recent revision. A busy tick spends much of its time waiting for the memory
-/// of the next two structs, so they are kept small.
-#[derive(Clone, Copy, Debug)]
-struct ShortRevision(u32);
-
-impl ShortRevision {
-    fn of(revision: Revision) -> Self {
-        Self(revision.0 as u32)
-    }
-
-    fn widen(self, now: Revision) -> Revision {
-        Revision(now.0 - u64::from((now.0 as u32).wrapping_sub(self.0)))
+bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    struct Flags: u8 {
+        /// The client has a channel for it.
+        const OPEN = 1;
+        const OWNED = 2;
+        const PAUSED = 4;
+        /// A reliable bunch with values in it is unacked.
+        const AWAITS_ACK = 8;
     }
 }
 
-/// How far one actor has been sent.
-#[derive(Debug)]
+/// How far one actor has been sent. A busy tick reads one for each actor and each player, so it is
+/// kept to eight bytes.
+#[derive(Clone, Copy, Debug, Default)]
 struct SendState {
     /// Changes up to this revision have been sent, and are not known to be lost.
     sent: ShortRevision,
     channel: ChannelId,
     /// Each turn adds the actor's relevance, and sending takes [`FULL_CREDIT`].
     credit: u8,
-    is_owner: bool,
-    is_paused: bool,
-    /// A reliable bunch with values in it is unacked.
-    awaits_ack: bool,
+    flags: Flags,
 }
 
 impl SendState {
@@ -59,20 +53,6 @@ impl SendState {
         self.credit %= FULL_CREDIT;
         skips
     }
-}
-
-#[derive(Clone, Copy, Debug)]
-struct UpdateInFlight {
-    actor: ActorId,
-    /// What the actor's `sent` goes back to if the packet is lost.
-    since: ShortRevision,
-}
-
-#[derive(Clone, Copy, Debug)]
-struct PacketInFlight {
-    packet: PacketId,
-    /// How many of the updates in flight it carries.
-    updates: usize,
 }
 
 /// What sending values needs.
@@ -85,13 +65,11 @@ pub(super) struct ValueWriter<'a, 'w> {
 
 #[derive(Debug, Default)]
 pub(super) struct ValueSender {
-    actors: SecondaryMap<ActorId, SendState>,
-    /// By [`ActorId::slot`], the actors that have yet to take their turn.
+    /// These three are by [`ActorId::slot`]. The rounds have the actors that await their turn.
+    states: Vec<SendState>,
     this_round: FixedBitSet,
     next_round: FixedBitSet,
-    /// Both oldest first.
-    updates: Vec<UpdateInFlight>,
-    packets: VecDeque<PacketInFlight>,
+    in_flight: InFlight,
     reliable: Vec<(ActorId, Receipt)>,
 }
 
@@ -105,75 +83,80 @@ impl ValueSender {
         is_owner: bool,
         receipt: Receipt,
     ) {
-        let sent = ShortRevision::of(world.revision());
-        self.actors.insert(
-            id,
-            SendState { sent, channel, credit: 0, is_owner, is_paused: false, awaits_ack: true },
-        );
+        let (sent, mut flags) =
+            (ShortRevision::of(world.revision()), Flags::OPEN | Flags::AWAITS_ACK);
+        flags.set(Flags::OWNED, is_owner);
+        self.states.resize(self.states.len().max(id.slot() + 1), SendState::default());
+        self.states[id.slot()] = SendState { sent, channel, credit: 0, flags };
         self.reliable.push((id, receipt));
     }
 
+    /// Call it before the world forgets the actor, as the next one may get its slot.
     pub fn stop(&mut self, id: ActorId) {
-        self.actors.remove(id);
+        self.states.get_mut(id.slot()).into_iter().for_each(|it| it.flags = Flags::empty());
         self.reliable.retain(|(actor, _)| *actor != id);
+        self.in_flight.forget(id.slot());
     }
 
     pub fn set_paused(&mut self, id: ActorId, is_paused: bool) {
-        if self.actors.get_mut(id).is_some_and(|it| std::mem::replace(&mut it.is_paused, is_paused))
-        {
+        let Some(SendState { flags, .. }) = self.states.get_mut(id.slot()) else { return };
+        if flags.contains(Flags::OPEN | Flags::PAUSED) {
             self.next_round.grow_and_insert(id.slot());
         }
+        flags.set(Flags::PAUSED, is_paused);
     }
 
     pub fn awaits_ack(&self, id: ActorId) -> bool {
-        self.actors.get(id).is_some_and(|state| state.awaits_ack)
+        self.states.get(id.slot()).is_some_and(|state| state.flags.contains(Flags::AWAITS_ACK))
     }
 
     pub fn has_backlog(&self) -> bool {
         !(self.this_round.is_clear() && self.next_round.is_clear())
     }
 
+    #[inline]
+    pub fn prefetch(&self) {
+        prefetch(&self.states[..]);
+        prefetch(self.this_round.as_slice());
+        prefetch(self.next_round.as_slice());
+        self.in_flight.prefetch();
+    }
+
     pub fn note_changes(&mut self, encoder: &Encoder) {
         self.next_round.union_with(encoder.changed());
         self.this_round.grow(self.next_round.len());
+        self.states.resize(self.states.len().max(self.next_round.len()), SendState::default());
     }
 
     /// Call it before each flush of the link, which forgets the lost packets.
     pub fn handle_acks(&mut self, now: Revision, link: &Link) {
         for (id, _) in self.reliable.extract_if(.., |(_, receipt)| link.is_acked(*receipt)) {
-            self.actors.get_mut(id).into_iter().for_each(|state| state.awaits_ack = false);
+            self.states[id.slot()].flags.remove(Flags::AWAITS_ACK);
             self.next_round.grow_and_insert(id.slot());
         }
-        let mut resolved = 0;
-        while let Some(sent) = self.packets.pop_front_if(|it| it.packet < link.first_in_flight()) {
-            let lost =
-                if link.lost().binary_search(&sent.packet).is_ok() { sent.updates } else { 0 };
-            for &UpdateInFlight { actor, since } in &self.updates[resolved..][..lost] {
-                if let Some(state) = self.actors.get_mut(actor) {
-                    state.sent = ShortRevision::of(state.sent.widen(now).min(since.widen(now)));
-                    self.next_round.grow_and_insert(actor.slot());
-                }
-            }
-            resolved += sent.updates;
-        }
-        self.updates.drain(..resolved);
-        if self.updates.len() < IN_FLIGHT_CAPACITY / 4 {
-            self.updates.shrink_to(IN_FLIGHT_CAPACITY);
-        }
+        self.in_flight.handle_acks(link, |slot, since| {
+            let sent = &mut self.states[slot].sent;
+            *sent = ShortRevision::of(sent.widen(now).min(since.widen(now)));
+            self.next_round.grow_and_insert(slot);
+        });
     }
 
     /// Gives actors their turns until none is left or the budget is used up. Those in `first` do
     /// not wait for theirs.
     pub fn send(&mut self, first: &[ActorId], out: &mut ValueWriter) {
-        for &id in first {
-            if self.next_round.contains(id.slot()) && !self.take_turn(id, out) {
+        for id in first {
+            if self.next_round.contains(id.slot()) && !self.take_turn(id.slot(), out) {
                 return;
             }
         }
         loop {
-            let mut round = std::mem::take(&mut self.this_round);
-            let blocked =
-                round.ones().find(|&slot| !self.take_turn(out.encoder.actor_in(slot), out));
+            let (mut round, mut blocked) = (std::mem::take(&mut self.this_round), None);
+            for slot in round.ones() {
+                if !(self.take_usual_turn(slot, out) || self.take_turn(slot, out)) {
+                    blocked = Some(slot);
+                    break;
+                }
+            }
             round.remove_range(..blocked.unwrap_or(round.len()));
             self.this_round = round;
             if blocked.is_some() || self.next_round.is_clear() {
@@ -183,15 +166,34 @@ impl ValueSender {
         }
     }
 
-    /// Returns false if the link has no room for the actor.
+    /// The fast path of [`ValueSender::take_turn`]: another's actor that was sent lately, whose
+    /// update is short and has been encoded for an earlier view. Returns false if it has done nothing.
     #[inline(always)]
-    fn take_turn(&mut self, id: ActorId, out: &mut ValueWriter) -> bool {
-        let (world, writer, now) = (out.world, &mut *out.writer, out.world.revision());
-        let Some(state) = self.actors.get_mut(id).filter(|it| !(it.is_paused || it.awaits_ack))
-        else {
-            self.next_round.remove(id.slot());
+    fn take_usual_turn(&mut self, slot: usize, out: &mut ValueWriter) -> bool {
+        let (state, now) = (&mut self.states[slot], out.world.revision());
+        let sent = state.sent.widen(now);
+        if state.flags == Flags::OPEN
+            && now.0 - sent.0 <= MAX_EVEN_WAIT
+            && let Some(bunch) = out.encoder.short_update(slot, sent)
+            && let Some(packet) = out.writer.add_short(state.channel, bunch)
+        {
+            self.in_flight.note(packet, slot, state.sent);
+            state.sent = ShortRevision::of(now);
+            self.next_round.remove(slot);
             return true;
-        };
+        }
+        false
+    }
+
+    /// Returns false if the link has no room for the actor.
+    #[inline(never)]
+    fn take_turn(&mut self, slot: usize, out: &mut ValueWriter) -> bool {
+        let (world, writer, now) = (out.world, &mut *out.writer, out.world.revision());
+        let (id, state) = (out.encoder.actor_in(slot), &mut self.states[slot]);
+        if state.flags - Flags::OWNED != Flags::OPEN {
+            self.next_round.remove(slot);
+            return true;
+        }
         if !writer.has_budget() {
             return false;
         }
@@ -199,29 +201,35 @@ impl ValueSender {
         if now.0 - sent.0 > MAX_EVEN_WAIT
             && state.skips_turn(world.get(id).map_or(1.0, |it| out.viewpoint.relevance(it)))
         {
-            self.next_round.insert(id.slot());
+            self.next_round.insert(slot);
             return true;
         }
-        let bunches = out.encoder.values(world, id, sent, state.is_owner);
-        let payloads = bunches.payloads();
-        if payloads.len() > 1 && !bunches.fit_one_datagram(world.wire()) {
+        match out.encoder.update(world, slot, sent, state.flags.contains(Flags::OWNED)) {
+            Update::Long(bunches) if bunches.payloads().is_empty() => {}
             // Sent unreliably, any one lost part would have all of it sent again.
-            if !writer.can_send_reliable() {
-                return false;
+            Update::Long(bunches)
+                if bunches.payloads().len() > 1 && !bunches.fit_one_datagram(world.wire()) =>
+            {
+                if !writer.can_send_reliable() {
+                    return false;
+                }
+                let receipt = bunches.send_reliably(BunchHeader::on(state.channel), writer);
+                self.reliable.extend(receipt.map(|receipt| (id, receipt)));
+                state.flags.insert(Flags::AWAITS_ACK);
             }
-            let receipt = bunches.send_reliably(BunchHeader::on(state.channel), writer);
-            self.reliable.extend(receipt.map(|receipt| (id, receipt)));
-            state.awaits_ack = true;
-        } else if !payloads.is_empty() {
-            let Some(packet) = writer.add_unreliable(state.channel, payloads) else { return false };
-            self.updates.push(UpdateInFlight { actor: id, since: state.sent });
-            match self.packets.back_mut() {
-                Some(last) if last.packet == packet => last.updates += 1,
-                _ => self.packets.push_back(PacketInFlight { packet, updates: 1 }),
+            update => {
+                let packet = match update {
+                    Update::Short(bunch) => writer.add_short(state.channel, &bunch),
+                    Update::Long(bunches) => {
+                        writer.add_unreliable(state.channel, bunches.payloads())
+                    }
+                };
+                let Some(packet) = packet else { return false };
+                self.in_flight.note(packet, slot, state.sent);
             }
         }
         state.sent = ShortRevision::of(now);
-        self.next_round.remove(id.slot());
+        self.next_round.remove(slot);
         true
     }
 
@@ -233,10 +241,12 @@ impl ValueSender {
         encoder: &mut Encoder,
         writer: &mut PacketWriter,
     ) {
-        let Some(state) = self.actors.get(id).filter(|state| !state.is_paused) else { return };
-        let (now, unacked) = (world.revision(), self.updates.iter().filter(|it| it.actor == id));
-        let since = unacked.fold(state.sent.widen(now), |since, it| since.min(it.since.widen(now)));
-        let bunches = encoder.values(world, id, since, state.is_owner);
+        let is_sent =
+            |state: &&SendState| state.flags & (Flags::OPEN | Flags::PAUSED) == Flags::OPEN;
+        let Some(state) = self.states.get(id.slot()).filter(is_sent) else { return };
+        let (now, unacked) = (world.revision(), self.in_flight.of_slot(id.slot()));
+        let since = unacked.fold(state.sent.widen(now), |since, it| since.min(it.widen(now)));
+        let bunches = encoder.values(world, id, since, state.flags.contains(Flags::OWNED));
         bunches.send_reliably(BunchHeader::on(state.channel), writer);
     }
 }

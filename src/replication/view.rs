@@ -129,6 +129,21 @@ impl View {
         self.calls.has_begun_join_sequence()
     }
 
+    #[inline]
+    pub fn prefetch_for_calls(&self) {
+        self.replicas.prefetch_channels();
+    }
+
+    #[inline]
+    pub fn prefetch_for_flush(&self) {
+        self.values.prefetch();
+    }
+
+    #[inline]
+    pub fn prefetch_for_answer(&self) {
+        self.replicas.prefetch(self.join_actors.controller);
+    }
+
     /// Call it once every tick, or changes are missed.
     pub fn flush(
         &mut self,

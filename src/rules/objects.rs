@@ -2,9 +2,9 @@
 //!
 //! Each thing has one value, so that `==` works and it can be a table's key.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use mlua::{AnyUserData, AppDataRefMut, FromLua, IntoLua, Lua, LuaSerdeExt, Table, Value};
 
 use super::host::fail;
@@ -72,8 +72,10 @@ impl Objects {
 
 pub fn fighter(lua: &Lua, id: Option<EntityId>) -> mlua::Result<Value> {
     let Some(id) = id else { return Ok(Value::Nil) };
-    let known = Objects::of(lua).fighters.get(&id).cloned();
-    let object = known.map_or_else(|| lua.create_userdata(FighterRef(id)), Ok)?;
+    if let Some(known) = Objects::of(lua).fighters.get(&id) {
+        return Ok(Value::UserData(known.clone()));
+    }
+    let object = lua.create_userdata(FighterRef(id))?;
     Objects::of(lua).fighters.insert(id, object.clone());
     Ok(Value::UserData(object))
 }
@@ -84,8 +86,10 @@ pub fn fighters(lua: &Lua, ids: impl IntoIterator<Item = EntityId>) -> mlua::Res
 
 pub fn actor(lua: &Lua, id: Option<ActorId>) -> mlua::Result<Value> {
     let Some(id) = id else { return Ok(Value::Nil) };
-    let known = Objects::of(lua).actors.get(&id).cloned();
-    let object = known.map_or_else(|| lua.create_userdata(ActorRef(id)), Ok)?;
+    if let Some(known) = Objects::of(lua).actors.get(&id) {
+        return Ok(Value::UserData(known.clone()));
+    }
+    let object = lua.create_userdata(ActorRef(id))?;
     Objects::of(lua).actors.insert(id, object.clone());
     Ok(Value::UserData(object))
 }
@@ -108,8 +112,10 @@ pub fn ability(lua: &Lua, ability: Option<&Arc<Ability>>) -> mlua::Result<Value>
 
 /// The scripts' own table for a fighter, or for the match.
 pub fn data(lua: &Lua, of: Option<EntityId>) -> mlua::Result<Table> {
-    let known = Objects::of(lua).data.get(&of).cloned();
-    let table = known.map_or_else(|| lua.create_table(), Ok)?;
+    if let Some(known) = Objects::of(lua).data.get(&of) {
+        return Ok(known.clone());
+    }
+    let table = lua.create_table()?;
     Objects::of(lua).data.insert(of, table.clone());
     Ok(table)
 }

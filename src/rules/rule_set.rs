@@ -1,7 +1,7 @@
 //! The scripts, compiled once for all matches, and which mode class plays which.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use mlua::chunk::Compiler;
 
@@ -17,7 +17,7 @@ pub const MAX_SCRIPT_BYTES: usize = 256 << 10;
 const MAX_SCRIPTS: usize = 64;
 const COMPILER_STACK_BYTES: usize = 16 << 20;
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Script {
     pub path: String,
     pub is_embedded: bool,
@@ -129,10 +129,22 @@ impl RuleSet {
     }
 }
 
-/// Luau's parser can recurse deeper than the stack of a main thread on Windows allows.
+/// On an owner's script, Luau's parser can recurse deeper than the stack of a main thread on
+/// Windows allows. The C library keeps a thread's stack after its end, so the embedded ones get none.
 fn compile_all(texts: BTreeMap<&str, &str>) -> Result<Vec<Script>, String> {
+    static EMBEDDED: LazyLock<Vec<Result<Script, String>>> =
+        LazyLock::new(|| EMBEDDED_SCRIPTS.iter().map(|(path, text)| compile(path, text)).collect());
+    let position = |path, text| EMBEDDED_SCRIPTS.iter().position(|it| *it == (path, text));
+    let work = || {
+        let script = |(&path, &text)| {
+            position(path, text).map_or_else(|| compile(path, text), |at| EMBEDDED[at].clone())
+        };
+        texts.iter().map(script).collect()
+    };
+    if texts.iter().all(|(path, text)| position(path, text).is_some()) {
+        return work();
+    }
     std::thread::scope(|scope| {
-        let work = || texts.into_iter().map(|(path, text)| compile(path, text)).collect();
         let thread =
             std::thread::Builder::new().stack_size(COMPILER_STACK_BYTES).spawn_scoped(scope, work);
         let thread = thread.map_err(|error| format!("the scripts cannot be compiled: {error}"))?;

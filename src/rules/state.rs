@@ -80,6 +80,8 @@ impl Rules {
                 .for_each(|script| rules.run_top_level(script));
             Handlers::of(&rules.lua).is_starting = false;
         });
+        // What starting has left behind would hold on to pages of sizes that nothing else uses.
+        rules.lua.gc_collect()?;
         Ok(rules)
     }
 

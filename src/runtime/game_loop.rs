@@ -162,6 +162,7 @@ impl GameLoop {
         // First, or what has piled up meanwhile would count against its senders.
         self.skip_missed_ticks();
         let now = self.stamp();
+        self.server.prefetch(incoming.from(0).map(|(route, _)| route.peer));
         for (route, bytes) in incoming.from(0) {
             let (peer, replies) = (route.peer, self.state.outgoing.len());
             self.state.route = Some(route);

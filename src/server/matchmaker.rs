@@ -81,7 +81,7 @@ impl Matchmaker {
         self.settings = settings;
     }
 
-    pub fn matches(&self) -> impl Iterator<Item = &Match> {
+    pub fn matches(&self) -> impl ExactSizeIterator<Item = &Match> + Clone {
         self.matches.values()
     }
 

@@ -2,13 +2,31 @@
 
 use std::net::SocketAddr;
 
+use smallvec::SmallVec;
+
 use super::{Event, Server};
 use crate::base::Moment;
 use crate::connection::{Connection, Diagnosis, DisconnectReason};
+use crate::matches::{SeatRef, prefetch_for_datagrams};
 use crate::ue3::handshake::{Line, read_lines};
 use crate::ue3::wire::Datagram;
 
+/// A batch of up to this many datagrams is prefetched without an allocation.
+const USUAL_BATCH: usize = 96;
+
 impl Server {
+    /// Makes a batch of datagrams from these peers faster to handle, and changes nothing else.
+    pub fn prefetch(&self, peers: impl Iterator<Item = SocketAddr>) {
+        type Batch<T> = SmallVec<[T; USUAL_BATCH]>;
+        // One step of every lookup at a time, so that their cache misses overlap.
+        let routes: Batch<_> = peers.filter_map(|peer| self.routes.seat_of(peer)).collect();
+        let with_match = |it: &SeatRef| Some((self.matchmaker.get(it.in_match).ok()?, it.seat));
+        let matches: Batch<_> = routes.iter().filter_map(with_match).collect();
+        let seats: Batch<_> =
+            matches.iter().filter_map(|&(of, id)| Some((of, of.seat(id)?))).collect();
+        prefetch_for_datagrams(&seats);
+    }
+
     /// Only a first HELLO is answered at once, so that a flood cannot evict it before a tick.
     pub fn handle_datagram(
         &mut self,
@@ -38,7 +56,12 @@ impl Server {
             return self.handle_unseated(peer, datagram);
         };
         if let Ok(the_match) = self.matchmaker.get_mut(seat_ref.in_match) {
-            the_match.handle_datagram(seat_ref.seat, datagram, &mut self.context);
+            the_match.handle_datagram(
+                seat_ref.seat,
+                datagram,
+                &mut self.decode_buffers,
+                &mut self.context,
+            );
             if the_match.has_output() {
                 self.collect_output(seat_ref.in_match);
             }

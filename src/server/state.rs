@@ -15,7 +15,7 @@ use crate::connection::{
     Connection, ConnectionEvent, ConnectionId, Context, DisconnectReason, PersistentState,
     ReportedCalls,
 };
-use crate::matches::{Arena, ArenaId, BoundSettings, MatchEvent, MatchId, SeatRef};
+use crate::matches::{Arena, ArenaId, BoundSettings, DecodeBuffers, MatchEvent, MatchId, SeatRef};
 use crate::rules::MAX_REPORTED_ERRORS;
 
 const CHAT_LINES_KEPT: usize = 100;
@@ -31,6 +31,7 @@ pub struct Server {
     pub(super) context: Context,
     pub(super) matchmaker: Matchmaker,
     pub(super) routes: Routes,
+    pub(super) decode_buffers: DecodeBuffers,
     pub(super) strays: Strays,
     /// By network, how many more wrong session keys it may try.
     pub(super) wrong_keys: HashMap<IpAddr, TokenBucket>,
@@ -56,6 +57,7 @@ impl Server {
             context: Context::new(settings.unbound.clone(), state),
             matchmaker: Matchmaker::new(settings.clone(), seed),
             routes: Routes::default(),
+            decode_buffers: DecodeBuffers::default(),
             strays: Strays::default(),
             wrong_keys: HashMap::new(),
             protected_names: HashSet::new(),

@@ -5,9 +5,12 @@ use std::time::Duration;
 
 use super::Server;
 use crate::base::Moment;
+use crate::matches::prefetch_for_ticks;
 
 /// How often pings are published and idle tables are swept.
 const SWEEP_INTERVAL: Duration = Duration::from_secs(2);
+/// Enough duels for their cache misses to overlap, and few enough to fit the cache.
+const MATCHES_A_PREFETCH: usize = 8;
 
 impl Server {
     pub fn tick(&mut self, mut transmit: impl FnMut(SocketAddr, &[u8])) {
@@ -19,9 +22,13 @@ impl Server {
             self.sweep();
         }
         let mut with_output = Vec::new();
-        for the_match in self.matchmaker.matches_mut() {
-            the_match.tick(&mut self.context, &mut transmit);
-            with_output.extend(the_match.has_output().then_some(the_match.id));
+        let count = self.matchmaker.matches().len();
+        for first in (0..count).step_by(MATCHES_A_PREFETCH) {
+            prefetch_for_ticks(self.matchmaker.matches().skip(first).take(MATCHES_A_PREFETCH));
+            for the_match in self.matchmaker.matches_mut().skip(first).take(MATCHES_A_PREFETCH) {
+                the_match.tick(&mut self.context, &mut transmit);
+                with_output.extend(the_match.has_output().then_some(the_match.id));
+            }
         }
         with_output.into_iter().for_each(|id| self.collect_output(id));
 

@@ -1,6 +1,7 @@
 //! The settings as a user gave them.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
@@ -34,6 +35,9 @@ impl Sources {
 
 /// A small game of this project's own, so that everything runs without game files.
 pub fn practice_game() -> Description {
-    let text = RonText::new("data/practice.ron", include_str!("../../data/practice.ron"));
-    text.parse().expect("the embedded practice game is valid")
+    static GAME: LazyLock<Description> = LazyLock::new(|| {
+        let text = RonText::new("data/practice.ron", include_str!("../../data/practice.ron"));
+        text.parse().expect("the embedded practice game is valid")
+    });
+    GAME.clone()
 }

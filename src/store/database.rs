@@ -16,7 +16,7 @@ const APPLICATION_ID: i64 = 0x6675_7279;
 const MIGRATIONS: &[M] = &[M::up(include_str!("migrations/1.sql"))];
 const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 
-pub(super) type StoreResult<T = ()> = Result<T, StoreError>;
+pub type StoreResult<T = ()> = Result<T, StoreError>;
 
 /// One connection. Each method that writes has reached the disk when it returns.
 #[derive(Debug)]

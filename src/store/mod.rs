@@ -19,6 +19,8 @@ mod handle;
 #[cfg(feature = "harness")]
 pub use backlog::Backlog;
 pub use characters::NamedCharacter;
+#[cfg(feature = "harness")]
+pub use database::StoreResult;
 pub use database::{FILE_NAME, Store};
 pub use error::{Refusal, StoreError};
 pub use game::StoredGame;

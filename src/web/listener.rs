@@ -53,6 +53,10 @@ pub struct Peer {
 }
 
 impl Peer {
+    pub fn new(address: IpAddr, called: Option<IpAddr>) -> Self {
+        Self { address, called, is_trusted: Arc::default() }
+    }
+
     /// From now on the connection may last, as a stream of events or a download must.
     pub fn trust(&self) {
         self.is_trusted.store(true, Ordering::Relaxed);
@@ -87,7 +91,7 @@ pub async fn serve(listener: TcpListener, router: Router, limits: ConnectionLimi
         let is_proxy = limits.proxy.is_some_and(|it| it.contains(address));
         if open.len() < limits.in_all && (is_proxy || neighbours.count() < limits.per_address) {
             let called = stream.local_addr().ok().map(|it| it.ip().to_canonical());
-            let peer = Peer { address, called, is_trusted: Arc::default() };
+            let peer = Peer::new(address, called);
             open.push((peer.clone(), tokio::spawn(converse(stream, router.clone(), peer))));
         }
     }

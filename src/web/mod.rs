@@ -16,3 +16,5 @@ pub mod lobby;
 
 pub use faults::{Faults, Output};
 pub use game::{GameLink, Request};
+#[cfg(feature = "harness")]
+pub use listener::Peer;

@@ -52,6 +52,8 @@ pub struct Actor {
     pub body: Option<Body>,
     pub properties: Properties,
     pub destroyed: Option<Revision>,
+    /// The last change of a property that its owner is sent.
+    pub changed_for_owner: Revision,
     /// When it was last listed among the world's changed actors.
     pub(super) changed: Revision,
     pub(super) has_moved: bool,
@@ -70,6 +72,7 @@ impl Actor {
             body,
             properties,
             destroyed,
+            changed_for_owner: changed,
             changed,
             has_moved,
         }
@@ -92,8 +95,7 @@ impl Actor {
 
     /// `None` until it is set. Where the owner is sent a value of its own, this is the others'.
     pub fn value(&self, handle: Handle, element: u16) -> Option<&WorldValue> {
-        let declared =
-            self.properties.find(handle, element).iter().map(|&id| self.properties.get(id));
+        let declared = self.properties.find(handle, element).map(|id| self.properties.get(id));
         let set = declared.filter(|property| self.is_sent(property));
         set.max_by_key(|property| property.recipients.audience.includes(false)).map(|it| &it.value)
     }

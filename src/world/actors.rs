@@ -189,7 +189,7 @@ impl World {
         value: &WorldValue,
     ) -> Result<(), ValueError> {
         let actor = live(&mut self.actors, id).ok_or(ValueError::Gone)?;
-        let mut declared: SmallVec<[_; 2]> = actor.properties.find(handle, element).into();
+        let mut declared: SmallVec<[_; 2]> = actor.properties.find(handle, element).collect();
         if declared.is_empty() {
             declared.push(actor.properties.declare(&actor.class, handle, element, None));
         }
@@ -204,7 +204,22 @@ impl World {
         property: PropertyId,
         value: &WorldValue,
     ) -> Result<(), ValueError> {
-        let actor = self.get(id).ok_or(ValueError::Gone)?;
+        let actor = live(&mut self.actors, id).ok_or(ValueError::Gone)?;
+        match actor.properties.get_mut(property).value.replace_motion(value, &self.wire) {
+            Some(true) => self.note_change(id, property),
+            Some(false) => {}
+            None => self.check_and_set(id, property, value)?,
+        }
+        Ok(())
+    }
+
+    fn check_and_set(
+        &mut self,
+        id: ActorId,
+        property: PropertyId,
+        value: &WorldValue,
+    ) -> Result<(), ValueError> {
+        let actor = &self.actors[id];
         let held = actor.properties.get(property);
         let mut value = check_property(&actor.class, held.handle, held.element, value, &self.wire)?;
         if let (true, Some(member)) = (held.holds_actors, actor.class.property_at(held.handle)) {
@@ -215,19 +230,31 @@ impl World {
         if held.is_set() && held.value == value {
             return Ok(());
         }
-        let actor = &mut self.actors[id];
-        let held = actor.properties.get_mut(property);
+        let held = self.actors[id].properties.get_mut(property);
         if held.holds_actors {
             remove_referrer(&mut self.referrers, &held.value, (id, property));
             value.for_each_actor(|target| {
                 self.referrers.entry(target).map(|entry| entry.or_default().insert((id, property)));
             });
+        }
+        held.value = value;
+        self.note_change(id, property);
+        Ok(())
+    }
+
+    #[inline]
+    fn note_change(&mut self, id: ActorId, property: PropertyId) {
+        let actor = &mut self.actors[id];
+        let held = actor.properties.get_mut(property);
+        held.changed = self.revision;
+        if held.recipients.audience.includes(true) {
+            actor.changed_for_owner = self.revision;
+        }
+        if held.holds_actors {
             self.changes.references.push((id, property));
         } else if std::mem::replace(&mut actor.changed, self.revision) != self.revision {
             self.changes.values.push(id);
         }
-        (held.value, held.changed) = (value, self.revision);
-        Ok(())
     }
 
     /// Checks the types and the size of a call to a client, and brings its arguments to form.

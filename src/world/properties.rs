@@ -1,6 +1,7 @@
 //! One actor's replicated properties.
 
 use super::WorldValue;
+use crate::base::prefetch;
 use crate::ue3::bytecode::Audience;
 use crate::ue3::schema::{Class, Handle, Recipients};
 use crate::ue3::wire::Coding;
@@ -37,13 +38,16 @@ impl Property {
     }
 }
 
+/// A handle and an element.
+type Key = (Handle, u16);
+
 /// In the order of declaration, which is the order in which they are sent. A property is declared
 /// twice if its owner is sent another value than the others are.
 #[derive(Clone, Debug, Default)]
 pub struct Properties {
     list: Vec<Property>,
-    /// Sorted by handle and element.
-    index: Vec<PropertyId>,
+    /// Sorted. It repeats the keys, so that a search reads nothing else.
+    index: Vec<(Key, PropertyId)>,
 }
 
 impl Properties {
@@ -63,8 +67,8 @@ impl Properties {
         let recipients = audience
             .map_or_else(by_condition, |audience| Recipients { audience, only_at_first: false });
         let id = PropertyId(self.list.len() as u32);
-        let at = self.index.partition_point(|&other| self.key(other) <= (handle, element));
-        self.index.insert(at, id);
+        let at = self.index.partition_point(|(other, _)| *other <= (handle, element));
+        self.index.insert(at, ((handle, element), id));
         self.list.push(Property {
             handle,
             element,
@@ -83,10 +87,10 @@ impl Properties {
     }
 
     /// Every declaration of one element of a property.
-    pub fn find(&self, handle: Handle, element: u16) -> &[PropertyId] {
-        let start = self.index.partition_point(|&id| self.key(id) < (handle, element));
-        let count = self.index[start..].partition_point(|&id| self.key(id) == (handle, element));
-        &self.index[start..start + count]
+    #[inline]
+    pub fn find(&self, handle: Handle, element: u16) -> impl Iterator<Item = PropertyId> {
+        let start = self.index.partition_point(|(key, _)| *key < (handle, element));
+        self.index[start..].iter().take_while(move |it| it.0 == (handle, element)).map(|it| it.1)
     }
 
     #[inline]
@@ -104,7 +108,13 @@ impl Properties {
         (0..).map(PropertyId).zip(&self.list)
     }
 
-    fn key(&self, id: PropertyId) -> (Handle, u16) {
-        (self.get(id).handle, self.get(id).element)
+    #[inline]
+    pub fn prefetch(&self) {
+        prefetch(&self.list[..]);
+    }
+
+    #[inline]
+    pub fn prefetch_index(&self) {
+        prefetch(&self.index[..]);
     }
 }

@@ -10,6 +10,7 @@ mod games;
 #[path = "../packages/program.rs"]
 mod program;
 mod seeds;
+mod text_seeds;
 #[allow(dead_code)]
 #[path = "../packages/writer/mod.rs"]
 mod writer;

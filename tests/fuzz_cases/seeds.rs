@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
+use furyd::harness::fuzz::{ActorPayloads, Datagrams, Session};
 use furyd::harness::network::Network;
 use furyd::harness::recording::MemoryRecorder;
 use furyd::harness::{
@@ -32,7 +33,7 @@ fn piece(switches: u8, bytes: &[u8]) -> Vec<u8> {
 /// One call of each function of the practice game's controller.
 fn calls() -> Vec<BitWriter> {
     let profile = Profile::embedded();
-    let class = profile.catalog(practice_game()).class("PracticeController").unwrap();
+    let class = profile.catalog(practice_game()).class("PracticeFightController").unwrap();
     let argument = |parameter: &Member| match parameter.coding {
         Coding::Text => Value::Text("well met".into()),
         Coding::Vector => Value::Vector([990, 5, 30].into()),
@@ -60,11 +61,11 @@ fn datagram(id: u32, header: BunchHeader, payload: &BitWriter) -> Vec<u8> {
 
 #[test]
 fn the_payload_seeds_reach_moves_and_refusals() {
-    let (mut moves, mut refused, idle) = (0, 0, fuzz::actor_payloads(&[0x40, 0]).moves);
+    let (mut moves, mut refused, idle) = (0, 0, ActorPayloads::run(&[0, 0]).moves);
     for call in calls() {
         let left_off = (call.len().next_multiple_of(8) - call.len()) as u8;
-        let seed = piece(0x40 | left_off << 3 | (CONTROLLER.0 as u8 - 1), &call.to_bytes());
-        let counters = fuzz::actor_payloads(kept("actor_payloads", &seed));
+        let seed = piece(left_off << 3 | (CONTROLLER.0 as u8 - 1), &call.to_bytes());
+        let counters = ActorPayloads::run(kept("actor_payloads", &seed));
         (moves, refused) = (moves + counters.moves - idle, refused + counters.payloads_refused);
     }
     assert!(moves >= 2 && refused >= 2, "{moves} moves, {refused} refused");
@@ -80,7 +81,7 @@ fn the_datagram_seeds_meet_a_server_with_two_players() {
     let control = |n| BunchHeader { sequence: Some(n), ..BunchHeader::on(ChannelId::CONTROL) };
     let on_controller = BunchHeader::on(CONTROLLER);
     let mut seeds: Vec<_> =
-        calls().iter().map(|call| piece(4, &datagram(40, on_controller, call))).collect();
+        calls().iter().map(|call| piece(2, &datagram(40, on_controller, call))).collect();
     let stranger = [HELLO, "LOGIN RESPONSE=1 URL=entry?Practice", "JOIN"].into_iter().zip(1..);
     let stranger = stranger.flat_map(|(text, n)| {
         piece(3, &datagram(n.into(), BunchHeader { open: n == 1, ..control(n) }, &line(text)))
@@ -88,15 +89,15 @@ fn the_datagram_seeds_meet_a_server_with_two_players() {
     seeds.push(stranger.collect());
     for sequence in 1..16 {
         let closing = BunchHeader { close: true, ..control(sequence) };
-        seeds.push(piece(14, &datagram(40, closing, &line("NETSPEED 2000"))));
+        seeds.push(piece(2, &datagram(40, closing, &line("NETSPEED 2000"))));
     }
     let closing = BunchHeader { close: true, sequence: Some(1), ..on_controller };
-    seeds.push(piece(14, &datagram(40, closing, &BitWriter::default())));
+    seeds.push(piece(6, &datagram(40, closing, &BitWriter::default())));
     for seed in seeds {
-        let counters = fuzz::datagrams(kept("datagrams", &seed));
+        let counters = Datagrams::run(kept("datagrams", &seed));
         assert!(counters.joins >= 2 && counters.datagrams_out > 0, "{counters:?}");
     }
-    assert_eq!(fuzz::datagrams(&piece(1, &[0])).datagrams_dropped, 1);
+    assert_eq!(Datagrams::run(&piece(1, &[0])).datagrams_dropped, 1);
 }
 
 #[test]

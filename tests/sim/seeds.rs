@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use furyd::harness::churn::{WRAPPING_SEEDS, run_seed};
+use furyd::harness::hosting;
 
 use crate::support::*;
 
@@ -15,6 +16,15 @@ fn the_invariants_hold_under_churn() {
 #[test]
 fn the_invariants_hold_across_both_wraps() {
     [0, WRAPPING_SEEDS].into_iter().try_for_each(run_seed).unwrap();
+}
+
+#[test]
+fn the_invariants_hold_through_fights_reloads_pauses_and_restarts() {
+    let mut tally = hosting::Tally::default();
+    (0..40).for_each(|seed| tally += hosting::run_seed(seed).unwrap());
+    let hosting::Tally { results, deaths, bag_changes, reloads, pauses, restarts, .. } = tally;
+    let counts = [results, deaths, bag_changes, reloads, pauses, restarts];
+    assert!(counts.iter().all(|&count| count >= 10), "{tally:?}");
 }
 
 #[test]

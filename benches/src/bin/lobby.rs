@@ -67,10 +67,11 @@ fn main() -> Result<()> {
         );
     }
     println!(
-        "{} of {} ticks late; {} matches open",
+        "{} of {} ticks late; {} matches open; peak {} KiB",
         after[1] - before[1],
         after[0] - before[0],
-        server.metric("furyd_matches")
+        server.metric("furyd_matches"),
+        server.peak_kib()
     );
     Ok(())
 }

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
+use furyd::harness::fights::MODES;
 use furyd::harness::network::{LinkConditions, Network};
-use furyd::harness::{BoundSettings, PersistentState, Server, Sources};
+use furyd::harness::{BoundSettings, MoveMode, Options, PersistentState, Server, Sources};
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 
 #[global_allocator]
@@ -31,7 +32,27 @@ fn kib_a_connection(seats: usize, players: usize) -> Result<f64> {
     Ok(region.change().bytes_deallocated as f64 / 1024.0 / players as f64)
 }
 
+/// The mean over a minute of fighting. Most of it is room in Luau's pages that nothing has used yet.
+fn kib_of_rules(mode: &str) -> Result<f64> {
+    const SECONDS: usize = 60;
+    let mut sources = Sources::default();
+    (sources.config.mode, sources.config.seats) = (Some(mode.into()), Some(2));
+    let (mut network, mut total) = (Network::new(sources, 1)?, 0);
+    for _ in 0..2 {
+        let peer = network.fresh_address();
+        network.join_from(peer, Options { mode: MoveMode::Fighting, ..Options::default() });
+    }
+    for _ in 0..SECONDS {
+        network.run(Duration::from_secs(1));
+        total += network.server.rules_memory_bytes();
+    }
+    Ok(total as f64 / SECONDS as f64 / 1024.0)
+}
+
 fn main() -> Result<()> {
+    for mode in MODES {
+        println!("{mode}: {:.0} KiB for the rules of a duel", kib_of_rules(mode)?);
+    }
     let mut most = 0.0_f64;
     // Whole matches only: a half-full one would flatter the smaller crowd.
     for (name, seats, crowds) in [("duels", 2, [100, 1000]), ("64 seats", 64, [128, 1024])] {

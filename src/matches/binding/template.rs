@@ -134,7 +134,7 @@ impl ActorTemplate {
         // Asked for each move, so the search is left out where it cannot succeed.
         let may_have = |&handle: &Handle| {
             actor.properties.count() > self.properties.count()
-                || !self.properties.find(handle, 0).is_empty()
+                || self.properties.find(handle, 0).next().is_some()
         };
         let own = self.speed_handle.filter(may_have).and_then(|handle| actor.value(handle, 0));
         own.map_or(self.default_speed, |speed| (speed.number() as f32).max(1.0))

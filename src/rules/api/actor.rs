@@ -1,8 +1,8 @@
 //! An actor in Luau. It has the game's net fields and nothing else, so no name of ours can hide one.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use mlua::{
     Function, Lua, LuaString, MetaMethod, UserData, UserDataFields, UserDataMethods, Value,
     Variadic,

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::PacketId;
-use crate::base::Moment;
+use crate::base::{Moment, prefetch};
 use crate::ue3::wire::{BitWriter, BunchHeader, ChannelId, SEQUENCE_BITS, WireFormat};
 
 /// Joining a full match needs room for many more, but only once.
@@ -49,6 +49,11 @@ pub(super) struct Outbox {
 }
 
 impl Outbox {
+    #[inline]
+    pub fn prefetch(&self) {
+        prefetch(&self.bunches[..]);
+    }
+
     pub fn push(&mut self, mut header: BunchHeader, payload: BitWriter) -> Receipt {
         if self.channels.len() <= header.channel.index() {
             self.channels.resize(header.channel.index() + 1, ChannelSequence::default());

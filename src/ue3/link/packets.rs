@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use super::nearest;
-use crate::base::Moment;
+use crate::base::{Moment, prefetch};
 use crate::ue3::wire::PACKET_ID_BITS;
 
 /// A packet's number with its wraps counted in.
@@ -26,8 +26,14 @@ pub(super) struct Packets {
 }
 
 impl Packets {
+    #[inline]
     pub fn next(&self) -> PacketId {
         PacketId(self.first_in_flight.0 + self.sent_at.len() as i64)
+    }
+
+    #[inline]
+    pub fn prefetch(&self) {
+        self.sent_at.front().into_iter().for_each(prefetch);
     }
 
     pub fn note_sent(&mut self, now: Moment) {

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use smallvec::SmallVec;
+
 use super::budget::Budget;
 use super::inbox::{Inbox, TooManyEarly};
 use super::outbox::{Outbox, Receipt};
@@ -21,7 +23,7 @@ pub struct Link {
     pub(super) outbox: Outbox,
     pub(super) packets: Packets,
     pub(super) budget: Budget,
-    pub(super) acks_owed: Vec<u16>,
+    pub(super) acks_owed: SmallVec<[u16; 8]>,
     received_at: Moment,
     max_unacked: usize,
     pub(super) sent_at: Moment,
@@ -36,7 +38,7 @@ impl Link {
             outbox: Outbox::default(),
             packets: Packets::default(),
             budget: Budget::default(),
-            acks_owed: Vec::new(),
+            acks_owed: SmallVec::new(),
             received_at: now,
             max_unacked: usize::MAX,
             sent_at: now,
@@ -57,6 +59,12 @@ impl Link {
     /// `interval` is the time between flushes, which decides how much may be saved up.
     pub fn limit_rate(&mut self, bytes_a_second: u32, interval: Duration, now: Moment) {
         self.budget.limit_rate(bytes_a_second, interval, now);
+    }
+
+    #[inline]
+    pub fn prefetch(&self) {
+        self.packets.prefetch();
+        self.outbox.prefetch();
     }
 
     /// Hands `deliver` every bunch that is now due, with the packet that carried it.

@@ -140,7 +140,7 @@ fn a_doubled_datagram_delivers_its_unreliable_bunches_once_and_is_acked_twice() 
         })
         .unwrap();
     }
-    assert_eq!((numbers, far.acks_owed), (vec![1, 0], vec![1, 1, 0, 0]));
+    assert_eq!((numbers, far.acks_owed.to_vec()), (vec![1, 0], vec![1, 1, 0, 0]));
 }
 
 #[test]

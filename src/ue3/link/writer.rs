@@ -6,7 +6,8 @@ use super::outbox::Transmission;
 use super::{HEADER_BYTES, Link, PacketId, Receipt};
 use crate::base::Moment;
 use crate::ue3::wire::{
-    ACK_BITS, BitWriter, BunchHeader, ChannelId, PACKET_ID_BITS, plain_header, write_ack,
+    ACK_BITS, BitWriter, BunchHeader, ChannelId, PACKET_ID_BITS, ShortBunch, plain_header,
+    write_ack,
 };
 
 const KEEP_ALIVE: Duration = Duration::from_millis(200);
@@ -127,7 +128,7 @@ impl<'a> PacketWriter<'a> {
 
     /// Adds unreliable bunches, which must fit one datagram together. Returns the packet that
     /// carries them, or `None` if the budget is used up.
-    #[inline(always)]
+    #[inline]
     pub fn add_unreliable(
         &mut self,
         channel: ChannelId,
@@ -141,6 +142,15 @@ impl<'a> PacketWriter<'a> {
         self.buffer.bits.push(header, width);
         self.buffer.bits.append(payload);
         Some(self.link.packets.next())
+    }
+
+    /// As [`PacketWriter::add_unreliable`].
+    #[inline(always)]
+    pub fn add_short(&mut self, channel: ChannelId, bunch: &ShortBunch) -> Option<PacketId> {
+        self.make_room(bunch.bits()).then(|| {
+            bunch.write(channel, &mut self.buffer.bits);
+            self.link.packets.next()
+        })
     }
 
     #[cold]

@@ -153,6 +153,36 @@ impl BitWriter {
         self.push(other.tail, other.tail_bits);
     }
 
+    /// Writes up to 192 bits, with no branch on their number. None may be set above `count`.
+    #[inline]
+    pub(super) fn push_three(&mut self, [a, b, c]: [u64; 3], count: u32) {
+        let (start, shift) = (self.words.len(), self.tail_bits);
+        let join = |low: u64, high: u64| {
+            ((u128::from(high) << 64 | u128::from(low)) << (shift % 64) >> 64) as u64
+        };
+        let full = start + ((shift + count) / 64) as usize;
+        self.words.extend_from_slice(&[0; 4]);
+        let words = &mut self.words[start..start + 4];
+        (words[0], words[1]) = (self.tail | a << shift, join(a, b));
+        (words[2], words[3]) = (join(b, c), join(c, 0));
+        (self.tail, self.tail_bits) = (self.words[full], (shift + count) % 64);
+        self.words.truncate(full);
+    }
+
+    /// The bits after `width` bits of `head`, if all fit three words.
+    #[inline]
+    pub(super) fn three_words_after(&self, head: u64, width: u32) -> Option<[u64; 3]> {
+        let mut words = [head, 0, 0, 0];
+        if width as usize + self.len() > 192 {
+            return None;
+        }
+        for (at, &word) in self.words.iter().chain([&self.tail]).enumerate() {
+            words[at] |= word << width;
+            words[at + 1] = word >> (64 - width);
+        }
+        words.first_chunk().copied()
+    }
+
     /// Appends the bits to `bytes`, with zeros up to the next whole byte.
     pub fn copy_to(&self, bytes: &mut Vec<u8>) {
         let start = bytes.len();

@@ -3,7 +3,9 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::primitives::{clamp_vector, read_rotator, read_vector, write_rotator, write_vector};
+use super::primitives::{
+    clamp_vector, read_rotator, read_vector, round_rotator, write_rotator, write_vector,
+};
 use super::{
     ArrayPresence, BitReader, BitWriter, Name, Reference, Value, WireError, WireFormat, read_text,
     write_text,
@@ -110,9 +112,7 @@ impl Coding {
                 return None;
             }
             (Self::Vector, Zero | Vector(_)) => Vector(clamp_vector(value.vector(), wire)),
-            (Self::Rotator, Zero | Rotator(_)) => {
-                Rotator(value.rotator().map(|angle| angle & u16::MAX << (16 - wire.angle_bits)))
-            }
+            (Self::Rotator, Zero | Rotator(_)) => Rotator(round_rotator(value.rotator(), wire)),
             (Self::Object(_) | Self::Class(_), Zero) => Object(Reference::None),
             (Self::Class(_), Object(Reference::Actor(_))) => return None,
             (Self::Name, Name(_)) | (Self::Object(_) | Self::Class(_), Object(_)) => value.clone(),

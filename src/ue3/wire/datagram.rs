@@ -91,12 +91,42 @@ impl BunchHeader {
 }
 
 /// The header of a bunch that is unreliable and neither opens nor closes, as a number and its
-/// width. Nearly every bunch is one, so this is what a busy tick spends its time on.
+/// width.
 #[inline]
 pub fn plain_header(channel: ChannelId, payload_bits: usize, wire: &WireFormat) -> (u64, u32) {
     let size_at = 3 + bounded_width(channel.0.into(), wire.channels.into());
     let width = size_at + bounded_width(payload_bits as u32, wire.max_bits() as u32);
     (u64::from(channel.0) << 3 | (payload_bits as u64) << size_at, width)
+}
+
+/// A whole bunch with a [`plain_header`], but for its channel. Nearly every bunch of a busy tick
+/// is a copy of one.
+#[derive(Clone, Copy, Debug)]
+pub struct ShortBunch {
+    words: [u64; 3],
+    bits: u8,
+}
+
+impl ShortBunch {
+    /// Returns `None` if the payload is too long.
+    #[inline]
+    pub fn new(payload: &BitWriter, wire: &WireFormat) -> Option<Self> {
+        let (header, width) = plain_header(ChannelId(0), payload.len(), wire);
+        let words = payload.three_words_after(header, width)?;
+        Some(Self { words, bits: (width as usize + payload.len()) as u8 })
+    }
+
+    #[inline]
+    pub fn bits(&self) -> usize {
+        self.bits.into()
+    }
+
+    /// `channel` must be coded as wide as channel 0, as every one that an actor gets is.
+    #[inline]
+    pub fn write(&self, channel: ChannelId, out: &mut BitWriter) {
+        let [first, second, third] = self.words;
+        out.push_three([first | u64::from(channel.0) << 3, second, third], self.bits.into());
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -36,6 +36,7 @@ pub(super) fn read_vector(reader: &mut BitReader, wire: &WireFormat) -> Result<I
     Ok(IVec3::new(part()?, part()?, part()?))
 }
 
+#[inline]
 pub(super) fn clamp_vector(vector: IVec3, wire: &WireFormat) -> IVec3 {
     let limit = IVec3::splat((1 << wire.vector_bound) - 1);
     vector.clamp(-limit, limit)
@@ -58,6 +59,11 @@ pub(super) fn read_rotator(
     let mut angle =
         || Ok(if reader.bit()? { reader.bits(width)? << (16 - width) } else { 0 } as u16);
     Ok([angle()?, angle()?, angle()?])
+}
+
+#[inline]
+pub(super) fn round_rotator(angles: [u16; 3], wire: &WireFormat) -> [u16; 3] {
+    angles.map(|angle| angle & u16::MAX << (16 - wire.angle_bits))
 }
 
 pub(super) fn write_rotator(angles: [u16; 3], wire: &WireFormat, out: &mut BitWriter) {

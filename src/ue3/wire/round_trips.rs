@@ -114,6 +114,31 @@ proptest! {
     }
 
     #[test]
+    fn a_short_bunch_is_written_like_any_other(
+        before in vec(any::<bool>(), 0..130),
+        bits in vec(any::<bool>(), 0..200),
+        channel in 1..4u16,
+        wire in wire_formats(),
+    ) {
+        let [mut due, payload] = [before, bits].map(|bits| {
+            let mut out = BitWriter::default();
+            bits.into_iter().for_each(|bit| out.bit(bit));
+            out
+        });
+        let (header, mut out) = (BunchHeader::on(ChannelId(channel)), due.clone());
+        let width = |channel: u16| bounded_width(channel.into(), wire.channels.into());
+        prop_assume!(width(channel) == width(0));
+        header.write(payload.len(), &wire, &mut due);
+        due.append(&payload);
+        let short = ShortBunch::new(&payload, &wire);
+        prop_assert_eq!(short.is_some(), header.record_bits(payload.len(), &wire) <= 192);
+        if let Some(short) = short {
+            short.write(header.channel, &mut out);
+            prop_assert_eq!(out, due);
+        }
+    }
+
+    #[test]
     fn records_come_back(
         id in 0..1u16 << 14,
         records in vec((0..1u16 << 14, headers(), vec(any::<bool>(), 0..250)), 0..6),

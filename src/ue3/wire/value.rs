@@ -2,6 +2,7 @@
 //!
 //! `A` is how an actor is identified: by its channel on the wire, and by its id in a world.
 
+use super::primitives::{clamp_vector, round_rotator};
 use super::{BitReader, BitWriter, ChannelId, Name, NoneReference, WireError, WireFormat};
 use crate::base::IVec3;
 
@@ -109,6 +110,20 @@ impl<A: Copy> Value<A> {
 
     pub fn item(&self, position: usize) -> &Self {
         if let Self::List(items) = self { items.get(position) } else { None }.unwrap_or(&Self::Zero)
+    }
+
+    /// Replaces a vector with a vector or a rotator with a rotator, as a receiver would hold it,
+    /// and says whether that has changed it. Returns `None` for values of any other types.
+    #[inline]
+    pub fn replace_motion(&mut self, new: &Self, wire: &WireFormat) -> Option<bool> {
+        fn replace<T: Copy + PartialEq>(old: &mut T, new: T) -> Option<bool> {
+            Some(std::mem::replace(old, new) != new)
+        }
+        match (self, new) {
+            (Self::Vector(old), Self::Vector(new)) => replace(old, clamp_vector(*new, wire)),
+            (Self::Rotator(old), Self::Rotator(new)) => replace(old, round_rotator(*new, wire)),
+            _ => None,
+        }
     }
 
     /// Visits every reference, those inside structs and arrays too.

@@ -19,3 +19,5 @@ mod views;
 pub use call_stream::CallStream;
 pub use game_handle::{AdminState, Loaded, Loader, Tokens};
 pub use router::serve;
+#[cfg(feature = "harness")]
+pub use {game_handle::GameHandle, router::router};

@@ -55,7 +55,7 @@ pub async fn serve(listener: TcpListener, admin: AdminState) {
 }
 
 /// `docs/api.md` describes each route.
-fn router(game: Arc<GameHandle>) -> Router {
+pub fn router(game: Arc<GameHandle>) -> Router {
     let api = Router::new()
         .route("/api/status", get(views::status))
         .route("/api/matches", get(views::matches))

@@ -13,3 +13,5 @@ mod site;
 
 pub use router::serve;
 pub use site::Site;
+#[cfg(feature = "harness")]
+pub use {driver::step, router::router};

@@ -49,7 +49,7 @@ pub async fn serve(listener: TcpListener, site: Site) {
 }
 
 /// `docs/lobby-api.md` describes each route.
-fn router(site: Arc<Site>) -> Router {
+pub fn router(site: Arc<Site>) -> Router {
     let api = Router::new()
         .route("/api/about", get(members::about))
         .route("/api/members", post(members::sign_up))

@@ -54,7 +54,11 @@ impl Audit {
             let others = client.world.players(profile).filter(|(_, channel, _)| *channel != own);
             let mut pawns: Vec<_> = others.map(|(name, _, pawn)| (name, pawn)).collect();
             ensure!(pawns.len() == PLAYERS - 1, "player {player} sees {} others", pawns.len());
-            let living = client.world.actors.values().filter(|it| it.get("Health").is_some_and(|it| !it.is_zero()));
+            let living = client
+                .world
+                .actors
+                .values()
+                .filter(|it| it.get("Health").is_some_and(|it| !it.is_zero()));
             pawns.extend(living.filter_map(|it| Some((it.get("Kind")?.text(), it))));
             for (name, pawn) in pawns.into_iter().filter(|_| self.ticks > UNCHECKED_TICKS) {
                 let held = (name.to_owned(), whole_units(pawn.location(profile)));
@@ -73,12 +77,14 @@ impl Audit {
         let rates = self.bytes.map(|bytes| bytes as f64 / seconds);
         let [least, most] = [f64::min, f64::max].map(|pick| rates.into_iter().fold(rates[0], pick));
         let mut found = format!(
-            "{least:.0} to {most:.0} bytes a second a client; views are at most {oldest} ticks old {:?}", self.ages
+            "{least:.0} to {most:.0} bytes a second a client; views are at most {oldest} ticks old {:?}",
+            self.ages
         );
         if work == Work::Fighting {
             let uses = self.uses as f64 / seconds / PLAYERS as f64;
             let monsters = self.living_monsters as f64 / self.ticks as f64;
-            found += &format!("; {uses:.2} uses a second a player succeed; {monsters:.1} monsters live");
+            found +=
+                &format!("; {uses:.2} uses a second a player succeed; {monsters:.1} monsters live");
             ensure!(uses >= 0.8 && monsters >= 31.0, "the fight is too quiet: {found}");
         }
         let budget = f64::from(RETAIL_NETSPEED);

@@ -43,7 +43,8 @@ impl Work {
         (config.seats, config.limits.max_netspeed) = (Some(PLAYERS), u32::MAX);
         config.time_limit_seconds.0 = Duration::from_secs(1_000_000);
         if self == Self::Fighting {
-            (config.map, config.mode) = (Some("Practice_Yard".into()), Some("PracticeBloodbath".into()));
+            (config.map, config.mode) =
+                (Some("Practice_Yard".into()), Some("PracticeBloodbath".into()));
             let rules = &mut sources.rules;
             rules.scripts.insert("monsters.luau".into(), include_str!("monsters.luau").into());
             // The dead neither move nor use abilities, which would make the tick easier.
@@ -95,10 +96,12 @@ impl Game {
         }
         let (received_at, ticked_at) = (*now, server.next_tick());
         let mut send = |peer: SocketAddr, bytes: &[u8]| down.push(peer.port().into(), bytes);
+        // The same calls as the UDP loop makes.
         let cost = measure(|| {
-            up.drain(|player, bytes| {
-                let peer = ([10, 0, 0, 1], player as u16).into();
-                server.handle_datagram(received_at, peer, bytes, &mut send);
+            let peer = |player: usize| ([10, 0, 0, 1], player as u16).into();
+            server.prefetch(up.players().map(peer));
+            up.drain(|from, bytes| {
+                server.handle_datagram(received_at, peer(from), bytes, &mut send)
             });
             server.tick(&mut send);
             server.events().for_each(drop);

@@ -1,0 +1,3 @@
+#![no_main]
+
+furyd_fuzz::session_target!(furyd::harness::fuzz::Requests);

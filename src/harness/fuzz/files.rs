@@ -1,0 +1,156 @@
+//! The targets for files.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::loopback::{Loopback, Setup};
+use crate::base::ron_text::{RonText, to_text};
+use crate::capture::{
+    Capture, CaptureError, DecodeContext, Dissector, Filter, Flows, Header, Printer, Replay,
+    StallFinder, Style, Summary,
+};
+use crate::connection::{ChecksumLedger, Restriction};
+use crate::install::read_tables;
+use crate::matches::BoundSettings;
+use crate::settings::config::DEFAULT_PORT;
+use crate::settings::profile::Profile;
+use crate::settings::{Sources, practice_game};
+use crate::ue3::bytecode::{Listing, Program, ScriptKind, uses};
+use crate::ue3::package::{Package, PackageError};
+use crate::ue3::schema::{Description, TableEntry};
+
+/// A replay runs every tick of a pause, so a longer capture is only decoded.
+const MAX_REPLAY: Duration = Duration::from_secs(30);
+
+/// The bytes of a RON file. Its first byte says which: `b` for bans, `c` for checksums, and any other
+/// for all the settings together, which then host a player. Returns whether that player got a pawn.
+pub fn settings(input: &[u8]) -> Result<bool, String> {
+    let (&kind, bytes) = input.split_first().ok_or("it is empty")?;
+    let text = RonText::text_of("fuzz".to_owned(), bytes).map_err(|error| error.to_string())?;
+    let text = RonText::new("fuzz", text);
+    let sources = match kind {
+        b'b' => text.parse::<Vec<Restriction>>().map(|_| None),
+        b'c' => text.parse::<ChecksumLedger>().map(|_| None),
+        _ => text.parse::<Sources>().map(Some),
+    };
+    let Some(sources) = sources.map_err(|error| error.to_string())? else { return Ok(false) };
+    let settings = BoundSettings::bind(sources).map_err(|error| error.to_string())?;
+    let mut loopback = Loopback::new(&Setup::of(settings));
+    loopback.start_client(0);
+    Ok(loopback.wait_for_pawns())
+}
+
+/// One file, read both as a script package and as a map, linked, and stored as a description.
+pub fn packages(input: &[u8]) -> Result<(Description, Vec<PackageError>), PackageError> {
+    let profile = Profile::embedded();
+    let package = Package::parse("Game.u", input.to_vec(), &profile.layout, &profile.id_hints())?;
+    let mut game = Description::default();
+    let mut problems = game.add_package(&package, 0);
+    let (markers, of_map) = game.describe_map(&package, &[], &profile.install);
+    game.maps.insert(package.name().into(), markers);
+    problems.extend(of_map.of_markers);
+    game.order = vec![package.name().into()];
+    let stored = to_text(&game, 1);
+    let loaded: Description = RonText::new("fuzz", &stored).parse().expect("what is written loads");
+    // As text, because a default may be NaN.
+    assert_eq!(to_text(&loaded, 1), stored, "the description changed on its way through RON");
+    let map = profile.package_map(profile.catalog(loaded)).expect("the one package is there");
+    for class in game.classes.keys().filter_map(|path| map.catalog.class(path).ok()) {
+        assert!(class.fields.len() <= class.handle_bound as usize, "a handle is out of bounds");
+    }
+    Ok((game, problems))
+}
+
+/// One script package, listed and searched. Returns the listing of its classes.
+pub fn bytecode(input: &[u8]) -> Result<Vec<String>, PackageError> {
+    let (mut program, profile) = (Program::default(), Profile::embedded());
+    program.add_package(Package::parse(
+        "Game.u",
+        input.to_vec(),
+        &profile.layout,
+        &profile.id_hints(),
+    )?);
+    let mut lines = Vec::new();
+    for script in program.scripts() {
+        script
+            .read()
+            .iter()
+            .for_each(|it| drop(uses(it, "Health", script.path(), &program.symbols)));
+        if let ScriptKind::Class = script.kind {
+            drop(program.defaults(script.path()));
+            lines.extend(Listing::of(&script, &program.symbols).lines);
+        }
+    }
+    Ok(lines)
+}
+
+/// Tables with `--` between them, solved together. Returns those that could be read.
+pub fn tables(input: &[u8]) -> BTreeMap<String, TableEntry> {
+    let starts: Vec<_> = input
+        .windows(2)
+        .enumerate()
+        .filter(|(_, it)| it == b"--")
+        .map(|(at, _)| at)
+        .take(8)
+        .collect();
+    let ranges = [0]
+        .into_iter()
+        .chain(starts.iter().map(|at| at + 2))
+        .zip(starts.iter().copied().chain([input.len()]));
+    let files: Vec<_> = ranges
+        .map(|(start, end)| {
+            (format!("Outfit{start}"), input.get(start..end).unwrap_or_default().to_vec())
+        })
+        .collect();
+    let (tables, faults) = read_tables(&files, &practice_game());
+    assert_eq!(tables.len() + faults.len(), files.len(), "a table was lost in silence");
+    assert!(
+        tables.values().all(|it| it.rows.iter().all(|row| row.len() == it.columns.len())),
+        "a row does not fit its columns"
+    );
+    tables
+}
+
+/// One file, decoded in every way and replayed with the settings that it carries. Returns what was
+/// printed, and whether a replay agreed with it.
+pub fn captures(input: &[u8]) -> Result<(String, bool), CaptureError> {
+    let mut capture = Capture::open(input)?;
+    let header = capture.header.clone();
+    let sources = header.as_ref().map(|it| it.sources.clone()).unwrap_or_default();
+    let profile = Profile::with(&sources.profile);
+    let (wire, timeout) = (profile.wire, sources.config.stall_seconds.0);
+    if wire.validate().is_err() {
+        return Ok((String::new(), false));
+    }
+    let (context, filter) = (DecodeContext::new(profile, sources.game.clone()), Filter::default());
+    let port = header.as_ref().map_or(DEFAULT_PORT, |it| it.server.port());
+    let mut flows = Flows::new(wire, port, header.as_ref().map(Header::origin));
+    let (mut text, mut summary, mut times) = (Vec::new(), Summary::default(), Vec::new());
+    let mut printer = Printer::new(&mut text, Style { json: false, bits: true }, &filter);
+    let mut json = Printer::new(std::io::sink(), Style { json: true, bits: false }, &filter);
+    let outcome = capture.read(|frame| {
+        times.extend(frame.commands.iter().map(|recorded| recorded.at));
+        let Some((captured, state)) = flows.sort(&frame) else { return Ok(()) };
+        let ([first, second, third], finder): &mut ([Dissector; 3], StallFinder) = state;
+        times.push(captured.at);
+        finder.receive(&context, &captured, timeout);
+        first.dissect(&context, &captured, &filter, &mut printer)?;
+        second.dissect(&context, &captured, &filter, &mut json)?;
+        third.dissect(&context, &captured, &filter, &mut summary)
+    });
+    let text = String::from_utf8_lossy(&text).into_owned() + &summary.report().to_string();
+    let steers = |letter: char| letter.is_control() && letter != '\n';
+    assert!(!text.contains(steers), "a capture can drive the terminal: {text:?}");
+    let span = times.iter().max().zip(times.iter().min()).map(|(last, first)| last.since(*first));
+    let settings =
+        span.filter(|&span| span <= MAX_REPLAY).and_then(|_| BoundSettings::bind(sources).ok());
+    let mut agrees = false;
+    if let Some(settings) = settings.map(Arc::new)
+        && let Ok(replay) = Replay::load(Box::new(|| Capture::open(input)), header, wire, port)
+    {
+        let outcomes = [replay.run(&settings), replay.run_exactly(&settings)];
+        agrees = outcomes.map(|it| it.map_err(|difference| difference.to_string()))[0].is_ok();
+    }
+    outcome.map(|()| (text, agrees))
+}

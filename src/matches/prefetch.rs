@@ -1,0 +1,53 @@
+//! Fetches matches' memory ahead of datagrams or a tick. Nothing here changes what happens.
+//!
+//! Each loop needs the addresses that the one before it has fetched. Within a loop nothing waits
+//! for anything else, so its cache misses overlap.
+
+use super::{Match, Seat};
+use crate::base::prefetch;
+
+impl Match {
+    /// A processor drops some of a long run of prefetches, so each flush asks for the next again.
+    #[inline]
+    pub(super) fn prefetch_for_flush(&self, seat_index: usize) {
+        if let Some(player) = self.seats.get_index(seat_index).and_then(|it| it.1.player()) {
+            player.connection.link.prefetch();
+            player.possession.iter().for_each(|it| it.view.prefetch_for_flush());
+        }
+    }
+}
+
+pub fn prefetch_for_datagrams(seats: &[(&Match, &Seat)]) {
+    for (the_match, seat) in seats {
+        seat.player().into_iter().for_each(prefetch);
+        the_match.world.get(seat.pawn).into_iter().for_each(prefetch);
+    }
+    for (the_match, seat) in seats {
+        let (Some(player), Some(possession)) = (seat.player(), seat.possession()) else { continue };
+        player.connection.link.prefetch();
+        possession.view.prefetch_for_calls();
+        the_match.bindings.get(possession.controller).into_iter().for_each(prefetch);
+        the_match.world.get(possession.controller).into_iter().for_each(|it| prefetch(&it.class));
+        if let Some(pawn) = the_match.world.get(seat.pawn).filter(|_| the_match.has_rules) {
+            pawn.properties.prefetch_index();
+        }
+    }
+}
+
+pub fn prefetch_for_ticks<'a>(matches: impl Iterator<Item = &'a Match> + Clone) {
+    matches.clone().for_each(prefetch);
+    let seats = matches.flat_map(|it| it.seats().map(move |seat| (it, seat)));
+    seats.clone().for_each(|(_, seat)| prefetch(seat));
+    for (the_match, seat) in seats.clone() {
+        seat.player().into_iter().for_each(prefetch);
+        the_match.encoder.prefetch(seat.pawn);
+        the_match.bindings.get(seat.pawn).into_iter().for_each(prefetch);
+        the_match.world.get(seat.pawn).into_iter().for_each(prefetch);
+    }
+    for (the_match, seat) in seats {
+        the_match.world.get(seat.pawn).into_iter().for_each(|it| it.properties.prefetch());
+        let Some(possession) = seat.possession() else { continue };
+        the_match.world.get(possession.controller).into_iter().for_each(|it| prefetch(&it.class));
+        possession.view.prefetch_for_answer();
+    }
+}
