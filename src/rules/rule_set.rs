@@ -11,6 +11,7 @@ use crate::base::text::{Escaped, did_you_mean, list, names};
 use crate::settings::Settings;
 use crate::settings::combat::Combat;
 use crate::settings::config::{File, SetupError};
+use crate::settings::profile::Profile;
 use crate::settings::rules::{EMBEDDED_SCRIPTS, NO_MODE, mode_of_script};
 
 pub const MAX_SCRIPT_BYTES: usize = 256 << 10;
@@ -61,10 +62,19 @@ impl RuleSet {
         Ok(rules)
     }
 
-    /// The embedded profile may name classes of another game than the one that is hosted.
+    /// The embedded profile may name classes of another game than the one that is hosted, and so
+    /// may a copy of it.
     fn check_plays(&self, settings: &Settings) -> Result<(), SetupError> {
-        let own_profile =
-            settings.sources.profile.plays.iter().flatten().map(|entry| (File::Profile, entry));
+        let is_own =
+            |(class, mode): &(_, _)| Profile::embedded().plays.get::<String>(*class) != Some(*mode);
+        let own_profile = settings
+            .sources
+            .profile
+            .plays
+            .iter()
+            .flatten()
+            .filter(is_own)
+            .map(|entry| (File::Profile, entry));
         for (file, (class, mode)) in
             self.config_plays.iter().map(|entry| (File::Config, entry)).chain(own_profile)
         {

@@ -79,7 +79,7 @@ impl Changes {
 
         let profile = Profile::with(&new.profile).changes_from(&old.profile).unwrap_or_default();
         let has_other_avatars =
-            new.avatars.clone().unwrap_or_else(Avatars::embedded) != old.avatars;
+            new.avatars.clone().unwrap_or_else(|| Avatars::embedded().clone()) != old.avatars;
         let has_other_game = match &new.game {
             Some(game) => old.is_practice() || !game.has_same_scripts(old.game()),
             None => !old.is_practice(),

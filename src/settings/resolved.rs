@@ -61,7 +61,7 @@ impl Settings {
         }
         let packages = profile.package_map(catalog);
         let packages = Arc::new(packages.map_err(|it| File::Profile.error(&["packages:"], it))?);
-        let avatars = sources.avatars.clone().unwrap_or_else(Avatars::embedded);
+        let avatars = sources.avatars.clone().unwrap_or_else(|| Avatars::embedded().clone());
         Ok(Self { sources, config, profile, avatars, packages, rotation, advertised })
     }
 

@@ -17,8 +17,8 @@ const SETTINGS: [&str; 7] = [
 /// One after another in one match. Each line is a use that succeeds.
 const SCRIPT_USES: [&str; 16] = [
     "match : spawn_monster Brute <0,300,0>\n$1 ? pawn\nmonster ? behaviour\nmonster : apply { damage 5 slow 0.5 seconds 1 } p1",
-    "match : spawn PracticeMonster { at <1,2,3> yaw 100 visible_to all }\n$1 = Kind a*20\nmatch : teleport $1 <5,5,5>\nmatch : hide $1\nmatch : destroy $1",
-    "match : placed Door_0\nmatch : find PracticeFightPawn\n$1 ? 1\nmatch : class_of pawn\nmatch : fighter_of pawn\nmatch : exists p2",
+    "match : spawn PracticeMonster { at <1,2,3> yaw 100 visible_to everyone }\n$1 = Kind a*20\nmatch : teleport $1 <5,5,5>\nmatch : hide $1\nmatch : destroy $1",
+    "match : placed Door_0\nmatch : find PracticeFighter\n$1 ? 1\nmatch : class_of pawn\nmatch : fighter_of pawn\nmatch : exists p2",
     "pawn = Charges [ 1 2 3 4 ]\npawn ? Charges[2]\nmatch : default pawn Health\nmatch : avatar_value pawn Health\nmatch : is_bound pawn Health\npawn ?",
     "controller : ClientCooldown 1 0.5\nmatch : call pawn ClientHit pawn 7\np1 : call controller ClientRefused 1 range\nmatch : show pawn [ p1 p2 ]",
     "p1 : use 1 monster\np1 : ability 2\n$1 ? effects\np1 : cooldown 1\np1 : nearest_enemy\np1 ? charges",
@@ -28,7 +28,7 @@ const SCRIPT_USES: [&str; 16] = [
     "furyd . ability Zap { id 77 range 900 cooldown 1 effects { damage 3 } }\nfuryd . item Gem { id 77 stack 5 }\nfuryd . setting hunt.waves",
     "furyd . after 0 fn\nmatch ? phase\nfuryd . every 5 fn\nmatch ? round",
     "furyd . on damaged fn\nmatch ? state\nfuryd . on_command /x fn\nmatch ? data\nfuryd . on_call PracticeFightController.ServerUseSlot fn\nmatch ? sides",
-    "game . has_class Pawn\ngame . is_a PracticeFightPawn Pawn\nmatch : players\nmatch : clients\nmatch : monsters\nmatch : say hello",
+    "game . has_class Pawn\ngame . is_a PracticeFighter Pawn\nmatch : players\nmatch : clients\nmatch : monsters\nmatch : say hello",
     "match : find_location 500\nmatch : spawn_pickup Potion $1\nmatch : destroy $1\nmatch : drop_item Hide <0,0,0> 1\nmatch : rounds_won 0",
     "match = sides free_for_all\nmatch : end_round p1 1 because",
     "match : end_match nil because\nmatch ? result",
@@ -52,7 +52,7 @@ const REQUESTS: [&str; 44] = [
     r#"mPOST /api/party/remove|{"name": "Pike"}"#,
     "mPOST /api/party/link",
     "nPOST /api/party/leave",
-    r#"mPOST /api/characters/$CHARACTER/changes|{"revision": 0, "change": {"action": "hotbar", "slots": ["Jab", "", "Bolt"]}}"#,
+    r#"mPOST /api/characters/$CHARACTER/changes|{"revision": 1, "change": {"action": "hotbar", "slots": ["Jab", "", "Bolt"]}}"#,
     "mPOST /api/characters/$CHARACTER/choose",
     r#"mPUT /api/party/choice|{"arena": null, "opponents": "bots"}"#,
     r#"mPUT /api/party/ready|{"is_ready": true}"#,
@@ -87,7 +87,7 @@ fn the_settings_seeds_host_a_player() {
     let outcome = |text: String| fuzz::settings(kept("settings", text.as_bytes()));
     let all = SETTINGS.map(|text| outcome(format!("s{text}")));
     assert!(all.iter().all(|it| *it == Ok(true)), "{all:#?}");
-    assert_eq!(outcome(format!("c{}", include_str!("../../data/checksums.ron"))), Ok(false));
+    assert_eq!(outcome(r#"c(format: 1, files: {"Core.u": []})"#.into()), Ok(false));
     assert_eq!(outcome(r#"b[(address: "192.0.2.0/24", name: "Elm")]"#.into()), Ok(false));
     let game = r#"s(game: (format: 2, order: ["Core"], classes: {"Core.Object": (fields: [])}))"#;
     assert!(outcome(game.into()).is_err());

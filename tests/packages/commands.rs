@@ -1,6 +1,6 @@
 //! `inspect`, `import`, `fields`, `checksums` and `--game`, through the binary.
 
-use furyd::harness::{Description, RonText};
+use furyd::harness::{Description, RonText, to_text};
 use serde_json::{Value, json};
 
 use crate::games::*;
@@ -31,6 +31,18 @@ fn inspected(writer: &Writer) -> Value {
 
 fn names(list: &Value) -> Vec<&str> {
     list.as_array().unwrap().iter().map(|it| it["name"].as_str().unwrap()).collect()
+}
+
+#[test]
+fn unedited_copies_of_the_embedded_files_suit_a_game_that_lacks_the_practice_names() {
+    let text = to_text(&model(), 0)
+        .replace("\"Outfit\"", "\"Garb\"")
+        .replace("PracticeBloodbath", "Brawl");
+    let home = Install::of(&RonText::new("model", text).parse().unwrap()).write();
+    home.ok(&["init", "--data"]);
+    home.ok(&["check", "--game", ROOT]);
+    home.write("data/avatars.ron", home.read("data/avatars.ron").replace("Face: 2", "Face: 4"));
+    assert_has(&home.fails(&["check", "--game", ROOT]), &["look Guard", "no net field Outfit"]);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::binder::Binder;
-use crate::settings::config::{Avatar, AvatarId, File, Look, SetupError};
+use crate::settings::config::{Avatar, AvatarId, Avatars, File, Look, SetupError};
 use crate::settings::profile::ActorKind;
 use crate::ue3::schema::{Handle, Literal};
 use crate::world::{WorldValue, check_elements};
@@ -27,7 +27,7 @@ impl Binder<'_> {
     pub fn bind_avatars(&self) -> Result<BoundAvatars, SetupError> {
         let (avatars, mut bound) = (&self.settings.avatars, BoundAvatars::default());
         for (id, Avatar { pawn, player_info, look, .. }) in avatars.templates() {
-            let label = id.map_or("everyone".into(), |id| id.0.to_string());
+            let label = Avatars::label(id);
             bound.by_id.insert(id, self.avatar_values("avatar", &label, [pawn, player_info])?);
             let is_known = look.as_ref().map_or(Ok(()), |look| avatars.check_look(look));
             is_known.map_err(|reason| {
@@ -42,7 +42,8 @@ impl Binder<'_> {
         Ok(bound)
     }
 
-    /// A mistake in the user's own store is an error; the embedded one only uses what is there.
+    /// A mistake of the user's is an error. What the embedded store has too, as a copy of it does, is
+    /// used only where the game has the field.
     fn avatar_values(
         &self,
         what: &str,
@@ -55,7 +56,7 @@ impl Binder<'_> {
             {
                 match self.avatar_value(kind, name, literal) {
                     Ok(value) if !settings.config.minimal => values.push(value),
-                    Err(reason) if settings.sources.avatars.is_some() => {
+                    Err(reason) if !Avatars::embedded().has_field(label, name, literal) => {
                         return Err(File::Avatars
                             .error(&[label, name], format!("{what} {label}: {reason}")));
                     }

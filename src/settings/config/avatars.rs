@@ -1,6 +1,7 @@
 //! `data/avatars.ron`: the fields that pawns get, and what a new character has.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
@@ -56,9 +57,24 @@ impl Avatars {
         self.looks.contains_key(name).then_some(()).ok_or_else(missing)
     }
 
-    pub fn embedded() -> Self {
-        RonText::new("data/avatars.ron", EMBEDDED_AVATARS)
-            .parse()
-            .expect("the embedded avatars are valid")
+    /// The key under which one of [`Avatars::templates`] stands.
+    pub fn label(id: Option<AvatarId>) -> String {
+        id.map_or("everyone".into(), |id| id.0.to_string())
+    }
+
+    /// Whether the avatar or the look with this label gives the field this value.
+    pub fn has_field(&self, label: &str, name: &str, value: &Literal) -> bool {
+        let avatars = self.templates().filter(|(id, _)| Self::label(*id) == label);
+        let look = self.looks.get(label).map(|it| [&it.pawn, &it.player_info]);
+        let mut fields = avatars.map(|(_, it)| [&it.pawn, &it.player_info]).chain(look).flatten();
+        fields.any(|it| it.get(name) == Some(value))
+    }
+
+    pub fn embedded() -> &'static Self {
+        static AVATARS: LazyLock<Avatars> = LazyLock::new(|| {
+            let text = RonText::new("data/avatars.ron", EMBEDDED_AVATARS);
+            text.parse().expect("the embedded avatars are valid")
+        });
+        &AVATARS
     }
 }
