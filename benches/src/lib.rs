@@ -1,10 +1,12 @@
 //! What the benchmarks share.
 
+mod fighter;
 mod output;
 mod players;
 mod process;
 mod recording;
 
+pub use fighter::fight;
 pub use output::{Output, median};
 pub use players::Players;
 pub use process::{Finished, Process, agent, furyd, run, status_kib};

@@ -4,11 +4,11 @@ use slotmap::SecondaryMap;
 
 use super::BoundMode;
 use super::binding::ActorBinding;
+use super::scripting::Scripting;
 use crate::base::Facing;
 use crate::connection::{Counters, Diagnosis, ReportedCalls, RpcError, read_client_call};
 use crate::gameplay::Move;
 use crate::replication::View;
-use crate::rules::Rules;
 use crate::settings::config::SeatId;
 use crate::settings::profile::RpcHandler;
 use crate::ue3::schema::{Class, Field, Handle};
@@ -56,7 +56,8 @@ pub(super) struct RpcDecoder<'a> {
     pub mode: &'a BoundMode,
     pub max_letters: usize,
     pub reported: ReportedCalls,
-    pub rules: Option<&'a Rules>,
+    /// `None` where no rules run. A move does not look into it.
+    pub scripting: Option<&'a Scripting>,
     pub buffers: &'a mut DecodeBuffers,
 }
 
@@ -108,7 +109,10 @@ impl RpcDecoder<'_> {
             let message = self.message_for(handler)?;
             match message {
                 ClientMessage::Move { .. } => counters.moves += 1,
-                _ if self.rules.is_some_and(|it| it.handles_call(class, handle)) => {}
+                _ if self
+                    .scripting
+                    .and_then(|it| it.rules.as_ref())
+                    .is_some_and(|it| it.handles_call(class, handle)) => {}
                 ClientMessage::Spectating | ClientMessage::Skipped(_) => {
                     counters.count_unhandled(class.field(handle).map_or("", Field::name))
                 }
@@ -116,7 +120,7 @@ impl RpcDecoder<'_> {
             }
             let is_move = matches!(message, ClientMessage::Move { .. } | ClientMessage::OldMove);
             if self.reported == ReportedCalls::All
-                || (!is_move && (self.reported != ReportedCalls::None || self.rules.is_some()))
+                || (!is_move && (self.reported != ReportedCalls::None || self.scripting.is_some()))
             {
                 self.report(id, class, handle, is_move);
             }

@@ -104,6 +104,10 @@ impl Handlers {
         self.timers.retain(|(_, other), _| *other != id);
     }
 
+    pub fn next_timer(&self) -> Option<Moment> {
+        self.timers.first_key_value().map(|((at, _), _)| *at)
+    }
+
     /// One that repeats is set again, on its own beat.
     pub fn take_due(&mut self, now: Moment) -> Option<(OwnerId, Task)> {
         let ((at, id), (owner, task)) =

@@ -4,12 +4,16 @@ use std::rc::Rc;
 use std::sync::LazyLock;
 
 use mlua::chunk::{ChunkMode, Compiler};
+use mlua::state::{GcIncParams, GcMode};
 use mlua::{Function, Lua, LuaOptions, StdLib, Table, VmState};
 
 use super::budget::{Budget, TOO_LONG};
 use super::error::SANDBOX_SCRIPT;
 
 pub const MEMORY_BYTES: usize = 8 << 20;
+/// Luau's own are 200 each, with which a duel has a third more memory resident.
+const GC_GOAL_PERCENT: i32 = 125;
+const GC_SPEED_PERCENT: i32 = 400;
 
 /// These load code, or show what differs between a match and its replay.
 const REMOVED: [&str; 8] = [
@@ -50,6 +54,8 @@ pub fn open(
     lua.sandbox(true)?;
     lua.globals().set_readonly(true);
     lua.set_memory_limit(MEMORY_BYTES)?;
+    let collector = GcIncParams::default().goal(GC_GOAL_PERCENT).step_multiplier(GC_SPEED_PERCENT);
+    lua.gc_set_mode(GcMode::Incremental(collector));
     lua.set_app_data(budget.clone());
     let budget = budget.clone();
     lua.set_interrupt(move |lua| {

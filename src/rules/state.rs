@@ -13,6 +13,7 @@ use super::objects::{self, Objects};
 use super::rule_set::Script;
 use super::values::{Span, copy_data};
 use super::{Event, Host, RuleSet, ScriptError, api, host, sandbox};
+use crate::base::Moment;
 use crate::gameplay::fight::Fight;
 use crate::settings::profile::ActorKind;
 use crate::ue3::schema::{Class, Handle};
@@ -37,6 +38,8 @@ pub struct Rules {
     lua: Lua,
     budget: Rc<Budget>,
     waiting: VecDeque<(Event, Chain)>,
+    /// No timer is due before it. It spares most ticks a look into the Luau state.
+    next_timer: Option<Moment>,
     idle_thread: Option<Thread>,
     reported: Vec<ScriptError>,
 }
@@ -61,8 +64,15 @@ impl Rules {
             lua.gc_collect()?;
         }
         let (waiting, reported) = Default::default();
-        let mut rules =
-            Self { set: set.clone(), lua, budget, waiting, idle_thread: None, reported };
+        let mut rules = Self {
+            set: set.clone(),
+            lua,
+            budget,
+            waiting,
+            next_timer: Some(Moment::START),
+            idle_thread: None,
+            reported,
+        };
         host::lend(host, || {
             Handlers::of(&rules.lua).is_starting = true;
             Handlers::of(&rules.lua).is_reloading = earlier.is_some();
@@ -123,6 +133,9 @@ impl Rules {
     pub fn run(&mut self, host: &mut dyn Host) {
         let now = host.fight().now;
         self.waiting.extend(host.take_events().into_iter().map(|event| (event, Chain::default())));
+        if self.waiting.is_empty() && self.next_timer.is_none_or(|at| now < at) {
+            return;
+        }
         host::lend(host, || {
             while !self.budget.is_tick_over() {
                 if let Some((event, chain)) = self.waiting.pop_front() {
@@ -142,6 +155,7 @@ impl Rules {
                 }
             }
         });
+        self.next_timer = Handlers::of(&self.lua).next_timer();
     }
 
     fn run_top_level(&mut self, script: &Script) {

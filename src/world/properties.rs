@@ -111,10 +111,6 @@ impl Properties {
     #[inline]
     pub fn prefetch(&self) {
         prefetch(&self.list[..]);
-    }
-
-    #[inline]
-    pub fn prefetch_index(&self) {
         prefetch(&self.index[..]);
     }
 }

@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 
 use super::brain::Brain;
 use super::{CharacterQuery, EntityId, FightEvent, Fighter, Outcome, Role, Side, Sides, Use};
-use crate::base::{Moment, Vec3};
+use crate::base::{Moment, Vec3, prefetch};
 use crate::settings::combat::{Combat, PickupKind};
 use crate::settings::config::{SeatId, TeamId};
 use crate::world::Body;
@@ -107,6 +107,11 @@ impl Fight {
     #[inline]
     pub fn get(&self, id: EntityId) -> Option<&Fighter> {
         self.fighters.get(&id)
+    }
+
+    #[inline]
+    pub fn prefetch(&self) {
+        self.fighters.values().for_each(prefetch);
     }
 
     /// For what no client is shown. Otherwise use [`Fight::change`].

@@ -1,6 +1,6 @@
 //! The whole process over loopback, in duels, beside a bare UDP loop with the same datagrams.
 //!
-//! `load [--json] [process] [growth] [fighting]`
+//! `load [--json] [process] [growth] [fighting] [mashing]`
 
 mod bare;
 
@@ -9,15 +9,18 @@ use std::time::Instant;
 
 use anyhow::{Result, bail, ensure};
 use furyd::harness::MoveMode;
-use furyd_benches::{Output, Players, Process, furyd, median};
+use furyd_benches::{Output, Players, Process, fight, furyd, median};
 
 use crate::bare::SPAN;
 
-const PARTS: [&str; 3] = ["process", "growth", "fighting"];
+const PARTS: [&str; 4] = ["process", "growth", "fighting", "mashing"];
 const PLAYERS: usize = 1000;
 const RUNS: usize = 3;
 /// Long enough for the countdown to pass, and for the two of a duel to meet.
-const FRAMES_BEFORE_FIGHT: usize = 10 * 60;
+const FRAMES_BEFORE_FIGHT: usize = 10 * FRAMES_A_SECOND;
+const FRAMES_A_SECOND: usize = 60;
+/// The clients share one core, and have no time to look for their enemy in every frame.
+const FRAMES_A_LOOK: usize = 6;
 const METRICS: [&str; 6] = [
     "furyd_ticks_total",
     "furyd_late_ticks_total",
@@ -26,6 +29,34 @@ const METRICS: [&str; 6] = [
     "furyd_bytes_in_total",
     "furyd_bytes_out_total",
 ];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Play {
+    Walking,
+    /// Each circles the other, and tries an ability a second.
+    Fighting,
+    /// Each tries five a second, of which most are refused.
+    Mashing,
+}
+
+impl Play {
+    fn mode(self) -> MoveMode {
+        match self {
+            Self::Walking => MoveMode::Circling,
+            Self::Fighting => MoveMode::Steered,
+            Self::Mashing => MoveMode::Fighting,
+        }
+    }
+
+    fn frame(self, players: &mut Players, number: usize) {
+        if self == Self::Fighting {
+            let clients = (number..).zip(&mut players.pool.clients);
+            let due = clients.filter(|(turn, _)| turn.is_multiple_of(FRAMES_A_LOOK));
+            due.for_each(|(turn, client)| fight(client, turn.is_multiple_of(FRAMES_A_SECOND)));
+        }
+        players.frame();
+    }
+}
 
 struct Load {
     share_of_core: f64,
@@ -53,7 +84,10 @@ fn main() -> Result<()> {
         compare(PLAYERS / 10, &output)?;
     }
     if is_wanted("fighting") {
-        measure(PLAYERS, MoveMode::Fighting, &output)?;
+        measure(PLAYERS, Play::Fighting, &output)?;
+    }
+    if is_wanted("mashing") {
+        measure(PLAYERS, Play::Mashing, &output)?;
     }
     output.finish();
     Ok(())
@@ -61,28 +95,29 @@ fn main() -> Result<()> {
 
 /// Returns furyd's CPU time as a multiple of the bare loop's.
 fn compare(count: usize, output: &Output) -> Result<f64> {
-    let own = measure(count, MoveMode::Circling, output)?;
+    let own = measure(count, Play::Walking, output)?;
     let floor = bare::measure(count, own.sizes);
     let ratio = own.share_of_core / floor;
     output.say(format!("    bare loop: {:.1}% of a core; ratio {ratio:.2}", floor * 100.0));
     Ok(ratio)
 }
 
-fn measure(count: usize, mode: MoveMode, output: &Output) -> Result<Load> {
-    let is_fight = mode == MoveMode::Fighting;
+fn measure(count: usize, play: Play, output: &Output) -> Result<Load> {
+    let is_fight = play != Play::Walking;
     let flags: &[_] = if is_fight { &["--mode", "PracticeElimination"] } else { &[] };
     let server = Process::serve(Command::new(furyd()), flags);
     let sample = || METRICS.map(|name| server.metric(name));
     let (_, empty_kib) = (sample(), server.peak_kib());
-    let mut players = Players::join_as(mode, server.address, count);
+    let mut players = Players::join_as(play.mode(), server.address, count);
     if is_fight {
-        (0..FRAMES_BEFORE_FIGHT).for_each(|_| players.frame());
+        (0..FRAMES_BEFORE_FIGHT).for_each(|number| play.frame(&mut players, number));
     }
     let (began, before) = (Instant::now(), sample());
-    let mut was_hurt = vec![false; count];
+    let (mut was_hurt, mut number) = (vec![false; count], 0);
     let share_of_core = server.cpu_share(if is_fight { SPAN * 3 } else { SPAN }, || {
-        players.frame();
-        if is_fight {
+        number += 1;
+        play.frame(&mut players, number);
+        if is_fight && number.is_multiple_of(FRAMES_A_SECOND) {
             let unhurt = was_hurt.iter_mut().zip(&players.pool.clients).filter(|it| !*it.0);
             unhurt.for_each(|(it, client)| *it = client.health().is_some_and(|left| left < 100));
         }
@@ -93,8 +128,7 @@ fn measure(count: usize, mode: MoveMode, output: &Output) -> Result<Load> {
     ensure!(is_fight || players.corrections() == 0, "an honest move was corrected");
     ensure!(!is_fight || !was_hurt.contains(&false), "not everyone has fought");
     output.say(format!(
-        "{count} players {}: {:.0} datagrams a second in, {:.0} out",
-        if is_fight { "fight" } else { "walk" },
+        "{count} players, {play:?}: {:.0} datagrams a second in, {:.0} out",
         received / seconds,
         sent / seconds
     ));

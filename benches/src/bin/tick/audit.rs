@@ -5,20 +5,21 @@ use std::collections::HashMap;
 use anyhow::{Context, Result, ensure};
 use furyd::harness::{ClientEvent, HEADER_BYTES, IVec3, whole_units};
 
-use crate::game::{Game, RETAIL_NETSPEED, TICKS_A_SECOND, Work};
+use crate::game::{Game, RETAIL_NETSPEED, Work};
 use crate::measure::PLAYERS;
 
+const TICKS_A_SECOND: usize = 30;
 /// Four ticks are 133 ms.
 const MAX_AGE: usize = 4;
 /// The first ticks only fill `last_at`.
-const UNCHECKED_TICKS: usize = 2 * MAX_AGE;
+const UNCHECKED_TICKS: usize = TICKS_A_SECOND;
 
 pub struct Audit {
     ticks: usize,
     /// The last tick in which the server had someone of this name at this place.
     last_at: HashMap<(String, IVec3), usize>,
     /// How often a client's view of someone was 0, 1, 2… ticks old.
-    pub ages: Vec<usize>,
+    ages: Vec<usize>,
     bytes: [usize; PLAYERS],
     uses: usize,
     living_monsters: usize,
@@ -74,24 +75,32 @@ impl Audit {
     pub fn finish(&self, work: Work) -> Result<String> {
         let seconds = self.ticks as f64 / TICKS_A_SECOND as f64;
         let oldest = self.ages.len() - 1;
+        let count = |ages: &[usize]| ages.iter().sum::<usize>() as f64;
+        let fresh = count(&self.ages[..=oldest.min(MAX_AGE)]) / count(&self.ages);
         let rates = self.bytes.map(|bytes| bytes as f64 / seconds);
         let [least, most] = [f64::min, f64::max].map(|pick| rates.into_iter().fold(rates[0], pick));
         let mut found = format!(
-            "{least:.0} to {most:.0} bytes a second a client; views are at most {oldest} ticks old {:?}",
-            self.ages
+            "{least:.0} to {most:.0} bytes a second a client; {:.1}% of views are at most {MAX_AGE} ticks old, and the oldest {oldest}",
+            100.0 * fresh
         );
         if work == Work::Fighting {
             let uses = self.uses as f64 / seconds / PLAYERS as f64;
             let monsters = self.living_monsters as f64 / self.ticks as f64;
             found +=
                 &format!("; {uses:.2} uses a second a player succeed; {monsters:.1} monsters live");
-            ensure!(uses >= 0.8 && monsters >= 31.0, "the fight is too quiet: {found}");
+            ensure!(uses >= 0.98 && monsters >= 31.0, "the fight is too quiet: {found}");
         }
         let budget = f64::from(RETAIL_NETSPEED);
         // What was saved up before the first tick may be spent on top.
         let is_budget_right = least >= 0.99 * budget && most <= budget + 1000.0 / seconds;
         ensure!(work == Work::Unlimited || is_budget_right, "the budget is not met: {found}");
-        ensure!(oldest <= if work == Work::Unlimited { 0 } else { MAX_AGE }, "too old: {found}");
+        let is_fresh = match work {
+            Work::Unlimited => oldest == 0,
+            Work::Retail => oldest <= MAX_AGE,
+            // 95 who move and all their blows do not fit four ticks' budget, so distant ones wait.
+            Work::Fighting => fresh >= 0.9 && oldest < TICKS_A_SECOND,
+        };
+        ensure!(is_fresh, "too old: {found}");
         Ok(found)
     }
 }

@@ -7,17 +7,16 @@ use std::time::Duration;
 use anyhow::Result;
 use furyd::harness::{
     BoundSettings, Client, ClientAssets, Literal, Moment, MoveMode, Options, PersistentState,
-    Server, Sources, Vec3,
+    Server, Sources,
 };
+
+use furyd_benches::fight;
 
 use crate::measure::{Cost, PLAYERS, Wire, measure};
 
 pub const RETAIL_NETSPEED: u32 = 15_000;
-pub const TICKS_A_SECOND: usize = 30;
-/// Well within the reach of the first slot. The third throws a projectile.
-const STRIKING_DISTANCE: f32 = 150.0;
-const SLOT_NEAR: u8 = 0;
-const SLOT_FAR: u8 = 2;
+/// Stuns and cooldowns refuse some tries. At this rate, one a second succeeds.
+const TICKS_A_USE: usize = 19;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Work {
@@ -90,7 +89,7 @@ impl Game {
         *rounds += 1;
         for (player, client) in clients.iter_mut().enumerate() {
             if *work == Work::Fighting {
-                fight(client, (*rounds + player).is_multiple_of(TICKS_A_SECOND));
+                fight(client, (*rounds + player).is_multiple_of(TICKS_A_USE));
             }
             client.frame(*now, |bytes| up.push(player, bytes));
         }
@@ -113,19 +112,5 @@ impl Game {
             clients[player].handle_datagram(ticked_at, bytes);
         });
         cost
-    }
-}
-
-/// Walks up to the nearest enemy and then round it, so that it never stands still.
-fn fight(client: &mut Client, is_use_due: bool) {
-    let (Some((target, there)), Some(here)) = (client.nearest_enemy(), client.movement.location)
-    else {
-        return;
-    };
-    let way = (there - here).with_z(0.0);
-    let is_near = way.length() <= STRIKING_DISTANCE;
-    client.movement.heading = if is_near { way.cross(Vec3::Z) + Vec3::X } else { way };
-    if is_use_due {
-        client.use_slot(if is_near { SLOT_NEAR } else { SLOT_FAR }, Some(target));
     }
 }

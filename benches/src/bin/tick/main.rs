@@ -19,7 +19,7 @@ use crate::peer::Renet;
 
 /// Long enough for everyone to join, the match to go live and every buffer to reach its size.
 const WARM_UP: usize = 600;
-const ROUNDS: usize = 1500;
+const ROUNDS: usize = 1200;
 const RUNS: usize = 3;
 
 /// Returns the median in microseconds.
