@@ -1,3 +1,5 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| drop(furyd::harness::fuzz::captures(input)));
+use furyd::harness::fuzz::{CaptureJob, captures};
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| drop(captures(input, CaptureJob::for_input(input))));

@@ -1,7 +1,7 @@
 //! Feeds libFuzzer's inputs to one session after another.
 //!
 //! libFuzzer keeps only the last input of a crash. So a panic also prints all of its session's,
-//! one a line in hex, as `tests/fuzz_cases` takes them.
+//! one a line in hex, for a test to feed to a new session.
 
 use std::sync::{Mutex, Once};
 

@@ -15,6 +15,8 @@ use super::hex_text::read_hex;
 use super::link_layer::LinkLayer;
 
 const MAX_BLOCK_BYTES: usize = 8 << 20;
+/// The buffer grows beyond this only for a block that needs it.
+const USUAL_BUFFER_BYTES: usize = 64 << 10;
 /// A pcap file's header, which is also enough to tell any format by.
 const START_BYTES: u64 = 24;
 const GZIP_MAGIC: &[u8] = &[0x1F, 0x8B];
@@ -72,17 +74,17 @@ impl<'a> Capture<'a> {
                 .read_to_end(&mut start)
                 .map_err(explain_start)?;
         }
+        let capacity = (start.len() + USUAL_BUFFER_BYTES).min(MAX_BLOCK_BYTES);
         let (input, mut header) = (Cursor::new(start).chain(input), None);
         let kind = if is_pcapng {
-            let mut reader =
-                PcapNGReader::new(MAX_BLOCK_BYTES, input).map_err(|it| explain(it, 0))?;
+            let mut reader = PcapNGReader::new(capacity, input).map_err(|it| explain(it, 0))?;
             if let Ok((_, PcapBlockOwned::NG(Block::SectionHeader(section)))) = reader.next() {
                 header = Header::from_comments(comments(&section.options))?;
             }
             Kind::Blocks(Box::new(reader))
         } else if is_pcap {
             Kind::Blocks(Box::new(
-                LegacyPcapReader::new(MAX_BLOCK_BYTES, input).map_err(|it| explain(it, 0))?,
+                LegacyPcapReader::new(capacity, input).map_err(|it| explain(it, 0))?,
             ))
         } else {
             let text = encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).build(input);
@@ -121,13 +123,18 @@ impl<'a> Capture<'a> {
             Kind::Hex(text) => return read_hex(text, &mut self.packets, visit),
             Kind::Blocks(reader) => reader,
         };
-        let mut interfaces = Vec::new();
+        let (mut interfaces, mut has_grown) = (Vec::new(), false);
         loop {
             let (length, block) = match reader.next() {
                 Ok(next) => next,
                 Err(PcapError::Eof) => return Ok(()),
                 Err(PcapError::Incomplete(_)) => {
                     reader.refill().map_err(|it| explain(it, self.packets))?;
+                    continue;
+                }
+                Err(PcapError::BufferTooSmall) if !has_grown => {
+                    has_grown = true;
+                    reader.grow(MAX_BLOCK_BYTES);
                     continue;
                 }
                 Err(error) => return Err(explain(error, self.packets)),

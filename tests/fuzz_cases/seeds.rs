@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use furyd::harness::fuzz::{ActorPayloads, Datagrams, Session};
+use furyd::harness::fuzz::{ActorPayloads, CaptureJob, Datagrams, Session};
 use furyd::harness::network::Network;
 use furyd::harness::recording::MemoryRecorder;
 use furyd::harness::{
@@ -176,8 +176,13 @@ fn the_recorded_seeds_decode_and_replay() {
         network.command(AdminCommand::Shutdown).unwrap();
         network.run(tenths(2));
         let seed = recorder.take_files().pop_last().unwrap().1;
-        let (text, agrees) = fuzz::captures(kept("captures", &seed)).unwrap();
-        assert!(agrees && text.contains("ClientRestart"), "{text}");
+        let output = |job| fuzz::captures(kept("captures", &seed), job).unwrap();
+        for text in
+            [CaptureJob::Print, CaptureJob::PrintJson, CaptureJob::SumUpAndDiagnose].map(output)
+        {
+            assert!(text.contains("ClientRestart"), "{text}");
+        }
+        assert_eq!([CaptureJob::Replay, CaptureJob::ReplayExactly].map(output), ["", ""]);
     }
 }
 
@@ -195,6 +200,8 @@ fn the_pcap_and_hex_seeds_decode() {
     let head = [0xA1B2_C3D4, 0x4_0002, 0, 0, 65535, 1, 5, 0, length, length].map(u32::to_le_bytes);
     let text = format!("# a comment\nC>S {}\nS>C e7 40\n", hex::encode(&hello));
     for seed in [[head.concat(), frame].concat(), text.into_bytes()] {
-        assert!(fuzz::captures(kept("captures", &seed)).unwrap().0.contains(HELLO));
+        assert!(
+            fuzz::captures(kept("captures", &seed), CaptureJob::Print).unwrap().contains(HELLO)
+        );
     }
 }

@@ -1,7 +1,7 @@
 //! The targets for files.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use super::loopback::{Loopback, Setup};
@@ -19,8 +19,8 @@ use crate::settings::{Sources, practice_game};
 use crate::ue3::bytecode::{Listing, Program, ScriptKind, uses};
 use crate::ue3::package::{Package, PackageError};
 use crate::ue3::schema::{Description, TableEntry};
+use crate::ue3::wire::WireFormat;
 
-/// A replay runs every tick of a pause, so a longer capture is only decoded.
 const MAX_REPLAY: Duration = Duration::from_secs(30);
 
 /// The bytes of a RON file. Its first byte says which: `b` for bans, `c` for checksums, and any other
@@ -103,7 +103,8 @@ pub fn tables(input: &[u8]) -> BTreeMap<String, TableEntry> {
             (format!("Outfit{start}"), input.get(start..end).unwrap_or_default().to_vec())
         })
         .collect();
-    let (tables, faults) = read_tables(&files, &practice_game());
+    static GAME: LazyLock<Description> = LazyLock::new(practice_game);
+    let (tables, faults) = read_tables(&files, &GAME);
     assert_eq!(tables.len() + faults.len(), files.len(), "a table was lost in silence");
     assert!(
         tables.values().all(|it| it.rows.iter().all(|row| row.len() == it.columns.len())),
@@ -112,45 +113,85 @@ pub fn tables(input: &[u8]) -> BTreeMap<String, TableEntry> {
     tables
 }
 
-/// One file, decoded in every way and replayed with the settings that it carries. Returns what was
-/// printed, and whether a replay agreed with it.
-pub fn captures(input: &[u8]) -> Result<(String, bool), CaptureError> {
+/// What is done with a capture.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum CaptureJob {
+    Print,
+    PrintJson,
+    SumUpAndDiagnose,
+    Replay,
+    ReplayExactly,
+}
+
+impl CaptureJob {
+    /// All of them for every input would be too slow, so each input gets one.
+    pub fn for_input(input: &[u8]) -> Self {
+        use CaptureJob::*;
+        [Print, PrintJson, SumUpAndDiagnose, Replay, ReplayExactly]
+            [crc32fast::hash(input) as usize % 5]
+    }
+}
+
+/// One file, decoded or replayed with the settings that it carries. Returns what was printed, which
+/// for a replay that agrees is nothing.
+pub fn captures(input: &[u8], job: CaptureJob) -> Result<String, CaptureError> {
     let mut capture = Capture::open(input)?;
     let header = capture.header.clone();
     let sources = header.as_ref().map(|it| it.sources.clone()).unwrap_or_default();
     let profile = Profile::with(&sources.profile);
     let (wire, timeout) = (profile.wire, sources.config.stall_seconds.0);
-    if wire.validate().is_err() {
-        return Ok((String::new(), false));
+    if let Err(error) = wire.validate() {
+        return Ok(error.to_string());
     }
-    let (context, filter) = (DecodeContext::new(profile, sources.game.clone()), Filter::default());
     let port = header.as_ref().map_or(DEFAULT_PORT, |it| it.server.port());
+    if matches!(job, CaptureJob::Replay | CaptureJob::ReplayExactly) {
+        let (true, Ok(settings)) =
+            (is_short(capture, wire, port)?, BoundSettings::bind(sources).map(Arc::new))
+        else {
+            return Ok("it is not replayed".into());
+        };
+        let outcome =
+            Replay::load(Box::new(|| Capture::open(input)), header, wire, port).map(|replay| {
+                if job == CaptureJob::Replay {
+                    replay.run(&settings)
+                } else {
+                    replay.run_exactly(&settings)
+                }
+            });
+        return Ok(outcome.map_or_else(
+            |error| error.to_string(),
+            |it| it.err().map(|it| it.to_string()).unwrap_or_default(),
+        ));
+    }
+    let (context, filter) = (DecodeContext::new(profile, sources.game), Filter::default());
     let mut flows = Flows::new(wire, port, header.as_ref().map(Header::origin));
-    let (mut text, mut summary, mut times) = (Vec::new(), Summary::default(), Vec::new());
-    let mut printer = Printer::new(&mut text, Style { json: false, bits: true }, &filter);
-    let mut json = Printer::new(std::io::sink(), Style { json: true, bits: false }, &filter);
+    let (mut text, mut summary, json) =
+        (Vec::new(), Summary::default(), job == CaptureJob::PrintJson);
+    let mut printer = Printer::new(&mut text, Style { json, bits: !json }, &filter);
     let outcome = capture.read(|frame| {
-        times.extend(frame.commands.iter().map(|recorded| recorded.at));
         let Some((captured, state)) = flows.sort(&frame) else { return Ok(()) };
-        let ([first, second, third], finder): &mut ([Dissector; 3], StallFinder) = state;
-        times.push(captured.at);
+        let (dissector, finder): &mut (Dissector, StallFinder) = state;
+        if job != CaptureJob::SumUpAndDiagnose {
+            return dissector.dissect(&context, &captured, &filter, &mut printer);
+        }
         finder.receive(&context, &captured, timeout);
-        first.dissect(&context, &captured, &filter, &mut printer)?;
-        second.dissect(&context, &captured, &filter, &mut json)?;
-        third.dissect(&context, &captured, &filter, &mut summary)
+        dissector.dissect(&context, &captured, &filter, &mut summary)
     });
     let text = String::from_utf8_lossy(&text).into_owned() + &summary.report().to_string();
     let steers = |letter: char| letter.is_control() && letter != '\n';
-    assert!(!text.contains(steers), "a capture can drive the terminal: {text:?}");
+    assert!(json || !text.contains(steers), "a capture can drive the terminal: {text:?}");
+    outcome.map(|()| text)
+}
+
+/// A replay runs every tick of a pause, so a long capture is only decoded.
+fn is_short(mut capture: Capture, wire: WireFormat, port: u16) -> Result<bool, CaptureError> {
+    let (origin, mut times) = (capture.header.as_ref().map(Header::origin), Vec::new());
+    let mut flows = Flows::<()>::new(wire, port, origin);
+    capture.read(|frame| {
+        times.extend(frame.commands.iter().map(|recorded| recorded.at));
+        times.extend(flows.sort(&frame).map(|(captured, _)| captured.at));
+        Ok(())
+    })?;
     let span = times.iter().max().zip(times.iter().min()).map(|(last, first)| last.since(*first));
-    let settings =
-        span.filter(|&span| span <= MAX_REPLAY).and_then(|_| BoundSettings::bind(sources).ok());
-    let mut agrees = false;
-    if let Some(settings) = settings.map(Arc::new)
-        && let Ok(replay) = Replay::load(Box::new(|| Capture::open(input)), header, wire, port)
-    {
-        let outcomes = [replay.run(&settings), replay.run_exactly(&settings)];
-        agrees = outcomes.map(|it| it.map_err(|difference| difference.to_string()))[0].is_ok();
-    }
-    outcome.map(|()| (text, agrees))
+    Ok(span.is_some_and(|span| span <= MAX_REPLAY))
 }

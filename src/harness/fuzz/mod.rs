@@ -9,7 +9,7 @@ mod scripts;
 mod session;
 
 pub use clients::{ActorPayloads, Datagrams, control_lines};
-pub use files::{bytecode, captures, packages, settings, tables};
+pub use files::{CaptureJob, bytecode, captures, packages, settings, tables};
 pub use requests::Requests;
 pub use scripts::Scripts;
 pub use session::Session;

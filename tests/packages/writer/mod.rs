@@ -7,6 +7,10 @@ mod objects;
 mod script;
 mod table;
 
+use std::collections::HashMap;
+
+use indexmap::IndexSet;
+
 pub use compress::{Method, chunk};
 pub use objects::*;
 pub use table::table;
@@ -91,7 +95,9 @@ pub struct Written {
 
 #[derive(Default)]
 struct Linker {
-    names: Vec<String>,
+    names: IndexSet<String>,
+    /// The position of the first export with each path.
+    exports: HashMap<String, usize>,
     imports: Vec<(String, Vec<u8>)>,
 }
 
@@ -139,7 +145,8 @@ impl Writer {
     }
 
     pub fn write(&self) -> Written {
-        let mut linker = Linker::default();
+        let exports = self.exports.iter().enumerate().rev().map(|(at, it)| (it.path.clone(), at));
+        let mut linker = Linker { exports: exports.collect(), ..Linker::default() };
         // The first pass fills the name and import tables, whose sizes the offsets depend on.
         let data: Vec<_> = self.exports.iter().map(|it| self.link(&it.data, &mut linker)).collect();
         let row_bytes = self.exports.iter().map(|it| self.row(it, 0, &mut linker).len());
@@ -222,11 +229,7 @@ impl Writer {
                         .rsplit_once('_')
                         .and_then(|(stem, number)| Some((stem, number.parse::<u32>().ok()? + 1)));
                     let (stem, number) = numbered.unwrap_or((text, 0));
-                    let index = linker.names.iter().position(|known| known == stem);
-                    let index = index.unwrap_or_else(|| {
-                        linker.names.push(stem.into());
-                        linker.names.len() - 1
-                    });
+                    let (index, _) = linker.names.insert_full(stem.into());
                     out.extend([index as u32, number].into_iter().flat_map(u32::to_le_bytes));
                 }
             }
@@ -238,7 +241,7 @@ impl Writer {
         if path.is_empty() {
             return 0;
         }
-        if let Some(position) = self.exports.iter().position(|export| export.path == path) {
+        if let Some(&position) = linker.exports.get(path) {
             return position as i32 + 1;
         }
         let known = linker.imports.iter().position(|(known, _)| known == path);

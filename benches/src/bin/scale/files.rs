@@ -30,7 +30,6 @@ pub fn classes(count: usize) -> Result<Costs> {
         home.measure("check", &["check", "--game", ROOT]),
         home.measure("check, imported", &["check", "--game", "game.ron"]),
         home.measure("find", &["find", "x3", "--game", ROOT]),
-        home.measure("script", &["script", "--game", ROOT]),
     ])
 }
 

@@ -16,7 +16,7 @@ use crate::measure::{Cost, PLAYERS, Wire, measure};
 
 pub const RETAIL_NETSPEED: u32 = 15_000;
 /// Stuns and cooldowns refuse some tries. At this rate, one a second succeeds.
-const TICKS_A_USE: usize = 19;
+const TICKS_A_USE: usize = 22;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Work {
