@@ -1,13 +1,16 @@
 //! What the benchmarks share.
 
 mod fighter;
+pub mod full_match;
 mod output;
 mod players;
 mod process;
 mod recording;
+mod wire;
 
 pub use fighter::fight;
 pub use output::{Output, median};
 pub use players::Players;
 pub use process::{Finished, Process, agent, furyd, run, status_kib};
 pub use recording::write_recording;
+pub use wire::Wire;

@@ -1,43 +1,46 @@
 //! Feeds libFuzzer's inputs to one session after another.
 //!
-//! libFuzzer keeps only the last input of a crash. So a panic also prints all of its session's,
-//! one a line in hex, for a test to feed to a new session.
+//! libFuzzer keeps only the last input of a failure. So all of the current session's are kept in a
+//! file, one a line in hex, for a test to feed to a new session.
 
-use std::sync::{Mutex, Once};
+use std::fs::File;
+use std::io::Write;
+use std::path::PathBuf;
+use std::sync::LazyLock;
 
 use furyd::harness::fuzz::Session;
 
-static INPUTS: Mutex<Vec<Vec<u8>>> = Mutex::new(Vec::new());
+static LOG: LazyLock<PathBuf> = LazyLock::new(|| {
+    let path = std::env::temp_dir().join(format!("furyd-fuzz-{}.hex", std::process::id()));
+    eprintln!("The current session's inputs are in {}", path.display());
+    path
+});
 
 #[macro_export]
 macro_rules! session_target {
     ($session:ty) => {
-        thread_local!(static SESSION: std::cell::RefCell<Option<$session>> = Default::default());
+        thread_local!(static RUN: std::cell::RefCell<Option<$crate::Run<$session>>> = Default::default());
 
         libfuzzer_sys::fuzz_target!(|input: &[u8]| {
-            SESSION.with_borrow_mut(|session| $crate::feed(session, input))
+            RUN.with_borrow_mut(|run| $crate::feed(run, input))
         });
     };
 }
 
-pub fn feed<S: Session>(session: &mut Option<S>, input: &[u8]) {
-    static HOOK: Once = Once::new();
-    HOOK.call_once(print_inputs_at_panic);
-    let mut inputs = INPUTS.lock().expect("a panic ends the process");
-    if inputs.len() == S::INPUTS {
-        (*session, *inputs) = (None, Vec::new());
-    }
-    inputs.push(input.into());
-    drop(inputs);
-    session.get_or_insert_with(S::start).feed(input);
+pub struct Run<S> {
+    session: S,
+    inputs: usize,
+    log: File,
 }
 
-fn print_inputs_at_panic() {
-    let abort = std::panic::take_hook();
-    std::panic::set_hook(Box::new(move |info| {
-        eprintln!("The session's inputs:");
-        let inputs = INPUTS.lock().map(|it| it.clone()).unwrap_or_default();
-        inputs.iter().for_each(|input| eprintln!("{}", hex::encode(input)));
-        abort(info);
-    }));
+pub fn feed<S: Session>(run: &mut Option<Run<S>>, input: &[u8]) {
+    run.take_if(|it| it.inputs == S::INPUTS || it.session.is_spent());
+    let Run { session, inputs, log } = run.get_or_insert_with(|| Run {
+        session: S::start(),
+        inputs: 0,
+        log: File::create(&*LOG).expect("a scratch file"),
+    });
+    *inputs += 1;
+    log.write_all((hex::encode(input) + "\n").as_bytes()).expect("room on the disk");
+    session.feed(input);
 }

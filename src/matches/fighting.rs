@@ -212,14 +212,9 @@ impl Match {
     fn write_bodies(&mut self) {
         let can_turn = self.arena.mode.has_call(Trigger::Placed);
         for index in 0..self.seats.len() {
-            let (seat, fight) = (&mut self.seats[index], &mut self.scripting.fight);
+            let (seat, fight) = (&self.seats[index], &mut self.scripting.fight);
             let (pawn, Some(fighter)) = (seat.pawn, fight.get_mut(seat.fighter)) else { continue };
             let (body, was_placed) = (fighter.body, std::mem::take(&mut fighter.was_placed));
-            let template = self.arena.mode.template(ActorKind::Pawn);
-            seat.speed_in_fight = match fighter.pace() {
-                pace if pace < 1.0 => Some(fighter.ground_speed * pace),
-                _ => self.world.get(pawn).map(|it| template.ground_speed(it)),
-            };
             if seat.is_bot() {
                 self.world.set_body(pawn, body);
             } else if was_placed {

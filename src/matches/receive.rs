@@ -112,7 +112,7 @@ impl Match {
 
     #[inline]
     fn handle_move(&mut self, seat_index: usize, client_move: Move, context: &Context) {
-        let Seat { occupant: Occupant::Player(player), pawn, spot, speed_in_fight, .. } =
+        let Seat { occupant: Occupant::Player(player), pawn, spot, fighter, .. } =
             &mut self.seats[seat_index]
         else {
             return;
@@ -128,9 +128,12 @@ impl Match {
             moves.note_relocation_acked();
         }
         let mut body = actor.body.unwrap_or_default();
-        let ground_speed = speed_in_fight
-            .filter(|_| self.has_rules)
-            .unwrap_or_else(|| self.arena.mode.template(ActorKind::Pawn).ground_speed(actor));
+        let mut ground_speed = self.arena.mode.template(ActorKind::Pawn).ground_speed(actor);
+        if self.has_rules
+            && let Some(slowed) = self.scripting.fight.get(*fighter).filter(|it| it.pace() < 1.0)
+        {
+            ground_speed = slowed.ground_speed * slowed.pace();
+        }
         moves.validate(
             client_move,
             &mut body,

@@ -121,8 +121,6 @@ pub struct Seat {
     pub(super) chat_lines: TokenBucket,
     pub(super) calls_to_rules: TokenBucket,
     pub(super) fighter: EntityId,
-    /// What the fight lets its pawn walk a second, as of the last tick.
-    pub(super) speed_in_fight: Option<f32>,
     pub(super) info: ActorId,
     pub(super) pawn: ActorId,
     /// The other actors that it owns.

@@ -107,7 +107,6 @@ impl Match {
         let seat = Seat {
             id,
             fighter: self.add_fighter(name.clone(), Role::Player { seat: id, team }, spot, is_bot),
-            speed_in_fight: None,
             calls_to_rules: TokenBucket::new(RULE_CALLS_A_SECOND, RULE_CALLS_A_SECOND, now),
             name,
             team,

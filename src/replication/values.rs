@@ -167,7 +167,8 @@ impl ValueSender {
     }
 
     /// The fast path of [`ValueSender::take_turn`]: another's actor that was sent lately, whose
-    /// update is short and has been encoded for an earlier view. Returns false if it has done nothing.
+    /// update is short and has been encoded for an earlier view. Returns false if it has done
+    /// nothing, as when the budget leaves `add_short` no room.
     #[inline(always)]
     fn take_usual_turn(&mut self, slot: usize, out: &mut ValueWriter) -> bool {
         let (state, now) = (&mut self.states[slot], out.world.revision());

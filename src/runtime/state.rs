@@ -28,7 +28,7 @@ const SHORTEST_TOKEN: usize = 16;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct BansFile {
+pub struct BansFile {
     format: Format<2>,
     /// The bans of format 1.
     #[serde(skip_serializing)]

@@ -11,8 +11,8 @@ use crate::matches::{SeatRef, prefetch_for_datagrams};
 use crate::ue3::handshake::{Line, read_lines};
 use crate::ue3::wire::Datagram;
 
-/// A batch of up to this many datagrams is prefetched without an allocation.
-const USUAL_BATCH: usize = 96;
+/// As many as the socket yields at once. A larger batch costs an allocation.
+const USUAL_BATCH: usize = 64;
 
 impl Server {
     /// Makes a batch of datagrams from these peers faster to handle, and changes nothing else.

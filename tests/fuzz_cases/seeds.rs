@@ -16,6 +16,7 @@ use crate::writer::{Method, Writer, chunk, location, table};
 
 const CONTROLLER: ChannelId = ChannelId(3);
 const HELLO: &str = "HELLO P=1 REVISION=0 MINVER=2327 VER=2797";
+const TITLED: &str = r#"(more_fields: [(on: PlayerInfo, name: "Title", value: Fixed("Sir"))])"#;
 
 pub fn kept<'a>(target: &str, seed: &'a [u8]) -> &'a [u8] {
     if let Some(corpus) = std::env::var_os("FUZZ_CORPUS") {
@@ -161,10 +162,14 @@ fn the_table_seed_has_every_type() {
     );
 }
 
+fn capture_output(job: CaptureJob, file: &[u8]) -> String {
+    fuzz::captures(kept("captures", &[&[job as u8], file].concat())).unwrap()
+}
+
 #[test]
 fn the_recorded_seeds_decode_and_replay() {
     let tenths = |count: u64| Duration::from_millis(100 * count);
-    for game in [None, Some(practice_game())] {
+    for (game, has_reload) in [(None, false), (None, true), (Some(practice_game()), false)] {
         let config = r#"(map: "Practice_Duel", mode: "PracticeGame", tick_rate: 10)"#;
         let config = RonText::new("config", config).parse().unwrap();
         let mut network = Network::new(Sources { config, game, ..Sources::default() }, 1).unwrap();
@@ -173,15 +178,22 @@ fn the_recorded_seeds_decode_and_replay() {
         network.run(tenths(9));
         network[peer].say("well met", false);
         network.run(tenths(1));
+        if has_reload {
+            let mut sources = Box::new(network.server.settings().whole_sources());
+            sources.profile = RonText::new("profile", TITLED).parse().unwrap();
+            network.command(AdminCommand::Reload { sources, at_once: true }).unwrap();
+            network.run(tenths(2));
+        }
         network.command(AdminCommand::Shutdown).unwrap();
         network.run(tenths(2));
         let seed = recorder.take_files().pop_last().unwrap().1;
-        let output = |job| fuzz::captures(kept("captures", &seed), job).unwrap();
-        for text in
-            [CaptureJob::Print, CaptureJob::PrintJson, CaptureJob::SumUpAndDiagnose].map(output)
-        {
+        let output = |job| capture_output(job, &seed);
+        for text in [CaptureJob::Print, CaptureJob::PrintJson, CaptureJob::SumUp].map(output) {
             assert!(text.contains("ClientRestart"), "{text}");
         }
+        assert!(!output(CaptureJob::Diagnose).contains("ClientRestart"));
+        let copied = output(CaptureJob::Redact);
+        assert!(copied.strip_suffix(" packets").unwrap().parse::<u32>().unwrap() > 20, "{copied}");
         assert_eq!([CaptureJob::Replay, CaptureJob::ReplayExactly].map(output), ["", ""]);
     }
 }
@@ -200,8 +212,6 @@ fn the_pcap_and_hex_seeds_decode() {
     let head = [0xA1B2_C3D4, 0x4_0002, 0, 0, 65535, 1, 5, 0, length, length].map(u32::to_le_bytes);
     let text = format!("# a comment\nC>S {}\nS>C e7 40\n", hex::encode(&hello));
     for seed in [[head.concat(), frame].concat(), text.into_bytes()] {
-        assert!(
-            fuzz::captures(kept("captures", &seed), CaptureJob::Print).unwrap().contains(HELLO)
-        );
+        assert!(capture_output(CaptureJob::Print, &seed).contains(HELLO));
     }
 }

@@ -88,7 +88,10 @@ fn the_settings_seeds_host_a_player() {
     let all = SETTINGS.map(|text| outcome(format!("s{text}")));
     assert!(all.iter().all(|it| *it == Ok(true)), "{all:#?}");
     assert_eq!(outcome(r#"c(format: 1, files: {"Core.u": []})"#.into()), Ok(false));
-    assert_eq!(outcome(r#"b[(address: "192.0.2.0/24", name: "Elm")]"#.into()), Ok(false));
+    let bans =
+        r#"b(format: 2, addresses: ["::1"], bans: [(address: "192.0.2.0/24", name: "Elm")])"#;
+    assert_eq!(outcome(bans.into()), Ok(false));
+    assert_eq!(outcome(r#"w(game: "C:\Games\Fury")"#.into()), Ok(false));
     let game = r#"s(game: (format: 2, order: ["Core"], classes: {"Core.Object": (fields: [])}))"#;
     assert!(outcome(game.into()).is_err());
 }
@@ -103,6 +106,7 @@ fn the_script_seeds_use_the_api_without_an_error() {
     });
     assert_eq!(failed.collect::<Vec<_>>(), []);
     assert!(session.feed(b"match ? nothing")[0].contains("match has no nothing"));
+    assert!(!session.is_spent());
 }
 
 #[test]

@@ -1,4 +1,5 @@
-//! The server's heap for each connection, with its share of seats and matches, while all walk.
+//! The server's heap: for each connection with its share of seats and matches, for a match's rules,
+//! and how often a tick allocates.
 
 use std::alloc::System;
 use std::sync::Arc;
@@ -8,6 +9,7 @@ use anyhow::{Result, ensure};
 use furyd::harness::fights::MODES;
 use furyd::harness::network::{LinkConditions, Network};
 use furyd::harness::{BoundSettings, MoveMode, Options, PersistentState, Server, Sources};
+use furyd_benches::full_match::{Game, WARM_UP_TICKS, Work};
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 
 #[global_allocator]
@@ -32,26 +34,44 @@ fn kib_a_connection(seats: usize, players: usize) -> Result<f64> {
     Ok(region.change().bytes_deallocated as f64 / 1024.0 / players as f64)
 }
 
-/// The mean over a minute of fighting. Most of it is room in Luau's pages that nothing has used yet.
-fn kib_of_rules(mode: &str) -> Result<f64> {
+/// The most in a minute of fighting. Most of it is room in Luau's pages that nothing has used yet.
+fn kib_of_rules(mode: &str) -> Result<usize> {
     const SECONDS: usize = 60;
     let mut sources = Sources::default();
     (sources.config.mode, sources.config.seats) = (Some(mode.into()), Some(2));
-    let (mut network, mut total) = (Network::new(sources, 1)?, 0);
+    let (mut network, mut most) = (Network::new(sources, 1)?, 0);
     for _ in 0..2 {
         let peer = network.fresh_address();
         network.join_from(peer, Options { mode: MoveMode::Fighting, ..Options::default() });
     }
     for _ in 0..SECONDS {
         network.run(Duration::from_secs(1));
-        total += network.server.rules_memory_bytes();
+        most = most.max(network.server.rules_memory_bytes());
     }
-    Ok(total as f64 / SECONDS as f64 / 1024.0)
+    Ok(most / 1024)
+}
+
+/// Not in `tick`, as counting would slow the peer, which allocates more.
+fn count_allocations(work: Work) -> Result<()> {
+    const TICKS: usize = 1800;
+    /// Each player is sent the clock every 15 s.
+    const TICKS_WITH_A_CALL: usize = TICKS / 450;
+    let count = |work: &mut dyn FnMut()| {
+        let region = Region::new(HEAP);
+        work();
+        region.change().allocations + region.change().reallocations
+    };
+    let mut game = Game::new(work)?;
+    (0..WARM_UP_TICKS).for_each(|_| _ = game.round(count));
+    let allocating = (0..TICKS).filter(|_| game.round(count) > 0).count();
+    println!("{}: {allocating} of {TICKS} ticks allocate", work.key());
+    ensure!(allocating <= TICKS_WITH_A_CALL, "a steady tick of walking allocates");
+    Ok(())
 }
 
 fn main() -> Result<()> {
     for mode in MODES {
-        println!("{mode}: {:.0} KiB for the rules of a duel", kib_of_rules(mode)?);
+        println!("{mode}: {} KiB for the rules of a duel", kib_of_rules(mode)?);
     }
     let mut most = 0.0_f64;
     // Whole matches only: a half-full one would flatter the smaller crowd.
@@ -67,5 +87,5 @@ fn main() -> Result<()> {
         most = most.max(few).max(many);
     }
     ensure!(most <= MAX_KIB, "a connection takes more than {MAX_KIB} KiB");
-    Ok(())
+    [Work::Unlimited, Work::Retail].into_iter().try_for_each(count_allocations)
 }

@@ -21,7 +21,7 @@ use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
 static HEAP: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 
 /// How far the later half's mean may lie above the earlier half's.
-const MAX_GROWTH: f64 = 1.05;
+const MAX_GROWTH: f64 = 1.03;
 const RATES: Rates = Rates { client_faults: 0.005, reloads: 0.002, pauses: 0.002, restarts: 0.001 };
 
 fn main() -> Result<()> {
@@ -52,39 +52,66 @@ fn seeds(mut run_seed: impl FnMut(u64) -> Result<()>, count: u64, first: u64) ->
     Ok(())
 }
 
-/// A restart would hide a leak, so there are none after the first seventh. Memory is compared in the rest.
+/// A restart would hide a leak in the server, and a reload or a rejoin one in a Luau state or a
+/// connection. So restarts end after the first seventh, and the last has only pauses.
 fn week(days: u64) -> Result<()> {
     let mut sources = hosting::draw_sources(Some("PracticeBloodbath"), &mut Rng::with_seed(1));
     let config = &mut sources.config;
     (config.seats, config.bots, config.time_limit_seconds) = (Some(4), 1, Seconds::new(120));
     let mut hosting = Hosting::new(sources, LinkConditions::lossy(0.1), 1)?;
     hosting.add_people(2, 2)?;
-    let (hours, mut means) = (days.max(1) * 24, Vec::new());
-    for hour in 1..=hours {
-        let restarts = if hour <= hours / 7 { RATES.restarts } else { 0.0 };
-        hosting.rates = Rates { restarts, ..RATES };
-        let mut total = 0;
-        for _ in 0..60 {
+    let (seventh, calm) =
+        ((days * 24 / 7).max(2), Rates { pauses: RATES.pauses, ..Rates::default() });
+    let mut is_flat = true;
+    for (name, hours, rates) in [
+        ("with restarts", seventh, RATES),
+        ("without restarts", 5 * seventh, Rates { restarts: 0.0, ..RATES }),
+        ("with pauses alone", seventh, calm),
+    ] {
+        let mut minutes = Vec::with_capacity(hours as usize * 60);
+        hosting.rates = rates;
+        for minute in 1..=hours * 60 {
             hosting = hosting.run(Duration::from_secs(60))?;
-            let heap = HEAP.stats();
-            total += heap.bytes_allocated - heap.bytes_deallocated;
+            minutes.push(Memory::now());
+            // Settling reloads.
+            if minute == hours * 60 || (minute.is_multiple_of(60) && rates.reloads > 0.0) {
+                hosting.settle()?;
+            }
         }
-        hosting.settle()?;
-        let mean = total as f64 / 60.0 / 1024.0;
-        means.extend((restarts == 0.0).then_some(mean));
-        if hour.is_multiple_of(6) {
-            let resident = status_kib(std::process::id(), "VmRSS").unwrap_or(0);
-            println!("hour {hour:3}: mean heap {mean:.0} KiB, resident {resident} KiB");
-        }
+        let (earlier, later) = minutes.split_at(minutes.len() / 2);
+        let (earlier, later) = (Memory::mean(earlier), Memory::mean(later));
+        println!("{hours} hours {name}: {earlier:.0?}, then {later:.0?}");
+        is_flat &= rates.restarts > 0.0 || !later.has_grown_from(earlier);
     }
     hosting.empty()?;
-    let mean = |hours: &[f64]| hours.iter().sum::<f64>() / hours.len() as f64;
-    let (earlier, later) = means.split_at(means.len() / 2);
-    let (earlier, later) = (mean(earlier), mean(later));
-    println!(
-        "{:?}\nheap of server and clients: {earlier:.0} KiB, then {later:.0} KiB",
-        hosting.tally
-    );
-    ensure!(later <= earlier * MAX_GROWTH, "memory grows");
+    println!("{:?}", hosting.tally);
+    ensure!(is_flat, "memory grows");
     Ok(())
+}
+
+/// Of the server and its clients together. SQLite's is resident, but not in Rust's heap.
+#[derive(Clone, Copy, Debug)]
+struct Memory {
+    heap_kib: f64,
+    resident_kib: f64,
+}
+
+impl Memory {
+    fn now() -> Self {
+        let heap = HEAP.stats();
+        Self {
+            heap_kib: (heap.bytes_allocated - heap.bytes_deallocated) as f64 / 1024.0,
+            resident_kib: status_kib(std::process::id(), "VmRSS").expect("Linux") as f64,
+        }
+    }
+
+    fn mean(all: &[Self]) -> Self {
+        let mean = |of: fn(&Self) -> f64| all.iter().map(of).sum::<f64>() / all.len() as f64;
+        Self { heap_kib: mean(|it| it.heap_kib), resident_kib: mean(|it| it.resident_kib) }
+    }
+
+    fn has_grown_from(self, earlier: Self) -> bool {
+        self.heap_kib > earlier.heap_kib * MAX_GROWTH
+            || self.resident_kib > earlier.resident_kib * MAX_GROWTH
+    }
 }

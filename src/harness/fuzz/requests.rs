@@ -134,7 +134,12 @@ impl Session for Requests {
             if is_change && reply.status().is_success() {
                 assert!(lobby::step(&self.site).await.is_ok(), "the lobby's step has failed");
             }
-            reply.status()
+            let status = reply.status();
+            if reply.headers().get("content-type").is_none_or(|it| it != "text/event-stream") {
+                let body = axum::body::to_bytes(reply.into_body(), usize::MAX).await;
+                assert!(body.is_ok(), "the answer breaks off");
+            }
+            status
         };
         let game = async {
             while let Some(request) = self.asked_of_game.recv().await {

@@ -24,7 +24,10 @@ static SETUP: LazyLock<Setup> = LazyLock::new(|| {
 });
 
 /// Its outcome is one line for each use: `ok`, or the error.
-pub struct Scripts(Loopback);
+pub struct Scripts {
+    loopback: Loopback,
+    has_stopped: bool,
+}
 
 impl Session for Scripts {
     type Outcome = Vec<String>;
@@ -33,11 +36,11 @@ impl Session for Scripts {
     fn start() -> Self {
         let mut loopback = Loopback::with_two_players(&SETUP);
         loopback.run(4);
-        Self(loopback)
+        Self { loopback, has_stopped: false }
     }
 
     fn feed(&mut self, input: &[u8]) -> Vec<String> {
-        let Self(loopback) = self;
+        let loopback = &mut self.loopback;
         let letters = input.iter().take(MAX_LETTERS).map(|&byte| char::from(byte.max(1)));
         let command = AdminCommand::Set {
             in_match: MatchId(1),
@@ -48,6 +51,11 @@ impl Session for Scripts {
         // It fails if earlier inputs have flooded the player off, and the match has closed.
         let _ = loopback.server.handle_command(loopback.now, command);
         loopback.run(1);
+        self.has_stopped = !input.is_empty() && loopback.script_output.is_empty();
         std::mem::take(&mut loopback.script_output)
+    }
+
+    fn is_spent(&self) -> bool {
+        self.has_stopped
     }
 }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use crate::lobby::MemberId;
 use crate::matches::MatchRecord;
 use crate::settings::config::AvatarId;
-use crate::store::Store;
+use crate::store::{Refusal, Store, StoreError};
 
 #[derive(Debug, Default)]
 pub(super) struct Ledger {
@@ -26,19 +26,6 @@ impl Ledger {
             let new = [1, player.has_won.into(), player.kills, player.deaths];
             totals.iter_mut().zip(new).for_each(|(total, new)| *total += u64::from(new));
         }
-    }
-
-    /// `line` is from `gifts.luau`. A walk-in's bag is not stored.
-    pub fn check_bag(&self, line: &str, store: &Store) -> Result<()> {
-        let (told, name) = line.split_once(' ').with_context(|| format!("garbled: {line:?}"))?;
-        let Ok(member) = store.member_named(name) else { return Ok(()) };
-        let stored =
-            store.character_of(member, store.profile(member)?.avatar)?.character.revision.0;
-        ensure!(
-            stored >= told.parse()?,
-            "{name} was told of revision {told}, and the store has {stored}"
-        );
-        Ok(())
     }
 
     pub fn check_results(
@@ -60,4 +47,19 @@ impl Ledger {
         }
         Ok(())
     }
+}
+
+/// `line` is from `gifts.luau`. A walk-in's bag is not stored.
+pub fn check_bag(line: &str, store: &Store) -> Result<()> {
+    let (told, name) = line.split_once(' ').with_context(|| format!("garbled: {line:?}"))?;
+    let member = match store.member_named(name) {
+        Err(StoreError::Refused(Refusal::NotFound(_))) => return Ok(()),
+        found => found?,
+    };
+    let stored = store.character_of(member, store.profile(member)?.avatar)?.character.revision.0;
+    ensure!(
+        stored >= told.parse()?,
+        "{name} was told of revision {told}, and the store has {stored}"
+    );
+    Ok(())
 }

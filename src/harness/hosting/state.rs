@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::{Result, bail, ensure};
 use fastrand::Rng;
 
-use super::ledger::Ledger;
+use super::ledger::{Ledger, check_bag};
 use crate::base::Moment;
 use crate::connection::{ConnectionEvent, DisconnectReason};
 use crate::harness::audit::BudgetAudit;
@@ -121,26 +121,21 @@ impl Hosting {
         (0..self.people.len()).try_for_each(|person| self.act(person))?;
         self.community.is_store_held = self.community.net.now() < self.store_held_until;
         self.community.run(STEP)?;
-        self.community.take_events().into_iter().try_for_each(|event| self.check_event(event))?;
+        // Also those that a held store has yet to see, or an answer that came too early would pass.
+        self.community.net.events.iter().try_for_each(|event| self.check_event(event))?;
+        self.community.take_events().into_iter().for_each(|event| self.count_event(event));
         let counters = self.community.net.server.counters();
         ensure!(counters.payloads_unreadable == 0, "an honest payload was unreadable");
         self.audit.borrow_mut().breach.take().map_or(Ok(()), |breach| bail!(breach))
     }
 
-    fn check_event(&mut self, event: Event) -> Result<()> {
+    fn check_event(&self, event: &Event) -> Result<()> {
         use DisconnectReason::*;
         match event {
             Event::Match { event: MatchEvent::ScriptError(error), .. } => bail!("{error}"),
             Event::Match { event: MatchEvent::RulesFailed(error), .. } => bail!("{error}"),
             Event::Match { event: MatchEvent::ScriptPrint(line), .. } => {
-                self.tally.bag_changes += 1;
-                self.ledger.check_bag(&line, &self.community.store)?;
-            }
-            Event::Match { event: MatchEvent::Finished(record), .. } => {
-                self.tally.results += 1;
-                self.tally.deaths +=
-                    record.players.iter().map(|it| u64::from(it.deaths)).sum::<u64>();
-                self.ledger.note_result(&record);
+                check_bag(line, &self.community.store)?;
             }
             Event::Connection(ConnectionEvent::Closed { who, reason }) => {
                 let is_there = self.people.iter().any(|it| it.peer == Some(who.peer));
@@ -153,5 +148,18 @@ impl Hosting {
             _ => {}
         }
         Ok(())
+    }
+
+    fn count_event(&mut self, event: Event) {
+        match event {
+            Event::Match { event: MatchEvent::ScriptPrint(_), .. } => self.tally.bag_changes += 1,
+            Event::Match { event: MatchEvent::Finished(record), .. } => {
+                self.tally.results += 1;
+                self.tally.deaths +=
+                    record.players.iter().map(|it| u64::from(it.deaths)).sum::<u64>();
+                self.ledger.note_result(&record);
+            }
+            _ => {}
+        }
     }
 }

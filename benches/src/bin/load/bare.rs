@@ -1,6 +1,7 @@
 //! The floor: a loop that only receives and sends. It lets datagrams gather for 2 ms as furyd
 //! does, and both receives and sends 64 for one system call.
 
+use std::cell::Cell;
 use std::collections::HashSet;
 use std::io::{IoSlice, IoSliceMut};
 use std::net::{SocketAddr, UdpSocket};
@@ -8,6 +9,7 @@ use std::os::fd::AsRawFd;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+use anyhow::{Result, ensure};
 use furyd::harness::socket;
 use furyd_benches::Process;
 use nix::sys::socket::{MsgFlags, MultiHeaders, SockaddrStorage, recvmmsg, sendmmsg};
@@ -18,10 +20,17 @@ const BATCHING_DELAY: Duration = Duration::from_millis(2);
 const BATCH: usize = 64;
 const SHIFTS: usize = 8;
 
-/// Its share of a core under datagrams of these sizes.
-pub fn measure(count: usize, [size_in, size_out]: [usize; 2]) -> f64 {
+/// One direction of what furyd was measured under.
+#[derive(Clone, Copy)]
+pub struct Flow {
+    pub mean_bytes: usize,
+    pub datagrams_a_second: f64,
+}
+
+/// Its share of a core under the same traffic.
+pub fn measure(count: usize, [inward, outward]: [Flow; 2]) -> Result<f64> {
     let mut command = Command::new(std::env::current_exe().expect("its own path"));
-    command.args(["--bare", &size_out.to_string()]);
+    command.args(["--bare", &outward.mean_bytes.to_string()]);
     let server = Process::start(command);
     let connect = |_| {
         let socket = UdpSocket::bind("127.0.0.1:0").expect("a socket");
@@ -32,21 +41,26 @@ pub fn measure(count: usize, [size_in, size_out]: [usize; 2]) -> f64 {
         socket
     };
     let sockets: Vec<_> = (0..count).map(connect).collect();
-    let (mut next, mut buffer, mut replies) = (Instant::now(), [0; 512], 0);
+    let period = Duration::from_secs_f64(count as f64 / inward.datagrams_a_second);
+    let (mut next, mut buffer, replies) = (Instant::now(), [0; 512], Cell::new(0));
     let mut frame = || {
         for shift in 0..SHIFTS {
-            next += TICK / 2 / SHIFTS as u32;
+            next += period / SHIFTS as u32;
             std::thread::sleep(next.saturating_duration_since(Instant::now()));
             for socket in sockets.iter().skip(shift).step_by(SHIFTS) {
-                replies += std::iter::from_fn(|| socket.recv(&mut buffer).ok()).count();
-                socket.send(&buffer[..size_in]).expect("loopback");
+                let received = std::iter::from_fn(|| socket.recv(&mut buffer).ok()).count();
+                replies.set(replies.get() + received);
+                socket.send(&buffer[..inward.mean_bytes]).expect("loopback");
             }
         }
     };
     (0..90).for_each(|_| frame());
+    let (before, began) = (replies.get(), Instant::now());
     let share = server.cpu_share(SPAN, frame);
-    assert!(replies as f64 > count as f64 * 29.0 * SPAN.as_secs_f64(), "the bare loop fell behind");
-    share
+    let rate = (replies.get() - before) as f64 / began.elapsed().as_secs_f64();
+    let is_same = (rate / outward.datagrams_a_second - 1.0).abs() < 0.03;
+    ensure!(is_same, "the bare loop sent {rate:.0} datagrams a second, unlike furyd");
+    Ok(share)
 }
 
 /// Learns its peers in its first second, and from then on only receives and sends.

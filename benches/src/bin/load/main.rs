@@ -11,7 +11,7 @@ use anyhow::{Result, bail, ensure};
 use furyd::harness::MoveMode;
 use furyd_benches::{Output, Players, Process, fight, furyd, median};
 
-use crate::bare::SPAN;
+use crate::bare::{Flow, SPAN};
 
 const PARTS: [&str; 4] = ["process", "growth", "fighting", "mashing"];
 const PLAYERS: usize = 1000;
@@ -21,6 +21,8 @@ const FRAMES_BEFORE_FIGHT: usize = 10 * FRAMES_A_SECOND;
 const FRAMES_A_SECOND: usize = 60;
 /// The clients share one core, and have no time to look for their enemy in every frame.
 const FRAMES_A_LOOK: usize = 6;
+/// In the practice game.
+const FULL_HEALTH: i32 = 100;
 const METRICS: [&str; 6] = [
     "furyd_ticks_total",
     "furyd_late_ticks_total",
@@ -60,8 +62,8 @@ impl Play {
 
 struct Load {
     share_of_core: f64,
-    /// The mean size of a datagram in and out.
-    sizes: [usize; 2],
+    /// In and out.
+    flows: [Flow; 2],
 }
 
 fn main() -> Result<()> {
@@ -81,10 +83,10 @@ fn main() -> Result<()> {
         output.ratio("process", median(ratios?));
     }
     if is_wanted("growth") {
-        compare(PLAYERS / 10, &output)?;
+        (0..RUNS).try_for_each(|_| compare(PLAYERS / 10, &output).map(drop))?;
     }
     if is_wanted("fighting") {
-        measure(PLAYERS, Play::Fighting, &output)?;
+        (0..RUNS).try_for_each(|_| measure(PLAYERS, Play::Fighting, &output).map(drop))?;
     }
     if is_wanted("mashing") {
         measure(PLAYERS, Play::Mashing, &output)?;
@@ -96,7 +98,7 @@ fn main() -> Result<()> {
 /// Returns furyd's CPU time as a multiple of the bare loop's.
 fn compare(count: usize, output: &Output) -> Result<f64> {
     let own = measure(count, Play::Walking, output)?;
-    let floor = bare::measure(count, own.sizes);
+    let floor = bare::measure(count, own.flows)?;
     let ratio = own.share_of_core / floor;
     output.say(format!("    bare loop: {:.1}% of a core; ratio {ratio:.2}", floor * 100.0));
     Ok(ratio)
@@ -119,14 +121,16 @@ fn measure(count: usize, play: Play, output: &Output) -> Result<Load> {
         play.frame(&mut players, number);
         if is_fight && number.is_multiple_of(FRAMES_A_SECOND) {
             let unhurt = was_hurt.iter_mut().zip(&players.pool.clients).filter(|it| !*it.0);
-            unhurt.for_each(|(it, client)| *it = client.health().is_some_and(|left| left < 100));
+            unhurt.for_each(|(it, client)| {
+                *it = client.health().is_some_and(|left| left < FULL_HEALTH)
+            });
         }
     });
     let (after, seconds) = (sample(), began.elapsed().as_secs_f64());
     let [ticks, late, received, sent, bytes_in, bytes_out] =
         std::array::from_fn(|n| after[n] - before[n]);
     ensure!(is_fight || players.corrections() == 0, "an honest move was corrected");
-    ensure!(!is_fight || !was_hurt.contains(&false), "not everyone has fought");
+    ensure!(!is_fight || was_hurt.iter().all(|&it| it), "not everyone has fought");
     output.say(format!(
         "{count} players, {play:?}: {:.0} datagrams a second in, {:.0} out",
         received / seconds,
@@ -140,5 +144,9 @@ fn measure(count: usize, play: Play, output: &Output) -> Result<Load> {
         100.0 * (1.0 - late / ticks),
         players.acked_in_time(),
     ));
-    Ok(Load { share_of_core, sizes: [(bytes_in / received) as usize, (bytes_out / sent) as usize] })
+    let flows = [(bytes_in, received), (bytes_out, sent)].map(|(bytes, datagrams)| Flow {
+        mean_bytes: (bytes / datagrams) as usize,
+        datagrams_a_second: datagrams / seconds,
+    });
+    Ok(Load { share_of_core, flows })
 }

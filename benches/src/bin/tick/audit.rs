@@ -4,13 +4,11 @@ use std::collections::HashMap;
 
 use anyhow::{Context, Result, ensure};
 use furyd::harness::{ClientEvent, HEADER_BYTES, IVec3, whole_units};
-
-use crate::game::{Game, RETAIL_NETSPEED, Work};
-use crate::measure::PLAYERS;
+use furyd_benches::full_match::{Game, PLAYERS, RETAIL_NETSPEED, Work};
 
 const TICKS_A_SECOND: usize = 30;
-/// Four ticks are 133 ms.
-const MAX_AGE: usize = 4;
+/// A view is judged as it arrives, and stays for one tick more. Four ticks are 133 ms.
+const MAX_AGE: usize = 3;
 /// The first ticks only fill `last_at`.
 const UNCHECKED_TICKS: usize = TICKS_A_SECOND;
 
@@ -23,14 +21,15 @@ pub struct Audit {
     bytes: [usize; PLAYERS],
     uses: usize,
     living_monsters: usize,
+    monsters_seen: usize,
 }
 
 impl Audit {
     /// Begins at the game's next round.
     pub fn new(game: &mut Game) -> Self {
         game.clients.iter_mut().for_each(|client| client.events().for_each(drop));
-        let (ticks, last_at, ages, uses, living_monsters) = Default::default();
-        Self { ticks, last_at, ages, bytes: [0; PLAYERS], uses, living_monsters }
+        let (ticks, last_at, ages, uses, living_monsters, monsters_seen) = Default::default();
+        Self { ticks, last_at, ages, bytes: [0; PLAYERS], uses, living_monsters, monsters_seen }
     }
 
     pub fn check_round(&mut self, game: &mut Game) -> Result<()> {
@@ -61,6 +60,7 @@ impl Audit {
                 .values()
                 .filter(|it| it.get("Health").is_some_and(|it| !it.is_zero()));
             pawns.extend(living.filter_map(|it| Some((it.get("Kind")?.text(), it))));
+            self.monsters_seen += pawns.len() - (PLAYERS - 1);
             for (name, pawn) in pawns.into_iter().filter(|_| self.ticks > UNCHECKED_TICKS) {
                 let held = (name.to_owned(), whole_units(pawn.location(profile)));
                 let age = self.last_at.get(&held).map_or(TICKS_A_SECOND, |tick| self.ticks - tick);
@@ -86,9 +86,12 @@ impl Audit {
         if work == Work::Fighting {
             let uses = self.uses as f64 / seconds / PLAYERS as f64;
             let monsters = self.living_monsters as f64 / self.ticks as f64;
-            found +=
-                &format!("; {uses:.2} uses a second a player succeed; {monsters:.1} monsters live");
+            let seen = self.monsters_seen as f64 / (self.ticks * PLAYERS) as f64;
+            found += &format!(
+                "; {uses:.2} uses a second a player succeed; {monsters:.1} monsters live, and a client sees {seen:.1}"
+            );
             ensure!(uses >= 0.98 && monsters >= 31.0, "the fight is too quiet: {found}");
+            ensure!(seen >= 0.95 * monsters, "monsters go unseen: {found}");
         }
         let budget = f64::from(RETAIL_NETSPEED);
         // What was saved up before the first tick may be spent on top.
@@ -98,7 +101,7 @@ impl Audit {
             Work::Unlimited => oldest == 0,
             Work::Retail => oldest <= MAX_AGE,
             // 95 who move and all their blows do not fit four ticks' budget, so distant ones wait.
-            Work::Fighting => fresh >= 0.9 && oldest < TICKS_A_SECOND,
+            Work::Fighting => oldest < TICKS_A_SECOND,
         };
         ensure!(is_fresh, "too old: {found}");
         Ok(found)

@@ -5,47 +5,40 @@
 //! `tick [--json] [unlimited] [retail] [fighting]`
 
 mod audit;
-mod game;
-mod measure;
 mod peer;
+mod timing;
+
+use std::time::Duration;
 
 use anyhow::{Result, bail};
+use furyd_benches::full_match::{Game, WARM_UP_TICKS, Work};
 use furyd_benches::{Output, median};
 
 use crate::audit::Audit;
-use crate::game::{Game, Work};
-use crate::measure::Cost;
 use crate::peer::Renet;
+use crate::timing::time;
 
-/// Long enough for everyone to join, the match to go live and every buffer to reach its size.
-const WARM_UP: usize = 600;
 const ROUNDS: usize = 1200;
 const RUNS: usize = 3;
 
 /// Returns the median in microseconds.
-fn report(name: &str, costs: &[Cost], output: &Output) -> f64 {
-    let allocating = costs.iter().filter(|cost| cost.allocations > 0).count();
-    let allocations = median(costs.iter().map(|cost| cost.allocations as f64));
-    let times = costs.iter().map(|cost| cost.time.as_secs_f64() * 1e6);
+fn report(name: &str, costs: &[Duration], output: &Output) -> f64 {
+    let times = costs.iter().map(|cost| cost.as_secs_f64() * 1e6);
     let (middle, mean) = (median(times.clone()), times.sum::<f64>() / costs.len() as f64);
-    output.say(format!(
-        "    {name:28} median {middle:6.1} µs, mean {mean:6.1} µs; {allocations:4} allocations in \
-         the median tick, any in {allocating} of {}",
-        costs.len()
-    ));
+    output.say(format!("    {name:28} median {middle:6.1} µs, mean {mean:6.1} µs"));
     middle
 }
 
 /// Returns furyd's time as a share of renet's.
 fn compare(work: Work, output: &Output) -> Result<f64> {
     let (mut game, mut peers) = (Game::new(work)?, [Renet::new(false), Renet::new(true)]);
-    for _ in 0..WARM_UP {
-        game.round();
+    for _ in 0..WARM_UP_TICKS {
+        game.round(time);
         peers.iter_mut().try_for_each(|peer| peer.round().map(drop))?;
     }
-    let (mut audit, mut costs) = (Audit::new(&mut game), <[Vec<Cost>; 3]>::default());
+    let (mut audit, mut costs) = (Audit::new(&mut game), <[Vec<Duration>; 3]>::default());
     for _ in 0..ROUNDS {
-        costs[0].push(game.round());
+        costs[0].push(game.round(time));
         audit.check_round(&mut game)?;
         for (peer, costs) in peers.iter_mut().zip(&mut costs[1..]) {
             costs.push(peer.round()?);

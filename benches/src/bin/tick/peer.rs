@@ -1,10 +1,15 @@
 //! The peer: renet, with a message of a move's size from each player to each other.
 
+use std::time::Duration;
+
 use anyhow::{Result, ensure};
+use furyd_benches::Wire;
+use furyd_benches::full_match::PLAYERS;
 use renet::{Bytes, ConnectionConfig, DefaultChannel::Unreliable, RenetClient, RenetServer};
 
-use crate::measure::{Cost, PLAYERS, TICK, Wire, measure};
+use crate::timing::time;
 
+const TICK: Duration = Duration::from_micros(33_333);
 const MESSAGE_BYTES: usize = 12;
 
 pub struct Renet {
@@ -23,7 +28,7 @@ impl Renet {
         Self { server, clients, is_bundled, up: Wire::default(), down: Wire::default() }
     }
 
-    pub fn round(&mut self) -> Result<Cost> {
+    pub fn round(&mut self) -> Result<Duration> {
         let Self { server, clients, is_bundled, up, down } = self;
         for (player, client) in clients.iter_mut().enumerate() {
             client.update(TICK);
@@ -31,7 +36,7 @@ impl Renet {
             client.get_packets_to_send().iter().for_each(|bytes| up.push(player, bytes));
         }
         let mut moves: Vec<Bytes> = Vec::with_capacity(PLAYERS);
-        let cost = measure(|| {
+        let cost = time(&mut || {
             server.update(TICK);
             up.drain(|player, bytes| _ = server.process_packet_from(bytes, player as u64));
             moves.extend(

@@ -1,4 +1,4 @@
-//! furyd's side: one full match, and its headless clients.
+//! One match of 64 players and its headless clients, tick by tick and without sockets.
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -10,11 +10,12 @@ use furyd::harness::{
     Server, Sources,
 };
 
-use furyd_benches::fight;
+use crate::{Wire, fight};
 
-use crate::measure::{Cost, PLAYERS, Wire, measure};
-
+pub const PLAYERS: usize = 64;
 pub const RETAIL_NETSPEED: u32 = 15_000;
+/// Long enough for everyone to join, the match to go live and every buffer to reach its size.
+pub const WARM_UP_TICKS: usize = 600;
 /// Stuns and cooldowns refuse some tries. At this rate, one a second succeeds.
 const TICKS_A_USE: usize = 22;
 
@@ -84,7 +85,8 @@ impl Game {
         Ok(Self { work, server, clients, assets, sent, rounds, now, up, down })
     }
 
-    pub fn round(&mut self) -> Cost {
+    /// `measure` is given the server's share of the work.
+    pub fn round<Cost>(&mut self, measure: fn(&mut dyn FnMut()) -> Cost) -> Cost {
         let Self { work, server, clients, sent, rounds, now, up, down, .. } = self;
         *rounds += 1;
         for (player, client) in clients.iter_mut().enumerate() {
@@ -96,7 +98,7 @@ impl Game {
         let (received_at, ticked_at) = (*now, server.next_tick());
         let mut send = |peer: SocketAddr, bytes: &[u8]| down.push(peer.port().into(), bytes);
         // The same calls as the UDP loop makes.
-        let cost = measure(|| {
+        let cost = measure(&mut || {
             let peer = |player: usize| ([10, 0, 0, 1], player as u16).into();
             server.prefetch(up.players().map(peer));
             up.drain(|from, bytes| {
