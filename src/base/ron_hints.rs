@@ -8,6 +8,8 @@ const BRACKETS: &str =
 const UNCLOSED: &str = "a closing `)` is missing";
 const QUOTES: &str = r#"text stands between straight double quotes: `map: "EL1_Mortem"`"#;
 
+/// How many bytes from the error a slip may lie. A recording's settings are one long line.
+const REACH: usize = 80;
 /// Each is looked for at the error. The first that is there explains it.
 const SLIPS: [(&str, &str); 7] = [
     (r"\u{a0}", "this is a no-break space; type a plain one in its place"),
@@ -65,8 +67,10 @@ pub fn hint(error: &Error, text: &str, at: usize) -> Option<&'static str> {
 }
 
 fn slip_at(text: &str, at: usize) -> Option<&'static str> {
-    let start = text[..at].rfind('\n').map_or(0, |it| it + 1);
-    let line = text[start..].split_inclusive('\n').next()?;
+    let near =
+        text.floor_char_boundary(at.saturating_sub(REACH))..text.ceil_char_boundary(at + REACH);
+    let start = near.start + text[near.start..at].rfind('\n').map_or(0, |it| it + 1);
+    let line = text[start..near.end].split_inclusive('\n').next()?;
     let at = at - start;
     let is_there = |pattern: &str| {
         let pattern = Regex::new(pattern).expect("the patterns are valid");

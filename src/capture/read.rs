@@ -14,7 +14,8 @@ use super::header::{Header, REBOUND_MARK, RecordedCommand};
 use super::hex_text::read_hex;
 use super::link_layer::LinkLayer;
 
-const MAX_BLOCK_BYTES: usize = 8 << 20;
+/// A fuzzer would spend a third of its time on clearing the usual amount.
+const MAX_BLOCK_BYTES: usize = if cfg!(fuzzing) { 128 << 10 } else { 8 << 20 };
 /// The buffer grows beyond this only for a block that needs it.
 const USUAL_BUFFER_BYTES: usize = 64 << 10;
 /// A pcap file's header, which is also enough to tell any format by.
