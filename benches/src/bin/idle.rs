@@ -2,15 +2,19 @@
 //!
 //! `idle [INSTALL]`, with an absolute path.
 
+use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+use anyhow::{Result, ensure};
 use furyd_benches::{Process, furyd};
 
 const IDLE: Duration = Duration::from_secs(10);
 
-fn main() {
+fn main() -> Result<()> {
     let game = std::env::args().nth(1);
+    let is_there = |path: &Path| path.is_absolute() && path.exists();
+    ensure!(game.iter().map(Path::new).all(is_there), "give the absolute path of an install");
     let flags: Vec<&str> = game.iter().flat_map(|game| ["--game", game]).collect();
     let start = || {
         let began = Instant::now();
@@ -27,4 +31,5 @@ fn main() {
         "idle: {:.2}% of a core",
         100.0 * (server.cpu() - before).as_secs_f64() / IDLE.as_secs_f64()
     );
+    Ok(())
 }

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use fastrand::Rng;
 use furyd::harness::{
     AvatarId, Avatars, Character, CheckedName, Combat, MatchRecord, PlayerRecord, RonText, Side,
@@ -41,9 +41,9 @@ fn main() -> Result<()> {
     let server = Process::serve_in(home, Command::new(furyd()), &[]);
     let status: Value = serde_json::from_str(&server.get("/api/status"))?;
     println!(
-        "{count} members, {} results: started in {:.0?}",
+        "{count} members, {} results: started in {} ms",
         count * RESULTS_A_MEMBER,
-        began.elapsed()
+        began.elapsed().as_millis()
     );
 
     let mut walkers = Players::join(server.address, WALKERS);
@@ -66,13 +66,14 @@ fn main() -> Result<()> {
             "    {route:<22} median {median:>8.2?}, 99% {high:>8.2?}, slowest {slowest:>8.2?}"
         );
     }
+    let matches = server.metric("furyd_matches");
     println!(
-        "{} of {} ticks late; {} matches open; peak {} KiB",
+        "{} of {} ticks late; {matches} matches open; peak {} KiB",
         after[1] - before[1],
         after[0] - before[0],
-        server.metric("furyd_matches"),
         server.peak_kib()
     );
+    ensure!(matches > (WALKERS / 2) as f64, "the queue has made no match");
     Ok(())
 }
 

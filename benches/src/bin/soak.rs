@@ -8,7 +8,7 @@
 use std::alloc::System;
 use std::time::Duration;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use cpu_time::ProcessTime;
 use fastrand::Rng;
 use furyd::harness::hosting::{self, Hosting, Rates, Tally};
@@ -26,7 +26,10 @@ const RATES: Rates = Rates { client_faults: 0.005, reloads: 0.002, pauses: 0.002
 
 fn main() -> Result<()> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
-    let number = |at: usize, default| arguments.get(at).map_or(Ok(default), |it| it.parse());
+    let number = |at: usize, default| match arguments.get(at) {
+        Some(text) => text.parse().with_context(|| format!("{text} is no whole number")),
+        None => Ok(default),
+    };
     let (count, first) = (number(1, 1000)?, number(2, 0)?);
     match arguments.first().map(String::as_str) {
         Some("seeds") => {
@@ -45,7 +48,8 @@ fn main() -> Result<()> {
 }
 
 fn seeds(mut run_seed: impl FnMut(u64) -> Result<()>, count: u64, first: u64) -> Result<()> {
-    let errors = (first..first + count).filter_map(|seed| run_seed(seed).err());
+    let end = first.checked_add(count).context("the last seed is too large")?;
+    let errors = (first..end).filter_map(|seed| run_seed(seed).err());
     let failed = errors.inspect(|error| println!("{error:#}")).count();
     ensure!(failed == 0, "{failed} of {count} seeds failed");
     println!("{count} seeds from {first}: every invariant held");
