@@ -85,7 +85,9 @@ fn week(days: u64) -> Result<()> {
         let (earlier, later) = minutes.split_at(minutes.len() / 2);
         let (earlier, later) = (Memory::mean(earlier), Memory::mean(later));
         println!("{hours} hours {name}: {earlier:.0?}, then {later:.0?}");
-        is_flat &= rates.restarts > 0.0 || !later.has_grown_from(earlier);
+        is_flat &= rates.restarts > 0.0 || later.heap_kib <= earlier.heap_kib * MAX_GROWTH;
+        // Until the last days, SQLite is still filling its page cache of 2,000 KiB with new results.
+        is_flat &= rates.reloads > 0.0 || later.resident_kib <= earlier.resident_kib * MAX_GROWTH;
     }
     hosting.empty()?;
     println!("{:?}", hosting.tally);
@@ -112,10 +114,5 @@ impl Memory {
     fn mean(all: &[Self]) -> Self {
         let mean = |of: fn(&Self) -> f64| all.iter().map(of).sum::<f64>() / all.len() as f64;
         Self { heap_kib: mean(|it| it.heap_kib), resident_kib: mean(|it| it.resident_kib) }
-    }
-
-    fn has_grown_from(self, earlier: Self) -> bool {
-        self.heap_kib > earlier.heap_kib * MAX_GROWTH
-            || self.resident_kib > earlier.resident_kib * MAX_GROWTH
     }
 }
