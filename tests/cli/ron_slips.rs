@@ -48,3 +48,14 @@ fn the_message_shows_the_right_spelling() {
         .collect();
     assert!(wrong.is_empty(), "{}", wrong.concat());
 }
+
+#[test]
+fn a_slip_far_into_a_line_of_wide_letters_is_still_named() {
+    // One of the three puts each end of the searched text inside a letter.
+    for shift in ["", " ", "  "] {
+        let wide = "火".repeat(60);
+        let text = format!("(/* {wide} */{shift} bots: 1; {shift}/* {wide} */)");
+        let report = Home::new().write("furyd.ron", &text).fails(&["check"]);
+        assert!(report.contains("a value is followed by a comma"), "{report}");
+    }
+}

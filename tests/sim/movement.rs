@@ -1,6 +1,6 @@
 //! Possible moves stand; others are corrected and shown to nobody.
 
-use crate::support::*;
+use crate::fight_support::*;
 
 fn shift(net: &mut Network, peer: SocketAddr, way: [f32; 3]) {
     net[peer].movement.location = net[peer].movement.location.map(|at| at + Vec3::from(way));
@@ -47,6 +47,32 @@ fn speed_is_allowed_up_to_the_configured_multiple() {
     assert_eq!(travel([1250.0, 0.0, 0.0], 20, ""), 0);
     assert!(travel([2000.0, 0.0, 0.0], 5, "") > 0);
     assert_eq!(travel([2000.0, 0.0, 0.0], 5, "movement: (speed_multiple: 5)"), 0);
+}
+
+#[test]
+fn a_slow_lowers_the_speed_that_is_allowed_while_it_lasts() {
+    let (mut net, [kestrel, _]) = scene("", "a:apply({ slow = 0.9, seconds = 4 })");
+    let home = net.seat("Kestrel").location;
+    // A burst is 198 units while slowed, and 1,980 after.
+    for (way, reached) in [(250.0, 0.0), (150.0, 150.0), (1500.0, 1650.0)] {
+        shift(&mut net, kestrel, [0.0, way, 0.0]);
+        net.wait(2.0);
+        assert_eq!(net.seat("Kestrel").location, home + Vec3::Y * reached);
+    }
+}
+
+#[test]
+fn a_new_ground_speed_counts_before_the_next_tick() {
+    let (mut net, [kestrel, _]) = two_players(&format!("{SPARRING}, tick_rate: 10"), "", "");
+    net.run(net.server.next_tick().since(net.now()));
+    let (home, tick) = (net.seat("Kestrel").location, net.server.next_tick());
+    let set =
+        r#"Set(in_match: 1, target: (actor: Pawn, seat: 1), field: "GroundSpeed", value: 4000)"#;
+    net.command(ron(set)).unwrap();
+    shift(&mut net, kestrel, [0.0, 5000.0, 0.0]);
+    net.wait(0.09);
+    assert_eq!(net.server.next_tick(), tick);
+    assert_eq!(net.seat("Kestrel").location, home + Vec3::Y * 5000.0);
 }
 
 #[test]
