@@ -14,3 +14,6 @@ pub use players::Players;
 pub use process::{Finished, Process, agent, furyd, run, status_kib};
 pub use recording::write_recording;
 pub use wire::Wire;
+
+/// The period of furyd's default tick, which the peer and the floor keep too.
+pub const TICK: std::time::Duration = std::time::Duration::from_micros(33_333);

@@ -67,10 +67,10 @@ fn week(days: u64) -> Result<()> {
     let (seventh, calm) =
         ((days * 24 / 7).max(2), Rates { pauses: RATES.pauses, ..Rates::default() });
     let mut is_flat = true;
-    for (name, hours, rates) in [
-        ("with restarts", seventh, RATES),
-        ("without restarts", 5 * seventh, Rates { restarts: 0.0, ..RATES }),
-        ("with pauses alone", seventh, calm),
+    for (name, hours, rates, flat) in [
+        ("with restarts", seventh, RATES, Flat::Nothing),
+        ("without restarts", 5 * seventh, Rates { restarts: 0.0, ..RATES }, Flat::Heap),
+        ("with pauses alone", seventh, calm, Flat::HeapAndResident),
     ] {
         let mut minutes = Vec::with_capacity(hours as usize * 60);
         hosting.rates = rates;
@@ -85,14 +85,34 @@ fn week(days: u64) -> Result<()> {
         let (earlier, later) = minutes.split_at(minutes.len() / 2);
         let (earlier, later) = (Memory::mean(earlier), Memory::mean(later));
         println!("{hours} hours {name}: {earlier:.0?}, then {later:.0?}");
-        is_flat &= rates.restarts > 0.0 || later.heap_kib <= earlier.heap_kib * MAX_GROWTH;
-        // Until the last days, SQLite is still filling its page cache of 2,000 KiB with new results.
-        is_flat &= rates.reloads > 0.0 || later.resident_kib <= earlier.resident_kib * MAX_GROWTH;
+        is_flat &= flat.holds(earlier, later);
     }
     hosting.empty()?;
     println!("{:?}", hosting.tally);
     ensure!(is_flat, "memory grows");
     Ok(())
+}
+
+/// What must not grow in a phase.
+#[derive(Clone, Copy)]
+enum Flat {
+    Nothing,
+    /// Until the last days, SQLite is still filling its page cache of 2,000 KiB with new results.
+    Heap,
+    HeapAndResident,
+}
+
+impl Flat {
+    fn holds(self, earlier: Memory, later: Memory) -> bool {
+        let heap = later.heap_kib <= earlier.heap_kib * MAX_GROWTH;
+        match self {
+            Self::Nothing => true,
+            Self::Heap => heap,
+            Self::HeapAndResident => {
+                heap && later.resident_kib <= earlier.resident_kib * MAX_GROWTH
+            }
+        }
+    }
 }
 
 /// Of the server and its clients together. SQLite's is resident, but not in Rust's heap.

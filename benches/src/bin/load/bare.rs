@@ -11,11 +11,10 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use furyd::harness::socket;
-use furyd_benches::Process;
+use furyd_benches::{Process, TICK};
 use nix::sys::socket::{MsgFlags, MultiHeaders, SockaddrStorage, recvmmsg, sendmmsg};
 
 pub const SPAN: Duration = Duration::from_secs(8);
-const TICK: Duration = Duration::from_micros(33_333);
 const BATCHING_DELAY: Duration = Duration::from_millis(2);
 const BATCH: usize = 64;
 const SHIFTS: usize = 8;

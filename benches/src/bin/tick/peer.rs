@@ -3,13 +3,12 @@
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use furyd_benches::Wire;
 use furyd_benches::full_match::PLAYERS;
+use furyd_benches::{TICK, Wire};
 use renet::{Bytes, ConnectionConfig, DefaultChannel::Unreliable, RenetClient, RenetServer};
 
 use crate::timing::time;
 
-const TICK: Duration = Duration::from_micros(33_333);
 const MESSAGE_BYTES: usize = 12;
 
 pub struct Renet {
