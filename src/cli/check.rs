@@ -32,25 +32,21 @@ pub fn run(args: Args) -> Result<()> {
             Notice::Note(text) => writeln!(out, "note: {text}")?,
         }
     }
-    if let Some(MapAndMode { map, mode }) = &settings.advertised {
-        writeln!(
-            out,
-            "note: no game is set, so {map} and {mode} are unchecked and the practice game stands in"
-        )?;
+    if let Some(note) = practice_note(&settings) {
+        writeln!(out, "note: {note}")?;
     }
-    let trial::Trial { errors, modes } = trial::run(&settings)?;
+    let trial::Trial { errors, played, warnings } = trial::run(&settings)?;
+    for warning in warnings {
+        writeln!(out, "warning: {warning}")?;
+    }
     ensure!(
         errors.is_empty(),
         "the rules failed in a trial match:\n{}",
         errors.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n")
     );
-    for (arena, mode) in settings.arenas.iter().zip(modes) {
+    for trial::Played { mode_class, mode } in played {
         let played = mode.map_or("players only walk".into(), |mode| format!("it plays {mode}"));
-        writeln!(
-            out,
-            "note: the rules passed a trial match in mode {}, where {played}",
-            arena.mode.path
-        )?;
+        writeln!(out, "note: the rules passed a trial match in mode {mode_class}, where {played}")?;
     }
     for line in hosted(&settings) {
         writeln!(out, "would host {line}")?;
@@ -62,6 +58,16 @@ pub fn run(args: Args) -> Result<()> {
         config.reservations.len(),
         address::resolve(&config.bind)?
     )?)
+}
+
+fn practice_note(settings: &BoundSettings) -> Option<String> {
+    let (MapAndMode { map, mode }, game) = (settings.advertised.as_ref()?, settings.game());
+    let is_hosted = |class: &str| settings.arenas.iter().any(|it| it.mode.path == class);
+    Some(if game.map(map).is_some() && game.class(mode).is_some_and(|(path, _)| is_hosted(path)) {
+        "no game is set, so the practice game is hosted".into()
+    } else {
+        format!("no game is set, so {map} and {mode} are unchecked and the practice game stands in")
+    })
 }
 
 pub fn hosted(settings: &BoundSettings) -> impl Iterator<Item = String> {

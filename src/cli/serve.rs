@@ -111,13 +111,15 @@ fn load_again(args: &Args) -> Result<Loaded> {
     let mut setup = args.setup.load(|config| args.apply(config))?;
     setup.load_game()?;
     let settings = setup.bind()?;
+    let trial = trial::run(&settings)?;
     let warning = |notice| if let Notice::Warning(text) = notice { Some(text) } else { None };
     Ok(Loaded {
         sources: settings.whole_sources(),
         warnings: notices(&settings)
             .into_iter()
             .filter_map(warning)
-            .chain(trial::run(&settings)?.errors.iter().map(ToString::to_string))
+            .chain(trial.errors.iter().map(ToString::to_string))
+            .chain(trial.warnings)
             .collect(),
     })
 }

@@ -1,5 +1,6 @@
 //! Tries the rules in a short match in memory, so that a wrong name shows before anyone plays.
 
+use std::fmt::Display;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -7,7 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use crate::base::Moment;
-use crate::client::{Client, ClientAssets, MoveMode, Options};
+use crate::client::{Client, ClientAssets, MoveMode, Options, State};
 use crate::connection::{PersistentState, login_option};
 use crate::matches::{BoundSettings, MatchId};
 use crate::rules::ScriptError;
@@ -23,8 +24,17 @@ const PEER: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 1);
 #[derive(Debug, Default)]
 pub struct Trial {
     pub errors: Vec<ScriptError>,
-    /// What each arena has played. Empty if no trial was needed.
-    pub modes: Vec<Option<String>>,
+    /// Empty if no trial was needed.
+    pub played: Vec<Played>,
+    /// One for each match that the client did not play to its end.
+    pub warnings: Vec<String>,
+}
+
+#[derive(Debug)]
+pub struct Played {
+    pub mode_class: String,
+    /// The scripts' mode. With none, players only walk.
+    pub mode: Option<String>,
 }
 
 /// On each map and mode, a headless client fights a bot. It reaches only what such a fight does.
@@ -37,18 +47,27 @@ pub fn run(settings: &BoundSettings) -> Result<Trial> {
     let config = &mut sources.config;
     (config.reservations, config.walk_ins, config.bots, config.checksums) =
         (Vec::new(), true, 1, ChecksumPolicy::Record);
+    // The match must outlast its fight, to say what it has played.
+    config.rounds_per_map = 0;
     let settings = Arc::new(BoundSettings::bind(sources)?);
     for arena in &settings.arenas {
-        let options = format!(
-            "?{}={}?{}={}?{}",
-            login_option::MAP,
-            arena.map,
-            login_option::MODE,
-            arena.mode.path,
-            login_option::PRACTICE
-        );
-        let status = play(&settings, options);
-        trial.modes.push(status.matches.into_iter().next().and_then(|it| Some(it.fight?.mode)));
+        let (map, mode_class) = (&arena.map, arena.mode.path.clone());
+        let mut options =
+            format!("?{}={map}?{}={mode_class}", login_option::MAP, login_option::MODE);
+        if settings.is_practice() {
+            options += &format!("?{}", login_option::PRACTICE);
+        }
+        let (status, client) = play(&settings, options);
+        let unplayed = |cause: &dyn Display| {
+            format!("the trial match on {map} in mode {mode_class} was not played out: {cause}")
+        };
+        match (client, status.matches.into_iter().next()) {
+            (State::Joined, Some(the_match)) => {
+                trial.played.push(Played { mode_class, mode: the_match.fight.map(|it| it.mode) })
+            }
+            (State::Failed(failure), _) => trial.warnings.push(unplayed(&failure)),
+            _ => trial.warnings.push(unplayed(&"its client got no seat")),
+        }
         for error in status.script_errors.into_iter().map(|record| record.error) {
             trial
                 .errors
@@ -58,7 +77,8 @@ pub fn run(settings: &BoundSettings) -> Result<Trial> {
     Ok(trial)
 }
 
-fn play(settings: &Arc<BoundSettings>, url_options: String) -> Status {
+/// Returns the server and the client as they are at the end.
+fn play(settings: &Arc<BoundSettings>, url_options: String) -> (Status, State) {
     let mut server = Server::new(settings.clone(), PersistentState::default(), 0);
     let assets = ClientAssets::new(settings.profile.clone(), settings.packages.catalog.clone());
     let mut client = Client::new(
@@ -86,5 +106,5 @@ fn play(settings: &Arc<BoundSettings>, url_options: String) -> Status {
         }
         command.into_iter().for_each(|command| drop(server.handle_command(now, command)));
     }
-    server.status()
+    (server.status(), client.state().clone())
 }

@@ -72,6 +72,55 @@ fn check_finds_mistakes_that_show_only_in_a_fight() {
 }
 
 #[test]
+fn the_trial_is_played_in_an_owners_game_too() {
+    let home = Home::new();
+    home.write("game.ron", to_text(&practice_game(), 2)).write(
+        "furyd.ron",
+        r#"(game: "game.ron", map: "Practice_Duel", mode: "PracticeElimination")"#,
+    );
+    let report = home.write("data/rules/a.luau", "").ok(&["check"]);
+    assert!(report.contains("where it plays elimination"), "{report}");
+    let (_server, _) = home.serve(&[]);
+    home.write("data/rules/a.luau", r#"furyd.on("damaged", function() error("hit") end)"#);
+    for report in [home.fails(&["check"]), home.ok(&["reload"])] {
+        assert!(report.contains("a.luau:1: hit"), "{report}");
+    }
+}
+
+#[test]
+fn each_match_of_a_rotation_has_its_own_trial() {
+    let config = r#"(rounds_per_map: 1, intermission_seconds: 0, rotation: [
+        (map: "Practice_Duel", mode: "PracticeElimination"),
+        (map: "Practice_Arena", mode: "PracticeBloodbath")])"#;
+    let report =
+        Home::new().write("furyd.ron", config).write("data/rules/a.luau", "").ok(&["check"]);
+    for words in [
+        "PracticeElimination, where it plays elimination",
+        "PracticeBloodbath, where it plays bloodbath",
+        "so the practice game is hosted",
+    ] {
+        assert!(report.contains(words), "{report}");
+    }
+    assert!(
+        Home::new().ok(&["check"]).contains("EL1_Mortem and GOGame.GOCombatGameEL1 are unchecked")
+    );
+}
+
+#[test]
+fn a_trial_whose_client_is_refused_is_no_pass() {
+    let home = Home::new();
+    home.write("furyd.ron", "(limits: (string_length: 64))").write("data/rules/a.luau", "");
+    let (_server, _) = home.serve(&[]);
+    for report in [home.ok(&["check"]), home.ok(&["reload"])] {
+        assert!(
+            report.contains("was not played out: the server said: FAILURE")
+                && !report.contains("passed"),
+            "{report}"
+        );
+    }
+}
+
+#[test]
 fn a_script_reads_the_same_however_it_was_saved() {
     let text = "-- é\nlocal a = 1\nerror(\"é\")\n";
     let wide: Vec<u8> =
@@ -178,7 +227,7 @@ fn the_starter_adapter_runs_as_it_is_and_with_its_guesses_switched_on() {
         "{starter}"
     );
     assert!(home.read("data/rules/furyd.d.luau").contains("declare match"));
-    home.ok(&["check"]);
+    assert!(home.ok(&["check"]).contains("where it plays elimination"));
     assert!(home.fails(&["init", "--rules"]).contains("is there already"));
     home.write("data/rules/adapter.luau", starter.replace("\n--[[", "\n---[[")).ok(&["check"]);
 }
