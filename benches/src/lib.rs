@@ -15,5 +15,5 @@ pub use process::{Finished, Process, agent, furyd, run, status_kib};
 pub use recording::write_recording;
 pub use wire::Wire;
 
-/// The period of furyd's default tick, which the peer and the floor keep too.
+/// The period of furyd's default tick, which renet in `tick` and the bare loop in `load` keep too.
 pub const TICK: std::time::Duration = std::time::Duration::from_micros(33_333);

@@ -51,7 +51,7 @@ fn the_message_shows_the_right_spelling() {
 
 #[test]
 fn a_slip_far_into_a_line_of_wide_letters_is_still_named() {
-    // One of the three puts each end of the searched text inside a letter.
+    // A letter has three bytes, so some shift puts each end of the searched text inside one.
     for shift in ["", " ", "  "] {
         let wide = "火".repeat(60);
         let text = format!("(/* {wide} */{shift} bots: 1; {shift}/* {wide} */)");

@@ -53,7 +53,8 @@ fn speed_is_allowed_up_to_the_configured_multiple() {
 fn a_slow_lowers_the_speed_that_is_allowed_while_it_lasts() {
     let (mut net, [kestrel, _]) = scene("", "a:apply({ slow = 0.9, seconds = 4 })");
     let home = net.seat("Kestrel").location;
-    // A burst is 198 units while slowed, and 1,980 after.
+    // A burst is 440 × 3 × 1.5 = 1,980 units, and a tenth of that while slowed.
+    // The slow ends before the third move.
     for (way, reached) in [(250.0, 0.0), (150.0, 150.0), (1500.0, 1650.0)] {
         shift(&mut net, kestrel, [0.0, way, 0.0]);
         net.wait(2.0);
@@ -63,6 +64,7 @@ fn a_slow_lowers_the_speed_that_is_allowed_while_it_lasts() {
 
 #[test]
 fn a_new_ground_speed_counts_before_the_next_tick() {
+    // Begin just after a tick, and leave time for a move before the next.
     let (mut net, [kestrel, _]) = two_players(&format!("{SPARRING}, tick_rate: 10"), "", "");
     net.run(net.server.next_tick().since(net.now()));
     let (home, tick) = (net.seat("Kestrel").location, net.server.next_tick());

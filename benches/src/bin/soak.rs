@@ -66,9 +66,9 @@ fn week(days: u64) -> Result<()> {
     hosting.add_people(2, 2)?;
     let (seventh, calm) =
         ((days * 24 / 7).max(2), Rates { pauses: RATES.pauses, ..Rates::default() });
-    let mut is_flat = true;
+    let mut growing = Vec::new();
     for (name, hours, rates, flat) in [
-        ("with restarts", seventh, RATES, Flat::Nothing),
+        ("with restarts", seventh, RATES, Flat::Unchecked),
         ("without restarts", 5 * seventh, Rates { restarts: 0.0, ..RATES }, Flat::Heap),
         ("with pauses alone", seventh, calm, Flat::HeapAndResident),
     ] {
@@ -85,19 +85,22 @@ fn week(days: u64) -> Result<()> {
         let (earlier, later) = minutes.split_at(minutes.len() / 2);
         let (earlier, later) = (Memory::mean(earlier), Memory::mean(later));
         println!("{hours} hours {name}: {earlier:.0?}, then {later:.0?}");
-        is_flat &= flat.holds(earlier, later);
+        if !flat.holds(earlier, later) {
+            growing.push(name);
+        }
     }
     hosting.empty()?;
     println!("{:?}", hosting.tally);
-    ensure!(is_flat, "memory grows");
+    ensure!(growing.is_empty(), "memory grows {}", growing.join(", and "));
     Ok(())
 }
 
 /// What must not grow in a phase.
 #[derive(Clone, Copy)]
 enum Flat {
-    Nothing,
-    /// Until the last days, SQLite is still filling its page cache of 2,000 KiB with new results.
+    /// Each restart begins afresh, so the halves say nothing of a leak.
+    Unchecked,
+    /// Not resident memory, which rises while SQLite fills its page cache of 2,000 KiB.
     Heap,
     HeapAndResident,
 }
@@ -106,7 +109,7 @@ impl Flat {
     fn holds(self, earlier: Memory, later: Memory) -> bool {
         let heap = later.heap_kib <= earlier.heap_kib * MAX_GROWTH;
         match self {
-            Self::Nothing => true,
+            Self::Unchecked => true,
             Self::Heap => heap,
             Self::HeapAndResident => {
                 heap && later.resident_kib <= earlier.resident_kib * MAX_GROWTH
