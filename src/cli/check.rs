@@ -35,7 +35,7 @@ pub fn run(args: Args) -> Result<()> {
     if let Some(note) = practice_note(&settings) {
         writeln!(out, "note: {note}")?;
     }
-    let trial::Trial { errors, played, warnings } = trial::run(&settings)?;
+    let trial::Trial { errors, notes, warnings } = trial::run(&settings)?;
     for warning in warnings {
         writeln!(out, "warning: {warning}")?;
     }
@@ -44,9 +44,8 @@ pub fn run(args: Args) -> Result<()> {
         "the rules failed in a trial match:\n{}",
         errors.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n")
     );
-    for trial::Played { mode_class, mode } in played {
-        let played = mode.map_or("players only walk".into(), |mode| format!("it plays {mode}"));
-        writeln!(out, "note: the rules passed a trial match in mode {mode_class}, where {played}")?;
+    for note in notes {
+        writeln!(out, "note: {note}")?;
     }
     for line in hosted(&settings) {
         writeln!(out, "would host {line}")?;
@@ -63,11 +62,14 @@ pub fn run(args: Args) -> Result<()> {
 fn practice_note(settings: &BoundSettings) -> Option<String> {
     let (MapAndMode { map, mode }, game) = (settings.advertised.as_ref()?, settings.game());
     let is_hosted = |class: &str| settings.arenas.iter().any(|it| it.mode.path == class);
-    Some(if game.map(map).is_some() && game.class(mode).is_some_and(|(path, _)| is_hosted(path)) {
-        "no game is set, so the practice game is hosted".into()
-    } else {
-        format!("no game is set, so {map} and {mode} are unchecked and the practice game stands in")
-    })
+    let has_mode = game.class(mode).is_some_and(|(path, _)| is_hosted(path));
+    let unchecked = match (game.map(map).is_some(), has_mode) {
+        (true, true) => return Some("no game is set, so the practice game is hosted".into()),
+        (true, false) => format!("{mode} is"),
+        (false, true) => format!("{map} is"),
+        (false, false) => format!("{map} and {mode} are"),
+    };
+    Some(format!("no game is set, so {unchecked} unchecked and the practice game stands in"))
 }
 
 pub fn hosted(settings: &BoundSettings) -> impl Iterator<Item = String> {

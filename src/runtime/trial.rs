@@ -1,6 +1,5 @@
 //! Tries the rules in a short match in memory, so that a wrong name shows before anyone plays.
 
-use std::fmt::Display;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -8,14 +7,16 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use crate::base::Moment;
-use crate::client::{Client, ClientAssets, MoveMode, Options, State};
+use crate::client::{Client, ClientAssets, Failure, MoveMode, Options, State};
 use crate::connection::{PersistentState, login_option};
 use crate::matches::{BoundSettings, MatchId};
 use crate::rules::ScriptError;
-use crate::server::{AdminCommand, Server, Status};
+use crate::server::{AdminCommand, Server};
 use crate::settings::config::ChecksumPolicy;
+use crate::settings::profile::RpcHandler;
+use crate::ue3::wire::Value;
 
-const WARM_UP: Duration = Duration::from_secs(1);
+const PAUSE: Duration = Duration::from_secs(1);
 const FIGHT: Duration = Duration::from_secs(40);
 /// For each part of a trial, so that slow scripts do not hold a reload up.
 const MAX_REAL_TIME: Duration = Duration::from_secs(3);
@@ -24,23 +25,30 @@ const PEER: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 1);
 #[derive(Debug, Default)]
 pub struct Trial {
     pub errors: Vec<ScriptError>,
-    /// Empty if no trial was needed.
-    pub played: Vec<Played>,
-    /// One for each match that the client did not play to its end.
+    /// What was played, and what that could not reach. They hold only if there is no error.
+    pub notes: Vec<String>,
+    /// One for each match that was not played out.
     pub warnings: Vec<String>,
 }
 
-#[derive(Debug)]
-pub struct Played {
-    pub mode_class: String,
-    /// The scripts' mode. With none, players only walk.
-    pub mode: Option<String>,
+#[derive(Debug, thiserror::Error)]
+enum Unplayed {
+    #[error(transparent)]
+    Client(Failure),
+    #[error("its client got no seat")]
+    NoSeat,
+    #[error("it took more than {} s of real time", MAX_REAL_TIME.as_secs())]
+    TooSlow,
 }
 
 /// On each map and mode, a headless client fights a bot. It reaches only what such a fight does.
 pub fn run(settings: &BoundSettings) -> Result<Trial> {
     let mut trial = Trial::default();
     if !settings.rules.has_own_scripts {
+        return Ok(trial);
+    }
+    if settings.config.minimal {
+        trial.notes.push("`minimal` runs no rules, so yours are unchecked".into());
         return Ok(trial);
     }
     let mut sources = settings.whole_sources();
@@ -51,24 +59,17 @@ pub fn run(settings: &BoundSettings) -> Result<Trial> {
     config.rounds_per_map = 0;
     let settings = Arc::new(BoundSettings::bind(sources)?);
     for arena in &settings.arenas {
-        let (map, mode_class) = (&arena.map, arena.mode.path.clone());
-        let mut options =
-            format!("?{}={map}?{}={mode_class}", login_option::MAP, login_option::MODE);
-        if settings.is_practice() {
-            options += &format!("?{}", login_option::PRACTICE);
-        }
-        let (status, client) = play(&settings, options);
-        let unplayed = |cause: &dyn Display| {
-            format!("the trial match on {map} in mode {mode_class} was not played out: {cause}")
-        };
-        match (client, status.matches.into_iter().next()) {
-            (State::Joined, Some(the_match)) => {
-                trial.played.push(Played { mode_class, mode: the_match.fight.map(|it| it.mode) })
+        let place = format!("on {} in mode {}", arena.map, arena.mode.path);
+        let mut the_match = TrialMatch::new(&settings, &arena.map, &arena.mode.path);
+        match the_match.play() {
+            Ok(played) => {
+                trial.notes.push(format!("the rules passed a trial match {place}, where {played}"))
             }
-            (State::Failed(failure), _) => trial.warnings.push(unplayed(&failure)),
-            _ => trial.warnings.push(unplayed(&"its client got no seat")),
+            Err(cause) => {
+                trial.warnings.push(format!("the trial match {place} was not played out: {cause}"))
+            }
         }
-        for error in status.script_errors.into_iter().map(|record| record.error) {
+        for error in the_match.server.status().script_errors.into_iter().map(|it| it.error) {
             trial
                 .errors
                 .extend((!trial.errors.iter().any(|it| error.repeats(it))).then_some(error));
@@ -77,34 +78,90 @@ pub fn run(settings: &BoundSettings) -> Result<Trial> {
     Ok(trial)
 }
 
-/// Returns the server and the client as they are at the end.
-fn play(settings: &Arc<BoundSettings>, url_options: String) -> (Status, State) {
-    let mut server = Server::new(settings.clone(), PersistentState::default(), 0);
-    let assets = ClientAssets::new(settings.profile.clone(), settings.packages.catalog.clone());
-    let mut client = Client::new(
-        assets,
-        Options { url_options, mode: MoveMode::Fighting, ..Options::default() },
-        Moment::START,
-    );
-    let (mut now, in_match) = (Moment::START, MatchId(1));
-    // Either command is refused if the match has got there by itself.
-    for (span, command) in [
-        (WARM_UP, Some(AdminCommand::Start { in_match })),
-        (FIGHT, Some(AdminCommand::End { in_match })),
-        (WARM_UP, None),
-    ] {
-        let (end, began) = (now + span, Instant::now());
-        while now < end && began.elapsed() < MAX_REAL_TIME {
-            let mut to_client: Vec<Vec<u8>> = Vec::new();
-            client.frame(now, |bytes| {
-                server.handle_datagram(now, PEER, bytes, |_, reply| to_client.push(reply.into()))
-            });
-            now = server.next_tick();
-            server.tick(|_, bytes| to_client.push(bytes.into()));
-            to_client.iter().for_each(|bytes| client.handle_datagram(now, bytes));
-            server.events().for_each(drop);
+struct TrialMatch {
+    settings: Arc<BoundSettings>,
+    server: Server,
+    client: Client,
+    now: Moment,
+}
+
+impl TrialMatch {
+    fn new(settings: &Arc<BoundSettings>, map: &str, mode: &str) -> Self {
+        let mut url_options = format!("?{}={map}?{}={mode}", login_option::MAP, login_option::MODE);
+        if settings.is_practice() {
+            url_options += &format!("?{}", login_option::PRACTICE);
         }
-        command.into_iter().for_each(|command| drop(server.handle_command(now, command)));
+        let assets = ClientAssets::new(settings.profile.clone(), settings.packages.catalog.clone());
+        let options = Options { url_options, mode: MoveMode::Fighting, ..Options::default() };
+        Self {
+            settings: settings.clone(),
+            server: Server::new(settings.clone(), PersistentState::default(), 0),
+            client: Client::new(assets, options, Moment::START),
+            now: Moment::START,
+        }
     }
-    (server.status(), client.state().clone())
+
+    /// Returns what was played, in words.
+    fn play(&mut self) -> Result<String, Unplayed> {
+        let in_match = MatchId(1);
+        self.run(PAUSE)?;
+        self.report_loaded();
+        self.run(PAUSE)?;
+        // Either command is refused if the match has got there by itself.
+        let _ = self.server.handle_command(self.now, AdminCommand::Start { in_match });
+        self.run(FIGHT)?;
+        let _ = self.server.handle_command(self.now, AdminCommand::End { in_match });
+        self.run(PAUSE)?;
+        self.describe()
+    }
+
+    fn run(&mut self, span: Duration) -> Result<(), Unplayed> {
+        let Self { server, client, now, .. } = self;
+        let (end, began) = (*now + span, Instant::now());
+        while *now < end {
+            if began.elapsed() > MAX_REAL_TIME {
+                return Err(Unplayed::TooSlow);
+            }
+            let mut to_client: Vec<Vec<u8>> = Vec::new();
+            client.frame(*now, |bytes| {
+                server.handle_datagram(*now, PEER, bytes, |_, reply| to_client.push(reply.into()))
+            });
+            *now = server.next_tick();
+            server.tick(|_, bytes| to_client.push(bytes.into()));
+            to_client.iter().for_each(|bytes| client.handle_datagram(*now, bytes));
+            server.events().for_each(drop);
+            if let State::Failed(failure) = client.state() {
+                return Err(Unplayed::Client(failure.clone()));
+            }
+        }
+        Ok(())
+    }
+
+    /// If the profile has a call for this, the server waits for it instead of the first move.
+    fn report_loaded(&mut self) {
+        let requests = self.settings.profile.all_requests();
+        for request in requests.filter(|it| it.means == RpcHandler::Loaded) {
+            self.client.call_on_controller(&request.name, |function| {
+                vec![Value::Zero; function.parameters.len()]
+            });
+        }
+    }
+
+    fn describe(&self) -> Result<String, Unplayed> {
+        let status = self.server.status().matches.into_iter().next();
+        let status = status.filter(|_| *self.client.state() == State::Joined);
+        let status = status.ok_or(Unplayed::NoSeat)?;
+        let Some(fight) = status.fight else { return Ok("players only walk".into()) };
+        let mut words = format!("it plays {}", fight.mode);
+        if status.seats.len() < 2 {
+            words += "; there was no seat for a bot to fight";
+        }
+        let use_call = &self.settings.profile.headless.use_call;
+        if self.client.world.actors.values().all(|it| it.class.function(use_call).is_none()) {
+            words += &format!(
+                "; no hotkey was tried, as the client has no call {use_call} (the profile's `headless.use_call`)"
+            );
+        }
+        Ok(words)
+    }
 }

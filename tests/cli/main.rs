@@ -13,3 +13,4 @@ mod setup;
 mod state;
 #[path = "../support/mod.rs"]
 mod support;
+mod trial;

@@ -1,4 +1,4 @@
-//! Rules as an owner meets them: files, `check`, `reload`, `init --rules` and the tutorial.
+//! Rules as an owner meets them: files, `reload`, `init --rules` and the tutorial.
 
 use furyd::harness::{practice_game, to_text};
 use regex_lite::Regex;
@@ -49,75 +49,6 @@ fn the_tutorial_binds_an_ability_while_the_clients_stay_connected() {
         "{}",
         server.output()
     );
-}
-
-#[test]
-fn check_finds_mistakes_that_show_only_in_a_fight() {
-    for (script, words) in [
-        ("local a =\n= 1", "adapter.luau:2: Expected"),
-        ("\nmatch:spawn(\"PracticeCrat\")", "adapter.luau:2: "),
-        (
-            "furyd.on(\"damaged\", function(hit)\nhit.victim.pawn.Helth = 1\nend)",
-            "adapter.luau:2: GOGame.PracticeFighter has no net field Helth; did you mean Health?",
-        ),
-        ("furyd.on(\"ended\", function() error(\"late\") end)", "adapter.luau:1: late"),
-    ] {
-        let report = Home::new().write("data/rules/adapter.luau", script).fails(&[
-            "check",
-            "--mode",
-            "PracticeElimination",
-        ]);
-        assert!(report.contains(words), "{report}");
-    }
-}
-
-#[test]
-fn the_trial_is_played_in_an_owners_game_too() {
-    let home = Home::new();
-    home.write("game.ron", to_text(&practice_game(), 2)).write(
-        "furyd.ron",
-        r#"(game: "game.ron", map: "Practice_Duel", mode: "PracticeElimination")"#,
-    );
-    let report = home.write("data/rules/a.luau", "").ok(&["check"]);
-    assert!(report.contains("where it plays elimination"), "{report}");
-    let (_server, _) = home.serve(&[]);
-    home.write("data/rules/a.luau", r#"furyd.on("damaged", function() error("hit") end)"#);
-    for report in [home.fails(&["check"]), home.ok(&["reload"])] {
-        assert!(report.contains("a.luau:1: hit"), "{report}");
-    }
-}
-
-#[test]
-fn each_match_of_a_rotation_has_its_own_trial() {
-    let config = r#"(rounds_per_map: 1, intermission_seconds: 0, rotation: [
-        (map: "Practice_Duel", mode: "PracticeElimination"),
-        (map: "Practice_Arena", mode: "PracticeBloodbath")])"#;
-    let report =
-        Home::new().write("furyd.ron", config).write("data/rules/a.luau", "").ok(&["check"]);
-    for words in [
-        "PracticeElimination, where it plays elimination",
-        "PracticeBloodbath, where it plays bloodbath",
-        "so the practice game is hosted",
-    ] {
-        assert!(report.contains(words), "{report}");
-    }
-    assert!(
-        Home::new().ok(&["check"]).contains("EL1_Mortem and GOGame.GOCombatGameEL1 are unchecked")
-    );
-}
-
-#[test]
-fn a_trial_whose_client_is_refused_is_no_pass() {
-    let home = Home::new();
-    home.write("furyd.ron", "(limits: (string_length: 64))").write("data/rules/a.luau", "");
-    let (_server, _) = home.serve(&[]);
-    for report in [home.ok(&["check"]), home.ok(&["reload"])] {
-        assert!(
-            report.contains("was not played out: the server said: FAILURE")
-                && !report.contains("passed"),
-            "{report}"
-        );
-    }
 }
 
 #[test]

@@ -1,0 +1,120 @@
+//! The trial match of `check` and `reload`, which must not pass what it has not played.
+
+use furyd::harness::{practice_game, to_text};
+
+use crate::support::Home;
+
+const FAILS_ON_A_HIT: &str = r#"furyd.on("damaged", function() error("hit") end)"#;
+
+#[test]
+fn check_finds_mistakes_that_show_only_in_a_fight() {
+    for (script, words) in [
+        ("local a =\n= 1", "adapter.luau:2: Expected"),
+        ("\nmatch:spawn(\"PracticeCrat\")", "adapter.luau:2: "),
+        (
+            "furyd.on(\"damaged\", function(hit)\nhit.victim.pawn.Helth = 1\nend)",
+            "adapter.luau:2: GOGame.PracticeFighter has no net field Helth; did you mean Health?",
+        ),
+        ("furyd.on(\"ended\", function() error(\"late\") end)", "adapter.luau:1: late"),
+    ] {
+        let report = Home::new().write("data/rules/adapter.luau", script).fails(&[
+            "check",
+            "--mode",
+            "PracticeElimination",
+        ]);
+        assert!(report.contains(words), "{report}");
+    }
+}
+
+#[test]
+fn the_trial_is_played_in_an_owners_game_too() {
+    let home = Home::new();
+    home.write("game.ron", to_text(&practice_game(), 2)).write(
+        "furyd.ron",
+        r#"(game: "game.ron", map: "Practice_Duel", mode: "PracticeElimination")"#,
+    );
+    let report = home.write("data/rules/a.luau", "").ok(&["check"]);
+    assert!(report.contains("where it plays elimination"), "{report}");
+    let (_server, _) = home.serve(&[]);
+    home.write("data/rules/a.luau", FAILS_ON_A_HIT);
+    for report in [home.fails(&["check"]), home.ok(&["reload"])] {
+        assert!(report.contains("a.luau:1: hit"), "{report}");
+    }
+}
+
+#[test]
+fn each_match_of_a_rotation_has_its_own_trial() {
+    let config = r#"(rounds_per_map: 1, intermission_seconds: 0, rotation: [
+        (map: "Practice_Duel", mode: "PracticeElimination"),
+        (map: "Practice_Arena", mode: "PracticeBloodbath")])"#;
+    let report =
+        Home::new().write("furyd.ron", config).write("data/rules/a.luau", "").ok(&["check"]);
+    for words in [
+        "PracticeElimination, where it plays elimination",
+        "PracticeBloodbath, where it plays bloodbath",
+        "so the practice game is hosted",
+    ] {
+        assert!(report.contains(words), "{report}");
+    }
+    assert!(
+        Home::new().ok(&["check"]).contains("EL1_Mortem and GOGame.GOCombatGameEL1 are unchecked")
+    );
+}
+
+#[test]
+fn a_trial_whose_client_is_refused_is_no_pass() {
+    let home = Home::new();
+    home.write("furyd.ron", "(limits: (string_length: 64))").write("data/rules/a.luau", "");
+    let (_server, _) = home.serve(&[]);
+    for report in [home.ok(&["check"]), home.ok(&["reload"])] {
+        assert!(
+            report.contains("was not played out: the server said: FAILURE")
+                && !report.contains("passed"),
+            "{report}"
+        );
+    }
+}
+
+#[test]
+fn the_client_makes_the_call_that_means_loaded() {
+    let profile = r#"(more_requests: [(name: "ServerShortTimeout", means: Loaded)])"#;
+    let report = Home::new()
+        .write("data/fury.ron", profile)
+        .write("data/rules/a.luau", FAILS_ON_A_HIT)
+        .fails(&["check", "--mode", "PracticeElimination"]);
+    assert!(report.contains("a.luau:1: hit"), "{report}");
+}
+
+#[test]
+fn check_says_what_it_has_not_tried() {
+    let (no_bot, no_hotkey) = ("no seat for a bot", "the client has no call");
+    let (no_rules, no_mode) = ("yours are unchecked", "so GOGame.GOCombatGameEL1 is unchecked");
+    for (config, profile, said) in [
+        (r#"mode: "PracticeElimination""#, "", None),
+        (r#"mode: "PracticeElimination", seats: 1"#, "", Some(no_bot)),
+        (r#"mode: "PracticeElimination""#, r#"headless: (use_call: "Absent")"#, Some(no_hotkey)),
+        (r#"mode: "PracticeElimination", minimal: true"#, "", Some(no_rules)),
+        (r#"map: "Practice_Duel""#, "", Some(no_mode)),
+    ] {
+        let report = Home::new()
+            .write("furyd.ron", format!("({config})"))
+            .write("data/fury.ron", format!("({profile})"))
+            .write("data/rules/a.luau", "")
+            .ok(&["check"]);
+        for words in [no_bot, no_hotkey, no_rules, no_mode] {
+            assert_eq!(report.contains(words), said == Some(words), "{words}: {report}");
+        }
+        assert_eq!(report.contains("passed"), said != Some(no_rules), "{report}");
+    }
+}
+
+#[test]
+fn a_trial_that_slow_scripts_cut_short_is_no_pass() {
+    // Some 300 million numbers in all, which no machine prints within the limit.
+    let script = "furyd.every(0, function() for i = 1, 30000 do tostring(i / 7) end end)";
+    let report = Home::new()
+        .write("furyd.ron", "(tick_rate: 240)")
+        .write("data/rules/a.luau", script)
+        .ok(&["check"]);
+    assert!(report.contains("s of real time") && !report.contains("passed"), "{report}");
+}
