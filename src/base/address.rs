@@ -1,7 +1,7 @@
 //! IP addresses, and ranges of them.
 
 use std::fmt;
-use std::net::{IpAddr, Ipv6Addr};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use std::str::FromStr;
 
 use ipnet::IpNet;
@@ -18,6 +18,12 @@ pub fn network_of(address: IpAddr) -> IpAddr {
         IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
         address => address,
     }
+}
+
+/// Whether it is 127.0.0.1 or ::1. The rest of 127.0.0.0/8 counts as other machines, so that
+/// those can be tried on one.
+pub fn is_this_machine(address: IpAddr) -> bool {
+    address.to_canonical() == Ipv4Addr::LOCALHOST || address == Ipv6Addr::LOCALHOST
 }
 
 /// One address or a CIDR range. However it was written, the same addresses compare equal.

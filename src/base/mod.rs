@@ -12,7 +12,7 @@ pub mod text;
 mod time;
 mod token_bucket;
 
-pub use address::{AddressRange, network_of};
+pub use address::{AddressRange, is_this_machine, network_of};
 pub use endpoint::{Endpoint, HostName};
 pub use geometry::{Facing, whole_units};
 pub use glam::{IVec3, Vec3};

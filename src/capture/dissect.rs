@@ -4,6 +4,7 @@ use std::io;
 
 use super::flows::FlowDatagram;
 use super::payloads::{DecodeContext, DecodedItem, Item, PayloadDecoder};
+use super::server_ids::ServerIds;
 use crate::base::text::same;
 use crate::ue3::link::{Arrival, ReceiveWindow};
 use crate::ue3::wire::{Bunch, PACKET_ID_BITS, SEQUENCE_BITS};
@@ -42,8 +43,9 @@ pub trait Visitor {
 #[derive(Debug, Default)]
 pub struct Dissector {
     decoder: PayloadDecoder,
+    client_ids: ReceiveWindow,
+    server_ids: ServerIds,
     /// For each direction.
-    packets: [ReceiveWindow; 2],
     sequences: [Vec<ReceiveWindow>; 2],
 }
 
@@ -56,9 +58,13 @@ impl Dissector {
         visitor: &mut impl Visitor,
     ) -> io::Result<()> {
         let side = usize::from(captured.to_server);
-        let arrival = captured
-            .datagram
-            .map_or(Arrival::InOrder, |it| self.packets[side].note(it.packet_id, PACKET_ID_BITS).1);
+        let arrival = match &captured.datagram {
+            Ok(datagram) if captured.to_server => {
+                self.client_ids.note(datagram.packet_id, PACKET_ID_BITS).1
+            }
+            Ok(datagram) => self.server_ids.note(datagram),
+            Err(_) => Arrival::InOrder,
+        };
         visitor.datagram(captured, arrival);
         for bunch in captured.datagram.iter().flat_map(|datagram| datagram.bunches()) {
             let (channel, windows) = (bunch.header.channel, &mut self.sequences[side]);

@@ -19,6 +19,7 @@ mod record;
 mod redact;
 mod replay;
 mod replay_clients;
+mod server_ids;
 mod steps;
 mod summary;
 mod transcript;

@@ -11,7 +11,7 @@ use super::payloads::{DecodedItem, Item};
 use crate::base::text::{Escaped, list};
 use crate::ue3::link::Arrival;
 use crate::ue3::schema::{Field, Shown};
-use crate::ue3::wire::{BitReader, BitWriter, Bunch, Coding, Record, Reference, Value};
+use crate::ue3::wire::{BitReader, BitWriter, Bunch, Coding, Reference, Value};
 
 const WRONG_WAY: &str =
     "this never travels in this direction, so the class or its handles are probably wrong";
@@ -140,7 +140,6 @@ impl<'a, W: Write> Printer<'a, W> {
 
 impl<W: Write> Visitor for Printer<'_, W> {
     fn datagram(&mut self, captured: &FlowDatagram, arrival: Arrival) {
-        let acks = captured.datagram.iter().flat_map(|datagram| datagram.records());
         self.is_to_server = captured.to_server;
         self.row = Some(DatagramRow {
             time: captured.at.elapsed().as_secs_f64(),
@@ -154,9 +153,7 @@ impl<W: Write> Visitor for Printer<'_, W> {
                     Some(format!("does not frame: {error}; raw {}", hex::encode(captured.bytes)))
                 }
             },
-            acks: acks
-                .filter_map(|record| if let Record::Ack(id) = record { Some(id) } else { None })
-                .collect(),
+            acks: captured.datagram.iter().flat_map(|datagram| datagram.acks()).collect(),
             bunches: Vec::new(),
         });
     }

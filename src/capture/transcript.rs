@@ -6,6 +6,7 @@ use std::ops::AddAssign;
 use super::flows::FlowDatagram;
 use super::payloads::{DecodeContext, DecodedItem, Item, PayloadDecoder};
 use super::print::show_field;
+use super::server_ids::ServerIds;
 use crate::base::Moment;
 use crate::base::text::same;
 use crate::settings::profile::{Fact, Profile, ValueSpec};
@@ -13,8 +14,7 @@ use crate::ue3::handshake::Line;
 use crate::ue3::link::{Inbox, nearest};
 use crate::ue3::schema::Field;
 use crate::ue3::wire::{
-    BitWriter, Bunch, BunchHeader, ChannelId, Coding, Member, PACKET_ID_BITS, Record, Reference,
-    Value,
+    BitWriter, Bunch, BunchHeader, ChannelId, Coding, Member, PACKET_ID_BITS, Reference, Value,
 };
 
 const MAX_EARLY: usize = 4096;
@@ -121,6 +121,7 @@ pub(super) struct MessageLog {
     tally: Tally,
     /// Of the server's packets: how many there are, and the newest that the client has acked.
     server_packets: i64,
+    server_ids: ServerIds,
     newest_ack: i64,
     /// Names in `actors`.
     on_channel: BTreeMap<ChannelId, String>,
@@ -169,15 +170,14 @@ impl Transcript {
         log.is_lossy |= shows_loss && !log.has_failed;
         match captured.datagram {
             Ok(datagram) if captured.to_server => {
-                for record in datagram.records() {
-                    if let Record::Ack(id) = record {
-                        log.newest_ack =
-                            log.newest_ack.max(nearest(id, log.newest_ack, PACKET_ID_BITS));
-                    }
+                for id in datagram.acks() {
+                    log.newest_ack =
+                        log.newest_ack.max(nearest(id, log.newest_ack, PACKET_ID_BITS));
                 }
             }
             Err(_) => log.tally.unread_bunches += usize::from(!captured.to_server),
             Ok(datagram) => {
+                log.server_ids.note(&datagram);
                 for opening in datagram.bunches().filter(|it| shows_loss && it.header.open) {
                     let actor = log.actor_on(opening.header.channel);
                     actor.into_iter().for_each(|it| it.was_opening_resent |= it.opened_at < at);
@@ -189,7 +189,8 @@ impl Transcript {
     pub fn tally(&self) -> Tally {
         // These wait for a bunch that the capture lacks.
         let held = self.reassembler.inboxes.as_ref().map_or(0, |[of_server, _]| of_server.held());
-        let missing = (self.log.newest_ack + 1 - self.log.server_packets).max(0) as usize;
+        let sent = self.log.newest_ack + 1 - self.log.server_ids.skipped();
+        let missing = (sent - self.log.server_packets).max(0) as usize;
         Tally { unread_bunches: self.log.tally.unread_bunches + held + missing, ..self.log.tally }
     }
 }

@@ -77,7 +77,8 @@ pub enum Diagnosis {
     #[error(
         "keeps sending but acks nothing, so the server's datagrams do not reach it or it cannot read them. Check the \
              firewalls at both ends, and that --bind is the address that the client was given. To test the path, run \
-             this on the client's machine: furyd client ADDRESS"
+             this on the client's machine: furyd client ADDRESS. If that works, and the game joins only from the server's \
+             own machine, try this profile: (handshake: (skip_packet_ids: false))"
     )]
     NeverAcks,
     #[error(

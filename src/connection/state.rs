@@ -3,13 +3,15 @@
 use std::net::SocketAddr;
 use std::time::Duration;
 
+use sha2::{Digest, Sha256};
+
 use super::checksums::ReportedFile;
 use super::traffic::Traffic;
 use super::{
     ConnectionEvent, ConnectionId, Context, Counters, Diagnosis, DisconnectReason, Liveness,
     Progress, Who,
 };
-use crate::base::{Moment, TokenBucket};
+use crate::base::{Moment, TokenBucket, is_this_machine};
 use crate::ue3::handshake::{Handshake, HandshakeState, Line, read_lines, send_line};
 use crate::ue3::link::{Link, PacketBuffer, PacketWriter};
 use crate::ue3::wire::{BitWriter, Bunch, BunchHeader, ChannelId, Datagram, WireFormat};
@@ -50,10 +52,14 @@ pub struct Connection {
 }
 
 impl Connection {
-    pub fn new(id: ConnectionId, peer: SocketAddr, context: &mut Context) -> Self {
+    /// `seed` is the server's.
+    pub fn new(id: ConnectionId, peer: SocketAddr, seed: u64, context: &mut Context) -> Self {
         let (config, now) = (&context.settings.config, context.now);
         let max_early = config.limits.early_bunches.min(MAX_EARLY_IN_HANDSHAKE);
-        let mut link = Link::new(context.settings.profile.wire, max_early, now).unverified();
+        let profile = &context.settings.profile;
+        let skips_ids = profile.handshake.skip_packet_ids && !is_this_machine(peer.ip());
+        let secret = skips_ids.then(|| id_secret(seed, peer, context.uptime));
+        let mut link = Link::new(profile.wire, max_early, now).unverified(secret);
         link.limit_rate(config.limits.max_netspeed, config.tick(), now);
         // What the server may hold back must never be what gets a client dropped.
         link.limit_unacked(config.limits.unacked_bunches.div_ceil(2));
@@ -224,6 +230,12 @@ impl Connection {
             transmit(self.peer, bytes);
         });
     }
+}
+
+/// A replay derives the same secret, and no peer can work out another's from its own.
+fn id_secret(seed: u64, peer: SocketAddr, opened_at: Moment) -> u64 {
+    let digest = Sha256::digest(format!("{seed} {peer} {}", opened_at.elapsed().as_micros()));
+    digest.iter().fold(0, |secret, &byte| secret << 8 | u64::from(byte))
 }
 
 #[cold]

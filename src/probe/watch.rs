@@ -72,7 +72,7 @@ impl Watch {
             (progress.symptom(), progress.active_time(), progress.hung_up());
         self.answered = progress.packages(true).cloned().collect();
         self.unanswered = progress.packages(false).count();
-        self.has_acked = connection.link.is_verified();
+        self.has_acked = connection.link.has_acked();
         self.has_walked = self.symptom == Symptom::Walking && progress.has_walked_long_enough();
         self.mode = self.mode.take().or_else(|| Some(arena?.mode.path.clone()));
     }

@@ -1,6 +1,6 @@
 //! Finds each reservation and each arriving client a match and a seat.
 
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+use std::net::IpAddr;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::time::Duration;
@@ -10,8 +10,8 @@ use indexmap::IndexMap;
 use super::placement::{Placement, SeatPlan};
 use super::seat_lookup::SeatLookup;
 use super::vacancies::Vacancies;
-use crate::base::network_of;
 use crate::base::text::list;
+use crate::base::{is_this_machine, network_of};
 use crate::connection::{Context, Refusal};
 use crate::gameplay::Phase;
 use crate::matches::{
@@ -21,9 +21,6 @@ use crate::settings::config::{GroupId, Reservation, SessionKey, find_duplicate};
 
 /// Nothing tells two nameless clients on one address apart, so a freeze must not cost the seat.
 const NAMELESS_TAKEOVER_SILENCE: Duration = Duration::from_secs(20);
-/// Tests and load tools on the host's own machine take any number of seats.
-const UNLIMITED_ADDRESSES: [IpAddr; 2] =
-    [IpAddr::V4(Ipv4Addr::LOCALHOST), IpAddr::V6(Ipv6Addr::LOCALHOST)];
 
 /// A client that has no session key.
 #[derive(Debug)]
@@ -224,7 +221,8 @@ impl Matchmaker {
         if context.draining_since.is_some() {
             return Err(Refusal::Draining);
         }
-        if !UNLIMITED_ADDRESSES.contains(&address)
+        // Tests and load tools on the host's own machine take any number of seats.
+        if !is_this_machine(address)
             && self.seats_on_network(address).count()
                 >= self.settings.config.limits.seats_per_address
         {

@@ -125,7 +125,8 @@ impl Server {
             self.remove_connection(oldest);
         }
         self.last_connection.0 += 1;
-        self.routes.add_handshake(Connection::new(self.last_connection, peer, &mut self.context));
+        let connection = Connection::new(self.last_connection, peer, self.seed, &mut self.context);
+        self.routes.add_handshake(connection);
         self.handle_unseated(peer, datagram);
         self.routes
             .unseated_mut(peer)

@@ -29,6 +29,7 @@ const CHAT_LINES_KEPT: usize = 100;
 pub struct Server {
     pub(super) settings: Arc<BoundSettings>,
     pub(super) context: Context,
+    pub(super) seed: u64,
     pub(super) matchmaker: Matchmaker,
     pub(super) routes: Routes,
     pub(super) decode_buffers: DecodeBuffers,
@@ -56,6 +57,7 @@ impl Server {
         let mut server = Self {
             context: Context::new(settings.unbound.clone(), state),
             matchmaker: Matchmaker::new(settings.clone(), seed),
+            seed,
             routes: Routes::default(),
             decode_buffers: DecodeBuffers::default(),
             strays: Strays::default(),

@@ -47,6 +47,7 @@ const AT_NEXT_CONNECTION: &[&str] = &[
     "handshake.failure_line",
     "handshake.key_option",
     "handshake.name_option",
+    "handshake.skip_packet_ids",
     "wire.control_open_flag",
     "wire.reliable_window",
     "wire.sequence_carries_on",

@@ -32,6 +32,7 @@ mod probe;
 mod profile;
 mod queue;
 mod ready_check;
+mod reflection;
 mod rejoin;
 mod reload;
 mod replication;

@@ -7,6 +7,7 @@ use super::findings::Findings;
 use crate::base::Moment;
 use crate::base::text::{list, same};
 use crate::capture::payloads::DecodeContext;
+use crate::capture::server_ids::ServerIds;
 use crate::connection::{ReportedFile, login_option};
 use crate::settings::profile::Profile;
 use crate::ue3::handshake::Line;
@@ -35,6 +36,7 @@ struct SentUses {
 #[derive(Debug, Default)]
 pub(super) struct LineEvidence {
     pub client: ClientKind,
+    pub server_ids: ServerIds,
     challenge_had_open_flag: Option<bool>,
     uses: Vec<SentUses>,
     /// The packages of the CRC lines, in lower case.
@@ -128,6 +130,7 @@ impl LineEvidence {
             ),
             ("uses-map", context.game().map(&uses.package).is_some()),
             ("uses-after-join", uses.is_after_join),
+            ("skipped-ids", self.server_ids.skipped() > 0),
         ];
         for (rule, _) in signs.into_iter().filter(|(_, is_shown)| *is_shown) {
             findings.confirm(rule, format!("HAVE answers the line for {}", uses.package));

@@ -44,6 +44,9 @@ impl Evidence {
                 findings.refute("datagram-size", format!("it has {} bytes", datagram.size));
             }
         }
+        if let (false, Ok(datagram)) = (captured.to_server, &captured.datagram) {
+            lines.server_ids.note(datagram);
+        }
         reassembler.receive(context, captured, |decoder, bunch| {
             let header = bunch.header;
             decoder.read(context, bunch, |decoded| match decoded.item {

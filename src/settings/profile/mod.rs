@@ -106,6 +106,7 @@ mergeable! {
         pub key_option: String,
         pub name_option: String,
         pub uses_after_join: bool,
+        pub skip_packet_ids: bool,
     }
 }
 

@@ -7,6 +7,7 @@ mod budget;
 mod inbox;
 mod outbox;
 mod packets;
+mod proof;
 mod reuse;
 mod state;
 #[cfg(test)]
@@ -18,6 +19,7 @@ pub use budget::HEADER_BYTES;
 pub use inbox::Inbox;
 pub use outbox::Receipt;
 pub use packets::PacketId;
+pub use proof::SKIPPED_IDS;
 pub use state::Link;
 pub use window::{Arrival, ReceiveWindow, nearest};
 pub use writer::{PacketBuffer, PacketWriter};

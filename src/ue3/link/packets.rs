@@ -7,7 +7,7 @@ use super::nearest;
 use crate::base::{Moment, prefetch};
 use crate::ue3::wire::PACKET_ID_BITS;
 
-/// A packet's number with its wraps counted in.
+/// A packet's number with its wraps counted in. A sender does not count the ids that it skips.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct PacketId(pub i64);
 
@@ -21,6 +21,9 @@ pub(super) struct Packets {
     first_in_flight: PacketId,
     sent_at: VecDeque<Moment>,
     lost: Vec<PacketId>,
+    /// How far the ids on the wire are ahead, since the packet `skipped_before`.
+    skipped: u16,
+    skipped_before: PacketId,
     round_trip_seconds: Option<f32>,
     loss: f32,
 }
@@ -43,22 +46,36 @@ impl Packets {
         }
     }
 
-    /// The packet that an ack names, unless it was never sent, and when it was sent if this is its first ack.
-    pub fn acknowledge(&mut self, id: u16) -> Option<(PacketId, Option<Moment>)> {
+    #[inline]
+    pub fn next_wire_id(&self) -> u16 {
+        (self.next().0 as u16).wrapping_add(self.skipped) % (1 << PACKET_ID_BITS)
+    }
+
+    pub fn skip_ids(&mut self, count: u16) {
+        self.skipped = self.skipped.wrapping_add(count);
+        self.skipped_before = self.next();
+    }
+
+    /// The packet that an ack names, if it was sent since the last skip.
+    #[inline]
+    pub fn packet_with(&self, wire_id: u16) -> Option<PacketId> {
+        let id = wire_id.wrapping_sub(self.skipped);
         let packet = PacketId(nearest(id, self.first_in_flight.0, PACKET_ID_BITS));
-        if packet.0 < 0 || packet >= self.next() {
-            return None;
-        }
+        (self.skipped_before..self.next()).contains(&packet).then_some(packet)
+    }
+
+    /// Returns when the packet was sent, if this is its first ack.
+    pub fn acknowledge(&mut self, packet: PacketId) -> Option<Moment> {
         while self.first_in_flight < packet {
             self.give_up_oldest();
         }
         if packet < self.first_in_flight {
-            return Some((packet, None));
+            return None;
         }
         self.first_in_flight.0 += 1;
         // The floor keeps the average out of the slow subnormal floats.
         self.loss = (self.loss * (1.0 - SMOOTHING)).max(1e-9);
-        Some((packet, self.sent_at.pop_front()))
+        self.sent_at.pop_front()
     }
 
     pub fn note_round_trip(&mut self, seconds: f32) {

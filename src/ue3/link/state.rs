@@ -8,6 +8,7 @@ use super::budget::Budget;
 use super::inbox::{Inbox, TooManyEarly};
 use super::outbox::{Outbox, Receipt};
 use super::packets::{PacketId, Packets};
+use super::proof::{AddressProof, Verdict};
 use crate::base::Moment;
 use crate::ue3::wire::{BitWriter, Bunch, BunchHeader, ChannelId, Datagram, Record, WireFormat};
 
@@ -23,6 +24,8 @@ pub struct Link {
     pub(super) outbox: Outbox,
     pub(super) packets: Packets,
     pub(super) budget: Budget,
+    /// Boxed, as it lasts only for the first round trip.
+    proof: Option<Box<AddressProof>>,
     pub(super) acks_owed: SmallVec<[u16; 8]>,
     received_at: Moment,
     max_unacked: usize,
@@ -38,6 +41,7 @@ impl Link {
             outbox: Outbox::default(),
             packets: Packets::default(),
             budget: Budget::default(),
+            proof: None,
             acks_owed: SmallVec::new(),
             received_at: now,
             max_unacked: usize::MAX,
@@ -45,15 +49,24 @@ impl Link {
         }
     }
 
-    /// Until the peer acks something, send it no more than a small multiple of what it sent.
-    pub fn unverified(mut self) -> Self {
+    /// Until the peer has shown that it receives what it is sent, it is sent no more than a small
+    /// multiple of what it sent. With a `secret` it must ack packet ids that come from that secret.
+    /// Without one the ids count from 0, and any ack will do.
+    pub fn unverified(mut self, secret: Option<u64>) -> Self {
         self.budget.require_verification();
+        self.proof = secret.map(|secret| Box::new(AddressProof::new(secret)));
+        self.begin_run();
         self
     }
 
     /// Whether the peer has shown, by an ack, that it receives what is sent to its address.
     pub fn is_verified(&self) -> bool {
         self.budget.is_verified()
+    }
+
+    /// Whether the peer has acked a packet that it was sent, which it may have done by luck.
+    pub fn has_acked(&self) -> bool {
+        self.is_verified() || self.proof.as_ref().is_some_and(|proof| proof.has_begun())
     }
 
     /// `interval` is the time between flushes, which decides how much may be saved up.
@@ -75,7 +88,8 @@ impl Link {
         mut deliver: impl FnMut(PacketId, Bunch),
     ) -> Result<(), TooManyEarly> {
         let packet = self.inbox.note_packet(datagram.packet_id);
-        let (silence, mut last_sent_at) = (self.silence(now), None);
+        let silence = self.silence(now);
+        let mut last_sent_at = None;
         self.received_at = now;
         self.budget.note_received(datagram.size);
         if self.acks_owed.len() < MAX_ACKS_OWED {
@@ -83,20 +97,65 @@ impl Link {
         }
         for record in datagram.records() {
             match record {
-                Record::Ack(id) => {
-                    if let Some((acked, sent_at)) = self.packets.acknowledge(id) {
-                        last_sent_at = sent_at.or(last_sent_at);
-                        self.budget.verify();
-                        self.outbox.settle(acked, &self.wire);
-                    }
-                }
+                Record::Ack(id) => last_sent_at = self.handle_ack(id).or(last_sent_at),
                 Record::Bunch(bunch) => self.inbox.accept(packet, bunch, &mut deliver)?,
             }
+        }
+        if self.proof.is_some() {
+            self.judge_acks(datagram);
         }
         if let Some(sent_at) = last_sent_at.filter(|_| silence < MAX_TIMED_SILENCE) {
             self.packets.note_round_trip(now.seconds_since(sent_at));
         }
         Ok(())
+    }
+
+    /// Returns when the packet was sent, if this is its first ack.
+    #[inline]
+    fn handle_ack(&mut self, wire_id: u16) -> Option<Moment> {
+        let packet = match &self.proof {
+            Some(proof) => proof.packet_with(wire_id)?,
+            None => self.packets.packet_with(wire_id).inspect(|_| self.budget.verify())?,
+        };
+        self.outbox.settle(packet, &self.wire);
+        self.packets.acknowledge(packet)
+    }
+
+    #[cold]
+    fn judge_acks(&mut self, datagram: &Datagram) {
+        match self.proof.as_mut().map(|proof| proof.judge(datagram.acks())) {
+            Some(Verdict::Proved) => {
+                self.proof = None;
+                self.budget.verify();
+            }
+            Some(Verdict::NeedsNewRun) => self.begin_run(),
+            Some(Verdict::Undecided) | None => {}
+        }
+    }
+
+    fn begin_run(&mut self) {
+        if let Some(proof) = &mut self.proof {
+            self.packets.skip_ids(proof.begin_run());
+        }
+    }
+
+    /// Whether the peer needs another packet before it can prove its address.
+    pub(super) fn is_run_unsent(&self) -> bool {
+        self.proof.as_ref().is_some_and(|proof| proof.is_run_unsent())
+    }
+
+    pub(super) fn note_sent(&mut self, bytes: usize, now: Moment) {
+        let packet = self.packets.next();
+        if let Some(proof) = &mut self.proof {
+            proof.note_sent(packet, self.packets.next_wire_id());
+        }
+        self.budget.note_sent(bytes, now);
+        self.packets.note_sent(now);
+        self.sent_at = now;
+        // The second run begins at once, so that the proof costs no round trip of its own.
+        if packet == PacketId(0) {
+            self.begin_run();
+        }
     }
 
     /// Queues a reliable bunch.

@@ -173,6 +173,12 @@ impl<'a> PacketWriter<'a> {
         if self.has_records() || (keep_alive && self.make_room(0)) {
             self.seal();
         }
+        if self.link.is_run_unsent() {
+            self.begin();
+            if self.make_room(0) {
+                self.seal();
+            }
+        }
     }
 
     fn has_records(&self) -> bool {
@@ -204,7 +210,7 @@ impl<'a> PacketWriter<'a> {
         self.soft_bits = (budget.soft_limit(self.now) * 8).saturating_sub(OVERHEAD_BITS);
         self.hard_bits = (budget.hard_limit() * 8).min(self.link.wire.max_bits());
         self.buffer.bits.clear();
-        self.buffer.bits.bits(self.link.packets.next().0 as u32, PACKET_ID_BITS);
+        self.buffer.bits.bits(self.link.packets.next_wire_id().into(), PACKET_ID_BITS);
     }
 
     fn seal(&mut self) {
@@ -212,9 +218,7 @@ impl<'a> PacketWriter<'a> {
         self.buffer.bits.bit(true);
         self.buffer.bytes.clear();
         self.buffer.bits.copy_to(&mut self.buffer.bytes);
-        self.link.budget.note_sent(self.buffer.bytes.len(), self.now);
-        self.link.packets.note_sent(self.now);
-        self.link.sent_at = self.now;
+        self.link.note_sent(self.buffer.bytes.len(), self.now);
         (self.transmit)(&self.buffer.bytes);
     }
 }

@@ -204,6 +204,13 @@ impl<'a> Datagram<'a> {
         std::iter::from_fn(move || Record::read(&mut records, &wire).ok())
     }
 
+    pub fn acks(&self) -> impl Iterator<Item = u16> + use<'a> {
+        self.records().filter_map(|record| match record {
+            Record::Ack(id) => Some(id),
+            Record::Bunch(_) => None,
+        })
+    }
+
     pub fn bunches(&self) -> impl Iterator<Item = Bunch<'a>> + use<'a> {
         self.records().filter_map(|record| match record {
             Record::Bunch(bunch) => Some(bunch),
