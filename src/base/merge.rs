@@ -91,8 +91,14 @@ impl<T: Clone + PartialEq> Merge for Vec<T> {
 impl<T: Clone + PartialEq> Merge for BTreeMap<String, T> {
     type Changes = Self;
 
+    /// A key that is known in another letter case stands for the known one.
     fn merge(&mut self, changes: &Self) {
-        self.extend(changes.clone());
+        let known: BTreeMap<_, _> =
+            self.keys().map(|key| (key.to_ascii_lowercase(), key.clone())).collect();
+        for (key, value) in changes {
+            let meant = known.get(&key.to_ascii_lowercase()).filter(|_| !self.contains_key(key));
+            self.insert(meant.unwrap_or(key).clone(), value.clone());
+        }
     }
 
     fn changes_from(&self, base: &Self) -> Option<Self> {

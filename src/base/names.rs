@@ -1,11 +1,67 @@
-//! People's names: which may be registered, and which pass for one another.
+//! People's names: how they are shown, which may be registered, and which pass for one another.
 
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
 use unicode_security::GeneralSecurityProfile;
 
+use super::text::plain_line;
+
+/// Of a seat's name.
+pub const MAX_NAME_LETTERS: usize = 64;
+/// Of a name that is registered.
 const MIN_LETTERS: usize = 2;
 const MAX_LETTERS: usize = 24;
+
+/// The pages, the console and the rules use these for whoever is not a player. A word stands before
+/// any that it begins with.
+const KEPT_WORDS: &str =
+    "administrator admin furyd host moderator monsters nobody rules server system the you";
+
+/// A name as others get to see it. It is empty if nothing of it would show.
+pub fn shown_name(typed: &str) -> String {
+    let visible: String = plain_line(typed).chars().filter(|&letter| !is_blank(letter)).collect();
+    // A mark at the start would sit on whatever stands before the name.
+    let from_first_letter = visible
+        .trim_start_matches(|letter: char| letter.is_whitespace() || is_combining_mark(letter));
+    let words: Vec<_> = from_first_letter.split_whitespace().collect();
+    let shortened: String = words.join(" ").chars().take(MAX_NAME_LETTERS).collect();
+    shortened.trim_end().into()
+}
+
+/// Unicode's default ignorable code points, and the empty Braille pattern.
+fn is_blank(letter: char) -> bool {
+    matches!(
+        u32::from(letter),
+        0xAD | 0x34F
+            | 0x61C
+            | 0x115F..=0x1160
+            | 0x17B4..=0x17B5
+            | 0x180B..=0x180F
+            | 0x200B..=0x200F
+            | 0x2060..=0x206F
+            | 0x2800
+            | 0x3164
+            | 0xFE00..=0xFE0F
+            | 0xFEFF
+            | 0xFFA0
+            | 0xFFF0..=0xFFF8
+            | 0x1BCA0..=0x1BCA3
+            | 0x1D173..=0x1D17A
+            | 0xE0000..=0xE0FFF
+    )
+}
+
+/// Whether a name passes for the server's own voice, as `Host 2`, `The Admin` or `Server: hi` do.
+pub fn passes_for_server(name: &str) -> bool {
+    let speaker = name.split([':', '：']).next().unwrap_or(name);
+    NameKey::with_stem(speaker).iter().any(NameKey::is_all_kept_words)
+}
+
+pub fn are_alike(name: &str, other: &str) -> bool {
+    let key = NameKey::of(name);
+    name == other || (!key.0.is_empty() && key == NameKey::of(other))
+}
 
 /// Equal for names that differ only in case, spacing, punctuation, accents or look-alike letters.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -19,6 +75,20 @@ impl NameKey {
         // A capital I passes for an l, and the case is gone by now.
         let letters = letters.map(|it| if it == 'i' { 'l' } else { it });
         Self(letters.filter(|it| it.is_alphanumeric() && it.identifier_allowed()).collect())
+    }
+
+    /// The key of a name, and that of the name without a number at its end.
+    pub fn with_stem(name: &str) -> [Self; 2] {
+        [name, name.trim_end_matches(|letter: char| !letter.is_alphabetic())].map(Self::of)
+    }
+
+    fn is_all_kept_words(&self) -> bool {
+        let kept: Vec<_> = KEPT_WORDS.split(' ').map(Self::of).collect();
+        let mut rest = self.0.as_str();
+        while let Some(after) = kept.iter().find_map(|word| rest.strip_prefix(&word.0)) {
+            rest = after;
+        }
+        rest.is_empty() && !self.0.is_empty()
     }
 }
 
@@ -95,6 +165,13 @@ mod tests {
         ];
         let keys: std::collections::HashSet<_> = distinct.map(NameKey::of).into();
         assert_eq!(keys.len(), distinct.len());
+    }
+
+    #[test]
+    fn a_name_that_only_begins_like_the_servers_is_a_players() {
+        for name in ["Theo", "Young", "Hostile", "The Owl", "Ghost", "Wren: host", "🦉", "42"] {
+            assert!(!passes_for_server(name), "{name}");
+        }
     }
 
     #[test]

@@ -11,7 +11,11 @@ use serde::de::{DeserializeOwned, Error as _};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::ron_hints::hint;
+use super::ron_keys::repeated_key;
 use super::text::{did_you_mean, list};
+
+/// The parser's own limit is 128.
+const MAX_NESTED_DEPTH: usize = 192;
 
 /// A complaint about a file, ready to print.
 #[derive(Debug, thiserror::Error)]
@@ -98,6 +102,19 @@ impl RonText {
         options().from_str(&self.text).map_err(|error| self.explain(&error))
     }
 
+    /// Parses a text that holds the contents of other files, which so lie deeper than they could.
+    pub fn parse_nested<T: DeserializeOwned>(&self) -> Result<T, RonError> {
+        let options = options().with_recursion_limit(MAX_NESTED_DEPTH);
+        options.from_str(&self.text).map_err(|error| self.explain(&error))
+    }
+
+    /// The parser would take the last of two entries with one key, and say nothing.
+    pub fn check_keys_are_distinct(&self) -> Result<(), RonError> {
+        let Some(place) = repeated_key(&self.text) else { return Ok(()) };
+        let title = format!("{} is given twice; keep one of the two", &self.text[place.clone()]);
+        Err(self.error_at(place, &title))
+    }
+
     /// Points at the last of `needles` as they follow each other, outside comments, in any case.
     pub fn error_near(&self, needles: &[&str], title: &str) -> RonError {
         let blank = |found: &Captures| " ".repeat(found[0].len());
@@ -160,7 +177,8 @@ fn options() -> ron::Options {
 /// One item a line down to `depth`, and everything deeper on that line.
 pub fn to_text<T: Serialize>(value: &T, depth: usize) -> String {
     let style = ron::ser::PrettyConfig::new().depth_limit(depth).new_line("\n").indentor("  ");
-    options().to_string_pretty(value, style).expect("furyd's own types all have a RON form")
+    let options = options().without_recursion_limit();
+    options.to_string_pretty(value, style).expect("furyd's own types all have a RON form")
 }
 
 #[cfg(test)]

@@ -61,14 +61,41 @@ pub fn without_quoted_lines(error: &str) -> String {
     error.lines().filter(|line| !line.contains('|')).collect::<Vec<_>>().join("\n")
 }
 
+/// Whether a letter breaks its line, drives a terminal, or turns the direction of the text after it.
+fn steers_layout(letter: char) -> bool {
+    letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// A line as others get to see it, which cannot pass for two lines or for another's. A break or a
+/// tab becomes a space, and whatever else steers the layout is left out.
+pub fn plain_line(text: &str) -> String {
+    let plain = |letter: char| match steers_layout(letter) {
+        true => letter.is_whitespace().then_some(' '),
+        false => Some(letter),
+    };
+    text.chars().filter_map(plain).collect()
+}
+
+/// The same JSON, with the letters escaped that JSON allows but that could drive a terminal.
+pub fn escaped_json(json: &str) -> String {
+    let mut escaped = String::with_capacity(json.len());
+    for letter in json.chars() {
+        if letter > '~' && steers_layout(letter) {
+            let _ = write!(escaped, "\\u{:04x}", u32::from(letter));
+        } else {
+            escaped.push(letter);
+        }
+    }
+    escaped
+}
+
 /// Shows a stranger's text without letting it drive a terminal or forge a log line.
 pub struct Escaped<'a>(pub &'a str);
 
 impl Display for Escaped<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.chars().try_for_each(|letter| {
-            let steers_layout = matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-            if letter.is_control() || steers_layout {
+            if steers_layout(letter) {
                 write!(out, "{}", letter.escape_default())
             } else {
                 out.write_char(letter)

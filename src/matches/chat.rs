@@ -1,8 +1,9 @@
-//! Chat. A line is delivered unchanged or not at all.
+//! Chat. A player's line is delivered whole or not at all.
 
 use super::chat_queue::ChatLine;
 use super::facts::CallContext;
 use super::{Match, MatchEvent, Seat};
+use crate::base::text::{plain_line, shortened};
 use crate::connection::Context;
 use crate::rules::Event;
 use crate::settings::config::SeatId;
@@ -20,13 +21,11 @@ const MAX_UNACKED: usize = 64;
 
 impl Match {
     pub(super) fn say(&mut self, id: SeatId, text: &str, to_team: bool, context: &Context) {
-        if self.scripting.rules.as_ref().is_some_and(|it| it.handles_command(text)) {
-            return self.pass_to_rules(
-                id,
-                |player| Event::Command { player, text: text.into() },
-                context,
-            );
+        let text = plain_line(text);
+        if self.scripting.rules.as_ref().is_some_and(|rules| rules.handles_command(&text)) {
+            return self.tell_rules(Event::Command { player: self.seats[&id].fighter, text });
         }
+        let text = text.as_str();
         let fits = self.can_announce(text);
         let Some(speaker) = self.seats.get_mut(&id) else { return };
         if text.is_empty() || !speaker.chat_lines.take(context.now) {
@@ -60,6 +59,22 @@ impl Match {
             && mode.calls(Trigger::Chat).all(|call| {
                 call.check_size(mode.class(call.on), text, "", &self.arena.settings).is_ok()
             })
+    }
+
+    /// Splits a script's text into lines that each fit, between words where it can.
+    pub(super) fn chat_lines_of<'a>(&self, mut text: &'a str) -> Option<Vec<&'a str>> {
+        let mut lines = Vec::new();
+        while !self.can_announce(text) {
+            let mut line = shortened(text, MAX_BYTES);
+            while !self.can_announce(line) {
+                line = Some(shortened(line, line.len() * 3 / 4)).filter(|line| !line.is_empty())?;
+            }
+            let end = line.rfind(' ').map_or(line.len(), |space| space + 1);
+            lines.push(&text[..end]);
+            text = &text[end..];
+        }
+        lines.push(text);
+        Some(lines)
     }
 
     pub fn chat_listeners(&self) -> usize {

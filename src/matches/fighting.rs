@@ -3,13 +3,12 @@
 use std::sync::Arc;
 
 use super::script_host::ScriptHost;
-use super::{FightResult, Match, MatchEvent, Seat, SpotId};
+use super::{FightResult, Match, MatchEvent, SpotId};
 use crate::connection::Context;
 use crate::gameplay::Phase;
 use crate::gameplay::fight::{EntityId, FightEvent, Outcome, Role, Sides};
 use crate::rules::{Event, RuleSet, Rules};
 use crate::settings::combat::Combat;
-use crate::settings::config::SeatId;
 use crate::settings::profile::{ActorKind, Trigger};
 
 impl Match {
@@ -29,19 +28,6 @@ impl Match {
     pub(super) fn tell_rules(&mut self, event: Event) {
         if self.has_rules {
             self.scripting.events.push(event);
-        }
-    }
-
-    /// For what a client can send at any rate. Beyond its limit it is dropped.
-    pub(super) fn pass_to_rules(
-        &mut self,
-        seat: SeatId,
-        event: impl FnOnce(EntityId) -> Event,
-        context: &Context,
-    ) {
-        let Some(Seat { fighter, calls_to_rules, .. }) = self.seats.get_mut(&seat) else { return };
-        if self.has_rules && calls_to_rules.take(context.now) {
-            self.scripting.events.push(event(*fighter));
         }
     }
 
@@ -176,7 +162,7 @@ impl Match {
         scripting.spawned.retain(|&actor| self.world.get(actor).is_some());
         scripting.shown.retain(|actor, _| self.world.get(*actor).is_some());
         scripting.replaced.retain(|(actor, _), _| self.world.get(*actor).is_some());
-        match &scripting.rules {
+        match &mut scripting.rules {
             Some(rules) => rules.forget_what_is_gone(&scripting.fight, &self.world),
             None => {
                 scripting.fight.take_events().for_each(drop);

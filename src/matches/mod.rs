@@ -14,6 +14,7 @@ mod feed;
 mod record;
 mod scripting;
 mod seat;
+mod seat_name;
 mod state;
 
 mod actors;

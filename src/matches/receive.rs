@@ -88,7 +88,7 @@ impl Match {
                         .extend(report.map(|it| MatchEvent::ClientCall(Box::new(it))));
                 }
                 if !is_move {
-                    self.pass_to_rules(id, |player| Event::Call { player, call }, context);
+                    self.tell_rules(Event::Call { player: self.seats[seat_index].fighter, call });
                 }
             }
             ClientMessage::Skipped(Some(diagnosis)) => connection.diagnose(*diagnosis, context),

@@ -9,6 +9,7 @@ use super::seat::Seat;
 use super::state::{ArenaRef, Match, ReloadState};
 use crate::connection::{Context, Symptom};
 use crate::replication::Encoder;
+use crate::rules::Rules;
 use crate::settings::profile::ActorKind;
 use crate::world::Visibility;
 
@@ -25,7 +26,7 @@ pub enum ReloadOutcome {
 impl Match {
     /// `sends_alike` is given the match's present settings. With `at_once`, players who walk are
     /// sent their actors afresh too, and the actors that the host spawned are lost. Every match takes
-    /// new rules at once.
+    /// new rules at once, and one in which a handler is switched off starts its rules afresh.
     pub fn reload(
         &mut self,
         settings: &Arc<BoundSettings>,
@@ -34,10 +35,14 @@ impl Match {
         context: &Context,
     ) -> ReloadOutcome {
         let outcome = self.take_settings(settings, sends_alike, at_once, context);
-        if settings.rules != self.scripting.set {
+        if settings.rules != self.scripting.set || self.has_switched_off_rules() {
             self.start_rules(settings.rules.clone(), context);
         }
         outcome
+    }
+
+    pub fn has_switched_off_rules(&self) -> bool {
+        self.scripting.rules.as_ref().is_some_and(Rules::has_switched_off)
     }
 
     fn take_settings(

@@ -4,6 +4,7 @@ use super::calls::as_declared;
 use super::chat_queue::ChatLine;
 use super::{Match, MatchEvent, SpawnRequest, Target};
 use crate::base::Vec3;
+use crate::base::text::plain_line;
 use crate::connection::Context;
 use crate::gameplay::Phase;
 use crate::gameplay::fight::{EntityId, Fight, Outcome};
@@ -246,13 +247,13 @@ impl Host for ScriptHost<'_> {
     }
 
     fn say(&mut self, text: &str, to: Receivers) -> Result<(), String> {
-        if !self.of.can_announce(text) {
-            return Err("the text is empty or too long for one chat line".into());
-        }
-        match to {
-            Receivers::All => self.of.announce(text, true),
-            Receivers::One(id) => {
-                self.of.queue_line(ChatLine::from_server(text), |seat| seat.id == id)
+        let text = plain_line(text);
+        for line in self.of.chat_lines_of(&text).ok_or("the text is empty")? {
+            match to {
+                Receivers::All => self.of.announce(line, true),
+                Receivers::One(id) => {
+                    self.of.queue_line(ChatLine::from_server(line), |seat| seat.id == id)
+                }
             }
         }
         Ok(())

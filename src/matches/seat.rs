@@ -119,7 +119,6 @@ pub struct Seat {
     pub(super) spot: SpotId,
     pub(super) ping: u16,
     pub(super) chat_lines: TokenBucket,
-    pub(super) calls_to_rules: TokenBucket,
     pub(super) fighter: EntityId,
     pub(super) info: ActorId,
     pub(super) pawn: ActorId,

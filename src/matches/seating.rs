@@ -2,18 +2,16 @@
 
 use std::collections::BTreeSet;
 
+use super::seat_name::NamesInUse;
 use super::{Claim, Guest, Match, MatchEvent, Occupant, Seat, SpotId};
 use crate::base::{Moment, TokenBucket};
 use crate::connection::Context;
 use crate::gameplay::fight::{Role, Sides};
 use crate::gameplay::{Attendance, Attendee, Phase, Walker, team_for_newcomer};
 use crate::rules::Event;
-use crate::settings::config::{MAX_NAME_LETTERS, Reservation, SeatId, TeamId};
+use crate::settings::config::{Reservation, SeatId, TeamId};
 use crate::settings::profile::ActorKind;
 use crate::world::{ActorId, Body, Visibility};
-
-/// Of one client's calls and commands, this many reach the scripts.
-const RULE_CALLS_A_SECOND: f32 = 40.0;
 
 impl Match {
     /// How many people could be seated. Bots give way, and so may those who have left.
@@ -102,12 +100,10 @@ impl Match {
             .name
             .as_ref()
             .or_else(|| self.arena.settings.avatars.avatars.get(&avatar_id?)?.name.as_ref());
-        let name = name
-            .map_or(format!("Player {}", id.0), |it| it.chars().take(MAX_NAME_LETTERS).collect());
+        let name = self.names_in_use().name_for(id, name.map(String::as_str), &claim);
         let seat = Seat {
             id,
             fighter: self.add_fighter(name.clone(), Role::Player { seat: id, team }, spot, is_bot),
-            calls_to_rules: TokenBucket::new(RULE_CALLS_A_SECOND, RULE_CALLS_A_SECOND, now),
             name,
             team,
             occupant: match claim {
@@ -142,6 +138,15 @@ impl Match {
         }
         self.output.has_vacancy_changed = true;
         id
+    }
+
+    fn names_in_use(&self) -> NamesInUse<'_> {
+        let bots = self.arena.settings.avatars.bot_names.iter();
+        let monsters = self.combat().monsters.keys();
+        NamesInUse {
+            of_seats: self.seats().map(|seat| seat.name.as_str()).collect(),
+            of_bots_and_monsters: bots.chain(monsters).map(String::as_str).collect(),
+        }
     }
 
     pub(super) fn spawn_info_and_pawn(&mut self, id: SeatId, body: Body) -> (ActorId, ActorId) {
@@ -238,8 +243,8 @@ impl Match {
             return None;
         }
         let mut names = self.arena.settings.avatars.bot_names.iter();
-        let name = names.find(|name| self.seats().all(|seat| seat.name != **name)).cloned();
-        let name = name.or_else(|| Some(format!("Bot {}", self.last_seat.0 + 1)));
+        let in_use = self.names_in_use();
+        let name = names.find(|name| !in_use.is_seated(name)).cloned();
         let id =
             self.add_seat(Reservation { name, ..Reservation::default() }, Claim::Bot, &[], context);
         self.bots_wanted = self.bots_wanted.max(self.bots());

@@ -23,7 +23,7 @@ pub struct ScriptError {
     #[serde(flatten)]
     pub place: Place,
     pub message: String,
-    /// It has broken a limit, and is not run again in its match until the rules change.
+    /// It has broken a limit, and is not run again in its match until a reload.
     pub is_switched_off: bool,
 }
 

@@ -101,6 +101,25 @@ impl Event {
         }
     }
 
+    /// The player whose client has sent it, and could send it again and again.
+    pub(super) fn sender(&self) -> Option<EntityId> {
+        match self {
+            Self::Chat { player, .. }
+            | Self::Command { player, .. }
+            | Self::Call { player, .. } => Some(*player),
+            _ => None,
+        }
+    }
+
+    /// The player who has brought it about, by sending it or by coming and going under a name.
+    pub(super) fn instigator(&self) -> Option<EntityId> {
+        use Event::*;
+        match self {
+            Seated(id) | Joined(id) | Loaded(id) | Left(id) | Unseated(id) => Some(*id),
+            _ => self.sender(),
+        }
+    }
+
     /// The entity without which a handler could do nothing with it.
     pub(super) fn subject(&self) -> Option<EntityId> {
         use FightEvent::*;

@@ -7,15 +7,31 @@ use mlua::{AppDataRefMut, Function, Lua, Thread};
 
 use super::error::Place;
 use crate::base::Moment;
+use crate::gameplay::fight::EntityId;
 use crate::ue3::schema::{Class, Handle};
 
 const MAX_HANDLERS: usize = 256;
 const MAX_TIMERS: usize = 1024;
 
-/// What is switched off as a whole when it breaks a limit: a handler with all the timers that it
-/// has started, or a script's top level, or one timer that a top level has started.
+/// A handler, a script's top level, or one timer that a top level has started.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct OwnerId(u64);
+pub struct HandlerId(u64);
+
+/// One thing that a player has done, such as a chat line, with all that follows from it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Input {
+    pub player: EntityId,
+    pub at: Moment,
+    id: u64,
+}
+
+/// What is stopped as a whole when it breaks a limit: a handler with the timers that it has
+/// started. Where a player's input has led to the run, the handler is stopped for that input alone.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Owner {
+    pub handler: HandlerId,
+    pub input: Option<Input>,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct TimerId(u64);
@@ -36,10 +52,10 @@ pub enum Task {
 
 #[derive(Debug, Default)]
 pub struct Handlers {
-    list: Vec<(OwnerId, Trigger, Function)>,
-    timers: BTreeMap<(Moment, TimerId), (OwnerId, Task)>,
+    list: Vec<(HandlerId, Trigger, Function)>,
+    timers: BTreeMap<(Moment, TimerId), (Owner, Task)>,
     last_id: u64,
-    pub running: OwnerId,
+    pub running: Owner,
     /// The scripts' top levels are being run.
     pub is_starting: bool,
     /// They are being told how things stand, after a reload.
@@ -66,23 +82,28 @@ impl Handlers {
         lua.app_data_mut().expect("it is set before the first script is loaded")
     }
 
-    pub fn new_owner(&mut self) -> OwnerId {
+    pub fn new_handler_id(&mut self) -> HandlerId {
         self.last_id += 1;
-        OwnerId(self.last_id)
+        HandlerId(self.last_id)
+    }
+
+    pub fn new_input(&mut self, player: EntityId, at: Moment) -> Input {
+        self.last_id += 1;
+        Input { player, at, id: self.last_id }
     }
 
     pub fn add(&mut self, trigger: Trigger, function: Function) -> Result<(), String> {
         if self.list.len() >= MAX_HANDLERS {
             return Err(format!("a match can have {MAX_HANDLERS} handlers"));
         }
-        let owner = self.new_owner();
-        self.list.push((owner, trigger, function));
+        let id = self.new_handler_id();
+        self.list.push((id, trigger, function));
         Ok(())
     }
 
     /// In the order in which they were added.
-    pub fn all(&self) -> impl Iterator<Item = (OwnerId, &Trigger, &Function)> {
-        self.list.iter().map(|(owner, trigger, function)| (*owner, trigger, function))
+    pub fn all(&self) -> impl Iterator<Item = (HandlerId, &Trigger, &Function)> {
+        self.list.iter().map(|(id, trigger, function)| (*id, trigger, function))
     }
 
     pub fn start_timer(
@@ -94,8 +115,9 @@ impl Handlers {
         if self.timers.len() >= MAX_TIMERS {
             return Err(format!("a match can have {MAX_TIMERS} timers and waits"));
         }
-        let (fresh, id) = (self.new_owner(), TimerId(self.last_id));
-        let owner = if self.is_starting { fresh } else { self.running };
+        let handler = self.new_handler_id();
+        let id = TimerId(self.last_id);
+        let owner = if self.is_starting { Owner { handler, input: None } } else { self.running };
         self.timers.insert((never_at_once(now, now + after), id), (owner, task));
         Ok(id)
     }
@@ -109,7 +131,7 @@ impl Handlers {
     }
 
     /// One that repeats is set again, on its own beat.
-    pub fn take_due(&mut self, now: Moment) -> Option<(OwnerId, Task)> {
+    pub fn take_due(&mut self, now: Moment) -> Option<(Owner, Task)> {
         let ((at, id), (owner, task)) =
             self.timers.first_entry().filter(|it| it.key().0 <= now)?.remove_entry();
         if let Task::Every(function, period) = &task {
@@ -121,9 +143,13 @@ impl Handlers {
         Some((owner, task))
     }
 
-    pub fn switch_off(&mut self, owner: OwnerId) {
-        self.list.retain(|(other, ..)| *other != owner);
+    pub fn cancel_timers_of(&mut self, owner: Owner) {
         self.timers.retain(|_, (other, _)| *other != owner);
+    }
+
+    pub fn switch_off(&mut self, handler: HandlerId) {
+        self.list.retain(|(other, ..)| *other != handler);
+        self.timers.retain(|_, (owner, _)| owner.handler != handler);
     }
 }
 

@@ -124,7 +124,7 @@ pub(super) fn with<R>(
 }
 
 pub(super) fn spend(lua: &Lua, steps: u32) -> mlua::Result<()> {
-    lua.app_data_ref::<Rc<Budget>>().map_or(Ok(()), |budget| budget.spend(steps))
+    lua.app_data_ref::<Rc<Budget>>().map_or(Ok(()), |budget| budget.spend(steps)).map_err(fail)
 }
 
 /// A script can keep errors, and their text lies outside its memory limit.

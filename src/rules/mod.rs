@@ -3,8 +3,10 @@
 //!
 //! Scripts reach their match only through [`Host`], and only while [`Rules::run`] has lent it.
 
+mod allowance;
 mod api;
 mod budget;
+mod carry_over;
 mod error;
 mod event;
 mod handlers;

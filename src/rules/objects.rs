@@ -2,6 +2,7 @@
 //!
 //! Each thing has one value, so that `==` works and it can be a table's key.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -29,7 +30,7 @@ pub struct Objects {
     actors: HashMap<ActorId, AnyUserData>,
     abilities: HashMap<String, (Arc<Ability>, Table)>,
     /// Under `None`, the match's.
-    pub data: HashMap<Option<EntityId>, Table>,
+    pub data: BTreeMap<Option<EntityId>, Table>,
     record_metatable: Table,
 }
 

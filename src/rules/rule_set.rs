@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
-use mlua::chunk::Compiler;
-
 use super::ScriptError;
 use super::error::split_place;
+use super::sandbox;
 use crate::base::text::{Escaped, did_you_mean, list, names};
 use crate::settings::Settings;
 use crate::settings::combat::Combat;
@@ -15,6 +14,7 @@ use crate::settings::profile::Profile;
 use crate::settings::rules::{EMBEDDED_SCRIPTS, NO_MODE, mode_of_script};
 
 pub const MAX_SCRIPT_BYTES: usize = 256 << 10;
+/// Besides the embedded ones, and those that replace them.
 const MAX_SCRIPTS: usize = 64;
 const COMPILER_STACK_BYTES: usize = 16 << 20;
 
@@ -43,11 +43,11 @@ impl RuleSet {
         if settings.config.minimal {
             texts.clear();
         }
-        if texts.len() > MAX_SCRIPTS {
-            return Err(File::Script.error(
-                &[],
-                format!("there are {} scripts; {MAX_SCRIPTS} is the limit", texts.len()),
-            ));
+        let is_added = |path: &&&str| EMBEDDED_SCRIPTS.iter().all(|(known, _)| known != *path);
+        let added = texts.keys().filter(is_added).count();
+        if added > MAX_SCRIPTS {
+            let reason = format!("you have added {added} scripts; {MAX_SCRIPTS} is the limit");
+            return Err(File::Script.error(&[], reason));
         }
         let rules = Self {
             combat: Arc::new(combat),
@@ -170,8 +170,9 @@ fn compile(path: &str, text: &str) -> Result<Script, String> {
             text.len()
         ));
     }
-    // Luau would otherwise read `match.phase` once, as it loads the script.
-    match Compiler::new().add_mutable_global("match").compile(text) {
+    // The text is compiled as it was written first, so that a syntax error speaks of that.
+    let compiler = sandbox::compiler();
+    match compiler.compile(text).and_then(|_| compiler.compile(sandbox::order_loops(text))) {
         Ok(bytecode) => Ok(Script {
             path: path.into(),
             is_embedded: EMBEDDED_SCRIPTS.contains(&(path, text)),

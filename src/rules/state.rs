@@ -3,15 +3,19 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 use std::sync::Arc;
+use std::time::Duration;
 
 use mlua::{FromLua, Function, IntoLuaMulti, Lua, MultiValue, Thread, Value};
 
-use super::budget::{Budget, STEPS_A_RUN, TOO_LONG};
+use super::allowance::Allowances;
+use super::budget::{Budget, MAX_STEPS_PER_RUN, Overrun};
+use super::carry_over::carry_over;
 use super::error::{Place, cause_of, is_out_of_memory};
-use super::handlers::{Handlers, OwnerId, Task, Trigger};
-use super::objects::{self, Objects};
+use super::handlers::{HandlerId, Handlers, Input, Owner, Task, Trigger};
+use super::objects::Objects;
 use super::rule_set::Script;
-use super::values::{Span, copy_data};
+use super::sandbox::Memory;
+use super::values::Span;
 use super::{Event, Host, RuleSet, ScriptError, api, host, sandbox};
 use crate::base::Moment;
 use crate::gameplay::fight::Fight;
@@ -22,14 +26,23 @@ use crate::world::World;
 /// How often a handler may be among the causes of its own event.
 const MAX_REPEATS: usize = 16;
 const MAX_WAITING_EVENTS: usize = 4096;
+/// Beyond this no call or command is queued, so players alone cannot pile events up.
+const MAX_WAITING_FOR_INPUT: usize = 3072;
 pub const MAX_REPORTED_ERRORS: usize = 100;
 /// What starting a handler counts as.
-const STEPS_A_START: u32 = 20;
+const STEPS_PER_START: u32 = 20;
 /// A handler that takes this many is to blame when events pile up.
-const SLOW_STEPS: u32 = STEPS_A_RUN / 20;
+const SLOW_STEPS: u32 = MAX_STEPS_PER_RUN / 20;
+/// For this long a player pays for what an input causes. A timer that goes on is the script's affair.
+const CHARGED_FOR: Duration = Duration::from_secs(1);
 
-/// The handlers that have led to an event, each causing the next one's.
-type Chain = Rc<[OwnerId]>;
+/// What has led to an event.
+#[derive(Clone, Debug, Default)]
+struct Cause {
+    input: Option<Input>,
+    /// Each has caused the next one's event.
+    handlers: Rc<[HandlerId]>,
+}
 
 /// Call [`Rules::begin_tick`], and then [`Rules::run`] whenever something may have happened.
 #[derive(Debug)]
@@ -37,7 +50,12 @@ pub struct Rules {
     pub set: Arc<RuleSet>,
     lua: Lua,
     budget: Rc<Budget>,
-    waiting: VecDeque<(Event, Chain)>,
+    memory: Rc<Memory>,
+    allowances: Allowances,
+    waiting: VecDeque<(Event, Cause)>,
+    /// The handlers that are not run again for the events which one input has caused.
+    stopped: Vec<Owner>,
+    has_switched_off: bool,
     /// No timer is due before it. It spares most ticks a look into the Luau state.
     next_timer: Option<Moment>,
     idle_thread: Option<Thread>,
@@ -51,27 +69,27 @@ impl Rules {
         earlier: Option<&Self>,
         host: &mut dyn Host,
     ) -> mlua::Result<Self> {
-        let (budget, class) = (Rc::default(), host.info().class.to_owned());
-        let lua = sandbox::open(&budget, host.fight().rng.i32(..), |lua, wait| {
+        let budget = Rc::default();
+        let class = host.info().class.to_owned();
+        let (lua, memory) = sandbox::open(&budget, host.fight().rng.i32(..), |lua, wait| {
             api::install(lua, wait, set.clone())
         })?;
-        let mut tables = earlier.iter().flat_map(|it| Objects::of(&it.lua).data.clone());
-        let copied =
-            tables.try_for_each(|(of, table)| copy_data(&table, &lua, &objects::data(&lua, of)?));
-        // A reload must be a way out for a match whose scripts have filled their data up.
-        if copied.is_err() || lua.used_memory() > sandbox::MEMORY_BYTES / 2 {
-            Objects::of(&lua).data.clear();
-            lua.gc_collect()?;
+        if let Some(earlier) = earlier {
+            carry_over(&earlier.lua, &lua)?;
         }
-        let (waiting, reported) = Default::default();
+        memory.begin(&lua)?;
         let mut rules = Self {
             set: set.clone(),
             lua,
             budget,
-            waiting,
+            memory,
+            allowances: Allowances::default(),
+            waiting: VecDeque::new(),
+            stopped: Vec::new(),
+            has_switched_off: false,
             next_timer: Some(Moment::START),
             idle_thread: None,
-            reported,
+            reported: Vec::new(),
         };
         host::lend(host, || {
             Handlers::of(&rules.lua).is_starting = true;
@@ -91,7 +109,7 @@ impl Rules {
             Handlers::of(&rules.lua).is_starting = false;
         });
         // What starting has left behind would hold on to pages of sizes that nothing else uses.
-        rules.lua.gc_collect()?;
+        rules.memory.collect(&rules.lua)?;
         Ok(rules)
     }
 
@@ -105,6 +123,10 @@ impl Rules {
 
     pub fn handles_command(&self, line: &str) -> bool {
         Handlers::of(&self.lua).all().any(|(_, trigger, _)| trigger.strip_prefix(line).is_some())
+    }
+
+    pub fn has_switched_off(&self) -> bool {
+        self.has_switched_off
     }
 
     pub fn is_behind(&self) -> bool {
@@ -121,7 +143,8 @@ impl Rules {
         self.lua.used_memory()
     }
 
-    pub fn forget_what_is_gone(&self, fight: &Fight, world: &World) {
+    pub fn forget_what_is_gone(&mut self, fight: &Fight, world: &World) {
+        self.allowances.sweep(fight.now);
         Objects::of(&self.lua).retain(|id| fight.get(id).is_some(), |id| world.get(id).is_some());
     }
 
@@ -132,23 +155,26 @@ impl Rules {
     /// Events first, and then the timers that are due, as far as the tick's budget goes.
     pub fn run(&mut self, host: &mut dyn Host) {
         let now = host.fight().now;
-        self.waiting.extend(host.take_events().into_iter().map(|event| (event, Chain::default())));
+        for event in host.take_events() {
+            self.admit(event, now);
+        }
         if self.waiting.is_empty() && self.next_timer.is_none_or(|at| now < at) {
             return;
         }
         host::lend(host, || {
             while !self.budget.is_tick_over() {
-                if let Some((event, chain)) = self.waiting.pop_front() {
-                    self.handle(&event, &chain);
+                if let Some((event, cause)) = self.waiting.pop_front() {
+                    self.handle(&event, &cause, now);
                     continue;
                 }
+                self.stopped.clear();
                 let Some((owner, task)) = Handlers::of(&self.lua).take_due(now) else { break };
                 match task {
                     Task::Once(function) | Task::Every(function, _) => {
-                        self.call(owner, function, &Chain::default(), |_| Ok(MultiValue::new()))
+                        self.call(owner, function, &[], |_| Ok(MultiValue::new()))
                     }
                     Task::Resume(thread, place) => {
-                        self.supervise(owner, &Chain::default(), &|| place.clone(), |this| {
+                        self.supervise(owner, &[], &|| place.clone(), |this| {
                             this.resume(thread, (), &|| place.clone())
                         })
                     }
@@ -158,21 +184,32 @@ impl Rules {
         self.next_timer = Handlers::of(&self.lua).next_timer();
     }
 
+    /// Queues an event that no script has caused, unless its sender is past a limit.
+    fn admit(&mut self, event: Event, now: Moment) {
+        let has_room = event.sender().is_none() || self.waiting.len() < MAX_WAITING_FOR_INPUT;
+        if has_room && self.allowances.take(&event, now) {
+            let input =
+                event.instigator().map(|player| Handlers::of(&self.lua).new_input(player, now));
+            self.waiting.push_back((event, Cause { input, ..Cause::default() }));
+        }
+    }
+
     fn run_top_level(&mut self, script: &Script) {
-        let (owner, place) =
-            (Handlers::of(&self.lua).new_owner(), || Place { file: script.path.clone(), line: 1 });
+        let owner = Owner { handler: Handlers::of(&self.lua).new_handler_id(), input: None };
+        let place = || Place { file: script.path.clone(), line: 1 };
         self.budget.begin_tick();
-        self.supervise(owner, &Chain::default(), &place, |this| {
-            let thread = this.lua.create_thread(sandbox::load(
-                &this.lua,
-                &script.path,
-                &script.bytecode,
-            )?)?;
+        self.supervise(owner, &[], &place, |this| {
+            let top_level =
+                sandbox::load_script(&this.lua, &this.memory, &script.path, &script.bytecode)?;
+            let thread = this.lua.create_thread(top_level)?;
             this.resume(thread, (), &place)
         });
     }
 
-    fn handle(&mut self, event: &Event, chain: &Chain) {
+    fn handle(&mut self, event: &Event, cause: &Cause, now: Moment) {
+        if event.sender().is_some_and(|player| !self.allowances.has_steps(player, now)) {
+            return;
+        }
         Handlers::of(&self.lua).is_reloading &= !matches!(event, Event::CaughtUp);
         let called = match event {
             Event::Call { call, .. } => host::borrow(|host| {
@@ -183,12 +220,13 @@ impl Rules {
             _ => None,
         };
         let line = if let Event::Command { text, .. } = event { text.as_str() } else { "" };
-        let wanted = |(owner, trigger, function): (OwnerId, &Trigger, &Function)| {
+        let wanted = |(handler, trigger, function): (HandlerId, &Trigger, &Function)| {
+            let owner = Owner { handler, input: cause.input };
             let rest = trigger.strip_prefix(line);
             let is_wanted = rest.is_some()
                 || matches!(trigger, Trigger::Event(name) if *name == event.name())
                 || called.as_ref().is_some_and(|(class, handle)| trigger.is_call(class, *handle));
-            is_wanted.then(|| (owner, function.clone(), rest))
+            (is_wanted && !self.stopped.contains(&owner)).then(|| (owner, function.clone(), rest))
         };
         let handlers: Vec<_> = Handlers::of(&self.lua).all().filter_map(wanted).collect();
         for (owner, function, rest) in handlers {
@@ -196,15 +234,15 @@ impl Rules {
             if host::borrow(|host| is_out_of_date(event, host)).unwrap_or(true) {
                 return;
             }
-            self.call(owner, function, chain, |lua| api::arguments(lua, event, rest));
+            self.call(owner, function, &cause.handlers, |lua| api::arguments(lua, event, rest));
         }
     }
 
     fn call(
         &mut self,
-        owner: OwnerId,
+        owner: Owner,
         function: Function,
-        chain: &Chain,
+        chain: &[HandlerId],
         arguments: impl FnOnce(&Lua) -> mlua::Result<MultiValue>,
     ) {
         let place = || {
@@ -246,65 +284,88 @@ impl Rules {
         Ok(())
     }
 
-    /// An error ends one run. A broken limit also switches the owner off.
+    /// An error ends one run. A broken limit also stops the owner. `chain` has the handlers that
+    /// have led to the run.
     fn supervise(
         &mut self,
-        owner: OwnerId,
-        chain: &Chain,
+        owner: Owner,
+        chain: &[HandlerId],
         place: &dyn Fn() -> Place,
         run: impl FnOnce(&mut Self) -> mlua::Result<()>,
     ) {
         Handlers::of(&self.lua).running = owner;
         self.budget.begin_run();
-        let failure = self.budget.spend(STEPS_A_START).and_then(|()| run(self)).err();
-        let caused = host::borrow(|host| host.take_events()).unwrap_or_default();
-        let is_out_of_memory = failure.as_ref().is_some_and(is_out_of_memory);
-        if is_out_of_memory {
-            self.idle_thread = None;
-            let _ = sandbox::recover_memory(&self.lua);
+        let started = self.budget.spend(STEPS_PER_START).map_err(host::fail);
+        let failure = started.and_then(|()| run(self)).err();
+        if failure.as_ref().is_some_and(is_out_of_memory) {
+            self.budget.stop(Overrun::Memory);
         }
-        let broken_limit = match is_out_of_memory {
-            // These hoard nothing, and have only come upon what another has hoarded.
-            true if self.set.is_embedded(&place().file) => None,
-            true => Some(format!(
-                "it ran out of memory, of which a match's scripts have {} MiB",
-                sandbox::MEMORY_BYTES >> 20
-            )),
-            false => self
-                .broken_limit(chain.iter().filter(|it| **it == owner).count(), caused.len())
-                .map(String::from),
-        };
-        if !caused.is_empty() {
-            let chain: Chain = chain.iter().copied().chain([owner]).collect();
-            self.waiting.extend(caused.into_iter().map(|event| (event, chain.clone())));
+        let has_caused = self.queue_caused(owner, chain);
+        let repeats = chain.iter().filter(|&&handler| handler == owner.handler).count();
+        let overrun = self.budget.overrun().or_else(|| self.flood(repeats, has_caused));
+        let error = failure.map(|failure| ScriptError::of(&failure, self.set.paths(), &place()));
+        if let Some(overrun) = overrun {
+            let is_switched_off = self.stop(owner, overrun, &place());
+            let place = error.map_or_else(place, |error| error.place);
+            let error = ScriptError::new(place, &overrun.to_string());
+            self.report(ScriptError { is_switched_off, ..error });
+        } else if let Some(error) = error {
+            self.report(error);
         }
-        let error = failure.map(|it| ScriptError::of(&it, self.set.paths(), &place()));
-        let Some(cause) = broken_limit else {
-            return error.into_iter().for_each(|error| self.report(error));
-        };
-        Handlers::of(&self.lua).switch_off(owner);
-        let place = error.map_or_else(place, |it| it.place);
-        self.report(ScriptError { is_switched_off: true, ..ScriptError::new(place, &cause) });
     }
 
-    /// Of the run that has just ended. `repeats` counts its handler among the causes of its event.
-    fn broken_limit(&self, repeats: usize, caused: usize) -> Option<&'static str> {
-        let waiting = self.waiting.len() + caused;
-        let is_flooded = waiting > MAX_WAITING_EVENTS;
+    /// Takes the events of the run that has just ended, and charges the run to the player who has
+    /// led to it. Returns false if there were no events.
+    fn queue_caused(&mut self, owner: Owner, chain: &[HandlerId]) -> bool {
+        let Ok((caused, now)) = host::borrow(|host| (host.take_events(), host.fight().now)) else {
+            return false;
+        };
+        if let Some(input) = owner.input.filter(|input| now.since(input.at) < CHARGED_FOR) {
+            self.allowances.spend_steps(input.player, self.budget.run_steps(), now);
+        }
+        if caused.is_empty() {
+            return false;
+        }
+        let handlers = chain.iter().copied().chain([owner.handler]).collect();
+        let cause = Cause { input: owner.input, handlers };
+        self.waiting.extend(caused.into_iter().map(|event| (event, cause.clone())));
+        true
+    }
+
+    /// Whether the run that has just ended is to blame for too many events. `repeats` counts its
+    /// handler among the causes of its own event.
+    fn flood(&self, repeats: usize, has_caused: bool) -> Option<Overrun> {
+        let is_flooded = self.waiting.len() > MAX_WAITING_EVENTS;
         // Where several handlers flood together, and none is its own cause, any of them must go.
         let is_endless = repeats >= MAX_REPEATS
             || (is_flooded && repeats > 0)
-            || waiting > 4 * MAX_WAITING_EVENTS;
-        if self.budget.was_stopped_by_watchdog() {
-            Some("its steps took too much time")
-        } else if self.budget.is_run_over() {
-            Some(TOO_LONG)
-        } else if caused > 0 && is_endless {
-            Some("it causes events without end")
-        } else {
-            (is_flooded && self.budget.run_steps() > SLOW_STEPS)
-                .then_some("it is too slow for its events")
+            || self.waiting.len() > 4 * MAX_WAITING_EVENTS;
+        if has_caused && is_endless {
+            return Some(Overrun::EndlessEvents);
         }
+        (is_flooded && self.budget.run_steps() > SLOW_STEPS).then_some(Overrun::Backlog)
+    }
+
+    /// Returns whether the handler is switched off for good, which no player's input can bring about
+    /// unless the script keeps so much of it that the memory stays full.
+    fn stop(&mut self, owner: Owner, overrun: Overrun, place: &Place) -> bool {
+        let mut is_hoarding = false;
+        if overrun == Overrun::Memory {
+            self.idle_thread = None;
+            is_hoarding = self.memory.recover(&self.lua).unwrap_or(true);
+            // The embedded scripts hoard nothing, and have only come upon what another has hoarded.
+            if self.set.is_embedded(&place.file) {
+                return false;
+            }
+        }
+        if owner.input.is_some() && !is_hoarding {
+            Handlers::of(&self.lua).cancel_timers_of(owner);
+            self.stopped.push(owner);
+            return false;
+        }
+        Handlers::of(&self.lua).switch_off(owner.handler);
+        self.has_switched_off = true;
+        true
     }
 
     fn report(&mut self, error: ScriptError) {

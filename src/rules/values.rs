@@ -7,21 +7,18 @@ use serde::de::DeserializeOwned;
 
 use super::error::cause_of;
 use super::host::{self, fail};
-use super::objects::{self, ActorRef, FighterRef, kind_of};
+use super::objects::{self, ActorRef, kind_of};
 use super::{GamePart, Host};
 use crate::base::{Seconds, Vec3};
 use crate::ue3::schema::{Literal, member_position};
 use crate::ue3::wire::{Coding, Member, Reference};
 use crate::world::WorldValue;
 
-/// What a reload carries over of one `data` table.
-const MAX_COPIED_VALUES: usize = 10_000;
-const MAX_COPIED_DEPTH: usize = 16;
-
 /// A table can hold one string many times over, and each copy would lie outside the scripts' memory
 /// limit. No bunch holds a longer text, and no ability more values.
 const MAX_TEXT_BYTES: usize = 8192;
 const MAX_PLAIN_VALUES: usize = 100;
+const BYTES_PER_CHAT_LINE: usize = 200;
 
 /// A vector whose parts are all numbers.
 #[derive(Clone, Copy, Debug)]
@@ -43,6 +40,28 @@ impl FromLua for Location {
 impl IntoLua for Location {
     fn into_lua(self, _: &Lua) -> mlua::Result<Value> {
         Ok(Value::Vector(mlua::Vector::new(self.0.x, self.0.y, self.0.z)))
+    }
+}
+
+/// What a script says in the chat.
+#[derive(Clone, Debug)]
+pub struct ChatText(pub String);
+
+impl ChatText {
+    /// No more lines than this are needed for it, unless its words are very long.
+    pub fn lines(&self) -> u32 {
+        1 + (self.0.len() / BYTES_PER_CHAT_LINE) as u32
+    }
+}
+
+impl FromLua for ChatText {
+    fn from_lua(value: Value, lua: &Lua) -> mlua::Result<Self> {
+        let text = LuaString::from_lua(value, lua)?;
+        if text.as_bytes().len() > MAX_TEXT_BYTES {
+            return Err(fail(format!("a text of over {MAX_TEXT_BYTES} bytes is too long")));
+        }
+        // A script may well have cut a player's name in the middle of a letter.
+        Ok(Self(text.to_string_lossy()))
     }
 }
 
@@ -230,38 +249,4 @@ pub fn from_literal(lua: &Lua, literal: &Literal) -> mlua::Result<Value> {
         }
         Literal::Blank(()) => Ok(Value::Nil),
     }
-}
-
-/// Into another state. Functions and actors are left out: those of the old scripts are gone.
-pub fn copy_data(from: &Table, lua: &Lua, to: &Table) -> mlua::Result<()> {
-    copy_entries(from, lua, to, MAX_COPIED_DEPTH, &mut { MAX_COPIED_VALUES })
-}
-
-fn copy_entries(
-    from: &Table,
-    lua: &Lua,
-    to: &Table,
-    depth: usize,
-    left: &mut usize,
-) -> mlua::Result<()> {
-    for (key, value) in from.pairs::<Value, Value>().flatten() {
-        let Some(fewer) = left.checked_sub(1) else { break };
-        *left = fewer;
-        let mut copy = |value: Value| match value {
-            Value::Boolean(_) | Value::Integer(_) | Value::Number(_) | Value::Vector(_) => {
-                Ok(value)
-            }
-            Value::String(text) => lua.create_string(text.as_bytes()).map(Value::String),
-            Value::Table(inner) if depth > 0 => {
-                let table = lua.create_table()?;
-                copy_entries(&inner, lua, &table, depth - 1, left).map(|()| Value::Table(table))
-            }
-            other => objects::fighter(lua, FighterRef::of(&other).map(|it| it.0)),
-        };
-        let key = copy(key)?;
-        if !key.is_nil() {
-            to.raw_set(key, copy(value)?)?;
-        }
-    }
-    Ok(())
 }

@@ -1,33 +1,147 @@
-//! Two facts about how this process was started.
+//! What the standard library neither tells of this process nor does for it.
 //!
-//! The standard library tells neither, so this is the crate's only unsafe code: two system calls
-//! that change nothing, and write only to a local variable.
+//! This is the crate's only unsafe code: a few system calls that write only to local variables.
 #![allow(unsafe_code)]
 
-/// As `nohup` arranges.
 #[cfg(unix)]
-pub(super) fn ignores_hangup() -> bool {
-    // SAFETY: all zeros is a valid `sigaction`. With no new action, the call only fills it in.
-    unsafe {
-        let mut current: libc::sigaction = std::mem::zeroed();
-        libc::sigaction(libc::SIGHUP, std::ptr::null(), &mut current) == 0
-            && current.sa_sigaction == libc::SIG_IGN
+pub use unix::*;
+#[cfg(windows)]
+pub use windows::*;
+
+#[cfg(unix)]
+mod unix {
+    use std::io;
+    use std::path::Path;
+    use std::time::Duration;
+
+    /// Whether the process was started as `nohup` starts one.
+    pub fn ignores_hangup() -> bool {
+        // SAFETY: all zeros is a valid `sigaction`. With no new action, the call only fills it in.
+        unsafe {
+            let mut current: libc::sigaction = std::mem::zeroed();
+            libc::sigaction(libc::SIGHUP, std::ptr::null(), &mut current) == 0
+                && current.sa_sigaction == libc::SIG_IGN
+        }
+    }
+
+    pub fn has_own_window() -> bool {
+        false
+    }
+
+    /// How long all the threads of this process have run.
+    pub fn processor_time() -> Duration {
+        // SAFETY: all zeros is a valid `timespec`, and the call only fills it in.
+        let time = unsafe {
+            let mut time: libc::timespec = std::mem::zeroed();
+            libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &mut time);
+            time
+        };
+        Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+    }
+
+    /// Here a file gets its permissions as it is made.
+    pub fn restrict_to_user(_: &Path) -> io::Result<()> {
+        Ok(())
     }
 }
 
-/// Whether the window closes when this process ends, as it does after a double click.
 #[cfg(windows)]
-pub fn has_own_window() -> bool {
+mod windows {
+    use std::ffi::c_void;
+    use std::io;
+    use std::os::windows::ffi::OsStrExt;
+    use std::path::Path;
+    use std::time::Duration;
+
+    const THIS_PROCESS: isize = -1;
+    const THIS_PROCESS_TOKEN: isize = -4;
+    const TOKEN_USER: u32 = 1;
+    const ACL_REVISION: u32 = 2;
+    const FILE_ALL_ACCESS: u32 = 0x001F_01FF;
+    const FILE_OBJECT: u32 = 1;
+    /// Sets the list of who has access, and takes nothing over from the folder's.
+    const PROTECTED_DACL: u32 = 0x8000_0004;
+    /// The SIDs of the system itself and of the administrators, who can read any file anyway.
+    const SYSTEM: [u32; 3] = [0x0101, 0x0500_0000, 18];
+    const ADMINISTRATORS: [u32; 4] = [0x0201, 0x0500_0000, 32, 544];
+
+    type Pointer = *const c_void;
+
     #[link(name = "kernel32")]
     unsafe extern "system" {
         fn GetConsoleProcessList(ids: *mut u32, capacity: u32) -> u32;
+        fn GetProcessTimes(
+            process: isize,
+            created: *mut u64,
+            ended: *mut u64,
+            kernel: *mut u64,
+            user: *mut u64,
+        ) -> i32;
     }
-    let mut id = 0;
-    // SAFETY: the call writes no more ids than `capacity`.
-    unsafe { GetConsoleProcessList(&mut id, 1) == 1 }
-}
 
-#[cfg(not(windows))]
-pub fn has_own_window() -> bool {
-    false
+    #[link(name = "advapi32")]
+    unsafe extern "system" {
+        fn GetTokenInformation(
+            token: isize,
+            class: u32,
+            buffer: *mut Pointer,
+            capacity: u32,
+            length: *mut u32,
+        ) -> i32;
+        fn InitializeAcl(acl: *mut u32, capacity: u32, revision: u32) -> i32;
+        fn AddAccessAllowedAce(acl: *mut u32, revision: u32, access: u32, sid: Pointer) -> i32;
+        fn SetNamedSecurityInfoW(
+            path: *const u16,
+            kind: u32,
+            parts: u32,
+            owner: Pointer,
+            group: Pointer,
+            dacl: *const u32,
+            sacl: Pointer,
+        ) -> u32;
+    }
+
+    /// Whether the window closes when this process ends, as it does after a double click.
+    pub fn has_own_window() -> bool {
+        let mut id = 0;
+        // SAFETY: the call writes no more ids than `capacity`.
+        unsafe { GetConsoleProcessList(&mut id, 1) == 1 }
+    }
+
+    /// How long all the threads of this process have run.
+    pub fn processor_time() -> Duration {
+        let [mut created, mut ended, mut kernel, mut user] = [0; 4];
+        // SAFETY: each pointer is to eight bytes, which is the size of a `FILETIME`.
+        unsafe { GetProcessTimes(THIS_PROCESS, &mut created, &mut ended, &mut kernel, &mut user) };
+        Duration::from_nanos((kernel + user) * 100)
+    }
+
+    /// Closes a file to the machine's other users, whatever its folder allows them.
+    pub fn restrict_to_user(path: &Path) -> io::Result<()> {
+        let path: Vec<u16> = path.as_os_str().encode_wide().chain([0]).collect();
+        let none = std::ptr::null();
+        let mut user: [Pointer; 32] = [none; 32];
+        let mut acl = [0; 64];
+        let user_bytes = size_of_val(&user) as u32;
+        let acl_bytes = size_of_val(&acl) as u32;
+        // SAFETY: each call is told the size of the buffer that it fills. The first leaves a pointer
+        // to the user's SID at the start of `user`, and the SID after it. `path` ends in a zero.
+        let code = unsafe {
+            let acl = acl.as_mut_ptr();
+            let user = user.as_mut_ptr();
+            let is_built =
+                GetTokenInformation(THIS_PROCESS_TOKEN, TOKEN_USER, user, user_bytes, &mut 0) != 0
+                    && InitializeAcl(acl, acl_bytes, ACL_REVISION) != 0
+                    && [*user, SYSTEM.as_ptr().cast(), ADMINISTRATORS.as_ptr().cast()]
+                        .into_iter()
+                        .all(|sid| {
+                            AddAccessAllowedAce(acl, ACL_REVISION, FILE_ALL_ACCESS, sid) != 0
+                        });
+            if !is_built {
+                return Err(io::Error::last_os_error());
+            }
+            SetNamedSecurityInfoW(path.as_ptr(), FILE_OBJECT, PROTECTED_DACL, none, none, acl, none)
+        };
+        if code == 0 { Ok(()) } else { Err(io::Error::from_raw_os_error(code as i32)) }
+    }
 }

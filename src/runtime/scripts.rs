@@ -7,6 +7,7 @@ use std::sync::Once;
 use anyhow::{Context, Result, bail, ensure};
 use walkdir::WalkDir;
 
+use super::process::processor_time;
 use crate::base::ron_text::RonText;
 use crate::install::read_file;
 use crate::rules::{MAX_SCRIPT_BYTES, WATCHDOG_PERIOD, note_watchdog_period};
@@ -57,12 +58,22 @@ pub fn read_scripts(folder: &Path) -> Result<BTreeMap<String, String>> {
 pub fn start_watchdog() {
     static STARTED: Once = Once::new();
     STARTED.call_once(|| {
-        let watch = || loop {
-            std::thread::sleep(WATCHDOG_PERIOD);
-            note_watchdog_period();
-        };
         if let Err(error) = std::thread::Builder::new().name("watchdog".into()).spawn(watch) {
             tracing::warn!("scripts are limited by their steps alone: {error}");
         }
     });
+}
+
+/// Time that the system gives to other programs does not count. Nor can furyd's other threads make
+/// the periods pass faster than the clock does.
+fn watch() {
+    let mut noted_at = processor_time();
+    loop {
+        std::thread::sleep(WATCHDOG_PERIOD);
+        let now = processor_time();
+        if now >= noted_at + WATCHDOG_PERIOD {
+            noted_at = (noted_at + WATCHDOG_PERIOD).max(now.saturating_sub(WATCHDOG_PERIOD));
+            note_watchdog_period();
+        }
+    }
 }

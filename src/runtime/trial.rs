@@ -2,10 +2,11 @@
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::Result;
 
+use super::process::processor_time;
 use crate::base::Moment;
 use crate::client::{Client, ClientAssets, Failure, MoveMode, Options, State};
 use crate::connection::{PersistentState, login_option};
@@ -19,7 +20,7 @@ use crate::ue3::wire::Value;
 const PAUSE: Duration = Duration::from_secs(1);
 const FIGHT: Duration = Duration::from_secs(40);
 /// For each part of a trial, so that slow scripts do not hold a reload up.
-const MAX_REAL_TIME: Duration = Duration::from_secs(3);
+const MAX_PROCESSOR_TIME: Duration = Duration::from_secs(3);
 const PEER: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 1);
 
 #[derive(Debug, Default)]
@@ -37,7 +38,7 @@ enum Unplayed {
     Client(Failure),
     #[error("its client got no seat")]
     NoSeat,
-    #[error("it took more than {} s of real time", MAX_REAL_TIME.as_secs())]
+    #[error("it took more than {} s of processor time", MAX_PROCESSOR_TIME.as_secs())]
     TooSlow,
 }
 
@@ -117,9 +118,10 @@ impl TrialMatch {
 
     fn run(&mut self, span: Duration) -> Result<(), Unplayed> {
         let Self { server, client, now, .. } = self;
-        let (end, began) = (*now + span, Instant::now());
+        let end = *now + span;
+        let give_up_at = processor_time() + MAX_PROCESSOR_TIME;
         while *now < end {
-            if began.elapsed() > MAX_REAL_TIME {
+            if processor_time() > give_up_at {
                 return Err(Unplayed::TooSlow);
             }
             let mut to_client: Vec<Vec<u8>> = Vec::new();

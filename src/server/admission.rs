@@ -4,11 +4,11 @@ use std::net::{IpAddr, SocketAddr};
 
 use super::matchmaker::WalkIn;
 use super::{Event, Placement, Server};
-use crate::base::{NameKey, TokenBucket, network_of};
+use crate::base::{NameKey, TokenBucket, network_of, shown_name};
 use crate::connection::{DisconnectReason, Refusal, login_option};
 use crate::matches::SeatRef;
 use crate::settings::MapAndMode;
-use crate::settings::config::{GroupId, MAX_NAME_LETTERS, SessionKey};
+use crate::settings::config::{GroupId, SessionKey};
 use crate::ue3::handshake::Url;
 
 /// Past this many throttled networks, every further one counts as throttled.
@@ -101,9 +101,6 @@ impl Server {
     }
 
     fn read_walk_in(&self, address: IpAddr, url: &Url) -> WalkIn {
-        let tidy = |name: &str| {
-            name.trim().chars().filter(|it| !it.is_control()).take(MAX_NAME_LETTERS).collect()
-        };
         let text = |key: &str| url.get(key).map(String::from);
         // Friends may agree on a word as well as on a number.
         let group =
@@ -112,8 +109,8 @@ impl Server {
             address,
             name: url
                 .get(&self.settings.profile.handshake.name_option)
-                .map(tidy)
-                .filter(|it: &String| !it.is_empty()),
+                .map(shown_name)
+                .filter(|name| !name.is_empty()),
             group: url.get(login_option::GROUP).map(group),
             placement: Placement {
                 in_match: None,

@@ -1,6 +1,7 @@
 //! Chat lines from the host.
 
 use super::Server;
+use crate::base::text::plain_line;
 use crate::matches::{CommandError, MatchId};
 
 impl Server {
@@ -10,6 +11,7 @@ impl Server {
         only: Option<MatchId>,
         text: &str,
     ) -> Result<usize, CommandError> {
+        let text = &plain_line(text);
         let matches = match only {
             Some(id) => vec![self.matchmaker.get(id)?],
             None => self.matchmaker.matches().collect(),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::command::Reloaded;
 use super::state::Server;
-use crate::matches::{BoundSettings, CommandError, ReloadOutcome};
+use crate::matches::{BoundSettings, CommandError, Match, ReloadOutcome};
 use crate::settings::{Changes, Sources};
 
 impl Server {
@@ -14,10 +14,13 @@ impl Server {
         mut sources: Sources,
         at_once: bool,
     ) -> Result<Reloaded, CommandError> {
-        let changes = Changes::take_from(&mut sources, &self.settings);
+        let mut changes = Changes::take_from(&mut sources, &self.settings);
         let settings = Arc::new(BoundSettings::bind(sources).map_err(CommandError::invalid)?);
         if settings.rules != self.settings.rules {
             self.script_errors.clear();
+        } else if self.matchmaker.matches().any(Match::has_switched_off_rules) {
+            self.script_errors.retain(|record| !record.error.is_switched_off);
+            changes.now.push("rules".into());
         }
         self.settings = settings;
         self.context.settings = self.settings.unbound.clone();

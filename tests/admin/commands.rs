@@ -15,12 +15,12 @@ fn status_lists_players_with_their_names_disarmed() {
     assert_says(&server.home.ok(&["status"]), "No match is open");
     let _player = Player::join(server.game, "?Name=Wr\u{202e}en");
     let output = server.home.ok(&["status"]);
-    for words in ["Match 1 on Practice_Yard", "walking", r"Wr\u{202e}en"] {
+    for words in ["Match 1 on Practice_Yard", "walking", "Wren"] {
         assert_says(&output, words);
     }
     assert!(!output.contains('\u{202e}'));
     let status: Value = serde_json::from_str(&server.home.ok(&["status", "--json"])).unwrap();
-    assert_eq!(status["connections"][0]["name"], "Wr\u{202e}en");
+    assert_eq!(status["connections"][0]["name"], "Wren");
 }
 
 #[test]
@@ -38,7 +38,8 @@ fn reserve_prints_a_line_for_each_member_of_the_party() {
 
 #[test]
 fn kick_takes_a_name_or_an_id_and_never_guesses() {
-    let server = TestServer::start(&[]);
+    // Names differ within a match, so each gets one of their own.
+    let server = TestServer::start(&["--seats", "1"]);
     let [mut wren, mut first, mut second] =
         ["?Name=Wren", "?Name=Twin", "?Name=Twin"].map(|name| Player::join(server.game, name));
     assert_says(&server.home.fails(&["kick", "Nobody"]), "Nobody is not connected");

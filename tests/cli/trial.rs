@@ -116,5 +116,5 @@ fn a_trial_that_slow_scripts_cut_short_is_no_pass() {
         .write("furyd.ron", "(tick_rate: 240)")
         .write("data/rules/a.luau", script)
         .ok(&["check"]);
-    assert!(report.contains("s of real time") && !report.contains("passed"), "{report}");
+    assert!(report.contains("s of processor time") && !report.contains("passed"), "{report}");
 }

@@ -38,7 +38,7 @@ const SCRIPT_USES: [&str; 16] = [
 const REQUESTS: [&str; 44] = [
     "sGET /api/about",
     "sGET /lobby.js\nif-none-match: \"1\"",
-    r#"sPOST /api/members|{"name": "Ash", "invitation": "$INVITATION"}"#,
+    r#"sPOST /api/members|{"name": "Heron", "invitation": "$INVITATION"}"#,
     "mGET /api/state\norigin: http://localhost:7778\nx-forwarded-for: 192.0.2.1",
     "mGET /api/sign-ins",
     r#"mPOST /api/sign-ins|{"kind": "play"}"#,

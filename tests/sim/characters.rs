@@ -190,6 +190,27 @@ fn a_full_disk_refuses_changes_and_loses_nothing() {
 }
 
 #[test]
+fn loot_that_cannot_be_saved_goes_back_to_the_ground() {
+    let long = "x".repeat(60);
+    let script = format!(
+        r#"furyd.item("{long}", {{}}) furyd.on_command("/go", function(player) match:drop_item("{long}", player.location, 15) end)"#
+    );
+    let (mut all, peer) = with_avatar(&script);
+    all.is_store_held = false;
+    all.wait(0.5);
+    all.store.limit_growth(0).unwrap();
+    let filler = all.lobby.catalog.new_character();
+    assert!((100..).any(|id| all.store.load_character(AvatarId(id), &filler).is_err()));
+    all.net[peer].say("/go", false);
+    all.wait(1.0);
+    assert!(all.net.chat(peer).iter().any(|line| line.contains("cannot be reached")));
+    all.store.limit_growth(100).unwrap();
+    all.wait(5.0);
+    assert_eq!(prints(&all.net), ["unavailable 1", "ok 2"]);
+    assert_eq!(stored(&all).bag.len(), 16);
+}
+
+#[test]
 fn a_new_character_follows_the_template_of_its_avatar() {
     let avatars = ron(
         r#"(everyone: (bag: [("Potion", 45), ("Rune", 3)], hotbar: ["Bolt"]), avatars: {7: (bag: [], equipment: {"body": "Hide"})})"#,

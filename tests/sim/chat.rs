@@ -24,7 +24,7 @@ fn any_script_arrives_unchanged() {
         "çà et là ",
         "привет",
         "こんにちは🦉",
-        "\u{1b}[2J %s",
+        "👩\u{200d}🚀 %s",
         &"x".repeat(480),
         &"あ".repeat(170),
     ];

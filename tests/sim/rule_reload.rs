@@ -186,14 +186,54 @@ fn a_death_while_the_mode_was_broken_is_dealt_with_once_it_is_mended() {
 }
 
 #[test]
-fn a_reload_frees_what_was_hoarded_in_the_data() {
+fn a_script_can_let_go_of_what_was_hoarded_in_the_data_before_the_reload() {
     let hoard = r#"for count = 1, 200 do match.data[count] = string.rep("x", 100000) .. count end"#;
     let (mut net, _) = two_players(ELIMINATION, "", hoard);
     assert!(errors(&net)[0].contains("ran out of memory"));
     net.events.clear();
-    reload(&mut net, sources(ELIMINATION, "", "print(#match.data)"));
-    assert_eq!((prints(&net), errors(&net).len()), (vec!["0".into()], 0));
+    let script = "print(#match.data > 60) table.clear(match.data)";
+    reload(&mut net, sources(ELIMINATION, "", script));
+    assert_eq!((prints(&net), errors(&net).len()), (vec!["true".into()], 0));
     assert!(net.server.rules_memory_bytes() < 2 << 20);
+}
+
+#[test]
+fn data_is_carried_over_whole() {
+    let (mut net, _) = scene(
+        "",
+        r#"local data, deep = match.data, {}
+        data.list, data.deep, data.itself = table.create(12000, "entry"), deep, data
+        for key = 1, 200 do data[`key {key}`] = key end
+        for _ = 1, 5000 do deep.next = {} deep = deep.next end
+        deep.last, a.data.list = b, data.list"#,
+    );
+    let script = r#"local data, sum, depth = match.data, 0, 0
+        for key = 1, 200 do sum += data[`key {key}`] end
+        local deep = data.deep
+        while deep.next do deep, depth = deep.next, depth + 1 end
+        print(#data.list, sum, depth, deep.last, data.itself == data, match:players()[1].data.list == data.list)"#;
+    net.events.clear();
+    reload(&mut net, sources(SPARRING, "", script));
+    assert_eq!(
+        (errors(&net), prints(&net)),
+        (vec![], vec!["12000 20100 5000 Wren true true".into()])
+    );
+}
+
+#[test]
+fn a_reload_of_the_same_scripts_revives_what_was_switched_off() {
+    let script = r#"furyd.every(1, function()
+        local is_first = not match.data.has_run
+        match.data.has_run = true
+        while is_first do end
+        print("alive")
+    end)"#;
+    let (mut net, _) = two_players(ELIMINATION, "", script);
+    net.wait(3.0);
+    assert!(errors(&net)[0].contains("switched off") && prints(&net).is_empty());
+    assert_eq!(reload(&mut net, sources(ELIMINATION, "", script)), ["rules"]);
+    net.wait(1.0);
+    assert_eq!((prints(&net).len(), net.server.status().script_errors.len()), (1, 0));
 }
 
 #[test]

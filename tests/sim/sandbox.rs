@@ -2,25 +2,33 @@
 
 use crate::fight_support::*;
 
-/// `body` runs at each chat line, before a handler that prints the line.
-fn chat_twice(body: &str) -> Network {
-    let script = format!(
-        "furyd.on(\"chat\", function(player)\n{body}\nend)\nfuryd.on(\"chat\", function(_, text) print(text) end)"
-    );
+/// `body` runs at each of two lines that Kestrel says, or else by a timer as if she had said them.
+/// Another handler prints the lines.
+fn run_twice(body: &str, by_timer: bool) -> Network {
+    let start = match by_timer {
+        true => r#"furyd.every(2, function() local player = match:players()[1]"#,
+        false => r#"furyd.on("chat", function(player)"#,
+    };
+    let script =
+        format!("{start}\n{body}\nend)\nfuryd.on(\"chat\", function(_, text) print(text) end)");
     let (mut net, [kestrel, wren]) = two_players(SPARRING, "", &script);
     for line in ["one", "two"] {
         net[kestrel].say(line, false);
-        net.wait(2.0);
+        net.wait(2.5);
     }
-    let heard: Vec<_> = prints(&net).into_iter().filter(|it| it != "ran").collect();
+    let heard: Vec<_> = prints(&net).into_iter().filter(|line| line != "ran").collect();
     assert_eq!(heard, ["one", "two"], "{body}: {:?}", errors(&net));
     assert!(net[kestrel].is_walking() && net[wren].state() == &State::Joined, "{body}");
     net
 }
 
+fn chat_twice(body: &str) -> Network {
+    run_twice(body, false)
+}
+
 #[track_caller]
 fn is_switched_off(body: &str, cause: &str) -> Network {
-    let net = chat_twice(&format!("print(\"ran\") {body}"));
+    let net = run_twice(&format!("print(\"ran\") {body}"), true);
     let errors = errors(&net);
     assert_eq!(prints(&net).iter().filter(|it| *it == "ran").count(), 1, "{body}: {errors:?}");
     let [error] = &errors[..] else { panic!("{body}: {errors:?}") };
@@ -52,16 +60,57 @@ fn an_endless_loop_costs_only_its_handler() {
     }
 }
 
+/// In each, nearly all the work is done in C, where Luau counts no step.
+#[test]
+fn a_library_function_that_calls_back_is_bounded() {
+    let nest = |metatable: &str| {
+        format!(
+            "local meta = {metatable} local a, b = setmetatable({{}}, meta), setmetatable({{}}, meta) \
+            for _ = 1, 40 do a, b = setmetatable({{ a, a }}, meta), setmetatable({{ b, b }}, meta) end"
+        )
+    };
+    for body in [
+        format!("{} table.find(a, b)", nest("{ __eq = table.find }")),
+        "local long = table.create(100000, 1) while true do table.insert(long, 1, 1) table.remove(long, 1) end".into(),
+        "local long = table.create(100000, 1) table.foreachi(long, function() table.foreachi(long, math.randomseed) end)".into(),
+        "table.sort(table.create(200000, {}), rawget)".into(),
+    ] {
+        let errors = errors(&run_twice(&body, true));
+        assert!(errors.concat().contains("it ran for too long"), "{body}: {errors:?}");
+    }
+}
+
+#[test]
+fn garbage_does_not_count_against_the_memory() {
+    let script = r#"local all, ticks = {}, 0
+        for index = 1, 2048 do all[`key {index}`] = index end
+        furyd.every(0, function()
+            local copy = table.clone(all)
+            ticks += 1
+            if ticks == 900 then print("done") end
+        end)"#;
+    let (mut net, _) = two_players(SPARRING, "", script);
+    net.wait(31.0);
+    assert_eq!((errors(&net), prints(&net)), (vec![], vec!["done".into()]));
+}
+
+#[test]
+fn sixty_four_scripts_can_be_added_to_the_embedded_ones() {
+    let with_scripts = |count: usize| {
+        let mut sources = Sources::default();
+        sources.rules.scripts.extend((0..count).map(|index| (format!("{index}.luau"), "".into())));
+        Network::new(sources, 1).map(drop).map_err(|error| error.to_string())
+    };
+    assert_eq!(with_scripts(64), Ok(()));
+    assert!(with_scripts(65).unwrap_err().contains("65 scripts"));
+}
+
 #[test]
 fn a_loop_in_one_match_leaves_the_same_handler_of_another_alone() {
-    let script =
-        r#"furyd.on("chat", function(_, text) while text == "loop" do end print(match.id) end)"#;
+    let script = r#"furyd.every(1, function() while match.id == 1 do end print(match.id) end)"#;
     let mut net = Network::new(sources("seats: 1", "", script), 1).unwrap();
-    let peers = [net.stander(""), net.stander("")];
-    for (peer, line) in [(0, "loop"), (0, "fine"), (1, "fine")] {
-        net[peers[peer]].say(line, false);
-        net.wait(0.2);
-    }
+    let _peers = [net.stander(""), net.stander("")];
+    net.wait(1.2);
     assert_eq!(prints(&net), ["2"]);
 }
 
@@ -94,7 +143,7 @@ fn handlers_that_cause_each_other_without_end_are_stopped() {
         let body = format!(
             r#"player.max_health = 1000000 furyd.on("damaged", function(hit) hit.victim:apply({{ damage = 1 }}) {more} end) player:apply({{ damage = 1 }})"#
         );
-        let errors = errors(&chat_twice(&body));
+        let errors = errors(&run_twice(&body, true));
         assert_eq!(
             errors,
             ["test.luau:2: it causes events without end, so it is switched off in this match"]
@@ -140,6 +189,7 @@ fn what_scripts_can_pile_up_is_limited() {
         ("local loop = {} loop[1] = loop player.hotbar = loop", "holds itself"),
         (r#"player.hotbar = table.create(50000, string.rep("x", 10^6))"#, "is too long"),
         (r#"furyd.ability("A", { combo = table.create(50000, "Jab") })"#, "is too large"),
+        (r#"match:say(string.rep("x", 10^6))"#, "is too long"),
         (r#"player.info.Title = string.rep("x", 10^6)"#, "is too long"),
         (r#"furyd.on_command(string.rep("x", 10^6), print)"#, "1 to 64 bytes"),
         (

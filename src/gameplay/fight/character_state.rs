@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::Vec3;
 use crate::gameplay::character::{Change, ChangeResult, Character, Revision};
 use crate::settings::combat::{Combat, MAX_AMOUNT};
 
@@ -30,6 +31,8 @@ pub struct CharacterRequest {
     /// `None` takes any.
     pub expected: Option<Revision>,
     pub change: Change,
+    /// Where the loot lay that it gives. The loot goes back there if the request fails.
+    pub loot_at: Option<Vec3>,
 }
 
 #[derive(Debug, Default)]

@@ -106,6 +106,9 @@ impl Fight {
     }
 
     fn answer(&mut self, id: EntityId, request: &CharacterRequest, result: ChangeResult) {
+        if result.is_err() {
+            self.return_loot(request);
+        }
         let effects = match (&request.change, &result) {
             (Change::Use { .. }, Ok(Some(item))) => {
                 self.combat.items.get(item).and_then(|it| it.effects)

@@ -1,6 +1,7 @@
 //! Things that lie on the ground until a player walks over them.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::state::Loot;
 use super::{CharacterRequest, EntityId, Fight, FightEvent, Fighter, Pickup};
@@ -9,6 +10,7 @@ use crate::gameplay::character::Change;
 use crate::settings::combat::Combat;
 
 const MAX_PICKUPS: usize = 256;
+const LOOT_RETRY_PAUSE: Duration = Duration::from_secs(2);
 
 impl Pickup {
     pub fn appearance(&self, pickup: EntityId) -> FightEvent {
@@ -44,6 +46,25 @@ impl Fight {
             returns_at: None,
             loot,
         })
+    }
+
+    /// Puts loot back that could not be saved in its taker's bag, after a pause for the store.
+    pub(super) fn return_loot(&mut self, request: &CharacterRequest) {
+        let (Some(location), Change::Give { item, count }) = (request.loot_at, &request.change)
+        else {
+            return;
+        };
+        let returns_at = self.now + LOOT_RETRY_PAUSE;
+        let loot = Loot { count: *count as u32, expires: returns_at + self.combat.loot_seconds };
+        let pickup = Pickup {
+            name: item.clone(),
+            location,
+            kind: Arc::default(),
+            returns_at: Some(returns_at),
+            loot: Some(loot),
+        };
+        let id = self.new_id();
+        self.pickups.insert(id, pickup);
     }
 
     pub(super) fn drop_loot_of(&mut self, id: EntityId) {
@@ -92,7 +113,8 @@ impl Fight {
             let Some(taker) = nearest else { return pickup.loot.is_none_or(|it| now < it.expires) };
             if let (Some(loot), Some(character)) = (pickup.loot, &mut taker.character) {
                 let change = Change::Give { item: pickup.name.clone(), count: loot.count.into() };
-                character.waiting.push(CharacterRequest { expected: None, change });
+                let loot_at = Some(pickup.location);
+                character.waiting.push(CharacterRequest { expected: None, change, loot_at });
             }
             let (kind, location) = (pickup.name.clone(), pickup.location);
             self.events.push(FightEvent::PickedUp {

@@ -60,8 +60,10 @@ fn request(
             Change::Look { look: Some(look) } => host.info().settings.avatars.check_look(look)?,
             _ => {}
         }
-        host.fight()
-            .request(player.0, CharacterRequest { expected: revision.map(Revision), change });
+        host.fight().request(
+            player.0,
+            CharacterRequest { expected: revision.map(Revision), change, loot_at: None },
+        );
         Ok(())
     })
 }

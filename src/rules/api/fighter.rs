@@ -10,11 +10,13 @@ use crate::base::text::did_you_mean;
 use crate::gameplay::fight::{EntityId, Fight, Fighter, Role};
 use crate::rules::host::{self, fail};
 use crate::rules::objects::{self, ActorRef, FighterRef, record};
-use crate::rules::values::{Location, Span, to_plain};
+use crate::rules::values::{ChatText, Location, Span, to_plain};
 use crate::rules::{Host, Receivers};
 use crate::settings::combat::{Effects, Element, MAX_AMOUNT};
 use crate::settings::profile::ActorKind;
 use crate::world::Body;
+
+const STEPS_PER_LINE: u32 = 10;
 
 const NAMES: [&str; 44] = [
     "id",
@@ -110,10 +112,11 @@ impl UserData for FighterRef {
                 host::borrow(|host| host.fight().respawn(this.0, after.unwrap_or_default().0, body))
             },
         );
-        methods.add_method("tell", |lua, this, text: String| {
+        methods.add_method("tell", |lua, this, text: ChatText| {
+            host::spend(lua, STEPS_PER_LINE * text.lines())?;
             let seat = read(lua, this.0, |_, it| it.seat())?;
             host::with(lua, |host| {
-                seat.map_or(Ok(()), |seat| host.say(&text, Receivers::One(seat)))
+                seat.map_or(Ok(()), |seat| host.say(&text.0, Receivers::One(seat)))
             })
         });
         methods.add_method("call", |lua, this, call| {

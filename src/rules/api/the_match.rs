@@ -7,12 +7,12 @@ use super::arguments::{outcome_record, pickup_record};
 use super::fighter::read;
 use super::spawning;
 use crate::base::Vec3;
-use crate::base::text::{did_you_mean, list, shortened};
+use crate::base::text::{did_you_mean, list, plain_line, shortened};
 use crate::gameplay::fight::{Fighter, Outcome, Side, Sides};
 use crate::rules::handlers::Handlers;
 use crate::rules::host::{self, fail};
 use crate::rules::objects::{self, ActorRef, FighterRef, kind_of};
-use crate::rules::values::{Location, Span, from_game};
+use crate::rules::values::{ChatText, Location, Span, from_game};
 use crate::rules::{Host, Receivers};
 use crate::settings::profile::ActorKind;
 use crate::ue3::schema::{Class, Handle};
@@ -71,9 +71,9 @@ impl UserData for TheMatch {
         add_lookups(methods);
         add_fight_methods(methods);
         methods.add_method("call", |lua, _, call| call_by_name(lua, call, Receivers::All));
-        methods.add_method("say", |lua, _, text: String| {
-            host::spend(lua, STEPS_FOR_ALL)?;
-            host::with(lua, |host| host.say(&text, Receivers::All))
+        methods.add_method("say", |lua, _, text: ChatText| {
+            host::spend(lua, STEPS_FOR_ALL * text.lines())?;
+            host::with(lua, |host| host.say(&text.0, Receivers::All))
         });
         methods.add_meta_method(MetaMethod::Index, |lua, _, name: LuaString| {
             get(lua, &name.to_str()?)
@@ -218,7 +218,7 @@ impl FromLua for Winner {
 fn outcome(winner: Option<Winner>, reason: Option<String>) -> Outcome {
     Outcome {
         winner: winner.map(|it| it.0),
-        reason: shortened(&reason.unwrap_or_default(), MAX_REASON_BYTES).into(),
+        reason: plain_line(shortened(&reason.unwrap_or_default(), MAX_REASON_BYTES)),
     }
 }
 

@@ -19,8 +19,8 @@ pub use limits::{Limits, MovementLimits};
 pub use lobby::{LobbyConfig, SiteUrl};
 pub use maps::{EMBEDDED_MAPS, MapFile, Spawn};
 pub use reservation::{
-    AvatarId, Duplicate, GroupId, MAX_NAME_LETTERS, Reservation, SeatId, SessionKey, SpawnPoint,
-    TeamId, find_duplicate,
+    AvatarId, Duplicate, GroupId, Reservation, SeatId, SessionKey, SpawnPoint, TeamId,
+    find_duplicate,
 };
 use serde::{Deserialize, Serialize};
 

@@ -7,7 +7,7 @@ use std::hash::{Hash, Hasher};
 use serde::{Deserialize, Serialize};
 use subtle::ConstantTimeEq;
 
-pub const MAX_NAME_LETTERS: usize = 64;
+use crate::base::MAX_NAME_LETTERS;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(transparent)]

@@ -54,7 +54,9 @@ pub async fn add(
     member: Member,
     JsonBody(body): JsonBody<NewCharacter>,
 ) -> ApiResult {
-    let (name, character) = (check_name(&body.name)?, site.catalog().new_character());
+    let catalog = site.catalog();
+    let name = check_name(&body.name, &catalog)?;
+    let character = catalog.new_character();
     let key = name.key();
     let added = site.store.write(move |it| it.add_character(member.id, &name, &character)).await?;
     protect_name(&site, key, true).await;

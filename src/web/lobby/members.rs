@@ -11,14 +11,15 @@ use serde_json::{Value, json};
 
 use super::guard::{Member, Network, too_many};
 use super::site::{Shared, Site};
-use crate::base::{CheckedName, NameKey, VERSION};
+use crate::base::{CheckedName, NameKey, VERSION, are_alike, passes_for_server};
+use crate::lobby::Catalog;
 use crate::server::AdminCommand;
 use crate::store::{SignInId, SignInKind, SignUp, Store};
 use crate::web::error::{ApiError, ApiResult};
 use crate::web::extract::{JsonBody, PathParams};
 
 /// The server gives these to those who name none, and a retail client may send one by itself.
-const UNAVAILABLE_NAMES: [&str; 4] = ["player", "bot", "host", "server"];
+const UNAVAILABLE_NAMES: [&str; 2] = ["Player", "Bot"];
 /// Open registration takes this many addresses' worth of sign-ups in all.
 const SIGN_UP_ADDRESSES: f32 = 10.0;
 
@@ -33,12 +34,16 @@ pub async fn about(State(site): Shared) -> Json<Value> {
 }
 
 /// Of a member or a character.
-pub fn check_name(typed: &str) -> ApiResult<CheckedName> {
+pub fn check_name(typed: &str, catalog: &Catalog) -> ApiResult<CheckedName> {
     let name = CheckedName::new(typed).map_err(ApiError::invalid)?;
-    let stems =
-        [name.key(), NameKey::of(name.text().trim_end_matches(|it: char| !it.is_alphabetic()))];
-    if UNAVAILABLE_NAMES.iter().any(|it| stems.contains(&NameKey::of(it))) {
+    let keys = NameKey::with_stem(name.text());
+    let is_unavailable = UNAVAILABLE_NAMES.iter().any(|stem| keys.contains(&NameKey::of(stem)));
+    if is_unavailable || passes_for_server(name.text()) {
         return Err(ApiError::conflict("that name is kept for the server's own use"));
+    }
+    let mut kept = catalog.settings.avatars.bot_names.iter().chain(catalog.combat.monsters.keys());
+    if kept.any(|kept| are_alike(name.text(), kept)) {
+        return Err(ApiError::conflict("that name is taken by a bot or a monster"));
     }
     Ok(name)
 }
@@ -60,7 +65,8 @@ pub async fn sign_up(
     Extension(Network(network)): Extension<Network>,
     JsonBody(body): JsonBody<SignUpBody>,
 ) -> ApiResult {
-    let (catalog, name) = (site.catalog(), check_name(&body.name)?);
+    let catalog = site.catalog();
+    let name = check_name(&body.name, &catalog)?;
     let config = &catalog.settings.config.lobby;
     let is_open =
         config.open_registration && take_sign_up(&site, network, config.sign_ups_an_hour as f32);

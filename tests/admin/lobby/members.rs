@@ -21,13 +21,14 @@ fn an_invitation_is_used_up_only_by_those_who_get_in() {
     let sign_up =
         |name: &str| site.try_sign_up(json!({ "name": name, "invitation": secret_of(&printed) }));
     sign_up("Wren").expect(201);
-    for alike in ["wren", " WREN ", "Wr\u{435}n", "Bot 7"] {
+    for alike in ["wren", " WREN ", "Wr\u{435}n", "Bot 7", "Nobody", "Admin", "ash", "Prowler"] {
         assert_eq!(sign_up(alike).status, 409, "{alike}");
     }
     for bad in ["", "W", "Wr\u{202e}en", "a\u{7}b", &"x".repeat(25)] {
         assert_eq!(sign_up(bad).status, 400, "{bad}");
     }
-    sign_up("Pike").expect(201);
+    let pike = site.signed_in(&text(&sign_up("Pike").expect(201)["secret"]));
+    pike.post("/api/characters", json!({ "name": "Briar" })).refused(409, "a bot");
     sign_up("Heron").refused(403, "used up");
 
     let open = site.invite();
