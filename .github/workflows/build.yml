@@ -16,8 +16,9 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          # The oldest runner, so that the binary starts on older distributions too.
-          - os: ubuntu-22.04
+          # Built on Debian 12, so that the binary starts on distributions older than the runner's.
+          - os: ubuntu-latest
+            container: rust:1.95-bookworm
             binary: furyd
             asset: furyd-linux-x86_64
             rustflags: ""
@@ -27,6 +28,7 @@ jobs:
             asset: furyd.exe
             rustflags: -C target-feature=+crt-static
     runs-on: ${{ matrix.os }}
+    container: ${{ matrix.container }}
     timeout-minutes: 120
     env:
       RUSTFLAGS: ${{ matrix.rustflags }}

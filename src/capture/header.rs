@@ -96,7 +96,8 @@ impl Header {
             .filter_map(|comment| comment.strip_prefix(HEADER_MARK)?.lines().next())
             .collect();
         let parse = || {
-            let mut header: Self = RonText::new("the recording's header", text.as_str()).parse()?;
+            let mut header: Self =
+                RonText::new("the recording's header", text.as_str()).parse_nested()?;
             // One of format 1 has no rules, and must not be given today's.
             header.sources.rules.is_complete = true;
             header.is_merged =
@@ -133,7 +134,7 @@ impl RecordedCommand {
         if text.is_empty() {
             Ok(Vec::new())
         } else {
-            RonText::new("a recorded command", text).parse()
+            RonText::new("a recorded command", text).parse_nested()
         }
     }
 }

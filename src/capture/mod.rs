@@ -23,6 +23,7 @@ mod server_ids;
 mod steps;
 mod summary;
 mod transcript;
+mod worth;
 mod write;
 
 pub use contexts::ContextTracker;
@@ -39,4 +40,5 @@ pub use record::{Entry, Recorded, Recorder, RecordingId};
 pub use redact::Redactor;
 pub use replay::{Replay, ReplayError};
 pub use summary::Summary;
+pub use worth::Worth;
 pub use write::{Chunk, Part, PartSizes, RecordingEncoder, RecordingInfo};

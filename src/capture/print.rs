@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::dissect::{Filter, Visitor};
 use super::flows::FlowDatagram;
 use super::payloads::{DecodedItem, Item};
-use crate::base::text::{Escaped, list};
+use crate::base::text::{Escaped, escaped_json, list};
 use crate::ue3::link::Arrival;
 use crate::ue3::schema::{Field, Shown};
 use crate::ue3::wire::{BitReader, BitWriter, Bunch, Coding, Reference, Value};
@@ -234,7 +234,7 @@ impl<W: Write> Visitor for Printer<'_, W> {
         row.bunches.retain(|bunch| self.filter.field.is_none() || !bunch.items.is_empty());
         match self.style.json {
             _ if row.bunches.is_empty() && self.filter.is_narrow() => Ok(()),
-            true => writeln!(self.out, "{}", serde_json::to_string(&row)?),
+            true => writeln!(self.out, "{}", escaped_json(&serde_json::to_string(&row)?)),
             false => self.write_text(&row),
         }
     }

@@ -13,9 +13,8 @@ use super::frame::{CaptureError, Frame};
 use super::header::{Header, REBOUND_MARK, RecordedCommand};
 use super::hex_text::read_hex;
 use super::link_layer::LinkLayer;
+use super::pcapng::MAX_BLOCK_BYTES;
 
-/// A fuzzer would spend a third of its time on clearing the usual amount.
-const MAX_BLOCK_BYTES: usize = if cfg!(fuzzing) { 128 << 10 } else { 8 << 20 };
 /// The buffer grows beyond this only for a block that needs it.
 const USUAL_BUFFER_BYTES: usize = 64 << 10;
 /// A pcap file's header, which is also enough to tell any format by.
@@ -124,7 +123,8 @@ impl<'a> Capture<'a> {
             Kind::Hex(text) => return read_hex(text, &mut self.packets, visit),
             Kind::Blocks(reader) => reader,
         };
-        let (mut interfaces, mut has_grown) = (Vec::new(), false);
+        let mut interfaces = Vec::new();
+        let mut capacity = USUAL_BUFFER_BYTES;
         loop {
             let (length, block) = match reader.next() {
                 Ok(next) => next,
@@ -133,9 +133,9 @@ impl<'a> Capture<'a> {
                     reader.refill().map_err(|it| explain(it, self.packets))?;
                     continue;
                 }
-                Err(PcapError::BufferTooSmall) if !has_grown => {
-                    has_grown = true;
-                    reader.grow(MAX_BLOCK_BYTES);
+                Err(PcapError::BufferTooSmall) if capacity < MAX_BLOCK_BYTES => {
+                    capacity = (4 * capacity).min(MAX_BLOCK_BYTES);
+                    reader.grow(capacity);
                     continue;
                 }
                 Err(error) => return Err(explain(error, self.packets)),
@@ -191,7 +191,7 @@ fn explain(error: PcapError<&[u8]>, packets: u64) -> CaptureError {
         PcapError::Eof | PcapError::UnexpectedEof | PcapError::Incomplete(_) => {
             return CaptureError::Truncated(packets);
         }
-        PcapError::BufferTooSmall => "a block claims to have over 8 MiB",
+        PcapError::BufferTooSmall => "a block claims to have over 128 MiB",
         PcapError::ReadError => "the rest cannot be read or unpacked",
         _ => "a block is malformed",
     };

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::header::{RecordedCommand, RecordedState};
+use super::worth::Worth;
 use crate::base::Moment;
 use crate::connection::ConnectionEvent::{Closed, NeedsGame, Opened, Removed};
 use crate::connection::{DisconnectReason, PersistentState, Restriction, RestrictionKind};
@@ -53,6 +54,8 @@ pub enum Entry {
     /// Without an id, for all of them.
     RecordedCommand(Option<RecordingId>, RecordedCommand),
     GamePart(RecordingId, GamePart),
+    /// The recording is worth this much from now on.
+    Worth(RecordingId, Worth),
     End(RecordingId),
 }
 
@@ -66,6 +69,8 @@ enum Route {
 struct Users {
     connections: usize,
     is_closed: bool,
+    has_been_joined: bool,
+    has_been_live: bool,
 }
 
 /// For an incoming datagram, give it the events that the datagram caused and then the datagram.
@@ -141,6 +146,12 @@ impl Recorder {
             }
             Event::Match { id, event: MatchEvent::Phase(Phase::Closed) } => {
                 self.update(*id, |users| users.is_closed = true)
+            }
+            Event::Match { id, event: MatchEvent::Joined { .. } } => {
+                self.note_progress(*id, |users| users.has_been_joined = true)
+            }
+            Event::Match { id, event: MatchEvent::Phase(Phase::Live { .. }) } => {
+                self.note_progress(*id, |users| users.has_been_live = true)
             }
             Event::Match { id, event: MatchEvent::GamePartUsed(part) } => {
                 self.entries.push(Entry::GamePart(RecordingId::Match(*id), part.clone()))
@@ -243,6 +254,15 @@ impl Recorder {
     fn route(&mut self, peer: SocketAddr, id: RecordingId) {
         if let Some(Route::Undecided(held)) = self.routes.insert(peer, Route::To(id)) {
             self.entries.extend(held.into_iter().map(|recorded| Entry::Datagram(id, recorded)));
+        }
+    }
+
+    fn note_progress(&mut self, id: MatchId, change: impl FnOnce(&mut Users)) {
+        let users = self.users.entry(id).or_default();
+        change(users);
+        if users.has_been_joined {
+            let worth = if users.has_been_live { Worth::Played } else { Worth::Unplayed };
+            self.entries.push(Entry::Worth(RecordingId::Match(id), worth));
         }
     }
 

@@ -8,8 +8,8 @@ use crate::ue3::wire::{ChannelId, Datagram, PACKET_ID_BITS};
 pub(super) struct ServerIds {
     window: ReceiveWindow,
     skipped: i64,
-    /// furyd says nothing after CHALLENGE until it has stopped skipping.
-    is_past_challenge: bool,
+    /// furyd has stopped skipping by the time that it opens an actor's channel.
+    has_actors: bool,
 }
 
 impl ServerIds {
@@ -21,10 +21,9 @@ impl ServerIds {
             Arrival::AfterGap(gap) => gap,
             _ => 0,
         };
-        self.is_past_challenge |= datagram.bunches().any(|bunch| {
-            bunch.header.channel != ChannelId::CONTROL || bunch.header.sequence != Some(1)
-        });
-        if self.is_past_challenge || gap < i64::from(*SKIPPED_IDS.start()) {
+        self.has_actors |=
+            datagram.bunches().any(|bunch| bunch.header.channel != ChannelId::CONTROL);
+        if self.has_actors || gap < i64::from(*SKIPPED_IDS.start()) {
             return arrival;
         }
         self.skipped += gap;

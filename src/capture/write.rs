@@ -13,7 +13,7 @@ use super::frame::Frame;
 use super::header::RecordedState;
 use super::openings::Openings;
 use super::pcapng::{begin, write_frame};
-use super::{Entry, Header, Recorded, RecordedCommand, RecordingId};
+use super::{Entry, Header, Recorded, RecordedCommand, RecordingId, Worth};
 use crate::base::ron_text::Format;
 use crate::base::{Moment, VERSION};
 use crate::matches::{ArenaId, BoundSettings};
@@ -57,10 +57,13 @@ pub struct Chunk {
     pub bytes: Vec<u8>,
     pub is_first: bool,
     pub is_last: bool,
+    /// Of its whole recording, so far.
+    pub worth: Worth,
 }
 
 struct OpenRecording {
     part: Part,
+    worth: Worth,
     /// Made with a part's first datagram, so that one without any leaves no file.
     file: Option<OpenFile>,
     /// Whether the part must end because datagrams are missing.
@@ -108,6 +111,11 @@ impl RecordingEncoder {
         self.recordings.entry(part.id).and_modify(|it| it.is_part_over |= it.part == part);
     }
 
+    /// The entries that end all recordings which are still open.
+    pub fn endings(&self) -> Vec<Entry> {
+        self.recordings.keys().copied().map(Entry::End).collect()
+    }
+
     pub fn encode(&mut self, entries: Vec<Entry>) -> io::Result<Vec<Chunk>> {
         let mut chunks = Vec::new();
         for entry in entries {
@@ -149,7 +157,13 @@ impl RecordingEncoder {
                 _ = all.entry(id).and_modify(|it| it.add_game_part(&part, settings))
             }
             Entry::Rebound(id) => _ = all.entry(id).and_modify(OpenRecording::note_rebound),
-            Entry::End(id) => chunks.extend(all.remove(&id).and_then(|mut it| it.take_chunk(true))),
+            Entry::Worth(id, worth) => _ = all.entry(id).and_modify(|open| open.worth = worth),
+            Entry::End(id) => {
+                if let Some(mut last) = all.remove(&id).and_then(|mut open| open.take_chunk(true)) {
+                    last.bytes.extend(last.worth.mark()?);
+                    chunks.push(last);
+                }
+            }
         }
         Ok(())
     }
@@ -164,6 +178,7 @@ impl OpenRecording {
     ) -> Self {
         Self {
             part: Part { id, number: 1 },
+            worth: Worth::Unjoined,
             file: None,
             is_part_over: false,
             settings,
@@ -183,7 +198,7 @@ impl OpenRecording {
         let file = self.file.as_mut().filter(|it| is_last || !it.writer.get_ref().is_empty())?;
         let (bytes, is_first) =
             (std::mem::take(file.writer.get_mut()), std::mem::take(&mut file.is_new));
-        Some(Chunk { part: self.part, bytes, is_first, is_last })
+        Some(Chunk { part: self.part, bytes, is_first, is_last, worth: self.worth })
     }
 
     /// A full part still takes the rest of its tick, and the classes that the tick has used.

@@ -1,12 +1,12 @@
 //! `furyd backup`
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::runtime::{Setup, files};
-use crate::store::{FILE_NAME, Store};
+use crate::runtime::{Setup, database};
+use crate::store::FILE_NAME;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -33,20 +33,11 @@ pub fn run(args: Args) -> Result<()> {
     let to =
         args.to.map_or(dated.clone().into(), |to| if to.is_dir() { to.join(dated) } else { to });
     ensure!(!to.exists(), "{} is there already, and is left as it is", to.display());
-    copy(&from, &to)
+    database::back_up(&from, &to)
         .with_context(|| format!("cannot copy {} to {}", from.display(), to.display()))?;
     Ok(writeln!(
         io::stdout(),
         "Copied the database to {}. It holds session keys, so keep it to yourself.",
         to.display()
     )?)
-}
-
-/// The copy gets its name only once it is whole and has been read back.
-fn copy(from: &Path, to: &Path) -> Result<()> {
-    let (store, draft) = (Store::open_checked(from)?, files::draft_beside(to)?);
-    store.copy_to(draft.path())?;
-    Store::open_checked(draft.path())?;
-    draft.as_file().sync_all()?;
-    Ok(draft.persist_noclobber(to).map(drop)?)
 }

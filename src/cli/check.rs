@@ -8,7 +8,7 @@ use super::notices::{Notice, notices};
 use super::options::SetupFlags;
 use crate::install::group_problems;
 use crate::matches::BoundSettings;
-use crate::runtime::{address, state, trial};
+use crate::runtime::{address, preflight, trial};
 use crate::settings::MapAndMode;
 
 #[derive(Debug, clap::Args)]
@@ -25,7 +25,7 @@ pub fn run(args: Args) -> Result<()> {
         writeln!(out, "warning: {line}")?;
     }
     let settings = setup.bind()?;
-    state::load(&settings.config.state)?;
+    preflight::run(&settings.config)?;
     for notice in notices(&settings) {
         match notice {
             Notice::Warning(text) => writeln!(out, "warning: {text}")?,

@@ -7,7 +7,7 @@ use anyhow::{Result, bail, ensure};
 use serde::Serialize;
 
 use super::options::SetupFlags;
-use crate::base::text::{Escaped, list};
+use crate::base::text::{Escaped, escaped_json, list};
 use crate::base::{Seconds, Vec3};
 use crate::client::{Client, ClientAssets, ClientEvent, MoveMode, Options, State};
 use crate::connection::login_option;
@@ -215,7 +215,7 @@ fn print(summaries: &[Summary], json: bool) -> Result<()> {
     for summary in summaries {
         let Summary { client, walked, moves, corrections, ping_ms, .. } = summary;
         match &summary.error {
-            _ if json => writeln!(out, "{}", serde_json::to_string(summary)?)?,
+            _ if json => writeln!(out, "{}", escaped_json(&serde_json::to_string(summary)?))?,
             Some(error) => writeln!(out, "client {client}: {error}")?,
             None => writeln!(
                 out,

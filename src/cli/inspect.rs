@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::library::open_package;
-use crate::base::text::{Escaped, leaf, list};
+use crate::base::text::{Escaped, escaped_json, leaf, list};
 use crate::runtime::Setup;
 use crate::ue3::package::{PackageError, Placed, Summary};
 use crate::ue3::schema::{ClassEntry, Description, FieldEntry, MapEntry, Marker};
@@ -64,7 +64,7 @@ pub fn run(args: Args) -> Result<()> {
     let contents = Contents { summary, imports, classes, markers, placed, prologues, problems };
     let mut out = BufWriter::new(io::stdout().lock());
     if args.json {
-        writeln!(out, "{:#}", contents.json())?;
+        writeln!(out, "{}", escaped_json(&format!("{:#}", contents.json())))?;
     } else {
         contents.lines().iter().try_for_each(|line| writeln!(out, "{}", Escaped(line)))?;
     }

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::options::SetupFlags;
-use crate::base::text::Escaped;
+use crate::base::text::{Escaped, escaped_json};
 use crate::install::{Install, InstallReader, group_problems, is_description, read_file};
 use crate::settings::practice_game;
 use crate::settings::profile::Profile;
@@ -70,5 +70,5 @@ pub fn print_lines(lines: impl IntoIterator<Item = impl AsRef<str>>) -> Result<(
 }
 
 pub fn print_json(value: &impl serde::Serialize) -> Result<()> {
-    Ok(writeln!(io::stdout(), "{}", serde_json::to_string_pretty(value)?)?)
+    Ok(writeln!(io::stdout(), "{}", escaped_json(&serde_json::to_string_pretty(value)?))?)
 }

@@ -25,6 +25,7 @@ mod remote;
 mod replay;
 mod report;
 mod reserve;
+mod restore;
 mod restrict;
 mod scan;
 mod script;
@@ -85,6 +86,8 @@ enum Command {
     Members(members::Args),
     /// Copy the database, whether or not the server is running
     Backup(backup::Args),
+    /// Put a backup in the database's place, while the server is stopped
+    Restore(restore::Args),
     /// Have a running server reread its config, profile, avatars and rules
     Reload(reload::Args),
     /// Write a commented furyd.ron, or a starter adapter
@@ -157,6 +160,7 @@ fn run_command(command: Command) -> ExitCode {
         Command::Invite(args) => invite::run(args),
         Command::Members(args) => members::run(args),
         Command::Backup(args) => backup::run(args),
+        Command::Restore(args) => restore::run(args),
         Command::Reload(args) => reload::run(args),
         Command::Init(args) => init::run(args),
         Command::Check(args) => check::run(args),

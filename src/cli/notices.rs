@@ -1,11 +1,13 @@
-//! What `check` and `serve` say about a profile that they can start with.
+//! What `check` and `serve` say about settings that they can start with.
 
+use std::collections::HashMap;
 use std::mem::discriminant;
 use std::sync::Arc;
 
 use crate::base::text::{did_you_mean, list, same};
 use crate::lobby::Catalog;
 use crate::matches::{BindOutcome, BindingReport, BoundSettings};
+use crate::settings::combat::Combat;
 use crate::settings::profile::{ActorKind, Profile, RequestRule, RpcHandler};
 use crate::ue3::schema::FieldEntry;
 
@@ -29,6 +31,8 @@ pub fn notices(settings: &Arc<BoundSettings>) -> Vec<Notice> {
         .chain(unknown_other_fields(settings))
         .chain(too_few_channels(&settings.profile))
         .chain(faulty_templates(settings))
+        .chain(shared_ids(settings))
+        .chain(unread_settings(settings))
         .map(Notice::Warning)
         .collect();
     if !optional.is_empty() {
@@ -41,6 +45,40 @@ pub fn notices(settings: &Arc<BoundSettings>) -> Vec<Notice> {
 fn faulty_templates(settings: &Arc<BoundSettings>) -> impl Iterator<Item = String> {
     let problems = Catalog::new(settings.clone()).template_problems();
     problems.into_iter().map(|it| format!("in the avatars, for a new character: {it}"))
+}
+
+/// An adapter finds an ability or an item by its id, and would find only one of two.
+fn shared_ids(settings: &BoundSettings) -> Vec<String> {
+    let combat = &settings.rules.combat;
+    let embedded = Combat::embedded();
+    let abilities = combat.abilities.iter().map(|(name, ability)| {
+        ("abilities", name, ability.id, embedded.abilities.get(name).map(|known| known.id))
+    });
+    let items = combat.items.iter().map(|(name, item)| {
+        ("items", name, item.id, embedded.items.get(name).map(|known| known.id))
+    });
+    let mut first_names = HashMap::new();
+    let mut warnings = Vec::new();
+    for (kind, name, id, embedded_id) in abilities.chain(items) {
+        // The embedded ids are the practice game's, and mean nothing in another.
+        let counts = id != 0 && (settings.is_practice() || embedded_id != Some(id));
+        if counts && let Some(first) = first_names.insert((kind, id), name) {
+            warnings.push(format!("the id {id} is given twice, to the {kind} {first} and {name}"));
+        }
+    }
+    warnings
+}
+
+fn unread_settings(settings: &BoundSettings) -> impl Iterator<Item = String> {
+    let scripts = settings.sources.rules.all_scripts();
+    let known = &Combat::embedded().settings;
+    let is_unread = move |name: &&String| {
+        !known.contains_key(*name) && !scripts.values().any(|script| script.contains(*name))
+    };
+    settings.rules.combat.settings.keys().filter(is_unread).map(|name| {
+        let hint = did_you_mean(name, known.keys().map(String::as_str));
+        format!("no script names the setting {name}{hint}")
+    })
 }
 
 fn unknown_names(settings: &BoundSettings) -> impl Iterator<Item = String> {

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::remote::{Connection, ServerFlags};
-use crate::base::text::Escaped;
+use crate::base::text::{Escaped, escaped_json};
 
 const NOTABLE_SILENCE_SECONDS: u64 = 3;
 
@@ -59,7 +59,7 @@ pub fn run(args: Args) -> Result<()> {
     let status: Value = args.server.find()?.get("status")?;
     let mut out = io::stdout().lock();
     if args.json {
-        writeln!(out, "{status:#}")?;
+        writeln!(out, "{}", escaped_json(&format!("{status:#}")))?;
     } else {
         describe(&serde_json::from_value(status)?, &mut out)?;
     }

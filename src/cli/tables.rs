@@ -101,7 +101,13 @@ fn as_text_in_a_spreadsheet(text: &str) -> String {
     let is_date = text.ends_with(|it: char| it.is_ascii_digit())
         && MONTHS.split(' ').any(|month| text.to_lowercase().starts_with(month));
     let is_bool = same(text, "true") || same(text, "false");
-    if is_formula || is_number || is_date || is_bool { format!("'{text}") } else { text.into() }
+    let quote = if is_formula || is_number || is_date || is_bool { "'" } else { "" };
+    // The output may go to a terminal. A cell keeps its tabs and its line breaks.
+    let escaped = |piece: &str| {
+        let (words, end) = piece.split_at(piece.trim_end_matches(['\t', '\r', '\n']).len());
+        format!("{}{end}", Escaped(words))
+    };
+    format!("{quote}{}", text.split_inclusive(['\t', '\n']).map(escaped).collect::<String>())
 }
 
 fn aligned(rows: &[Vec<String>]) -> impl Iterator<Item = String> + use<> {

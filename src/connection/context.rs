@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::{ChecksumLedger, ConnectionEvent, Restrictions};
+use super::{ChecksumLedger, ConnectionEvent, LapsedRestriction, Restrictions};
 use crate::base::Moment;
 use crate::settings::Settings;
 use crate::ue3::link::PacketBuffer;
@@ -57,6 +57,7 @@ pub struct PersistentState {
     pub checksums: ChecksumLedger,
     pub bans: Restrictions,
     pub mutes: Restrictions,
+    pub lapsed: Vec<LapsedRestriction>,
 }
 
 #[derive(Clone, Debug, Default, Serialize)]

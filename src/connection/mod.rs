@@ -24,7 +24,7 @@ pub use disconnect::{DisconnectReason, Refusal};
 pub use event::{ConnectionEvent, ConnectionId, Who};
 pub use liveness::Liveness;
 pub use progress::{Progress, Stage};
-pub use restrictions::{Restriction, RestrictionKind, Restrictions};
+pub use restrictions::{LapsedRestriction, Restriction, RestrictionKind, Restrictions};
 pub use state::Connection;
 pub use symptom::Symptom;
 

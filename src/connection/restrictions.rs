@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::{AddressRange, NameKey};
+use crate::base::{AddressRange, Moment, NameKey};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum RestrictionKind {
@@ -31,9 +31,21 @@ impl Restriction {
         Self { address, name: None, reason: None, until: None }
     }
 
+    pub fn is_on_same_player(&self, other: &Self) -> bool {
+        self.address == other.address && self.has_name(other.name.as_deref())
+    }
+
     fn has_name(&self, name: Option<&str>) -> bool {
         self.name.as_deref().map(NameKey::of) == name.map(NameKey::of)
     }
+}
+
+/// One whose end the clock has jumped past. It is not in force, unless the clock is put back.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LapsedRestriction {
+    pub kind: RestrictionKind,
+    pub restriction: Restriction,
+    pub since: Moment,
 }
 
 /// Cheap to clone, as each status does.

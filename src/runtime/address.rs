@@ -61,10 +61,11 @@ fn address_on_the_network() -> Option<Ipv4Addr> {
     own.min_by_key(|ip| ip.octets()[..2] != [192, 168])
 }
 
-/// Not yet bound. `[::]` takes IPv4 too, which Windows does only if it is told to.
+/// Not yet bound. `[::]` takes IPv4 too, which Windows does only if it is told to. A socket that
+/// has been told so cannot be bound to any other IPv6 address there.
 pub(super) fn socket_for(address: SocketAddr, kind: Type) -> io::Result<Socket> {
     let socket = Socket::new(Domain::for_address(address), kind, None)?;
-    if address.is_ipv6() {
+    if address.ip() == Ipv6Addr::UNSPECIFIED {
         socket.set_only_v6(false)?;
     }
     Ok(socket)

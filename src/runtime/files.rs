@@ -6,6 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use tempfile::NamedTempFile;
 
+use super::process::restrict_to_user;
 use crate::base::ron_text::RonText;
 use crate::install::read_file;
 
@@ -18,7 +19,23 @@ pub fn read_ron(path: &Path) -> Result<RonText> {
 
 /// An empty file that can take the place of `path`. Only its owner can read it.
 pub fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {
-    tempfile::Builder::new().prefix(DRAFT_PREFIX).tempfile_in(folder_of(path))
+    let draft = tempfile::Builder::new().prefix(DRAFT_PREFIX).tempfile_in(folder_of(path))?;
+    keep_private(draft.path());
+    Ok(draft)
+}
+
+/// Call it on a file that holds secrets. One on a disk that knows no permissions stays as it is.
+pub fn keep_private(path: &Path) {
+    if let Err(error) = restrict_to_user(path)
+        && error.kind() != io::ErrorKind::NotFound
+    {
+        tracing::warn!("other users may be able to read {}: {error}", path.display());
+    }
+}
+
+/// The path itself, or else the folder in which it would be made.
+pub fn nearest_existing(path: &Path) -> &Path {
+    path.ancestors().find(|ancestor| ancestor.exists()).unwrap_or(Path::new("."))
 }
 
 fn folder_of(path: &Path) -> &Path {

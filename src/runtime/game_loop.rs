@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
+use anyhow::{Result, ensure};
 use tokio::sync::mpsc;
 
 use super::batch::Batch;
@@ -65,12 +66,12 @@ pub struct LoopState {
 }
 
 impl GameLoop {
-    /// `stop` gives its reason.
+    /// `stop` gives its reason. Fails if anything could not be written before the end.
     pub async fn run(
         mut self,
         mut requests: mpsc::Receiver<Request>,
         stop: impl Future<Output = &'static str>,
-    ) {
+    ) -> Result<()> {
         self.storage.iter_mut().for_each(|it| it.restore(&mut self.server));
         self.dispatch_events(Moment::START);
         let mut stop = std::pin::pin!(stop);
@@ -102,8 +103,19 @@ impl GameLoop {
                 break;
             }
         }
-        self.recording.into_iter().for_each(Recording::finish);
-        self.saver.into_iter().for_each(|saver| saver.finish(self.server.persistent_state()));
+        self.finish()
+    }
+
+    fn finish(self) -> Result<()> {
+        let outcomes = [
+            self.storage.map(Storage::finish),
+            self.saver.map(|saver| saver.finish(self.server.persistent_state())),
+            self.recording.map(Recording::finish),
+        ];
+        let errors = outcomes.into_iter().flatten().filter_map(Result::err);
+        let losses: Vec<_> = errors.map(|error| format!("{error:#}")).collect();
+        ensure!(losses.is_empty(), "{}", losses.join("\n"));
+        Ok(())
     }
 
     /// Returns how long to wait for the clients' acks.

@@ -18,7 +18,7 @@ use super::report::Reporter;
 use super::saver::Saver;
 use super::socket::{self, Socket};
 use super::storage::Storage;
-use super::{files, signals, state, web_threads};
+use super::{signals, state, web_threads};
 use crate::base::{Endpoint, Moment};
 use crate::capture::RecordingInfo;
 use crate::connection::PersistentState;
@@ -60,9 +60,9 @@ pub struct Host {
 impl Host {
     pub fn open(settings: Arc<BoundSettings>, state_folder: Option<PathBuf>) -> Result<Self> {
         let state = state_folder.as_deref().map(state::load).transpose()?.unwrap_or_default();
-        let tokens = state::tokens(state_folder.as_deref())?;
         let storage =
             state_folder.as_deref().map(|it| Storage::open(it, &settings.config)).transpose()?;
+        let tokens = state::tokens(state_folder.as_deref())?;
         let socket = socket::bind(resolve(&settings.config.bind)?)?;
         let address = socket.local_addr()?;
         let listener = web_threads::listen_for_admin(&settings.config.admin, address.port())?;
@@ -90,13 +90,8 @@ impl Host {
             state,
         };
         host.lobby_url = host.find_lobby_url();
-        match (&host.state_folder, host.admin_address()) {
-            (Some(folder), Some(admin)) => {
-                files::replace(&folder.join(state::ADMIN_ADDRESS), &admin.to_string())?
-            }
-            // A stale address would send the token to whatever has that port now.
-            (Some(folder), None) => drop(std::fs::remove_file(folder.join(state::ADMIN_ADDRESS))),
-            (None, _) => {}
+        if let Some(folder) = &host.state_folder {
+            state::note_admin_address(folder, host.admin_address());
         }
         Ok(host)
     }
@@ -221,7 +216,6 @@ impl Host {
                 }
                 (Stop::OnSignal, None) => std::future::pending().await,
             }
-        }));
-        Ok(())
+        }))
     }
 }

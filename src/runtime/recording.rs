@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender, TrySendError
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 
 use super::recording_dir::RecordingDir;
 use crate::capture::{Chunk, Entry, Recorder, RecordingEncoder, RecordingInfo};
@@ -23,7 +23,7 @@ const RETRY_INTERVAL: Duration = Duration::from_secs(1);
 pub struct Recording {
     pub recorder: Recorder,
     queue: SyncSender<Vec<Entry>>,
-    thread: JoinHandle<()>,
+    thread: JoinHandle<Result<()>>,
     faults: Faults,
 }
 
@@ -61,10 +61,11 @@ impl Recording {
         }
     }
 
-    pub fn finish(mut self) {
+    pub fn finish(mut self) -> Result<()> {
         let _ = self.queue.send(self.recorder.take_entries());
         drop(self.queue);
-        let _ = self.thread.join();
+        let outcome = self.thread.join().unwrap_or_else(|_| Err(anyhow!("its thread has failed")));
+        outcome.context("the end of a recording is lost")
     }
 }
 
@@ -76,10 +77,10 @@ struct Writer {
 }
 
 impl Writer {
-    fn run(mut self, shipments: &Receiver<Vec<Entry>>, faults: &Faults) {
+    fn run(mut self, shipments: &Receiver<Vec<Entry>>, faults: &Faults) -> Result<()> {
         loop {
             let entries = match shipments.recv_timeout(RETRY_INTERVAL) {
-                Err(RecvTimeoutError::Disconnected) => return,
+                Err(RecvTimeoutError::Disconnected) => return self.write(self.encoder.endings()),
                 entries => entries.unwrap_or_default(),
             };
             faults.note(Output::Recording, &self.write(entries));

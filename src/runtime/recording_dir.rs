@@ -1,15 +1,17 @@
 //! The folder of recordings, kept under its cap by deleting furyd's own files.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Seek, SeekFrom, Write};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use regex_lite::Regex;
 
-use crate::capture::{Chunk, Part, PartSizes, RecordingId};
+use super::files;
+use crate::capture::{Chunk, Part, PartSizes, RecordingId, Worth};
 
 /// A recording that someone has renamed is one that they want to keep.
 static OWN_NAME: LazyLock<Regex> = LazyLock::new(|| {
@@ -34,6 +36,24 @@ impl OwnFile {
             part => format!("{}-part-{part:04}.pcapng", self.recording),
         })
     }
+
+    fn marked_worth(&self, folder: &Path) -> io::Result<Worth> {
+        if self.recording.ends_with("unseated") {
+            return Ok(Worth::Unjoined);
+        }
+        let mut file = File::open(self.path_in(folder))?;
+        let mut tail = Vec::new();
+        file.seek(SeekFrom::Start(self.bytes.saturating_sub(Worth::MAX_MARK_BYTES)))?;
+        file.read_to_end(&mut tail)?;
+        Ok(Worth::of_file_ending_in(&tail))
+    }
+}
+
+/// What is known of all the parts of one recording together.
+#[derive(Clone, Copy, Debug)]
+struct Totals {
+    bytes: u64,
+    worth: Worth,
 }
 
 pub struct RecordingDir {
@@ -41,7 +61,7 @@ pub struct RecordingDir {
     stem: String,
     max_bytes: u64,
     used_bytes: u64,
-    by_recording: HashMap<String, u64>,
+    by_recording: HashMap<String, Totals>,
     /// Oldest first.
     finished: VecDeque<OwnFile>,
     growing: BTreeMap<Part, OwnFile>,
@@ -56,17 +76,20 @@ impl RecordingDir {
             let part = found.get(2).map_or(Some(1), |it| it.as_str().parse().ok())?;
             Some(OwnFile { recording: found[1].into(), part, bytes: entry.metadata().ok()?.len() })
         });
-        let (mut finished, mut by_recording): (Vec<_>, HashMap<_, u64>) =
-            (own.collect(), HashMap::new());
+        let mut finished: Vec<_> = own.collect();
         finished.sort_by(|a, b| (&a.recording, a.part).cmp(&(&b.recording, b.part)));
-        finished
-            .iter()
-            .for_each(|it| *by_recording.entry(it.recording.clone()).or_default() += it.bytes);
+        let mut by_recording = HashMap::new();
+        for file in &finished {
+            let unknown = Totals { bytes: 0, worth: Worth::Played };
+            let totals = by_recording.entry(file.recording.clone()).or_insert(unknown);
+            totals.bytes += file.bytes;
+            totals.worth = totals.worth.min(file.marked_worth(folder).unwrap_or(Worth::Played));
+        }
         Ok(Self {
             folder: folder.into(),
             stem: format!("furyd-{}", started.strftime("%Y%m%d-%H%M%S%3f")),
             max_bytes,
-            used_bytes: by_recording.values().sum(),
+            used_bytes: finished.iter().map(|file| file.bytes).sum(),
             by_recording,
             finished: finished.into(),
             growing: BTreeMap::new(),
@@ -84,9 +107,15 @@ impl RecordingDir {
     /// error, the same chunk can be tried again.
     pub fn store(&mut self, chunk: &Chunk) -> Result<bool> {
         let size = chunk.bytes.len() as u64;
+        ensure!(
+            size <= self.max_bytes,
+            "a recording needs {} MiB at once, which is more than `record_megabytes`",
+            size.div_ceil(1 << 20)
+        );
         if chunk.is_first && !self.growing.contains_key(&chunk.part) {
             self.begin(chunk.part);
         }
+        self.count(chunk, 0);
         while self.growing.contains_key(&chunk.part)
             && self.used_bytes + size > self.max_bytes
             && self.delete_one()
@@ -97,13 +126,21 @@ impl RecordingDir {
             .with_context(|| format!("cannot write {}", path.display()))?;
         if is_there {
             file.bytes += size;
-            self.used_bytes += size;
-            *self.by_recording.entry(file.recording.clone()).or_default() += size;
+            self.count(chunk, size);
         }
         if chunk.is_last || !is_there {
             self.finished.extend(self.growing.remove(&chunk.part));
         }
         Ok(is_there)
+    }
+
+    /// Notes the worth of the chunk's recording, and that it has grown by `bytes`.
+    fn count(&mut self, chunk: &Chunk, bytes: u64) {
+        let Some(file) = self.growing.get(&chunk.part) else { return };
+        let before = self.by_recording.get(&file.recording).map_or(0, |totals| totals.bytes);
+        let totals = Totals { bytes: before + bytes, worth: chunk.worth };
+        self.by_recording.insert(file.recording.clone(), totals);
+        self.used_bytes += bytes;
     }
 
     fn begin(&mut self, part: Part) {
@@ -125,31 +162,64 @@ impl RecordingDir {
         self.growing.insert(part, OwnFile { recording, part: part.number, bytes: 0 });
     }
 
-    /// A recording that has over a quarter of the cap gives way first, all but the part that can be
-    /// replayed. Then it is the oldest file, and last the largest of those that still grow.
+    /// Matches that were played go last.
     fn delete_one(&mut self) -> bool {
-        let is_surplus = |it: &OwnFile| {
-            it.part > 1
-                && self.by_recording.get(&it.recording).is_some_and(|&it| it > self.max_bytes / 4)
-        };
+        let file = self
+            .take_finished_unplayed()
+            .or_else(|| self.take_growing_unplayed())
+            .or_else(|| self.take_finished())
+            .or_else(|| self.take_growing());
+        file.map(|file| self.delete(file)).is_some()
+    }
+
+    fn totals_of(&self, file: &OwnFile) -> Totals {
+        let empty = Totals { bytes: 0, worth: Worth::Unjoined };
+        self.by_recording.get(&file.recording).copied().unwrap_or(empty)
+    }
+
+    /// Of those that are worth least, a later part before a first one, and else the oldest.
+    fn take_finished_unplayed(&mut self) -> Option<OwnFile> {
+        let rank = |file: &OwnFile| (self.totals_of(file).worth, file.part == 1);
+        let ((worth, _), position) = self.finished.iter().map(rank).zip(0..).min()?;
+        (worth < Worth::Played).then(|| self.finished.remove(position))?
+    }
+
+    /// Every match begins unplayed, so an eighth of the cap is left to those that still grow.
+    fn take_growing_unplayed(&mut self) -> Option<OwnFile> {
+        let unplayed =
+            self.growing.values().filter(|file| self.totals_of(file).worth < Worth::Played);
+        let bytes: u64 = unplayed.map(|file| file.bytes).sum();
+        (bytes > self.max_bytes / 8).then(|| self.take_growing())?
+    }
+
+    /// A recording that has over a quarter of the cap gives way first, all but the part that can be
+    /// replayed. Otherwise it is the oldest file.
+    fn take_finished(&mut self) -> Option<OwnFile> {
+        let is_surplus =
+            |file: &OwnFile| file.part > 1 && self.totals_of(file).bytes > self.max_bytes / 4;
         let position = self.finished.iter().position(is_surplus).unwrap_or(0);
-        let file = self.finished.remove(position).or_else(|| {
-            let (&largest, _) = self
-                .growing
-                .iter()
-                .filter(|(_, it)| it.bytes > 0)
-                .max_by_key(|(_, it)| it.bytes)?;
-            self.growing.remove(&largest)
-        });
-        file.map(|it| self.delete(it)).is_some()
+        self.finished.remove(position)
+    }
+
+    /// Of those that are worth least, the largest.
+    fn take_growing(&mut self) -> Option<OwnFile> {
+        let begun = self.growing.iter().filter(|(_, file)| file.bytes > 0);
+        let (&part, _) =
+            begun.min_by_key(|(_, file)| (self.totals_of(file).worth, Reverse(file.bytes)))?;
+        self.growing.remove(&part)
     }
 
     /// One that cannot be deleted is left alone from now on, as a renamed one is.
     fn delete(&mut self, file: OwnFile) {
         let _ = fs::remove_file(file.path_in(&self.folder));
         self.used_bytes -= file.bytes;
-        let left = self.by_recording.remove(&file.recording).unwrap_or(0) - file.bytes;
-        self.by_recording.extend((left > 0).then_some((file.recording, left)));
+        let mut totals = self.totals_of(&file);
+        totals.bytes -= file.bytes;
+        if totals.bytes > 0 {
+            self.by_recording.insert(file.recording, totals);
+        } else {
+            self.by_recording.remove(&file.recording);
+        }
     }
 }
 
@@ -171,6 +241,9 @@ fn append(path: &Path, written: u64, bytes: &[u8]) -> io::Result<bool> {
         Err(error) if is_lost(&error) => return Ok(false),
         file => file?,
     };
+    if written == 0 {
+        files::keep_private(path);
+    }
     if file.metadata()?.len() < written {
         return Ok(false);
     }
@@ -191,8 +264,10 @@ mod tests {
 
     /// A whole part of 100 bytes. Match 0 stands for the unseated.
     fn whole(id: u32, number: u32) -> Chunk {
+        let worth = if id == 0 { Worth::Unjoined } else { Worth::Played };
         let id = if id == 0 { RecordingId::Unseated } else { RecordingId::Match(MatchId(id)) };
-        Chunk { part: Part { id, number }, bytes: vec![0; 100], is_first: true, is_last: true }
+        let part = Part { id, number };
+        Chunk { part, bytes: vec![0; 100], is_first: true, is_last: true, worth }
     }
 
     fn names(folder: &Path) -> String {
@@ -203,7 +278,7 @@ mod tests {
     }
 
     #[test]
-    fn a_long_match_and_strangers_make_room_from_their_own_parts() {
+    fn a_long_match_makes_room_from_the_strangers_parts_and_then_from_its_own() {
         let folder = tempfile::tempdir().unwrap();
         for name in ["furyd-1-1-match-0001.pcapng", "furyd-first-run.pcapng"] {
             fs::write(folder.path().join(name), [0; 100]).unwrap();
@@ -215,7 +290,7 @@ mod tests {
         }
         assert_eq!(
             names(folder.path()),
-            "furyd-1-1m1 m1 m2 m2/46 m2/47 m2/48 m2/49 m2/50 -unseated -unseated/50 furyd-first-run"
+            "furyd-1-1m1 m1 m2 m2/44 m2/45 m2/46 m2/47 m2/48 m2/49 m2/50 furyd-first-run"
         );
     }
 
@@ -225,6 +300,31 @@ mod tests {
         let mut directory = open(folder.path());
         (1..=9).for_each(|number| assert!(directory.store(&whole(0, number)).unwrap()));
         assert_eq!(names(folder.path()), "-unseated -unseated/07 -unseated/08 -unseated/09");
+    }
+
+    #[test]
+    fn matches_that_stay_unplayed_make_room_from_each_other_though_none_has_ended() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut directory = open(folder.path());
+        for id in 1..=30 {
+            let worth = match id {
+                1..=7 => Worth::Played,
+                8 => Worth::Unplayed,
+                _ => Worth::Unjoined,
+            };
+            assert!(directory.store(&Chunk { worth, is_last: id <= 7, ..whole(id, 1) }).unwrap());
+        }
+        assert!(names(folder.path()).starts_with("m1 m2 m3 m4 m5 m6 m7 m8 "));
+    }
+
+    #[test]
+    fn what_can_never_fit_deletes_nothing() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut directory = open(folder.path());
+        directory.store(&whole(1, 1)).unwrap();
+        let error = directory.store(&Chunk { bytes: vec![0; 1001], ..whole(2, 1) }).unwrap_err();
+        assert!(error.to_string().contains("record_megabytes"));
+        assert_eq!(names(folder.path()), "m1");
     }
 
     #[test]

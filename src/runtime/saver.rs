@@ -1,14 +1,15 @@
 //! Writes bans, mutes and checksums on a thread of its own, so that a slow disk never holds a
 //! tick up.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
+use anyhow::{Context, Result, anyhow};
 use tokio::sync::oneshot;
 
-use super::state::{Saved, save};
+use super::state::{Saved, StateFiles};
 use crate::connection::PersistentState;
 use crate::web::{Faults, Output};
 
@@ -26,13 +27,13 @@ struct Job {
 #[derive(Debug)]
 pub struct Saver {
     queue: SyncSender<Job>,
-    thread: JoinHandle<()>,
+    thread: JoinHandle<Result<()>>,
 }
 
 impl Saver {
     pub fn start(folder: PathBuf, saved: PersistentState, faults: Faults) -> Self {
         let (queue, jobs) = mpsc::sync_channel(QUEUE);
-        Self { queue, thread: thread::spawn(move || work(&folder, saved, &jobs, &faults)) }
+        Self { queue, thread: thread::spawn(move || work(folder, saved, &jobs, &faults)) }
     }
 
     /// Returns false if the thread is far behind; offer it again later.
@@ -40,28 +41,38 @@ impl Saver {
         self.queue.try_send(Job { state: state.clone(), waiter }).is_ok()
     }
 
-    pub fn finish(self, state: &PersistentState) {
+    pub fn finish(self, state: &PersistentState) -> Result<()> {
         let _ = self.queue.send(Job { state: state.clone(), waiter: None });
         drop(self.queue);
-        let _ = self.thread.join();
+        let outcome = self.thread.join().unwrap_or_else(|_| Err(anyhow!("its thread has failed")));
+        outcome.context("changes to bans, mutes or checksums could not be saved")
     }
 }
 
-fn work(folder: &Path, mut saved: PersistentState, jobs: &Receiver<Job>, faults: &Faults) {
-    let mut newest = saved.clone();
+/// Returns how the last try has gone.
+fn work(
+    folder: PathBuf,
+    mut newest: PersistentState,
+    jobs: &Receiver<Job>,
+    faults: &Faults,
+) -> Result<()> {
+    let mut files = StateFiles::new(folder, &newest);
+    let mut waiters: Vec<Waiter> = Vec::new();
     loop {
-        let (first, mut waiters) = (jobs.recv_timeout(RETRY_INTERVAL), Vec::new());
+        let Saved { restrictions, checksums } = files.save(&newest);
+        let answer = restrictions.as_ref().copied().map_err(|error| format!("{error:#}"));
+        let outcome = restrictions.and(checksums);
+        faults.note(Output::State, &outcome);
+        for waiter in waiters.drain(..) {
+            drop(waiter.send(answer.clone()));
+        }
+        let first = jobs.recv_timeout(RETRY_INTERVAL);
         if matches!(first, Err(RecvTimeoutError::Disconnected)) {
-            return;
+            return outcome;
         }
         for job in first.into_iter().chain(jobs.try_iter()) {
             newest = job.state;
             waiters.extend(job.waiter);
         }
-        let Saved { restrictions, checksums } = save(folder, &newest, &mut saved);
-        let restrictions = restrictions.map_err(|error| format!("{error:#}"));
-        let checksums = checksums.map_err(|error| format!("{error:#}"));
-        faults.note(Output::State, &restrictions.clone().and(checksums));
-        waiters.into_iter().for_each(|waiter| drop(waiter.send(restrictions.clone())));
     }
 }

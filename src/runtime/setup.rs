@@ -7,6 +7,7 @@ use anyhow::{Result, anyhow, bail, ensure};
 use serde::de::DeserializeOwned;
 
 use super::files;
+use super::misplaced::refuse_misplaced_files;
 use crate::base::ron_text::RonText;
 use crate::base::text::{same, strip_suffix};
 use crate::install::{Install, InstallReader, Problem, is_description};
@@ -42,6 +43,7 @@ impl Setup {
         let mut config = setup.load_config(config_file)?;
 
         flags(&mut config);
+        refuse_misplaced_files(home_of(config_file), config_file, &config)?;
         let or_beside =
             |given: &Option<PathBuf>, usual| given_or_beside(config_file, given.as_ref(), usual);
         let profile = Self::profile_file(config_file, config.profile.as_ref());
@@ -58,10 +60,7 @@ impl Setup {
             setup.sources.rules.scripts = super::scripts::read_scripts(&folder)?;
         }
         config.validate().map_err(|error| setup.explain(&error))?;
-        if config.rounds_per_map > 0 && config.rotation.len() < 2 {
-            let reason = "rounds_per_map needs a `rotation` of two or more entries";
-            return Err(setup.explain(&File::Config.error(&["rounds_per_map"], reason)));
-        }
+        config.validate_for_play().map_err(|error| setup.explain(&error))?;
         setup.sources.config = config;
         setup.profile().validate().map_err(|error| setup.explain(&error))?;
         Ok(setup)
@@ -191,6 +190,9 @@ impl Setup {
             text = text.with_plain_paths(&Config::PATH_KEYS);
         }
         let parsed = text.parse()?;
+        if file != File::Game {
+            text.check_keys_are_distinct()?;
+        }
         self.texts.push((file, text));
         Ok(Some(parsed))
     }
@@ -198,12 +200,23 @@ impl Setup {
     fn load_map_files(&mut self, folder: &Path) -> Result<()> {
         ensure!(folder.is_dir(), "the folder of map files, {}, is not there", folder.display());
         for entry in folder.read_dir()?.flatten() {
-            if let Some(map) = strip_suffix(&entry.file_name().to_string_lossy(), ".ron") {
-                let file = self.parse(File::Map(map.into()), Some(&entry.path()))?;
-                self.sources
-                    .maps
-                    .insert(Description::map_name(map).into(), file.unwrap_or_default());
-            }
+            let path = entry.path();
+            let name = entry.file_name().to_string_lossy().into_owned();
+            let is_misnamed = |ending: &&str| strip_suffix(&name, ending).is_some();
+            ensure!(
+                ![".ron.txt", ".ron.ron"].iter().any(is_misnamed),
+                "{} would not be read; a map file's name ends in .ron, once",
+                path.display()
+            );
+            let Some(map) = strip_suffix(&name, ".ron") else { continue };
+            let file = self.parse(File::Map(map.into()), Some(&path))?;
+            let map = Description::map_name(map);
+            ensure!(
+                self.sources.maps.keys().all(|known| !same(known, map)),
+                "{} is a second file for the map {map}; keep one of the two",
+                path.display()
+            );
+            self.sources.maps.insert(map.into(), file.unwrap_or_default());
         }
         Ok(())
     }

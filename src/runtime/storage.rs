@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 
+use super::database;
 use crate::base::text::Escaped;
 use crate::lobby::{PartyId, PartyRecord, Profile};
 use crate::server::{AdminCommand, Event, Server};
@@ -24,8 +25,8 @@ pub struct Storage {
 impl Storage {
     pub fn open(folder: &Path, config: &Config) -> Result<Self> {
         let path = folder.join(FILE_NAME);
+        let store = database::open(folder)?;
         let open = || -> Result<Self, StoreError> {
-            let store = Store::open(&path)?;
             let (parties, game) = (store.parties()?, store.game(config.claim_seconds.0)?);
             Ok(Self {
                 parties,
@@ -35,6 +36,10 @@ impl Storage {
             })
         };
         open().with_context(|| format!("cannot open {}", path.display()))
+    }
+
+    pub fn finish(mut self) -> Result<()> {
+        Ok(self.threads.finish()?)
     }
 
     pub fn handle(&self) -> &StoreHandle {

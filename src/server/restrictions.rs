@@ -1,12 +1,21 @@
 //! Adds and lifts bans and mutes.
 
+use std::time::Duration;
+
 use super::{Event, Server};
 use crate::base::AddressRange;
-use crate::connection::{DisconnectReason, Restriction, RestrictionKind, Restrictions};
+use crate::connection::{
+    DisconnectReason, LapsedRestriction, Restriction, RestrictionKind, Restrictions,
+};
 use crate::matches::{CommandError, Match, SeatRef};
 
 const MAX_BANS: usize = 10_000;
 const MAX_MUTES: usize = 1000;
+/// The server looks at the clock each second, so an end that it notices later than this may be a
+/// wrong clock's doing.
+const MAX_SECONDS_OVERDUE: i64 = 5;
+/// How long the host has to put such a clock right.
+const LAPSED_KEPT_FOR: Duration = Duration::from_secs(24 * 3600);
 
 impl Server {
     pub(super) fn restrict(
@@ -22,6 +31,7 @@ impl Server {
         if list.iter().count() >= most {
             return Err(CommandError::Conflict(format!("the list of {name} is full, at {most}")));
         }
+        state.lapsed.retain(|old| old.kind != kind || !old.restriction.is_on_same_player(&new));
         list.insert(new);
         self.events.push(Event::RestrictionsChanged);
         if kind == RestrictionKind::Ban { self.expel_range(address) } else { Ok(()) }
@@ -70,16 +80,43 @@ impl Server {
         Ok(())
     }
 
+    /// `now` is in seconds since 1970.
     pub(super) fn expire(&mut self, now: i64) {
-        let is_over = |it: &Restriction| it.until.is_some_and(|until| until <= now);
+        let is_over = |restriction: &Restriction| restriction.until.is_some_and(|end| end <= now);
+        self.review_lapsed(is_over);
         let state = &mut self.context.state;
         for (kind, list) in
             [(RestrictionKind::Ban, &mut state.bans), (RestrictionKind::Mute, &mut state.mutes)]
         {
-            let ended: Vec<_> = list.iter().filter(|it| is_over(it)).map(|it| it.address).collect();
-            for address in ended {
+            let ended: Vec<_> = list.iter().filter(|listed| is_over(listed)).cloned().collect();
+            for restriction in ended {
+                let address = restriction.address;
                 list.remove(address, is_over);
                 self.events.extend([Event::Expired { kind, address }, Event::RestrictionsChanged]);
+                let is_overdue = restriction.until < Some(now.saturating_sub(MAX_SECONDS_OVERDUE));
+                if is_overdue && state.lapsed.len() < MAX_BANS + MAX_MUTES {
+                    state.lapsed.push(LapsedRestriction {
+                        kind,
+                        restriction,
+                        since: self.context.now,
+                    });
+                }
+            }
+        }
+    }
+
+    /// Puts those in force again that are not over after all, and forgets the oldest.
+    fn review_lapsed(&mut self, is_over: impl Fn(&Restriction) -> bool) {
+        let now = self.context.now;
+        let is_settled = |lapsed: &mut LapsedRestriction| {
+            !is_over(&lapsed.restriction) || now.since(lapsed.since) > LAPSED_KEPT_FOR
+        };
+        let settled: Vec<_> = self.context.state.lapsed.extract_if(.., is_settled).collect();
+        for LapsedRestriction { kind, restriction, .. } in settled {
+            self.events.push(Event::RestrictionsChanged);
+            if !is_over(&restriction) {
+                // It is refused only if the list has filled up meanwhile.
+                let _ = self.restrict(kind, restriction);
             }
         }
     }

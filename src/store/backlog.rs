@@ -1,6 +1,6 @@
 //! What has happened already, and is written as soon as it can be: reservations, parties and results.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
 use serde::Serialize;
@@ -20,15 +20,37 @@ pub(super) const RENEWAL_INTERVAL: Duration = Duration::from_secs(60);
 pub struct Backlog {
     pub plans: BTreeMap<MatchId, Option<SeatPlan>>,
     pub parties: BTreeMap<PartyId, Option<PartyRecord>>,
-    results: Vec<MatchRecord>,
+    results: VecDeque<EndedMatch>,
+    dropped_results: usize,
+}
+
+#[derive(Debug)]
+struct EndedMatch {
+    record: MatchRecord,
+    /// In seconds since 1970.
+    ended: i64,
 }
 
 impl Backlog {
     pub(super) fn add_result(&mut self, record: MatchRecord) {
         if self.results.len() == MAX_RESULTS_WAITING {
-            self.results.remove(0);
+            tracing::warn!("a result is lost, as {MAX_RESULTS_WAITING} are waiting for the disk");
+            self.results.pop_front();
+            self.dropped_results += 1;
         }
-        self.results.push(record);
+        self.results.push_back(EndedMatch { record, ended: jiff::Timestamp::now().as_second() });
+    }
+
+    /// What would be lost if the server stopped now, in words.
+    pub(super) fn losses(&self) -> Option<String> {
+        let counts = [
+            (self.results.len() + self.dropped_results, "result(s)"),
+            (self.parties.len(), "change(s) to parties"),
+            (self.plans.len(), "change(s) to reservations"),
+        ];
+        let lost = counts.iter().filter(|(count, _)| *count > 0);
+        let lost: Vec<_> = lost.map(|(count, kind)| format!("{count} {kind}")).collect();
+        (!lost.is_empty()).then(|| lost.join(" and "))
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -60,9 +82,12 @@ impl Store {
                     "DELETE FROM parties WHERE id = ?",
                 )?;
             }
-            backlog.results.iter().try_for_each(|record| self.add_result(record))
+            backlog
+                .results
+                .iter()
+                .try_for_each(|result| self.add_result(&result.record, result.ended))
         })?;
-        *backlog = Backlog::default();
+        *backlog = Backlog { dropped_results: backlog.dropped_results, ..Backlog::default() };
         Ok(())
     }
 

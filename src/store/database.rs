@@ -1,10 +1,14 @@
 //! Opens, checks, migrates and copies the database.
 
-use std::fs::OpenOptions;
-use std::path::Path;
+use std::fs::{File, OpenOptions};
+use std::io::Read;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use rusqlite::{Connection, OpenFlags, OptionalExtension, Params, Row, TransactionBehavior};
+use rusqlite::config::DbConfig;
+use rusqlite::{
+    Connection, ErrorCode, OpenFlags, OptionalExtension, Params, Row, TransactionBehavior,
+};
 use rusqlite_migration::{M, Migrations};
 
 use super::error::StoreError;
@@ -22,6 +26,14 @@ pub type StoreResult<T = ()> = Result<T, StoreError>;
 #[derive(Debug)]
 pub struct Store {
     connection: Connection,
+    is_exclusive: bool,
+}
+
+/// The path of a file that belongs to a database, such as its `-wal`.
+pub fn companion_of(database: &Path, suffix: &str) -> PathBuf {
+    let mut path = database.as_os_str().to_owned();
+    path.push(suffix);
+    path.into()
 }
 
 impl Store {
@@ -40,6 +52,9 @@ impl Store {
     pub fn open_checked(path: &Path) -> StoreResult<Self> {
         if path.metadata()?.len() == 0 {
             return Err(StoreError::Emptied);
+        }
+        if is_beside_foreign_log(path)? {
+            return Err(StoreError::ForeignLog);
         }
         let store = Self::open_to_read(path)?;
         store.check().map(|()| store)
@@ -65,11 +80,42 @@ impl Store {
         Self::connect(path, OpenFlags::SQLITE_OPEN_READ_ONLY)
     }
 
+    /// Connections share a `-shm` file. Where the disk has no room for one, a connection does
+    /// without, and has the database to itself.
     fn connect(path: &Path, flags: OpenFlags) -> StoreResult<Self> {
+        use ErrorCode::{CannotOpen, DiskFull, ReadOnly, SystemIoFailure};
+        let lacks_room = |code| matches!(code, CannotOpen | DiskFull | ReadOnly | SystemIoFailure);
+        match Self::connect_with(path, flags, "NORMAL") {
+            Err(error) if error.sqlite_error_code().is_some_and(lacks_room) => {
+                let exclusive =
+                    Self::connect_with(path, OpenFlags::SQLITE_OPEN_READ_WRITE, "EXCLUSIVE");
+                let connection = exclusive.map_err(|_| error)?;
+                let only_reads = flags.contains(OpenFlags::SQLITE_OPEN_READ_ONLY);
+                connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, only_reads)?;
+                Ok(Self { connection, is_exclusive: true })
+            }
+            shared => Ok(Self { connection: shared?, is_exclusive: false }),
+        }
+    }
+
+    fn connect_with(path: &Path, flags: OpenFlags, locking: &str) -> rusqlite::Result<Connection> {
         let connection = Connection::open_with_flags(path, flags)?;
         connection.busy_timeout(BUSY_TIMEOUT)?;
         connection.set_prepared_statement_cache_capacity(64);
-        Ok(Self { connection })
+        connection.pragma_update(None, "locking_mode", locking)?;
+        // The files are opened by the first read.
+        connection.pragma_query_value(None, "schema_version", |_| Ok(()))?;
+        Ok(connection)
+    }
+
+    /// Whether no other connection can be opened while this one is.
+    pub fn is_exclusive(&self) -> bool {
+        self.is_exclusive
+    }
+
+    /// Whether no furyd has ever written to it.
+    pub fn is_blank(&self) -> StoreResult<bool> {
+        Ok(self.pragma("user_version")? == 0)
     }
 
     fn check(&self) -> StoreResult {
@@ -158,6 +204,17 @@ impl Store {
             self.pragma("page_count")? + pages,
         )?)
     }
+}
+
+/// SQLite applies any log that it finds, even to a file whose header says that it keeps none, as a
+/// backup's does.
+fn is_beside_foreign_log(path: &Path) -> std::io::Result<bool> {
+    const JOURNAL_KIND_AT: usize = 18;
+    const NO_LOG: u8 = 1;
+    let mut header = Vec::new();
+    File::open(path)?.take(JOURNAL_KIND_AT as u64 + 1).read_to_end(&mut header)?;
+    let has_log = companion_of(path, "-wal").metadata().is_ok_and(|log| log.len() > 0);
+    Ok(has_log && header.get(JOURNAL_KIND_AT) == Some(&NO_LOG))
 }
 
 /// It holds session keys. SQLite gives the files beside it the same permissions.

@@ -8,13 +8,15 @@ pub enum StoreError {
     #[error("the disk that holds the database is full")]
     DiskFull,
     #[error(
-        "the database is damaged ({0}). Nothing in it was changed; docs/hosting.md says how to put a backup in its place"
+        "the database is damaged ({0}). Nothing in it was changed; `furyd restore` puts a backup in its place"
     )]
     Damaged(String),
-    #[error(
-        "the file is empty. Put a backup in its place, or delete it to start without members and results"
-    )]
+    #[error("the file is empty")]
     Emptied,
+    #[error(
+        "it is a backup, and the -wal file beside it is another database's, which would undo or damage it. Put the backup in place with `furyd restore`"
+    )]
+    ForeignLog,
     #[error("the database has format {0}, which needs a later furyd")]
     Later(i64),
     #[error("that is the database of another program")]

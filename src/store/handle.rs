@@ -72,41 +72,72 @@ pub struct StoreHandle {
     fault: Fault,
 }
 
-/// Dropping it writes what is left, and closes the database.
+/// What had happened, and could not be written before the end.
+#[derive(Debug, thiserror::Error)]
+#[error("{losses} could not be saved: {cause}")]
+pub struct Unsaved {
+    losses: String,
+    cause: StoreError,
+}
+
+#[derive(Debug)]
+struct Worker {
+    jobs: Sender<Job>,
+    thread: JoinHandle<Result<(), Unsaved>>,
+}
+
 #[derive(Debug)]
 pub struct StoreThreads {
     pub handle: StoreHandle,
-    threads: Vec<(Sender<Job>, JoinHandle<()>)>,
+    threads: Vec<Worker>,
 }
 
 impl StoreThreads {
     /// `store` is the database at `path`.
     pub fn start(store: Store, path: &Path) -> StoreResult<Self> {
         let (fault, mut threads) = (Fault::default(), Vec::new());
+        let is_exclusive = store.is_exclusive();
         let mut start = |store, is_writer| -> StoreResult<Queue> {
             let ((jobs, inbox), fault) = (mpsc::channel(), fault.clone());
             let thread = Builder::new()
                 .name("store".into())
                 .spawn(move || work(&store, &inbox, &fault, is_writer))?;
-            threads.push((jobs.clone(), thread));
+            threads.push(Worker { jobs: jobs.clone(), thread });
             Ok(Queue { jobs, room: Arc::new(Semaphore::new(MAX_WAITING)) })
         };
         // The writer stops last, as only it can fold the log back into the file.
-        let (reader, writer) = (start(Store::open_to_read(path)?, false)?, start(store, true)?);
+        let reader =
+            (!is_exclusive).then(|| start(Store::open_to_read(path)?, false)).transpose()?;
+        let writer = start(store, true)?;
+        let reader = reader.unwrap_or_else(|| writer.clone());
         Ok(Self { handle: StoreHandle { writer, reader, fault }, threads })
+    }
+
+    /// Writes what is left, and closes the database.
+    pub fn finish(&mut self) -> Result<(), Unsaved> {
+        let mut outcome = Ok(());
+        for Worker { jobs, thread } in self.threads.drain(..) {
+            let _ = jobs.send(Job::Stop);
+            outcome = outcome.and(thread.join().unwrap_or(Ok(())));
+        }
+        outcome
     }
 }
 
 impl Drop for StoreThreads {
     fn drop(&mut self) {
-        for (jobs, thread) in self.threads.drain(..) {
-            let _ = jobs.send(Job::Stop);
-            let _ = thread.join();
+        if let Err(unsaved) = self.finish() {
+            tracing::warn!("{unsaved}");
         }
     }
 }
 
-fn work(store: &Store, jobs: &Receiver<Job>, fault: &Fault, is_writer: bool) {
+fn work(
+    store: &Store,
+    jobs: &Receiver<Job>,
+    fault: &Fault,
+    is_writer: bool,
+) -> Result<(), Unsaved> {
     let (mut backlog, mut renewed, mut is_over) = (Backlog::default(), Instant::now(), false);
     while !is_over {
         let first = jobs.recv_timeout(if backlog.is_empty() {
@@ -128,6 +159,8 @@ fn work(store: &Store, jobs: &Receiver<Job>, fault: &Fault, is_writer: bool) {
             let _ = fault.note(store.renew_plans());
         }
     }
+    let cause = store.write_backlog(&mut backlog).err().unwrap_or(StoreError::DiskFull);
+    backlog.losses().map_or(Ok(()), |losses| Err(Unsaved { losses, cause }))
 }
 
 impl StoreHandle {

@@ -41,12 +41,14 @@ struct Ranking {
 }
 
 impl Store {
-    pub fn add_result(&self, record: &MatchRecord) -> StoreResult {
+    /// `ended` is in seconds since 1970.
+    pub fn add_result(&self, record: &MatchRecord, ended: i64) -> StoreResult {
         self.transaction(|| {
             let MatchRecord { map, mode, seconds, winner, reason, players } = record;
             let insert =
-                "INSERT INTO results (map, mode, seconds, winner, reason) VALUES (?, ?, ?, ?, ?)";
-            let id = self.insert(insert, (map, mode, seconds, winner.map(|it| it.0), reason))?;
+                "INSERT INTO results (ended, map, mode, seconds, winner, reason) VALUES (?, ?, ?, ?, ?, ?)";
+            let winner = winner.map(|side| side.0);
+            let id = self.insert(insert, (ended, map, mode, seconds, winner, reason))?;
             (0..)
                 .zip(players)
                 .try_for_each(|(position, player)| self.add_player(id, position, player))

@@ -8,6 +8,8 @@ mod actors;
 mod commands;
 mod drain;
 mod fight_page;
+#[cfg(target_os = "linux")]
+mod full_disk;
 mod guards;
 mod limits;
 mod lobby;

@@ -67,7 +67,7 @@ fn rules<'a>(evidence: &'a str, verdict: &str) -> Vec<&'a str> {
 #[test]
 fn a_walk_confirms_what_it_needs_and_is_silent_on_the_rest() {
     let evidence = evidence("", |_, _| ());
-    let due = "control-open-flag vector-bound rotator handle-bound package-indexes opening-object uses-packages uses-flags \
+    let due = "control-open-flag skipped-ids vector-bound rotator handle-bound package-indexes opening-object uses-packages uses-flags \
                login-options own-roles hud-call cache-parameters facing-call move-parameters vector-parts";
     assert_eq!(
         (rules(&evidence, "confirmed").join(" "), rules(&evidence, "REFUTED")),

@@ -29,13 +29,13 @@ fn a_large_block_is_passed_over_up_to_the_limit() {
     let (home, path) = (Home::new(), in_project("captures/tshark-loopback.pcapng"));
     let original = std::fs::read(&path).unwrap();
     let header_bytes = u32::from_le_bytes(original[4..8].try_into().unwrap()) as usize;
-    for (name, bytes) in [("large", 1_u32 << 20), ("huge", 9 << 20)] {
+    for (name, bytes) in [("large", 9_u32 << 20), ("huge", 129 << 20)] {
         let (unknown_kind, length) = (0x7777_u32.to_le_bytes(), bytes.to_le_bytes());
         let block = [&unknown_kind[..], &length, &vec![0; bytes as usize - 12], &length].concat();
         home.write(name, [&original[..header_bytes], &block, &original[header_bytes..]].concat());
     }
     assert_eq!(home.ok(&["decode", "--json", "large"]), decoded(&path));
-    assert!(home.fails(&["decode", "huge"]).contains("over 8 MiB"));
+    assert!(home.fails(&["decode", "huge"]).contains("over 128 MiB"));
 }
 
 #[test]

@@ -1,5 +1,12 @@
 //! `serve --record`, over real sockets.
 
+use std::net::{SocketAddr, UdpSocket};
+use std::time::Instant;
+
+use furyd::harness::{
+    AdminCommand, Client, ClientAssets, ClientEvent, Moment, Options, Profile, practice_game,
+};
+
 use super::support::eventually;
 use super::*;
 
@@ -110,4 +117,86 @@ fn neither_a_long_match_nor_strangers_evict_other_recordings() {
     let bytes: u64 = files.iter().map(|it| std::fs::metadata(it).unwrap().len()).sum();
     assert!(bytes <= 1 << 20 && home.path(earlier).exists(), "{bytes} in {files:?}");
     assert!(files.iter().filter(|it| it.contains("unseated")).count() <= 4);
+}
+
+#[cfg(unix)]
+#[test]
+fn logins_that_never_join_evict_no_played_match_in_this_run_or_a_later_one() {
+    let home = Home::new();
+    let config = r#"(record: "rec", record_megabytes: 4, seats: 2, countdown_seconds: 0)"#;
+    home.write("furyd.ron", config).write("data/rules/long.luau", "-- a comment\n".repeat(19_000));
+    let (mut server, address) = home.serve(&[]);
+    home.ok(&[
+        "client",
+        &address.to_string(),
+        "--count",
+        "2",
+        "--name",
+        "Played",
+        "--seconds",
+        "1",
+    ]);
+    assert!(server.signal("TERM").success());
+    for logins in [60, 20, 20] {
+        let (mut server, address) = home.serve(&[]);
+        let _silent: Vec<_> = (0..logins).map(|_| log_in_and_fall_silent(address)).collect();
+        assert!(server.signal("TERM").success());
+    }
+    let bytes = |file: &String| std::fs::metadata(file).unwrap().len();
+    assert!(files_in(home.path("rec")).iter().map(bytes).sum::<u64>() <= 4 << 20);
+    assert!(file_that_says(&home, "Name=Played").is_some());
+}
+
+/// Takes a headless client as far as its seat.
+fn log_in_and_fall_silent(server: SocketAddr) -> UdpSocket {
+    let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
+    socket.connect(server).unwrap();
+    socket.set_nonblocking(true).unwrap();
+    let profile = Profile::embedded();
+    let assets = ClientAssets::new(profile.clone(), profile.catalog(practice_game()));
+    let options = Options { url_options: "?Practice".into(), ..Options::default() };
+    let mut client = Client::new(assets, options, Moment::START);
+    let began = Instant::now();
+    eventually("USES", || {
+        let now = Moment::START + began.elapsed();
+        let mut buffer = [0; 2048];
+        while let Ok(length) = socket.recv(&mut buffer) {
+            client.handle_datagram(now, &buffer[..length]);
+        }
+        if client
+            .events()
+            .any(|event| matches!(event, ClientEvent::Line(line) if line.starts_with("USES")))
+        {
+            return Some(());
+        }
+        client.frame(now, |bytes| drop(socket.send(bytes)));
+        None
+    });
+    socket
+}
+
+#[test]
+fn a_recording_reads_with_as_many_scripts_and_as_deep_a_setting_as_can_be_loaded() {
+    let mut sources: Sources = (1..128)
+        .rev()
+        .find_map(|depth| {
+            let deep = format!("{}{}", "[".repeat(depth), "]".repeat(depth));
+            let combat = RonText::new("test", format!(r#"(settings: {{"deep": {deep}}})"#));
+            let mut sources = Sources::default();
+            sources.rules.combat = combat.parse().ok()?;
+            Some(sources)
+        })
+        .unwrap();
+    let script = |index| (format!("{index}.luau"), "-- a comment\n".repeat(20_000));
+    sources.rules.scripts.extend((0..36).map(script));
+    let home = record_with(sources.clone(), 1, |network| {
+        network.join("?Name=Wren");
+        network.run(seconds(0.5));
+        network
+            .command(AdminCommand::Reload { sources: Box::new(sources), at_once: false })
+            .unwrap();
+        network.run(seconds(0.5));
+    });
+    assert!(home.ok(&["decode", "0.pcapng"]).contains("Name=Wren"));
+    home.ok(&["replay", "0.pcapng"]);
 }

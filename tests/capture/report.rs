@@ -50,9 +50,7 @@ fn keys_and_addresses_are_replaced_and_reloads_and_bans_still_replay() {
         home.read("sent/furyd.log"),
         "12:30:45 Wren (198.18.0.2:5) joined; [2001:db8::4]:5 left; 198.18.0.3 is banned. 00000000 2001:db8:0:1::5 and 2001:db8::4: gone"
     );
-    for flags in [&[][..], &["--exact"]] {
-        let [original, sent] = ["0.pcapng", "sent/recording.pcapng"]
-            .map(|file| home.ok(&[&["replay", file], flags].concat()));
-        assert_eq!(original.split_once(": ").unwrap().1, sent.split_once(": ").unwrap().1);
-    }
+    let [original, sent] =
+        ["0.pcapng", "sent/recording.pcapng"].map(|file| home.ok(&["replay", file]));
+    assert_eq!(original.split_once(": ").unwrap().1, sent.split_once(": ").unwrap().1);
 }

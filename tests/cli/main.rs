@@ -4,6 +4,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod addresses;
+mod check;
 mod console;
 mod demo;
 mod first_run;

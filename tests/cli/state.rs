@@ -45,12 +45,54 @@ fn under_nohup_a_hangup_changes_nothing() {
 fn an_emptied_file_is_begun_anew() {
     for blank in ["", " \r\n", "\0\0\0\0"] {
         let home = Home::new();
-        let files = ["bans.ron", "checksums.ron", "admin-token", "metrics-token"];
+        let files = ["checksums.ron", "admin-token", "metrics-token"];
         files.iter().for_each(|name| _ = home.write(&format!("state/{name}"), blank));
         let (server, _) = home.serve(&["--admin", "127.0.0.1:0"]);
-        server.wait_for("bans.ron is empty");
+        server.wait_for("checksums.ron is empty");
         home.ok(&["status"]);
     }
+}
+
+#[test]
+fn the_last_good_bans_are_kept_when_their_file_is_emptied_or_lost() {
+    let home = Home::new();
+    let bans_at_next_start = || {
+        let (server, _) = home.serve(&["--admin", "127.0.0.1:0"]);
+        server.wait_for("admin page");
+        // The answer to a change comes after the files have been brought up to date.
+        home.ok(&["mute", "192.0.2.9"]);
+        home.ok(&["ban"])
+    };
+    home.write("state/bans.ron", r#"(bans: [(address: "192.0.2.1")])"#);
+    assert!(bans_at_next_start().contains("192.0.2.1"));
+    for blank in [Some(""), Some("\0\0\0\0"), None] {
+        fs::remove_file(home.path("state/bans.ron")).unwrap();
+        if let Some(blank) = blank {
+            home.write("state/bans.ron", blank);
+        }
+        assert!(bans_at_next_start().contains("192.0.2.1"));
+        assert!(home.read("server.log").contains("the last good bans"));
+        assert!(home.read("state/bans.ron").contains("192.0.2.1"));
+    }
+    home.write("state/bans.ron", "()");
+    assert!(!bans_at_next_start().contains("192.0.2.1"));
+}
+
+#[test]
+fn emptied_bans_without_a_good_copy_stop_the_start() {
+    let report = Home::new().write("state/bans.ron", "").fails(&["serve", "--bind", "127.0.0.1:0"]);
+    assert!(report.contains("bans.ron is empty"), "{report}");
+}
+
+#[test]
+fn a_ban_that_the_clock_has_jumped_past_stays_in_the_file() {
+    let home = Home::new();
+    home.write("state/bans.ron", r#"(bans: [(address: "192.0.2.1", until: 1000)])"#);
+    let (server, _) = home.serve(&["--admin", "127.0.0.1:0"]);
+    server.wait_for("192.0.2.1");
+    home.ok(&["ban", "192.0.2.2"]);
+    assert!(!home.ok(&["ban"]).contains("192.0.2.1"));
+    assert!(home.read("state/bans.ron").contains("192.0.2.1"));
 }
 
 #[test]

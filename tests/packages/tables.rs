@@ -133,5 +133,7 @@ fn text_stays_text_in_a_spreadsheet_and_on_a_terminal() {
             "-1,'MARCH1\n-1,'$5\n-1,'TRUE\n-1,'=1+1\n-1,' @SUM(A1)\n-1,'007\n-1,'1-2\n-1,\"a,\"\"b\"\"\n\"\n",
         ],
     );
-    assert!(!home.ok(&["tables", "Texts"]).contains('\x1b'));
+    for flags in [&[][..], &["--csv"], &["--json"]] {
+        assert!(!home.ok(&[&["tables", "Texts"], flags].concat()).contains('\x1b'), "{flags:?}");
+    }
 }

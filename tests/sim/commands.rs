@@ -121,3 +121,23 @@ fn an_announcement_and_a_shutdown_reach_every_match() {
     net.wait(1.0);
     assert!(!net.server.has_connections());
 }
+
+#[test]
+fn a_timed_ban_outlasts_a_clock_that_jumps_ahead_and_back() {
+    let mut net = host("");
+    let ban = r#"Restrict(Ban, (address: "192.0.2.1", until: 2000))"#;
+    let bans_after = |net: &mut Network, command: &str| {
+        net.tell(command).unwrap();
+        net.server.persistent_state().bans.iter().count()
+    };
+    let steps = [
+        (ban, 1),
+        ("Expire(9000)", 0),
+        ("Expire(1001)", 1),
+        ("Expire(2000)", 0),
+        ("Expire(1999)", 0),
+    ];
+    for (command, bans) in steps {
+        assert_eq!(bans_after(&mut net, command), bans, "{command}");
+    }
+}

@@ -12,7 +12,7 @@ pub use evidence::evidence;
 pub use source::{Source, warn_if_merged};
 
 use super::options::SetupFlags;
-use crate::base::text::Escaped;
+use crate::base::text::{Escaped, escaped_json};
 use crate::capture::{ContextTracker, DecodeContext, Dissector, Filter, Printer, Style, Summary};
 use crate::settings::Sources;
 use crate::settings::profile::Profile;
@@ -96,7 +96,7 @@ pub fn run(args: Args) -> Result<()> {
         })?;
         let report = summary.report();
         Ok(if args.json {
-            writeln!(out, "{}", serde_json::to_string(&report)?)
+            writeln!(out, "{}", escaped_json(&serde_json::to_string(&report)?))
         } else {
             write!(out, "{report}")
         }?)

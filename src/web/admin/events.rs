@@ -33,5 +33,7 @@ pub async fn stream(
         Some((event, calls))
     });
     let greeting = stream::iter([Ok(Event::default().comment("listening"))]);
-    Ok(Sse::new(greeting.chain(calls)).keep_alive(KeepAlive::default()).into_response())
+    let events = Sse::new(greeting.chain(calls)).keep_alive(KeepAlive::default());
+    // nginx would hold the events back until its buffer is full.
+    Ok(([("x-accel-buffering", "no")], events).into_response())
 }

@@ -1,6 +1,6 @@
 //! Who may ask the lobby, and how often.
 
-use std::net::IpAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -11,8 +11,8 @@ use axum::http::{HeaderMap, StatusCode};
 use axum::middleware::Next;
 
 use super::site::{Shared, Site};
+use crate::base::network_of;
 use crate::base::text::same;
-use crate::base::{AddressRange, network_of};
 use crate::lobby::{MemberId, Profile};
 use crate::settings::config::AvatarId;
 use crate::store::{SignIn, SignInId, SignInKind, Store};
@@ -43,7 +43,8 @@ pub async fn limit_requests(
     let catalog = site.catalog();
     let config = &catalog.settings.config.lobby;
     let is_proxy = config.proxy.is_some_and(|it| it.contains(peer.address));
-    let address = forwarded_for(request.headers()).filter(|_| is_proxy).unwrap_or(peer.address);
+    let forwarded = if is_proxy { forwarded_for(request.headers())? } else { None };
+    let address = forwarded.unwrap_or(peer.address);
     if site.state().bans.has_address(address) {
         return Err(ApiError::forbidden("the host has banned your address"));
     }
@@ -57,11 +58,17 @@ pub async fn limit_requests(
     reply.map_err(|_| ApiError::too_slow())
 }
 
-/// The last entry is the proxy's own. A client can write those before it.
-fn forwarded_for(headers: &HeaderMap) -> Option<IpAddr> {
-    let last = headers.get_all("x-forwarded-for").iter().next_back()?;
-    let entry = last.to_str().ok()?.rsplit(',').next()?;
-    entry.parse().ok().map(AddressRange::first)
+/// The last entry is the proxy's own. A client can write those before it, in any bytes.
+fn forwarded_for(headers: &HeaderMap) -> ApiResult<Option<IpAddr>> {
+    let Some(last) = headers.get_all("x-forwarded-for").iter().next_back() else { return Ok(None) };
+    let entries = String::from_utf8_lossy(last.as_bytes());
+    let entry = entries.rsplit(',').next().unwrap_or_default().trim();
+    // Some proxies give the port too.
+    let address =
+        entry.parse().or_else(|_| entry.parse().map(|with_port: SocketAddr| with_port.ip()));
+    let unreadable =
+        |_| ApiError::invalid("the proxy's X-Forwarded-For does not end in an address");
+    address.map(|address| Some(address.to_canonical())).map_err(unreadable)
 }
 
 /// Another site's page gets no answer, even under a name of its own that it has pointed here.

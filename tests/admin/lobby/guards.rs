@@ -78,6 +78,28 @@ fn sign_ups_members_and_requests_are_limited_whatever_a_header_claims() {
     eventually("the limit to lift", || (about() == 200).then_some(()));
 }
 
+#[test]
+fn nothing_that_a_visitor_writes_before_the_proxys_entry_evades_a_ban() {
+    let site = Site::start(r#"lobby: (proxy: "127.0.0.1")"#);
+    site.server.home.ok(&["ban", "192.0.2.7"]);
+    let plainly = || site.raw("GET", "/api/about", &[("X-Forwarded-For", "192.0.2.7")], "").status;
+    eventually("the lobby to hear of the ban", || (plainly() == 403).then_some(()));
+    for (forwarded, status) in [
+        ("192.0.2.8", 200),
+        ("192.0.2.7", 403),
+        ("é, 192.0.2.7", 403),
+        ("192.0.2.8, 192.0.2.7:50000", 403),
+        ("::ffff:192.0.2.7", 403),
+        ("192.0.2.7, é", 400),
+    ] {
+        let request = format!(
+            "GET /api/about HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\nX-Forwarded-For: {forwarded}\r\n\r\n"
+        );
+        let reply = last_words(connect(&site, &request));
+        assert!(reply.starts_with(&format!("HTTP/1.1 {status}")), "{forwarded}: {reply}");
+    }
+}
+
 fn connect(site: &Site, sent: &str) -> TcpStream {
     let mut stream = TcpStream::connect(site.address()).unwrap();
     stream.set_read_timeout(Some(Duration::from_secs(60))).unwrap();

@@ -3,5 +3,6 @@ mod members;
 mod page;
 mod play;
 mod proxy;
-mod site;
+mod restore;
+pub mod site;
 mod store;

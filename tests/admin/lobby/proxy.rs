@@ -7,6 +7,7 @@ use std::process::{Command, Stdio};
 use serde_json::{Value, json};
 
 use super::site::{Site, text};
+use crate::server::TestServer;
 use crate::support::{Home, Running, eventually};
 
 const MANUAL: &str = include_str!("../../../docs/lobby.md");
@@ -105,4 +106,18 @@ fn members_and_furyd_play_reach_the_lobby_through_tls() {
         .stdout(File::create(&log).unwrap())
         .stderr(Stdio::inherit());
     Running { child: play.spawn().unwrap(), log }.wait_for("Waiting for a match");
+}
+
+#[test]
+#[ignore = "needs nginx, openssl and curl"]
+fn the_admin_pages_events_come_through_nginx_as_they_happen() {
+    let server = TestServer::start(&[]);
+    let front = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
+    let proxy = Home::new();
+    let _nginx = start_nginx(&proxy, &front, &server.admin);
+    let url = format!("https://{front}/api/events?token={}", server.token);
+    let mut curl = Command::new("curl");
+    curl.args(["-sSN", "--noproxy", "*", "--max-time", "70", "--cacert", "fullchain.pem", &url]);
+    curl.current_dir(proxy.path(""));
+    proxy.start(curl, "curl.log").wait_for("listening");
 }

@@ -59,7 +59,7 @@ fn a_backup_made_while_serving_takes_a_damaged_databases_place() {
     }
     assert!(fs::read(home.path(FILE)).unwrap() == damaged);
 
-    fs::copy(home.path("copy.sqlite"), home.path(FILE)).unwrap();
+    home.ok(&["restore", "copy.sqlite"]);
     let site = Site::start_in(home, &LOBBY);
     assert_eq!(site.signed_in(&wren.secret).character()["name"], "Wren");
 }

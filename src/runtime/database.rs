@@ -1,0 +1,120 @@
+//! The database's files in `state/`: whether they are there, and copying them out and in.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use tempfile::NamedTempFile;
+
+use super::{files, state};
+use crate::store::{FILE_NAME, Store, StoreError, companion_of};
+
+/// The database itself, its log, and the log's index.
+const SUFFIXES: [&str; 3] = ["", "-wal", "-shm"];
+/// An empty file with this suffix says that the folder has had a database.
+const EXPECTED: &str = "-expected";
+const WAYS_ON: &str = "Put a backup in its place with `furyd restore FILE`, or delete all files whose names begin with furyd.sqlite to start without members and results";
+
+/// Makes the database, unless the folder shows that one has been lost.
+pub(super) fn open(folder: &Path) -> Result<Store> {
+    let path = folder.join(FILE_NAME);
+    if !is_there(&path)? && folder.join(state::ADMIN_TOKEN).exists() {
+        tracing::warn!("{} is missing, so a new, empty database is made", path.display());
+    }
+    let store = Store::open(&path).map_err(|error| explain(&path, &error))?;
+    if store.is_exclusive() {
+        tracing::warn!(
+            "the database's disk seems to be full. Until this server stops, `furyd backup` cannot read it"
+        );
+    }
+    for suffix in SUFFIXES {
+        files::keep_private(&companion_of(&path, suffix));
+    }
+    // A disk without room for it must not stop the start, and the next one tries again.
+    let _ = File::create(companion_of(&path, EXPECTED));
+    Ok(store)
+}
+
+/// Fails where [`open`] would.
+pub(super) fn check(folder: &Path) -> Result<()> {
+    let path = folder.join(FILE_NAME);
+    if is_there(&path)? {
+        Store::open_checked(&path).map_err(|error| explain(&path, &error))?;
+    }
+    Ok(())
+}
+
+fn is_there(path: &Path) -> Result<bool> {
+    let was_there = [EXPECTED, "-wal"].iter().any(|suffix| companion_of(path, suffix).exists());
+    ensure!(path.exists() || !was_there, "the database {} is missing. {WAYS_ON}", path.display());
+    Ok(path.exists())
+}
+
+fn explain(path: &Path, error: &StoreError) -> anyhow::Error {
+    match error {
+        StoreError::Emptied => anyhow!("cannot open {}: {error}. {WAYS_ON}", path.display()),
+        _ => anyhow!("cannot open {}: {error}", path.display()),
+    }
+}
+
+/// The copy gets its name only once it is whole and has been read back.
+pub fn back_up(from: &Path, to: &Path) -> Result<()> {
+    let draft = checked_copy(&Store::open_checked(from)?, to)?;
+    Ok(draft.persist_noclobber(to).map(drop)?)
+}
+
+fn checked_copy(store: &Store, beside: &Path) -> Result<NamedTempFile> {
+    let draft = files::draft_beside(beside)?;
+    store.copy_to(draft.path())?;
+    Store::open_checked(draft.path())?;
+    draft.as_file().sync_all()?;
+    Ok(draft)
+}
+
+/// Puts a copy of `backup` in the database's place. Returns where the old database now is, if there
+/// was one.
+pub fn restore(backup: &Path, folder: &Path) -> Result<Option<PathBuf>> {
+    let owned = files::nearest_existing(folder).metadata()?;
+    let store = Store::open_checked(backup)?;
+    ensure!(!store.is_blank()?, StoreError::Foreign);
+    let _lock = state::prepare(folder)?;
+    let path = folder.join(FILE_NAME);
+    for made in [folder, &folder.join(state::LOCK)] {
+        give_to_owner_of(&owned, made);
+    }
+    let draft = checked_copy(&store, &path)?;
+    drop(store);
+    give_to_owner_of(&owned, draft.path());
+    let kept = set_aside(&path).context("cannot move the present database aside")?;
+    draft.persist_noclobber(&path)?;
+    Ok(kept)
+}
+
+/// The files keep their names, in a new folder, so that they can be restored in their turn.
+fn set_aside(path: &Path) -> Result<Option<PathBuf>> {
+    let is_present = |suffix: &&str| companion_of(path, suffix).exists();
+    let present: Vec<_> = SUFFIXES.into_iter().filter(is_present).collect();
+    if present.is_empty() {
+        return Ok(None);
+    }
+    let name = format!("replaced-{}", jiff::Timestamp::now().strftime("%F-%H%M%S%3f"));
+    let aside = path.with_file_name(name);
+    fs::create_dir(&aside)?;
+    let kept = aside.join(FILE_NAME);
+    for suffix in present {
+        fs::rename(companion_of(path, suffix), companion_of(&kept, suffix))?;
+    }
+    Ok(Some(kept))
+}
+
+/// What root restores must be readable by the user whom the server runs as. Nobody else can give a
+/// file away, or needs to.
+fn give_to_owner_of(owned: &fs::Metadata, path: &Path) {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, lchown};
+        let _ = lchown(path, Some(owned.uid()), Some(owned.gid()));
+    }
+    #[cfg(not(unix))]
+    let _ = (owned, path);
+}

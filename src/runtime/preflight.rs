@@ -1,0 +1,32 @@
+//! Tries what a start needs of this machine, without changing it or getting in a running server's way.
+
+use std::io::ErrorKind;
+use std::net::SocketAddr;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use super::address::resolve;
+use super::{database, files, socket, state};
+use crate::settings::config::{AdminAddress, Config};
+
+pub fn run(config: &Config) -> Result<()> {
+    let admin = if let AdminAddress::At(address) = &config.admin { Some(address) } else { None };
+    for endpoint in [Some(&config.bind), admin, config.lobby.bind.as_ref()].into_iter().flatten() {
+        // The port itself may be a running server's.
+        socket::bind(SocketAddr::new(resolve(endpoint)?.ip(), 0))?;
+    }
+    for folder in config.record.iter().chain([&config.state]) {
+        check_writable(folder).with_context(|| format!("cannot write in {}", folder.display()))?;
+    }
+    state::load(&config.state)?;
+    state::check_tokens(&config.state)?;
+    database::check(&config.state)
+}
+
+fn check_writable(folder: &Path) -> std::io::Result<()> {
+    match tempfile::tempfile_in(files::nearest_existing(folder)) {
+        Err(error) if error.kind() != ErrorKind::StorageFull => Err(error),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,91 @@
+//! Putting a backup in place, and a database that has gone.
+
+use std::fs;
+
+use super::site::Site;
+use crate::support::Home;
+
+const FILE: &str = "state/furyd.sqlite";
+const SERVE: [&str; 3] = ["serve", "--bind", "127.0.0.1:0"];
+
+/// `copy.sqlite` has Wren. The server was killed with Pike still in its `-wal` file.
+fn killed_after_a_backup() -> Home {
+    let site = Site::start("");
+    site.sign_up("Wren");
+    site.server.home.ok(&["backup", "copy.sqlite"]);
+    site.sign_up("Pike");
+    site.server.kill()
+}
+
+fn members(home: Home) -> (Home, Vec<String>) {
+    let site = Site::start_in(home, &["--lobby", "127.0.0.1:0"]);
+    let listed = site.server.home.ok(&["members"]);
+    let names = ["Wren", "Pike"].into_iter().filter(|name| listed.contains(name));
+    (site.server.kill(), names.map(String::from).collect())
+}
+
+#[test]
+fn a_restore_brings_the_backup_back_and_can_be_undone() {
+    let home = killed_after_a_backup();
+    let report = home.ok(&["restore", "copy.sqlite"]);
+    let (home, restored) = members(home);
+    assert_eq!(restored, ["Wren"]);
+    let kept = report.split("kept as ").nth(1).unwrap().trim().trim_end_matches('.');
+    home.ok(&["restore", kept]);
+    assert_eq!(members(home).1, ["Wren", "Pike"]);
+}
+
+#[test]
+fn a_restore_that_is_refused_changes_nothing() {
+    let home = killed_after_a_backup();
+    let backup = fs::read(home.path("copy.sqlite")).unwrap();
+    home.write("cut", &backup[..backup.len() / 2])
+        .write("text", "hello\n".repeat(999))
+        .write("empty", "");
+    for (file, words) in
+        [("cut", "damaged"), ("text", "damaged"), ("empty", "empty"), ("none", "no file")]
+    {
+        let report = home.fails(&["restore", file]);
+        assert!(report.contains(words), "{report}");
+    }
+    let (server, _) = home.serve(&[]);
+    assert!(home.fails(&["restore", "copy.sqlite"]).contains("Stop it"));
+    drop(server);
+    assert_eq!(members(home).1, ["Wren", "Pike"]);
+}
+
+#[test]
+fn a_backup_that_is_copied_in_beside_an_old_log_is_named() {
+    let home = killed_after_a_backup();
+    fs::copy(home.path("copy.sqlite"), home.path(FILE)).unwrap();
+    for args in [&SERVE[..], &["check"]] {
+        let report = home.fails(args);
+        assert!(report.contains("-wal file") && report.contains("furyd restore"), "{report}");
+    }
+    home.ok(&["restore", "copy.sqlite"]);
+    assert_eq!(members(home).1, ["Wren"]);
+}
+
+#[test]
+fn a_missing_database_stops_the_start_and_its_advice_works() {
+    let home = killed_after_a_backup();
+    for suffix in ["", "-wal", "-shm"] {
+        fs::remove_file(home.path(&format!("{FILE}{suffix}"))).unwrap();
+        assert!(home.fails(&SERVE).contains("furyd.sqlite is missing"));
+    }
+    fs::remove_file(home.path("state/furyd.sqlite-expected")).unwrap();
+    home.serve(&[]).0.wait_for("a new, empty database");
+}
+
+/// Only root can give a file away, so for anyone else the owners agree by themselves.
+#[cfg(unix)]
+#[test]
+fn what_is_restored_belongs_to_the_owner_of_the_folder() {
+    use std::os::unix::fs::{MetadataExt, chown};
+    let home = killed_after_a_backup();
+    fs::remove_dir_all(home.path("state")).unwrap();
+    let _ = chown(home.path(""), Some(61234), Some(61234));
+    home.ok(&["restore", "copy.sqlite"]);
+    let owner = |name| fs::metadata(home.path(name)).unwrap().uid();
+    assert_eq!(["state", "state/lock", FILE].map(owner), [owner(""); 3]);
+}
