@@ -19,7 +19,9 @@ pub use geometry::{Facing, whole_units};
 pub use glam::{IVec3, Vec3};
 pub use merge::Merge;
 pub(crate) use merge::{mergeable, replaced_whole};
-pub use names::{CheckedName, MAX_NAME_LETTERS, NameKey, are_alike, passes_for_server, shown_name};
+pub use names::{
+    CheckedName, MAX_NAME_LETTERS, NameKey, are_alike, is_colon, passes_for_server, shown_name,
+};
 pub use prefetch::prefetch;
 pub use time::{Moment, Seconds};
 pub use token_bucket::TokenBucket;

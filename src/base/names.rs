@@ -16,7 +16,7 @@ const MAX_LETTERS: usize = 24;
 /// The pages, the console and the rules use these for whoever is not a player. A word stands before
 /// any that it begins with.
 const KEPT_WORDS: &str =
-    "administrator admin furyd host moderator monsters nobody rules server system the you";
+    "administrator admin bot furyd host moderator monsters nobody rules server system the you";
 
 /// A name as others get to see it. It is empty if nothing of it would show.
 pub fn shown_name(typed: &str) -> String {
@@ -54,8 +54,14 @@ fn is_blank(letter: char) -> bool {
 
 /// Whether a name passes for the server's own voice, as `Host 2`, `The Admin` or `Server: hi` do.
 pub fn passes_for_server(name: &str) -> bool {
-    let speaker = name.split([':', '：']).next().unwrap_or(name);
+    let speaker = name.split(is_colon).next().unwrap_or(name);
     NameKey::with_stem(speaker).iter().any(NameKey::is_all_kept_words)
+}
+
+/// In the chat a colon ends the speaker's name, so `Wren: bye` would speak as Wren.
+pub fn is_colon(letter: char) -> bool {
+    let plain: String = std::iter::once(letter).nfkc().collect();
+    unicode_security::skeleton(&plain).eq([':'])
 }
 
 pub fn are_alike(name: &str, other: &str) -> bool {
@@ -77,9 +83,9 @@ impl NameKey {
         Self(letters.filter(|it| it.is_alphanumeric() && it.identifier_allowed()).collect())
     }
 
-    /// The key of a name, and that of the name without a number at its end.
+    /// The key of a name, and that of the name without a number at either end.
     pub fn with_stem(name: &str) -> [Self; 2] {
-        [name, name.trim_end_matches(|letter: char| !letter.is_alphabetic())].map(Self::of)
+        [name, name.trim_matches(|letter: char| !letter.is_alphabetic())].map(Self::of)
     }
 
     fn is_all_kept_words(&self) -> bool {
@@ -112,7 +118,7 @@ impl CheckedName {
         let typed: String = typed.nfkc().collect();
         let name = typed.split_whitespace().collect::<Vec<_>>().join(" ");
         let is_visible = |it: char| it == ' ' || it.is_ascii_graphic() || it.identifier_allowed();
-        if let Some(letter) = name.chars().find(|&it| !is_visible(it)) {
+        if let Some(letter) = name.chars().find(|&letter| !is_visible(letter) || is_colon(letter)) {
             return Err(NameError::Character(letter));
         }
         let letters = name.chars().filter(|it| it.is_alphanumeric()).count();

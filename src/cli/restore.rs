@@ -1,11 +1,11 @@
 //! `furyd restore`
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::runtime::{Setup, database};
+use crate::runtime::{CONFIG_FILE, Setup, database};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -19,6 +19,10 @@ pub struct Args {
 pub fn run(Args { file, config }: Args) -> Result<()> {
     ensure!(file.is_file(), "there is no file {}", file.display());
     let folder = Setup::config_alone(config.as_deref())?.state;
+    ensure!(
+        folder.exists() || config.is_some() || Path::new(CONFIG_FILE).exists(),
+        "there is no {CONFIG_FILE} and no state folder here; run this in the server's folder, or give --config"
+    );
     let kept = database::restore(&file, &folder)
         .with_context(|| format!("cannot restore {}", file.display()))?;
     let mut out = io::stdout().lock();

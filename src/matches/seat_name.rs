@@ -1,7 +1,7 @@
 //! The name under which others see a seat.
 
 use super::Claim;
-use crate::base::{MAX_NAME_LETTERS, are_alike, passes_for_server, shown_name};
+use crate::base::{MAX_NAME_LETTERS, are_alike, is_colon, passes_for_server, shown_name};
 use crate::settings::config::SeatId;
 
 /// The names that a new seat must not pass for.
@@ -21,8 +21,12 @@ impl NamesInUse<'_> {
             let stem = if *claim == Claim::Bot { "Bot" } else { "Player" };
             return self.first_free(seat, |number| format!("{stem} {number}"));
         }
+        if !is_walk_in {
+            return name;
+        }
+        let name = name.replace(is_colon, "-");
         let is_kept = || self.of_bots_and_monsters.iter().any(|kept| are_alike(&name, kept));
-        if !is_walk_in || !(self.is_seated(&name) || is_kept()) {
+        if !self.is_seated(&name) && !is_kept() {
             return name;
         }
         self.first_free(seat, |number| {

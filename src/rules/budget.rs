@@ -81,6 +81,8 @@ impl Budget {
         if self.is_out_of_time() {
             self.add_steps(STEPS_PER_TIME_OUT);
             self.has_timed_out.set(true);
+            // The event's other handlers are not to blame.
+            self.tick_periods.set(0);
             return Err(self.stop(Overrun::Time));
         }
         if self.run_steps.get() > MAX_STEPS_PER_RUN {

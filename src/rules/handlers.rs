@@ -143,8 +143,9 @@ impl Handlers {
         Some((owner, task))
     }
 
-    pub fn cancel_timers_of(&mut self, owner: Owner) {
-        self.timers.retain(|_, (other, _)| *other != owner);
+    /// Returns false if it had none.
+    pub fn cancel_timers_of(&mut self, owner: Owner) -> bool {
+        self.timers.extract_if(.., |_, (other, _)| *other == owner).count() > 0
     }
 
     pub fn switch_off(&mut self, handler: HandlerId) {

@@ -55,6 +55,7 @@ pub struct Rules {
     waiting: VecDeque<(Event, Cause)>,
     /// The handlers that are not run again for the events which one input has caused.
     stopped: Vec<Owner>,
+    /// A handler or a timer is off, and a reload would bring it back.
     has_switched_off: bool,
     /// No timer is due before it. It spares most ticks a look into the Luau state.
     next_timer: Option<Moment>,
@@ -359,7 +360,7 @@ impl Rules {
             }
         }
         if owner.input.is_some() && !is_hoarding {
-            Handlers::of(&self.lua).cancel_timers_of(owner);
+            self.has_switched_off |= Handlers::of(&self.lua).cancel_timers_of(owner);
             self.stopped.push(owner);
             return false;
         }

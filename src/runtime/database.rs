@@ -7,10 +7,8 @@ use anyhow::{Context, Result, anyhow, ensure};
 use tempfile::NamedTempFile;
 
 use super::{files, state};
-use crate::store::{FILE_NAME, Store, StoreError, companion_of};
+use crate::store::{FILE_NAME, SUFFIXES, Store, StoreError, companion_of};
 
-/// The database itself, its log, and the log's index.
-const SUFFIXES: [&str; 3] = ["", "-wal", "-shm"];
 /// An empty file with this suffix says that the folder has had a database.
 const EXPECTED: &str = "-expected";
 const WAYS_ON: &str = "Put a backup in its place with `furyd restore FILE`, or delete all files whose names begin with furyd.sqlite to start without members and results";
@@ -38,10 +36,11 @@ pub(super) fn open(folder: &Path) -> Result<Store> {
 /// Fails where [`open`] would.
 pub(super) fn check(folder: &Path) -> Result<()> {
     let path = folder.join(FILE_NAME);
-    if is_there(&path)? {
-        Store::open_checked(&path).map_err(|error| explain(&path, &error))?;
+    match is_there(&path)?.then(|| Store::open_checked(&path)) {
+        // A running server has it, and has checked it.
+        None | Some(Ok(_) | Err(StoreError::Locked)) => Ok(()),
+        Some(Err(error)) => Err(explain(&path, &error)),
     }
-    Ok(())
 }
 
 fn is_there(path: &Path) -> Result<bool> {
@@ -52,7 +51,9 @@ fn is_there(path: &Path) -> Result<bool> {
 
 fn explain(path: &Path, error: &StoreError) -> anyhow::Error {
     match error {
-        StoreError::Emptied => anyhow!("cannot open {}: {error}. {WAYS_ON}", path.display()),
+        StoreError::Emptied | StoreError::Damaged(_) => {
+            anyhow!("cannot open {}: {error}. {WAYS_ON}", path.display())
+        }
         _ => anyhow!("cannot open {}: {error}", path.display()),
     }
 }

@@ -1,5 +1,6 @@
 //! Finds the files that a person means furyd to read, and that it would pass over in silence.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
@@ -10,6 +11,8 @@ use crate::settings::config::Config;
 
 /// Windows hides a file's ending, and Notepad adds its own.
 const RON_ENDINGS: [&str; 3] = [".ron", ".ron.txt", ".ron.ron"];
+
+const TEMPLATE: &[u8] = include_bytes!("../../data/furyd.ron");
 
 /// Where furyd looks for something, unless the config or a flag names another place.
 struct UsualPlace<'a> {
@@ -67,11 +70,14 @@ impl UsualPlace<'_> {
         let usual_name = self.path.trim_start_matches("data/");
         let is_folder_of = |ending| same(&name, usual_name) && holds_any(entry.path(), ending);
         match usual_name {
-            "maps" => is_absent() && is_folder_of(".ron"),
-            "rules" if is_script(&name) => is_in_data || is_absent(),
-            "rules" => is_absent() && is_folder_of(".luau"),
+            "maps" => is_folder_of(".ron"),
+            "rules" => is_script(&name) || (is_absent() && is_folder_of(".luau")),
             // furyd's own sources have the template of a config there.
-            "furyd.ron" if is_in_data => false,
+            "furyd.ron"
+                if fs::read(entry.path()).is_ok_and(|bytes| is_in_data && bytes == TEMPLATE) =>
+            {
+                false
+            }
             file => {
                 let mut stems = RON_ENDINGS.iter().filter_map(|ending| strip_suffix(&name, ending));
                 stems.any(|stem| same(stem, file.trim_end_matches(".ron")))

@@ -30,4 +30,4 @@ mod web_threads;
 pub use client_pool::ClientPool;
 pub use host::{Host, Stop};
 pub use probing::Probing;
-pub use setup::Setup;
+pub use setup::{CONFIG_FILE, Setup};

@@ -1,6 +1,6 @@
 //! Tries what a start needs of this machine, without changing it or getting in a running server's way.
 
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Write};
 use std::net::SocketAddr;
 use std::path::Path;
 
@@ -25,8 +25,11 @@ pub fn run(config: &Config) -> Result<()> {
 }
 
 fn check_writable(folder: &Path) -> std::io::Result<()> {
-    match tempfile::tempfile_in(files::nearest_existing(folder)) {
-        Err(error) if error.kind() != ErrorKind::StorageFull => Err(error),
-        _ => Ok(()),
+    match tempfile::tempfile_in(files::nearest_existing(folder))
+        .and_then(|mut file| file.write_all(&[0]))
+    {
+        // A server that has run here before can start on a full disk.
+        Err(error) if error.kind() == ErrorKind::StorageFull && folder.exists() => Ok(()),
+        outcome => outcome,
     }
 }

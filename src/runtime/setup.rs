@@ -18,7 +18,7 @@ use crate::settings::config::{Config, File, SetupError};
 use crate::settings::profile::Profile;
 use crate::ue3::schema::{Description, MapEntry};
 
-const CONFIG_FILE: &str = "furyd.ron";
+pub const CONFIG_FILE: &str = "furyd.ron";
 
 /// Whether a configured map that cannot be read is an error.
 #[derive(Clone, Copy, PartialEq)]

@@ -14,6 +14,8 @@ use rusqlite_migration::{M, Migrations};
 use super::error::StoreError;
 
 pub const FILE_NAME: &str = "furyd.sqlite";
+/// Of the database itself, its log, and the log's index.
+pub const SUFFIXES: [&str; 3] = ["", "-wal", "-shm"];
 /// `fury` in ASCII.
 const APPLICATION_ID: i64 = 0x6675_7279;
 /// A database's format is the number of these that it has had. Add to them, and change none.
@@ -45,7 +47,11 @@ impl Store {
         }
         create_private(path)?;
         // Or the next start would find it empty, and take that for a loss.
-        Self::migrate(path).inspect_err(|_| drop(std::fs::remove_file(path)))
+        Self::migrate(path).inspect_err(|_| {
+            for suffix in SUFFIXES {
+                let _ = std::fs::remove_file(companion_of(path, suffix));
+            }
+        })
     }
 
     /// For reading, once every page has been read.

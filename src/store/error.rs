@@ -7,10 +7,10 @@ use rusqlite::ErrorCode;
 pub enum StoreError {
     #[error("the disk that holds the database is full")]
     DiskFull,
-    #[error(
-        "the database is damaged ({0}). Nothing in it was changed; `furyd restore` puts a backup in its place"
-    )]
+    #[error("the database is damaged ({0}). Nothing in it was changed")]
     Damaged(String),
+    #[error("another program has locked the database, as a furyd does that starts on a full disk")]
+    Locked,
     #[error("the file is empty")]
     Emptied,
     #[error(
@@ -53,6 +53,7 @@ impl From<rusqlite::Error> for StoreError {
     fn from(error: rusqlite::Error) -> Self {
         match error.sqlite_error_code() {
             Some(ErrorCode::DiskFull) => Self::DiskFull,
+            Some(ErrorCode::DatabaseBusy) => Self::Locked,
             Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
                 Self::Damaged(error.to_string())
             }

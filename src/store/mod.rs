@@ -21,7 +21,7 @@ pub use backlog::Backlog;
 pub use characters::NamedCharacter;
 #[cfg(feature = "harness")]
 pub use database::StoreResult;
-pub use database::{FILE_NAME, Store, companion_of};
+pub use database::{FILE_NAME, SUFFIXES, Store, companion_of};
 pub use error::{Refusal, StoreError};
 pub use game::StoredGame;
 pub use handle::{StoreHandle, StoreThreads};

@@ -21,6 +21,7 @@ fn a_file_that_would_be_passed_over_is_named() {
         "combat.ron",
         "Avatars.RON",
         "fury.ron",
+        "data/furyd.ron",
         "data/mine.luau",
         "mine.luau",
         "maps/Practice_Duel.ron.txt",

@@ -118,3 +118,16 @@ fn a_trial_that_slow_scripts_cut_short_is_no_pass() {
         .ok(&["check"]);
     assert!(report.contains("s of processor time") && !report.contains("passed"), "{report}");
 }
+
+#[test]
+fn a_handler_whose_steps_are_slow_is_the_only_one_to_be_switched_off() {
+    let script = r#"furyd.on("round_started", function() local text = string.rep("a", 3000000) while true do utf8.len(text) end end)
+        furyd.on("round_started", function() end)"#;
+    let home = Home::new();
+    let report =
+        home.write("data/rules/a.luau", script).fails(&["check", "--mode", "PracticeElimination"]);
+    assert!(
+        report.contains("a.luau:1: its steps") && report.matches("switched off").count() == 1,
+        "{report}"
+    );
+}

@@ -14,7 +14,7 @@ fn seated_as(asked: &[&str]) -> Vec<String> {
 fn a_walk_in_whose_name_is_the_servers_or_shows_nothing_is_seated_as_nameless() {
     let asked = [
         "Server",
-        "Host",
+        "2 Host",
         "H\u{43e}st 2",
         "the ADMIN",
         "Server: you win",
@@ -28,6 +28,7 @@ fn a_walk_in_whose_name_is_the_servers_or_shows_nothing_is_seated_as_nameless() 
 
 #[test]
 fn a_name_is_shown_in_the_order_of_its_letters_and_on_one_line() {
+    assert_eq!(seated_as(&["Wren: bye", "Pike\u{a789} bye"]), ["Wren- bye", "Pike- bye"]);
     let asked = ["\u{202e}nerW", "Old\u{2028}\u{a0}Pike\u{200d}", "さくら🦉", "🦉", "🦊"];
     assert_eq!(seated_as(&asked), ["nerW", "Old Pike", "さくら🦉", "🦉", "🦊"]);
 }

@@ -95,6 +95,47 @@ fn garbage_does_not_count_against_the_memory() {
 }
 
 #[test]
+fn ordinary_work_on_texts_and_large_tables_fits_one_run() {
+    let set = "local set = {} for index = 1, 5000 do set[`key {index}`] = index end wait(0)";
+    for body in [
+        r#"local text = "" for index = 1, 4000 do text ..= "line number " .. index .. "\n" end"#.into(),
+        "local texts = {} for index = 1, 25000 do texts[index] = `{index},{index}` end".into(),
+        "local queue = table.create(6000, 1) while table.remove(queue, 1) do end".into(),
+        format!("{set} for _ = 1, 500 do table.clone(set) end"),
+        format!("{set} for _ = 1, 500 do is(next(set) ~= nil, true) end"),
+        format!("{set} local key = next(set) while key do set[key] = nil key = next(set, key) end"),
+        format!(
+            "{set} local sum = 0 for _, value in setmetatable({{}}, {{ __iter = function() return pairs(set) end }}) do \
+            sum += value end is(sum, 12502500)"
+        ),
+        "local set = {} for index = 1, 50000 do set['key ' .. index] = true end wait(0) for _ in set do end".into(),
+    ] {
+        scene("", &body);
+    }
+}
+
+#[test]
+fn next_gives_each_key_once_whatever_is_done_between_its_calls() {
+    scene(
+        "",
+        r#"local set = { m = 1, n = 2, o = 4 }
+        is(next(set), "m")
+        set.a, set.z = 8, 16
+        for _, removes in { false, true } do
+            local sum, key, value = 0, next(set)
+            while key do
+                sum += value
+                set[key] = if removes then nil else value
+                local inner = next(set)
+                while inner do inner = next(set, inner) end
+                key, value = next(set, key)
+            end
+            is(sum, 31)
+        end"#,
+    );
+}
+
+#[test]
 fn sixty_four_scripts_can_be_added_to_the_embedded_ones() {
     let with_scripts = |count: usize| {
         let mut sources = Sources::default();

@@ -100,7 +100,8 @@ fn fill(path: &Path, count: usize, rng: &mut Rng) -> Result<Vec<Member>> {
     Ok(store.transaction(|| {
         let members: Vec<_> =
             (0..count).map(sign_up).collect::<Result<_, furyd::harness::StoreError>>()?;
-        (0..count * RESULTS_A_MEMBER).try_for_each(|_| store.add_result(&result(&members, rng), 0))?;
+        (0..count * RESULTS_A_MEMBER)
+            .try_for_each(|_| store.add_result(&result(&members, rng), 0))?;
         Ok(members)
     })?)
 }

@@ -5,8 +5,8 @@
 type AnyTable = { [any]: any }
 type Helpers = {
     spend: (steps: number) -> (),
-    sorted_keys: (items: AnyTable) -> { any },
-    next_key: (items: AnyTable, after: any) -> any,
+    sorted_keys: (items: AnyTable, former_key: any) -> { any },
+    first_key: (items: AnyTable) -> any,
     has_own_iterator: (items: AnyTable) -> boolean,
     metatables: AnyTable,
     print: (...any) -> (),
@@ -18,7 +18,7 @@ local own_string: any, own_table: any = table.clone(string), table.clone(table)
 local own_next: any, own_setmetatable: any, own_tostring = next, setmetatable, tostring
 
 local MAX_SEARCH_WORK = 4000000
-local ELEMENTS_PER_STEP = 64
+local ELEMENTS_PER_STEP = 256
 local HAS_ADDRESS: { [string]: boolean } = { table = true, ["function"] = true, userdata = true }
 local ADDRESS_DIGITS = 16
 
@@ -95,22 +95,56 @@ local function is_list(items: any): boolean
     return own_next(items, if length > 0 then length else nil) == nil
 end
 
+-- The sorted keys of each table that `next` is going through, and the position of the latest.
+type Walk = { keys: { any }, latest: number }
+
+local walks: AnyTable = own_setmetatable({}, { __mode = "k" })
+
+local function position_of(keys: { any }, wanted: any): number?
+    for position, key in keys do
+        if rawequal(key, wanted) then
+            return position
+        end
+    end
+    return nil
+end
+
+local function walk_at(items: any, key: any): Walk
+    local walk: Walk? = walks[items]
+    if walk and rawequal(walk.keys[walk.latest], key) then
+        return walk
+    end
+    local keys = helpers.sorted_keys(items, key)
+    local resumed: Walk = { keys = keys, latest = position_of(keys, key) or #keys }
+    walks[items] = resumed
+    return resumed
+end
+
 local function next_in_order(items: any, after: any): ...any
     if type(items) ~= "table" or (is_list(items) and (after == nil or rawget(items, after) ~= nil)) then
         return own_next(items, after)
+    elseif after == nil then
+        local first = helpers.first_key(items)
+        walks[items] = nil
+        return first, rawget(items, first)
     end
-    local key = helpers.next_key(items, after)
-    if key == nil then
-        return nil
+    local walk = walk_at(items, after)
+    while walk.latest < #walk.keys do
+        walk.latest += 1
+        local key = walk.keys[walk.latest]
+        if rawget(items, key) ~= nil then
+            return key, rawget(items, key)
+        end
     end
-    return key, rawget(items, key)
+    walks[items] = nil
+    return nil
 end
 
 local function iterator_of(items: any): ...any
     if is_list(items) then
         return own_next, items
     end
-    local keys, position = helpers.sorted_keys(items), 0
+    local keys, position = helpers.sorted_keys(items, nil), 0
     return function(): ...any
         while position < #keys do
             position += 1
@@ -180,7 +214,11 @@ end
 
 -- A text in backticks comes here too.
 function string_library.format(pattern: any, ...: any): string
-    return own_string.format(pattern, without_addresses(...))
+    local text = own_string.format(pattern, ...)
+    if own_string.find(text, ": 0x", 1, true) then
+        return own_string.format(pattern, without_addresses(...))
+    end
+    return text
 end
 
 local function print_without_addresses(...: any)

@@ -18,8 +18,13 @@ const GARBAGE_BYTES: usize = 12 << 20;
 const MIN_GROWTH_BYTES: usize = 48 << 10;
 /// Near the limit, collections come no closer together than this.
 const MIN_GROWTH_NEAR_LIMIT_BYTES: usize = 512 << 10;
+/// A long run may leave this much more garbage for each step that it has taken, and so does not
+/// spend its steps on collections.
+const GROWTH_BYTES_PER_STEP: usize = 256;
 /// Allocating or collecting this much counts as a step.
-const BYTES_PER_STEP: usize = 512;
+const BYTES_PER_STEP: usize = 2048;
+/// No number of reloads lets a script that hoards get beyond this.
+const MAX_BYTES: usize = 2 * MAX_LIVE_BYTES + GARBAGE_BYTES;
 
 #[derive(Debug)]
 pub struct Memory {
@@ -50,7 +55,10 @@ impl Memory {
             return Ok(());
         }
         match self.collect(lua) {
-            Ok(live) if live <= self.limit.get() => budget.spend((live / BYTES_PER_STEP) as u32),
+            Ok(live) if live <= self.limit.get() => {
+                self.plan_collection(live, budget.run_steps() as usize * GROWTH_BYTES_PER_STEP);
+                budget.spend((live / BYTES_PER_STEP) as u32)
+            }
             _ => Err(budget.stop(Overrun::Memory)),
         }
     }
@@ -66,7 +74,7 @@ impl Memory {
     /// leaves its scripts room to start.
     pub fn begin(&self, lua: &Lua) -> mlua::Result<()> {
         let live = self.collect(lua)?;
-        self.set_limit(lua, MAX_LIVE_BYTES.max(live + RELIEF_BYTES))
+        self.set_limit(lua, (live + RELIEF_BYTES).clamp(MAX_LIVE_BYTES, MAX_BYTES - RELIEF_BYTES))
     }
 
     /// For after a run that was out of memory. Returns whether its data is still held, in which
@@ -99,18 +107,18 @@ impl Memory {
         for (metatable, mode) in weak_modes {
             set_mode(&metatable, mode)?;
         }
-        self.plan_collection(lua.used_memory());
+        self.plan_collection(lua.used_memory(), 0);
         collected.map(|()| lua.used_memory())
     }
 
     fn set_limit(&self, lua: &Lua, limit: usize) -> mlua::Result<()> {
         self.limit.set(limit);
-        self.plan_collection(lua.used_memory());
-        lua.set_memory_limit(limit + GARBAGE_BYTES).map(drop)
+        self.plan_collection(lua.used_memory(), 0);
+        lua.set_memory_limit((limit + GARBAGE_BYTES).min(MAX_BYTES)).map(drop)
     }
 
-    fn plan_collection(&self, live: usize) {
-        let usual = live + (live / 4).max(MIN_GROWTH_BYTES);
+    fn plan_collection(&self, live: usize, more_growth: usize) {
+        let usual = live + (live / 4).max(MIN_GROWTH_BYTES) + more_growth;
         let at_the_limit = self.limit.get().max(live + MIN_GROWTH_NEAR_LIMIT_BYTES);
         self.paid_for.set(live);
         self.collect_at.set(usual.min(at_the_limit));

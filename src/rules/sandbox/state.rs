@@ -75,7 +75,7 @@ fn replace_library(lua: &Lua) -> mlua::Result<Table> {
     let helpers = lua.create_table()?;
     helpers.set("spend", lua.create_function(|lua, steps: f64| host::spend(lua, steps as u32))?)?;
     helpers.set("sorted_keys", lua.create_function(key_order::sorted_keys)?)?;
-    helpers.set("next_key", lua.create_function(key_order::next_key)?)?;
+    helpers.set("first_key", lua.create_function(key_order::first_key)?)?;
     helpers.set("has_own_iterator", lua.create_function(key_order::has_own_iterator)?)?;
     helpers.set("metatables", &metatables)?;
     helpers.set("print", globals.get::<Function>("print")?)?;

@@ -18,8 +18,8 @@ use crate::store::{SignInId, SignInKind, SignUp, Store};
 use crate::web::error::{ApiError, ApiResult};
 use crate::web::extract::{JsonBody, PathParams};
 
-/// The server gives these to those who name none, and a retail client may send one by itself.
-const UNAVAILABLE_NAMES: [&str; 2] = ["Player", "Bot"];
+/// The server gives this to those who name none, and a retail client may send it by itself.
+const DEFAULT_NAME: &str = "Player";
 /// Open registration takes this many addresses' worth of sign-ups in all.
 const SIGN_UP_ADDRESSES: f32 = 10.0;
 
@@ -36,9 +36,8 @@ pub async fn about(State(site): Shared) -> Json<Value> {
 /// Of a member or a character.
 pub fn check_name(typed: &str, catalog: &Catalog) -> ApiResult<CheckedName> {
     let name = CheckedName::new(typed).map_err(ApiError::invalid)?;
-    let keys = NameKey::with_stem(name.text());
-    let is_unavailable = UNAVAILABLE_NAMES.iter().any(|stem| keys.contains(&NameKey::of(stem)));
-    if is_unavailable || passes_for_server(name.text()) {
+    let is_default = NameKey::with_stem(name.text()).contains(&NameKey::of(DEFAULT_NAME));
+    if is_default || passes_for_server(name.text()) {
         return Err(ApiError::conflict("that name is kept for the server's own use"));
     }
     let mut kept = catalog.settings.avatars.bot_names.iter().chain(catalog.combat.monsters.keys());
