@@ -9,11 +9,13 @@ mod settings;
 
 mod install;
 
+mod sim;
+
 mod world;
 
 mod replication;
 
-mod gameplay;
+mod mirror;
 
 mod rules;
 

@@ -16,6 +16,7 @@ export type Effects = {
     damage: number?,
     heal: number?,
     stun: number?,
+    knockback: number?,
     seconds: number?,
     shield: number?,
     slow: number?,
@@ -78,7 +79,8 @@ export type Character = {
 
 export type Answer = {
     action: "move" | "use" | "equip" | "unequip" | "discard" | "give" | "take" | "hotbar" | "look",
-    result: "ok" | "stale" | "no_slot" | "empty" | "count" | "no_room" | "wrong_item" | "not_fighting" | "unavailable",
+    result: "ok" | "stale" | "no_slot" | "empty" | "count" | "no_room" | "wrong_item"
+        | "not_fighting" | "dead" | "stunned" | "cooldown" | "no_effect" | "unavailable",
     item: string?,
 }
 
@@ -90,6 +92,7 @@ export type Fighter = {
     team: number?,
     side: number,
     is_in_play: boolean,
+    is_present: boolean,
     is_alive: boolean,
     is_stunned: boolean,
     is_casting: boolean,
@@ -97,6 +100,7 @@ export type Fighter = {
     max_health: number,
     shield: number,
     pace: number,
+    speed: number,
     charges: { fire: number, water: number, air: number, nature: number },
     hotbar: { string },
     score: number,
@@ -158,6 +162,7 @@ export type Match = {
     is_fighting: boolean,
     result: Result?,
     sides: "teams" | "free_for_all" | "together",
+    arrivals: "at_once" | "next_round",
     state: Actor,
     data: { [any]: any },
     players: (self: Match) -> { Fighter },
@@ -200,6 +205,7 @@ export type On =
     & ((event: "launched", handler: (projectile: Projectile) -> ()) -> ())
     & ((event: "damaged" | "healed", handler: (hit: Hit) -> ()) -> ())
     & ((event: "died", handler: (death: Death) -> ()) -> ())
+    & ((event: "deaths", handler: (deaths: { Death }) -> ()) -> ())
     & ((event: "pickup_appeared", handler: (pickup: Pickup) -> ()) -> ())
     & ((event: "picked_up", handler: (player: Fighter, pickup: Pickup) -> ()) -> ())
     & ((event: "character_loaded", handler: (player: Fighter) -> ()) -> ())
@@ -207,8 +213,17 @@ export type On =
     & ((event: "round_started", handler: (round: number) -> ()) -> ())
     & ((event: "round_ended" | "ended", handler: (result: Result) -> ()) -> ())
 
+export type Stat =
+    "health" | "max_health" | "shield" | "pace" | "speed" | "is_alive" | "is_stunned" | "is_casting"
+    | "side" | "team" | "score" | "kills" | "deaths"
+    | "charges.fire" | "charges.water" | "charges.air" | "charges.nature"
+export type RelayedEvent = "used" | "refused" | "interrupted" | "damaged" | "healed" | "died" | "respawned"
+export type RelayOptions = { on: string?, to: string? }
+
 export type Furyd = {
     on: On,
+    mirror: (actors: string, properties: { [string]: Stat }, options: { where_bound: boolean? }?) -> (),
+    relay: (event: RelayedEvent, class_and_function: string, arguments: { any }?, options: RelayOptions?) -> (),
     on_call: (class_and_function: string, handler: CallHandler) -> (),
     on_command: (prefix: string, handler: (player: Fighter, rest: string) -> ()) -> (),
     after: (seconds: number, handler: () -> ()) -> () -> (),

@@ -11,6 +11,23 @@ pub fn whole_units(vector: Vec3) -> IVec3 {
     (vector + Vec3::splat(0.5).copysign(vector)).as_ivec3()
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Body {
+    pub location: Vec3,
+    pub velocity: Vec3,
+    pub facing: Facing,
+}
+
+impl Body {
+    pub fn at_rest(location: Vec3, yaw: u16) -> Self {
+        Self { location, velocity: Vec3::ZERO, facing: Facing::level(yaw) }
+    }
+
+    pub fn stopped(self) -> Self {
+        Self { velocity: Vec3::ZERO, ..self }
+    }
+}
+
 /// Angles in 65,536ths of a turn.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Facing {

@@ -15,7 +15,7 @@ mod token_bucket;
 
 pub use address::{AddressRange, is_this_machine, network_of};
 pub use endpoint::{Endpoint, HostName};
-pub use geometry::{Facing, whole_units};
+pub use geometry::{Body, Facing, whole_units};
 pub use glam::{IVec3, Vec3};
 pub use merge::Merge;
 pub(crate) use merge::{mergeable, replaced_whole};

@@ -2,7 +2,7 @@
 
 use super::frame::Frame;
 use super::payloads::DecodeContext;
-use crate::server::AdminCommand;
+use crate::server::{AdminCommand, Input};
 use crate::settings::Sources;
 use crate::settings::profile::Profile;
 use crate::ue3::schema::Description;
@@ -32,18 +32,18 @@ impl ContextTracker {
     }
 
     pub fn note_frame(&mut self, frame: &Frame) {
-        frame
-            .commands
-            .iter()
-            .flat_map(|it| &it.command)
-            .for_each(|command| self.note_command(command));
+        for input in frame.inputs.iter().flat_map(|recorded| &recorded.input) {
+            self.note_input(input);
+        }
         if frame.is_rebound {
             self.note_rebound();
         }
     }
 
-    pub(super) fn note_command(&mut self, command: &AdminCommand) {
-        if let (AdminCommand::Reload { sources, .. }, true) = (command, self.follows_reloads) {
+    pub(super) fn note_input(&mut self, input: &Input) {
+        if self.follows_reloads
+            && let Some(AdminCommand::Reload { sources, .. }) = input.command()
+        {
             let mut sources = (**sources).clone();
             fill_game(&mut sources, self.whole_game.as_ref());
             self.reloaded = Some(sources);

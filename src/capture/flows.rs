@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::frame::Frame;
 use crate::base::Moment;
 use crate::connection::Liveness;
-use crate::server::AdminCommand;
+use crate::server::Input;
 use crate::ue3::link::nearest;
 use crate::ue3::wire::{ChannelId, Datagram, PACKET_ID_BITS, WireError, WireFormat};
 
@@ -21,7 +21,7 @@ pub struct FlowDatagram<'a> {
     pub client: SocketAddr,
     pub to_server: bool,
     pub at: Moment,
-    /// How long the server has stood still so far, by its recorded commands.
+    /// How long the server has stood still so far, by its recorded inputs.
     pub paused: Duration,
     /// How often the match has been rebound so far.
     pub rebinds: u32,
@@ -81,8 +81,8 @@ impl<T: Default> Flows<T> {
 
     /// Returns `None` for other traffic, and for a datagram that is not whole.
     pub fn sort<'a>(&mut self, frame: &Frame<'a>) -> Option<(FlowDatagram<'a>, &mut T)> {
-        for recorded in &frame.commands {
-            if let Some(AdminCommand::SkipTo(until)) = recorded.command {
+        for recorded in &frame.inputs {
+            if let Some(Input::SkipTo(until)) = recorded.input {
                 self.paused = self.paused.saturating_add(until.since(recorded.at));
             }
         }

@@ -4,7 +4,7 @@ use std::io;
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use super::header::RecordedCommand;
+use super::header::RecordedInput;
 use crate::base::ron_text::RonError;
 use crate::base::text::escaped_lines;
 
@@ -47,7 +47,7 @@ pub struct Frame<'a> {
     pub from: SocketAddr,
     pub to: SocketAddr,
     pub bytes: &'a [u8],
-    pub commands: Vec<RecordedCommand>,
+    pub inputs: Vec<RecordedInput>,
     /// From this frame on, the match has the settings of the last reload.
     pub is_rebound: bool,
     /// How many bytes of the packet were captured, if its datagram's end is missing.
@@ -56,6 +56,6 @@ pub struct Frame<'a> {
 
 impl<'a> Frame<'a> {
     pub fn plain(at: Duration, from: SocketAddr, to: SocketAddr, bytes: &'a [u8]) -> Self {
-        Self { at, from, to, bytes, commands: Vec::new(), is_rebound: false, cut_at: None }
+        Self { at, from, to, bytes, inputs: Vec::new(), is_rebound: false, cut_at: None }
     }
 }

@@ -5,20 +5,21 @@ use std::collections::BTreeSet;
 use std::net::{IpAddr, SocketAddr};
 use std::time::Duration;
 
+use ron::value::RawValue;
 use serde::{Deserialize, Serialize};
 
-use crate::base::Moment;
 use crate::base::ron_text::{Format, RonError, RonText, to_text};
-use crate::connection::{ChecksumLedger, PersistentState, Restriction};
+use crate::base::{AddressRange, Moment};
+use crate::connection::{ChecksumLedger, PersistentState, Restriction, RestrictionKind};
 use crate::matches::{ArenaId, MatchId};
-use crate::server::AdminCommand;
+use crate::server::{AdminCommand, Input};
 use crate::settings::Sources;
 use crate::settings::config::{ChecksumPolicy, Config};
 use crate::ue3::schema::Description;
 
 const HEADER_MARK: &str = "furyd-header:";
 const MERGED_MARK: &str = "File created by merging";
-const COMMAND_MARK: &str = "furyd-order:";
+const INPUT_MARK: &str = "furyd-order:";
 /// On the first packet after the match has taken the settings of the last reload.
 pub(super) const REBOUND_MARK: &str = "furyd-rebound";
 /// An option holds at most 65,535 bytes.
@@ -28,7 +29,7 @@ const COMMENT_BYTES: usize = 60_000;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Header {
-    pub format: Format<2>,
+    pub format: Format<3>,
     /// The version that made the recording.
     pub furyd: String,
     pub server: SocketAddr,
@@ -52,7 +53,7 @@ pub struct Header {
 #[serde(default, deny_unknown_fields)]
 pub struct RecordedState {
     checksums: ChecksumLedger,
-    /// Only format 1 has them. Format 2 has a command wherever a ban acts.
+    /// Only format 1 has them. Later ones have an input wherever a ban acts.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub bans: BTreeSet<IpAddr>,
 }
@@ -108,34 +109,67 @@ impl Header {
     }
 }
 
-/// A command that the host gave, in a comment on the next packet.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct RecordedCommand {
+/// An input of the server's, in a comment on the next packet.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct RecordedInput {
     pub at: Moment,
     /// `None` where it only brings a part of the game that a script has used.
-    #[serde(rename = "order", default, skip_serializing_if = "Option::is_none")]
-    pub command: Option<AdminCommand>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub input: Option<Input>,
     /// The classes and the placed actor that it names, as far as the recording lacks them.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub game: Option<Box<Description>>,
 }
 
-impl RecordedCommand {
-    pub fn to_comments(commands: &[Self]) -> Vec<String> {
-        if commands.is_empty() { Vec::new() } else { split(COMMAND_MARK, &to_text(&commands, 0)) }
+/// A [`RecordedInput`] as a file of any format has it.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct StoredInput {
+    at: Moment,
+    #[serde(default)]
+    input: Option<Input>,
+    /// Formats 1 and 2 have this in place of `input`.
+    #[serde(default)]
+    order: Option<Box<RawValue>>,
+    #[serde(default)]
+    game: Option<Box<Description>>,
+}
+
+impl RecordedInput {
+    pub fn to_comments(inputs: &[Self]) -> Vec<String> {
+        if inputs.is_empty() { Vec::new() } else { split(INPUT_MARK, &to_text(&inputs, 0)) }
     }
 
     pub fn from_comments<'a>(
         comments: impl Iterator<Item = &'a str>,
     ) -> Result<Vec<Self>, RonError> {
         let text: String =
-            comments.filter_map(|comment| comment.strip_prefix(COMMAND_MARK)).collect();
+            comments.filter_map(|comment| comment.strip_prefix(INPUT_MARK)).collect();
         if text.is_empty() {
-            Ok(Vec::new())
-        } else {
-            RonText::new("a recorded command", text).parse_nested()
+            return Ok(Vec::new());
         }
+        let stored: Vec<StoredInput> = RonText::new("a recorded input", text).parse_nested()?;
+        let migrate = |StoredInput { at, input, order, game }| {
+            Ok(Self { at, input: order.as_deref().map(read_order).transpose()?.or(input), game })
+        };
+        stored.into_iter().map(migrate).collect()
+    }
+}
+
+/// An order is a command, one of two inputs that are none, or a plain ban.
+fn read_order(order: &RawValue) -> Result<Input, RonError> {
+    #[derive(Deserialize)]
+    enum PlainBan {
+        Ban { address: AddressRange },
+    }
+    let order = order.trim().get_ron();
+    let text = RonText::new("a recorded input", order);
+    match order.split('(').next() {
+        Some("Character" | "SkipTo") => text.parse_nested(),
+        Some("Ban") => text.parse_nested().map(|PlainBan::Ban { address }| {
+            Input::Command(AdminCommand::Restrict(RestrictionKind::Ban, Restriction::of(address)))
+        }),
+        _ => text.parse_nested().map(Input::Command),
     }
 }
 

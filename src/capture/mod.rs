@@ -32,7 +32,7 @@ pub use dissect::{Dissector, Filter};
 pub use evidence::{ClientKind, Evidence, Finding, Verdict, unconfirmed_rules};
 pub use flows::{FlowDatagram, Flows};
 pub use frame::CaptureError;
-pub use header::{Header, RecordedCommand};
+pub use header::{Header, RecordedInput};
 pub use payloads::DecodeContext;
 pub use print::{Printer, Style};
 pub use read::Capture;

@@ -17,7 +17,7 @@ use pcap_file::pcapng::blocks::section_header::{SectionHeaderBlock, SectionHeade
 
 use super::frame::Frame;
 use super::header::REBOUND_MARK;
-use super::{Header, RecordedCommand};
+use super::{Header, RecordedInput};
 use crate::base::VERSION;
 
 const HOP_LIMIT: u8 = 64;
@@ -61,18 +61,18 @@ fn fit_in_a_block(comments: &[String]) -> bool {
 }
 
 /// Each reload holds all the scripts, so many of them before one packet can be too much. The
-/// latest commands are the ones that count.
-fn comments_for_latest(commands: &[RecordedCommand]) -> Vec<String> {
-    let comments = RecordedCommand::to_comments(commands);
+/// latest inputs are the ones that count.
+fn comments_for_latest(inputs: &[RecordedInput]) -> Vec<String> {
+    let comments = RecordedInput::to_comments(inputs);
     if fit_in_a_block(&comments) {
         return comments;
     }
-    comments_for_latest(&commands[commands.len().div_ceil(2)..])
+    comments_for_latest(&inputs[inputs.len().div_ceil(2)..])
 }
 
 pub(super) fn write_frame(writer: &mut PcapNgWriter<Vec<u8>>, frame: &Frame) -> io::Result<()> {
     let data = ip_packet(frame)?;
-    let comments = comments_for_latest(&frame.commands)
+    let comments = comments_for_latest(&frame.inputs)
         .into_iter()
         .chain(frame.is_rebound.then(|| REBOUND_MARK.into()));
     let block = EnhancedPacketBlock {

@@ -10,7 +10,7 @@ use pcap_parser::{
 };
 
 use super::frame::{CaptureError, Frame};
-use super::header::{Header, REBOUND_MARK, RecordedCommand};
+use super::header::{Header, REBOUND_MARK, RecordedInput};
 use super::hex_text::read_hex;
 use super::link_layer::LinkLayer;
 use super::pcapng::MAX_BLOCK_BYTES;
@@ -93,14 +93,14 @@ impl<'a> Capture<'a> {
         Ok(Self { header, packets: 0, unread_link: None, kind })
     }
 
-    /// Reads to the end, and returns the header with all of the game that the commands brought.
+    /// Reads to the end, and returns the header with all of the game that the inputs brought.
     pub fn into_whole_header(mut self) -> Option<Header> {
         let mut header = self.header.take()?;
         if let Some(game) = &mut header.sources.game {
             // Whoever reads the packets next meets the same damage, and reports it.
             let _ = self.read(|frame| {
                 frame
-                    .commands
+                    .inputs
                     .into_iter()
                     .filter_map(|it| it.game)
                     .for_each(|more| game.extend(*more));
@@ -144,10 +144,10 @@ impl<'a> Capture<'a> {
                 self.packets += 1;
                 match interfaces.get(packet.interface) {
                     Some(it @ Interface { link: Ok(link), .. }) => {
-                        let commands = RecordedCommand::from_comments(comments(packet.options))?;
+                        let inputs = RecordedInput::from_comments(comments(packet.options))?;
                         let is_rebound = comments(packet.options).any(|it| it == REBOUND_MARK);
                         if let Some(frame) = link.udp(it.time(packet.ticks), packet.data) {
-                            visit(Frame { commands, is_rebound, ..frame })?;
+                            visit(Frame { inputs, is_rebound, ..frame })?;
                         }
                     }
                     Some(Interface { link: Err(name), .. }) => {

@@ -2,20 +2,19 @@
 //! the tick; encoding and writing happen elsewhere.
 
 use std::collections::HashMap;
-use std::net::{IpAddr, SocketAddr};
+use std::net::SocketAddr;
 use std::sync::Arc;
-use std::time::Duration;
 
-use super::header::{RecordedCommand, RecordedState};
+use super::header::{RecordedInput, RecordedState};
 use super::worth::Worth;
 use crate::base::Moment;
 use crate::connection::ConnectionEvent::{Closed, NeedsGame, Opened, Removed};
-use crate::connection::{DisconnectReason, PersistentState, Restriction, RestrictionKind};
-use crate::gameplay::Phase;
+use crate::connection::{DisconnectReason, PersistentState};
 use crate::matches::{ArenaId, BoundSettings, MatchEvent, MatchId};
 use crate::rules::GamePart;
-use crate::server::{AdminCommand, Event, Server};
+use crate::server::{AdminCommand, Event, Input, Server};
 use crate::settings::config::Config;
+use crate::sim::Phase;
 
 /// A connection that has had no seat for this many datagrams is taken never to get one.
 const MAX_HELD: usize = 64;
@@ -52,7 +51,7 @@ pub enum Entry {
     /// Datagrams are missing here, from all of them.
     Gap,
     /// Without an id, for all of them.
-    RecordedCommand(Option<RecordingId>, RecordedCommand),
+    Input(Option<RecordingId>, RecordedInput),
     GamePart(RecordingId, GamePart),
     /// The recording is worth this much from now on.
     Worth(RecordingId, Worth),
@@ -125,7 +124,11 @@ impl Recorder {
                 if who.name.is_none() =>
             {
                 self.route(who.peer, RecordingId::Unseated);
-                self.add_ban(RecordingId::Unseated, now, who.peer.ip());
+                self.add_input(
+                    Some(RecordingId::Unseated),
+                    now,
+                    Input::MetBan { address: who.peer.ip() },
+                );
             }
             Event::Connection(NeedsGame { who } | Closed { who, .. }) if who.name.is_none() => {
                 self.route(who.peer, RecordingId::Unseated)
@@ -159,40 +162,43 @@ impl Recorder {
             Event::Match { id, event: MatchEvent::Rebound } => {
                 self.entries.push(Entry::Rebound(RecordingId::Match(*id)))
             }
-            Event::Commanded { at, command, in_match } => {
-                self.note_command(*at, command, *in_match, server)
+            // Whoever mends the bug needs this recording.
+            Event::Match { id, event: MatchEvent::Failed(_) } => {
+                self.entries.push(Entry::Worth(RecordingId::Match(*id), Worth::Played))
             }
-            // A recording has no list of the members, but just the names that were refused.
+            Event::Input { at, input, in_match } => self.note_input(*at, input, *in_match, server),
             Event::NameRefused { at, name } => {
-                let command = AdminCommand::ProtectNames { names: vec![name.clone()], is_on: true };
-                self.add_command(Some(RecordingId::Unseated), *at, command);
+                self.add_input(
+                    Some(RecordingId::Unseated),
+                    *at,
+                    Input::MetMembersName(name.clone()),
+                );
             }
-            Event::SeatBanned { in_match, address } => {
-                self.add_ban(RecordingId::Match(*in_match), now, *address)
+            &Event::SeatBanned { in_match, address } => {
+                self.add_input(Some(RecordingId::Match(in_match)), now, Input::MetBan { address });
             }
-            Event::Match { id, event: MatchEvent::Muted { address, name } } => {
-                let (address, name) = ((*address).into(), Some(name.clone()));
-                let mute = Restriction { name: name.clone(), ..Restriction::of(address) };
-                let commands = [
-                    AdminCommand::Restrict(RestrictionKind::Mute, mute),
-                    AdminCommand::Unmute { address, name },
-                ];
-                self.add_for_an_instant(RecordingId::Match(*id), now, commands);
+            &Event::Match { id, event: MatchEvent::Muted { address, ref name } } => {
+                self.add_input(
+                    Some(RecordingId::Match(id)),
+                    now,
+                    Input::MetMute { address, name: name.clone() },
+                );
             }
             _ => {}
         }
     }
 
-    fn note_command(
+    fn note_input(
         &mut self,
         at: Moment,
-        command: &AdminCommand,
+        input: &Input,
         in_match: Option<MatchId>,
         server: &Server,
     ) {
         use AdminCommand::*;
-        let only = match (command, in_match) {
-            (&Reload { at_once, .. }, _) => {
+        let of_match = in_match.map(RecordingId::Match);
+        let only = match input {
+            &Input::Command(Reload { at_once, .. }) => {
                 return self.entries.push(Entry::Reload {
                     at,
                     settings: server.settings().clone(),
@@ -200,44 +206,38 @@ impl Recorder {
                 });
             }
             // These name people of other matches, so they are recorded only where they act.
-            (
-                ProtectNames { .. }
-                | Restrict(..)
-                | Ban { .. }
-                | Unban { .. }
-                | Unmute { .. }
-                | Expire(_),
-                _,
-            ) => return,
-            (Kick { .. }, None) => Some(RecordingId::Unseated),
-            _ => in_match.map(RecordingId::Match),
+            Input::Command(
+                ProtectNames { .. } | Restrict(..) | Unban { .. } | Unmute { .. } | Expire(_),
+            )
+            | Input::MetBan { .. }
+            | Input::MetMute { .. }
+            | Input::MetMembersName(_) => return,
+            Input::Command(Kick { .. }) => of_match.or(Some(RecordingId::Unseated)),
+            Input::Command(Drain { .. } | Shutdown) | Input::SkipTo(_) => None,
+            Input::Command(
+                Reserve { .. }
+                | Place(_)
+                | AddBot { .. }
+                | Release { .. }
+                | Withdraw { .. }
+                | Announce { .. }
+                | Start { .. }
+                | End { .. }
+                | Set { .. }
+                | Call { .. }
+                | Spawn { .. }
+                | Destroy { .. }
+                | Teleport { .. }
+                | Show { .. },
+            )
+            | Input::Character { .. }
+            | Input::CarryOver(_) => of_match,
         };
-        self.add_command(only, at, command.clone());
+        self.add_input(only, at, input.clone());
     }
 
-    fn add_command(&mut self, only: Option<RecordingId>, at: Moment, command: AdminCommand) {
-        let recorded = RecordedCommand { at, command: Some(command), game: None };
-        self.entries.push(Entry::RecordedCommand(only, recorded));
-    }
-
-    fn add_ban(&mut self, id: RecordingId, at: Moment, address: IpAddr) {
-        let address = address.into();
-        self.add_for_an_instant(
-            id,
-            at,
-            [AdminCommand::Ban { address }, AdminCommand::Unban { address, name: None }],
-        );
-    }
-
-    /// The datagram that has met the restriction falls between the two commands.
-    fn add_for_an_instant(
-        &mut self,
-        id: RecordingId,
-        at: Moment,
-        [impose, lift]: [AdminCommand; 2],
-    ) {
-        self.add_command(Some(id), at, impose);
-        self.add_command(Some(id), at + Duration::from_micros(1), lift);
+    fn add_input(&mut self, only: Option<RecordingId>, at: Moment, input: Input) {
+        self.entries.push(Entry::Input(only, RecordedInput { at, input: Some(input), game: None }));
     }
 
     /// For entries that cannot be written yet.

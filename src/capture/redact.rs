@@ -15,7 +15,7 @@ use crate::base::text::same;
 use crate::base::{Endpoint, HostName};
 use crate::connection::Restriction;
 use crate::matches::{Claim, Guest};
-use crate::server::AdminCommand;
+use crate::server::{AdminCommand, Input, SeatPlan};
 use crate::settings::Sources;
 use crate::settings::config::{AdminAddress, Reservation, SessionKey};
 use crate::settings::profile::Profile;
@@ -56,11 +56,9 @@ impl Redactor {
         header.state.bans = header.state.bans.iter().map(|&it| self.address(it)).collect();
         let mut writer = begin(&header)?;
         let outcome = capture.read(|mut frame| {
-            frame
-                .commands
-                .iter_mut()
-                .flat_map(|it| &mut it.command)
-                .for_each(|it| self.command(it));
+            for input in frame.inputs.iter_mut().flat_map(|recorded| &mut recorded.input) {
+                self.input(input);
+            }
             let bytes =
                 Datagram::parse(frame.bytes, &wire).ok().and_then(|it| self.datagram(&it, &wire));
             let (from, to) = (self.socket(frame.from), self.socket(frame.to));
@@ -160,29 +158,59 @@ impl Redactor {
         }
     }
 
-    fn command(&mut self, command: &mut AdminCommand) {
-        match command {
-            AdminCommand::Reserve { party, .. } => {
-                party.iter_mut().for_each(|it| self.reservation(it))
+    fn input(&mut self, input: &mut Input) {
+        match input {
+            Input::Command(command) => self.command(command),
+            Input::CarryOver(plan) => self.plan(plan),
+            Input::MetBan { address } | Input::MetMute { address, .. } => {
+                *address = self.address(*address)
             }
-            AdminCommand::Place(plan) => {
-                for Guest { reservation, claim } in &mut plan.guests {
+            Input::Character { .. } | Input::SkipTo(_) | Input::MetMembersName(_) => {}
+        }
+    }
+
+    fn plan(&mut self, plan: &mut SeatPlan) {
+        for Guest { reservation, claim } in &mut plan.guests {
+            self.reservation(reservation);
+            if let Claim::WalkIn { address, .. } = claim {
+                *address = self.address(*address);
+            }
+        }
+    }
+
+    fn command(&mut self, command: &mut AdminCommand) {
+        use AdminCommand::*;
+        match command {
+            Reserve { party, .. } => {
+                for reservation in party {
                     self.reservation(reservation);
-                    if let Claim::WalkIn { address, .. } = claim {
-                        *address = self.address(*address);
-                    }
                 }
             }
-            AdminCommand::Kick { peer } => *peer = self.socket(*peer),
+            Place(plan) => self.plan(plan),
+            Kick { peer } => *peer = self.socket(*peer),
             // A recording has no ranges.
-            AdminCommand::Ban { address }
-            | AdminCommand::Unban { address, .. }
-            | AdminCommand::Unmute { address, .. }
-            | AdminCommand::Restrict(_, Restriction { address, .. }) => {
+            Unban { address, .. }
+            | Unmute { address, .. }
+            | Restrict(_, Restriction { address, .. }) => {
                 *address = self.address(address.first()).into()
             }
-            AdminCommand::Reload { sources, .. } => self.sources(sources),
-            _ => {}
+            Reload { sources, .. } => self.sources(sources),
+            ProtectNames { .. }
+            | AddBot { .. }
+            | Release { .. }
+            | Withdraw { .. }
+            | Expire(_)
+            | Drain { .. }
+            | Announce { .. }
+            | Start { .. }
+            | End { .. }
+            | Set { .. }
+            | Call { .. }
+            | Spawn { .. }
+            | Destroy { .. }
+            | Teleport { .. }
+            | Show { .. }
+            | Shutdown => {}
         }
     }
 

@@ -17,7 +17,7 @@ use super::steps::{Opener, Reading, Step, Steps};
 use crate::base::Moment;
 use crate::connection::{DisconnectReason, PersistentState};
 use crate::matches::{BoundSettings, MatchEvent};
-use crate::server::{AdminCommand, Event, Server};
+use crate::server::{AdminCommand, Event, Input, Server};
 use crate::ue3::handshake::{Line, read_lines};
 use crate::ue3::wire::{ChannelId, Datagram, WireFormat};
 
@@ -160,7 +160,7 @@ impl<'a> Replay<'a> {
             clients.note_step(at, step);
             match step {
                 // A command that today's server refuses shows in what it then does not say.
-                Step::AdminCommand(command) => drop(server.handle_command(at, (**command).clone())),
+                Step::Input(input) => drop(server.handle_input(at, (**input).clone())),
                 Step::Datagram { connection, recorded } if recorded.to_server => {
                     for bytes in clients.send(*connection, recorded) {
                         server.handle_datagram(at, recorded.peer, &bytes, |peer, reply| {
@@ -190,7 +190,7 @@ fn advance(server: &mut Server, at: Moment, max_gap: Duration, clients: &mut imp
     }
     if server.next_tick() <= at {
         let last_tick = server.next_tick().earlier_by(server.settings().config.tick());
-        let _ = server.handle_command(last_tick, AdminCommand::SkipTo(at));
+        let _ = server.handle_input(last_tick, Input::SkipTo(at));
     }
 }
 

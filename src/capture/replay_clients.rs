@@ -104,7 +104,7 @@ impl<'a> ReplayClients<'a> {
 impl Clients for ReplayClients<'_> {
     fn note_step(&mut self, at: Moment, step: &Step) {
         match step {
-            Step::AdminCommand(command) => self.recorded_context.note_command(command),
+            Step::Input(input) => self.recorded_context.note_input(input),
             Step::Rebound => self.recorded_context.note_rebound(),
             Step::Datagram { connection, recorded } => {
                 let (context, extent) =

@@ -9,18 +9,18 @@ use std::time::Duration;
 use super::contexts::fill_game;
 use super::flows::{FlowDatagram, Flows};
 use super::frame::CaptureError;
-use super::header::{Header, RecordedCommand};
+use super::header::{Header, RecordedInput};
 use super::read::Capture;
 use super::record::Recorded;
 use crate::base::Moment;
-use crate::server::AdminCommand;
+use crate::server::{AdminCommand, Input};
 use crate::ue3::schema::Description;
 use crate::ue3::wire::WireFormat;
 
 #[derive(Clone, Debug)]
 pub enum Step {
     Datagram { connection: u64, recorded: Recorded },
-    AdminCommand(Box<AdminCommand>),
+    Input(Box<Input>),
     Rebound,
 }
 
@@ -97,12 +97,12 @@ impl<'a> Steps<'a> {
             (latest, position) = (latest.max(at), position + 1);
         };
         let outcome = capture.read(|mut frame| {
-            for RecordedCommand { at, command, .. } in frame.commands.drain(..) {
-                let Some(mut command) = command else { continue };
-                if let AdminCommand::Reload { sources, .. } = &mut command {
+            for RecordedInput { at, input, .. } in frame.inputs.drain(..) {
+                let Some(mut input) = input else { continue };
+                if let Input::Command(AdminCommand::Reload { sources, .. }) = &mut input {
                     fill_game(sources, self.whole_game.as_ref());
                 }
-                pass(at, Step::AdminCommand(Box::new(command)));
+                pass(at, Step::Input(Box::new(input)));
             }
             if let Some((FlowDatagram { connection, client: peer, to_server, at, bytes, .. }, ())) =
                 flows.sort(&frame)

@@ -13,17 +13,17 @@ use super::frame::Frame;
 use super::header::RecordedState;
 use super::openings::Openings;
 use super::pcapng::{begin, write_frame};
-use super::{Entry, Header, Recorded, RecordedCommand, RecordingId, Worth};
+use super::{Entry, Header, Recorded, RecordedInput, RecordingId, Worth};
 use crate::base::ron_text::Format;
 use crate::base::{Moment, VERSION};
 use crate::matches::{ArenaId, BoundSettings};
 use crate::rules::GamePart;
-use crate::server::AdminCommand;
+use crate::server::{AdminCommand, Input};
 use crate::settings::Sources;
 use crate::ue3::schema::{Description, MapEntry};
 
 /// Commands wait for a packet to carry them. A recording with no traffic keeps only this many.
-const MAX_PENDING_COMMANDS: usize = 1024;
+const MAX_PENDING_INPUTS: usize = 1024;
 
 /// What all the recordings of one run have in common.
 #[derive(Clone, Debug)]
@@ -72,13 +72,13 @@ struct OpenRecording {
     settings: Arc<BoundSettings>,
     arena: ArenaId,
     state: RecordedState,
-    commands: Vec<RecordedCommand>,
+    inputs: Vec<RecordedInput>,
     is_rebound: bool,
     /// The last reload, until the match takes it.
-    reload: Option<RecordedCommand>,
+    reload: Option<RecordedInput>,
     /// The last reload that the match has taken.
     reloaded: Option<Sources>,
-    /// What earlier commands have brought of the game, and the paths of those classes.
+    /// What earlier inputs have brought of the game, and the paths of those classes.
     brought: Description,
     described: BTreeSet<String>,
     openings: Openings,
@@ -143,11 +143,11 @@ impl RecordingEncoder {
             }
             Entry::Gone(id, peer) => _ = all.entry(id).and_modify(|it| it.openings.forget(peer)),
             Entry::Gap => all.values_mut().for_each(|it| it.is_part_over = true),
-            Entry::RecordedCommand(Some(id), recorded) => {
-                all.entry(id).and_modify(|it| it.add_command(recorded, settings));
+            Entry::Input(Some(id), recorded) => {
+                all.entry(id).and_modify(|it| it.add_input(recorded, settings));
             }
-            Entry::RecordedCommand(None, recorded) => {
-                all.values_mut().for_each(|it| it.add_command(recorded.clone(), settings))
+            Entry::Input(None, recorded) => {
+                all.values_mut().for_each(|it| it.add_input(recorded.clone(), settings))
             }
             Entry::Reload { at, settings, at_once } => {
                 all.values_mut().for_each(|it| it.add_reload(at, &settings, at_once));
@@ -184,7 +184,7 @@ impl OpenRecording {
             settings,
             arena,
             state,
-            commands: Vec::new(),
+            inputs: Vec::new(),
             is_rebound: false,
             reload: None,
             reloaded: None,
@@ -204,54 +204,65 @@ impl OpenRecording {
     /// A full part still takes the rest of its tick, and the classes that the tick has used.
     fn end_part_before(&mut self, next: &Recorded) -> Option<Chunk> {
         let is_full = |file: &OpenFile| file.room == 0 && file.latest != next.at;
-        let can_end = self.commands.is_empty() && self.file.as_ref().is_some_and(is_full);
+        let can_end = self.inputs.is_empty() && self.file.as_ref().is_some_and(is_full);
         (std::mem::take(&mut self.is_part_over) || can_end).then_some(())?;
         let last = self.take_chunk(true);
         (self.file, self.part.number) = (None, self.part.number + 1);
-        self.commands.extend(self.reload.clone());
+        self.inputs.extend(self.reload.clone());
         last
     }
 
     fn add_reload(&mut self, at: Moment, settings: &BoundSettings, at_once: bool) {
         let arena = settings.counterpart(self.settings.arena(self.arena)).unwrap_or_default();
         let command = AdminCommand::Reload { sources: Box::new(settings.excerpt(arena)), at_once };
-        self.reload = Some(RecordedCommand { at, command: Some(command), game: None });
-        if self.commands.len() < MAX_PENDING_COMMANDS {
-            self.commands.extend(self.reload.clone());
+        self.reload = Some(RecordedInput { at, input: Some(Input::Command(command)), game: None });
+        if self.inputs.len() < MAX_PENDING_INPUTS {
+            self.inputs.extend(self.reload.clone());
         }
     }
 
     fn note_rebound(&mut self) {
         self.is_rebound = true;
-        if let Some(AdminCommand::Reload { sources, .. }) =
-            self.reload.take().and_then(|it| it.command)
+        if let Some(Input::Command(AdminCommand::Reload { sources, .. })) =
+            self.reload.take().and_then(|recorded| recorded.input)
         {
             self.reloaded = Some(*sources);
         }
     }
 
     /// The header holds only the classes that every match has, so a command brings those it names.
-    fn add_command(&mut self, mut recorded: RecordedCommand, settings: &BoundSettings) {
-        if self.commands.len() >= MAX_PENDING_COMMANDS {
+    fn add_input(&mut self, mut recorded: RecordedInput, settings: &BoundSettings) {
+        if self.inputs.len() >= MAX_PENDING_INPUTS {
             return;
         }
-        if let Some(command) = &recorded.command {
+        if let Some(command) = recorded.input.as_ref().and_then(Input::command) {
             recorded.game = self.describe(command.texts(), command.placed_actor(), None, settings);
         }
-        self.commands.push(recorded);
+        self.inputs.push(recorded);
     }
 
     fn add_game_part(&mut self, part: &GamePart, settings: &BoundSettings) {
         let game = match part {
             GamePart::Class(name) => self.describe(vec![name], None, None, settings),
+            GamePart::Enum(name) => self.describe_enum(name, settings),
             GamePart::Placed(name) => self.describe(Vec::new(), Some(name), None, settings),
             GamePart::Table(name) => self.describe(Vec::new(), None, Some(name), settings),
         };
-        self.commands.extend(game.map(|game| RecordedCommand {
+        self.inputs.extend(game.map(|game| RecordedInput {
             at: Moment::START,
-            command: None,
+            input: None,
             game: Some(game),
         }));
+    }
+
+    fn describe_enum(&mut self, name: &str, settings: &BoundSettings) -> Option<Box<Description>> {
+        let entries = settings.game().enums.get(name).filter(|_| !settings.is_practice())?;
+        let game = Description {
+            enums: [(name.into(), entries.clone())].into(),
+            ..Description::default()
+        };
+        self.brought.extend(game.clone());
+        Some(Box::new(game))
     }
 
     /// What the file lacks of these.
@@ -303,10 +314,10 @@ impl OpenRecording {
                 self.file.insert(OpenFile { writer, room, latest: recorded.at, is_new: true })
             }
         };
-        let (commands, is_rebound) =
-            (std::mem::take(&mut self.commands), std::mem::take(&mut self.is_rebound));
+        let (inputs, is_rebound) =
+            (std::mem::take(&mut self.inputs), std::mem::take(&mut self.is_rebound));
         let before = file.writer.get_ref().len();
-        write_frame(&mut file.writer, &Frame { commands, is_rebound, ..frame(recorded, info) })?;
+        write_frame(&mut file.writer, &Frame { inputs, is_rebound, ..frame(recorded, info) })?;
         file.room = file.room.saturating_sub((file.writer.get_ref().len() - before) as u64);
         file.latest = recorded.at;
         Ok(())

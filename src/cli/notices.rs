@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use crate::base::text::{did_you_mean, list, same};
 use crate::lobby::Catalog;
-use crate::matches::{BindOutcome, BindingReport, BoundSettings};
+use crate::matches::BoundSettings;
+use crate::mirror::{BindOutcome, BindingReport};
 use crate::settings::combat::Combat;
 use crate::settings::profile::{ActorKind, Profile, RequestRule, RpcHandler};
 use crate::ue3::schema::FieldEntry;
@@ -49,7 +50,7 @@ fn faulty_templates(settings: &Arc<BoundSettings>) -> impl Iterator<Item = Strin
 
 /// An adapter finds an ability or an item by its id, and would find only one of two.
 fn shared_ids(settings: &BoundSettings) -> Vec<String> {
-    let combat = &settings.rules.combat;
+    let combat = settings.rules.rulebook.combat();
     let embedded = Combat::embedded();
     let abilities = combat.abilities.iter().map(|(name, ability)| {
         ("abilities", name, ability.id, embedded.abilities.get(name).map(|known| known.id))
@@ -75,7 +76,7 @@ fn unread_settings(settings: &BoundSettings) -> impl Iterator<Item = String> {
     let is_unread = move |name: &&String| {
         !known.contains_key(*name) && !scripts.values().any(|script| script.contains(*name))
     };
-    settings.rules.combat.settings.keys().filter(is_unread).map(|name| {
+    settings.rules.rulebook.combat().settings.keys().filter(is_unread).map(|name| {
         let hint = did_you_mean(name, known.keys().map(String::as_str));
         format!("no script names the setting {name}{hint}")
     })

@@ -2,7 +2,8 @@
 
 use super::doctor::candidates::{Candidate, Need, candidates, some_of};
 use crate::base::text::{Escaped, leaf, list};
-use crate::matches::{BoundMode, BoundSettings};
+use crate::matches::BoundSettings;
+use crate::mirror::BoundMode;
 use crate::settings::profile::ActorKind;
 use crate::ue3::schema::Class;
 use crate::ue3::wire::{Coding, Member};
@@ -168,20 +169,16 @@ fn combat_values(field: &str, class: &Class, health: &str) -> String {
             && it.count == 1
             && matches!(it.coding, Coding::Int | Coding::Float)
     });
-    let lines: String = lines
-        .map(|it| {
-            format!(
-                "\n    player.info.{field}.{} = player.{}",
-                it.name,
-                if it.name.contains("Max") { "max_health" } else { "health" }
-            )
+    let rows: Vec<_> = lines
+        .map(|property| {
+            let stat = if property.name.contains("Max") { "max_health" } else { "health" };
+            format!(r#"{} = "{stat}""#, property.name)
         })
         .collect();
-    if lines.is_empty() {
-        spawn
-    } else {
-        format!("{spawn}\n{}", on("changed", &format!("if player.info then{lines}\nend")))
+    if rows.is_empty() {
+        return spawn;
     }
+    format!("{spawn}\nfuryd.mirror(\"{}\", {{ {} }})", class.path, rows.join(", "))
 }
 
 fn score(field: &str, class: &Class) -> Option<String> {

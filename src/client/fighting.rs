@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::world::ClientActor;
 use super::{Client, MoveMode};
 use crate::base::{Moment, Vec3};
+use crate::ue3::schema::Literal;
 use crate::ue3::wire::{ChannelId, Value};
 
 const USE_INTERVAL: Duration = Duration::from_millis(200);
@@ -31,10 +32,6 @@ impl Client {
                 Some(**channel) != own && self.health_of(it) > Some(0)
             });
         others.map(|(channel, actor)| (*channel, actor, actor.location(&self.assets.profile)))
-    }
-
-    pub fn pawn_nearest_to(&self, place: Vec3) -> Option<ChannelId> {
-        nearest(self.others(), place).map(|(channel, _)| channel)
     }
 
     pub fn nearest_enemy(&self) -> Option<(ChannelId, Vec3)> {
@@ -65,15 +62,23 @@ impl Client {
         }
     }
 
+    /// What the server has said of its pawn, or else what the pawn's class has.
+    fn ground_speed(&self) -> f32 {
+        let play = &self.assets.profile.play;
+        let Some((_, pawn)) = self.world.pawn() else { return 0.0 };
+        let by_class = || {
+            let default =
+                self.assets.catalog.description.default_of(&pawn.class.path, &play.ground_speed);
+            default.and_then(Literal::number).filter(|&speed| speed > 0.0)
+        };
+        let speed = pawn.get(&play.ground_speed).map(Value::number).or_else(by_class);
+        speed.unwrap_or(play.fallback_speed.into()) as f32
+    }
+
     /// The dead stand still whatever the mode, as the server would only put them back.
     pub(super) fn fight(&mut self, now: Moment) {
         let is_dead = self.health().is_some_and(|health| health <= 0);
-        let told = self
-            .world
-            .pawn()
-            .and_then(|(_, pawn)| pawn.get(&self.assets.profile.play.ground_speed));
-        self.movement.speed_limit =
-            if is_dead { 0.0 } else { told.map_or(f32::INFINITY, |it| it.number() as f32) };
+        self.movement.speed = if is_dead { 0.0 } else { self.ground_speed() };
         if self.movement.mode != MoveMode::Fighting {
             return;
         }

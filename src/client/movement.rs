@@ -2,9 +2,8 @@
 
 use crate::base::{Facing, Moment, Vec3};
 
-const SPEED: f32 = 300.0;
-/// In 65,536ths of a turn a second.
-const TURN_RATE: f32 = 9000.0;
+/// In 65,536ths of a turn for each unit walked. It makes a circle about 700 units across.
+const TURN_PER_UNIT: f32 = 30.0;
 /// Moves turn dual when none has been acked for this many seconds, as the retail client's do.
 const DUAL_AFTER: f32 = 0.5;
 const MAX_FRAME: f32 = 0.1;
@@ -29,8 +28,7 @@ pub struct Movement {
     pub facing: Facing,
     /// Where it walks when steered or fighting. Zero: nowhere.
     pub heading: Vec3,
-    /// The most that the server lets it walk in a second.
-    pub(super) speed_limit: f32,
+    pub(super) speed: f32,
     pub moves: u64,
     pub corrections: u64,
     pub walked: f32,
@@ -51,7 +49,7 @@ impl Movement {
             location: None,
             facing: Facing::default(),
             heading: Vec3::ZERO,
-            speed_limit: f32::INFINITY,
+            speed: 0.0,
             moves: 0,
             corrections: 0,
             walked: 0.0,
@@ -91,10 +89,10 @@ impl Movement {
         let seconds =
             now.seconds_since(std::mem::replace(&mut self.stepped_at, now)).min(MAX_FRAME);
         let location = self.location.get_or_insert(start);
-        let distance = SPEED.min(self.speed_limit) * seconds;
+        let distance = self.speed * seconds;
         if self.mode == MoveMode::Circling {
             *location += self.facing.ahead() * distance;
-            self.facing.yaw = self.facing.yaw.wrapping_add((TURN_RATE * seconds) as u16);
+            self.facing.yaw = self.facing.yaw.wrapping_add((TURN_PER_UNIT * distance) as u16);
             self.walked += distance;
         } else if let (MoveMode::Fighting | MoveMode::Steered, Some(direction)) =
             (self.mode, self.heading.try_normalize())

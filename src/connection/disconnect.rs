@@ -39,6 +39,10 @@ pub enum DisconnectReason {
     MatchOver,
     #[error("MOVED: the map changes; join again with the same line")]
     MapChanges,
+    #[error("LATE: the fight began, and the game had not loaded within wait_seconds")]
+    NeverLoaded,
+    #[error("FAULT: a bug in the server has ended this match; join again")]
+    MatchFailed,
     #[error("LIMIT: too many {0}")]
     Limit(&'static str),
     #[error("LIMIT: too many reliable bunches came early")]
@@ -69,6 +73,8 @@ pub enum Refusal {
     Draining,
     #[error("NAME: that name belongs to a member; choose another")]
     MembersName,
+    #[error("FAULT: a bug in the server has ended the match that had room; join again")]
+    MatchFailed,
     #[error("NOMAP: that map or mode is not hosted here; there is {0}")]
     NotHosted(String),
 }

@@ -25,7 +25,7 @@ pub use event::{ConnectionEvent, ConnectionId, Who};
 pub use liveness::Liveness;
 pub use progress::{Progress, Stage};
 pub use restrictions::{LapsedRestriction, Restriction, RestrictionKind, Restrictions};
-pub use state::Connection;
+pub use state::{Connection, ControlMessage};
 pub use symptom::Symptom;
 
 /// The options of LOGIN's URL that are furyd's own. The profile names those of the engine.

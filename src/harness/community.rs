@@ -11,7 +11,7 @@ use tempfile::TempDir;
 use super::network::Network;
 use crate::base::{CheckedName, Moment};
 use crate::lobby::{Addresses, Catalog, Lobby, LobbyError, MemberId, MemberView, PartyRequest};
-use crate::server::{AdminCommand, Event};
+use crate::server::{AdminCommand, Event, Input};
 use crate::settings::Sources;
 use crate::store::{Backlog, FILE_NAME, SignUp, Store};
 
@@ -26,7 +26,7 @@ pub struct Community {
     pub visitors: Vec<MemberId>,
     /// While it is set, nothing reaches the store or comes back but by the methods that say so.
     pub is_store_held: bool,
-    from_store: VecDeque<AdminCommand>,
+    from_store: VecDeque<Input>,
     backlog: Backlog,
     events_seen: usize,
     seed: u64,
@@ -148,6 +148,6 @@ impl Community {
     }
 
     pub fn let_store_answer(&mut self) {
-        self.from_store.drain(..).for_each(|answer| drop(self.net.command(answer)));
+        self.from_store.drain(..).for_each(|answer| drop(self.net.input(answer)));
     }
 }

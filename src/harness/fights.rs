@@ -1,11 +1,13 @@
 //! One whole match of bots and headless fighters under a seed's worth of loss. It must end with a
-//! result, no use may beat its range, cooldown or cost, and every client must end up agreeing.
+//! result, no use may beat its range, cooldown or cost, every client must end up agreeing, and
+//! chat, the API and the database must name the same winner.
 
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use fastrand::Rng;
 
+use super::accounts::Accounts;
 use super::churn::draw_conditions;
 use super::network::Network;
 use crate::base::Seconds;
@@ -40,6 +42,7 @@ fn play(mode: &str, seed: u64, strictness: f64) -> Result<Played> {
     let leaves_at =
         (peers.len() > 1 && rng.u8(..4) == 0).then(|| network.now() + STEP * rng.u32(10..60));
     let (deadline, mut uses, mut result) = (network.now() + PATIENCE, 0, None);
+    let mut accounts = Accounts::open()?;
     loop {
         for (number, &peer) in peers.iter().enumerate() {
             // Ten seconds of HELLOs can all be lost.
@@ -65,6 +68,7 @@ fn play(mode: &str, seed: u64, strictness: f64) -> Result<Played> {
         }
         network.run(STEP);
         for event in network.events.drain(..) {
+            accounts.note(&event)?;
             match event {
                 Event::Match { event: MatchEvent::ScriptPrint(_), .. } => uses += 1,
                 Event::Match { event: MatchEvent::Result(first), .. } => {
@@ -85,6 +89,10 @@ fn play(mode: &str, seed: u64, strictness: f64) -> Result<Played> {
             let errors: Vec<_> =
                 status.script_errors.iter().map(|it| it.error.to_string()).collect();
             ensure!(errors.is_empty(), "{}", errors.join("; "));
+            let shown =
+                status.matches.first().and_then(|open| open.fight.as_ref()?.result.as_ref());
+            ensure!(shown == Some(&result), "the API has {shown:?}, and the log {result:?}");
+            accounts.check(&result)?;
             return Ok(Played { result, uses });
         }
     }

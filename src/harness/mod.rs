@@ -1,6 +1,7 @@
 //! Simulations for this repository's tests, benchmarks and fuzz targets, and just the types that
 //! those name. Not a stable interface.
 
+mod accounts;
 pub mod audit;
 pub mod churn;
 pub mod community;
@@ -21,13 +22,11 @@ pub use crate::client::{
 pub use crate::connection::{
     ConnectionEvent, Diagnosis, DisconnectReason, PersistentState, ReportedCalls, Stage, Symptom,
 };
-pub use crate::gameplay::character::{Change, ChangeRefusal, Character, Revision, Slot, Stack};
-pub use crate::gameplay::fight::Side;
 pub use crate::lobby::{Choice, LobbyError, MemberId, MemberView, Opponents, PartyRequest};
 pub use crate::matches::{
-    BoundSettings, CommandError, FightResult, FightStatus, MatchEvent, MatchId, MatchRecord,
-    PlayerRecord,
+    BoundSettings, FightResult, FightStatus, MatchEvent, MatchId, MatchRecord, PlayerRecord,
 };
+pub use crate::mirror::{CommandError, Notice};
 pub use crate::probe::{Probe, ProbeEvent};
 pub use crate::runtime::{ClientPool, socket};
 pub use crate::server::{AdminCommand, Event, Reply, Server};
@@ -35,6 +34,8 @@ pub use crate::settings::combat::Combat;
 pub use crate::settings::config::{AvatarId, Avatars, Config};
 pub use crate::settings::profile::{Profile, ProfileChanges};
 pub use crate::settings::{Sources, practice_game};
+pub use crate::sim::Side;
+pub use crate::sim::character::{Change, ChangeRefusal, Character, Revision, Slot, Stack};
 pub use crate::store::{Refusal, SignInKind, SignUp, Store, StoreError};
 pub use crate::ue3::handshake::{read_lines, send_line};
 pub use crate::ue3::link::{HEADER_BYTES, Link, PacketBuffer, PacketWriter};

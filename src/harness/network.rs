@@ -13,9 +13,9 @@ use crate::client::{Client, ClientAssets, Options, State};
 use crate::connection::PersistentState;
 use crate::connection::login_option;
 use crate::matches::BoundSettings;
-use crate::matches::CommandError;
+use crate::mirror::CommandError;
 use crate::probe::Probe;
-use crate::server::{AdminCommand, Event, Reply, Server};
+use crate::server::{AdminCommand, Event, Input, Reply, Server};
 use crate::settings::Sources;
 use crate::settings::config::SetupError;
 
@@ -222,7 +222,7 @@ impl Network {
                 self.run_frames();
             }
         }
-        let _ = self.server.handle_command(began, AdminCommand::SkipTo(end));
+        let _ = self.server.handle_input(began, Input::SkipTo(end));
         self.report_events();
         waiting.into_iter().for_each(|(peer, _, bytes)| self.inject(peer, &bytes));
     }
@@ -244,7 +244,11 @@ impl Network {
     }
 
     pub fn command(&mut self, command: AdminCommand) -> Result<Reply, CommandError> {
-        let reply = self.server.handle_command(self.now, command);
+        self.input(Input::Command(command))
+    }
+
+    pub fn input(&mut self, input: Input) -> Result<Reply, CommandError> {
+        let reply = self.server.handle_input(self.now, input);
         self.report_events();
         reply
     }

@@ -19,7 +19,8 @@ use super::random_game::{
 use crate::base::ron_text::RonText;
 use crate::base::{Vec3, whole_units};
 use crate::client::{ClientActor, ClientEvent, MoveMode, Options, State};
-use crate::matches::{MatchId, SpawnRequest, Target};
+use crate::matches::MatchId;
+use crate::mirror::{SpawnRequest, Target};
 use crate::server::AdminCommand;
 use crate::settings::Sources;
 use crate::settings::config::{SeatId, TeamId};

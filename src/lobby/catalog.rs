@@ -5,12 +5,11 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use crate::base::text::leaf;
-use crate::connection::{Context, PersistentState};
-use crate::gameplay::character::{Change, Character};
-use crate::gameplay::fight::Sides;
-use crate::matches::{ArenaId, BoundSettings, Match, MatchId};
+use crate::matches::{ArenaId, BoundSettings};
 use crate::server::Placement;
 use crate::settings::combat::{Ability, Combat};
+use crate::sim::Sides;
+use crate::sim::character::{Change, Character};
 
 /// One entry of the rotation. `docs/lobby-api.md` explains each key.
 #[derive(Clone, Debug, Serialize)]
@@ -44,22 +43,20 @@ pub struct Catalog {
 }
 
 impl Catalog {
-    /// Opens an empty match on each arena, as only its scripts know its sides and its items.
     pub fn new(settings: Arc<BoundSettings>) -> Self {
-        let context = Context::new(settings.unbound.clone(), PersistentState::default());
-        let (mut offers, mut combat) = (Vec::<Offer>::new(), (*settings.rules.combat).clone());
+        let mut offers = Vec::<Offer>::new();
+        let mut combat = (**settings.rules.rulebook.combat()).clone();
         for (position, arena) in settings.arenas.iter().enumerate() {
-            let sample = Match::new(MatchId(0), settings.clone(), ArenaId(position), 0, &context);
-            combat.abilities.extend(sample.combat().abilities.clone());
-            combat.items.extend(sample.combat().items.clone());
-            let (fight, teams) =
-                (sample.fight_status(), usize::from(sample.teams()).min(arena.seats));
+            let declared = settings.rulesheet(ArenaId(position));
+            combat.abilities.extend(declared.combat.abilities.clone());
+            combat.items.extend(declared.combat.items.clone());
+            let teams = usize::from(declared.teams).min(arena.seats);
             let offer = Offer {
                 id: format!("{}/{}/{}", arena.map, leaf(&arena.mode.path), arena.seats),
                 map: arena.map.clone(),
                 mode: arena.mode.path.clone(),
-                needs_opponents: fight.as_ref().is_none_or(|it| it.sides != Sides::Together),
-                plays: fight.map(|it| it.mode),
+                needs_opponents: declared.terms.sides != Sides::Together,
+                plays: declared.terms.mode.clone(),
                 teams,
                 team_size: arena.seats / teams,
                 placement: Placement::on(arena),

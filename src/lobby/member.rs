@@ -5,9 +5,9 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::base::Moment;
-use crate::gameplay::Presence;
 use crate::server::PrivateSeat;
 use crate::settings::config::AvatarId;
+use crate::sim::Presence;
 
 /// A browser lets a hidden tab ask only once a minute.
 const OFFLINE_AFTER: Duration = Duration::from_secs(90);

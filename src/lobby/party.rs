@@ -6,7 +6,7 @@ use super::catalog::Offer;
 use super::member::{Member, MemberId};
 use crate::base::text::list;
 use crate::base::{Moment, Seconds};
-use crate::gameplay::Presence;
+use crate::sim::Presence;
 
 pub const MAX_PARTY: usize = 16;
 

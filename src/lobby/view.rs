@@ -6,9 +6,9 @@ use super::member::{Member, MemberId, MemberSeat};
 use super::party::Choice;
 use super::state::Lobby;
 use crate::base::Moment;
-use crate::gameplay::Presence;
 use crate::matches::SeatRef;
 use crate::settings::config::{AvatarId, SessionKey};
+use crate::sim::Presence;
 
 /// Where players reach the server.
 #[derive(Clone, Debug)]

@@ -1,17 +1,18 @@
 //! One map and mode, ready to play.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
-use super::BoundMode;
-use crate::base::Vec3;
 use crate::base::text::{did_you_mean, list, same};
-use crate::gameplay::Terrain;
+use crate::base::{Body, Vec3};
+use crate::mirror::{BoundMode, Venue};
 use crate::settings::Settings;
 use crate::settings::config::{
     File, MAX_SEATS, Reservation, RotationEntry, SetupError, Spawn, SpawnPoint,
 };
+use crate::sim::Terrain;
 use crate::ue3::schema::{Description, MapEntry, Marker, PlacedActor};
-use crate::world::Body;
 
 /// Markers nearer to each other than this are one spawn spot.
 const MIN_SPOT_DISTANCE: f32 = 64.0;
@@ -40,15 +41,13 @@ pub(super) struct SpawnSpot {
 #[derive(Debug)]
 pub struct Arena {
     pub map: String,
-    pub mode: BoundMode,
+    pub mode: Arc<BoundMode>,
     pub seats: usize,
     pub teams: u8,
-    pub level: MapEntry,
+    pub level: Arc<MapEntry>,
     /// In the order of use.
     pub(super) spots: Vec<SpawnSpot>,
-    pub(super) terrain: Terrain,
-    /// A pawn below this height has fallen out of the world.
-    pub(super) kill_z: f32,
+    pub(super) terrain: Arc<Terrain>,
 }
 
 impl Arena {
@@ -90,18 +89,25 @@ impl Arena {
                 blamed(config.teams.is_some()).error(&["teams"], "teams must be at least 1")
             );
         }
-        let heights = level.starts.iter().chain(&level.path_nodes).map(|marker| marker.at.z);
-        let kill_z = heights.fold(f32::MAX, f32::min) - config.movement.fall_depth as f32;
         Ok(Self {
             map: map.into(),
-            mode,
+            mode: Arc::new(mode),
             seats,
             teams,
-            level: level.clone(),
+            level: Arc::new(level.clone()),
             spots,
-            terrain,
-            kill_z,
+            terrain: Arc::new(terrain),
         })
+    }
+
+    pub(super) fn venue(&self, settings: &Arc<Settings>) -> Venue {
+        let Self { map, mode, level, .. } = self;
+        Venue {
+            settings: settings.clone(),
+            mode: mode.clone(),
+            map: map.clone(),
+            level: level.clone(),
+        }
     }
 
     pub(super) fn check_reservations(

@@ -2,9 +2,11 @@
 
 use std::collections::BTreeSet;
 use std::ops::Deref;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use super::{Arena, ArenaId, BindingReport};
+use super::play::{Play, Rulesheet};
+use super::{Arena, ArenaId};
+use crate::mirror::BindingReport;
 use crate::rules::RuleSet;
 use crate::settings::config::{RotationEntry, SetupError};
 use crate::settings::profile::{ActorKind, ValueSpec};
@@ -18,6 +20,8 @@ pub struct BoundSettings {
     /// One for each entry of the rotation.
     pub arenas: Vec<Arena>,
     pub rules: Arc<RuleSet>,
+    /// By arena.
+    rulesheets: Vec<OnceLock<Rulesheet>>,
 }
 
 impl Deref for BoundSettings {
@@ -36,7 +40,14 @@ impl BoundSettings {
         let arenas: Vec<_> = arenas.collect::<Result<_, _>>()?;
         arenas[0].check_reservations(&settings.config.reservations)?;
         let rules = Arc::new(RuleSet::compile(&settings)?);
-        Ok(Self { unbound: Arc::new(settings), arenas, rules })
+        let rulesheets = arenas.iter().map(|_| OnceLock::new()).collect();
+        Ok(Self { unbound: Arc::new(settings), arenas, rules, rulesheets })
+    }
+
+    /// What the scripts declare for an arena. They are asked once.
+    pub fn rulesheet(&self, id: ArenaId) -> &Rulesheet {
+        self.rulesheets[id.0]
+            .get_or_init(|| Play::declarations(self.arena(id), &self.unbound, &self.rules))
     }
 
     #[inline]
@@ -82,7 +93,8 @@ impl BoundSettings {
         names.extend(self.packages.catalog.handles.classes());
         self.literals().for_each(|literal| literal.for_each_text(&mut |text| names.push(text)));
         let mut game = self.excerpt_classes(names);
-        game.maps.insert(arena.map.clone(), MapEntry { placed: Vec::new(), ..arena.level.clone() });
+        game.maps
+            .insert(arena.map.clone(), MapEntry { placed: Vec::new(), ..(*arena.level).clone() });
         Sources { game: Some(game), ..sources }
     }
 

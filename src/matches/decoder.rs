@@ -1,19 +1,15 @@
 //! Turns a player's bunches into what they ask for, and counts the rest. Acts on nothing.
 
-use slotmap::SecondaryMap;
-
-use super::BoundMode;
-use super::binding::ActorBinding;
-use super::scripting::Scripting;
+use super::play::Play;
 use crate::base::Facing;
 use crate::connection::{Counters, Diagnosis, ReportedCalls, RpcError, read_client_call};
-use crate::gameplay::Move;
 use crate::replication::View;
 use crate::settings::config::SeatId;
 use crate::settings::profile::RpcHandler;
+use crate::sim::Move;
 use crate::ue3::schema::{Class, Field, Handle};
 use crate::ue3::wire::{Bunch, ChannelId, Reference, Value};
-use crate::world::{ActorId, Call, World};
+use crate::world::{ActorId, Call};
 
 #[derive(Debug)]
 pub(super) enum ClientMessage {
@@ -51,13 +47,9 @@ pub(super) struct RpcDecoder<'a> {
     pub seat: SeatId,
     /// `None` before JOIN.
     pub view: Option<&'a View>,
-    pub world: &'a World,
-    pub bindings: &'a SecondaryMap<ActorId, ActorBinding>,
-    pub mode: &'a BoundMode,
+    pub play: &'a Play,
     pub max_letters: usize,
     pub reported: ReportedCalls,
-    /// `None` where no rules run. A move does not look into it.
-    pub scripting: Option<&'a Scripting>,
     pub buffers: &'a mut DecodeBuffers,
 }
 
@@ -84,14 +76,16 @@ impl RpcDecoder<'_> {
         counters: &mut Counters,
     ) -> Result<(), Refused> {
         let id = self.view.and_then(|view| view.actor_on(header.channel)).ok_or(Refused)?;
+        let mirror = self.play.mirror();
         let actor =
-            self.world.get(id).filter(|actor| actor.owner == Some(self.seat)).ok_or(Refused)?;
-        let (class, kind) = (&actor.class, self.bindings[id].template.kind);
+            mirror.world().get(id).filter(|actor| actor.owner == Some(self.seat)).ok_or(Refused)?;
+        let class = &actor.class;
+        let kind = mirror.binding(id).and_then(|binding| binding.template.kind);
         while !payload.is_empty() {
             let handle = match read_client_call(
                 class,
                 &mut payload,
-                self.world.wire(),
+                mirror.world().wire(),
                 &mut self.buffers.arguments,
             ) {
                 Ok(handle) => handle,
@@ -105,14 +99,11 @@ impl RpcDecoder<'_> {
             {
                 self.buffers.messages.push(ClientMessage::LongString);
             }
-            let handler = kind.and_then(|kind| self.mode.handler(kind, handle));
+            let handler = kind.and_then(|kind| mirror.venue().mode.handler(kind, handle));
             let message = self.message_for(handler)?;
             match message {
                 ClientMessage::Move { .. } => counters.moves += 1,
-                _ if self
-                    .scripting
-                    .and_then(|it| it.rules.as_ref())
-                    .is_some_and(|it| it.handles_call(class, handle)) => {}
+                _ if self.play.handles_call(class, handle) => {}
                 ClientMessage::Spectating | ClientMessage::Skipped(_) => {
                     counters.count_unhandled(class.field(handle).map_or("", Field::name))
                 }
@@ -120,7 +111,7 @@ impl RpcDecoder<'_> {
             }
             let is_move = matches!(message, ClientMessage::Move { .. } | ClientMessage::OldMove);
             if self.reported == ReportedCalls::All
-                || (!is_move && (self.reported != ReportedCalls::None || self.scripting.is_some()))
+                || (!is_move && (self.reported != ReportedCalls::None || self.play.has_rules()))
             {
                 self.report(id, class, handle, is_move);
             }
@@ -177,10 +168,11 @@ impl RpcDecoder<'_> {
         let Some(function) = class.function_at(handle) else {
             return;
         };
+        let world = self.play.mirror().world();
         let to_actor = |reference| match reference {
             Reference::None => Reference::None,
             Reference::Static(index) => {
-                self.world.find_placed(index).map_or(Reference::Static(index), Reference::Actor)
+                world.find_placed(index).map_or(Reference::Static(index), Reference::Actor)
             }
             Reference::Actor(channel) => self
                 .view
@@ -190,9 +182,9 @@ impl RpcDecoder<'_> {
         let arguments =
             self.buffers.arguments.iter().zip(&function.parameters).map(|(argument, parameter)| {
                 let mut argument = parameter
-                    .convert(&argument.map_references(&to_actor), self.world.wire())
+                    .convert(&argument.map_references(&to_actor), world.wire())
                     .unwrap_or_default();
-                let _ = self.world.clear_invalid_references(parameter, &mut argument);
+                let _ = world.clear_invalid_references(parameter, &mut argument);
                 argument
             });
         let call = Box::new(Call { actor, handle, arguments: arguments.collect() });

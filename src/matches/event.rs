@@ -9,13 +9,13 @@ use serde::{Deserialize, Serialize};
 use super::{ArenaId, MatchRecord};
 use crate::base::text::list;
 use crate::connection::Who;
-use crate::gameplay::Phase;
-use crate::gameplay::character::{Character, Revision};
-use crate::gameplay::fight::{Fight, Outcome, Side};
+use crate::mirror::Notice;
 use crate::rules::{GamePart, ScriptError};
 use crate::settings::config::{AvatarId, SeatId, TeamId};
+use crate::sim::character::{Character, Revision};
+use crate::sim::{Outcome, Phase, Side};
 use crate::ue3::schema::Literal;
-use crate::world::{ActorNumber, ValueError};
+use crate::world::ActorNumber;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -62,7 +62,7 @@ pub enum MatchEvent {
     },
     ClientCall(Box<ClientCall>),
     Result(FightResult),
-    /// These three are for the store. It answers the first two by `AdminCommand::Character`.
+    /// These three are for the store. It answers the first two by `Input::Character`.
     LoadCharacter {
         seat: SeatId,
         avatar: AvatarId,
@@ -81,16 +81,9 @@ pub enum MatchEvent {
     RulesFailed(String),
     /// For the first time in this match.
     GamePartUsed(GamePart),
-    /// One of the profile's `other_actors` fields does not suit a class that was spawned.
-    FieldLeftOut {
-        class: String,
-        reason: String,
-    },
-    /// One of the profile's calls was not sent.
-    CallDropped {
-        function: String,
-        error: ValueError,
-    },
+    Notice(Notice),
+    /// A panic has ended the match. The text is the panic's.
+    Failed(String),
 }
 
 /// A call that a player has made, as the admin API shows it.
@@ -119,9 +112,9 @@ pub struct FightResult {
 }
 
 impl FightResult {
-    pub(super) fn of(outcome: &Outcome, fight: &Fight) -> Self {
-        let winners = fight.winners(outcome).map(|it| it.name.clone()).collect();
-        Self { side: outcome.winner, winners, reason: outcome.reason.clone() }
+    pub(super) fn of(outcome: &Outcome) -> Self {
+        let winners = outcome.winners().map(|winner| winner.name.clone()).collect();
+        Self { side: outcome.side, winners, reason: outcome.reason.clone() }
     }
 }
 

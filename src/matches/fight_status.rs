@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::feed::Feed;
-use super::{FightResult, Match};
+use super::FightResult;
 use crate::base::Vec3;
-use crate::gameplay::fight::{Behaviour, EntityId, Fight, Fighter, Side, Sides};
+use crate::mirror::seat_of;
 use crate::settings::combat::Element;
 use crate::settings::config::SeatId;
+use crate::sim::{Behaviour, EntityId, Feed, Fighter, Side, Sides, Sim};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct FightStatus {
@@ -73,55 +73,50 @@ pub struct EntityStatus {
     pub location: Vec3,
 }
 
-impl Match {
+impl FightStatus {
     /// `None` where players only walk.
-    pub fn fight_status(&self) -> Option<FightStatus> {
-        let (mode, fight) = (self.scripting.mode.clone()?, &self.scripting.fight);
-        let projectiles = fight.projectiles.iter().map(|(&id, it)| EntityStatus {
-            id,
-            name: it.by.ability.as_ref().map(|it| it.name.clone()).unwrap_or_default(),
-            location: it.body.location,
+    pub fn of(sim: &Sim) -> Option<Self> {
+        let contest = sim.contest();
+        let projectiles = sim.entities.projectiles.iter().map(|(id, ability, location)| {
+            EntityStatus { id, name: sim.rulebook.ability(ability).numbers.name.clone(), location }
         });
-        let pickups = fight.pickups().map(|(id, it)| EntityStatus {
+        let pickups = sim.entities.pickups.iter().map(|(id, pickup)| EntityStatus {
             id,
-            name: it.name.clone(),
-            location: it.location,
+            name: pickup.name.clone(),
+            location: pickup.location(),
         });
-        Some(FightStatus {
-            mode,
-            sides: fight.sides(),
-            round: fight.round,
-            is_fighting: fight.is_fighting,
-            rounds_won: fight.rounds_won.clone(),
-            result: fight.outcome.as_ref().map(|it| FightResult::of(it, fight)),
-            fighters: fight.fighters().map(|it| fighter_status(fight, it)).collect(),
+        Some(Self {
+            mode: sim.terms().mode.clone()?,
+            sides: sim.terms().sides,
+            round: contest.round(),
+            is_fighting: contest.is_fighting(),
+            rounds_won: contest.rounds_won().clone(),
+            result: contest.result().map(|outcome| FightResult::of(outcome)),
+            fighters: sim.fighters().iter().map(|fighter| fighter_status(sim, fighter)).collect(),
             projectiles: projectiles.collect(),
             pickups: pickups.collect(),
-            feed: self.scripting.feed.clone(),
+            feed: sim.feed().clone(),
         })
     }
 }
 
-fn fighter_status(fight: &Fight, fighter: &Fighter) -> FighterStatus {
-    let slot = |slot| {
-        let name = fight.ability_in(fighter, slot)?.name.clone();
-        Some(SlotStatus {
-            name,
-            cooldown_seconds: fight.cooldown_left(fighter, slot).as_secs_f32(),
-        })
+fn fighter_status(sim: &Sim, fighter: &Fighter) -> FighterStatus {
+    let slot_status = |slot| {
+        let name = sim.rulebook.ability(fighter.ability_in(slot)?).numbers.name.clone();
+        Some(SlotStatus { name, cooldown_seconds: sim.cooldown_left(fighter, slot).as_secs_f32() })
     };
-    let monster =
-        fighter.template().zip(fighter.brain.as_ref()).map(|(template, brain)| MonsterStatus {
-            behaviour: brain.behaviour,
-            target: brain.target,
-            home: fighter.start.location,
-            reach: fight.reach(fighter),
-            notice: template.notice,
-            leash: template.leash,
-        });
+    let monster = fighter.template().zip(sim.entities.brain(fighter.id));
+    let monster = monster.map(|(template, brain)| MonsterStatus {
+        behaviour: brain.behaviour,
+        target: brain.target,
+        home: fighter.start.location,
+        reach: fighter.reach(&sim.rulebook),
+        notice: template.notice,
+        leash: template.leash,
+    });
     FighterStatus {
         id: fighter.id,
-        seat: fighter.seat(),
+        seat: seat_of(fighter),
         name: fighter.name.clone(),
         side: fighter.side,
         is_in_play: fighter.is_in_play,
@@ -131,16 +126,15 @@ fn fighter_status(fight: &Fight, fighter: &Fighter) -> FighterStatus {
         pace: fighter.pace(),
         is_stunned: fighter.is_stunned(),
         is_casting: fighter.is_casting(),
-        charges: Element::ALL.map(|it| (it.word(), fighter.charges(it))).into(),
+        charges: Element::ALL.map(|element| (element.word(), fighter.charges(element))).into(),
         score: fighter.score,
         kills: fighter.kills,
         deaths: fighter.deaths,
-        location: fighter.body.location,
-        yaw: fighter.body.facing.yaw,
+        location: fighter.location(),
+        yaw: fighter.body().facing.yaw,
         hotbar: fighter
-            .brain
-            .is_none()
-            .then(|| (1..=fighter.slots().count() as i64).map(slot).collect()),
+            .is_person()
+            .then(|| (1..=fighter.slots().len() as i64).map(slot_status).collect()),
         monster,
     }
 }

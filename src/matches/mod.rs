@@ -1,51 +1,37 @@
-//! One match: its world, its seats, and the connections of its players.
+//! One match: who has a seat in it, their connections, and the play that they take part in.
 //!
-//! `state` declares [`Match`], and each file of the second group adds one job to it.
+//! [`Match`] holds a `Roster`, its `Players` and a `Play`, and ticks them in order.
 
 mod arena;
-mod binding;
 mod bound_settings;
+mod chat;
 mod chat_queue;
-mod command;
 mod decoder;
+mod dispatch;
 mod event;
-mod facts;
-mod feed;
+mod fight_status;
+mod phases;
+mod play;
+mod player;
+mod players;
+mod prefetch;
 mod record;
-mod scripting;
+mod reload;
+mod roster;
 mod seat;
 mod seat_name;
+mod seat_view;
 mod state;
 
-mod actors;
-mod calls;
-mod characters;
-mod chat;
-mod fields;
-mod fight_status;
-mod fighting;
-mod inspect;
-mod joining;
-mod prefetch;
-mod properties;
-mod receive;
-mod reload;
-mod results;
-mod rounds;
-mod script_host;
-mod seating;
-mod tick;
-
 pub use arena::{Arena, ArenaId, SpotId};
-pub use binding::{BindOutcome, BindingReport, BoundMode};
 pub use bound_settings::BoundSettings;
-pub use command::{CommandError, SpawnRequest, Target};
 pub use decoder::DecodeBuffers;
 pub use event::{ClientCall, FightResult, MatchEvent, MatchId};
 pub use fight_status::FightStatus;
-pub use inspect::{ActorDetails, ActorStatus};
+pub use play::Aim;
 pub use prefetch::{prefetch_for_datagrams, prefetch_for_ticks};
 pub use record::{MatchRecord, PlayerRecord};
 pub use reload::ReloadOutcome;
-pub use seat::{Claim, Guest, Occupant, Seat, SeatRef};
-pub use state::{Match, MatchOutput, Moving, Private};
+pub use seat::{Claim, Guest, Moving, Private, SeatRef};
+pub use seat_view::SeatView;
+pub use state::{Match, MatchOutput};

@@ -3,57 +3,61 @@
 //! Each loop needs the addresses that the one before it has fetched. Within a loop nothing waits
 //! for anything else, so its cache misses overlap.
 
-use super::{Match, Seat};
+use super::Match;
+use super::player::Player;
 use crate::base::prefetch;
-use crate::world::ActorId;
+use crate::settings::config::SeatId;
 
-impl Match {
-    #[inline]
-    fn prefetch_actor(&self, id: ActorId) {
-        self.bindings.get(id).into_iter().for_each(prefetch);
-        self.world.get(id).into_iter().for_each(prefetch);
+pub fn prefetch_for_datagrams(seats: &[(&Match, SeatId)]) {
+    let players = || {
+        seats
+            .iter()
+            .filter_map(|(the_match, seat)| Some((the_match, the_match.players().get(*seat)?)))
+    };
+    for (the_match, _) in seats {
+        prefetch(*the_match);
     }
-
-    /// A processor drops some of a long run of prefetches, so each flush asks for the next again.
-    #[inline]
-    pub(super) fn prefetch_for_flush(&self, seat_index: usize) {
-        if let Some(player) = self.seats.get_index(seat_index).and_then(|it| it.1.player()) {
-            player.connection.link.prefetch();
-            player.possession.iter().for_each(|it| it.view.prefetch_for_flush());
+    for (_, player) in players() {
+        prefetch(player);
+    }
+    for (the_match, player) in players() {
+        let mirror = the_match.mirror();
+        player.connection.link.prefetch();
+        if let Some(fighter) = the_match.sim().fighters().get(player.fighter) {
+            prefetch(fighter);
+        }
+        if let Some(view) = player.view() {
+            view.prefetch_for_calls();
+            mirror.prefetch(view.join_actors().controller);
         }
     }
 }
 
-pub fn prefetch_for_datagrams(seats: &[(&Match, &Seat)]) {
-    seats.iter().for_each(|(the_match, _)| prefetch(*the_match));
-    seats.iter().filter_map(|(_, seat)| seat.player()).for_each(prefetch);
-    for (the_match, seat) in seats {
-        the_match.prefetch_actor(seat.pawn);
-    }
-    for (the_match, seat) in seats {
-        let (Some(player), Some(possession)) = (seat.player(), seat.possession()) else { continue };
-        player.connection.link.prefetch();
-        possession.view.prefetch_for_calls();
-        the_match.prefetch_actor(possession.controller);
-    }
-}
-
 pub fn prefetch_for_ticks<'a>(matches: impl Iterator<Item = &'a Match> + Clone) {
-    matches.clone().for_each(prefetch);
-    let fights = matches.clone().filter(|it| it.has_rules).map(|it| &*it.scripting);
-    fights.clone().for_each(prefetch);
-    let seats = matches.flat_map(|it| it.seats().map(move |seat| (it, seat)));
-    seats.clone().for_each(|(_, seat)| prefetch(seat));
-    seats.clone().filter_map(|(_, seat)| seat.player()).for_each(prefetch);
-    fights.for_each(|it| it.fight.prefetch());
-    for (the_match, seat) in seats.clone() {
-        the_match.encoder.prefetch(seat.pawn);
-        the_match.prefetch_actor(seat.pawn);
+    for the_match in matches.clone() {
+        prefetch(the_match);
     }
-    for (the_match, seat) in seats {
-        the_match.world.get(seat.pawn).into_iter().for_each(|it| it.properties.prefetch());
-        let Some(possession) = seat.possession() else { continue };
-        the_match.prefetch_actor(possession.controller);
-        possession.view.prefetch_for_answer();
+    for the_match in matches.clone() {
+        the_match.sim().fighters().prefetch();
+        for seat in the_match.mirror().links().seats() {
+            prefetch(seat);
+        }
+        for player in the_match.players().iter() {
+            prefetch(player);
+        }
+    }
+    let views = matches.flat_map(|the_match| {
+        the_match.players().iter().filter_map(Player::view).map(move |view| (the_match, view))
+    });
+    for (the_match, view) in views.clone() {
+        the_match.players().encoder().prefetch(view.join_actors().pawn);
+        the_match.mirror().prefetch(view.join_actors().pawn);
+        the_match.mirror().prefetch(view.join_actors().controller);
+    }
+    for (the_match, view) in views {
+        if let Some(pawn) = the_match.mirror().world().get(view.join_actors().pawn) {
+            pawn.properties.prefetch();
+        }
+        view.prefetch_for_answer();
     }
 }

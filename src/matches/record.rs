@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use crate::gameplay::fight::Side;
 use crate::settings::config::AvatarId;
+use crate::sim::{Side, Standing};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct MatchRecord {
@@ -27,4 +27,12 @@ pub struct PlayerRecord {
     pub score: i32,
     pub kills: u32,
     pub deaths: u32,
+}
+
+impl PlayerRecord {
+    pub(super) fn of(standing: &Standing, avatar: Option<AvatarId>) -> Self {
+        let Standing { ref name, side, is_bot, has_won, has_left, score, kills, deaths, .. } =
+            *standing;
+        Self { avatar, name: name.clone(), side, is_bot, has_won, has_left, score, kills, deaths }
+    }
 }

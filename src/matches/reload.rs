@@ -1,17 +1,11 @@
-//! Moves a running match to settings that were loaded after it opened.
+//! The settings that a match runs by, and how it moves to those that were loaded after it opened.
 
 use std::sync::Arc;
 
-use super::binding::FieldGroup;
-use super::bound_settings::BoundSettings;
-use super::event::MatchEvent;
-use super::seat::Seat;
-use super::state::{ArenaRef, Match, ReloadState};
+use super::play::Play;
+use super::players::Players;
+use super::{Arena, ArenaId, BoundSettings, MatchEvent};
 use crate::connection::{Context, Symptom};
-use crate::replication::Encoder;
-use crate::rules::Rules;
-use crate::settings::profile::ActorKind;
-use crate::world::Visibility;
 
 /// What has become of a match at a reload.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,110 +17,114 @@ pub enum ReloadOutcome {
     Retired,
 }
 
-impl Match {
-    /// `sends_alike` is given the match's present settings. With `at_once`, players who walk are
-    /// sent their actors afresh too, and the actors that the host spawned are lost. Every match takes
-    /// new rules at once, and one in which a handler is switched off starts its rules afresh.
+/// How a match stands to the settings that were loaded last.
+#[derive(Debug)]
+enum Standing {
+    Current,
+    /// The match takes these once its actors can be sent afresh.
+    Pending(Arc<BoundSettings>, ArenaId),
+    /// They lack its arena, so it takes no newcomers.
+    Retired,
+}
+
+#[derive(Debug)]
+pub(super) struct MatchSettings {
+    settings: Arc<BoundSettings>,
+    arena: ArenaId,
+    standing: Standing,
+}
+
+impl MatchSettings {
+    pub fn new(settings: Arc<BoundSettings>, arena: ArenaId) -> Self {
+        Self { settings, arena, standing: Standing::Current }
+    }
+
+    #[inline]
+    pub fn arena(&self) -> &Arena {
+        self.settings.arena(self.arena)
+    }
+
+    /// Its arena in the settings that were loaded last, if they have it.
+    #[inline]
+    pub fn arena_id(&self) -> Option<ArenaId> {
+        match self.standing {
+            Standing::Current => Some(self.arena),
+            Standing::Pending(_, arena) => Some(arena),
+            Standing::Retired => None,
+        }
+    }
+
+    /// `sends_alike` is given the match's present settings. With `at_once`, players who walk are sent
+    /// their actors afresh too, and the actors that the host spawned are lost. Every match takes new
+    /// rules at once.
     pub fn reload(
         &mut self,
-        settings: &Arc<BoundSettings>,
+        newest: &Arc<BoundSettings>,
         sends_alike: impl FnOnce(&Arc<BoundSettings>) -> bool,
         at_once: bool,
+        players: &mut Players,
+        play: &mut Play,
         context: &Context,
     ) -> ReloadOutcome {
-        let outcome = self.take_settings(settings, sends_alike, at_once, context);
-        if settings.rules != self.scripting.set || self.has_switched_off_rules() {
-            self.start_rules(settings.rules.clone(), context);
-        }
+        let counterpart = newest.counterpart(self.arena());
+        let alike = counterpart.filter(|_| sends_alike(&self.settings));
+        let (mirror, sim) = play.parts_mut();
+        mirror.reload(
+            newest.unbound.clone(),
+            alike.map(|id| newest.arena(id).venue(&newest.unbound)),
+            sim,
+        );
+        let outcome = match (counterpart, alike) {
+            (None, _) => {
+                self.standing = Standing::Retired;
+                ReloadOutcome::Retired
+            }
+            (_, Some(arena)) => {
+                sim.terrain = newest.arena(arena).terrain.clone();
+                *self = Self::new(newest.clone(), arena);
+                ReloadOutcome::Unaffected
+            }
+            (Some(arena), None) => {
+                self.standing = Standing::Pending(newest.clone(), arena);
+                if self.rebind_if_possible(at_once, players, play, context) {
+                    ReloadOutcome::Rebound
+                } else {
+                    ReloadOutcome::Waiting
+                }
+            }
+        };
+        play.reload_rules(&newest.rules);
         outcome
     }
 
-    pub fn has_switched_off_rules(&self) -> bool {
-        self.scripting.rules.as_ref().is_some_and(Rules::has_switched_off)
-    }
-
-    fn take_settings(
+    /// Replaces the world with one of the pending settings. Seats, bodies and the fight stay.
+    pub fn rebind_if_possible(
         &mut self,
-        settings: &Arc<BoundSettings>,
-        sends_alike: impl FnOnce(&Arc<BoundSettings>) -> bool,
         at_once: bool,
+        players: &mut Players,
+        play: &mut Play,
         context: &Context,
-    ) -> ReloadOutcome {
-        self.output.has_vacancy_changed = true;
-        let Some(id) = settings.counterpart(&self.arena) else {
-            self.reload = ReloadState::Retired;
-            return ReloadOutcome::Retired;
-        };
-        let arena = ArenaRef { settings: settings.clone(), id };
-        if sends_alike(&self.arena.settings) {
-            (self.arena, self.reload) = (arena, ReloadState::Current);
-            for actor in self.bindings.keys().collect::<Vec<_>>() {
-                self.set_fields(actor, FieldGroup::Constant, context);
-            }
-            return ReloadOutcome::Unaffected;
-        }
-        self.reload = ReloadState::Pending(arena);
-        self.take_pending_settings(at_once, context);
-        if matches!(self.reload, ReloadState::Current) {
-            ReloadOutcome::Rebound
-        } else {
-            ReloadOutcome::Waiting
-        }
-    }
-
-    pub(super) fn take_pending_settings(&mut self, at_once: bool, context: &Context) {
-        let ReloadState::Pending(next) = &self.reload else { return };
-        let connections = || self.seats().filter_map(Seat::connection);
+    ) -> bool {
+        let Standing::Pending(next, arena) = &self.standing else { return false };
         // Neither a USES line nor the opening of a placed actor can be taken back.
-        let has_same_packages =
-            next.settings.packages.packages().eq(self.arena.settings.packages.packages());
+        let has_same_packages = next.packages.packages().eq(self.settings.packages.packages());
         let is_possible =
-            !self.uses_placed_actor && (has_same_packages || connections().next().is_none());
-        let disturbs_nothing = connections().all(|it| it.progress.symptom() < Symptom::DualMoves)
-            && self
-                .bindings
-                .iter()
-                .all(|(id, it)| it.template.kind.is_some() || self.scripting.spawned.contains(&id));
-        if is_possible
-            && (at_once || disturbs_nothing)
-            && let ReloadState::Pending(next) =
-                std::mem::replace(&mut self.reload, ReloadState::Current)
-        {
-            self.rebind(next, context);
+            !play.mirror().uses_placed_actor() && (has_same_packages || players.is_empty());
+        let is_stalled =
+            players.iter().all(|player| player.connection.progress.symptom() < Symptom::DualMoves);
+        if !is_possible || !(at_once || (is_stalled && !play.has_hosts_actors())) {
+            return false;
         }
-    }
-
-    /// Replaces the world with one of the new settings. Seats, places and the round stay.
-    fn rebind(&mut self, arena: ArenaRef, context: &Context) {
-        let bodies: Vec<_> = self.seats().map(|seat| (seat.id, self.pawn_body(seat))).collect();
-        let mut channels = Vec::new();
-        for seat in self.seats.values_mut() {
-            let id = seat.id;
-            seat.owned.clear();
-            seat.fields_set_from = None;
-            if let Some(player) = seat.player_mut()
-                && let Some(possession) = player.possession.take()
-            {
-                channels.push((id, possession.view.close_all(&mut player.connection.link)));
+        *self = Self::new(next.clone(), *arena);
+        let joined = players.dispossess_all();
+        play.rebuild(self.arena(), &self.settings.unbound);
+        for (seat, channels) in joined {
+            if let Some(player) = players.get_mut(seat) {
+                player.possess(channels, play, context);
             }
         }
-        self.world = self.world.successor(arena.settings.profile.wire);
-        (self.arena, self.encoder, self.fields_set_from) = (arena, Encoder::default(), None);
-        (self.bindings, self.other_templates, self.walkers) = Default::default();
-
-        self.facts.match_state =
-            self.spawn_of_kind(ActorKind::MatchState, None, Visibility::Everyone, None);
-        self.set_all_fields(self.facts.match_state, context);
-        for (id, body) in bodies {
-            (self.seats[&id].info, self.seats[&id].pawn) = self.spawn_info_and_pawn(id, body);
-            self.set_up_seat_actors(id, context);
-        }
-        channels.into_iter().for_each(|(id, channels)| self.possess(id, channels, context));
-        self.output.events.push(MatchEvent::Rebound);
-        // Their actors have gone with the old world.
-        self.scripting.spawned.clear();
-        self.scripting.replaced.clear();
-        self.scripting.shown.clear();
-        self.start_rules(self.arena.settings.rules.clone(), context);
+        play.report(MatchEvent::Rebound);
+        play.start_rules(self.settings.rules.clone());
+        true
     }
 }

@@ -1,86 +1,31 @@
-//! The state of one match.
+//! One match, and the order in which its parts run.
 
-use std::collections::HashMap;
-use std::net::IpAddr;
-use std::ops::Deref;
+use std::mem::{Discriminant, discriminant};
+use std::net::SocketAddr;
 use std::sync::Arc;
+use std::time::Duration;
 
 use fastrand::Rng;
 
-use serde::{Deserialize, Serialize};
-use slotmap::SecondaryMap;
-
-use super::binding::{ActorBinding, ActorTemplate};
-use super::facts::{MatchFacts, RoundState};
-use super::scripting::Scripting;
-use super::seat::Seats;
-use super::{Arena, ArenaId, BoundSettings, Guest, MatchEvent, MatchId, Seat};
-use crate::base::TokenBucket;
-use crate::connection::{Connection, Context};
-use crate::gameplay::{Phase, Walker};
-use crate::replication::Encoder;
+use super::decoder::ClientMessage;
+use super::dispatch::dispatch;
+use super::play::Play;
+use super::players::Players;
+use super::reload::MatchSettings;
+use super::roster::Roster;
+use super::{
+    Aim, Arena, ArenaId, BoundSettings, DecodeBuffers, Guest, MatchEvent, MatchId, Moving, Private,
+    ReloadOutcome, SeatView, SpotId, chat, phases,
+};
+use crate::base::Moment;
+use crate::connection::{Connection, Context, DisconnectReason};
+use crate::mirror::Mirror;
+use crate::replication::Channels;
 use crate::settings::config::SeatId;
 use crate::settings::profile::ActorKind;
-use crate::world::{ActorId, Body, Visibility, World};
-
-/// One arena of the shared settings.
-#[derive(Debug)]
-pub(super) struct ArenaRef {
-    pub settings: Arc<BoundSettings>,
-    pub id: ArenaId,
-}
-
-/// How a match stands to the settings that were loaded last.
-#[derive(Debug)]
-pub(super) enum ReloadState {
-    Current,
-    /// It takes these once its actors can be sent afresh.
-    Pending(ArenaRef),
-    /// They lack its arena, so it takes no newcomers.
-    Retired,
-}
-
-impl Deref for ArenaRef {
-    type Target = Arena;
-
-    #[inline]
-    fn deref(&self) -> &Arena {
-        self.settings.arena(self.id)
-    }
-}
-
-/// Hand it its players' datagrams and the host's commands, and [`Match::tick`] it. Whenever it
-/// then [`Match::has_output`], take that.
-#[derive(Debug)]
-pub struct Match {
-    pub id: MatchId,
-    pub(super) arena: ArenaRef,
-    pub(super) reload: ReloadState,
-    pub(super) world: World,
-    pub(super) encoder: Encoder,
-    pub(super) bindings: SecondaryMap<ActorId, ActorBinding>,
-    pub(super) seats: Seats,
-    pub(super) facts: MatchFacts,
-    pub(super) round: u32,
-    /// What the fields were last set from.
-    pub(super) fields_set_from: Option<RoundState>,
-    /// In the order of spawning, which is the order in which they draw from `rng`.
-    pub(super) walkers: Vec<(ActorId, Walker)>,
-    pub(super) rng: Rng,
-    /// Whether any script runs. If none does, a tick leaves `scripting` alone.
-    pub(super) has_rules: bool,
-    pub(super) scripting: Box<Scripting>,
-    /// By class, for the actors that are of no [`ActorKind`].
-    pub(super) other_templates: HashMap<String, Arc<ActorTemplate>>,
-    pub(super) uses_placed_actor: bool,
-    pub(super) last_seat: SeatId,
-    pub(super) bots_wanted: usize,
-    pub(super) private: Option<Private>,
-    /// What was left of the chat budget of those who have just left.
-    pub(super) leavers_chat: HashMap<IpAddr, TokenBucket>,
-    pub(super) moved: Vec<ActorId>,
-    pub(super) output: MatchOutput,
-}
+use crate::sim::{Attendance, CharacterAnswer, Phase, Sim, Verdict};
+use crate::ue3::handshake::HandshakeState;
+use crate::ue3::wire::{ChannelId, Datagram};
 
 #[derive(Debug, Default)]
 pub struct MatchOutput {
@@ -89,142 +34,384 @@ pub struct MatchOutput {
     pub closed: Vec<Connection>,
     /// Seats or the phase have changed, so the matchmaker's view of them is out of date.
     pub has_vacancy_changed: bool,
-    /// It has closed, and these are to go on in the rotation's next entry.
     pub moving: Option<Moving>,
 }
 
-/// The terms of a match that takes nobody but those whom it was opened for.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Private {
-    /// Bots are added until this many seats are taken.
-    pub fill_to: usize,
-    /// It closes after its first result.
-    pub is_played_once: bool,
+/// All that a match's vacancy follows from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct VacancyKey {
+    roster: u64,
+    phase: Discriminant<Phase>,
+    arena: Option<ArenaId>,
+    teams: u8,
 }
 
+/// Hand it its players' datagrams, give it commands through [`Match::command`], and [`Match::tick`]
+/// it. Whenever it then [`Match::has_output`], take that.
 #[derive(Debug)]
-pub struct Moving {
-    pub from: Option<ArenaId>,
-    pub teams: u8,
-    pub guests: Vec<Guest>,
-    pub private: Option<Private>,
+pub struct Match {
+    pub id: MatchId,
+    settings: MatchSettings,
+    roster: Roster,
+    players: Players,
+    play: Play,
+    reported_vacancy: Option<VacancyKey>,
+    moving: Option<Box<Moving>>,
 }
 
+/// Running.
 impl Match {
     pub fn new(
         id: MatchId,
         settings: Arc<BoundSettings>,
         arena: ArenaId,
         seed: u64,
-        context: &Context,
+        now: Moment,
     ) -> Self {
-        let mut world = World::new(settings.profile.wire);
-        let template = settings.arena(arena).mode.template(ActorKind::MatchState);
-        let match_state = world.spawn(template.new_actor(None, Visibility::Everyone, None));
-        // Drawn from the id and not from a shared generator, so one match replays without the rest.
+        // The generator is drawn from the id, so one match replays without the rest.
         let rng = Rng::with_seed(seed ^ u64::from(id.0) << 32);
-        let rules = settings.rules.clone();
-        let mut new = Self {
+        let mut play =
+            Play::new(id.0, settings.arena(arena), &settings.unbound, &settings.rules, rng, now);
+        play.report(MatchEvent::Opened(arena));
+        Self {
             id,
-            world,
-            reload: ReloadState::Current,
-            encoder: Encoder::default(),
-            bindings: SecondaryMap::from_iter([(match_state, template.into())]),
-            seats: Seats::default(),
-            facts: MatchFacts {
-                match_state,
-                phase: Phase::Waiting { since: None },
-                has_been_live: false,
-            },
-            round: 1,
-            fields_set_from: None,
-            walkers: Vec::new(),
-            has_rules: false,
-            scripting: Box::new(Scripting::new(rules.clone(), rng.clone().fork(), context.now)),
-            rng,
-            other_templates: HashMap::new(),
-            uses_placed_actor: false,
-            last_seat: SeatId(0),
-            bots_wanted: settings.config.bots,
-            private: None,
-            leavers_chat: HashMap::new(),
-            moved: Vec::new(),
-            output: MatchOutput {
-                events: vec![MatchEvent::Opened(arena)],
-                ..MatchOutput::default()
-            },
-            arena: ArenaRef { settings, id: arena },
-        };
-        new.set_all_fields(match_state, context);
-        new.start_rules(rules, context);
-        new
-    }
-
-    pub fn arena(&self) -> &Arena {
-        &self.arena
-    }
-
-    /// Its arena in the settings that were loaded last, if they have it.
-    pub fn arena_id(&self) -> Option<ArenaId> {
-        match &self.reload {
-            ReloadState::Current => Some(self.arena.id),
-            ReloadState::Pending(arena) => Some(arena.id),
-            ReloadState::Retired => None,
+            roster: Roster::new(settings.config.bots),
+            players: Players::default(),
+            play,
+            settings: MatchSettings::new(settings, arena),
+            reported_vacancy: None,
+            moving: None,
         }
     }
 
-    pub fn phase(&self) -> Phase {
-        self.facts.phase
-    }
-
-    pub fn has_been_live(&self) -> bool {
-        self.facts.has_been_live
-    }
-
-    pub fn private(&self) -> Option<Private> {
-        self.private
-    }
-
-    pub fn make_private(&mut self, terms: Private) {
-        (self.private, self.bots_wanted) = (Some(terms), 0);
-    }
-
-    pub fn round(&self) -> u32 {
-        self.round
-    }
-
-    #[cfg(feature = "harness")]
-    pub fn rules_memory_bytes(&self) -> usize {
-        self.scripting.rules.as_ref().map_or(0, crate::rules::Rules::memory_bytes)
-    }
-
-    pub fn seats(&self) -> impl Iterator<Item = &Seat> + Clone {
-        self.seats.values()
-    }
-
-    pub fn seat(&self, id: SeatId) -> Option<&Seat> {
-        self.seats.get(&id)
-    }
-
-    pub fn connection_mut(&mut self, id: SeatId) -> Option<&mut Connection> {
-        Some(&mut self.seats.get_mut(&id)?.player_mut()?.connection)
-    }
-
-    pub fn pawn_body(&self, seat: &Seat) -> Body {
-        self.body_of(seat.pawn)
-    }
-
+    /// Decodes all of a player's datagram, and only then acts on it.
     #[inline]
-    pub(super) fn body_of(&self, id: ActorId) -> Body {
-        self.world.get(id).and_then(|actor| actor.body).unwrap_or_default()
+    pub fn handle_datagram(
+        &mut self,
+        seat: SeatId,
+        datagram: &Datagram,
+        buffers: &mut DecodeBuffers,
+        context: &mut Context,
+    ) {
+        let Self { id, roster, players, play, .. } = self;
+        play.sim_mut().now = context.now;
+        let Some(mut player) = players.get_mut(seat) else { return };
+        let control = player.decode(datagram, play, buffers, context);
+        for message in buffers.messages.drain(..) {
+            if player.handle_message(&message, *id, play, context)
+                && let ClientMessage::Say { text, team } = message
+            {
+                chat::say(seat, &text, team, roster, players, play, context);
+                let Some(speaker) = players.get_mut(seat) else { return };
+                player = speaker;
+            }
+        }
+        player.connection.handle_control(control, context);
+        match player.connection.state() {
+            HandshakeState::Joined if !player.has_joined() => {
+                context.counters.joins += 1;
+                play.report(MatchEvent::Joined { who: player.connection.who() });
+                roster.note_joined(seat);
+                player.possess(Channels::new(play.mirror().world().wire()), play, context);
+            }
+            HandshakeState::Closed => roster.leave(seat, players, play, context),
+            _ => {}
+        }
+    }
+
+    pub fn tick(&mut self, context: &mut Context, transmit: &mut dyn FnMut(SocketAddr, &[u8])) {
+        self.play.sim_mut().now = context.now;
+        self.close_if_played_out(context);
+        let Self { settings, roster, players, play, .. } = self;
+        for seat in players.check(context) {
+            roster.leave(seat, players, play, context);
+        }
+        roster.release_overdue(play, context.now);
+        if roster.lacks_bot() && !players.is_empty() {
+            roster.add_bot(settings.arena(), players, play, context);
+        }
+        phases::advance(settings.arena(), roster, players, play, context);
+        dispatch(roster, players, play, context);
+        play.tick(&context.settings.config);
+        dispatch(roster, players, play, context);
+        players.flush(play, context, transmit);
+    }
+
+    /// Does what need not be done every tick. Call it between ticks.
+    pub fn sweep(&mut self, context: &Context) {
+        self.roster.sweep(context.now);
+        self.players.sweep(&mut self.play, context);
+        self.play.sweep();
+    }
+
+    /// Runs a change from outside, so that whoever looks next sees all that it has done.
+    pub fn command<R>(
+        &mut self,
+        context: &mut Context,
+        change: impl FnOnce(&mut Self, &mut Context) -> R,
+    ) -> R {
+        self.play.sim_mut().now = context.now;
+        let result = change(self, context);
+        dispatch(&mut self.roster, &mut self.players, &mut self.play, context);
+        self.play.update_mirror();
+        self.players.deliver_calls(&mut self.play, context);
+        result
     }
 
     #[inline]
     pub fn has_output(&self) -> bool {
-        self.output.has_vacancy_changed || !self.output.events.is_empty()
+        self.play.has_reports()
+            || self.players.has_closed()
+            || self.reported_vacancy != Some(self.vacancy_key())
     }
 
     pub fn take_output(&mut self) -> MatchOutput {
-        std::mem::take(&mut self.output)
+        let key = Some(self.vacancy_key());
+        MatchOutput {
+            events: self.play.take_reports(),
+            closed: self.players.take_closed(),
+            has_vacancy_changed: std::mem::replace(&mut self.reported_vacancy, key) != key,
+            moving: self.moving.take().map(|moving| *moving),
+        }
+    }
+
+    /// Ends a match that has panicked. It trusts nothing of its state but the connections.
+    pub fn abort(mut self, panic: String, context: &mut Context) -> MatchOutput {
+        self.players.abandon(&DisconnectReason::MatchFailed, context);
+        let mut events = self.play.take_reports();
+        events.extend([MatchEvent::Failed(panic), MatchEvent::Phase(Phase::Closed)]);
+        MatchOutput {
+            events,
+            closed: self.players.take_closed(),
+            has_vacancy_changed: true,
+            moving: None,
+        }
+    }
+
+    #[inline]
+    fn vacancy_key(&self) -> VacancyKey {
+        let phase = discriminant(&self.phase());
+        VacancyKey {
+            roster: self.roster.revision(),
+            phase,
+            arena: self.arena_id(),
+            teams: self.sim().teams(),
+        }
+    }
+
+    /// As the intermission ends, takes every person's seat away if there is to be no rematch here.
+    #[inline]
+    fn close_if_played_out(&mut self, context: &mut Context) {
+        let config = &context.settings.config;
+        let phase = self.phase();
+        if !matches!(phase, Phase::Over { .. })
+            || phase.deadline(config).is_none_or(|end| context.now < end)
+        {
+            return;
+        }
+        let reason = if self.is_ending() {
+            DisconnectReason::MatchOver
+        } else if (1..=self.round()).contains(&config.rounds_per_map)
+            && context.draining_since.is_none()
+        {
+            let guests = self.roster.guests(&self.players, self.sim());
+            let moving = Moving {
+                from: self.arena_id(),
+                teams: self.sim().teams(),
+                guests,
+                private: self.private(),
+            };
+            self.moving = Some(Box::new(moving));
+            DisconnectReason::MapChanges
+        } else {
+            return;
+        };
+        self.roster.remove_people(&reason, &mut self.players, &mut self.play, context);
+    }
+}
+
+/// Changes from outside, for use within [`Match::command`].
+impl Match {
+    /// The caller has made sure of room, and that the spots which the party names are free.
+    pub fn seat_party(
+        &mut self,
+        party: &[Guest],
+        private: Option<Private>,
+        context: &Context,
+    ) -> Vec<SeatId> {
+        if let Some(terms) = private {
+            self.roster.make_private(terms);
+        }
+        self.roster.seat_party(party, self.settings.arena(), &self.players, &mut self.play, context)
+    }
+
+    /// Returns `None` if every seat is taken.
+    pub fn add_bot(&mut self, context: &Context) -> Option<SeatId> {
+        self.roster.add_bot(self.settings.arena(), &self.players, &mut self.play, context)
+    }
+
+    /// Takes over a connection that has sent LOGIN. Any connection that had the seat is closed.
+    pub fn admit(&mut self, seat: SeatId, connection: Connection, context: &mut Context) {
+        let Self { settings, roster, players, play, .. } = self;
+        players.close(seat, DisconnectReason::TakenOver, context);
+        roster.vacate(seat, players, play, context.now);
+        settings.rebind_if_possible(false, players, play, context);
+        roster.admit(seat, connection, players, play, context);
+    }
+
+    /// The seat is kept as for any player who leaves.
+    pub fn disconnect(&mut self, seat: SeatId, reason: DisconnectReason, context: &mut Context) {
+        if self.players.close(seat, reason, context) {
+            self.roster.leave(seat, &mut self.players, &mut self.play, context);
+        }
+    }
+
+    /// Also takes the seat away, so that there is no grace to return in.
+    pub fn expel(&mut self, seat: SeatId, reason: DisconnectReason, context: &mut Context) {
+        self.roster.expel(seat, reason, &mut self.players, &mut self.play, context);
+    }
+
+    /// Returns false if the match is live already.
+    pub fn start(&mut self, now: Moment) -> bool {
+        let can_start = !self.phase().is_live();
+        if can_start {
+            phases::balance_teams(
+                self.settings.arena(),
+                &self.roster,
+                &self.players,
+                &mut self.play,
+            );
+            self.play.sim_mut().enter(Phase::Live { since: now });
+        }
+        can_start
+    }
+
+    /// Returns false if the match is over already.
+    pub fn end(&mut self) -> bool {
+        self.play.sim_mut().end(Verdict::draw("the host has ended it"))
+    }
+
+    pub fn announce(&mut self, text: &str) {
+        chat::announce(text, false, &mut self.players, &mut self.play);
+    }
+
+    pub fn handle_character(&mut self, seat: SeatId, answer: CharacterAnswer) {
+        self.play.handle_character(seat, answer);
+    }
+
+    /// For the host's commands on actors.
+    pub fn mirror_and_sim(&mut self) -> (&mut Mirror, &mut Sim) {
+        self.play.parts_mut()
+    }
+
+    pub fn reload(
+        &mut self,
+        newest: &Arc<BoundSettings>,
+        sends_alike: impl FnOnce(&Arc<BoundSettings>) -> bool,
+        at_once: bool,
+        context: &Context,
+    ) -> ReloadOutcome {
+        self.settings.reload(
+            newest,
+            sends_alike,
+            at_once,
+            &mut self.players,
+            &mut self.play,
+            context,
+        )
+    }
+
+    pub fn note_server_pause(&mut self, span: Duration, context: &Context) {
+        self.players.note_server_pause(span, &mut self.play, context);
+    }
+
+    pub fn connection_mut(&mut self, seat: SeatId) -> Option<&mut Connection> {
+        Some(&mut self.players.get_mut(seat)?.connection)
+    }
+}
+
+/// Looking.
+impl Match {
+    #[inline]
+    pub fn sim(&self) -> &Sim {
+        self.play.sim()
+    }
+
+    #[inline]
+    pub fn mirror(&self) -> &Mirror {
+        self.play.mirror()
+    }
+
+    #[inline]
+    pub(super) fn players(&self) -> &Players {
+        &self.players
+    }
+
+    #[inline]
+    pub fn phase(&self) -> Phase {
+        self.sim().phase()
+    }
+
+    /// Counts the times that it has waited for a start, from 1.
+    pub fn round(&self) -> u32 {
+        self.sim().contest().rematches() + 1
+    }
+
+    pub fn arena(&self) -> &Arena {
+        self.settings.arena()
+    }
+
+    /// Its arena in the settings that were loaded last, if they have it.
+    #[inline]
+    pub fn arena_id(&self) -> Option<ArenaId> {
+        self.settings.arena_id()
+    }
+
+    pub fn private(&self) -> Option<Private> {
+        self.roster.private()
+    }
+
+    /// Whether it is over, and nobody will play on, here or on another map.
+    pub fn is_ending(&self) -> bool {
+        matches!(self.phase(), Phase::Over { .. })
+            && self.private().is_some_and(|terms| terms.is_played_once)
+    }
+
+    pub fn seat(&self, id: SeatId) -> Option<SeatView<'_>> {
+        self.roster.view(id, &self.players, self.sim())
+    }
+
+    pub fn seats(&self) -> impl Iterator<Item = SeatView<'_>> + Clone {
+        self.roster.views(&self.players, self.sim())
+    }
+
+    pub fn attendance(&self, now: Moment) -> Attendance {
+        self.roster.attendance(&self.players, self.sim(), now)
+    }
+
+    /// How many people could be seated.
+    pub fn room(&self) -> usize {
+        self.roster.room(self.arena(), &self.players, self.sim())
+    }
+
+    pub fn is_spot_free(&self, spot: SpotId) -> bool {
+        self.roster.is_spot_free(spot)
+    }
+
+    pub fn has_switched_off_rules(&self) -> bool {
+        self.play.has_switched_off_rules()
+    }
+
+    /// The channel by which the seat's client knows the target that a page has chosen for it.
+    pub fn target_channel(&self, seat: SeatId, slot: i64, aim: Aim) -> Option<ChannelId> {
+        let player = self.players.get(seat)?;
+        let target =
+            self.sim().fighters().get(self.play.find_target(player.fighter, slot, aim)?)?;
+        player.channel_of(self.mirror().links().actor_of(target, ActorKind::Pawn)?)
+    }
+
+    #[cfg(feature = "harness")]
+    pub fn rules_memory_bytes(&self) -> usize {
+        self.play.rules_memory_bytes()
     }
 }

@@ -5,7 +5,8 @@ use super::guesses::{Choice, Group, listed_guesses};
 use super::watch::Watch;
 use crate::base::text::same;
 use crate::connection::{Diagnosis, Symptom};
-use crate::matches::{BindOutcome, BoundMode, BoundSettings};
+use crate::matches::BoundSettings;
+use crate::mirror::{BindOutcome, BoundMode};
 use crate::settings::profile::{ActorKind, ProfileChanges};
 
 const OFF_COST: u32 = 3;

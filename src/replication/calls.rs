@@ -1,16 +1,17 @@
 //! Sends one client its calls, in order on each channel.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
+use std::rc::Rc;
 use std::time::Duration;
 
-use foldhash::HashSet;
+use foldhash::fast::FixedState;
 use smallvec::SmallVec;
 
-use super::Encoder;
 use super::replicas::{Replicas, State};
+use super::{Encoder, SharedCall};
 use crate::base::Moment;
 use crate::ue3::link::{Link, PacketWriter, Receipt};
-use crate::ue3::wire::{BunchHeader, ChannelId};
+use crate::ue3::wire::{BitWriter, BunchHeader, ChannelId};
 use crate::world::{ActorId, Call, MapState, World};
 
 /// An unreliable call that could not be sent within this time is dropped.
@@ -27,8 +28,23 @@ pub enum Delivery {
     JoinSequence,
 }
 
+impl Delivery {
+    pub fn as_declared(is_reliable: bool) -> Self {
+        if is_reliable { Self::Reliable } else { Self::Unreliable }
+    }
+}
+
 #[derive(Debug)]
 struct Queued {
+    actor: ActorId,
+    call: Rc<SharedCall>,
+    delivery: Delivery,
+    since: Moment,
+}
+
+/// Each client's is its own, so it is encoded as it is sent.
+#[derive(Debug)]
+struct MoveAnswer {
     call: Call,
     delivery: Delivery,
     since: Moment,
@@ -60,14 +76,15 @@ pub(super) struct CallWriter<'a, 'w> {
 pub(super) struct CallSender {
     queue: VecDeque<Queued>,
     /// The answer to the newest move. It goes before everything else.
-    move_answer: SmallVec<[Queued; 1]>,
+    move_answer: SmallVec<[MoveAnswer; 1]>,
     last_reliable_answer: Option<Receipt>,
     last_of_join: Option<ReliableCall>,
 }
 
 impl CallSender {
-    pub fn push(&mut self, call: Call, delivery: Delivery, now: Moment) {
-        self.queue.push_back(Queued { call, delivery, since: now });
+    #[inline]
+    pub fn push(&mut self, actor: ActorId, call: Rc<SharedCall>, delivery: Delivery, now: Moment) {
+        self.queue.push_back(Queued { actor, call, delivery, since: now });
     }
 
     pub fn clear_move_answer(&mut self) {
@@ -75,7 +92,7 @@ impl CallSender {
     }
 
     pub fn push_move_answer(&mut self, call: Call, delivery: Delivery, now: Moment) {
-        self.move_answer.push(Queued { call, delivery, since: now });
+        self.move_answer.push(MoveAnswer { call, delivery, since: now });
     }
 
     pub fn is_move_answer_acked(&self, link: &Link) -> bool {
@@ -95,11 +112,11 @@ impl CallSender {
     }
 
     /// The actors that the waiting calls are on, or have as arguments.
-    pub fn actors_in_use(&self) -> HashSet<ActorId> {
+    pub fn actors_in_use(&self) -> HashSet<ActorId, FixedState> {
         let mut actors = HashSet::default();
-        for Queued { call, .. } in &self.queue {
-            actors.insert(call.actor);
-            call.arguments.iter().for_each(|it| it.for_each_actor(|id| _ = actors.insert(id)));
+        for Queued { actor, call, .. } in &self.queue {
+            actors.insert(*actor);
+            actors.extend(call.actors());
         }
         actors
     }
@@ -111,7 +128,7 @@ impl CallSender {
         if self.move_answer.iter().any(|it| it.delivery == Delivery::Reliable) && is_joining() {
             return;
         }
-        self.move_answer.retain(|queued| match out.send(queued) {
+        self.move_answer.retain(|answer| match out.send_move_answer(answer) {
             Attempt::Waits => true,
             Attempt::Sent(Some(ReliableCall { receipt, .. })) => {
                 self.last_reliable_answer = Some(receipt);
@@ -126,7 +143,8 @@ impl CallSender {
         if self.queue.is_empty() {
             return;
         }
-        let (mut blocked, mut is_join_blocked) = (HashSet::default(), false);
+        let mut blocked = HashSet::with_hasher(FixedState::default());
+        let mut is_join_blocked = false;
         self.queue.retain(|queued| {
             let is_join = queued.delivery == Delivery::JoinSequence;
             // Channels are not ordered among themselves, so a change of channel waits for an ack.
@@ -134,15 +152,15 @@ impl CallSender {
                 _ if is_join_blocked => false,
                 None => can_begin_join(),
                 Some(ReliableCall { channel, receipt }) => {
-                    out.replicas.open_channel(queued.call.actor) == Some(channel)
+                    out.replicas.open_channel(queued.actor) == Some(channel)
                         || out.writer.link().is_acked(receipt)
                 }
             };
-            let is_next = !blocked.contains(&queued.call.actor) && (!is_join || is_next_of_join());
+            let is_next = !blocked.contains(&queued.actor) && (!is_join || is_next_of_join());
             match if is_next { out.send(queued) } else { Attempt::Waits } {
                 Attempt::Waits if queued.has_expired(out.now) => false,
                 Attempt::Waits => {
-                    blocked.insert(queued.call.actor);
+                    blocked.insert(queued.actor);
                     is_join_blocked |= is_join;
                     true
                 }
@@ -163,33 +181,76 @@ impl Queued {
 }
 
 impl CallWriter<'_, '_> {
-    fn send(&mut self, Queued { call, delivery, since }: &Queued) -> Attempt {
-        let (replicas, now) = (self.replicas, self.now);
-        let is_worth_waiting_for = |id| match replicas.state(id) {
-            Some(State::Opening(_)) => true,
-            Some(State::Queued) => {
-                now.since(*since) < CHANNEL_TIMEOUT || replicas.has_free_channel(now)
+    fn send(&mut self, Queued { actor, call, delivery, since }: &Queued) -> Attempt {
+        let channel = match self.channel_for(*actor, *delivery, *since) {
+            Ok(channel) => channel,
+            Err(attempt) => return attempt,
+        };
+        if call.actors().iter().any(|&id| self.is_worth_waiting_for(id, *since)) {
+            return Attempt::Waits;
+        }
+        let payload =
+            self.encoder.shared_call(self.world, *actor, call, |id| self.replicas.open_channel(id));
+        write(self.writer, channel, payload, *delivery)
+    }
+
+    #[inline]
+    fn send_move_answer(&mut self, MoveAnswer { call, delivery, since }: &MoveAnswer) -> Attempt {
+        let channel = match self.channel_for(call.actor, *delivery, *since) {
+            Ok(channel) => channel,
+            Err(attempt) => return attempt,
+        };
+        if call.any_argument(|id| self.is_worth_waiting_for(id, *since)) {
+            return Attempt::Waits;
+        }
+        let payload = self.encoder.call(self.world, call, |id| self.replicas.open_channel(id));
+        write(self.writer, channel, payload, *delivery)
+    }
+
+    /// Fails with what becomes of a call on the actor, if it cannot go out now.
+    #[inline]
+    fn channel_for(
+        &self,
+        actor: ActorId,
+        delivery: Delivery,
+        since: Moment,
+    ) -> Result<ChannelId, Attempt> {
+        match (self.replicas.state(actor), delivery) {
+            (Some(State::Open(channel)), _)
+            | (Some(State::Opening(channel)), Delivery::Reliable) => {
+                self.writer.has_budget().then_some(channel).ok_or(Attempt::Waits)
             }
-            None if self.map == MapState::Announced && now.since(*since) < CHANNEL_TIMEOUT => {
+            _ if self.is_worth_waiting_for(actor, since) => Err(Attempt::Waits),
+            _ => Err(Attempt::Dropped),
+        }
+    }
+
+    /// Whether the actor's channel is about to open.
+    #[inline]
+    fn is_worth_waiting_for(&self, id: ActorId, since: Moment) -> bool {
+        let is_recent = || self.now.since(since) < CHANNEL_TIMEOUT;
+        match self.replicas.state(id) {
+            Some(State::Opening(_)) => true,
+            Some(State::Queued) => is_recent() || self.replicas.has_free_channel(self.now),
+            None if self.map == MapState::Announced && is_recent() => {
                 self.world.get(id).is_some_and(|actor| actor.is_placed())
             }
             _ => false,
-        };
-        let channel = match (replicas.state(call.actor), delivery) {
-            (Some(State::Open(channel)), _)
-            | (Some(State::Opening(channel)), Delivery::Reliable) => channel,
-            _ if is_worth_waiting_for(call.actor) => return Attempt::Waits,
-            _ => return Attempt::Dropped,
-        };
-        if !self.writer.has_budget() || call.any_argument(is_worth_waiting_for) {
-            return Attempt::Waits;
         }
-        let payload = self.encoder.call(self.world, call, |id| replicas.open_channel(id));
-        if *delivery == Delivery::Unreliable {
-            let packet = self.writer.add_unreliable(channel, std::slice::from_ref(payload));
-            return packet.map_or(Attempt::Waits, |_| Attempt::Sent(None));
-        }
-        let receipt = self.writer.send_reliable(BunchHeader::on(channel), payload.clone());
-        Attempt::Sent(Some(ReliableCall { channel, receipt }))
     }
+}
+
+#[inline]
+fn write(
+    writer: &mut PacketWriter,
+    channel: ChannelId,
+    payload: &BitWriter,
+    delivery: Delivery,
+) -> Attempt {
+    if delivery == Delivery::Unreliable {
+        let packet = writer.add_unreliable(channel, std::slice::from_ref(payload));
+        return packet.map_or(Attempt::Waits, |_| Attempt::Sent(None));
+    }
+    let receipt = writer.send_reliable(BunchHeader::on(channel), payload.clone());
+    Attempt::Sent(Some(ReliableCall { channel, receipt }))
 }

@@ -3,6 +3,7 @@
 use fixedbitset::FixedBitSet;
 use slotmap::SecondaryMap;
 
+use super::SharedCall;
 use super::bunches::Bunches;
 use crate::base::{prefetch, whole_units};
 use crate::ue3::schema::{Opening, write_call};
@@ -182,6 +183,21 @@ impl Encoder {
             &mut self.scratch,
         );
         &self.unshared
+    }
+
+    #[inline]
+    pub(super) fn shared_call(
+        &mut self,
+        world: &World,
+        actor: ActorId,
+        call: &SharedCall,
+        channel_of: impl Fn(ActorId) -> Option<ChannelId>,
+    ) -> &BitWriter {
+        self.scratch.clear();
+        if let Some(actor) = world.get_even_destroyed(actor) {
+            call.write(&actor.class, channel_of, world.wire(), &mut self.scratch);
+        }
+        &self.scratch
     }
 
     pub(super) fn call(

@@ -1,10 +1,11 @@
 //! A world, one view of it and a minimal client, joined by a link that the test controls.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Delivery, Encoder, View};
+use super::{Delivery, Encoder, SharedCall, View};
 use crate::base::Moment;
 use crate::settings::config::{SeatId, TeamId};
 use crate::ue3::link::{Link, PacketBuffer, PacketId, PacketWriter};
@@ -163,7 +164,10 @@ impl Pair {
         arguments: &[WorldValue],
         delivery: Delivery,
     ) {
-        self.view.call(self.world.call_by_name(actor, name, arguments), delivery, self.now);
+        let call = self.world.call_by_name(actor, name, arguments);
+        let class = &self.world.get(actor).unwrap().class;
+        let shared = SharedCall::new(class, call.handle, &call.arguments, self.world.wire());
+        self.view.call(actor, Rc::new(shared), delivery, self.now);
     }
 
     pub fn channel_of(&self, id: ActorId) -> Option<ChannelId> {

@@ -2,12 +2,12 @@ use std::time::Duration;
 
 use super::Delivery::*;
 use super::test_support::{Pair, VIEWER};
-use crate::base::Vec3;
+use crate::base::{Body, Vec3};
 use crate::settings::config::{SeatId, TeamId};
 use crate::settings::profile::Profile;
 use crate::ue3::wire::{Reference, Value, WireFormat};
 use crate::world::test_support::new_actor;
-use crate::world::{ActorId, Body, NewActor, Viewer, Visibility};
+use crate::world::{ActorId, NewActor, Viewer, Visibility};
 
 const NONE: Value = Value::Object(Reference::None);
 

@@ -1,5 +1,6 @@
 //! One client's view of a world: what it may see, and in which order that is sent.
 
+use std::rc::Rc;
 use std::time::Duration;
 
 use super::calls::{CallSender, CallWriter};
@@ -8,7 +9,7 @@ use super::references::ReferenceSender;
 use super::relevance::Viewpoint;
 use super::replicas::{Replica, Replicas, State};
 use super::values::{ValueSender, ValueWriter};
-use super::{Delivery, Encoder};
+use super::{Delivery, Encoder, SharedCall};
 use crate::base::Moment;
 use crate::ue3::link::{Link, PacketBuffer, PacketWriter};
 use crate::ue3::wire::{BitWriter, BunchHeader, ChannelId};
@@ -69,17 +70,18 @@ impl View {
         self.replicas.close_all(link)
     }
 
+    #[inline]
+    pub fn join_actors(&self) -> JoinActors {
+        self.join_actors
+    }
+
     pub fn set_viewer(&mut self, viewer: Viewer) {
         self.viewer = viewer;
     }
 
     fn sees(&self, id: ActorId, actor: &Actor) -> bool {
-        self.may_see(id, actor) && (self.viewer.map == MapState::Resolved || !actor.is_placed())
-    }
-
-    /// A placed actor counts even if the client has yet to answer USES for the map.
-    pub fn may_see(&self, id: ActorId, actor: &Actor) -> bool {
-        actor.is_visible_to(&self.viewer) || self.join_actors.all().contains(&id)
+        let may_see = actor.is_visible_to(&self.viewer) || self.join_actors.all().contains(&id);
+        may_see && (self.viewer.map == MapState::Resolved || !actor.is_placed())
     }
 
     /// Whether something of the actor may still have to be sent.
@@ -92,6 +94,10 @@ impl View {
         self.replicas.actor_on(channel)
     }
 
+    pub fn channel_of(&self, id: ActorId) -> Option<ChannelId> {
+        self.replicas.open_channel(id)
+    }
+
     /// The client has closed the channel, so it is sent nothing more of that actor.
     pub fn handle_close(&mut self, channel: ChannelId) -> Option<ActorId> {
         let id = self.replicas.reject(channel)?;
@@ -100,9 +106,10 @@ impl View {
         Some(id)
     }
 
-    /// Queues a call that [`World::check_call`] has passed, on an actor that this view may see.
-    pub fn call(&mut self, call: Call, delivery: Delivery, now: Moment) {
-        self.calls.push(call, delivery, now);
+    /// Queues a call on an actor that this view may see.
+    #[inline]
+    pub fn call(&mut self, actor: ActorId, call: Rc<SharedCall>, delivery: Delivery, now: Moment) {
+        self.calls.push(actor, call, delivery, now);
     }
 
     /// As [`View::call`], but these replace any earlier answer that has not been sent.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::Event;
 use super::budget::MAX_STEPS_PER_RUN;
 use crate::base::{Moment, TokenBucket};
-use crate::gameplay::fight::EntityId;
+use crate::sim::EntityId;
 use crate::ue3::schema::Handle;
 use crate::world::ActorId;
 

@@ -1,11 +1,10 @@
 //! What scripts can have handlers for.
 
-use crate::gameplay::Phase;
-use crate::gameplay::fight::{EntityId, FightEvent};
+use crate::sim::{EntityId, SimEvent};
 use crate::world::Call;
 
 /// As `furyd.on` takes them.
-pub const EVENT_NAMES: [&str; 27] = [
+pub const EVENT_NAMES: [&str; 28] = [
     "opened",
     "seated",
     "joined",
@@ -23,6 +22,7 @@ pub const EVENT_NAMES: [&str; 27] = [
     "damaged",
     "healed",
     "died",
+    "deaths",
     "respawned",
     "changed",
     "monster_spawned",
@@ -60,14 +60,13 @@ pub enum Event {
         player: EntityId,
         call: Box<Call>,
     },
-    Phase(Phase),
     TimeUp,
-    Fight(FightEvent),
+    Sim(SimEvent),
 }
 
 impl Event {
     pub(super) fn name(&self) -> &'static str {
-        use FightEvent::*;
+        use SimEvent::*;
         match self {
             Self::Opened => "opened",
             Self::CaughtUp => "caught_up",
@@ -79,25 +78,26 @@ impl Event {
             Self::Chat { .. } => "chat",
             Self::Command { .. } => "command",
             Self::Call { .. } => "call",
-            Self::Phase(_) => "phase",
+            Self::Sim(Phase(_)) => "phase",
             Self::TimeUp => "time_up",
-            Self::Fight(Used(_)) => "used",
-            Self::Fight(Refused(..)) => "refused",
-            Self::Fight(Interrupted(..)) => "interrupted",
-            Self::Fight(Launched { .. }) => "launched",
-            Self::Fight(Damaged(_)) => "damaged",
-            Self::Fight(Healed(_)) => "healed",
-            Self::Fight(Died(_)) => "died",
-            Self::Fight(Respawned(_)) => "respawned",
-            Self::Fight(Changed(_)) => "changed",
-            Self::Fight(MonsterSpawned(_)) => "monster_spawned",
-            Self::Fight(PickupAppeared { .. }) => "pickup_appeared",
-            Self::Fight(PickedUp { .. }) => "picked_up",
-            Self::Fight(CharacterLoaded(_)) => "character_loaded",
-            Self::Fight(Answered { .. }) => "answered",
-            Self::Fight(RoundStarted(_)) => "round_started",
-            Self::Fight(RoundEnded(_)) => "round_ended",
-            Self::Fight(Ended(_)) => "ended",
+            Self::Sim(Used(_)) => "used",
+            Self::Sim(Refused(..)) => "refused",
+            Self::Sim(Interrupted(..)) => "interrupted",
+            Self::Sim(Launched { .. }) => "launched",
+            Self::Sim(Damaged(_)) => "damaged",
+            Self::Sim(Healed(_)) => "healed",
+            Self::Sim(Died(_)) => "died",
+            Self::Sim(Deaths(_)) => "deaths",
+            Self::Sim(Respawned(_)) => "respawned",
+            Self::Sim(Changed(_)) => "changed",
+            Self::Sim(MonsterSpawned(_)) => "monster_spawned",
+            Self::Sim(PickupAppeared { .. }) => "pickup_appeared",
+            Self::Sim(PickedUp { .. }) => "picked_up",
+            Self::Sim(CharacterLoaded(_)) => "character_loaded",
+            Self::Sim(Answered { .. }) => "answered",
+            Self::Sim(RoundStarted(_)) => "round_started",
+            Self::Sim(RoundEnded(_)) => "round_ended",
+            Self::Sim(Ended(_)) => "ended",
         }
     }
 
@@ -122,23 +122,23 @@ impl Event {
 
     /// The entity without which a handler could do nothing with it.
     pub(super) fn subject(&self) -> Option<EntityId> {
-        use FightEvent::*;
+        use SimEvent::*;
         match self {
             Self::Seated(id) | Self::Joined(id) | Self::Loaded(id) | Self::Left(id) => Some(*id),
             Self::Chat { player, .. }
             | Self::Command { player, .. }
             | Self::Call { player, .. } => Some(*player),
-            Self::Fight(Used(it) | Refused(it, _) | Interrupted(it, _)) => Some(it.fighter),
-            Self::Fight(Damaged(hit) | Healed(hit)) => Some(hit.victim),
-            Self::Fight(Died(death)) => Some(death.blow.victim),
-            Self::Fight(
+            Self::Sim(Used(made) | Refused(made, _) | Interrupted(made, _)) => Some(made.fighter),
+            Self::Sim(Damaged(hit) | Healed(hit)) => Some(hit.victim),
+            Self::Sim(Died(death)) => Some(death.blow.victim),
+            Self::Sim(
                 Respawned(id)
                 | Changed(id)
                 | MonsterSpawned(id)
                 | CharacterLoaded(id)
                 | Answered { player: id, .. },
             ) => Some(*id),
-            Self::Fight(
+            Self::Sim(
                 Launched { projectile: id, .. }
                 | PickupAppeared { pickup: id, .. }
                 | PickedUp { fighter: id, .. },
@@ -149,7 +149,7 @@ impl Event {
 
     /// Whether it says how things stand. Scripts that start in a running match get these anew.
     pub fn is_repeated_at_reload(&self) -> bool {
-        use FightEvent::*;
+        use SimEvent::*;
         matches!(
             self,
             Self::Opened
@@ -157,9 +157,12 @@ impl Event {
                 | Self::Seated(_)
                 | Self::Joined(_)
                 | Self::Loaded(_)
-                | Self::Phase(_)
-                | Self::Fight(
-                    Changed(_) | MonsterSpawned(_) | PickupAppeared { .. } | CharacterLoaded(_)
+                | Self::Sim(
+                    Phase(_)
+                        | Changed(_)
+                        | MonsterSpawned(_)
+                        | PickupAppeared { .. }
+                        | CharacterLoaded(_)
                 )
         )
     }

@@ -7,7 +7,7 @@ use mlua::{AppDataRefMut, Function, Lua, Thread};
 
 use super::error::Place;
 use crate::base::Moment;
-use crate::gameplay::fight::EntityId;
+use crate::sim::EntityId;
 use crate::ue3::schema::{Class, Handle};
 
 const MAX_HANDLERS: usize = 256;
@@ -99,6 +99,15 @@ impl Handlers {
         let id = self.new_handler_id();
         self.list.push((id, trigger, function));
         Ok(())
+    }
+
+    /// Whether any handler may want an event of this name.
+    pub fn has_any_for(&self, event: &str) -> bool {
+        matches!(event, "call" | "command")
+            || self
+                .list
+                .iter()
+                .any(|(_, trigger, _)| matches!(trigger, Trigger::Event(name) if *name == event))
     }
 
     /// In the order in which they were added.

@@ -1,7 +1,7 @@
 //! Runs the rule scripts: one Luau state for each match, in a sandbox. `docs/scripting.md` is the
 //! reference of what they can do.
 //!
-//! Scripts reach their match only through [`Host`], and only while [`Rules::run`] has lent it.
+//! Scripts reach only a match's [`Scene`], and only while [`Rules::run`] has been lent it.
 
 mod allowance;
 mod api;
@@ -9,17 +9,18 @@ mod budget;
 mod carry_over;
 mod error;
 mod event;
+mod footprint;
 mod handlers;
-mod host;
 mod objects;
 mod rule_set;
 mod sandbox;
+mod scene;
 mod state;
 mod values;
 
 pub use budget::{WATCHDOG_PERIOD, note_watchdog_period};
 pub use error::ScriptError;
 pub use event::Event;
-pub use host::{GamePart, Host, MatchInfo, Receivers, Spawn};
 pub use rule_set::{MAX_SCRIPT_BYTES, RuleSet};
+pub use scene::{GamePart, Scene, ScriptOutput};
 pub use state::{MAX_REPORTED_ERRORS, Rules};

@@ -8,10 +8,10 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use mlua::{AnyUserData, AppDataRefMut, FromLua, IntoLua, Lua, LuaSerdeExt, Table, Value};
 
-use super::host::fail;
+use super::scene::{self, fail};
 use crate::base::text::did_you_mean;
-use crate::gameplay::fight::EntityId;
 use crate::settings::combat::Ability;
+use crate::sim::{AbilityId, EntityId};
 use crate::world::ActorId;
 
 /// The keys of events' records that may be nil. Reading any other that is absent is a slip.
@@ -28,7 +28,7 @@ pub struct ActorRef(pub ActorId);
 pub struct Objects {
     fighters: HashMap<EntityId, AnyUserData>,
     actors: HashMap<ActorId, AnyUserData>,
-    abilities: HashMap<String, (Arc<Ability>, Table)>,
+    abilities: HashMap<AbilityId, (Arc<Ability>, Table)>,
     /// Under `None`, the match's.
     pub data: BTreeMap<Option<EntityId>, Table>,
     record_metatable: Table,
@@ -95,10 +95,11 @@ pub fn actor(lua: &Lua, id: Option<ActorId>) -> mlua::Result<Value> {
     Ok(Value::UserData(object))
 }
 
-pub fn ability(lua: &Lua, ability: Option<&Arc<Ability>>) -> mlua::Result<Value> {
-    let Some(ability) = ability else { return Ok(Value::Nil) };
-    if let Some((_, table)) =
-        Objects::of(lua).abilities.get(&ability.name).filter(|it| Arc::ptr_eq(&it.0, ability))
+pub fn ability(lua: &Lua, id: Option<AbilityId>) -> mlua::Result<Value> {
+    let Some(id) = id else { return Ok(Value::Nil) };
+    let ability = &scene::borrow(|scene| scene.sim.rulebook.ability(id).numbers.clone())?;
+    if let Some((numbers, table)) = Objects::of(lua).abilities.get(&id)
+        && Arc::ptr_eq(numbers, ability)
     {
         return Ok(Value::Table(table.clone()));
     }
@@ -107,7 +108,7 @@ pub fn ability(lua: &Lua, ability: Option<&Arc<Ability>>) -> mlua::Result<Value>
     table.raw_set("name", ability.name.as_str())?;
     seal(lua, &table.raw_get("effects")?)?;
     seal(lua, &table)?;
-    Objects::of(lua).abilities.insert(ability.name.clone(), (ability.clone(), table.clone()));
+    Objects::of(lua).abilities.insert(id, (ability.clone(), table.clone()));
     Ok(Value::Table(table))
 }
 

@@ -1,17 +1,17 @@
 //! The scripts, compiled once for all matches, and which mode class plays which.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 use super::ScriptError;
 use super::error::split_place;
 use super::sandbox;
 use crate::base::text::{Escaped, did_you_mean, list, names};
 use crate::settings::Settings;
-use crate::settings::combat::Combat;
 use crate::settings::config::{File, SetupError};
 use crate::settings::profile::Profile;
 use crate::settings::rules::{EMBEDDED_SCRIPTS, NO_MODE, mode_of_script};
+use crate::sim::Rulebook;
 
 pub const MAX_SCRIPT_BYTES: usize = 256 << 10;
 /// Besides the embedded ones, and those that replace them.
@@ -28,7 +28,7 @@ pub(super) struct Script {
 
 #[derive(Debug, PartialEq)]
 pub struct RuleSet {
-    pub combat: Arc<Combat>,
+    pub rulebook: Rulebook,
     pub(super) scripts: Vec<Script>,
     pub has_own_scripts: bool,
     config_plays: BTreeMap<String, String>,
@@ -50,7 +50,7 @@ impl RuleSet {
             return Err(File::Script.error(&[], reason));
         }
         let rules = Self {
-            combat: Arc::new(combat),
+            rulebook: Rulebook::new(combat),
             scripts: compile_all(texts).map_err(|reason| File::Script.error(&[], reason))?,
             has_own_scripts: sources.has_own_scripts(),
             config_plays: settings.config.plays.clone(),

@@ -16,12 +16,10 @@ use super::objects::Objects;
 use super::rule_set::Script;
 use super::sandbox::Memory;
 use super::values::Span;
-use super::{Event, Host, RuleSet, ScriptError, api, host, sandbox};
+use super::{Event, RuleSet, Scene, ScriptError, ScriptOutput, api, sandbox, scene};
 use crate::base::Moment;
-use crate::gameplay::fight::Fight;
 use crate::settings::profile::ActorKind;
 use crate::ue3::schema::{Class, Handle};
-use crate::world::World;
 
 /// How often a handler may be among the causes of its own event.
 const MAX_REPEATS: usize = 16;
@@ -41,7 +39,7 @@ const CHARGED_FOR: Duration = Duration::from_secs(1);
 struct Cause {
     input: Option<Input>,
     /// Each has caused the next one's event.
-    handlers: Rc<[HandlerId]>,
+    handlers: Option<Rc<[HandlerId]>>,
 }
 
 /// Call [`Rules::begin_tick`], and then [`Rules::run`] whenever something may have happened.
@@ -68,11 +66,11 @@ impl Rules {
     pub fn start(
         set: Arc<RuleSet>,
         earlier: Option<&Self>,
-        host: &mut dyn Host,
+        scene: &mut Scene,
     ) -> mlua::Result<Self> {
         let budget = Rc::default();
-        let class = host.info().class.to_owned();
-        let (lua, memory) = sandbox::open(&budget, host.fight().rng.i32(..), |lua, wait| {
+        let class = scene.mirror.venue().mode.path.clone();
+        let (lua, memory) = sandbox::open(&budget, scene.sim.rng().i32(..), |lua, wait| {
             api::install(lua, wait, set.clone())
         })?;
         if let Some(earlier) = earlier {
@@ -92,7 +90,7 @@ impl Rules {
             idle_thread: None,
             reported: Vec::new(),
         };
-        host::lend(host, || {
+        scene::lend(scene, || {
             Handlers::of(&rules.lua).is_starting = true;
             Handlers::of(&rules.lua).is_reloading = earlier.is_some();
             set.adapters().into_iter().for_each(|script| rules.run_top_level(script));
@@ -144,9 +142,10 @@ impl Rules {
         self.lua.used_memory()
     }
 
-    pub fn forget_what_is_gone(&mut self, fight: &Fight, world: &World) {
-        self.allowances.sweep(fight.now);
-        Objects::of(&self.lua).retain(|id| fight.get(id).is_some(), |id| world.get(id).is_some());
+    pub fn forget_what_is_gone(&mut self, Scene { sim, mirror, .. }: &Scene) {
+        self.allowances.sweep(sim.now);
+        Objects::of(&self.lua)
+            .retain(|id| sim.fighters().get(id).is_some(), |id| mirror.world().get(id).is_some());
     }
 
     pub fn begin_tick(&self) {
@@ -154,15 +153,15 @@ impl Rules {
     }
 
     /// Events first, and then the timers that are due, as far as the tick's budget goes.
-    pub fn run(&mut self, host: &mut dyn Host) {
-        let now = host.fight().now;
-        for event in host.take_events() {
+    pub fn run(&mut self, scene: &mut Scene) {
+        let now = scene.sim.now;
+        for event in scene.take_events() {
             self.admit(event, now);
         }
         if self.waiting.is_empty() && self.next_timer.is_none_or(|at| now < at) {
             return;
         }
-        host::lend(host, || {
+        scene::lend(scene, || {
             while !self.budget.is_tick_over() {
                 if let Some((event, cause)) = self.waiting.pop_front() {
                     self.handle(&event, &cause, now);
@@ -211,10 +210,15 @@ impl Rules {
         if event.sender().is_some_and(|player| !self.allowances.has_steps(player, now)) {
             return;
         }
-        Handlers::of(&self.lua).is_reloading &= !matches!(event, Event::CaughtUp);
+        if matches!(event, Event::CaughtUp) {
+            Handlers::of(&self.lua).is_reloading = false;
+        }
+        if !Handlers::of(&self.lua).has_any_for(event.name()) {
+            return;
+        }
         let called = match event {
-            Event::Call { call, .. } => host::borrow(|host| {
-                Some((host.info().world.get(call.actor)?.class.clone(), call.handle))
+            Event::Call { call, .. } => scene::borrow(|scene| {
+                Some((scene.mirror.world().get(call.actor)?.class.clone(), call.handle))
             })
             .ok()
             .flatten(),
@@ -232,10 +236,12 @@ impl Rules {
         let handlers: Vec<_> = Handlers::of(&self.lua).all().filter_map(wanted).collect();
         for (owner, function, rest) in handlers {
             // An earlier handler may have made it so.
-            if host::borrow(|host| is_out_of_date(event, host)).unwrap_or(true) {
+            if scene::borrow(|scene| is_out_of_date(event, scene)).unwrap_or(true) {
                 return;
             }
-            self.call(owner, function, &cause.handlers, |lua| api::arguments(lua, event, rest));
+            self.call(owner, function, cause.handlers.as_deref().unwrap_or_default(), |lua| {
+                api::arguments(lua, event, rest)
+            });
         }
     }
 
@@ -270,10 +276,10 @@ impl Rules {
         let mut yielded: Value = thread.resume(arguments)?;
         while thread.is_resumable() {
             let wait = Span::from_lua(yielded, &self.lua).and_then(|Span(span)| {
-                let now = host::borrow(|host| host.fight().now)?;
+                let now = scene::borrow(|scene| scene.sim.now)?;
                 Handlers::of(&self.lua)
                     .start_timer(now, span, Task::Resume(thread.clone(), place()))
-                    .map_err(host::fail)
+                    .map_err(scene::fail)
             });
             match wait {
                 Ok(_) => return Ok(()),
@@ -296,7 +302,7 @@ impl Rules {
     ) {
         Handlers::of(&self.lua).running = owner;
         self.budget.begin_run();
-        let started = self.budget.spend(STEPS_PER_START).map_err(host::fail);
+        let started = self.budget.spend(STEPS_PER_START).map_err(scene::fail);
         let failure = started.and_then(|()| run(self)).err();
         if failure.as_ref().is_some_and(is_out_of_memory) {
             self.budget.stop(Overrun::Memory);
@@ -318,7 +324,7 @@ impl Rules {
     /// Takes the events of the run that has just ended, and charges the run to the player who has
     /// led to it. Returns false if there were no events.
     fn queue_caused(&mut self, owner: Owner, chain: &[HandlerId]) -> bool {
-        let Ok((caused, now)) = host::borrow(|host| (host.take_events(), host.fight().now)) else {
+        let Ok((caused, now)) = scene::borrow(|scene| (scene.take_events(), scene.sim.now)) else {
             return false;
         };
         if let Some(input) = owner.input.filter(|input| now.since(input.at) < CHARGED_FOR) {
@@ -327,7 +333,7 @@ impl Rules {
         if caused.is_empty() {
             return false;
         }
-        let handlers = chain.iter().copied().chain([owner.handler]).collect();
+        let handlers = Some(chain.iter().copied().chain([owner.handler]).collect());
         let cause = Cause { input: owner.input, handlers };
         self.waiting.extend(caused.into_iter().map(|event| (event, cause.clone())));
         true
@@ -374,20 +380,20 @@ impl Rules {
             && !self.reported.iter().any(|it| error.repeats(it))
         {
             self.reported.push(error.clone());
-            let _ = host::borrow(|host| host.note_error(error));
+            let _ = scene::borrow(|scene| scene.put_out(ScriptOutput::Error(error)));
         }
     }
 }
 
 /// Whether its fighter, client or actor has gone since.
-fn is_out_of_date(event: &Event, host: &mut dyn Host) -> bool {
-    let lacks_client = |id| host.actor_of(id, ActorKind::Controller).is_none();
+fn is_out_of_date(event: &Event, scene: &Scene) -> bool {
+    let lacks_client = |id| scene.actor_of(id, ActorKind::Controller).is_none();
     let is_gone = match event {
         Event::Joined(id) | Event::Loaded(id) => lacks_client(*id),
         Event::Call { player, call } => {
-            lacks_client(*player) || host.info().world.get(call.actor).is_none()
+            lacks_client(*player) || scene.mirror.world().get(call.actor).is_none()
         }
         _ => false,
     };
-    is_gone || event.subject().is_some_and(|id| host.fight().body_of(id).is_none())
+    is_gone || event.subject().is_some_and(|id| scene.sim.entities.body_of(id).is_none())
 }

@@ -6,9 +6,9 @@ use mlua::{FromLua, IntoLua, Lua, LuaString, Table, Value};
 use serde::de::DeserializeOwned;
 
 use super::error::cause_of;
-use super::host::{self, fail};
 use super::objects::{self, ActorRef, kind_of};
-use super::{GamePart, Host};
+use super::scene::{self, fail};
+use super::{GamePart, Scene};
 use crate::base::{Seconds, Vec3};
 use crate::ue3::schema::{Literal, member_position};
 use crate::ue3::wire::{Coding, Member, Reference};
@@ -33,7 +33,8 @@ impl FromLua for Location {
             )));
         };
         let location = Vec3::new(it.x(), it.y(), it.z());
-        host::with(lua, |host| host.check_location(location)).map(|()| Self(location))
+        scene::with(lua, |scene| Ok(scene.mirror.venue().check_location(location)?))
+            .map(|()| Self(location))
     }
 }
 
@@ -126,22 +127,22 @@ fn to_text(text: &LuaString) -> Result<String, String> {
 }
 
 /// All of `member`. Nil is zero, and so are the elements that a list leaves off.
-pub fn to_game(value: &Value, member: &Member, host: &mut dyn Host) -> Result<WorldValue, String> {
+pub fn to_game(value: &Value, member: &Member, scene: &mut Scene) -> Result<WorldValue, String> {
     let count = usize::from(member.count);
     let converted = match value {
-        _ if count == 1 || value.is_nil() => element_to_game(value, &member.coding, host),
-        Value::Table(list) if list.raw_len() <= count => list_to_game(list, member, host),
+        _ if count == 1 || value.is_nil() => element_to_game(value, &member.coding, scene),
+        Value::Table(list) if list.raw_len() <= count => list_to_game(list, member, scene),
         _ => Err(format!("wants a list of at most {count} elements")),
     };
     converted.map_err(|problem| format!("{}: {problem}", member.name))
 }
 
-fn list_to_game(list: &Table, member: &Member, host: &mut dyn Host) -> Result<WorldValue, String> {
+fn list_to_game(list: &Table, member: &Member, scene: &mut Scene) -> Result<WorldValue, String> {
     let mut elements = vec![WorldValue::Zero; member.count.into()];
     for (key, value) in list.pairs::<Value, Value>().flatten() {
         let element = key.as_usize().and_then(|key| elements.get_mut(key.checked_sub(1)?));
         *element.ok_or_else(|| format!("wants a list, with keys from 1 to {}", member.count))? =
-            element_to_game(&value, &member.coding, host)?;
+            element_to_game(&value, &member.coding, scene)?;
     }
     Ok(WorldValue::List(elements))
 }
@@ -150,14 +151,14 @@ fn list_to_game(list: &Table, member: &Member, host: &mut dyn Host) -> Result<Wo
 pub fn element_to_game(
     value: &Value,
     coding: &Coding,
-    host: &mut dyn Host,
+    scene: &mut Scene,
 ) -> Result<WorldValue, String> {
     let mismatch = || format!("{} does not fit its type, {coding}", kind_of(value));
     let literal = match (coding, value) {
         (_, Value::Nil) => return Ok(WorldValue::Zero),
         (Coding::Object(base), _) => {
             let ActorRef(id) = ActorRef::of(value).ok_or_else(mismatch)?;
-            return match host.info().world.get(id) {
+            return match scene.mirror.world().get(id) {
                 Some(actor) if actor.class.is_a(base) => Ok(WorldValue::of_actor(id)),
                 Some(actor) => Err(format!("{coding} cannot hold a {}", actor.class.path)),
                 None => Ok(WorldValue::Zero),
@@ -168,7 +169,7 @@ pub fn element_to_game(
             for (key, value) in given.pairs::<Value, Value>().flatten() {
                 let name = key.as_string().ok_or("wants its members by name")?.to_string_lossy();
                 let position = member_position(of, &name)?;
-                members[position] = to_game(&value, &of.members[position], host)?;
+                members[position] = to_game(&value, &of.members[position], scene)?;
             }
             return Ok(WorldValue::List(members));
         }
@@ -178,15 +179,14 @@ pub fn element_to_game(
         (_, Value::String(text)) => Literal::Text(to_text(text)?),
         (_, Value::Vector(it)) => {
             let parts = [it.x(), it.y(), it.z()];
-            host.check_location(parts.into())?;
+            scene.mirror.venue().check_location(parts.into())?;
             Literal::List(parts.map(Literal::of_f32).into())
         }
         _ => return Err(mismatch()),
     };
-    let converted =
-        literal.to_element(coding, &host.info().settings.packages, &|_| Err(mismatch()))?;
+    let converted = literal.to_element(coding, &scene.settings().packages, &|_| Err(mismatch()))?;
     if let (Coding::Class(_), Literal::Text(class)) = (coding, literal) {
-        host.note_use_of(GamePart::Class(class));
+        scene.note_use_of(GamePart::Class(class));
     }
     Ok(converted)
 }
@@ -207,7 +207,7 @@ pub fn from_game(lua: &Lua, value: &WorldValue, member: &Member) -> mlua::Result
 pub fn element_from_game(lua: &Lua, value: &WorldValue, coding: &Coding) -> mlua::Result<Value> {
     match (coding, value) {
         (_, WorldValue::Object(Reference::Actor(id))) => {
-            objects::actor(lua, host::borrow(|host| host.info().world.get(*id).map(|_| *id))?)
+            objects::actor(lua, scene::borrow(|scene| scene.mirror.world().get(*id).map(|_| *id))?)
         }
         (Coding::Object(_), _) | (_, WorldValue::Object(Reference::None)) => Ok(Value::Nil),
         (_, WorldValue::Vector(parts)) => Location(parts.as_vec3()).into_lua(lua),
@@ -221,12 +221,12 @@ pub fn element_from_game(lua: &Lua, value: &WorldValue, coding: &Coding) -> mlua
             Ok(Value::Table(table))
         }
         _ => {
-            let to_literal = |host: &mut dyn Host| {
-                Literal::of_element(value, coding, &host.info().settings.packages, &|_| {
+            let to_literal = |scene: &mut Scene| {
+                Literal::of_element(value, coding, &scene.settings().packages, &|_| {
                     Literal::Blank(())
                 })
             };
-            from_literal(lua, &host::borrow(to_literal)?)
+            from_literal(lua, &scene::borrow(to_literal)?)
         }
     }
 }

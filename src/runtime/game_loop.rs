@@ -19,7 +19,7 @@ use super::storage::Storage;
 use crate::base::Moment;
 use crate::connection::ConnectionEvent;
 use crate::matches::MatchEvent;
-use crate::server::{AdminCommand, Event, Server};
+use crate::server::{AdminCommand, Event, Input, Server};
 use crate::web::Request;
 use crate::web::admin::CallStream;
 
@@ -84,7 +84,7 @@ impl GameLoop {
                 () = &mut timer => {}
                 Some(answer) = async { self.storage.as_mut()?.next_answer().await } => {
                     // It is refused if its match has closed meanwhile.
-                    self.command(answer);
+                    self.input(answer);
                 }
                 Some(request) = requests.recv() => self.answer(request),
                 _ = self.socket.readable() => {}
@@ -121,14 +121,14 @@ impl GameLoop {
     /// Returns how long to wait for the clients' acks.
     fn shut_down(&mut self, reason: &str) -> Moment {
         tracing::info!("shutting down: {reason}");
-        self.command(AdminCommand::Shutdown);
+        self.input(Input::Command(AdminCommand::Shutdown));
         self.clock.now() + CLOSE_TIMEOUT
     }
 
-    /// For a command whose refusal changes nothing.
-    fn command(&mut self, command: AdminCommand) {
+    /// For an input whose refusal changes nothing.
+    fn input(&mut self, input: Input) {
         let now = self.stamp();
-        let _ = self.server.handle_command(now, command);
+        let _ = self.server.handle_input(now, input);
         self.dispatch_events(now);
     }
 
@@ -161,7 +161,7 @@ impl GameLoop {
     fn skip_missed_ticks(&mut self) -> Moment {
         let now = self.clock.now();
         if now.since(self.server.next_tick()) > MAX_LATENESS {
-            let _ = self.server.handle_command(self.stamp(), AdminCommand::SkipTo(now));
+            let _ = self.server.handle_input(self.stamp(), Input::SkipTo(now));
             self.dispatch_events(now);
         }
         now
@@ -226,7 +226,7 @@ impl GameLoop {
     fn expire_restrictions(&mut self) {
         let now = jiff::Timestamp::now().as_second();
         if std::mem::replace(&mut self.state.expired_at, now) != now {
-            self.command(AdminCommand::Expire(now));
+            self.input(Input::Command(AdminCommand::Expire(now)));
         }
     }
 

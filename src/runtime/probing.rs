@@ -28,7 +28,9 @@ impl Probing {
             Event::Connection(ConnectionEvent::Closed { reason, .. }) => {
                 *reason == DisconnectReason::Kicked && !self.probe.is_done()
             }
-            Event::Commanded { command, .. } => matches!(**command, AdminCommand::Reload { .. }),
+            Event::Input { input, .. } => {
+                matches!(input.command(), Some(AdminCommand::Reload { .. }))
+            }
             Event::Match { event, .. } => *event == MatchEvent::Rebound,
             _ => false,
         }

@@ -1,16 +1,17 @@
 //! Puts the server's events into words, at a rate that a flood cannot raise.
 
-use tracing::{Level, debug, info, warn};
+use tracing::{Level, debug, error, info, warn};
 
 use crate::base::text::{Escaped, list};
 use crate::base::{Moment, TokenBucket};
 use crate::connection::{
     ConnectionEvent, Diagnosis, DisconnectReason, Restriction, RestrictionKind,
 };
-use crate::gameplay::Phase;
 use crate::matches::{BoundSettings, MatchEvent, MatchId};
-use crate::server::{AdminCommand, Event};
+use crate::mirror::Notice;
+use crate::server::{AdminCommand, Event, Input};
 use crate::settings::profile::ProfileChanges;
+use crate::sim::Phase;
 
 const BURST_SECONDS: f32 = 10.0;
 
@@ -33,7 +34,7 @@ impl Topic {
             Event::Match {
                 event:
                     MatchEvent::Chat { .. }
-                    | MatchEvent::CallDropped { .. }
+                    | MatchEvent::Notice(Notice::CallDropped { .. })
                     | MatchEvent::ScriptPrint(_),
                 ..
             } => Self::Chat,
@@ -64,11 +65,12 @@ impl Reporter {
             return;
         }
 
-        if !self.buckets[Topic::of(event) as usize].take(now) {
+        if level != Level::ERROR && !self.buckets[Topic::of(event) as usize].take(now) {
             self.left_out += 1;
             return;
         }
         match level {
+            Level::ERROR => error!("{line}"),
             Level::WARN => warn!("{line}"),
             Level::INFO => info!("{line}"),
             _ => debug!("{line}"),
@@ -96,7 +98,16 @@ fn describe(event: &Event, settings: &BoundSettings) -> Option<(Level, String)> 
                 "{peer} keeps sending, but has no connection. Its port has changed, or the server has been restarted; it must join again"
             ),
         ),
-        Event::Commanded { at, command, in_match } => match (&**command, in_match) {
+        Event::Input { at, input, .. } if let Input::SkipTo(until) = **input => {
+            (Level::WARN, format!("the process was held up for {:.1} s", until.seconds_since(*at)))
+        }
+        Event::Input { input, in_match: Some(id), .. }
+            if let Input::CarryOver(plan) | Input::Command(AdminCommand::Place(plan)) =
+                &**input =>
+        {
+            (Level::INFO, format!("match {id} has {} more reserved seat(s)", plan.guests.len()))
+        }
+        Event::Input { input, in_match, .. } => match (input.command()?, in_match) {
             (AdminCommand::Restrict(kind, Restriction { address, name, .. }), _) => {
                 let state = if *kind == RestrictionKind::Ban { "banned" } else { "muted" };
                 let name =
@@ -119,14 +130,7 @@ fn describe(event: &Event, settings: &BoundSettings) -> Option<(Level, String)> 
             (AdminCommand::Reserve { party, .. }, Some(id)) => {
                 (Level::INFO, format!("match {id} has {} more reserved seat(s)", party.len()))
             }
-            (AdminCommand::Place(plan), Some(id)) => {
-                (Level::INFO, format!("match {id} has {} more reserved seat(s)", plan.guests.len()))
-            }
             (AdminCommand::Reload { .. }, _) => (Level::INFO, "the settings were reloaded".into()),
-            (AdminCommand::SkipTo(until), _) => (
-                Level::WARN,
-                format!("the process was held up for {:.1} s", until.seconds_since(*at)),
-            ),
             _ => return None,
         },
         Event::Expired { kind, address } => {
@@ -151,10 +155,17 @@ fn describe_match(
         MatchEvent::Joined { who } => {
             return Some((Level::INFO, format!("{who} joined match {id}")));
         }
-        MatchEvent::CallDropped { function, error } => {
+        MatchEvent::Notice(Notice::CallDropped { function, error }) => {
             return Some((Level::WARN, format!("match {id} did not call {function}: {error}")));
         }
-        MatchEvent::FieldLeftOut { class, reason } => {
+        MatchEvent::Failed(panic) => {
+            let panic = Escaped(panic);
+            let line = format!(
+                "a bug in the server has ended match {id}: {panic}. Please send its recording; `furyd report` packs it"
+            );
+            return Some((Level::ERROR, line));
+        }
+        MatchEvent::Notice(Notice::FieldLeftOut { class, reason }) => {
             return Some((Level::WARN, format!("left out of {class}: {reason}")));
         }
         MatchEvent::ScriptError(error) => {

@@ -8,7 +8,7 @@ use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 use super::database;
 use crate::base::text::Escaped;
 use crate::lobby::{PartyId, PartyRecord, Profile};
-use crate::server::{AdminCommand, Event, Server};
+use crate::server::{Event, Input, Server};
 use crate::settings::config::Config;
 use crate::store::{FILE_NAME, Store, StoreError, StoreHandle, StoreThreads, StoredGame};
 
@@ -19,7 +19,7 @@ pub struct Storage {
     game: StoredGame,
     threads: StoreThreads,
     /// It holds one answer for each seat at most.
-    answers: (UnboundedSender<AdminCommand>, UnboundedReceiver<AdminCommand>),
+    answers: (UnboundedSender<Input>, UnboundedReceiver<Input>),
 }
 
 impl Storage {
@@ -53,7 +53,7 @@ impl Storage {
         self.handle().add_to_backlog(|backlog| backlog.plans.extend(changes));
     }
 
-    pub async fn next_answer(&mut self) -> Option<AdminCommand> {
+    pub async fn next_answer(&mut self) -> Option<Input> {
         self.answers.1.recv().await
     }
 

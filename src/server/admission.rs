@@ -45,15 +45,16 @@ impl Server {
     }
 
     fn hand_to_match(&mut self, peer: SocketAddr, seat_ref: SeatRef) {
-        let (Ok(the_match), Some(connection)) =
-            (self.matchmaker.get_mut(seat_ref.in_match), self.routes.remove_unseated(peer))
-        else {
-            return;
-        };
-        the_match.admit(seat_ref.seat, connection, &mut self.context);
+        let SeatRef { in_match, seat } = seat_ref;
+        let Some(connection) = self.routes.remove_unseated(peer) else { return };
         self.matchmaker.note_address(peer.ip(), seat_ref);
         self.routes.add_seated(peer, seat_ref);
-        self.collect_output(seat_ref.in_match);
+        if self
+            .in_match(in_match, |the_match, context| the_match.admit(seat, connection, context))
+            .is_err()
+        {
+            self.routes.remove_seated(peer);
+        }
     }
 
     fn check_room(&self) -> Result<(), DisconnectReason> {
@@ -77,7 +78,7 @@ impl Server {
             self.events.push(Event::NameRefused { at: self.context.uptime, name });
             return Err(DisconnectReason::Refused(Refusal::MembersName));
         }
-        self.matchmaker.seat_walk_in(walk_in, &self.context).map_err(DisconnectReason::Refused)
+        self.matchmaker.seat_walk_in(walk_in, &mut self.context).map_err(DisconnectReason::Refused)
     }
 
     fn check_key(

@@ -1,14 +1,14 @@
-//! What the host can tell a running server. Recordings store each command, so replays repeat them.
+//! What the host can tell a running server.
 
 use std::net::SocketAddr;
 
 use serde::{Deserialize, Serialize};
 
 use super::{Placement, SeatPlan};
-use crate::base::{AddressRange, Moment, NameKey, Vec3};
+use crate::base::{AddressRange, NameKey, Vec3};
 use crate::connection::{Restriction, RestrictionKind};
-use crate::gameplay::fight::CharacterAnswer;
-use crate::matches::{MatchId, SeatRef, SpawnRequest, Target};
+use crate::matches::{MatchId, SeatRef};
+use crate::mirror::{SpawnRequest, Target};
 use crate::settings::config::{Reservation, SeatId, TeamId};
 use crate::settings::{Changes, Sources};
 use crate::ue3::schema::Literal;
@@ -22,14 +22,8 @@ pub enum AdminCommand {
         #[serde(rename = "standing")]
         is_permanent: bool,
     },
-    /// For the lobby, the rotation, and what was reserved before a restart.
+    /// For the lobby, and for a seat that is played from a page.
     Place(SeatPlan),
-    /// From the store.
-    Character {
-        in_match: MatchId,
-        seat: SeatId,
-        answer: CharacterAnswer,
-    },
     /// Keeps walk-ins from these names, or lets them have them again.
     ProtectNames {
         names: Vec<NameKey>,
@@ -52,10 +46,6 @@ pub enum AdminCommand {
         peer: SocketAddr,
     },
     Restrict(RestrictionKind, Restriction),
-    /// A ban and no more, as recordings have it.
-    Ban {
-        address: AddressRange,
-    },
     /// Without a name, every ban of the address. An empty name means the one that has none.
     Unban {
         address: AddressRange,
@@ -120,12 +110,40 @@ pub enum AdminCommand {
         sources: Box<Sources>,
         at_once: bool,
     },
-    /// The process was held up. Game time stands still until this moment.
-    SkipTo(Moment),
     Shutdown,
 }
 
 impl AdminCommand {
+    pub(super) fn named_match(&self) -> Option<MatchId> {
+        use AdminCommand::*;
+        match *self {
+            AddBot { in_match }
+            | Release { in_match, .. }
+            | Withdraw { in_match, .. }
+            | Start { in_match }
+            | End { in_match }
+            | Set { in_match, .. }
+            | Call { in_match, .. }
+            | Spawn { in_match, .. }
+            | Destroy { in_match, .. }
+            | Teleport { in_match, .. }
+            | Show { in_match, .. } => Some(in_match),
+            Announce { in_match, .. } => in_match,
+            Reserve { ref placement, .. } | Place(SeatPlan { ref placement, .. }) => {
+                placement.in_match
+            }
+            ProtectNames { .. }
+            | Kick { .. }
+            | Restrict(..)
+            | Unban { .. }
+            | Unmute { .. }
+            | Expire(_)
+            | Drain { .. }
+            | Reload { .. }
+            | Shutdown => None,
+        }
+    }
+
     /// The texts in it that may name a class.
     pub fn texts(&self) -> Vec<&str> {
         let (mut texts, literals): (_, Vec<_>) = match self {

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use super::Server;
-use crate::gameplay::Phase;
-use crate::matches::Seat;
+use crate::matches::SeatView;
+use crate::sim::Phase;
 
 /// Even an idle server stays up for this long, so that the notice and the command's reply get out.
 const SHORTEST_DRAIN: Duration = Duration::from_secs(1);
@@ -32,7 +32,7 @@ impl Server {
     pub fn is_drained(&self) -> bool {
         self.context.draining_since.is_some_and(|since| self.context.now >= since + SHORTEST_DRAIN)
             && self.matchmaker.matches().all(|it| {
-                matches!(it.phase(), Phase::Waiting { .. }) || !it.seats().any(Seat::is_in_use)
+                matches!(it.phase(), Phase::Waiting { .. }) || !it.seats().any(SeatView::is_in_use)
             })
     }
 }

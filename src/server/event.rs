@@ -4,7 +4,7 @@ use std::net::{IpAddr, SocketAddr};
 
 use serde::Serialize;
 
-use super::{AdminCommand, SeatPlan};
+use super::{Input, SeatPlan};
 use crate::base::{AddressRange, Moment, NameKey};
 use crate::connection::{ConnectionEvent, RestrictionKind};
 use crate::matches::{MatchEvent, MatchId};
@@ -41,10 +41,10 @@ pub enum Event {
         at: Moment,
         name: NameKey,
     },
-    /// A command was carried out, in one match or in the whole server.
-    Commanded {
+    /// An input has been taken, by one match or by the whole server.
+    Input {
         at: Moment,
-        command: Box<AdminCommand>,
+        input: Box<Input>,
         in_match: Option<MatchId>,
     },
 }

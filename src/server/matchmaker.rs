@@ -1,7 +1,9 @@
 //! Finds each reservation and each arriving client a match and a seat.
 
-use std::net::IpAddr;
+use std::any::Any;
+use std::net::{IpAddr, SocketAddr};
 use std::ops::RangeInclusive;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -12,15 +14,20 @@ use super::seat_lookup::SeatLookup;
 use super::vacancies::Vacancies;
 use crate::base::text::list;
 use crate::base::{is_this_machine, network_of};
-use crate::connection::{Context, Refusal};
-use crate::gameplay::Phase;
+use crate::connection::{Connection, Context, Refusal};
 use crate::matches::{
-    ArenaId, BoundSettings, Claim, CommandError, Guest, Match, MatchId, MatchOutput, Seat, SeatRef,
+    ArenaId, BoundSettings, Claim, Guest, Match, MatchEvent, MatchId, MatchOutput, SeatRef,
+    SeatView, prefetch_for_ticks,
 };
+use crate::mirror::CommandError;
 use crate::settings::config::{GroupId, Reservation, SessionKey, find_duplicate};
+use crate::sim::Phase;
+use crate::ue3::link::PacketBuffer;
 
 /// Nothing tells two nameless clients on one address apart, so a freeze must not cost the seat.
 const NAMELESS_TAKEOVER_SILENCE: Duration = Duration::from_secs(20);
+/// Enough duels for their cache misses to overlap, and few enough to fit the cache.
+const MATCHES_PER_PREFETCH: usize = 8;
 
 /// A client that has no session key.
 #[derive(Debug)]
@@ -43,6 +50,8 @@ pub(super) struct Matchmaker {
     seed: u64,
     /// Oldest first.
     matches: IndexMap<MatchId, Match, foldhash::fast::FixedState>,
+    /// What is left of the matches that have panicked.
+    failed: Vec<(MatchId, MatchOutput)>,
     vacancies: Vacancies,
     lookup: SeatLookup,
     next_match: MatchId,
@@ -58,6 +67,7 @@ impl Matchmaker {
             settings,
             seed,
             matches: IndexMap::default(),
+            failed: Vec::new(),
             vacancies: Vacancies::default(),
             lookup: SeatLookup::default(),
             next_match: MatchId(1),
@@ -82,20 +92,87 @@ impl Matchmaker {
         self.matches.values()
     }
 
-    pub fn matches_mut(&mut self) -> impl Iterator<Item = &mut Match> {
-        self.matches.values_mut()
+    pub fn ids(&self) -> Vec<MatchId> {
+        self.matches.keys().copied().collect()
     }
 
     pub fn get(&self, id: MatchId) -> Result<&Match, CommandError> {
         self.matches.get(&id).ok_or_else(|| no_match(id))
     }
 
-    #[inline]
-    pub fn get_mut(&mut self, id: MatchId) -> Result<&mut Match, CommandError> {
-        self.matches.get_mut(&id).ok_or_else(|| no_match(id))
+    pub fn connection_mut(&mut self, seat_ref: SeatRef) -> Option<&mut Connection> {
+        self.matches.get_mut(&seat_ref.in_match)?.connection_mut(seat_ref.seat)
     }
 
-    pub fn seat(&self, seat_ref: SeatRef) -> Option<&Seat> {
+    /// All of a match's code runs through here or through [`Matchmaker::tick`], so a panic in it ends
+    /// that match alone. Afterwards, see to [`Matchmaker::pop_failed`].
+    #[inline]
+    pub fn run<R>(
+        &mut self,
+        id: MatchId,
+        context: &mut Context,
+        act: impl FnOnce(&mut Match, &mut Context) -> R,
+    ) -> Result<R, CommandError> {
+        let the_match = self.matches.get_mut(&id).ok_or_else(|| no_match(id))?;
+        catch_unwind(AssertUnwindSafe(|| act(the_match, context)))
+            .map_err(|panic| self.fail(id, &*panic, context))
+    }
+
+    /// Returns the matches that have output.
+    pub fn tick(
+        &mut self,
+        context: &mut Context,
+        transmit: &mut dyn FnMut(SocketAddr, &[u8]),
+    ) -> Vec<MatchId> {
+        let mut with_output = Vec::new();
+        let mut panics = Vec::new();
+        for first in (0..self.matches.len()).step_by(MATCHES_PER_PREFETCH) {
+            prefetch_for_ticks(self.matches.values().skip(first).take(MATCHES_PER_PREFETCH));
+            for the_match in self.matches.values_mut().skip(first).take(MATCHES_PER_PREFETCH) {
+                match catch_unwind(AssertUnwindSafe(|| the_match.tick(context, transmit))) {
+                    Ok(()) => with_output.extend(the_match.has_output().then_some(the_match.id)),
+                    Err(panic) => {
+                        context.buffer = PacketBuffer::default();
+                        panics.push((the_match.id, panic));
+                    }
+                }
+            }
+        }
+        for (id, panic) in panics {
+            self.fail(id, &*panic, context);
+        }
+        with_output
+    }
+
+    #[cold]
+    fn fail(
+        &mut self,
+        id: MatchId,
+        panic: &(dyn Any + Send),
+        context: &mut Context,
+    ) -> CommandError {
+        let text = panic
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or(panic.downcast_ref::<&str>().copied());
+        let text = text.unwrap_or("a panic").to_owned();
+        let output = match self.matches.shift_remove(&id) {
+            Some(the_match) => the_match.abort(text, context),
+            None => {
+                MatchOutput { events: vec![MatchEvent::Failed(text)], ..MatchOutput::default() }
+            }
+        };
+        self.vacancies.remove(id);
+        self.failed.push((id, output));
+        CommandError::Conflict(format!("a bug in the server has ended match {id}"))
+    }
+
+    #[inline]
+    pub fn pop_failed(&mut self) -> Option<(MatchId, MatchOutput)> {
+        self.failed.pop()
+    }
+
+    pub fn seat(&self, seat_ref: SeatRef) -> Option<SeatView<'_>> {
         self.matches.get(&seat_ref.in_match)?.seat(seat_ref.seat)
     }
 
@@ -104,7 +181,10 @@ impl Matchmaker {
     }
 
     /// The seats whose latest player came from the same network as `address`.
-    pub fn seats_on_network(&self, address: IpAddr) -> impl Iterator<Item = (SeatRef, &Seat)> {
+    pub fn seats_on_network(
+        &self,
+        address: IpAddr,
+    ) -> impl Iterator<Item = (SeatRef, SeatView<'_>)> {
         let seats = self
             .lookup
             .on_network(address)
@@ -130,8 +210,11 @@ impl Matchmaker {
         output
     }
 
-    pub fn sweep(&mut self, context: &Context) {
-        self.matches.values_mut().for_each(|the_match| the_match.sweep(context));
+    pub fn sweep(&mut self, context: &mut Context) {
+        for id in self.ids() {
+            // A match that fails is seen to at the end of the tick.
+            let _ = self.run(id, context, |the_match, context| the_match.sweep(context));
+        }
         self.lookup.sweep(|seat_ref| {
             self.matches.get(&seat_ref.in_match).is_some_and(|it| it.seat(seat_ref.seat).is_some())
         });
@@ -141,7 +224,7 @@ impl Matchmaker {
     pub fn reserve(
         &mut self,
         plan: &SeatPlan,
-        context: &Context,
+        context: &mut Context,
     ) -> Result<Vec<SeatRef>, CommandError> {
         self.check_party(&plan.guests)?;
         let party = || plan.guests.iter().map(|it| &it.reservation);
@@ -167,14 +250,14 @@ impl Matchmaker {
         if !has_spots {
             return Err(CommandError::invalid("a spawn point is unknown or taken"));
         }
-        Ok(self.seat_party(room, plan, context))
+        self.seat_party(room, plan, context)
     }
 
     /// The seats that have the reservation's key or its avatar, each with the name of what it has.
     pub fn rivals_of(
         &self,
         reservation: &Reservation,
-    ) -> impl Iterator<Item = (&'static str, SeatRef, &Seat)> {
+    ) -> impl Iterator<Item = (&'static str, SeatRef, SeatView<'_>)> {
         let by_key = reservation.session_key.as_ref().and_then(|key| self.lookup.by_key.get(key));
         let by_avatar = reservation.avatar_id.and_then(|id| self.lookup.by_avatar.get(&id));
         let found = [("session_key", by_key.copied()), ("avatar_id", by_avatar.copied())];
@@ -200,10 +283,14 @@ impl Matchmaker {
     }
 
     /// The seat that it had, or else a new one.
-    pub fn seat_walk_in(&mut self, walk_in: WalkIn, context: &Context) -> Result<SeatRef, Refusal> {
+    pub fn seat_walk_in(
+        &mut self,
+        walk_in: WalkIn,
+        context: &mut Context,
+    ) -> Result<SeatRef, Refusal> {
         let (WalkIn { address, name, group, placement }, now) = (walk_in, context.now);
         let claim = Claim::WalkIn { address, asked_name: name.clone() };
-        let is_vacant = |seat: &Seat| {
+        let is_vacant = |seat: SeatView| {
             seat.connection().is_none_or(|it| {
                 seat.has_loaded()
                     && it.liveness.has_stopped(now)
@@ -212,8 +299,8 @@ impl Matchmaker {
         };
         let is_wanted =
             |seat_ref: SeatRef| placement.allows(self.matches[&seat_ref.in_match].arena());
-        let is_former = |(seat_ref, seat): &(SeatRef, &Seat)| {
-            seat.claim == claim && is_vacant(seat) && is_wanted(*seat_ref)
+        let is_former = |(seat_ref, seat): &(SeatRef, SeatView)| {
+            seat.claim == claim && is_vacant(*seat) && is_wanted(*seat_ref)
         };
         if let Some((seat_ref, _)) = self.seats_on_network(address).find(is_former) {
             return Ok(seat_ref);
@@ -231,17 +318,25 @@ impl Matchmaker {
         let reservation = Reservation { name, group, ..Reservation::default() };
         let plan =
             SeatPlan { guests: vec![Guest { reservation, claim }], placement, private: None };
-        Ok(self.seat_party(self.find_room(&plan)?, &plan, context)[0])
+        let seat_refs = self.seat_party(self.find_room(&plan)?, &plan, context);
+        Ok(seat_refs.map_err(|_| Refusal::MatchFailed)?[0])
     }
 
-    fn seat_party(&mut self, room: Room, plan: &SeatPlan, context: &Context) -> Vec<SeatRef> {
+    fn seat_party(
+        &mut self,
+        room: Room,
+        plan: &SeatPlan,
+        context: &mut Context,
+    ) -> Result<Vec<SeatRef>, CommandError> {
         let in_match = match room {
             Room::In(id) => id,
-            Room::InNewMatch(arena) => self.open_match(arena, &plan.placement, context),
+            Room::InNewMatch(arena) => self.open_match(arena, &plan.placement, context)?,
         };
-        let the_match = &mut self.matches[&in_match];
-        plan.private.into_iter().for_each(|terms| the_match.make_private(terms));
-        let seats = the_match.seat_party(&plan.guests, context);
+        let seats = self.run(in_match, context, |the_match, context| {
+            the_match.command(context, |the_match, context| {
+                the_match.seat_party(&plan.guests, plan.private, context)
+            })
+        })?;
         let seat_refs: Vec<_> = seats.into_iter().map(|seat| SeatRef { in_match, seat }).collect();
         for (guest, &seat_ref) in plan.guests.iter().zip(&seat_refs) {
             self.lookup.add_reservation(&guest.reservation, seat_ref);
@@ -249,7 +344,7 @@ impl Matchmaker {
                 self.lookup.add_address(address, seat_ref);
             }
         }
-        seat_refs
+        Ok(seat_refs)
     }
 
     /// The group's match, else any with room, else a new one on the rotation's next arena.
@@ -286,14 +381,23 @@ impl Matchmaker {
     }
 
     /// A match that someone asked for by name does not use up a turn of the rotation.
-    fn open_match(&mut self, arena: ArenaId, placement: &Placement, context: &Context) -> MatchId {
+    fn open_match(
+        &mut self,
+        arena: ArenaId,
+        placement: &Placement,
+        context: &mut Context,
+    ) -> Result<MatchId, CommandError> {
         let id = self.next_match;
         if *placement == Placement::default() {
             self.next_arena = arena.0 + 1;
         }
         self.next_match = MatchId(id.0.wrapping_add(1));
-        self.matches.insert(id, Match::new(id, self.settings.clone(), arena, self.seed, context));
-        id
+        let opened = catch_unwind(AssertUnwindSafe(|| {
+            Match::new(id, self.settings.clone(), arena, self.seed, context.now)
+        }));
+        let the_match = opened.map_err(|panic| self.fail(id, &*panic, context))?;
+        self.matches.insert(id, the_match);
+        Ok(id)
     }
 }
 

@@ -4,6 +4,7 @@
 
 mod command;
 mod event;
+mod input;
 mod matchmaker;
 mod placement;
 mod routes;
@@ -26,6 +27,7 @@ mod tick;
 
 pub use command::{AdminCommand, Reloaded, Reply};
 pub use event::Event;
+pub use input::Input;
 pub use placement::{Placement, SeatPlan};
 pub use reservations::PrivateSeat;
 pub use state::Server;

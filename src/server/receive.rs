@@ -21,9 +21,7 @@ impl Server {
         // One step of every lookup at a time, so that their cache misses overlap.
         let routes: Batch<_> = peers.filter_map(|peer| self.routes.seat_of(peer)).collect();
         let with_match = |it: &SeatRef| Some((self.matchmaker.get(it.in_match).ok()?, it.seat));
-        let matches: Batch<_> = routes.iter().filter_map(with_match).collect();
-        let seats: Batch<_> =
-            matches.iter().filter_map(|&(of, id)| Some((of, of.seat(id)?))).collect();
+        let seats: Batch<_> = routes.iter().filter_map(with_match).collect();
         prefetch_for_datagrams(&seats);
     }
 
@@ -47,6 +45,7 @@ impl Server {
                 }
             });
         self.context.counters.datagrams_dropped += u64::from(!is_taken);
+        self.collect_failures();
     }
 
     /// Returns false if the address has no connection.
@@ -55,16 +54,18 @@ impl Server {
         let Some(seat_ref) = self.routes.seat_of(peer) else {
             return self.handle_unseated(peer, datagram);
         };
-        if let Ok(the_match) = self.matchmaker.get_mut(seat_ref.in_match) {
-            the_match.handle_datagram(
-                seat_ref.seat,
-                datagram,
-                &mut self.decode_buffers,
-                &mut self.context,
-            );
-            if the_match.has_output() {
-                self.collect_output(seat_ref.in_match);
-            }
+        let has_output =
+            self.matchmaker.run(seat_ref.in_match, &mut self.context, |the_match, context| {
+                the_match.handle_datagram(
+                    seat_ref.seat,
+                    datagram,
+                    &mut self.decode_buffers,
+                    context,
+                );
+                the_match.has_output()
+            });
+        if let Ok(true) = has_output {
+            self.collect_output(seat_ref.in_match);
         }
         true
     }
@@ -145,9 +146,7 @@ impl Server {
             })
         });
         let seat_ref = former.map(|(seat_ref, _)| seat_ref);
-        match seat_ref.and_then(|seat_ref| {
-            self.matchmaker.get_mut(seat_ref.in_match).ok()?.connection_mut(seat_ref.seat)
-        }) {
+        match seat_ref.and_then(|seat_ref| self.matchmaker.connection_mut(seat_ref)) {
             Some(connection) => {
                 connection.diagnose(Diagnosis::PortChanged { to: peer }, &mut self.context)
             }

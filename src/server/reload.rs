@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::command::Reloaded;
 use super::state::Server;
-use crate::matches::{BoundSettings, CommandError, Match, ReloadOutcome};
+use crate::matches::{BoundSettings, Match, ReloadOutcome};
+use crate::mirror::CommandError;
 use crate::settings::{Changes, Sources};
 
 impl Server {
@@ -29,24 +30,20 @@ impl Server {
         // Comparing two games takes long, and most matches share their settings.
         let (mut reloaded, mut compared) =
             (Reloaded { changes, ..Reloaded::default() }, HashMap::new());
-        for id in self.matchmaker.matches().map(|it| it.id).collect::<Vec<_>>() {
+        let settings = self.settings.clone();
+        for id in self.matchmaker.ids() {
             let sends_alike = |old: &Arc<BoundSettings>| {
-                *compared
-                    .entry(Arc::as_ptr(old))
-                    .or_insert_with(|| self.settings.sends_actors_like(old))
+                *compared.entry(Arc::as_ptr(old)).or_insert_with(|| settings.sends_actors_like(old))
             };
-            match self.matchmaker.get_mut(id)?.reload(
-                &self.settings,
-                sends_alike,
-                at_once,
-                &self.context,
-            ) {
-                ReloadOutcome::Unaffected => {}
-                ReloadOutcome::Rebound => reloaded.matches_changed.push(id),
-                ReloadOutcome::Waiting => reloaded.matches_waiting.push(id),
-                ReloadOutcome::Retired => reloaded.matches_retired.push(id),
+            match self.in_match(id, |the_match, context| {
+                the_match.reload(&settings, sends_alike, at_once, context)
+            }) {
+                // A match that fails does not keep the others from the new settings.
+                Ok(ReloadOutcome::Unaffected) | Err(_) => {}
+                Ok(ReloadOutcome::Rebound) => reloaded.matches_changed.push(id),
+                Ok(ReloadOutcome::Waiting) => reloaded.matches_waiting.push(id),
+                Ok(ReloadOutcome::Retired) => reloaded.matches_retired.push(id),
             }
-            self.collect_output(id);
         }
         Ok(reloaded)
     }

@@ -1,10 +1,11 @@
 //! Reservations beyond their match: kept for a restart, and shown to the lobby.
 
-use super::{AdminCommand, Event, Placement, SeatPlan, Server};
+use super::{Event, Input, Placement, SeatPlan, Server};
 use crate::base::Moment;
-use crate::gameplay::{Phase, Presence};
-use crate::matches::{Claim, CommandError, Guest, Match, MatchId, SeatRef};
+use crate::matches::{Claim, Guest, Match, MatchId, SeatRef};
+use crate::mirror::CommandError;
 use crate::settings::config::{AvatarId, Reservation, SessionKey};
+use crate::sim::{Phase, Presence};
 
 /// A character's seat in a match that the lobby has made.
 #[derive(Clone, Debug, PartialEq)]
@@ -28,8 +29,9 @@ impl Server {
         for (the_match, terms) in
             self.matchmaker.matches().filter_map(|it| Some((it, it.private()?)))
         {
-            let taken = the_match.people().count().max(terms.fill_to);
-            all.extend(the_match.people().filter_map(|seat| {
+            let people = the_match.seats().filter(|seat| !seat.is_bot());
+            let taken = people.clone().count().max(terms.fill_to);
+            all.extend(people.filter_map(|seat| {
                 Some(PrivateSeat {
                     avatar: seat.reservation.avatar_id?,
                     key: seat.reservation.session_key.clone()?,
@@ -38,7 +40,7 @@ impl Server {
                     map: the_match.arena().map.clone(),
                     mode: the_match.arena().mode.path.clone(),
                     phase: the_match.phase(),
-                    has_been_live: the_match.has_been_live(),
+                    has_been_live: the_match.sim().contest().has_been_live(),
                     is_ending: the_match.is_ending(),
                     taken,
                 })
@@ -67,10 +69,10 @@ impl Server {
 
     /// Seats those of a stored plan again. If its map or a spawn point is gone, any will do.
     pub fn restore(&mut self, now: Moment, mut plan: SeatPlan) -> Result<(), CommandError> {
-        let exactly = self.handle_command(now, AdminCommand::Place(plan.clone()));
+        let exactly = self.handle_input(now, Input::CarryOver(plan.clone()));
         plan.placement = Placement::default();
         plan.guests.iter_mut().for_each(|it| it.reservation.spawn_point = None);
-        exactly.or_else(|_| self.handle_command(now, AdminCommand::Place(plan))).map(drop)
+        exactly.or_else(|_| self.handle_input(now, Input::CarryOver(plan))).map(drop)
     }
 
     /// What [`Server::restore`] would need now.

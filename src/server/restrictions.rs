@@ -1,5 +1,6 @@
 //! Adds and lifts bans and mutes.
 
+use std::net::IpAddr;
 use std::time::Duration;
 
 use super::{Event, Server};
@@ -7,7 +8,8 @@ use crate::base::AddressRange;
 use crate::connection::{
     DisconnectReason, LapsedRestriction, Restriction, RestrictionKind, Restrictions,
 };
-use crate::matches::{CommandError, Match, SeatRef};
+use crate::matches::{Match, SeatRef};
+use crate::mirror::CommandError;
 
 const MAX_BANS: usize = 10_000;
 const MAX_MUTES: usize = 1000;
@@ -35,6 +37,17 @@ impl Server {
         list.insert(new);
         self.events.push(Event::RestrictionsChanged);
         if kind == RestrictionKind::Ban { self.expel_range(address) } else { Ok(()) }
+    }
+
+    /// For a replay. The restriction is lifted as soon as the time has moved on.
+    pub(super) fn restrict_for_an_instant(
+        &mut self,
+        kind: RestrictionKind,
+        address: IpAddr,
+        name: Option<String>,
+    ) -> Result<(), CommandError> {
+        self.instant_restrictions.push((kind, address.into()));
+        self.restrict(kind, Restriction { name, ..Restriction::of(address.into()) })
     }
 
     /// The seats that are kept for its addresses go too.

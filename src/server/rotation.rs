@@ -2,10 +2,10 @@
 
 use std::cmp::Reverse;
 
-use super::command::AdminCommand;
+use super::Input;
 use super::placement::{Placement, SeatPlan};
 use super::state::Server;
-use crate::matches::{ArenaId, Guest, Match, MatchId, Moving, Private};
+use crate::matches::{ArenaId, Guest, Moving, Private};
 use crate::settings::config::TeamId;
 
 impl Server {
@@ -15,14 +15,13 @@ impl Server {
         let mut in_turn = (first..first + count).map(|it| ArenaId(it % count));
         if let Some(plan) = in_turn.find_map(|it| self.plan_on(it, &moving)) {
             // It fails only if nobody stays: the match that they come from has made room.
-            let _ = self.handle_command(self.context.uptime, AdminCommand::Place(plan));
+            let _ = self.handle_input(self.context.uptime, Input::CarryOver(plan));
         }
     }
 
     fn plan_on(&self, id: ArenaId, moving: &Moving) -> Option<SeatPlan> {
         let arena = Some(self.settings.arena(id)).filter(|it| it.seats >= moving.guests.len())?;
-        // Only its scripts know whether a mode has teams.
-        let teams = Match::new(MatchId(0), self.settings.clone(), id, 0, &self.context).teams();
+        let teams = self.settings.rulesheet(id).teams;
         let (mut guests, mut private) = (moving.guests.clone(), moving.private);
         for Guest { reservation, .. } in &mut guests {
             reservation.spawn_point = None;

@@ -90,6 +90,10 @@ impl Routes {
         self.seated.insert(peer, seat_ref);
     }
 
+    pub fn remove_seated(&mut self, peer: SocketAddr) {
+        self.seated.remove(&peer);
+    }
+
     /// For a connection that was admitted, and has no seat or has lost it.
     pub fn add_unseated(&mut self, connection: Connection) {
         self.seated.remove(&connection.peer);

@@ -10,12 +10,14 @@ use super::matchmaker::Matchmaker;
 use super::routes::Routes;
 use super::strays::Strays;
 use super::{AdminCommand, Event, Placement, SeatPlan};
-use crate::base::{Moment, NameKey, TokenBucket};
+use crate::base::{AddressRange, Moment, NameKey, TokenBucket};
 use crate::connection::{
     Connection, ConnectionEvent, ConnectionId, Context, DisconnectReason, PersistentState,
-    ReportedCalls,
+    ReportedCalls, RestrictionKind,
 };
-use crate::matches::{Arena, ArenaId, BoundSettings, DecodeBuffers, MatchEvent, MatchId, SeatRef};
+use crate::matches::{
+    Arena, ArenaId, BoundSettings, DecodeBuffers, MatchEvent, MatchId, MatchOutput, SeatRef,
+};
 use crate::rules::MAX_REPORTED_ERRORS;
 
 const CHAT_LINES_KEPT: usize = 100;
@@ -41,6 +43,8 @@ pub struct Server {
     pub(super) reservations: HashMap<MatchId, SeatPlan>,
     pub(super) last_connection: ConnectionId,
     pub(super) is_shutting_down: bool,
+    /// In a replay, the bans and mutes that last for the present instant.
+    pub(super) instant_restrictions: Vec<(RestrictionKind, AddressRange)>,
     pub(super) next_tick: Moment,
     /// How far game time is behind real time.
     pub(super) paused: Duration,
@@ -66,6 +70,7 @@ impl Server {
             reservations: HashMap::new(),
             last_connection: ConnectionId(0),
             is_shutting_down: false,
+            instant_restrictions: Vec::new(),
             next_tick: Moment::START + settings.config.tick(),
             paused: Duration::ZERO,
             chat: VecDeque::new(),
@@ -149,6 +154,12 @@ impl Server {
 
     #[inline]
     pub(super) fn set_time(&mut self, uptime: Moment) {
+        if !self.instant_restrictions.is_empty() && uptime > self.context.uptime {
+            for (kind, address) in std::mem::take(&mut self.instant_restrictions) {
+                // It fails only if the same one was met twice.
+                let _ = self.lift(kind, address, None);
+            }
+        }
         self.context.uptime = uptime;
         self.context.now = self.context.now.max(uptime.earlier_by(self.paused));
     }
@@ -156,7 +167,23 @@ impl Server {
     /// Takes over what a match has for the server.
     pub(super) fn collect_output(&mut self, id: MatchId) {
         let output = self.matchmaker.take_output(id);
-        output.closed.into_iter().for_each(|connection| self.routes.add_unseated(connection));
+        self.take_over(id, output);
+    }
+
+    /// Takes over what is left of the matches that have panicked.
+    #[inline]
+    pub(super) fn collect_failures(&mut self) {
+        while let Some((id, output)) = self.matchmaker.pop_failed() {
+            // A match that stopped in the middle of a datagram has left its half behind.
+            self.decode_buffers = DecodeBuffers::default();
+            self.take_over(id, output);
+        }
+    }
+
+    fn take_over(&mut self, id: MatchId, output: MatchOutput) {
+        for connection in output.closed {
+            self.routes.add_unseated(connection);
+        }
         for event in output.events {
             if let MatchEvent::ScriptError(error) = &event {
                 if self.script_errors.len() == MAX_REPORTED_ERRORS
@@ -166,7 +193,7 @@ impl Server {
                 }
                 self.script_errors.push(ScriptErrorRecord { in_match: id, error: error.clone() });
             }
-            if let MatchEvent::Chat { speaker, is_from_rules, text, team } = event.clone() {
+            if let MatchEvent::Chat { ref speaker, is_from_rules, ref text, team } = event {
                 if self.chat.len() == CHAT_LINES_KEPT {
                     self.chat.pop_front();
                 }
@@ -174,9 +201,9 @@ impl Server {
                 self.chat.push_back(ChatRecord {
                     in_match: id,
                     seconds,
-                    speaker,
+                    speaker: speaker.clone(),
                     is_from_rules,
-                    text,
+                    text: text.clone(),
                     team,
                     broadcast: None,
                 });
@@ -192,21 +219,18 @@ impl Server {
     /// The address's connection, wherever it is.
     pub(super) fn connection_mut(&mut self, peer: SocketAddr) -> Option<&mut Connection> {
         match self.routes.seat_of(peer) {
-            Some(seat_ref) => {
-                self.matchmaker.get_mut(seat_ref.in_match).ok()?.connection_mut(seat_ref.seat)
-            }
+            Some(seat_ref) => self.matchmaker.connection_mut(seat_ref),
             None => self.routes.unseated_mut(peer),
         }
     }
 
     /// Closes the address's connection. Its seat is kept as for any player who leaves.
     pub(super) fn disconnect(&mut self, peer: SocketAddr, reason: DisconnectReason) {
-        if let Some(seat_ref) = self.routes.seat_of(peer) {
-            let the_match = self.matchmaker.get_mut(seat_ref.in_match);
-            the_match.into_iter().for_each(|the_match| {
-                the_match.disconnect(seat_ref.seat, reason.clone(), &mut self.context)
+        if let Some(SeatRef { in_match, seat }) = self.routes.seat_of(peer) {
+            // If the match fails, that closes the connection too.
+            let _ = self.in_match(in_match, |the_match, context| {
+                the_match.disconnect(seat, reason, context)
             });
-            self.collect_output(seat_ref.in_match);
         } else if let Some(connection) = self.routes.unseated_mut(peer) {
             connection.close(reason, &mut self.context);
         }

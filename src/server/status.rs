@@ -9,11 +9,13 @@ use super::Server;
 use super::event::{ChatRecord, ScriptErrorRecord};
 use crate::base::{Moment, VERSION, Vec3};
 use crate::connection::{Connection, ConnectionId, Context, Counters, Restrictions, Seen, Stage};
-use crate::matches::{
-    ActorDetails, ActorStatus, Claim, CommandError, FightStatus, Match, MatchId, Occupant, Seat,
-};
+use crate::matches::{Aim, Claim, FightStatus, Match, MatchId, SeatRef, SeatView};
+use crate::mirror::CommandError;
+use crate::mirror::inspect::{self, ActorDetails, ActorStatus};
 use crate::settings::config::{AvatarId, GroupId, SeatId, TeamId};
+use crate::sim::{Phase, Presence};
 use crate::ue3::handshake::HandshakeState;
+use crate::ue3::wire::ChannelId;
 use crate::world::ActorNumber;
 
 #[derive(Clone, Debug, Serialize)]
@@ -117,7 +119,7 @@ impl Server {
         let mut connections: Vec<_> =
             unseated.map(|it| connection_status(it, None, None, &self.context)).collect();
         for the_match in self.matchmaker.matches() {
-            let of_seat = |seat: &Seat| {
+            let of_seat = |seat: SeatView| {
                 Some(connection_status(
                     seat.connection()?,
                     Some(the_match.id),
@@ -152,7 +154,8 @@ impl Server {
     }
 
     pub fn actors(&self, in_match: MatchId) -> Result<Vec<ActorStatus>, CommandError> {
-        Ok(self.matchmaker.get(in_match)?.actors())
+        let the_match = self.matchmaker.get(in_match)?;
+        Ok(inspect::actors(the_match.mirror(), the_match.sim()))
     }
 
     pub fn actor(
@@ -160,7 +163,13 @@ impl Server {
         in_match: MatchId,
         number: ActorNumber,
     ) -> Result<ActorDetails, CommandError> {
-        self.matchmaker.get(in_match)?.actor_details(number, &self.context)
+        let the_match = self.matchmaker.get(in_match)?;
+        inspect::details(the_match.mirror(), the_match.sim(), number)
+    }
+
+    /// The channel by which a seat's client knows the target that a page has chosen for it.
+    pub fn target_channel(&self, seat_ref: SeatRef, slot: i64, aim: Aim) -> Option<ChannelId> {
+        self.matchmaker.get(seat_ref.in_match).ok()?.target_channel(seat_ref.seat, slot, aim)
     }
 
     pub fn one_match(&self, id: MatchId) -> Option<MatchStatus> {
@@ -169,6 +178,14 @@ impl Server {
 
     fn match_status(&self, the_match: &Match) -> MatchStatus {
         let (now, deadline) = (self.context.now, the_match.phase().deadline(&self.settings.config));
+        let is_waiting = matches!(the_match.phase(), Phase::Waiting { .. });
+        let is_awaited = |seat: &SeatView| {
+            is_waiting
+                && matches!(
+                    seat.attendee(now).presence,
+                    Presence::Expected { .. } | Presence::Loading { .. }
+                )
+        };
         MatchStatus {
             id: the_match.id,
             map: the_match.arena().map.clone(),
@@ -177,36 +194,33 @@ impl Server {
             round: the_match.round(),
             elapsed_seconds: the_match.phase().elapsed(now),
             remaining_seconds: deadline.map(|end| seconds_until(end, now)),
-            waiting_for: the_match.awaited_seats(now).map(|seat| seat.id).collect(),
-            needs_opponent: the_match.awaits_opponent(now),
+            waiting_for: the_match.seats().filter(is_awaited).map(|seat| seat.id).collect(),
+            needs_opponent: is_waiting && !the_match.attendance(now).has_opponents,
             capacity: the_match.arena().seats,
-            fight: the_match.fight_status(),
-            seats: the_match.seats().map(|seat| seat_status(the_match, seat, now)).collect(),
+            fight: FightStatus::of(the_match.sim()),
+            seats: the_match.seats().map(|seat| seat_status(seat, now)).collect(),
         }
     }
 }
 
-fn seat_status(the_match: &Match, seat: &Seat, now: Moment) -> SeatStatus {
-    let body = the_match.pawn_body(seat);
+fn seat_status(seat: SeatView, now: Moment) -> SeatStatus {
+    let body = seat.fighter.body();
     SeatStatus {
         id: seat.id,
-        name: seat.name.clone(),
-        team: seat.team,
+        name: seat.name().into(),
+        team: seat.team(),
         group: seat.reservation.group,
         avatar_id: seat.reservation.avatar_id,
-        control: match &seat.occupant {
-            Occupant::Placeholder { .. } => "placeholder",
-            Occupant::Player(player) if player.has_joined() => "player",
-            Occupant::Player(_) => "arriving",
-            Occupant::Bot => "bot",
+        control: match seat.connection() {
+            _ if seat.is_bot() => "bot",
+            None => "placeholder",
+            Some(_) if seat.has_joined() => "player",
+            Some(_) => "arriving",
         },
         connection: seat.connection().map(|connection| connection.id),
         has_key: seat.reservation.session_key.is_some(),
         is_permanent: seat.claim == Claim::Permanent,
-        expires_seconds: match seat.occupant {
-            Occupant::Placeholder { until } => until.map(|end| seconds_until(end, now)),
-            _ => None,
-        },
+        expires_seconds: seat.released_at().map(|end| seconds_until(end, now)),
         location: body.location,
         yaw: body.facing.yaw,
     }

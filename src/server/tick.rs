@@ -5,12 +5,9 @@ use std::time::Duration;
 
 use super::Server;
 use crate::base::Moment;
-use crate::matches::prefetch_for_ticks;
 
 /// How often pings are published and idle tables are swept.
 const SWEEP_INTERVAL: Duration = Duration::from_secs(2);
-/// Enough duels for their cache misses to overlap, and few enough to fit the cache.
-const MATCHES_A_PREFETCH: usize = 8;
 
 impl Server {
     pub fn tick(&mut self, mut transmit: impl FnMut(SocketAddr, &[u8])) {
@@ -21,16 +18,10 @@ impl Server {
         if uptime.earlier_by(period).next_multiple_of(SWEEP_INTERVAL) <= uptime {
             self.sweep();
         }
-        let mut with_output = Vec::new();
-        let count = self.matchmaker.matches().len();
-        for first in (0..count).step_by(MATCHES_A_PREFETCH) {
-            prefetch_for_ticks(self.matchmaker.matches().skip(first).take(MATCHES_A_PREFETCH));
-            for the_match in self.matchmaker.matches_mut().skip(first).take(MATCHES_A_PREFETCH) {
-                the_match.tick(&mut self.context, &mut transmit);
-                with_output.extend(the_match.has_output().then_some(the_match.id));
-            }
+        for id in self.matchmaker.tick(&mut self.context, &mut transmit) {
+            self.collect_output(id);
         }
-        with_output.into_iter().for_each(|id| self.collect_output(id));
+        self.collect_failures();
 
         let mut finished = Vec::new();
         for connection in self.routes.all_unseated_mut() {
@@ -46,7 +37,7 @@ impl Server {
         self.wrong_keys.retain(|_, tries| !tries.is_full(now));
         self.strays.sweep(now);
         self.routes.all_unseated_mut().for_each(|connection| connection.traffic.sample(now));
-        self.matchmaker.sweep(&self.context);
+        self.matchmaker.sweep(&mut self.context);
     }
 
     /// Drops the ticks until `moment`. No deadline comes nearer meanwhile, and the clients are
@@ -58,8 +49,10 @@ impl Server {
         self.routes
             .all_unseated_mut()
             .for_each(|connection| connection.note_server_pause(span, now));
-        self.matchmaker
-            .matches_mut()
-            .for_each(|the_match| the_match.note_server_pause(span, &self.context));
+        for id in self.matchmaker.ids() {
+            // A match that fails needs no allowance.
+            let _ =
+                self.in_match(id, |the_match, context| the_match.note_server_pause(span, context));
+        }
     }
 }

@@ -3,9 +3,9 @@
 use std::collections::{BTreeSet, HashMap};
 use std::ops::RangeInclusive;
 
-use crate::gameplay::Phase;
 use crate::matches::{ArenaId, Match, MatchId};
 use crate::settings::config::GroupId;
+use crate::sim::Phase;
 
 /// Which matches are filled first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,12 +33,14 @@ pub(super) struct Vacancies {
 }
 
 impl Vacancies {
+    pub fn remove(&mut self, id: MatchId) {
+        for old in self.by_match.remove(&id).into_iter().flatten() {
+            self.sorted.remove(&old);
+        }
+    }
+
     pub fn update(&mut self, the_match: &Match) {
-        self.by_match
-            .remove(&the_match.id)
-            .iter()
-            .flatten()
-            .for_each(|old| _ = self.sorted.remove(old));
+        self.remove(the_match.id);
         let Some(arena) = the_match.arena_id().filter(|_| the_match.private().is_none()) else {
             return;
         };
@@ -47,10 +49,10 @@ impl Vacancies {
             Phase::Closed => return,
             _ if room == 0 => return,
             Phase::Over { .. } => Priority::Over,
-            _ if the_match.has_lone_player() => Priority::LonePlayer,
+            _ if has_lone_player(the_match) => Priority::LonePlayer,
             _ => Priority::Open,
         };
-        let groups = the_match.people().filter_map(|seat| seat.reservation.group).map(Some);
+        let groups = the_match.seats().filter_map(|seat| seat.reservation.group).map(Some);
         let anybody = (priority != Priority::Over).then_some(None);
         let new: Vec<_> = groups
             .chain(anybody)
@@ -77,4 +79,10 @@ impl Vacancies {
             arenas.flat_map(|(arena, rooms)| rooms.filter_map(move |room| first_with(arena, room)));
         firsts.min_by_key(|vacancy| (vacancy.priority, vacancy.id)).map(|vacancy| vacancy.id)
     }
+}
+
+/// Whether one person waits there for anyone at all to come.
+fn has_lone_player(the_match: &Match) -> bool {
+    let mut seats = the_match.seats().filter(|seat| !seat.is_in_grace());
+    seats.next().is_some_and(|seat| seat.connection().is_some()) && seats.next().is_none()
 }

@@ -19,6 +19,7 @@ const MAX_LAG_SECONDS: u64 = 1;
 /// Of health, and of any one effect. Sums of many still fit a game's 32-bit field.
 pub const MAX_AMOUNT: u32 = 1_000_000;
 const MAX_DISTANCE: f32 = 1_000_000.0;
+const MAX_KNOCKBACK: f32 = 5000.0;
 const MAX_ABILITIES: usize = 2048;
 const MAX_ITEMS: usize = 8192;
 const MAX_BAG_SLOTS: u16 = 256;
@@ -41,6 +42,7 @@ mergeable! {
         pub pickups: BTreeMap<String, Arc<PickupKind>>,
         pub bag_slots: u16,
         pub items: BTreeMap<String, Arc<Item>>,
+        pub item_cooldown: Seconds,
         pub loot_seconds: Seconds,
         pub settings: BTreeMap<String, Literal>,
     }
@@ -104,6 +106,8 @@ pub struct Effects {
     pub damage: u32,
     pub heal: u32,
     pub stun: Seconds,
+    /// How far the victim is pushed away.
+    pub knockback: f32,
     /// How long the next four last.
     pub seconds: Seconds,
     pub shield: u32,
@@ -195,14 +199,6 @@ impl Default for Item {
 }
 
 impl Effects {
-    pub fn is_harmful(&self) -> bool {
-        self.damage + self.damage_a_second > 0 || self.slow > 0.0 || !self.stun.0.is_zero()
-    }
-
-    pub fn is_helpful(&self) -> bool {
-        self.heal + self.heal_a_second + self.shield > 0
-    }
-
     pub fn validate(&self) -> Result<(), String> {
         let amounts = [
             ("damage", self.damage),
@@ -215,6 +211,7 @@ impl Effects {
             .into_iter()
             .try_for_each(|(key, it)| within(key, it as f32, 0.0, MAX_AMOUNT as f32))?;
         within("slow", self.slow, 0.0, 1.0)?;
+        within("knockback", self.knockback, 0.0, MAX_KNOCKBACK)?;
         let lasts = self.slow > 0.0 || self.shield + self.damage_a_second + self.heal_a_second > 0;
         if lasts && self.seconds.0.is_zero() {
             return Err("a shield, a slow or an effect over time needs `seconds`".into());

@@ -8,6 +8,7 @@ pub mod profile;
 mod resolved;
 pub mod rules;
 mod sources;
+pub mod stat;
 
 pub use changes::Changes;
 pub use index_rule::IndexWorking;

@@ -4,10 +4,10 @@ use serde::Serialize;
 
 use super::database::{Store, StoreResult};
 use super::error::Refusal;
-use crate::gameplay::character::{Character, Revision};
-use crate::gameplay::fight::CharacterAnswer;
 use crate::lobby::MemberId;
 use crate::settings::config::AvatarId;
+use crate::sim::CharacterAnswer;
+use crate::sim::character::{Character, Revision};
 
 /// A member's. `docs/lobby-api.md` shows one.
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -6,9 +6,9 @@ use super::backlog::Backlog;
 use super::database::{Store, StoreResult};
 use crate::base::text::list;
 use crate::base::{Moment, NameKey};
-use crate::gameplay::fight::CharacterAnswer;
 use crate::matches::{MatchEvent, MatchId};
-use crate::server::{AdminCommand, Event, SeatPlan, Server};
+use crate::server::{AdminCommand, Event, Input, SeatPlan, Server};
+use crate::sim::CharacterAnswer;
 
 /// What the last run has left.
 #[derive(Debug, Default)]
@@ -36,7 +36,7 @@ impl Store {
         &self,
         event: Event,
         backlog: &mut Backlog,
-        answer: impl FnOnce(AdminCommand),
+        answer: impl FnOnce(Input),
     ) -> StoreResult {
         let (in_match, seat, outcome) = match event {
             Event::Match { id, event: MatchEvent::LoadCharacter { seat, avatar, if_new } } => {
@@ -56,7 +56,7 @@ impl Store {
             }
             _ => return Ok(()),
         };
-        answer(AdminCommand::Character {
+        answer(Input::Character {
             in_match,
             seat,
             answer: outcome.clone().unwrap_or(CharacterAnswer::Failed),

@@ -11,7 +11,7 @@ use tokio::sync::{Semaphore, oneshot};
 use super::backlog::{Backlog, RENEWAL_INTERVAL};
 use super::database::{Store, StoreResult};
 use super::error::StoreError;
-use crate::server::{AdminCommand, Event};
+use crate::server::{Event, Input};
 
 /// Of web requests, for each thread. The game's own jobs wait behind no more than these.
 const MAX_WAITING: usize = 8;
@@ -174,7 +174,7 @@ impl StoreHandle {
     }
 
     /// Never waits. `answer` is called on the store's thread.
-    pub fn handle_event(&self, event: Event, answer: impl FnOnce(AdminCommand) + Send + 'static) {
+    pub fn handle_event(&self, event: Event, answer: impl FnOnce(Input) + Send + 'static) {
         let fault = self.fault.clone();
         self.writer.submit(move |store, backlog| {
             drop(fault.note_write(store, || store.handle_event(event, backlog, answer)))

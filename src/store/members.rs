@@ -8,9 +8,9 @@ use super::database::{Store, StoreResult};
 use super::error::Refusal;
 use super::secret::{hash_of, random_secret};
 use crate::base::{CheckedName, NameKey};
-use crate::gameplay::character::Character;
 use crate::lobby::{MemberId, Profile};
 use crate::settings::config::AvatarId;
+use crate::sim::character::Character;
 
 pub const MAX_CHARACTERS: usize = 8;
 

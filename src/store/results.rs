@@ -4,9 +4,9 @@ use rusqlite::{Row, params};
 use serde::{Deserialize, Serialize};
 
 use super::database::{Store, StoreResult};
-use crate::gameplay::fight::Side;
 use crate::lobby::MemberId;
 use crate::matches::{MatchRecord, PlayerRecord};
+use crate::sim::Side;
 
 const RESULTS_A_PAGE: u32 = 20;
 const LEADERS: u32 = 50;

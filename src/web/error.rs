@@ -9,7 +9,7 @@ use axum::{Json, Router};
 use serde_json::json;
 
 use crate::lobby::LobbyError;
-use crate::matches::CommandError;
+use crate::mirror::CommandError;
 use crate::store::{Refusal, StoreError};
 
 pub const MAX_BODY_BYTES: usize = 64 * 1024;

@@ -6,7 +6,7 @@ use axum::http::StatusCode;
 use tokio::sync::{mpsc, oneshot};
 
 use super::error::{ApiError, ApiResult};
-use crate::matches::CommandError;
+use crate::mirror::CommandError;
 use crate::server::{AdminCommand, Reply, Server};
 
 const TIMEOUT: Duration = Duration::from_secs(10);

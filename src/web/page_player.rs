@@ -7,13 +7,16 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 
 use super::error::{ApiError, ApiResult};
+use super::game::GameLink;
 use crate::base::{Moment, Vec3};
 use crate::client::{Client, ClientAssets, ClientEvent, MoveMode, Options, State};
 use crate::connection::login_option;
-use crate::matches::{MatchId, SeatRef};
+use crate::matches::{Aim, MatchId, SeatRef};
 use crate::settings::Settings;
 use crate::settings::combat::HOTBAR_SLOTS;
 use crate::settings::config::{SeatId, SessionKey};
+use crate::sim::EntityId;
+use crate::ue3::wire::ChannelId;
 
 pub const FRAME: Duration = Duration::from_micros(1_000_000 / 60);
 /// A page that has been silent for this long is taken to be closed.
@@ -59,8 +62,27 @@ pub struct Input {
     heading: Option<[f32; 2]>,
     #[serde(rename = "use")]
     slot: Option<u8>,
+    target_id: Option<u32>,
     target: Option<Vec3>,
     say: Option<String>,
+}
+
+/// Whom a use is aimed at, as the page's client knows it.
+#[derive(Clone, Copy, Debug)]
+pub enum Target {
+    NearestEnemy,
+    /// `None` if the one that was chosen is gone.
+    Chosen(Option<ChannelId>),
+}
+
+impl Input {
+    /// Only the server knows by which channel a client has a fighter.
+    pub async fn target(&self, game: &GameLink, seat_ref: SeatRef) -> ApiResult<Target> {
+        let aim = self.target_id.map(|id| Aim::At(EntityId(id))).or(self.target.map(Aim::Near));
+        let (Some(slot), Some(aim)) = (self.slot, aim) else { return Ok(Target::NearestEnemy) };
+        game.query(move |server| Target::Chosen(server.target_channel(seat_ref, slot.into(), aim)))
+            .await
+    }
 }
 
 impl PagePlayer {
@@ -107,7 +129,8 @@ impl PagePlayer {
 
     pub fn handle_input(
         &mut self,
-        Input { heading, slot, target, say }: Input,
+        Input { heading, slot, say, .. }: Input,
+        target: Target,
     ) -> ApiResult<PlayerView> {
         if slot.is_some_and(|slot| !(1..=HOTBAR_SLOTS).contains(&slot.into())) {
             return Err(ApiError::invalid(format!("`use` is a slot from 1 to {HOTBAR_SLOTS}")));
@@ -117,10 +140,10 @@ impl PagePlayer {
             (client.movement.heading, self.steered) = (Vec3::new(x, y, 0.0), Instant::now());
         }
         if let Some(slot) = slot {
-            let target = target.map_or_else(
-                || Some(client.nearest_enemy()?.0),
-                |place| client.pawn_nearest_to(place),
-            );
+            let target = match target {
+                Target::NearestEnemy => client.nearest_enemy().map(|(channel, _)| channel),
+                Target::Chosen(channel) => channel,
+            };
             client.use_slot(slot - 1, target);
         }
         if say.is_some_and(|line| !client.say(&line, false)) {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{ActorNumber, Properties, Property, Revision, Viewer, Visibility, WorldValue};
-use crate::base::{Facing, Vec3};
+use crate::base::Body;
 use crate::settings::config::SeatId;
 use crate::ue3::schema::{Class, Handle};
 use crate::ue3::wire::ObjectIndex;
@@ -14,19 +14,6 @@ pub enum Origin {
     Spawned(ObjectIndex),
     /// It stands in the map, so every client has it already.
     Placed(ObjectIndex),
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Body {
-    pub location: Vec3,
-    pub velocity: Vec3,
-    pub facing: Facing,
-}
-
-impl Body {
-    pub fn at_rest(location: Vec3, yaw: u16) -> Self {
-        Self { location, velocity: Vec3::ZERO, facing: Facing::level(yaw) }
-    }
 }
 
 #[derive(Clone, Debug)]
@@ -56,13 +43,11 @@ pub struct Actor {
     pub changed_for_owner: Revision,
     /// When it was last listed among the world's changed actors.
     pub(super) changed: Revision,
-    pub(super) has_moved: bool,
 }
 
 impl Actor {
     pub(super) fn new(number: ActorNumber, new: NewActor) -> Self {
         let NewActor { class, origin, owner, visibility, body, properties } = new;
-        let (destroyed, changed, has_moved) = (None, Revision::NEVER, false);
         Self {
             number,
             class,
@@ -71,10 +56,9 @@ impl Actor {
             visibility,
             body,
             properties,
-            destroyed,
-            changed_for_owner: changed,
-            changed,
-            has_moved,
+            destroyed: None,
+            changed_for_owner: Revision::NEVER,
+            changed: Revision::NEVER,
         }
     }
 

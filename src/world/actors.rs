@@ -6,9 +6,10 @@ use slotmap::{SecondaryMap, SlotMap};
 use smallvec::SmallVec;
 
 use super::{
-    Actor, ActorId, ActorNumber, Body, Call, NewActor, Origin, PropertyId, Revision, ValueError,
+    Actor, ActorId, ActorNumber, Call, NewActor, Origin, PropertyId, Revision, ValueError,
     Visibility, WorldValue, check_call_size, check_property,
 };
+use crate::base::Body;
 use crate::ue3::schema::{Handle, Literal, PackageMap};
 use crate::ue3::wire::{Member, ObjectIndex, Reference, WireFormat};
 
@@ -38,7 +39,6 @@ pub struct World {
     placed: HashMap<ObjectIndex, ActorId>,
     referrers: Referrers,
     destroyed: Vec<ActorId>,
-    moved: Vec<ActorId>,
     changes: Changes,
     revision: Revision,
     last_number: ActorNumber,
@@ -53,7 +53,6 @@ impl World {
             placed: HashMap::new(),
             referrers: Referrers::default(),
             destroyed: Vec::new(),
-            moved: Vec::new(),
             changes: Changes::default(),
             revision: Revision(1),
             last_number: ActorNumber(0),
@@ -161,22 +160,11 @@ impl World {
         }
     }
 
+    /// An actor's channel opens with its body, and its distance decides how often it is sent.
     #[inline]
     pub fn set_body(&mut self, id: ActorId, body: Body) {
-        if let Some(actor) = live(&mut self.actors, id)
-            && actor.body.replace(body) != Some(body)
-            && !std::mem::replace(&mut actor.has_moved, true)
-        {
-            self.moved.push(id);
-        }
-    }
-
-    /// Replaces `moved` with the actors whose body has changed since the last call.
-    pub fn take_moved(&mut self, moved: &mut Vec<ActorId>) {
-        moved.clear();
-        moved.append(&mut self.moved);
-        for &id in &*moved {
-            self.actors.get_mut(id).into_iter().for_each(|actor| actor.has_moved = false);
+        if let Some(actor) = live(&mut self.actors, id) {
+            actor.body = Some(body);
         }
     }
 

@@ -12,7 +12,7 @@ pub mod test_support;
 mod tests;
 mod visibility;
 
-pub use actor::{Actor, Body, NewActor, Origin};
+pub use actor::{Actor, NewActor, Origin};
 pub use actors::World;
 pub use call::Call;
 pub use check::{ValueError, check_call_size, check_elements, check_property};

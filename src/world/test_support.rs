@@ -3,9 +3,9 @@
 use std::sync::{Arc, LazyLock};
 
 use super::{
-    ActorId, Body, Call, NewActor, Origin, Properties, ValueError, Visibility, World, WorldValue,
+    ActorId, Call, NewActor, Origin, Properties, ValueError, Visibility, World, WorldValue,
 };
-use crate::base::Vec3;
+use crate::base::{Body, Vec3};
 use crate::settings::practice_game;
 use crate::settings::profile::Profile;
 use crate::ue3::schema::PackageMap;

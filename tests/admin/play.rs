@@ -32,6 +32,39 @@ fn the_host_takes_a_seat_walks_fights_and_leaves() {
 }
 
 #[test]
+fn a_use_is_aimed_by_id_and_a_location_means_an_enemy() {
+    let home = Home::new();
+    let combat = r#"(hotbar: ["Far"], abilities: {"Far": (range: 9000, effects: (damage: 1))})"#;
+    let disarm = r#"furyd.on("seated", function(player) if player.kind == "bot" then player.hotbar = {} end end)"#;
+    home.write(
+        "furyd.ron",
+        r#"(mode: "PracticeElimination", seats: 4, bots: 3, countdown_seconds: 0)"#,
+    );
+    home.write("data/combat.ron", combat).write("data/rules/disarm.luau", disarm);
+    let server = TestServer::start_in(home, &[]);
+    server.post("/api/play", json!({})).expect(201);
+    let fight = || server.get("/api/matches/1")["fight"].clone();
+    let fighters = eventually("four in a round", || {
+        let fight = fight();
+        let fighters = fight["fighters"].as_array().filter(|all| all.len() == 4)?;
+        let is_playing = server.get("/api/play")["state"] == "playing";
+        (is_playing && fight["is_fighting"] == true).then(|| fighters.clone())
+    });
+    let (allies, enemies): (Vec<_>, Vec<_>) =
+        fighters.iter().partition(|fighter| fighter["side"] == fighters[0]["side"]);
+    let victim_of = |input| {
+        let known = fight()["hits"].as_array().unwrap().len();
+        server.post("/api/play/input", input).expect(200);
+        eventually("a hit", || Some(fight()["hits"].get(known)?["victim"].clone()))
+    };
+    for enemy in &enemies {
+        assert_eq!(victim_of(json!({ "use": 1, "target_id": enemy["id"] })), enemy["id"]);
+    }
+    let victim = victim_of(json!({ "use": 1, "target": allies[0]["location"] }));
+    assert!(enemies.iter().any(|enemy| enemy["id"] == victim));
+}
+
+#[test]
 fn only_the_practice_game_is_played_from_the_page() {
     let home = Home::new();
     home.write("game.ron", to_text(&practice_game(), 2));

@@ -6,6 +6,7 @@
 mod decode;
 mod diagnose;
 mod evidence;
+mod failures;
 mod fights;
 mod inputs;
 mod outside_tools;

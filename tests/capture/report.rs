@@ -27,7 +27,7 @@ fn keys_and_addresses_are_replaced_and_reloads_and_bans_still_replay() {
         net.command(ron(r#"Spawn(in_match: 1, request: (class: "PracticeCrate"))"#)).unwrap();
         net.run(seconds(1.0));
         net.command(AdminCommand::Kick { peer: peers[1] }).unwrap();
-        net.command(ron(r#"Ban(address: "10.9.8.6")"#)).unwrap();
+        net.command(ron(r#"Restrict(Ban, (address: "10.9.8.6"))"#)).unwrap();
         net.run(seconds(1.0));
     });
     home.write(

@@ -51,7 +51,7 @@ fn items_heal_grant_abilities_and_change_numbers() {
         is(ask(a, a.use_item, nil, 2), "wrong_item") is(ask(a, a.equip, nil, 1), "wrong_item")
         ask(a, a.equip, nil, 2) ask(a, a.equip, nil, 3)
         is(a.character.equipment.body, "Plate") is(a.max_health, 150) is(a.health, 130) is(a:ability(9).name, "Cleave")
-        a:use(9) is(b.health, 80)
+        a:use(9) wait(0) is(b.health, 80)
         a:apply({ damage = 20 }, b) is(a.health, 120)
         ask(a, a.equip, nil, 4) is(a.character.bag[2].item, "Plate") is(a.max_health, 110)
         is(ask(a, a.unequip, nil, "hand"), "ok") is(a:ability(9), nil) is(ask(a, a.unequip, nil, "hand"), "empty")
@@ -237,7 +237,7 @@ fn a_new_character_follows_the_template_of_its_avatar() {
 
 #[test]
 fn a_retail_client_reaches_its_bag_by_chat() {
-    let (mut net, [peer, _]) = two_players(SPARRING, "", "");
+    let (mut net, [peer, _]) = scene("", "a:apply({ damage = 50 })");
     net.chat(peer);
     for line in ["/use 1", "/equip 1", "/use x", "/bag"] {
         net[peer].say(line, false);

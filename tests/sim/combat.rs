@@ -23,8 +23,8 @@ fn each_refusal_has_its_reason_and_costs_nothing() {
         for _, slot in { 0, -1, 4, 25, 2^40 } do is(refusal(a, slot, b), "empty_slot") end
         is(refusal(a, 1), "no_target") is(refusal(a, 1, a), "wrong_target") is(refusal(a, 2, b), "charges")
         put(b, a, 201) is(refusal(a, 1, b), "range") is(a:cooldown(1), 0)
-        put(b, a, 200) is(a:use(1, b), true) is(b.health, 90)
-        wait(0.95) is(refusal(a, 1, b), "cooldown") wait(0.05) is(a:use(1, b), true)
+        put(b, a, 200) is(a:use(1, b), true) wait(0) is(b.health, 90)
+        wait(0.9) is(refusal(a, 1, b), "cooldown") wait(0.05) is(a:use(1, b), true)
         is(a:use(3, b), true) is(refusal(a, 3, b), "casting")
         a:apply({ stun = 1 }) is(refusal(a, 3, b), "stunned")
         wait(1.1) b:apply({ damage = 500 }) is(refusal(b, 1, a), "dead") is(refusal(a, 1, b), "wrong_target")
@@ -80,7 +80,7 @@ fn effects_last_as_long_as_they_say() {
         b:apply({ damage = 10 }) is(b.shield, 0) is(b.health, 95)
         b:apply({ shield = 15, seconds = 1 }) wait(1.1) is(b.shield, 0)
         b:apply({ heal = 50 }) is(b.health, 100)
-        b:apply({ slow = 0.5, seconds = 1 }) b:apply({ slow = 0.25, seconds = 9 }) is(b.pace, 0.5) wait(1.1) is(b.pace, 1)
+        b:apply({ slow = 0.5, seconds = 1 }) b:apply({ slow = 0.25, seconds = 9 }) is(b.pace, 0.5) wait(1.1) is(b.pace, 0.75)
         b:apply({ stun = 1 }) b:apply({ stun = 0.1 }) wait(0.9) is(b.pace, 0) wait(0.2) is(b.is_stunned, false)
         for _ = 1, 2 do b:apply({ damage_a_second = 10, seconds = 3 }, a) end
         wait(1.1) is(b.health, 90) wait(5) is(b.health, 70)
@@ -99,9 +99,9 @@ fn an_area_harms_enemies_and_helps_allies_within_it() {
         &format!(r#"{all}, monsters: {{"Post": (speed: 0, patrol: 0)}}"#),
         r#"
         local near, far = match:spawn_monster("Post", a.location + vector.create(0, 290, 0)), match:spawn_monster("Post", a.location + vector.create(0, 400, 0))
-        a:apply({ damage = 20 }) a:use(1)
+        a:apply({ damage = 20 }) a:use(1) wait(0)
         is(a.health, 85) is(b.health, 90) is(near.health, 40) is(far.health, 50)
-        a:use(2, far) is(near.health, 39) is(far.health, 49) is(b.health, 90)"#,
+        a:use(2, far) wait(0) is(near.health, 39) is(far.health, 49) is(b.health, 90)"#,
     );
 }
 
@@ -139,7 +139,7 @@ fn a_combo_runs_through_its_steps_and_breaks_off() {
         furyd.on("damaged", function(hit) dealt ..= hit.amount end)
         for _ = 1, 6 do a:use(1, b) wait(0.6) end is(dealt, "123412")
         wait(1.5) a:use(1, b) wait(0.6) is(dealt, "1234121")
-        a:use(4, b) a:use(1, b) wait(0.1) is(dealt, "123412141")"#,
+        a:use(4, b) wait(0) a:use(1, b) wait(0.1) is(dealt, "123412141")"#,
     );
 }
 
@@ -174,14 +174,14 @@ fn a_use_is_answered_and_shown_to_the_others() {
     assert!(!net.server.counters().calls_unhandled.contains_key("ServerUseSlot"));
 }
 
-/// Wren runs from Kestrel at 300 units a second. Kestrel strikes once Wren is `beyond` the range.
+/// Wren runs from Kestrel at 440 units a second. Kestrel strikes once Wren is `beyond` the range.
 fn hits_a_runner(latency: f64, beyond: f32) -> bool {
-    let (mut net, [kestrel, wren]) = scene(&abilities(&["range: 400, effects: (damage: 10)"]), "");
+    let (mut net, [kestrel, wren]) = scene(&abilities(&["range: 600, effects: (damage: 10)"]), "");
     net.conditions.latency = secs(latency);
     net.wait(10.0);
     (net[wren].movement.mode, net[wren].movement.heading) = (MoveMode::Steered, Vec3::X);
     // By then the use has arrived.
-    let distance = 400.0 + beyond - 300.0 * latency as f32;
+    let distance = 600.0 + beyond - 440.0 * latency as f32;
     assert!(net.run_until(secs(5.0), |net| {
         let all = fight(net).fighters;
         all[0].location.distance(all[1].location) >= distance
@@ -194,10 +194,10 @@ fn hits_a_runner(latency: f64, beyond: f32) -> bool {
 
 #[test]
 fn range_allows_for_the_attackers_lag_up_to_its_bound() {
-    assert!(!hits_a_runner(0.005, 35.0));
-    assert!(hits_a_runner(0.1, 35.0));
-    assert!(hits_a_runner(0.4, 35.0));
-    assert!(!hits_a_runner(0.4, 95.0));
+    assert!(!hits_a_runner(0.005, 50.0));
+    assert!(hits_a_runner(0.1, 50.0));
+    assert!(hits_a_runner(0.4, 50.0));
+    assert!(!hits_a_runner(0.4, 140.0));
 }
 
 #[test]

@@ -45,7 +45,7 @@ fn a_kick_tells_the_player_and_leaves_no_seat_to_return_to() {
 fn a_ban_holds_for_the_whole_address_until_it_is_lifted() {
     let mut net = host("");
     let (other, peer) = (net.stander(""), net.stander(""));
-    net.tell(&format!("Ban(address: \"::ffff:{}\")", peer.ip())).unwrap();
+    net.tell(&format!("Restrict(Ban, (address: \"::ffff:{}\"))", peer.ip())).unwrap();
     let again = (peer.ip(), 9).into();
     net.join_from(again, Options::default());
     net.wait(1.0);

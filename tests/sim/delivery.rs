@@ -43,8 +43,15 @@ fn a_call_that_a_players_name_makes_too_large_is_dropped_alone() {
     ));
     let peer = net.walker("?SessionKey=k");
     net.wait(1.0);
-    let is_dropped =
-        |it: &Event| matches!(it, Event::Match { event: MatchEvent::CallDropped { .. }, .. });
+    let is_dropped = |it: &Event| {
+        matches!(
+            it,
+            Event::Match {
+                event: MatchEvent::Notice(furyd::harness::Notice::CallDropped { .. }),
+                ..
+            }
+        )
+    };
     assert!(net.events.iter().any(is_dropped));
     assert_eq!(count_calls(&mut net, peer, "ClientSetRotation"), 2);
 }

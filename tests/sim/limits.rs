@@ -204,7 +204,7 @@ fn seats_that_are_kept_for_an_address_count_against_it_and_a_ban_frees_them() {
     net.join_from(peer, options("?Name=C", MoveMode::Standing));
     net.wait(1.0);
     assert!(net.told(peer).contains("limits.seats_per_address"));
-    net.command(AdminCommand::Ban { address: peer.ip().into() }).unwrap();
+    net.command(ron(&format!(r#"Restrict(Ban, (address: "{}"))"#, peer.ip()))).unwrap();
     assert_eq!(net.seats().len(), 1);
 }
 

@@ -120,7 +120,7 @@ fn a_bloodbath_shares_a_kill_by_damage_pays_for_tokens_and_respawns() {
         r#"
         local all = match:players()
         local c = all[3]
-        for _, it in all do it:apply({ stun = 99 }) end
+        c:apply({ stun = 99 })
         is(a.side ~= b.side and b.side ~= c.side, true) put(b, a, 900) put(c, a, 0, 900)
         b:apply({ damage = 25 }, a) b:apply({ damage = 500 }, c) wait(0.1)
         is(a.score, 25) is(c.score, 75)

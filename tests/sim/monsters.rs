@@ -19,7 +19,7 @@ fn a_monster_patrols_notices_chases_strikes_gives_up_and_returns() {
         is(furthest > 300 and furthest < 600, true)
         match:teleport(guard, home) put(a, guard, 0, -450) wait(0.4) is(guard.behaviour, "chase")
         wait(3) is(guard.behaviour, "attack") is(a.health < 100, true)
-        guard:apply({ damage = 10 }, a) match:teleport(a, home - vector.create(0, 1100, 0))
+        guard:apply({ damage = 10 }, a) wait(0) match:teleport(a, home - vector.create(0, 1100, 0))
         wait(0.1) is(guard.behaviour, "return") is(guard.health, 20)
         while guard.behaviour == "return" do wait(0) end
         is(guard.location, home) is(guard.health, 30)"#,

@@ -163,18 +163,19 @@ fn moves_in_flight_do_not_drag_a_pawn_back_from_where_the_server_put_it() {
 
 #[test]
 fn honest_clients_are_never_corrected_at_300_ms_with_bursts_of_loss() {
-    // The headless client circles at 300; this leaves it no more than a sprint has.
-    let mut net = host("movement: (speed_multiple: 1)");
+    // The clients walk straight on at their ground speed, with only a twentieth to spare.
+    let mut net = host("movement: (speed_multiple: 1.05)");
     net.conditions =
         LinkConditions { latency: secs(0.3), burst: 12.0, ..LinkConditions::lossy(0.2) };
     let peers = [(); 4].map(|()| net.walker(""));
+    for peer in peers {
+        net[peer].movement.mode = MoveMode::Steered;
+        net[peer].movement.heading = Vec3::X;
+    }
     for round in 1..=8 {
         net.stall(peers[0], secs(round.into()));
         net.cut(peers[1], secs(round.into()));
-        for _ in 0..300 {
-            peers.into_iter().for_each(|peer| shift(&mut net, peer, [6.0, 0.0, 0.0]));
-            net.wait(0.05);
-        }
+        net.wait(15.0);
     }
     assert_eq!(peers.map(|peer| net[peer].movement.corrections), [0; 4]);
     assert!(net.seats().iter().all(|seat| seat.location.x > 10_000.0));

@@ -26,7 +26,7 @@ fn another_player_is_a_simulated_proxy_without_a_controller() {
     let (other, info) = (pawn(&net, watcher, "Kestrel").unwrap(), info(&net, watcher, "Kestrel"));
     assert!((other.location(&net.assets.profile) - truth).length() < 30.0);
     let speed = other.get("Velocity").unwrap().vector().as_vec3().length();
-    assert!((280.0..320.0).contains(&speed), "{speed}");
+    assert!((420.0..460.0).contains(&speed), "{speed}");
     let fields = ["Role", "RemoteRole", "Health", "Controller"].map(|it| number(other, it));
     assert_eq!(fields, [Some(1.0), Some(3.0), Some(100.0), None]);
     assert_eq!((number(info, "Score"), number(info, "bBot")), (Some(0.0), Some(0.0)));

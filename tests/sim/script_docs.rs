@@ -56,7 +56,7 @@ fn every_declared_name_is_there_and_in_the_reference() {
         }
     }
     let events = found(r#""(\w+)""#, &found(r"(?s)export type On =(.*?)\n\n", DEFINITIONS)[0]);
-    assert_eq!(events.len(), 27);
+    assert_eq!(events.len(), 28);
     for event in events {
         assert!(REFERENCE.contains(&format!("`{event}`")), "{event} is not in the reference");
         script += &format!("furyd.on({event:?}, function() end)\n");

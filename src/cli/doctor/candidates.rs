@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::base::text::{leaf, list, same};
-use crate::matches::BoundMode;
+use crate::mirror::BoundMode;
 use crate::settings::profile::{ActorKind, Profile};
 use crate::ue3::schema::{Description, Direction, FieldEntry, Type, Variable};
 

@@ -13,7 +13,7 @@ use super::options::SetupFlags;
 use super::scan::{Findings, GameScan};
 use crate::base::Endpoint;
 use crate::base::text::{list, same};
-use crate::matches::BoundMode;
+use crate::mirror::BoundMode;
 use crate::runtime::{Setup, address, socket};
 use crate::settings::{Settings, Sources};
 

@@ -1,7 +1,7 @@
 //! How the profile's names fared, and which fields may be those whose names nobody knows.
 
 use super::report::Report;
-use crate::matches::{BindOutcome, BoundMode};
+use crate::mirror::{BindOutcome, BoundMode};
 use crate::settings::profile::{ActorKind, Profile};
 
 pub fn check_bindings(mode: &BoundMode, profile: &Profile, report: &mut Report) {

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use super::report::Report;
 use crate::base::Vec3;
 use crate::base::text::list;
-use crate::matches::BoundMode;
+use crate::mirror::BoundMode;
 use crate::settings::IndexWorking;
 use crate::settings::profile::{ActorKind, Profile, RetailNumber};
 use crate::ue3::schema::{Catalog, Class, Description, PackageEntry, PackageMap, SchemaError};

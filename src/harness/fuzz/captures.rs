@@ -129,7 +129,7 @@ fn replay(
 fn is_short(mut capture: Capture, wire: WireFormat) -> Result<bool, CaptureError> {
     let (mut flows, mut times) = (flows_of::<()>(&capture, wire), Vec::new());
     capture.read(|frame| {
-        times.extend(frame.commands.iter().map(|recorded| recorded.at));
+        times.extend(frame.inputs.iter().map(|recorded| recorded.at));
         times.extend(flows.sort(&frame).map(|(captured, _)| captured.at));
         Ok(())
     })?;

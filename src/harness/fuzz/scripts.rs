@@ -7,7 +7,8 @@ use std::sync::LazyLock;
 
 use super::Session;
 use super::loopback::{Loopback, Setup};
-use crate::matches::{MatchId, Target};
+use crate::matches::MatchId;
+use crate::mirror::Target;
 use crate::server::AdminCommand;
 use crate::settings::config::SeatId;
 use crate::settings::profile::ActorKind;

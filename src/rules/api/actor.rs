@@ -8,10 +8,11 @@ use mlua::{
     Variadic,
 };
 
-use crate::rules::host::{self, fail};
+use crate::mirror::{Receivers, properties};
+use crate::rules::Scene;
 use crate::rules::objects::ActorRef;
+use crate::rules::scene::{self, fail};
 use crate::rules::values::{element_from_game, element_to_game, from_game, to_game};
-use crate::rules::{Host, Receivers};
 use crate::ue3::schema::{Class, Field, Handle};
 use crate::world::{ActorId, Call};
 
@@ -46,8 +47,8 @@ impl UserData for ActorRef {
             },
         );
         methods.add_meta_method(MetaMethod::ToString, |lua, this, ()| {
-            host::with(lua, |host| {
-                let actor = host.info().world.get(this.0);
+            scene::with(lua, |scene| {
+                let actor = scene.mirror.world().get(this.0);
                 Ok(actor.map_or("a destroyed actor".into(), |it| {
                     format!("{} {}", it.class.path, it.number)
                 }))
@@ -56,23 +57,24 @@ impl UserData for ActorRef {
     }
 }
 
-pub fn class_of(host: &dyn Host, actor: ActorId) -> Result<Arc<Class>, String> {
+pub fn class_of(scene: &Scene, actor: ActorId) -> Result<Arc<Class>, String> {
     let gone = || {
         "this actor has been destroyed; match:exists(actor) tells whether one is still there".into()
     };
-    host.info().world.get(actor).map(|it| it.class.clone()).ok_or_else(gone)
+    scene.mirror.world().get(actor).map(|it| it.class.clone()).ok_or_else(gone)
 }
 
 fn get(lua: &Lua, actor: ActorId, name: &str) -> mlua::Result<Value> {
-    let class = host::with(lua, |host| class_of(host, actor))?;
+    let class = scene::with(lua, |scene| class_of(scene, actor))?;
     let (handle, element) = match resolve(lua, &class, name)? {
         Resolved::Function(function) => return Ok(Value::Function(function)),
         Resolved::Property { handle, element } => (handle, element),
     };
-    let (member, value) = (
-        class.property_at(handle).ok_or_else(|| fail(name))?,
-        host::borrow(|host| host.get(actor, handle))?,
-    );
+    let member = class.property_at(handle).ok_or_else(|| fail(name))?;
+    let value = scene::borrow(|Scene { mirror, sim, .. }| {
+        mirror.catch_up(sim, actor);
+        properties::read(mirror, sim, actor, handle).unwrap_or_default()
+    })?;
     match element {
         Some(element) if member.count > 1 => {
             element_from_game(lua, value.item(element.into()), &member.coding)
@@ -82,18 +84,19 @@ fn get(lua: &Lua, actor: ActorId, name: &str) -> mlua::Result<Value> {
 }
 
 fn set(lua: &Lua, actor: ActorId, name: &str, value: &Value) -> mlua::Result<()> {
-    let class = host::with(lua, |host| class_of(host, actor))?;
+    let class = scene::with(lua, |scene| class_of(scene, actor))?;
     let Resolved::Property { handle, element } = resolve(lua, &class, name)? else {
         return Err(fail(class.describe_missing(name)));
     };
-    host::with(lua, |host| {
+    scene::with(lua, |scene| {
         let member = class.property_at(handle).ok_or(name)?;
         let value = match element {
-            Some(_) => element_to_game(value, &member.coding, host)
+            Some(_) => element_to_game(value, &member.coding, scene)
                 .map_err(|problem| format!("{name}: {problem}"))?,
-            None => to_game(value, member, host)?,
+            None => to_game(value, member, scene)?,
         };
-        host.set(actor, handle, element, &value)
+        let change = properties::check(&scene.mirror, actor, handle, element, &value)?;
+        Ok(scene.footprint.write(&mut scene.mirror, &mut scene.sim, actor, change)?)
     })
 }
 
@@ -124,14 +127,10 @@ fn method(lua: &Lua, class: &Class, handle: Handle) -> mlua::Result<Function> {
     lua.create_function(move |lua, (this, arguments): (Value, Variadic<Value>)| {
         let lacks_colon = || format!("a call is written with a colon, as in actor:{name}(...)");
         let ActorRef(actor) = ActorRef::of(&this).ok_or_else(|| fail(lacks_colon()))?;
-        let owner = host::with(lua, |host| {
-            let is_own = class_of(host, actor)?.path == path;
-            host.info()
-                .world
-                .get(actor)
-                .filter(|_| is_own)
-                .map(|it| it.owner)
-                .ok_or_else(lacks_colon)
+        let owner = scene::with(lua, |scene| {
+            let is_own = class_of(scene, actor)?.path == path;
+            let own = scene.mirror.world().get(actor).filter(|_| is_own);
+            own.map(|actor| actor.owner).ok_or_else(lacks_colon)
         })?;
         send(lua, actor, handle, &arguments, owner.map_or(Receivers::All, Receivers::One))
     })
@@ -142,8 +141,8 @@ pub fn call_by_name(
     (ActorRef(actor), name, arguments): (ActorRef, String, Variadic<Value>),
     to: Receivers,
 ) -> mlua::Result<()> {
-    let handle = host::with(lua, |host| {
-        let class = class_of(host, actor)?;
+    let handle = scene::with(lua, |scene| {
+        let class = class_of(scene, actor)?;
         class.function(&name).map(|(handle, _)| handle).ok_or_else(|| class.describe_missing(&name))
     })?;
     send(lua, actor, handle, &arguments, to)
@@ -156,16 +155,16 @@ fn send(
     arguments: &[Value],
     to: Receivers,
 ) -> mlua::Result<()> {
-    let receivers = host::with(lua, |host| {
-        let class = class_of(host, actor)?;
+    let receivers = scene::with(lua, |scene| {
+        let class = class_of(scene, actor)?;
         let function = class.function_at(handle).ok_or("it is no function")?;
         function.check_call_to_client(arguments.len())?;
         let arguments =
-            arguments.iter().zip(&function.parameters).map(|(value, it)| to_game(value, it, host));
+            arguments.iter().zip(&function.parameters).map(|(value, it)| to_game(value, it, scene));
         let arguments = arguments
             .collect::<Result<_, _>>()
             .map_err(|problem| format!("{}: {problem}", function.name))?;
-        host.call(Call { actor, handle, arguments }, to)
+        scene.mirror.call(Call { actor, handle, arguments }, to).map_err(|error| error.to_string())
     })?;
-    host::spend(lua, STEPS_A_RECEIVER * receivers as u32)
+    scene::spend(lua, STEPS_A_RECEIVER * receivers as u32)
 }

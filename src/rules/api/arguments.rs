@@ -5,10 +5,10 @@ use mlua::{IntoLua, IntoLuaMulti, Lua, MultiValue, Value};
 use super::actor::class_of;
 use super::call::CallRef;
 use crate::base::Vec3;
-use crate::gameplay::fight::{Death, EntityId, FightEvent, Hit, Outcome, Refusal, Use};
 use crate::rules::objects::{self, record};
 use crate::rules::values::Location;
-use crate::rules::{Event, host};
+use crate::rules::{Event, scene};
+use crate::sim::{Death, EntityId, Hit, Outcome, Refusal, SimEvent, Use};
 
 /// `command` is what follows the prefix that this handler has asked for.
 pub fn arguments(lua: &Lua, event: &Event, command: Option<&str>) -> mlua::Result<MultiValue> {
@@ -24,21 +24,21 @@ pub fn arguments(lua: &Lua, event: &Event, command: Option<&str>) -> mlua::Resul
         Command { player: id, .. } => (player(id)?, command).into_lua_multi(lua),
         Call { player: id, call } => {
             let made = CallRef {
-                class: host::with(lua, |host| class_of(host, call.actor))?,
+                class: scene::with(lua, |scene| class_of(scene, call.actor))?,
                 call: (**call).clone(),
             };
             let name = made.function()?.name.clone();
             (player(id)?, made, objects::actor(lua, Some(call.actor))?, name).into_lua_multi(lua)
         }
-        Phase(phase) => phase.name().into_lua_multi(lua),
         Opened | CaughtUp | TimeUp => Ok(MultiValue::new()),
-        Fight(event) => fight_arguments(lua, event),
+        Sim(event) => sim_arguments(lua, event),
     }
 }
 
-fn fight_arguments(lua: &Lua, event: &FightEvent) -> mlua::Result<MultiValue> {
-    use FightEvent::*;
+fn sim_arguments(lua: &Lua, event: &SimEvent) -> mlua::Result<MultiValue> {
+    use SimEvent::*;
     let only = match event {
+        Phase(phase) => phase.name().into_lua(lua)?,
         Used(made) => use_record(lua, made, None)?,
         Refused(made, reason) | Interrupted(made, reason) => use_record(lua, made, Some(*reason))?,
         Launched { projectile, location, by } => record(
@@ -48,11 +48,20 @@ fn fight_arguments(lua: &Lua, event: &FightEvent) -> mlua::Result<MultiValue> {
                 ("location", Location(*location).into_lua(lua)?),
                 ("source", fighter_if_there(lua, Some(by.fighter))?),
                 ("target", fighter_if_there(lua, by.target)?),
-                ("ability", objects::ability(lua, by.ability.as_ref())?),
+                ("ability", objects::ability(lua, by.ability)?),
             ],
         )?,
         Damaged(hit) | Healed(hit) => record(lua, hit_entries(lua, hit)?)?,
         Died(death) => death_record(lua, death)?,
+        Deaths(deaths) => {
+            let mut records = Vec::new();
+            for death in deaths {
+                if !fighter_if_there(lua, Some(death.blow.victim))?.is_nil() {
+                    records.push(death_record(lua, death)?);
+                }
+            }
+            records.into_lua(lua)?
+        }
         Respawned(id) | Changed(id) | MonsterSpawned(id) | CharacterLoaded(id) => {
             objects::fighter(lua, Some(*id))?
         }
@@ -79,13 +88,11 @@ fn fight_arguments(lua: &Lua, event: &FightEvent) -> mlua::Result<MultiValue> {
     only.into_lua_multi(lua)
 }
 
-/// An effect over time can outlast its source.
+/// An effect over time can outlast its source, and a result its winner.
 fn fighter_if_there(lua: &Lua, id: Option<EntityId>) -> mlua::Result<Value> {
     objects::fighter(
         lua,
-        host::borrow(|host| {
-            id.filter(|&id| host.fight().get(id).is_some_and(|it| !it.is_removed))
-        })?,
+        scene::borrow(|scene| id.filter(|&id| scene.sim.entities.body_of(id).is_some()))?,
     )
 }
 
@@ -95,7 +102,7 @@ fn use_record(lua: &Lua, made: &Use, reason: Option<Refusal>) -> mlua::Result<Va
         [
             ("fighter", objects::fighter(lua, Some(made.fighter))?),
             ("slot", made.slot.into_lua(lua)?),
-            ("ability", objects::ability(lua, made.ability.as_ref())?),
+            ("ability", objects::ability(lua, made.ability)?),
             ("target", fighter_if_there(lua, made.target)?),
             ("reason", reason.map(Refusal::word).into_lua(lua)?),
         ],
@@ -106,7 +113,7 @@ fn hit_entries(lua: &Lua, hit: &Hit) -> mlua::Result<[(&'static str, Value); 5]>
     Ok([
         ("source", fighter_if_there(lua, hit.source)?),
         ("victim", objects::fighter(lua, Some(hit.victim))?),
-        ("ability", objects::ability(lua, hit.ability.as_ref())?),
+        ("ability", objects::ability(lua, hit.ability)?),
         ("amount", hit.amount.into_lua(lua)?),
         ("absorbed", hit.absorbed.into_lua(lua)?),
     ])
@@ -135,13 +142,14 @@ pub fn pickup_record(lua: &Lua, id: EntityId, kind: &str, location: Vec3) -> mlu
 }
 
 pub fn outcome_record(lua: &Lua, outcome: &Outcome) -> mlua::Result<Value> {
-    let winners: Vec<_> =
-        host::borrow(|host| host.fight().winners(outcome).map(|it| it.id).collect())?;
+    let winners = outcome.winners().map(|winner| fighter_if_there(lua, Some(winner.player)));
+    let mut winners = winners.collect::<mlua::Result<Vec<_>>>()?;
+    winners.retain(|winner| !winner.is_nil());
     record(
         lua,
         [
-            ("side", outcome.winner.map(|side| side.0).into_lua(lua)?),
-            ("winners", objects::fighters(lua, winners)?.into_lua(lua)?),
+            ("side", outcome.side.map(|side| side.0).into_lua(lua)?),
+            ("winners", winners.into_lua(lua)?),
             ("reason", outcome.reason.as_str().into_lua(lua)?),
         ],
     )

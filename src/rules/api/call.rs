@@ -6,7 +6,7 @@ use mlua::{MetaMethod, UserData, UserDataMethods};
 
 use crate::base::ron_text::to_text;
 use crate::base::text::{did_you_mean, same};
-use crate::rules::host::{self, fail};
+use crate::rules::scene::{self, fail};
 use crate::rules::values::from_game;
 use crate::ue3::schema::{Class, Function};
 use crate::ue3::wire::Member;
@@ -37,11 +37,14 @@ impl UserData for CallRef {
         });
         methods.add_meta_method(MetaMethod::ToString, |lua, this, ()| {
             let Function { name, parameters, .. } = this.function()?;
-            let shown = host::with(lua, |host| {
-                let info = host.info();
-                let show = |(it, value): (&Member, _)| {
-                    let literal = info.world.to_literal(value, it, &info.settings.packages);
-                    format!("{} = {}", it.name, to_text(&literal, 0))
+            let shown = scene::with(lua, |scene| {
+                let show = |(parameter, value): (&Member, _)| {
+                    let literal = scene.mirror.world().to_literal(
+                        value,
+                        parameter,
+                        &scene.settings().packages,
+                    );
+                    format!("{} = {}", parameter.name, to_text(&literal, 0))
                 };
                 Ok(parameters.iter().zip(&this.call.arguments).map(show).collect::<Vec<_>>())
             })?;

@@ -2,12 +2,11 @@
 
 use mlua::{IntoLua, Lua, UserDataMethods, Value};
 
-use crate::gameplay::character::{Change, Character, Revision, Slot};
-use crate::gameplay::fight::CharacterRequest;
-use crate::rules::host;
 use crate::rules::objects::{FighterRef, record};
+use crate::rules::scene;
 use crate::rules::values::to_plain;
 use crate::settings::combat::Combat;
+use crate::sim::character::{Change, Character, Revision, Slot};
 
 const STEPS_A_REQUEST: u32 = 100;
 const MAX_PLACE_BYTES: usize = 64;
@@ -50,26 +49,25 @@ fn request(
     revision: Option<i64>,
     change: Change,
 ) -> mlua::Result<()> {
-    host::spend(lua, STEPS_A_REQUEST)?;
-    host::with(lua, |host| {
+    scene::spend(lua, STEPS_A_REQUEST)?;
+    scene::with(lua, |scene| {
         match &change {
             Change::Give { item, .. } | Change::Take { item, .. } => {
-                _ = host.fight().combat.item(item)?
+                _ = scene.sim.rulebook.combat().item(item)?
             }
-            Change::Hotbar { slots: Some(slots) } => host.fight().combat.check_hotbar(slots)?,
-            Change::Look { look: Some(look) } => host.info().settings.avatars.check_look(look)?,
+            Change::Hotbar { slots: Some(slots) } => {
+                scene.sim.rulebook.combat().check_hotbar(slots)?
+            }
+            Change::Look { look: Some(look) } => scene.settings().avatars.check_look(look)?,
             _ => {}
         }
-        host.fight().request(
-            player.0,
-            CharacterRequest { expected: revision.map(Revision), change, loot_at: None },
-        );
+        scene.sim.request(player.0, revision.map(Revision), change);
         Ok(())
     })
 }
 
 pub fn character_record(lua: &Lua, character: &Character, combat: &Combat) -> mlua::Result<Value> {
-    host::spend(lua, character.bag.len() as u32)?;
+    scene::spend(lua, character.bag.len() as u32)?;
     let stacks = character.bag.iter().map(|(slot, stack)| {
         let entries = [
             ("item", stack.item.as_str().into_lua(lua)?),

@@ -6,19 +6,20 @@ use mlua::{
 
 use super::actor::call_by_name;
 use super::character;
+use crate::base::Body;
 use crate::base::text::did_you_mean;
-use crate::gameplay::fight::{EntityId, Fight, Fighter, Role};
-use crate::rules::host::{self, fail};
+use crate::mirror::{Receivers, seat_of};
 use crate::rules::objects::{self, ActorRef, FighterRef, record};
+use crate::rules::scene::{self, fail};
 use crate::rules::values::{ChatText, Location, Span, to_plain};
-use crate::rules::{Host, Receivers};
 use crate::settings::combat::{Effects, Element, MAX_AMOUNT};
 use crate::settings::profile::ActorKind;
-use crate::world::Body;
+use crate::settings::stat::Stat;
+use crate::sim::{EntityId, Fighter, Refusal, Sim};
 
 const STEPS_PER_LINE: u32 = 10;
 
-const NAMES: [&str; 44] = [
+const NAMES: [&str; 46] = [
     "id",
     "name",
     "kind",
@@ -26,6 +27,7 @@ const NAMES: [&str; 44] = [
     "team",
     "side",
     "is_in_play",
+    "is_present",
     "is_alive",
     "is_stunned",
     "is_casting",
@@ -33,6 +35,7 @@ const NAMES: [&str; 44] = [
     "max_health",
     "shield",
     "pace",
+    "speed",
     "charges",
     "hotbar",
     "score",
@@ -77,51 +80,46 @@ impl UserData for FighterRef {
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
         character::add_methods(methods);
         methods.add_method("use", |lua, this, (slot, target): (i64, Value)| {
-            host::spend(lua, STEPS_A_SEARCH)?;
+            scene::spend(lua, STEPS_A_SEARCH)?;
             let target = target_of(lua, target)?;
-            let verdict = host::with(lua, |host| Ok(host.fight().use_slot(this.0, slot, target)))?;
-            Ok((verdict.is_ok(), verdict.err().map(|it| it.word())))
+            let verdict = scene::with(lua, |scene| Ok(scene.sim.use_slot(this.0, slot, target)))?;
+            Ok((verdict.is_ok(), verdict.err().map(Refusal::word)))
         });
         methods.add_method("ability", |lua, this, slot: i64| {
-            objects::ability(
-                lua,
-                read(lua, this.0, |fight, it| fight.ability_in(it, slot).cloned())?.as_ref(),
-            )
+            objects::ability(lua, read(lua, this.0, |_, fighter| fighter.ability_in(slot))?)
         });
         methods.add_method("cooldown", |lua, this, slot: i64| {
-            read(lua, this.0, |fight, it| fight.cooldown_left(it, slot).as_secs_f64())
+            read(lua, this.0, |sim, fighter| sim.cooldown_left(fighter, slot).as_secs_f64())
         });
         methods.add_method("nearest_enemy", |lua, this, ()| {
-            host::spend(lua, STEPS_A_SEARCH)?;
-            objects::fighter(lua, read(lua, this.0, |fight, it| Some(fight.nearest_enemy(it)?.id))?)
+            scene::spend(lua, STEPS_A_SEARCH)?;
+            objects::fighter(lua, change(lua, this.0, |sim| Ok(sim.nearest_enemy(this.0)))?)
         });
         methods.add_method("apply", |lua, this, (effects, source): (Value, Option<Self>)| {
             let effects: Effects = to_plain(effects)?;
-            read(lua, this.0, |_, _| ())?;
-            host::with(lua, |host| {
-                effects
-                    .validate()
-                    .map(|()| host.fight().apply(this.0, &effects, source.map(|it| it.0)))
+            let source = source.map(|Self(id)| id);
+            change(lua, this.0, |sim| {
+                effects.validate().map(|()| sim.apply(this.0, &effects, source))
             })
         });
         methods.add_method(
             "respawn",
             |lua, this, (after, at): (Option<Span>, Option<Location>)| {
-                let start = read(lua, this.0, |_, it| it.start)?;
-                let body = Body { location: at.map_or(start.location, |it| it.0), ..start };
-                host::borrow(|host| host.fight().respawn(this.0, after.unwrap_or_default().0, body))
+                let start = read(lua, this.0, |_, fighter| fighter.start)?;
+                let body = Body { location: at.map_or(start.location, |Location(at)| at), ..start };
+                scene::borrow(|scene| scene.sim.respawn(this.0, after.unwrap_or_default().0, body))
             },
         );
         methods.add_method("tell", |lua, this, text: ChatText| {
-            host::spend(lua, STEPS_PER_LINE * text.lines())?;
-            let seat = read(lua, this.0, |_, it| it.seat())?;
-            host::with(lua, |host| {
-                seat.map_or(Ok(()), |seat| host.say(&text.0, Receivers::One(seat)))
+            scene::spend(lua, STEPS_PER_LINE * text.lines())?;
+            let seat = read(lua, this.0, |_, fighter| seat_of(fighter))?;
+            scene::with(lua, |scene| {
+                seat.map_or(Ok(()), |seat| scene.say(&text.0, Receivers::One(seat)))
             })
         });
         methods.add_method("call", |lua, this, call| {
-            read(lua, this.0, |_, it| it.seat())?
-                .map_or(Ok(()), |seat| call_by_name(lua, call, Receivers::One(seat)))
+            let seat = read(lua, this.0, |_, fighter| seat_of(fighter))?;
+            seat.map_or(Ok(()), |seat| call_by_name(lua, call, Receivers::One(seat)))
         });
         methods.add_meta_method(MetaMethod::Index, |lua, this, name: LuaString| {
             get(lua, this.0, &name.to_str()?)
@@ -131,12 +129,10 @@ impl UserData for FighterRef {
                 set(lua, this.0, &name, value)
             });
         methods.add_meta_method(MetaMethod::ToString, |lua, this, ()| {
-            host::with(lua, |host| {
-                Ok(host
-                    .fight()
-                    .get(this.0)
-                    .map_or("a fighter who has left".into(), |it| it.name.clone()))
-            })
+            let name = scene::with(lua, |scene| {
+                Ok(scene.sim.fighters().get(this.0).map(|own| own.name.clone()))
+            })?;
+            Ok(name.unwrap_or_else(|| "a fighter who has left".into()))
         });
     }
 }
@@ -144,48 +140,54 @@ impl UserData for FighterRef {
 /// A client names its target by an actor.
 fn target_of(lua: &Lua, target: Value) -> mlua::Result<Option<EntityId>> {
     match ActorRef::of(&target) {
-        Some(ActorRef(actor)) => host::borrow(|host| host.entity_of(actor)),
+        Some(ActorRef(actor)) => scene::borrow(|scene| scene.fighter_of(actor)),
         None => Ok(Option::<FighterRef>::from_lua(target, lua)?.map(|it| it.0)),
     }
 }
 
-pub fn read<R>(
+pub fn read<R>(lua: &Lua, id: EntityId, look: impl FnOnce(&Sim, &Fighter) -> R) -> mlua::Result<R> {
+    scene::with(lua, |scene| Ok(look(&scene.sim, scene.sim.fighters().get(id).ok_or(GONE)?)))
+}
+
+/// Fails if the fighter has left.
+pub fn change<R>(
     lua: &Lua,
     id: EntityId,
-    look: impl FnOnce(&Fight, &Fighter) -> R,
+    act: impl FnOnce(&mut Sim) -> Result<R, String>,
 ) -> mlua::Result<R> {
-    host::with(lua, |host| {
-        let fight = &*host.fight();
-        Ok(look(fight, fight.get(id).ok_or(GONE)?))
+    scene::with(lua, |scene| {
+        scene.sim.fighters().get(id).ok_or(GONE)?;
+        act(&mut scene.sim)
     })
 }
 
 fn get(lua: &Lua, id: EntityId, name: &str) -> mlua::Result<Value> {
-    let actor = |kind| objects::actor(lua, host::with(lua, |host| Ok(host.actor_of(id, kind)))?);
+    let actor = |kind| objects::actor(lua, scene::with(lua, |scene| Ok(scene.actor_of(id, kind)))?);
     match name {
         "id" => id.0.into_lua(lua),
         "data" => objects::data(lua, Some(id)).map(Value::Table),
-        "character" => read(lua, id, |fight, fighter| {
-            fighter
-                .character()
-                .map_or(Ok(Value::Nil), |it| character::character_record(lua, it, &fight.combat))
+        "character" => read(lua, id, |sim, _| {
+            let record = |own| character::character_record(lua, own, sim.rulebook.combat());
+            sim.character(id).map_or(Ok(Value::Nil), record)
         })?,
         "pawn" => actor(ActorKind::Pawn),
         "info" => actor(ActorKind::PlayerInfo),
         "controller" => actor(ActorKind::Controller),
-        _ => read(lua, id, |_, fighter| plain_field(lua, fighter, name))?,
+        _ => read(lua, id, |sim, fighter| plain_field(lua, sim, fighter, name))?,
     }
 }
 
-fn plain_field(lua: &Lua, fighter: &Fighter, name: &str) -> mlua::Result<Value> {
-    let team = if let Role::Player { team, .. } = fighter.role { Some(team.0) } else { None };
+fn plain_field(lua: &Lua, sim: &Sim, fighter: &Fighter, name: &str) -> mlua::Result<Value> {
     match name {
         "name" => fighter.name.as_str().into_lua(lua),
-        "kind" => fighter.kind().into_lua(lua),
-        "seat" => fighter.seat().map(|seat| seat.0).into_lua(lua),
-        "team" => team.into_lua(lua),
+        "kind" if fighter.is_person() => "person".into_lua(lua),
+        "kind" if fighter.is_bot() => "bot".into_lua(lua),
+        "kind" => "monster".into_lua(lua),
+        "seat" => fighter.number().into_lua(lua),
+        "team" => fighter.team().map(|team| team.0).into_lua(lua),
         "side" => fighter.side.0.into_lua(lua),
         "is_in_play" => fighter.is_in_play.into_lua(lua),
+        "is_present" => fighter.is_present.into_lua(lua),
         "is_alive" => fighter.is_alive().into_lua(lua),
         "is_stunned" => fighter.is_stunned().into_lua(lua),
         "is_casting" => fighter.is_casting().into_lua(lua),
@@ -193,29 +195,32 @@ fn plain_field(lua: &Lua, fighter: &Fighter, name: &str) -> mlua::Result<Value> 
         "max_health" => fighter.max_health().into_lua(lua),
         "shield" => fighter.shield().into_lua(lua),
         "pace" => fighter.pace().into_lua(lua),
+        "speed" => fighter.speed().into_lua(lua),
         "charges" => record(
             lua,
-            Element::ALL.map(|it| (it.word(), Value::Integer(fighter.charges(it).into()))),
+            Element::ALL
+                .map(|element| (element.word(), Value::Integer(fighter.charges(element).into()))),
         ),
         "hotbar" => {
-            let names = lua.create_sequence_from(fighter.slots().map(String::as_str))?;
+            let name_of =
+                |&slot: &Option<_>| slot.map_or("", |id| &sim.rulebook.ability(id).numbers.name);
+            let names = lua.create_sequence_from(fighter.slots().iter().map(name_of))?;
             names.set_readonly(true);
             Ok(Value::Table(names))
         }
         "score" => fighter.score.into_lua(lua),
         "kills" => fighter.kills.into_lua(lua),
         "deaths" => fighter.deaths.into_lua(lua),
-        "location" => Location(fighter.body.location).into_lua(lua),
+        "location" => Location(fighter.location()).into_lua(lua),
         "start" => Location(fighter.start.location).into_lua(lua),
-        "behaviour" => fighter.brain.as_ref().map(|it| it.behaviour.word()).into_lua(lua),
+        "behaviour" => {
+            sim.entities.brain(fighter.id).map(|brain| brain.behaviour.word()).into_lua(lua)
+        }
         _ => Err(unknown(name)),
     }
 }
 
 fn set(lua: &Lua, id: EntityId, name: &str, value: Value) -> mlua::Result<()> {
-    fn change(host: &mut dyn Host, id: EntityId) -> Result<&mut Fighter, String> {
-        host.fight().change(id).ok_or(GONE.into())
-    }
     let whole = |low: i32, high: i32| {
         let number = value.as_i32().filter(|number| (low..=high).contains(number));
         number.ok_or_else(|| fail(format!("{name} must be a whole number from {low} to {high}")))
@@ -223,18 +228,18 @@ fn set(lua: &Lua, id: EntityId, name: &str, value: Value) -> mlua::Result<()> {
     match name {
         "score" => {
             let score = whole(i32::MIN, i32::MAX)?;
-            host::with(lua, |host| change(host, id).map(|it| it.score = score))
+            change(lua, id, |sim| sim.set_stat(id, Stat::Score, score.into()))
         }
         "max_health" => {
             let health = whole(1, MAX_AMOUNT as i32)?;
-            host::with(lua, |host| change(host, id).map(|it| it.base_health = health as u32))
+            change(lua, id, |sim| {
+                sim.set_base_health(id, health as u32);
+                Ok(())
+            })
         }
         "hotbar" => {
             let names: Vec<String> = to_plain(value)?;
-            host::with(lua, |host| {
-                host.fight().combat.check_hotbar(&names)?;
-                change(host, id).map(|it| (it.hotbar, it.has_hotbar_from_script) = (names, true))
-            })
+            change(lua, id, |sim| sim.set_hotbar(id, &names))
         }
         "health" => {
             Err(fail("health is changed with fighter:apply({ damage = 10 }) or { heal = 10 }"))

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use mlua::{Lua, MetaMethod, UserData, UserDataMethods, Value};
 
 use crate::base::text::{did_you_mean, same, strip_suffix};
-use crate::rules::host::{self, fail};
 use crate::rules::objects::record;
+use crate::rules::scene::{self, fail};
 use crate::rules::values::from_literal;
-use crate::rules::{GamePart, Host};
-use crate::ue3::schema::Class;
+use crate::rules::{GamePart, Scene};
+use crate::ue3::schema::{Class, Function, Handle};
 
 const NAMES: [&str; 3] = ["table", "has_class", "is_a"];
 
@@ -19,13 +19,13 @@ impl UserData for Game {
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
         methods.add_function("table", table);
         methods.add_function("has_class", |lua, name: String| {
-            host::with(lua, |host| {
-                Ok(host.info().settings.game().class(&name).is_some()
-                    && find_class(host, &name).is_ok())
+            scene::with(lua, |scene| {
+                Ok(scene.settings().game().class(&name).is_some()
+                    && find_class(scene, &name).is_ok())
             })
         });
         methods.add_function("is_a", |lua, (class, ancestor): (String, String)| {
-            host::with(lua, |host| Ok(find_class(host, &class)?.is_a(&ancestor)))
+            scene::with(lua, |scene| Ok(find_class(scene, &class)?.is_a(&ancestor)))
         });
         methods.add_meta_function(MetaMethod::Index, |_, (_, name): (Value, String)| {
             Err::<(), _>(fail(format!("game has no {name}{}", did_you_mean(&name, NAMES))))
@@ -33,17 +33,28 @@ impl UserData for Game {
     }
 }
 
-pub fn find_class(host: &mut dyn Host, name: &str) -> Result<Arc<Class>, String> {
-    let class =
-        host.info().settings.packages.catalog.class(name).map_err(|error| error.to_string())?;
-    host.note_use_of(GamePart::Class(class.path.clone()));
+pub fn find_class(scene: &mut Scene, name: &str) -> Result<Arc<Class>, String> {
+    let class = scene.settings().packages.catalog.class(name).map_err(|error| error.to_string())?;
+    scene.note_use_of(GamePart::Class(class.path.clone()));
     Ok(class)
+}
+
+/// `path` is written as `Class.Function`.
+pub fn find_function(
+    scene: &mut Scene,
+    path: &str,
+) -> Result<(Arc<Class>, Handle, Function), String> {
+    let lacks_class = || format!("{path} lacks its class; write it as \"Class.{path}\"");
+    let (class, name) = path.rsplit_once('.').ok_or_else(lacks_class)?;
+    let class = find_class(scene, class)?;
+    let (handle, function) = class.function(name).ok_or_else(|| class.describe_missing(name))?;
+    Ok((class.clone(), handle, function.clone()))
 }
 
 fn table(lua: &Lua, name: String) -> mlua::Result<Vec<Value>> {
     let wanted = strip_suffix(&name, ".bin").unwrap_or(&name);
-    let (name, catalog) = host::with(lua, |host| {
-        let catalog = host.info().settings.packages.catalog.clone();
+    let (name, catalog) = scene::with(lua, |scene| {
+        let catalog = scene.settings().packages.catalog.clone();
         let names = || catalog.description.tables.keys().map(String::as_str);
         let name = names().find(|it| same(it, wanted));
         let name = name
@@ -51,11 +62,11 @@ fn table(lua: &Lua, name: String) -> mlua::Result<Vec<Value>> {
                 format!("the game has no table {wanted}{}", did_you_mean(wanted, names()))
             })?
             .to_owned();
-        host.note_use_of(GamePart::Table(name.clone()));
+        scene.note_use_of(GamePart::Table(name.clone()));
         Ok((name, catalog))
     })?;
     let table = &catalog.description.tables[&name];
-    host::spend(lua, u32::try_from(table.rows.len()).unwrap_or(u32::MAX))?;
+    scene::spend(lua, u32::try_from(table.rows.len()).unwrap_or(u32::MAX))?;
     let row = |cells: &Vec<_>| {
         let cells = table
             .columns

@@ -7,22 +7,35 @@ use mlua::{
 };
 
 use super::actor::FieldCache;
-use super::game::{Game, find_class};
+use super::declarations;
+use super::game::{Game, find_class, find_function};
 use super::the_match::TheMatch;
 use crate::base::text::{did_you_mean, names, shortened};
-use crate::rules::RuleSet;
 use crate::rules::error::cause_of;
 use crate::rules::event::EVENT_NAMES;
 use crate::rules::handlers::{Handlers, Task, Trigger};
-use crate::rules::host::{self, fail};
 use crate::rules::objects::Objects;
+use crate::rules::scene::{self, fail};
 use crate::rules::values::{Span, from_literal, to_plain};
+use crate::rules::{RuleSet, ScriptOutput};
 use crate::settings::combat::Ability;
 use crate::settings::profile::RpcHandler;
 use crate::ue3::schema::Direction;
 
-const NAMES: [&str; 10] =
-    ["on", "on_call", "on_command", "after", "every", "wait", "play", "ability", "item", "setting"];
+const NAMES: [&str; 12] = [
+    "on",
+    "on_call",
+    "on_command",
+    "after",
+    "every",
+    "wait",
+    "play",
+    "ability",
+    "item",
+    "setting",
+    "mirror",
+    "relay",
+];
 const MAX_PRINTED_BYTES: usize = 1000;
 const MAX_PREFIX_BYTES: usize = 64;
 const STEPS_A_PRINT: u32 = 200;
@@ -67,16 +80,21 @@ impl UserData for Furyd {
             start_timer(lua, span, Task::Every(function, span.0))
         });
         methods.add_function("play", play);
+        methods.add_function("mirror", declarations::mirror);
+        methods.add_function("relay", declarations::relay);
         methods.add_function("ability", |lua, (name, numbers): (String, Table)| {
             let ability = Ability { name, ..to_plain(Value::Table(numbers))? };
-            host::with(lua, |host| Arc::make_mut(&mut host.fight().combat).define(ability))
+            scene::with(lua, |scene| scene.sim.rulebook.define_ability(ability))
         });
         methods.add_function("item", |lua, (name, numbers): (String, Table)| {
             let item = to_plain(Value::Table(numbers))?;
-            host::with(lua, |host| Arc::make_mut(&mut host.fight().combat).define_item(name, item))
+            scene::with(lua, |scene| scene.sim.rulebook.define_item(name, item))
         });
         methods.add_function("setting", |lua, name: String| {
-            from_literal(lua, &host::with(lua, |host| host.fight().combat.setting(&name).cloned())?)
+            from_literal(
+                lua,
+                &scene::with(lua, |scene| scene.sim.rulebook.combat().setting(&name).cloned())?,
+            )
         });
         methods.add_meta_function(MetaMethod::Index, |_, (_, name): (Value, String)| {
             Err::<(), _>(fail(format!("furyd has no {name}{}", did_you_mean(&name, NAMES))))
@@ -93,44 +111,41 @@ fn on(lua: &Lua, (name, function): (String, Function)) -> mlua::Result<()> {
 }
 
 fn on_call(lua: &Lua, (path, function): (String, Function)) -> mlua::Result<()> {
-    let trigger = host::with(lua, |host| {
-        let (class, name) = path
-            .rsplit_once('.')
-            .ok_or_else(|| format!("{path} lacks its class; write it as \"Class.{path}\""))?;
-        let class = find_class(host, class)?;
-        let is_move = matches!(
-            host.info().settings.profile.handler_for(name),
+    let trigger = scene::with(lua, |scene| {
+        let (class, handle, called) = find_function(scene, &path)?;
+        let name = &called.name;
+        if matches!(
+            scene.settings().profile.handler_for(name),
             Some(RpcHandler::Move { .. } | RpcHandler::OldMove)
-        );
-        match class.function(name) {
-            Some(_) if is_move => {
-                Err(format!("{name} is a move, and scripts hear of none; read fighter.location"))
-            }
-            Some((_, function)) if function.to == Direction::Client => {
-                Err(format!("{name} goes to the client, so no client calls it"))
-            }
-            Some((handle, _)) => Ok(Trigger::Call { class: class.path.clone(), handle }),
-            None => Err(class.describe_missing(name)),
+        ) {
+            return Err(format!(
+                "{name} is a move, and scripts hear of none; read fighter.location"
+            ));
         }
+        if called.to == Direction::Client {
+            return Err(format!("{name} goes to the client, so no client calls it"));
+        }
+        Ok(Trigger::Call { class: class.path.clone(), handle })
     })?;
     Handlers::of(lua).add(trigger, function).map_err(fail)
 }
 
 /// Returns the function that cancels it.
 fn start_timer(lua: &Lua, Span(after): Span, task: Task) -> mlua::Result<Function> {
-    host::spend(lua, STEPS_A_TIMER)?;
-    let now = host::borrow(|host| host.fight().now)?;
+    scene::spend(lua, STEPS_A_TIMER)?;
+    let now = scene::borrow(|scene| scene.sim.now)?;
     let id = Handlers::of(lua).start_timer(now, after, task).map_err(fail)?;
     lua.create_function(move |lua, ()| {
         Handlers::of(lua).cancel(id);
-        host::spend(lua, STEPS_A_TIMER)
+        scene::spend(lua, STEPS_A_TIMER)
     })
 }
 
 fn play(lua: &Lua, (class, mode): (String, String)) -> mlua::Result<()> {
     lua.app_data_ref::<Arc<RuleSet>>().map_or(Ok(()), |set| set.check_mode(&mode)).map_err(fail)?;
-    let is_this_match =
-        host::with(lua, |host| find_class(host, &class).map(|_| names(host.info().class, &class)))?;
+    let is_this_match = scene::with(lua, |scene| {
+        find_class(scene, &class).map(|_| names(&scene.mirror.venue().mode.path, &class))
+    })?;
     let mut handlers = Handlers::of(lua);
     if !handlers.is_starting || handlers.mode.is_some() {
         return Err(fail("furyd.play belongs at the top level of a script outside modes/"));
@@ -142,7 +157,7 @@ fn play(lua: &Lua, (class, mode): (String, String)) -> mlua::Result<()> {
 }
 
 fn print(lua: &Lua, values: Variadic<Value>) -> mlua::Result<()> {
-    host::spend(lua, STEPS_A_PRINT)?;
+    scene::spend(lua, STEPS_A_PRINT)?;
     let mut line = String::new();
     for (position, value) in values.iter().enumerate() {
         if line.len() >= MAX_PRINTED_BYTES {
@@ -152,5 +167,5 @@ fn print(lua: &Lua, values: Variadic<Value>) -> mlua::Result<()> {
         line += if position == 0 { "" } else { " " };
         line += shortened(&text, MAX_PRINTED_BYTES);
     }
-    host::borrow(|host| host.note_print(line))
+    scene::borrow(|scene| scene.put_out(ScriptOutput::Print(line)))
 }

@@ -5,6 +5,7 @@ mod actor;
 mod arguments;
 mod call;
 mod character;
+mod declarations;
 mod fighter;
 mod game;
 mod globals;

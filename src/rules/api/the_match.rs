@@ -6,19 +6,19 @@ use super::actor::{call_by_name, class_of};
 use super::arguments::{outcome_record, pickup_record};
 use super::fighter::read;
 use super::spawning;
-use crate::base::Vec3;
 use crate::base::text::{did_you_mean, list, plain_line, shortened};
-use crate::gameplay::fight::{Fighter, Outcome, Side, Sides};
+use crate::mirror::Receivers;
+use crate::rules::Scene;
 use crate::rules::handlers::Handlers;
-use crate::rules::host::{self, fail};
 use crate::rules::objects::{self, ActorRef, FighterRef, kind_of};
+use crate::rules::scene::{self, fail};
 use crate::rules::values::{ChatText, Location, Span, from_game};
-use crate::rules::{Host, Receivers};
-use crate::settings::profile::ActorKind;
-use crate::ue3::schema::{Class, Handle};
+use crate::sim::{Arrivals, Fighter, Side, Sides, Verdict};
+use crate::ue3::schema::Handle;
+use crate::ue3::wire::Member;
 use crate::world::{ActorId, WorldValue};
 
-const NAMES: [&str; 39] = [
+const NAMES: [&str; 40] = [
     "id",
     "map",
     "class",
@@ -31,6 +31,7 @@ const NAMES: [&str; 39] = [
     "result",
     "is_reloading",
     "sides",
+    "arrivals",
     "state",
     "data",
     "players",
@@ -72,125 +73,143 @@ impl UserData for TheMatch {
         add_fight_methods(methods);
         methods.add_method("call", |lua, _, call| call_by_name(lua, call, Receivers::All));
         methods.add_method("say", |lua, _, text: ChatText| {
-            host::spend(lua, STEPS_FOR_ALL * text.lines())?;
-            host::with(lua, |host| host.say(&text.0, Receivers::All))
+            scene::spend(lua, STEPS_FOR_ALL * text.lines())?;
+            scene::with(lua, |scene| scene.say(&text.0, Receivers::All))
         });
         methods.add_meta_method(MetaMethod::Index, |lua, _, name: LuaString| {
             get(lua, &name.to_str()?)
         });
         methods.add_meta_method(MetaMethod::NewIndex, |lua, _, (name, value): (String, Value)| {
-            if name != "sides" {
-                return Err(fail(format!(
-                    "match.{name} cannot be set; keep your own values in match.data"
-                )));
-            }
-            let sides = Sides::ALL
-                .into_iter()
-                .find(|it| value.as_string().is_some_and(|word| word == it.word()));
-            let sides = sides.ok_or_else(|| {
-                fail(format!("match.sides is one of: {}", list(Sides::ALL.map(Sides::word))))
-            })?;
-            host::spend(lua, STEPS_FOR_ALL)?;
-            host::borrow(|host| host.fight().set_sides(sides))
+            scene::spend(lua, STEPS_FOR_ALL)?;
+            scene::with(lua, |Scene { sim, .. }| match name.as_str() {
+                "sides" => choice(&name, &value, &Sides::ALL, Sides::word)
+                    .map(|sides| sim.set_sides(sides)),
+                "arrivals" => choice(&name, &value, &Arrivals::ALL, Arrivals::word)
+                    .map(|when| sim.set_arrivals(when)),
+                _ => Err(format!("match.{name} cannot be set; keep your own values in match.data")),
+            })
         });
     }
 }
 
+fn choice<T: Copy>(
+    name: &str,
+    value: &Value,
+    all: &[T],
+    word: fn(T) -> &'static str,
+) -> Result<T, String> {
+    let chosen = all
+        .iter()
+        .copied()
+        .find(|&option| value.as_string().is_some_and(|given| given == word(option)));
+    chosen.ok_or_else(|| format!("match.{name} is one of: {}", list(all.iter().copied().map(word))))
+}
+
 fn add_lookups<M: UserDataMethods<TheMatch>>(methods: &mut M) {
-    methods.add_method("players", |lua, _, ()| fighters(lua, |it| it.seat().is_some()));
-    methods.add_method("monsters", |lua, _, ()| fighters(lua, |it| it.seat().is_none()));
+    methods.add_method("players", |lua, _, ()| fighters(lua, Fighter::is_player));
+    methods.add_method("monsters", |lua, _, ()| fighters(lua, |fighter| !fighter.is_player()));
     methods.add_method("clients", |lua, _, ()| {
-        let ids = host::with(lua, |host| {
-            let mut ids: Vec<_> = host.fight().players().map(|it| it.id).collect();
-            ids.retain(|&id| host.actor_of(id, ActorKind::Controller).is_some());
-            Ok(ids)
+        let ids: Vec<_> = scene::with(lua, |scene| {
+            let joined = scene.mirror.links().seats().filter(|seat| seat.controller.is_some());
+            Ok(joined.map(|seat| seat.identity.fighter).collect())
         })?;
         objects::fighters(lua, ids)
     });
     methods.add_method("fighter_of", |lua, _, actor: Option<ActorRef>| {
-        let find = |host: &mut dyn Host| {
-            host.entity_of(actor?.0).filter(|&id| host.fight().get(id).is_some())
-        };
-        objects::fighter(lua, host::with(lua, |host| Ok(find(host)))?)
+        objects::fighter(
+            lua,
+            scene::with(lua, |scene| Ok(actor.and_then(|ActorRef(id)| scene.fighter_of(id))))?,
+        )
     });
     methods.add_method("class_of", |lua, _, ActorRef(actor): ActorRef| {
-        host::with(lua, |host| Ok(class_of(host, actor)?.path.clone()))
+        scene::with(lua, |scene| Ok(class_of(scene, actor)?.path.clone()))
     });
     methods.add_method("is_bound", |lua, _, (ActorRef(actor), name): (ActorRef, String)| {
-        host::with(lua, |host| {
-            Ok(class_of(host, actor)?
+        scene::with(lua, |scene| {
+            let class = class_of(scene, actor)?;
+            Ok(class
                 .property(&name)
-                .is_some_and(|(handle, _)| host.is_bound_by_profile(actor, handle)))
+                .is_some_and(|(handle, _)| scene.mirror.is_bound_by_profile(actor, handle)))
         })
     });
     methods.add_method("default", |lua, _, property| {
-        look_up(lua, property, |host, _, class, handle| {
-            Some(host.info().settings.default_value(class, class.property_at(handle)?))
+        look_up(lua, property, |scene, actor, _, member| {
+            Some(scene.settings().default_value(&scene.mirror.world().get(actor)?.class, member))
         })
     });
     methods.add_method("avatar_value", |lua, _, property| {
-        look_up(lua, property, |host, actor, _, handle| host.avatar_value(actor, handle))
+        look_up(lua, property, |scene, actor, handle, member| {
+            let elements = scene.mirror.avatar_value(actor, handle)?;
+            if member.count == 1 {
+                elements.first().cloned()
+            } else {
+                Some(WorldValue::List(elements.into()))
+            }
+        })
     });
 }
 
 fn look_up(
     lua: &Lua,
     (ActorRef(actor), name): (ActorRef, String),
-    find: impl FnOnce(&dyn Host, ActorId, &Class, Handle) -> Option<WorldValue>,
+    find: impl FnOnce(&Scene, ActorId, Handle, &Member) -> Option<WorldValue>,
 ) -> mlua::Result<Value> {
-    let class = host::with(lua, |host| class_of(host, actor))?;
+    let class = scene::with(lua, |scene| class_of(scene, actor))?;
     let (handle, member) =
         class.property(&name).ok_or_else(|| fail(class.describe_missing(&name)))?;
-    let value = host::borrow(|host| {
-        member.convert(&find(host, actor, &class, handle)?, host.info().world.wire())
+    let value = scene::borrow(|scene| {
+        member.convert(&find(scene, actor, handle, member)?, scene.mirror.world().wire())
     })?;
     value.map_or(Ok(Value::Nil), |value| from_game(lua, &value, member))
 }
 
 fn add_fight_methods<M: UserDataMethods<TheMatch>>(methods: &mut M) {
     methods.add_method("rounds_won", |lua, _, side: i32| {
-        host::with(lua, |host| Ok(host.fight().rounds_won.get(&Side(side)).copied().unwrap_or(0)))
+        scene::with(lua, |scene| {
+            Ok(scene.sim.contest().rounds_won().get(&Side(side)).copied().unwrap_or(0))
+        })
     });
-    methods.add_method(
-        "end_round",
-        |lua, _, (side, pause, reason): (Option<Winner>, Option<Span>, Option<String>)| {
-            host::with(lua, |host| {
-                Ok(host.fight().end_round(outcome(side, reason), pause.unwrap_or_default().0))
-            })
-        },
-    );
-    methods.add_method("end_match", |lua, _, (side, reason): (Option<Winner>, Option<String>)| {
-        host::with(lua, |host| Ok(host.end_match(outcome(side, reason))))
+    methods.add_method("end_round", |lua, _, (side, pause, reason): (_, Option<Span>, _)| {
+        scene::with(lua, |scene| {
+            Ok(scene.sim.end_round(verdict(side, reason), pause.unwrap_or_default().0))
+        })
+    });
+    methods.add_method("end_match", |lua, _, (side, reason)| {
+        scene::with(lua, |scene| {
+            Ok(scene.sim.phase().is_live() && scene.sim.end(verdict(side, reason)))
+        })
     });
     methods.add_method("find_location", |lua, _, distance: Option<f32>| {
-        host::spend(lua, STEPS_FOR_ALL)?;
-        host::with(lua, |host| Ok(Location(find_location(host, distance))))
+        scene::spend(lua, STEPS_FOR_ALL)?;
+        scene::with(lua, |scene| Ok(Location(scene.sim.find_location(distance))))
     });
     methods.add_method("spawn_monster", |lua, _, (name, Location(at)): (String, Location)| {
-        objects::fighter(lua, Some(host::with(lua, |host| host.fight().spawn_monster(&name, at))?))
+        objects::fighter(lua, Some(scene::with(lua, |scene| scene.sim.spawn_monster(&name, at))?))
     });
     methods.add_method(
         "drop_item",
         |lua, _, (item, Location(at), count): (String, Location, Option<u32>)| {
             let count = count.unwrap_or(1).max(1);
-            pickup_record(
-                lua,
-                host::with(lua, |host| host.fight().drop_item(&item, count, at))?,
-                &item,
-                at,
-            )
+            let id = scene::with(lua, |scene| scene.sim.drop_item(&item, count, at))?;
+            pickup_record(lua, id, &item, at)
         },
     );
     methods.add_method("spawn_pickup", |lua, _, (kind, Location(at)): (String, Location)| {
-        pickup_record(lua, host::with(lua, |host| host.fight().spawn_pickup(&kind, at))?, &kind, at)
+        pickup_record(lua, scene::with(lua, |scene| scene.sim.spawn_pickup(&kind, at))?, &kind, at)
     });
 }
 
 fn fighters(lua: &Lua, is_wanted: impl Fn(&Fighter) -> bool) -> mlua::Result<Vec<Value>> {
-    let ids: Vec<_> = host::with(lua, |host| {
-        Ok(host.fight().fighters().filter(|it| is_wanted(it)).map(|it| it.id).collect())
+    let ids: Vec<_> = scene::with(lua, |scene| {
+        Ok(scene
+            .sim
+            .fighters()
+            .iter()
+            .filter(|fighter| is_wanted(fighter))
+            .map(|fighter| fighter.id)
+            .collect())
     })?;
-    host::spend(lua, ids.len() as u32)?;
+    scene::spend(lua, ids.len() as u32)?;
     objects::fighters(lua, ids)
 }
 
@@ -200,38 +219,23 @@ struct Winner(Side);
 impl FromLua for Winner {
     fn from_lua(value: Value, lua: &Lua) -> mlua::Result<Self> {
         if let Some(FighterRef(id)) = FighterRef::of(&value) {
-            return read(lua, id, |_, it| Self(it.side));
+            return read(lua, id, |_, fighter| Self(fighter.side));
         }
         let wrong_kind =
             || fail(format!("expected a side or a fighter, and got {}", kind_of(&value)));
         let side = Side(value.as_i32().ok_or_else(wrong_kind)?);
-        host::with(lua, |host| {
-            let is_taken =
-                side == Side::MONSTERS || host.fight().players().any(|it| it.side == side);
-            is_taken
-                .then_some(Self(side))
-                .ok_or_else(|| format!("nobody is on side {}; a fighter's is its `side`", side.0))
+        scene::with(lua, |scene| {
+            let is_taken = side == Side::MONSTERS
+                || scene.sim.fighters().players().any(|player| player.side == side);
+            let empty = || format!("nobody is on side {}; a fighter's is its `side`", side.0);
+            is_taken.then_some(Self(side)).ok_or_else(empty)
         })
     }
 }
 
-fn outcome(winner: Option<Winner>, reason: Option<String>) -> Outcome {
-    Outcome {
-        winner: winner.map(|it| it.0),
-        reason: plain_line(shortened(&reason.unwrap_or_default(), MAX_REASON_BYTES)),
-    }
-}
-
-/// A map with no paths and no path nodes has only its starts.
-fn find_location(host: &mut dyn Host, distance: Option<f32>) -> Vec3 {
-    let info = host.info();
-    let mut places = info.terrain.places().to_vec();
-    if places.is_empty() {
-        places.extend(
-            info.level.starts.iter().map(|it| it.at + info.settings.profile.play.stand_offset()),
-        );
-    }
-    host.fight().choose_place(places, distance)
+fn verdict(winner: Option<Winner>, reason: Option<String>) -> Verdict {
+    let reason = plain_line(shortened(&reason.unwrap_or_default(), MAX_REASON_BYTES));
+    Verdict { side: winner.map(|Winner(side)| side), reason }
 }
 
 fn get(lua: &Lua, name: &str) -> mlua::Result<Value> {
@@ -240,27 +244,24 @@ fn get(lua: &Lua, name: &str) -> mlua::Result<Value> {
         "is_reloading" => return Handlers::of(lua).is_reloading.into_lua(lua),
         "data" => return objects::data(lua, None).map(Value::Table),
         "result" => {
-            let outcome = host::with(lua, |host| Ok(host.fight().outcome.clone()))?;
-            return outcome.map_or(Ok(Value::Nil), |it| outcome_record(lua, &it));
+            let result = scene::with(lua, |scene| Ok(scene.sim.contest().result().cloned()))?;
+            return result.map_or(Ok(Value::Nil), |outcome| outcome_record(lua, &outcome));
         }
         _ => {}
     }
-    host::with(lua, |host| {
-        let fight = host.fight();
-        let (now, round, is_fighting, sides) =
-            (fight.now, fight.round, fight.is_fighting, fight.sides());
-        let info = host.info();
+    scene::with(lua, |Scene { sim, mirror, match_number, opened_at, .. }| {
         Ok(match name {
-            "id" => info.id.into_lua(lua),
-            "map" => info.map.into_lua(lua),
-            "class" => info.class.into_lua(lua),
-            "phase" => info.phase.name().into_lua(lua),
-            "seconds_open" => now.since(info.opened_at).as_secs_f64().into_lua(lua),
-            "seconds_live" => info.phase.elapsed(now).into_lua(lua),
-            "round" => round.into_lua(lua),
-            "is_fighting" => is_fighting.into_lua(lua),
-            "sides" => sides.word().into_lua(lua),
-            "state" => objects::actor(lua, Some(info.match_state)),
+            "id" => match_number.into_lua(lua),
+            "map" => mirror.venue().map.as_str().into_lua(lua),
+            "class" => mirror.venue().mode.path.as_str().into_lua(lua),
+            "phase" => sim.phase().name().into_lua(lua),
+            "seconds_open" => sim.now.since(*opened_at).as_secs_f64().into_lua(lua),
+            "seconds_live" => sim.phase().elapsed(sim.now).into_lua(lua),
+            "round" => sim.contest().round().into_lua(lua),
+            "is_fighting" => sim.contest().is_fighting().into_lua(lua),
+            "sides" => sim.terms().sides.word().into_lua(lua),
+            "arrivals" => sim.terms().arrivals.word().into_lua(lua),
+            "state" => objects::actor(lua, Some(mirror.links().match_state)),
             _ => return Err(format!("match has no {name}{}", did_you_mean(name, NAMES))),
         })
     })?

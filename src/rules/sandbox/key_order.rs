@@ -5,9 +5,9 @@ use std::cmp::Ordering;
 
 use mlua::{Lua, LuaString, Table, Value};
 
-use crate::gameplay::fight::EntityId;
-use crate::rules::host::{self, fail};
 use crate::rules::objects::{ActorRef, FighterRef};
+use crate::rules::scene::{self, fail};
+use crate::sim::EntityId;
 use crate::world::ActorId;
 
 const KEYS_SORTED_PER_STEP: usize = 2;
@@ -86,7 +86,7 @@ pub fn sorted_keys(lua: &Lua, (table, former_key): (Table, Value)) -> mlua::Resu
     }
     table.for_each(|key: Value, _: bool| add(key))?;
     let text_bytes: usize = keys.iter().map(|key| key.rank.text_bytes()).sum();
-    host::spend(
+    scene::spend(
         lua,
         (keys.len() / KEYS_SORTED_PER_STEP + text_bytes / TEXT_BYTES_PER_STEP) as u32,
     )?;
@@ -115,7 +115,7 @@ pub fn first_key(lua: &Lua, table: Table) -> mlua::Result<Value> {
         }
         Ok(())
     })?;
-    host::spend(lua, (scanned / KEYS_SCANNED_PER_STEP) as u32)?;
+    scene::spend(lua, (scanned / KEYS_SCANNED_PER_STEP) as u32)?;
     if is_tied { Err(fail(NO_ORDER)) } else { Ok(first.map_or(Value::Nil, |(_, key)| key)) }
 }
 

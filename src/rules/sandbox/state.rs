@@ -10,7 +10,7 @@ use super::key_order;
 use super::memory::Memory;
 use crate::rules::budget::{Budget, Overrun};
 use crate::rules::error::SANDBOX_SCRIPT;
-use crate::rules::host;
+use crate::rules::scene;
 
 /// These load code, or show what differs between a match and its replay.
 const REMOVED: [&str; 8] = [
@@ -73,7 +73,8 @@ fn replace_library(lua: &Lua) -> mlua::Result<Table> {
     let metatables = lua.create_table()?;
     metatables.set_metatable(Some(lua.create_table_from([("__mode", "k")])?))?;
     let helpers = lua.create_table()?;
-    helpers.set("spend", lua.create_function(|lua, steps: f64| host::spend(lua, steps as u32))?)?;
+    helpers
+        .set("spend", lua.create_function(|lua, steps: f64| scene::spend(lua, steps as u32))?)?;
     helpers.set("sorted_keys", lua.create_function(key_order::sorted_keys)?)?;
     helpers.set("first_key", lua.create_function(key_order::first_key)?)?;
     helpers.set("has_own_iterator", lua.create_function(key_order::has_own_iterator)?)?;

@@ -13,7 +13,7 @@ use crate::base::MAX_NAME_LETTERS;
 #[serde(transparent)]
 pub struct AvatarId(pub i32);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct TeamId(pub u8);
 
@@ -22,7 +22,9 @@ pub struct TeamId(pub u8);
 pub struct GroupId(pub i32);
 
 /// Counted from 1 within a match, and never used twice there.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 #[serde(transparent)]
 pub struct SeatId(pub u32);
 

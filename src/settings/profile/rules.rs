@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::text::same;
 use crate::base::{Merge, mergeable, replaced_whole};
+use crate::settings::stat::Stat;
 use crate::ue3::bytecode::Audience;
 use crate::ue3::schema::Literal;
 use crate::ue3::wire::Member;
@@ -110,6 +111,8 @@ pub enum Fact {
 pub enum ValueSpec {
     Fixed(Literal),
     Fact(Fact),
+    /// Of the player whose actor it is, or of the monster that the actor follows.
+    Stat(Stat),
     /// One of the same player's actors.
     Actor(ActorKind),
     ModeClass,

@@ -120,6 +120,11 @@ impl Class {
         names(base, "Object") || self.lineage.iter().any(|path| names(path, base))
     }
 
+    /// Whether it is `ancestor`, or below it.
+    pub fn descends_from(&self, ancestor: &Self) -> bool {
+        self.lineage.contains(&ancestor.path)
+    }
+
     #[inline]
     pub fn property_at(&self, handle: Handle) -> Option<&Member> {
         if let Field::Property(property) = self.field(handle)? { Some(property) } else { None }

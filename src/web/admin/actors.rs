@@ -9,7 +9,8 @@ use serde_json::json;
 
 use super::game_handle::Shared;
 use crate::base::Vec3;
-use crate::matches::{MatchId, SpawnRequest, Target};
+use crate::matches::MatchId;
+use crate::mirror::{SpawnRequest, Target};
 use crate::server::AdminCommand;
 use crate::settings::config::SeatId;
 use crate::settings::profile::ActorKind;

@@ -98,6 +98,8 @@ pub async fn leave(State(game): Shared, _: JsonBody<EmptyBody>) -> ApiResult {
 }
 
 pub async fn input(State(game): Shared, JsonBody(input): JsonBody<Input>) -> ApiResult {
-    Ok(Json(game.player.lock().await.as_mut().ok_or_else(no_seat)?.handle_input(input)?)
-        .into_response())
+    let seat_ref = game.player.lock().await.as_ref().ok_or_else(no_seat)?.seat_ref;
+    let target = input.target(&game.admin.game, seat_ref).await?;
+    let mut player = game.player.lock().await;
+    Ok(Json(player.as_mut().ok_or_else(no_seat)?.handle_input(input, target)?).into_response())
 }

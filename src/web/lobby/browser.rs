@@ -66,14 +66,14 @@ pub async fn input(
     member: Member,
     JsonBody(input): JsonBody<Input>,
 ) -> ApiResult<Json<Frame>> {
+    let not_playing = || ApiError::not_found("you do not play in the browser");
+    let seat_ref = site.state().players.get(&member.id).ok_or_else(not_playing)?.seat_ref;
+    let target = input.target(&site.game, seat_ref).await?;
     let (view, in_match) = {
         let mut state = site.state();
-        let player = state
-            .players
-            .get_mut(&member.id)
-            .ok_or_else(|| ApiError::not_found("you do not play in the browser"))?;
+        let player = state.players.get_mut(&member.id).ok_or_else(not_playing)?;
         (
-            player.handle_input(input)?,
+            player.handle_input(input, target)?,
             Some(player.seat_ref.in_match).filter(|_| player.is_playing()),
         )
     };

@@ -88,7 +88,7 @@ async function input(more) {
 }
 
 function use(slot) {
-  input({ use: slot, target: target()?.location });
+  input({ use: slot, target_id: target()?.id });
 }
 
 function aimAt(id) {

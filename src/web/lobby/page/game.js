@@ -23,7 +23,7 @@ let targetId = null;
 
 const isActive = () => Boolean(session?.input) && store.tab === "play";
 const target = () => view?.status?.fight?.fighters.find((it) => it.id === targetId && isAlive(it));
-const use = (slot) => session?.input?.send({ use: slot, target: target()?.location });
+const use = (slot) => session?.input?.send({ use: slot, target_id: target()?.id });
 
 function showView(next) {
   showReceived(next, view === null);

@@ -19,16 +19,19 @@ let hasAskedForLast = false;
 const cells = (tag, values) => values.map((value) => make(tag, "", value));
 const isOwn = (player) => !player.is_bot && player.name === store.state?.name;
 
-function winnerText({ winner, players }) {
-  if (winner === null) return "Draw";
-  if (winner === MONSTERS) return "The monsters won";
-  return `${players.filter((it) => it.has_won).map((it) => it.name).join(", ") || `Side ${winner}`} won`;
+// A stored result can name a side of which nobody had stayed to win.
+const isDraw = ({ winner, players }) => winner !== MONSTERS && !players.some((player) => player.has_won);
+
+function winnerText(result) {
+  if (isDraw(result)) return "Draw";
+  if (result.winner === MONSTERS) return "The monsters won";
+  return `${result.players.filter((player) => player.has_won).map((player) => player.name).join(", ")} won`;
 }
 
-function outcomePill({ winner, players }) {
-  const own = players.find(isOwn);
+function outcomePill(result) {
+  const own = result.players.find(isOwn);
   if (!own) return "";
-  const text = own.has_won ? "Won" : own.has_left ? "Left" : winner === null ? "Draw" : "Lost";
+  const text = own.has_won ? "Won" : own.has_left ? "Left" : isDraw(result) ? "Draw" : "Lost";
   const node = make("span", "pill", text);
   mark(node, { tone: { Won: "good", Lost: "bad" }[text] ?? "" });
   return node;

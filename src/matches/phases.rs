@@ -1,0 +1,108 @@
+//! Takes a match from phase to phase, as far as that depends on who is in it.
+
+use std::time::Duration;
+
+use super::play::Play;
+use super::players::Players;
+use super::roster::Roster;
+use super::{Arena, MatchEvent, SeatView};
+use crate::connection::{Context, DisconnectReason};
+use crate::sim::{self, Attendance, Attendee, Phase, Presence, Side, Sides, Verdict};
+
+/// A shorter silence is taken for a hiccup, which is no reason to change the teams.
+const MIN_SILENCE_TO_REPLACE: Duration = Duration::from_secs(5);
+
+/// The end of a live match is for its play to decide, unless there is nobody to play it.
+#[inline]
+pub(super) fn advance(
+    arena: &Arena,
+    roster: &mut Roster,
+    players: &mut Players,
+    play: &mut Play,
+    context: &mut Context,
+) {
+    let config = &context.settings.config;
+    let now = context.now;
+    let phase = play.sim().phase();
+    if !roster.has_people() {
+        play.sim_mut().decide(Verdict::draw("everyone has left"));
+        return play.sim_mut().enter(Phase::Closed);
+    }
+    if phase.is_live() {
+        return forfeit_no_shows(roster, players, play, context);
+    }
+    if context.draining_since.is_some() && matches!(phase, Phase::Waiting { .. }) {
+        return;
+    }
+    let attendance = |play: &Play| roster.attendance(players, play.sim(), now);
+    // Evening the teams out can make opponents, so it comes before the look for them.
+    let with_opponents =
+        phase.next(|| Attendance { has_opponents: true, ..attendance(play) }, config, now);
+    if with_opponents != phase
+        && matches!(with_opponents, Phase::Countdown { .. } | Phase::Live { .. })
+    {
+        balance_teams(arena, roster, players, play);
+    }
+    let next = phase.next(|| attendance(play), config, now);
+    play.sim_mut().enter(next);
+}
+
+pub(super) fn balance_teams(arena: &Arena, roster: &Roster, players: &Players, play: &mut Play) {
+    let sim = play.sim();
+    if sim.teams() < arena.teams {
+        return;
+    }
+    let attendee = |seat: SeatView| {
+        let is_hiccup = seat
+            .connection()
+            .is_some_and(|own| own.liveness.silence(sim.now) < MIN_SILENCE_TO_REPLACE);
+        match seat.attendee(sim.now) {
+            away @ Attendee { presence: Presence::Away, .. } if is_hiccup => {
+                Attendee { presence: Presence::Loaded, ..away }
+            }
+            other => other,
+        }
+    };
+    let seats = roster.views(players, sim);
+    let mut attendees: Vec<_> = seats.clone().map(attendee).collect();
+    sim::balance_teams(&mut attendees, arena.teams, arena.seats);
+    let moved = seats.zip(attendees).filter(|(seat, attendee)| seat.team() != attendee.team);
+    let moved: Vec<_> = moved
+        .map(|(seat, attendee)| (seat.fighter.id, seat.name().to_owned(), attendee.team))
+        .collect();
+    for (fighter, name, team) in moved {
+        play.sim_mut().set_team(fighter, team);
+        play.report(MatchEvent::TeamChanged { name, team });
+    }
+}
+
+/// If only one side has come into play, it wins once each opponent has had `wait_seconds` to load.
+/// Those opponents lose their seats, or they would lose every rematch as well.
+fn forfeit_no_shows(
+    roster: &mut Roster,
+    players: &mut Players,
+    play: &mut Play,
+    context: &mut Context,
+) {
+    let sim = play.sim();
+    if !sim.contest().is_undecided() || sim.terms().sides == Sides::Together {
+        return;
+    }
+    let sides = sim.fighters().players().filter(|own| own.is_in_play).map(|own| own.side);
+    let Some(side) = sole(sides) else { return };
+    let opponents = roster.views(players, sim).filter(|seat| seat.fighter.side != side);
+    let claims: Vec<_> = opponents.filter_map(|seat| Some((seat.id, seat.claimed_at?))).collect();
+    let wait = context.settings.config.wait_seconds;
+    if claims.is_empty() || claims.iter().any(|&(_, claimed_at)| context.now < claimed_at + wait) {
+        return;
+    }
+    for (seat, _) in claims {
+        roster.expel(seat, DisconnectReason::NeverLoaded, players, play, context);
+    }
+    play.sim_mut().end(Verdict { side: Some(side), reason: "the others never loaded".into() });
+}
+
+/// `None` if there are none, or if they differ.
+fn sole(mut sides: impl Iterator<Item = Side>) -> Option<Side> {
+    sides.next().filter(|&first| sides.all(|other| other == first))
+}

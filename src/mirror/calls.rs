@@ -1,0 +1,190 @@
+//! Makes the profile's calls to one player, and the host's calls.
+
+use std::rc::Rc;
+
+use smallvec::SmallVec;
+
+use super::binding::BoundCall;
+use super::facts::Facts;
+use super::properties::parse_value;
+use super::{CallContext, ChatLine, CommandError, Mirror, Notice, OutgoingCall, Receivers, Target};
+use crate::replication::{Delivery, SharedCall};
+use crate::settings::config::SeatId;
+use crate::settings::profile::{ActorKind, Trigger};
+use crate::sim::{MoveAnswer, Relocated, Sim};
+use crate::ue3::schema::{Field, Literal};
+use crate::world::{ActorId, Call, WorldValue};
+
+type Calls = SmallVec<[(Call, Delivery); 1]>;
+
+/// The profile's calls for `triggers`, in order.
+pub fn triggered(
+    mirror: &mut Mirror,
+    sim: &Sim,
+    seat: SeatId,
+    triggers: &[Trigger],
+    of_call: CallContext,
+) -> Vec<OutgoingCall> {
+    let calls = build(mirror, sim, seat, triggers, of_call);
+    let world = mirror.world();
+    let encode = |(Call { actor, handle, arguments }, delivery)| {
+        let call = SharedCall::new(&world.get(actor)?.class, handle, &arguments, world.wire());
+        Some(OutgoingCall { to: seat, actor, call: Rc::new(call), delivery })
+    };
+    calls.into_iter().filter_map(encode).collect()
+}
+
+/// A line is encoded for its first listener, and the others get the same bits where the profile allows.
+pub fn chat(
+    mirror: &mut Mirror,
+    sim: &Sim,
+    seat: SeatId,
+    line: &ChatLine,
+    of_call: CallContext,
+) -> Vec<OutgoingCall> {
+    let of_call = CallContext { speaker: line.speaker, text: &line.text, ..of_call };
+    if !mirror.venue().mode.calls(Trigger::Chat).all(BoundCall::is_alike_for_all) {
+        return triggered(mirror, sim, seat, &[Trigger::Chat], of_call);
+    }
+    let encoded = line.calls.get_or_init(|| {
+        let calls = triggered(mirror, sim, seat, &[Trigger::Chat], of_call);
+        calls
+            .into_iter()
+            .filter_map(|call| Some((mirror.binding(call.actor)?.template.kind?, call)))
+            .collect()
+    });
+    let for_listener = |(kind, first): &(ActorKind, OutgoingCall)| {
+        let actor = mirror.find(Target::by_kind(*kind, Some(seat))).ok()?;
+        Some(OutgoingCall { to: seat, actor, call: first.call.clone(), delivery: first.delivery })
+    };
+    encoded.iter().filter_map(for_listener).collect()
+}
+
+#[inline]
+pub fn move_answer(
+    mirror: &mut Mirror,
+    sim: &Sim,
+    seat: SeatId,
+    answer: MoveAnswer,
+    of_call: CallContext,
+) -> Calls {
+    // With no correction to send, an ack at least keeps the client from doubling its moves.
+    let correction = || {
+        if mirror.venue().mode.has_call(Trigger::BadMove) {
+            Trigger::BadMove
+        } else {
+            Trigger::GoodMove
+        }
+    };
+    let (triggers, move_stamp): (&[_], _) = match answer {
+        MoveAnswer::Ack(stamp) => (&[Trigger::GoodMove], stamp),
+        MoveAnswer::Correction(stamp) | MoveAnswer::Relocation(stamp, Relocated::Pushed) => {
+            (&[correction()], stamp)
+        }
+        MoveAnswer::Relocation(stamp, Relocated::Placed) => {
+            (&[correction(), Trigger::Placed], stamp)
+        }
+    };
+    let mut calls = build(mirror, sim, seat, triggers, CallContext { move_stamp, ..of_call });
+    if let MoveAnswer::Relocation(..) = answer {
+        for (_, delivery) in &mut calls {
+            *delivery = Delivery::Reliable;
+        }
+    }
+    calls
+}
+
+#[inline]
+fn build(
+    mirror: &mut Mirror,
+    sim: &Sim,
+    seat: SeatId,
+    triggers: &[Trigger],
+    of_call: CallContext,
+) -> Calls {
+    let mut calls = Calls::new();
+    let mut dropped = Vec::new();
+    let Some(actors) = mirror.links().seat(seat) else { return calls };
+    let player = Some(actors.identity.fighter);
+    let facts = Facts {
+        config: mirror.newest_config(),
+        sim,
+        match_state: mirror.links().match_state,
+        seat: Some(actors),
+        entity: player,
+        subject: player,
+        of_call,
+    };
+    let venue = mirror.venue();
+    for bound in triggers.iter().flat_map(|&trigger| venue.mode.calls(trigger)) {
+        let class = || venue.mode.class(bound.on);
+        if bound.has_players_text()
+            && let Some(player) = sim.fighters().get(actors.identity.fighter)
+            && let Err(error) =
+                bound.check_size(class(), of_call.text, &player.name, &venue.settings)
+        {
+            let function = class().field(bound.handle).map_or("", Field::name).into();
+            dropped.push(Notice::CallDropped { function, error });
+            continue;
+        }
+        calls
+            .extend(facts.call(bound).map(|call| (call, Delivery::as_declared(bound.is_reliable))));
+    }
+    for notice in dropped {
+        mirror.notify(notice);
+    }
+    calls
+}
+
+/// The host's call goes to the player in `target`'s seat, or else to all who see the actor.
+/// Without a seat, `pawn` and the like mean each player's own.
+pub fn call_by_name(
+    mirror: &mut Mirror,
+    target: Target,
+    function: &str,
+    arguments: &[Literal],
+) -> Result<(), CommandError> {
+    let is_each_players_own =
+        target.seat.is_none() && target.actor.is_some_and(|kind| kind != ActorKind::MatchState);
+    target.seat.map_or(Ok(()), |seat| mirror.links().check_seat(seat))?;
+    let shared = (!is_each_players_own).then(|| mirror.find(target)).transpose()?;
+    let mut calls = Vec::new();
+    for actors in mirror.links().seats() {
+        let seat = actors.viewer.seat;
+        if let Some(id) = shared.or_else(|| actors.actor(target.actor?))
+            && target.seat.is_none_or(|wanted| wanted == seat)
+            && mirror.world().get(id).is_some_and(|actor| actors.sees(id, actor))
+        {
+            calls.push((seat, parse_call(mirror, id, function, arguments, seat)?));
+        }
+    }
+    if calls.is_empty() {
+        return Err(CommandError::invalid("no player is there to receive the call"));
+    }
+    for (seat, call) in calls {
+        mirror.call(call, Receivers::One(seat)).map_err(CommandError::invalid)?;
+    }
+    Ok(())
+}
+
+fn parse_call(
+    mirror: &Mirror,
+    actor: ActorId,
+    name: &str,
+    arguments: &[Literal],
+    receiver: SeatId,
+) -> Result<Call, CommandError> {
+    let class =
+        &mirror.world().get(actor).ok_or_else(|| CommandError::invalid("the actor is gone"))?.class;
+    let (handle, function) =
+        class.function(name).ok_or_else(|| CommandError::Invalid(class.describe_missing(name)))?;
+    function.check_call_to_client(arguments.len()).map_err(CommandError::Invalid)?;
+    let arguments =
+        arguments.iter().zip(&function.parameters).map(|(literal, parameter)| match literal {
+            Literal::Blank(()) => Ok(WorldValue::Zero),
+            _ => parse_value(mirror, literal, parameter, Some(receiver)),
+        });
+    let mut call = Call { actor, handle, arguments: arguments.collect::<Result<_, _>>()? };
+    mirror.world().check_call(&mut call).map_err(CommandError::invalid)?;
+    Ok(call)
+}

@@ -1,0 +1,232 @@
+//! One tick of a fight: everyone acts, and then all that they have done lands together.
+
+use fastrand::Rng;
+
+use super::ai::{Plan, Senses};
+use super::effect::Effect;
+use super::entities::Entities;
+use super::impacts::Impacts;
+use super::life::Cause;
+use super::pickups::Pickup;
+use super::uses::{Conditions, Release};
+use super::{Death, EntityId, Hit, Refusal, SimEvent, Terrain};
+use crate::settings::combat::Effects;
+
+#[derive(Debug)]
+pub(super) struct Fight {
+    pub rng: Rng,
+    walk_rng: Rng,
+    /// The casts that are over, and have yet to be launched or to land.
+    releases: Vec<Release>,
+    impacts: Impacts,
+    deaths: Vec<Death>,
+}
+
+impl Fight {
+    pub fn new(walk_rng: Rng) -> Self {
+        let rng = walk_rng.clone().fork();
+        Self {
+            rng,
+            walk_rng,
+            releases: Vec::new(),
+            impacts: Impacts::default(),
+            deaths: Vec::new(),
+        }
+    }
+
+    #[inline]
+    pub fn tick(
+        &mut self,
+        entities: &mut Entities,
+        conditions: Conditions,
+        terrain: &Terrain,
+        seconds: f32,
+    ) {
+        let Conditions { now, rulebook, .. } = conditions;
+        self.run_timers(entities, conditions);
+        let senses = Senses { fighters: &entities.fighters, conditions, terrain, seconds };
+        let plans = entities.brains.plan(&senses, &mut self.rng, &mut self.walk_rng);
+        self.carry_out(&plans, entities, conditions);
+        entities.props.wander(seconds, terrain, &mut self.walk_rng);
+        self.launch_or_land(entities, conditions);
+        entities.projectiles.fly(seconds, now, &entities.fighters, rulebook, &mut self.impacts);
+        let Entities { pickups, fighters, characters, .. } = entities;
+        pickups.update(fighters, characters, &mut self.impacts, conditions, &mut self.rng);
+        self.settle(entities, conditions);
+        entities.monster_respawns.clear_corpses(&mut entities.fighters, now);
+        for due in entities.monster_respawns.take_due(now) {
+            // It fails only if a reload has taken the template away.
+            let _ = entities.spawn_monster(&due.name, due.home, rulebook);
+        }
+        if conditions.is_fighting {
+            let earliest = now.earlier_by(rulebook.combat().lag_seconds.0);
+            for fighter in entities.fighters.iter_mut() {
+                fighter.mover.extend_trail(now, earliest);
+            }
+        }
+    }
+
+    /// Ends the effects that have run out, and goes on with those, the casts and the respawns that are due.
+    #[inline]
+    fn run_timers(&mut self, entities: &mut Entities, conditions: Conditions) {
+        let now = conditions.now;
+        let mut changed = Vec::new();
+        let mut casters = Vec::new();
+        let mut respawns = Vec::new();
+        for fighter in entities.fighters.iter_mut() {
+            let id = fighter.id;
+            if fighter.validator.as_ref().is_some_and(|validator| validator.is_in_outage(now)) {
+                fighter.mover.stop();
+            }
+            fighter.life.take_due(now, |cause, effect| self.impacts.add(cause, id, effect));
+            if fighter.life.expire(now) {
+                changed.push(id);
+            }
+            if fighter.hands.cast.is_some_and(|cast| now >= cast.ends_at) {
+                casters.push(id);
+            }
+            if let Some((_, body)) = fighter.respawn.take_if(|(at, _)| now >= *at) {
+                respawns.push((id, body));
+            }
+        }
+        for id in changed {
+            entities.fighters.change(id);
+        }
+        for id in casters {
+            self.releases.extend(conditions.finish_cast(&mut entities.fighters, id));
+        }
+        for (id, body) in respawns {
+            self.impacts.call_off(id);
+            entities.fighters.respawn(id, body);
+        }
+    }
+
+    /// All strike before any moves.
+    fn carry_out(&mut self, plans: &[Plan], entities: &mut Entities, conditions: Conditions) {
+        for plan in plans {
+            if let Some((slot, target)) = plan.strike {
+                // The brain has chosen a slot that is accepted.
+                let _ = self.use_slot(entities, conditions, plan.fighter, slot, Some(target));
+            }
+        }
+        for plan in plans {
+            let Some(fighter) = entities.fighters.get_mut(plan.fighter) else { continue };
+            fighter.mover.move_to(plan.body);
+            if plan.recovers {
+                fighter.life.shake_off_attackers();
+                self.impacts.add(
+                    Cause::default(),
+                    fighter.id,
+                    Effect::Heal { amount: fighter.life.wounds },
+                );
+            }
+        }
+    }
+
+    pub fn use_slot(
+        &mut self,
+        entities: &mut Entities,
+        conditions: Conditions,
+        user: EntityId,
+        slot: i64,
+        target: Option<EntityId>,
+    ) -> Result<(), Refusal> {
+        self.releases.extend(conditions.use_slot(&mut entities.fighters, user, slot, target)?);
+        Ok(())
+    }
+
+    #[inline]
+    fn launch_or_land(&mut self, entities: &mut Entities, conditions: Conditions) {
+        let Conditions { now, rulebook, .. } = conditions;
+        for release in self.releases.drain(..) {
+            if rulebook.ability(release.cast.ability).numbers.projectile_speed > 0.0 {
+                entities.fighters.emit(entities.projectiles.launch(
+                    entities.ids.next(),
+                    release,
+                    now,
+                ));
+            } else {
+                self.impacts.add_landing(&release, &entities.fighters, rulebook);
+            }
+        }
+    }
+
+    /// Lands the uses that have been made since the last call. Returns false if there were none.
+    #[inline]
+    pub fn settle(&mut self, entities: &mut Entities, conditions: Conditions) -> bool {
+        if self.releases.is_empty() && self.impacts.is_empty() {
+            return false;
+        }
+        self.launch_or_land(entities, conditions);
+        for death in self.impacts.settle(&mut entities.fighters, conditions.now, &mut self.rng) {
+            self.note_death(death, entities, conditions);
+        }
+        true
+    }
+
+    /// Lands all of the effects at once, whichever side the source is on.
+    pub fn apply(
+        &mut self,
+        entities: &mut Entities,
+        conditions: Conditions,
+        victim: EntityId,
+        effects: &Effects,
+        source: Option<EntityId>,
+    ) {
+        let Some(victim) = entities.fighters.get(victim) else { return };
+        let giver = source.and_then(|id| entities.fighters.get(id));
+        let cause =
+            Cause { source, ability: None, power: giver.map_or(0.0, |giver| giver.build.power) };
+        let mut impacts = Impacts::default();
+        impacts.add_from(giver.unwrap_or(victim).location(), cause, victim, Effect::list(effects));
+        for death in impacts.settle(&mut entities.fighters, conditions.now, &mut self.rng) {
+            self.note_death(death, entities, conditions);
+        }
+    }
+
+    /// Kills past any shield or armour.
+    pub fn kill(&mut self, entities: &mut Entities, conditions: Conditions, victim: EntityId) {
+        let Some(amount) = entities.fighters.active(victim).map(|fighter| fighter.health()) else {
+            return;
+        };
+        let blow = Hit { source: None, victim, ability: None, amount, absorbed: 0 };
+        if let Some(death) = entities.fighters.kill(blow, conditions.now) {
+            self.note_death(death, entities, conditions);
+        }
+    }
+
+    /// A monster drops its loot.
+    fn note_death(&mut self, death: Death, entities: &mut Entities, conditions: Conditions) {
+        let dead = entities.fighters.get(death.blow.victim);
+        let monster = dead.and_then(|dead| Some((dead.template()?.clone(), dead.location())));
+        self.deaths.push(death);
+        let Some((template, location)) = monster else { return };
+        let expires = conditions.now + conditions.rulebook.combat().loot_seconds;
+        for (item, &chance) in &template.drops {
+            if self.rng.f32() < chance {
+                // With too many pickups about, nothing is dropped.
+                let _ = entities.add_pickup(Pickup::loot(item, 1, location, expires));
+            }
+        }
+    }
+
+    /// Tells the rules of all the deaths since the last call. Returns false if there were none.
+    #[inline]
+    pub fn report_deaths(&mut self, entities: &mut Entities) -> bool {
+        let has_deaths = !self.deaths.is_empty();
+        if has_deaths {
+            entities.fighters.emit(SimEvent::Deaths(std::mem::take(&mut self.deaths)));
+        }
+        has_deaths
+    }
+
+    pub fn cease_fire(&mut self, entities: &mut Entities) {
+        self.releases.clear();
+        entities.cease_fire();
+    }
+
+    /// The deaths of one round are not to be judged in the next.
+    pub fn forget_deaths(&mut self) {
+        self.deaths.clear();
+    }
+}

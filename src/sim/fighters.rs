@@ -1,0 +1,212 @@
+//! All the fighters of a match, and the events that they have given rise to.
+
+use fastrand::Rng;
+use indexmap::IndexMap;
+
+use super::hands::Hands;
+use super::life::Life;
+use super::movement::Relocated;
+use super::{Death, EntityId, Fighter, Hit, Refusal, Side, SimEvent};
+use crate::base::{Body, Moment, Vec3, prefetch};
+
+/// A player who is this near to where a new life begins is not moved.
+const NEAR_ENOUGH: f32 = 64.0;
+
+#[derive(Debug, Default)]
+pub struct Fighters {
+    /// In the order of their arrival.
+    by_id: IndexMap<EntityId, Fighter, foldhash::fast::FixedState>,
+    has_removed: bool,
+    /// A person has died in this round.
+    has_person_fallen: bool,
+    events: Vec<SimEvent>,
+    changed: Vec<EntityId>,
+}
+
+impl Fighters {
+    /// It also finds a fighter that has just been removed.
+    #[inline]
+    pub fn get(&self, id: EntityId) -> Option<&Fighter> {
+        self.by_id.get(&id)
+    }
+
+    pub fn active(&self, id: EntityId) -> Option<&Fighter> {
+        self.get(id).filter(|fighter| fighter.is_active())
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Fighter> + Clone {
+        self.by_id.values().filter(|fighter| !fighter.is_removed)
+    }
+
+    pub fn players(&self) -> impl Iterator<Item = &Fighter> + Clone {
+        self.iter().filter(|fighter| fighter.is_player())
+    }
+
+    pub fn monsters(&self) -> impl Iterator<Item = &Fighter> {
+        self.iter().filter(|fighter| !fighter.is_player())
+    }
+
+    pub fn enemies_of(&self, side: Side) -> impl Iterator<Item = &Fighter> {
+        self.iter().filter(move |fighter| fighter.side != side && fighter.is_active())
+    }
+
+    #[inline]
+    pub fn prefetch(&self) {
+        for fighter in self.by_id.values() {
+            prefetch(fighter);
+        }
+    }
+
+    pub(super) fn ids(&self) -> Vec<EntityId> {
+        self.iter().map(|fighter| fighter.id).collect()
+    }
+
+    /// For a change to anything but its stats. Otherwise use [`Fighters::change`].
+    #[inline]
+    pub(super) fn get_mut(&mut self, id: EntityId) -> Option<&mut Fighter> {
+        self.by_id.get_mut(&id)
+    }
+
+    pub(super) fn iter_mut(&mut self) -> impl Iterator<Item = &mut Fighter> {
+        self.by_id.values_mut().filter(|fighter| !fighter.is_removed)
+    }
+
+    /// Marks the fighter's stats as dirty. The rules are told once, however often it is called.
+    pub(super) fn change(&mut self, id: EntityId) -> Option<&mut Fighter> {
+        let fighter = self.by_id.get_mut(&id)?;
+        fighter.is_dirty = true;
+        if !std::mem::replace(&mut fighter.is_change_noted, true) {
+            self.changed.push(id);
+        }
+        Some(fighter)
+    }
+
+    pub(super) fn change_all(&mut self, mut change: impl FnMut(&mut Fighter)) {
+        for id in self.ids() {
+            if let Some(fighter) = self.change(id) {
+                change(fighter);
+            }
+        }
+    }
+
+    pub(super) fn insert(&mut self, fighter: Fighter) {
+        let id = fighter.id;
+        self.by_id.insert(id, fighter);
+        self.change(id);
+    }
+
+    pub(super) fn remove(&mut self, id: EntityId) {
+        if let Some(fighter) = self.by_id.get_mut(&id) {
+            fighter.is_removed = true;
+            self.has_removed = true;
+        }
+    }
+
+    #[inline]
+    pub(super) fn forget_removed(&mut self) {
+        if std::mem::take(&mut self.has_removed) {
+            self.by_id.retain(|_, fighter| !fighter.is_removed);
+        }
+    }
+
+    /// Ends the fighter's combo and its cast.
+    pub(super) fn interrupt(&mut self, id: EntityId, reason: Refusal) {
+        let Some(fighter) = self.get_mut(id) else { return };
+        fighter.hands.combo = None;
+        if let Some(cast) = fighter.hands.cast.take() {
+            self.emit(SimEvent::Interrupted(cast.by, reason));
+            self.change(id);
+        }
+    }
+
+    pub(super) fn kill(&mut self, blow: Hit, now: Moment) -> Option<Death> {
+        self.interrupt(blow.victim, Refusal::Dead);
+        let victim = self.change(blow.victim)?;
+        let attackers = victim.life.attackers().clone().into_iter().collect();
+        victim.life = Life::ended(now);
+        victim.hands = Hands::default();
+        victim.deaths += 1;
+        victim.mover.stop();
+        let is_person = victim.is_person();
+        self.has_person_fallen |= is_person;
+        if let Some(killer) =
+            blow.source.filter(|&id| id != blow.victim).and_then(|id| self.change(id))
+        {
+            killer.kills += 1;
+        }
+        let death = Death { blow, attackers };
+        self.emit(SimEvent::Died(death.clone()));
+        Some(death)
+    }
+
+    /// A newcomer takes over the life of a bot on the same side that has made room, and else waits
+    /// among the dead. Once a person has fallen there is no such life, as it may be the same person.
+    pub(super) fn limit_to_spare_life(
+        &self,
+        newcomer: &mut Fighter,
+        replaces: Option<EntityId>,
+        now: Moment,
+    ) {
+        let bot = replaces.and_then(|id| self.get(id));
+        match bot.filter(|bot| bot.is_alive() && bot.side == newcomer.side) {
+            Some(bot) if !self.has_person_fallen => newcomer.life.wounds = bot.life.wounds,
+            _ => newcomer.life = Life::ended(now),
+        }
+    }
+
+    /// Gives every player a new life at their start.
+    pub(super) fn start_round(&mut self) {
+        self.has_person_fallen = false;
+        for (id, start) in
+            self.players().map(|player| (player.id, player.start)).collect::<Vec<_>>()
+        {
+            self.revive(id, Some(start));
+        }
+    }
+
+    /// Begins a new life, at `body` if one is given.
+    pub(super) fn revive(&mut self, id: EntityId, body: Option<Body>) {
+        self.interrupt(id, Refusal::Dead);
+        let Some(fighter) = self.change(id) else { return };
+        fighter.life = Life::default();
+        fighter.hands = Hands::default();
+        fighter.life_number += 1;
+        fighter.respawn = None;
+        if let Some(body) = body
+            && fighter.is_in_play
+            && fighter.location().distance(body.location) > NEAR_ENOUGH
+        {
+            fighter.teleport(body, Relocated::Placed);
+        }
+    }
+
+    pub(super) fn respawn(&mut self, id: EntityId, body: Body) {
+        self.revive(id, Some(body));
+        self.emit(SimEvent::Respawned(id));
+    }
+
+    pub(super) fn emit(&mut self, event: SimEvent) {
+        self.events.push(event);
+    }
+
+    /// Changes come last, so that a handler of one sees their sum.
+    #[inline]
+    pub(super) fn take_events(&mut self) -> Vec<SimEvent> {
+        for id in self.changed.drain(..) {
+            self.by_id.entry(id).and_modify(|fighter| fighter.is_change_noted = false);
+            self.events.push(SimEvent::Changed(id));
+        }
+        std::mem::take(&mut self.events)
+    }
+}
+
+/// Chance decides between two who are equally near, so that the order of arrival does not.
+pub(super) fn nearest<'a>(
+    candidates: impl Iterator<Item = &'a Fighter>,
+    place: Vec3,
+    rng: &mut Rng,
+) -> Option<&'a Fighter> {
+    // The bits of distances, which are never negative, are in the order of their values.
+    candidates
+        .min_by_key(|fighter| (fighter.location().distance_squared(place).to_bits(), rng.u32(..)))
+}

@@ -1,0 +1,58 @@
+//! What is really happening in a match: bodies, health, abilities, bots, rounds and the result.
+//!
+//! It names no class, field or connection. Who has won is for a mode's script to say, and how a
+//! client hears of it for the mirror. [`Sim`] owns the parts, and is the only way to change them.
+
+mod abilities;
+mod ai;
+mod attendance;
+pub mod character;
+mod characters;
+mod contest;
+mod effect;
+mod entities;
+mod entity;
+mod event;
+mod feed;
+mod fight;
+mod fighter;
+mod fighters;
+mod hands;
+mod impacts;
+mod life;
+mod monsters;
+mod movement;
+mod mover;
+mod outcome;
+mod paths;
+mod phase;
+mod pickups;
+mod projectiles;
+mod props;
+mod state;
+mod steering;
+mod teams;
+mod terms;
+mod terrain;
+#[cfg(test)]
+mod tests;
+mod uses;
+mod walker;
+
+pub use abilities::{AbilityId, Rulebook};
+pub use ai::Behaviour;
+pub use attendance::{Attendance, Attendee, Presence};
+pub use characters::{CharacterAnswer, CharacterQuery};
+pub use contest::Milestone;
+pub use entities::EntityChange;
+pub use entity::{EntityId, Side};
+pub use event::{Death, Hit, Refusal, SimEvent, Use};
+pub use feed::Feed;
+pub use fighter::{Fighter, NewPlayer};
+pub use movement::{Move, MoveAnswer, MoveValidator, Relocated};
+pub use outcome::{Outcome, Standing, Verdict};
+pub use phase::Phase;
+pub use state::Sim;
+pub use teams::{balance_teams, team_for_newcomer};
+pub use terms::{Arrivals, Sides, Terms};
+pub use terrain::Terrain;

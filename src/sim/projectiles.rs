@@ -1,0 +1,77 @@
+//! Abilities in flight. A projectile follows its target, so it misses only if that dies or leaves.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use super::fighters::Fighters;
+use super::impacts::Impacts;
+use super::mover::Mover;
+use super::uses::Release;
+use super::walker::step;
+use super::{AbilityId, EntityId, Rulebook, SimEvent};
+use crate::base::{Body, Moment, Vec3};
+
+/// A projectile that is slower than its target would otherwise fly for ever.
+const MAX_FLIGHT: Duration = Duration::from_secs(10);
+
+#[derive(Debug)]
+struct Projectile {
+    release: Release,
+    mover: Mover,
+    expires: Moment,
+}
+
+#[derive(Debug, Default)]
+pub struct Projectiles(BTreeMap<EntityId, Projectile>);
+
+impl Projectiles {
+    pub fn iter(&self) -> impl Iterator<Item = (EntityId, AbilityId, Vec3)> {
+        self.0
+            .iter()
+            .map(|(&id, flying)| (id, flying.release.cast.ability, flying.mover.location()))
+    }
+
+    pub(super) fn mover(&self, id: EntityId) -> Option<&Mover> {
+        self.0.get(&id).map(|flying| &flying.mover)
+    }
+
+    pub(super) fn mover_mut(&mut self, id: EntityId) -> Option<&mut Mover> {
+        self.0.get_mut(&id).map(|flying| &mut flying.mover)
+    }
+
+    pub(super) fn movers_mut(&mut self) -> impl Iterator<Item = (EntityId, &mut Mover)> {
+        self.0.iter_mut().map(|(&id, flying)| (id, &mut flying.mover))
+    }
+
+    pub(super) fn launch(&mut self, id: EntityId, release: Release, now: Moment) -> SimEvent {
+        let mover = Mover::new(Body::at_rest(release.from, 0));
+        self.0.insert(id, Projectile { release, mover, expires: now + MAX_FLIGHT });
+        SimEvent::Launched { projectile: id, location: release.from, by: release.cast.by }
+    }
+
+    pub(super) fn remove(&mut self, id: EntityId) {
+        self.0.remove(&id);
+    }
+
+    #[inline]
+    pub(super) fn fly(
+        &mut self,
+        seconds: f32,
+        now: Moment,
+        fighters: &Fighters,
+        rulebook: &Rulebook,
+        impacts: &mut Impacts,
+    ) {
+        self.0.retain(|_, Projectile { release, mover, expires }| {
+            let Some(target) = release.cast.target(fighters) else { return false };
+            let speed = rulebook.ability(release.cast.ability).numbers.projectile_speed;
+            release.from = mover.location();
+            mover.move_to(step(mover.body(), target.location(), speed, seconds));
+            let has_arrived = mover.location() == target.location();
+            if has_arrived {
+                impacts.add_landing(release, fighters, rulebook);
+            }
+            !has_arrived && now < *expires
+        });
+    }
+}

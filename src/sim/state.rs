@@ -1,0 +1,503 @@
+//! The simulation of one match, as the layers above it use it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use fastrand::Rng;
+
+use super::character::{Change, Character, Revision};
+use super::characters::{Origin, Request};
+use super::contest::Contest;
+use super::entities::Entities;
+use super::fight::Fight;
+use super::fighter::Role;
+use super::fighters::{Fighters, nearest};
+use super::pickups::Pickup;
+use super::steering::Steering;
+use super::uses::Conditions;
+use super::{
+    Arrivals, CharacterAnswer, CharacterQuery, EntityId, Feed, Fighter, Milestone, MoveValidator,
+    NewPlayer, Outcome, Phase, Refusal, Rulebook, Sides, SimEvent, Terms, Terrain, Verdict,
+};
+use crate::base::{Body, Moment, Vec3};
+use crate::settings::combat::{Effects, MAX_AMOUNT};
+use crate::settings::config::TeamId;
+use crate::settings::stat::Stat;
+
+/// Keep `now` up to date, and [`Sim::tick`] it. After anything that may have changed it, take its
+/// events, its milestones and its entities' changes.
+#[derive(Debug)]
+pub struct Sim {
+    pub now: Moment,
+    pub entities: Entities,
+    pub rulebook: Rulebook,
+    pub terrain: Arc<Terrain>,
+    contest: Contest,
+    fight: Fight,
+    terms: Terms,
+    teams: u8,
+    feed: Feed,
+}
+
+/// A macro, as a method would borrow all of the [`Sim`].
+macro_rules! conditions {
+    ($sim:ident) => {
+        Conditions {
+            now: $sim.now,
+            rulebook: &$sim.rulebook,
+            is_fighting: $sim.contest.is_fighting(),
+        }
+    };
+}
+
+impl Sim {
+    pub fn new(
+        rulebook: Rulebook,
+        terrain: Arc<Terrain>,
+        teams: u8,
+        rng: Rng,
+        now: Moment,
+    ) -> Self {
+        Self {
+            now,
+            entities: Entities::default(),
+            rulebook,
+            terrain,
+            contest: Contest::default(),
+            fight: Fight::new(rng),
+            terms: Terms::default(),
+            teams,
+            feed: Feed::default(),
+        }
+    }
+
+    #[inline]
+    pub fn tick(&mut self, seconds: f32) {
+        if self.contest.is_round_due(self.now) {
+            self.start_round();
+        }
+        self.fight.tick(&mut self.entities, conditions!(self), &self.terrain, seconds);
+        self.entities.characters.send_requests(&self.entities.fighters, conditions!(self));
+        self.deliver_answers();
+    }
+
+    /// Lands the uses that were made after the tick, or else reports the tick's deaths. Returns
+    /// false if there was neither to do.
+    pub fn wind_up(&mut self) -> bool {
+        self.fight.settle(&mut self.entities, conditions!(self))
+            || self.fight.report_deaths(&mut self.entities)
+    }
+
+    #[inline]
+    pub fn take_events(&mut self) -> Vec<SimEvent> {
+        let events = self.entities.fighters.take_events();
+        for event in &events {
+            self.feed.note(event, &self.entities.fighters, &self.rulebook);
+        }
+        events
+    }
+
+    #[inline]
+    pub fn take_milestones(&mut self) -> Vec<Milestone> {
+        self.contest.take_milestones()
+    }
+
+    #[inline]
+    pub fn fighters(&self) -> &Fighters {
+        &self.entities.fighters
+    }
+
+    #[inline]
+    pub fn contest(&self) -> &Contest {
+        &self.contest
+    }
+
+    #[inline]
+    pub fn phase(&self) -> Phase {
+        self.contest.phase()
+    }
+
+    pub fn feed(&self) -> &Feed {
+        &self.feed
+    }
+
+    pub fn rng(&mut self) -> &mut Rng {
+        &mut self.fight.rng
+    }
+}
+
+/// The rules and the terms.
+impl Sim {
+    pub fn terms(&self) -> &Terms {
+        &self.terms
+    }
+
+    /// The number of teams that players are spread over.
+    pub fn teams(&self) -> u8 {
+        if self.terms.sides == Sides::Teams { self.teams } else { 1 }
+    }
+
+    /// A reservation can name a team beyond those that the match has.
+    pub fn has_team(&self, team: TeamId) -> bool {
+        team.0 < self.teams || self.fighters().players().any(|player| player.team() == Some(team))
+    }
+
+    /// With just one team, its players are each other's enemies.
+    pub fn set_sides(&mut self, sides: Sides) {
+        let has_no_opponents = sides == Sides::Teams && self.teams == 1;
+        self.terms.sides = if has_no_opponents { Sides::FreeForAll } else { sides };
+        self.entities.fighters.change_all(|fighter| fighter.take_side(self.terms.sides));
+    }
+
+    pub fn set_arrivals(&mut self, arrivals: Arrivals) {
+        self.terms.arrivals = arrivals;
+    }
+
+    /// Goes back to the numbers and the terms that no script has changed. Wounds, charges, cooldowns
+    /// and scores stay. Once the new scripts have started, call [`Sim::set_mode`].
+    pub fn adopt(&mut self, rulebook: &Rulebook) {
+        self.rulebook.adopt(rulebook.combat());
+        self.entities.pickups.adopt(rulebook.combat());
+        self.set_sides(Sides::default());
+        self.set_arrivals(Arrivals::default());
+    }
+
+    /// The fight goes on if the mode is the same, and else is drawn and begins afresh.
+    pub fn set_mode(&mut self, mode: Option<String>) {
+        for id in self.entities.fighters.ids() {
+            self.entities.refit(id, &self.rulebook);
+        }
+        if mode != self.terms.mode {
+            self.decide(Verdict::draw("the mode has changed"));
+            self.terms.mode = mode;
+            self.reset();
+            self.begin_if_live();
+        }
+    }
+}
+
+/// Phases, rounds and the result.
+impl Sim {
+    /// The fight is on while the match is live.
+    #[inline]
+    pub fn enter(&mut self, phase: Phase) {
+        if self.contest.enter(phase) {
+            self.entities.fighters.emit(SimEvent::Phase(phase));
+            if self.terms.mode.is_some()
+                && matches!(phase, Phase::Waiting { .. } | Phase::Live { .. })
+            {
+                if self.contest.round() > 0 || phase.is_live() {
+                    self.reset();
+                }
+                self.begin_if_live();
+            }
+        }
+    }
+
+    /// The next round begins after `pause`. Returns false if no round is on.
+    pub fn end_round(&mut self, verdict: Verdict, pause: Duration) -> bool {
+        let was_on = self.contest.is_fighting();
+        if was_on {
+            let outcome = self.outcome(verdict);
+            self.fight.cease_fire(&mut self.entities);
+            self.contest.end_round(outcome.side, self.now + pause);
+            self.entities.fighters.emit(SimEvent::RoundEnded(outcome));
+        }
+        was_on
+    }
+
+    /// Returns false if the match is over already.
+    pub fn end(&mut self, verdict: Verdict) -> bool {
+        let phase = self.phase();
+        let can_end = !matches!(phase, Phase::Over { .. });
+        if can_end {
+            let outcome = self.make_result(verdict);
+            self.enter(phase.ended(self.now));
+            self.announce(outcome);
+        }
+        can_end
+    }
+
+    /// Gives a fight that is on its result, and leaves the phase as it is.
+    pub fn decide(&mut self, verdict: Verdict) {
+        let outcome = self.make_result(verdict);
+        self.announce(outcome);
+    }
+
+    fn make_result(&mut self, verdict: Verdict) -> Option<Arc<Outcome>> {
+        let outcome = self.contest.is_undecided().then(|| self.outcome(verdict))?;
+        self.fight.cease_fire(&mut self.entities);
+        self.contest.decide(outcome.clone(), self.terms.mode.clone().unwrap_or_default());
+        Some(outcome)
+    }
+
+    fn announce(&mut self, result: Option<Arc<Outcome>>) {
+        if let Some(outcome) = result {
+            self.entities.fighters.emit(SimEvent::Ended(outcome));
+        }
+    }
+
+    fn outcome(&self, verdict: Verdict) -> Arc<Outcome> {
+        let standings = self.fighters().players().filter_map(Fighter::standing).collect();
+        Arc::new(Outcome::new(verdict, standings, self.phase().elapsed(self.now)))
+    }
+
+    /// Goes back to how it was before the fight began. Players stay where they are.
+    fn reset(&mut self) {
+        self.contest.reset();
+        self.fight.cease_fire(&mut self.entities);
+        self.entities.remove_monsters_and_pickups();
+        for id in self.entities.fighters.ids() {
+            self.entities.fighters.revive(id, None);
+        }
+        for player in self.entities.fighters.iter_mut() {
+            player.score = 0;
+            player.kills = 0;
+            player.deaths = 0;
+        }
+    }
+
+    fn begin_if_live(&mut self) {
+        if self.phase().is_live() && self.terms.mode.is_some() {
+            for player in self.entities.fighters.iter_mut() {
+                player.is_entrant = player.is_present;
+            }
+            self.start_round();
+        }
+    }
+
+    fn start_round(&mut self) {
+        self.contest.start_round();
+        self.fight.forget_deaths();
+        self.entities.remove_monsters_and_pickups();
+        self.entities.fighters.start_round();
+        self.entities.fighters.emit(SimEvent::RoundStarted(self.contest.round()));
+    }
+}
+
+/// Players.
+impl Sim {
+    pub fn add_player(&mut self, new: NewPlayer) -> EntityId {
+        let NewPlayer { name, number, team, is_bot, body, start, speed, replaces } = new;
+        let id = self.entities.ids.next();
+        let mut player = Fighter::new(id, name, Role::Player { number, team, is_bot }, body);
+        player.start = start;
+        player.base_speed = speed;
+        player.take_side(self.terms.sides);
+        player.refit(&self.rulebook, None);
+        if self.contest.is_fighting() && self.terms.arrivals == Arrivals::NextRound {
+            self.fighters().limit_to_spare_life(&mut player, replaces, self.now);
+        }
+        self.entities.fighters.insert(player);
+        if is_bot {
+            self.entities.brains.insert(id);
+        } else {
+            self.entities.characters.load(id);
+        }
+        id
+    }
+
+    pub fn set_team(&mut self, id: EntityId, new_team: TeamId) {
+        if let Some(player) = self.entities.fighters.change(id)
+            && let Role::Player { team, .. } = &mut player.role
+        {
+            *team = new_team;
+            player.take_side(self.terms.sides);
+        }
+    }
+
+    /// A person who is not present stands still, and can be killed.
+    pub fn set_present(&mut self, id: EntityId, is_present: bool) {
+        if let Some(player) = self.entities.fighters.get_mut(id) {
+            player.is_present = is_present;
+            player.validator = None;
+            player.lag = Duration::ZERO;
+            player.mover.stop();
+        }
+    }
+
+    /// From now on the person's client steers the body.
+    pub fn possess(&mut self, id: EntityId, validator: MoveValidator) {
+        if let Some(player) = self.entities.fighters.get_mut(id) {
+            player.validator = Some(validator);
+        }
+    }
+
+    pub fn note_loaded(&mut self, id: EntityId) {
+        if let Some(player) = self.entities.fighters.change(id) {
+            player.is_in_play = true;
+        }
+    }
+
+    #[inline]
+    pub fn steering(&mut self, id: EntityId) -> Option<Steering<'_>> {
+        Steering::of(self.entities.fighters.get_mut(id)?, &self.terrain, self.now)
+    }
+}
+
+/// What scripts and the host do in a fight.
+impl Sim {
+    /// The use is judged at once. It lands with all else that lands in this tick.
+    pub fn use_slot(
+        &mut self,
+        user: EntityId,
+        slot: i64,
+        target: Option<EntityId>,
+    ) -> Result<(), Refusal> {
+        self.fight.use_slot(&mut self.entities, conditions!(self), user, slot, target)
+    }
+
+    pub fn cooldown_left(&self, fighter: &Fighter, slot: i64) -> Duration {
+        conditions!(self).cooldown_left(fighter, slot)
+    }
+
+    pub fn apply(&mut self, victim: EntityId, effects: &Effects, source: Option<EntityId>) {
+        self.fight.apply(&mut self.entities, conditions!(self), victim, effects, source);
+    }
+
+    /// A respawn that is still to come when the round ends is called off.
+    pub fn respawn(&mut self, id: EntityId, after: Duration, body: Body) {
+        if after.is_zero() {
+            self.entities.fighters.respawn(id, body);
+        } else if let Some(fighter) = self.entities.fighters.get_mut(id) {
+            fighter.respawn = Some((self.now + after, body));
+        }
+    }
+
+    pub fn nearest_enemy(&mut self, id: EntityId) -> Option<EntityId> {
+        let fighters = &self.entities.fighters;
+        let own = fighters.get(id)?;
+        Some(nearest(fighters.enemies_of(own.side), own.location(), &mut self.fight.rng)?.id)
+    }
+
+    /// Any place at random, or one of the nearest that are `distance` from every living player.
+    pub fn find_location(&mut self, distance: Option<f32>) -> Vec3 {
+        let living = self.fighters().players().filter(|player| player.is_active());
+        let taken: Vec<_> = living.map(Fighter::location).collect();
+        self.terrain.choose_place(distance, &taken, &mut self.fight.rng)
+    }
+
+    pub fn spawn_monster(&mut self, name: &str, home: Vec3) -> Result<EntityId, String> {
+        self.entities.spawn_monster(name, home, &self.rulebook)
+    }
+
+    pub fn spawn_pickup(&mut self, name: &str, location: Vec3) -> Result<EntityId, String> {
+        let kind = self.rulebook.combat().pickup(name)?.clone();
+        self.entities.add_pickup(Pickup::new(name, kind, location))
+    }
+
+    pub fn drop_item(
+        &mut self,
+        item: &str,
+        count: u32,
+        location: Vec3,
+    ) -> Result<EntityId, String> {
+        let combat = self.rulebook.combat();
+        combat.item(item)?;
+        self.entities.add_pickup(Pickup::loot(
+            item,
+            count,
+            location,
+            self.now + combat.loot_seconds,
+        ))
+    }
+
+    /// Sets the maximum health to which a fighter's equipment adds.
+    pub fn set_base_health(&mut self, id: EntityId, health: u32) {
+        if let Some(fighter) = self.entities.fighters.get_mut(id) {
+            fighter.overrides.health = Some(health);
+        }
+        self.entities.refit(id, &self.rulebook);
+    }
+
+    pub fn set_hotbar(&mut self, id: EntityId, names: &[String]) -> Result<(), String> {
+        self.rulebook.combat().check_hotbar(names)?;
+        if let Some(fighter) = self.entities.fighters.get_mut(id) {
+            fighter.overrides.hotbar = Some(self.rulebook.slots(names));
+        }
+        self.entities.refit(id, &self.rulebook);
+        Ok(())
+    }
+
+    /// A speed is the one that the fighter has when it is not slowed.
+    pub fn set_stat(&mut self, id: EntityId, stat: Stat, value: f64) -> Result<(), String> {
+        let fighter = self.entities.fighters.change(id).ok_or("the fighter is gone")?;
+        fighter.check_stat(stat, value)?;
+        match stat {
+            Stat::Health if value == 0.0 => {
+                self.fight.kill(&mut self.entities, conditions!(self), id)
+            }
+            Stat::Health => fighter.life.wounds = fighter.max_health().saturating_sub(value as u32),
+            Stat::MaxHealth => {
+                let base = (value as u32).saturating_sub(fighter.build.extra_health);
+                self.set_base_health(id, base.clamp(1, MAX_AMOUNT));
+            }
+            Stat::Speed => self.entities.set_speed(id, value as f32),
+            Stat::Score => fighter.score = value as i32,
+            Stat::Kills => fighter.kills = value as u32,
+            Stat::Deaths => fighter.deaths = value as u32,
+            _ if let Some(element) = stat.element() => {
+                fighter.hands.set_charges(element, value as u8)
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+/// Characters.
+impl Sim {
+    /// `None` until it is loaded.
+    pub fn character(&self, player: EntityId) -> Option<&Character> {
+        self.entities.characters.get(player)
+    }
+
+    /// Every request is answered by one `Answered` event.
+    pub fn request(&mut self, player: EntityId, expected: Option<Revision>, change: Change) {
+        self.entities
+            .characters
+            .request(player, Request { expected, change, origin: Origin::Script });
+        self.deliver_answers();
+    }
+
+    /// Each is to be answered through [`Sim::handle_answer`].
+    #[inline]
+    pub fn take_queries(&mut self) -> Vec<(EntityId, CharacterQuery)> {
+        self.entities.characters.take_queries()
+    }
+
+    pub fn handle_answer(&mut self, id: EntityId, answer: CharacterAnswer) {
+        let Some(player) = self.entities.fighters.get(id) else { return };
+        if self.entities.characters.handle_answer(player, answer, conditions!(self)) {
+            self.entities.fighters.emit(SimEvent::CharacterLoaded(id));
+        }
+        self.entities.refit(id, &self.rulebook);
+        self.deliver_answers();
+    }
+
+    /// An item that was used takes effect, and loot that was not saved goes back to the ground.
+    #[inline]
+    fn deliver_answers(&mut self) {
+        for answer in self.entities.characters.take_answers() {
+            let player = answer.player;
+            let combat = self.rulebook.combat().clone();
+            self.entities.fighters.emit(answer.event());
+            if answer.result.is_err() {
+                self.entities.pickups.put_back(
+                    self.entities.ids.next(),
+                    &answer.request,
+                    &combat,
+                    self.now,
+                );
+            }
+            if let Some(effects) =
+                answer.used_item().and_then(|item| combat.items.get(item)?.effects)
+            {
+                if let Some(user) = self.entities.fighters.get_mut(player) {
+                    user.life.item_ready_at = self.now + combat.item_cooldown;
+                }
+                self.apply(player, &effects, None);
+            }
+        }
+    }
+}
