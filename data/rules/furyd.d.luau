@@ -224,6 +224,8 @@ export type Furyd = {
     on: On,
     mirror: (actors: string, properties: { [string]: Stat }, options: { where_bound: boolean? }?) -> (),
     relay: (event: RelayedEvent, class_and_function: string, arguments: { any }?, options: RelayOptions?) -> (),
+    follow: (kind: "monster" | "projectile" | "pickup", class: string, properties: { [string]: string }?) -> (),
+    use_on_call: (class_and_function: string, parameters: { slot: string?, slot_index: string?, target: string? }) -> (),
     on_call: (class_and_function: string, handler: CallHandler) -> (),
     on_command: (prefix: string, handler: (player: Fighter, rest: string) -> ()) -> (),
     after: (seconds: number, handler: () -> ()) -> () -> (),

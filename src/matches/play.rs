@@ -136,7 +136,7 @@ impl Play {
     fn run_rules(&mut self) {
         match &mut self.rules {
             Some(rules) => rules.run(&mut self.scene),
-            None => drop(self.scene.take_events()),
+            None => drop(self.scene.drain_events()),
         }
     }
 
@@ -158,7 +158,8 @@ impl Play {
     }
 
     pub fn handles_call(&self, class: &Class, handle: Handle) -> bool {
-        self.rules.as_ref().is_some_and(|rules| rules.handles_call(class, handle))
+        self.scene.reactions.use_call(class, handle).is_some()
+            || self.rules.as_ref().is_some_and(|rules| rules.handles_call(class, handle))
     }
 
     pub fn handles_command(&self, line: &str) -> bool {
@@ -226,9 +227,10 @@ impl Play {
     pub fn start_rules(&mut self, set: Arc<RuleSet>) {
         let scene = &mut self.scene;
         scene.footprint.undo(&mut scene.mirror, &mut scene.sim);
+        scene.reactions = Default::default();
         scene.sim.adopt(&set.rulebook);
         let mut earlier = self.rules.take();
-        let mut pending = scene.take_events();
+        let mut pending: Vec<_> = scene.drain_events().collect();
         if set.runs_in(&scene.mirror.venue().mode.path) {
             match Rules::start(set.clone(), earlier.as_deref(), scene) {
                 Ok(rules) => self.rules = Some(Box::new(rules)),

@@ -8,7 +8,7 @@ use super::chat_queue::ChatQueue;
 use super::decoder::{ClientMessage, DecodeBuffers, RpcDecoder};
 use super::play::Play;
 use super::{ClientCall, MatchEvent, MatchId};
-use crate::base::Moment;
+use crate::base::{Moment, prefetch};
 use crate::connection::{
     Connection, Context, ControlMessage, Diagnosis, DisconnectReason, ReportedCalls,
 };
@@ -95,6 +95,19 @@ impl Player {
     #[inline]
     pub fn view(&self) -> Option<&View> {
         self.possession.as_ref().map(|possession| &possession.view)
+    }
+
+    #[inline]
+    pub fn prefetch_for_datagram(&self, play: &Play) {
+        if let Some(fighter) = play.sim().fighters().get(self.fighter) {
+            prefetch(fighter);
+        }
+        prefetch(&self.connection);
+    }
+
+    #[inline]
+    pub fn prefetch_possession(&self) {
+        prefetch(&self.possession);
     }
 
     #[inline]

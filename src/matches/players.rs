@@ -122,13 +122,15 @@ impl Players {
     ) {
         self.encoder.note_changes(play.mirror().world());
         for position in 0..self.by_seat.len() {
-            // A processor drops some of a long run of prefetches, so each flush asks for the next again.
+            // A processor drops some of a long run of prefetches, so they are spread over the flushes.
             if let Some((_, next)) = self.by_seat.get_index(position + 1) {
                 next.prefetch_for_flush();
             }
-            let player = &mut self.by_seat[position];
-            player.update(play, context);
-            player.flush(play, &mut self.encoder, context, transmit);
+            self.by_seat[position].update(play, context);
+            if let Some((_, after_next)) = self.by_seat.get_index(position + 2) {
+                after_next.prefetch_possession();
+            }
+            self.by_seat[position].flush(play, &mut self.encoder, context, transmit);
         }
         play.parts_mut().0.end_tick();
     }

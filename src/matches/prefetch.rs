@@ -3,6 +3,8 @@
 //! Each loop needs the addresses that the one before it has fetched. Within a loop nothing waits
 //! for anything else, so its cache misses overlap.
 
+use std::hint::black_box;
+
 use super::Match;
 use super::player::Player;
 use crate::base::prefetch;
@@ -18,16 +20,18 @@ pub fn prefetch_for_datagrams(seats: &[(&Match, SeatId)]) {
         prefetch(*the_match);
     }
     for (_, player) in players() {
-        prefetch(player);
+        prefetch(&player.connection);
+        // A processor drops some of a long run of prefetches. A real read makes it wait instead.
+        black_box(player.seat);
     }
     for (the_match, player) in players() {
         let mirror = the_match.mirror();
         player.connection.link.prefetch();
         if let Some(fighter) = the_match.sim().fighters().get(player.fighter) {
             prefetch(fighter);
+            black_box(fighter.id);
         }
         if let Some(view) = player.view() {
-            view.prefetch_for_calls();
             mirror.prefetch(view.join_actors().controller);
         }
     }
@@ -46,6 +50,9 @@ pub fn prefetch_for_ticks<'a>(matches: impl Iterator<Item = &'a Match> + Clone) 
             prefetch(player);
         }
     }
+    for the_match in matches.clone().filter(|the_match| the_match.sim().contest().is_fighting()) {
+        the_match.sim().fighters().prefetch_for_fight();
+    }
     let views = matches.flat_map(|the_match| {
         the_match.players().iter().filter_map(Player::view).map(move |view| (the_match, view))
     });
@@ -58,6 +65,5 @@ pub fn prefetch_for_ticks<'a>(matches: impl Iterator<Item = &'a Match> + Clone) 
         if let Some(pawn) = the_match.mirror().world().get(view.join_actors().pawn) {
             pawn.properties.prefetch();
         }
-        view.prefetch_for_answer();
     }
 }

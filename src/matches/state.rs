@@ -96,6 +96,7 @@ impl Match {
         let Self { id, roster, players, play, .. } = self;
         play.sim_mut().now = context.now;
         let Some(mut player) = players.get_mut(seat) else { return };
+        player.prefetch_for_datagram(play);
         let control = player.decode(datagram, play, buffers, context);
         for message in buffers.messages.drain(..) {
             if player.handle_message(&message, *id, play, context)
@@ -106,6 +107,7 @@ impl Match {
                 player = speaker;
             }
         }
+        player.prefetch_possession();
         player.connection.handle_control(control, context);
         match player.connection.state() {
             HandshakeState::Joined if !player.has_joined() => {

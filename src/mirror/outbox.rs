@@ -32,6 +32,8 @@ pub struct OutgoingCall {
 pub enum Notice {
     /// One of the profile's `other_actors` fields does not suit a class that was spawned.
     FieldLeftOut { class: String, reason: String },
+    /// The actor that was to follow an entity was not spawned.
+    NotSpawned { class: String, reason: String },
     /// A call of the profile's, or a relayed one, was not sent.
     CallDropped { function: String, error: ValueError },
 }

@@ -214,7 +214,7 @@ impl Mirror {
         self.outbox.notices.drain(..)
     }
 
-    pub(super) fn notify(&mut self, notice: Notice) {
+    pub fn notify(&mut self, notice: Notice) {
         self.outbox.notices.push(notice);
     }
 
@@ -414,6 +414,10 @@ impl Mirror {
     ) -> Result<(TemplateId, Arc<ActorTemplate>), String> {
         let id = self.table.template_for(class, &self.venue, &mut self.outbox.notices)?;
         Ok((id, self.table.template(id).clone()))
+    }
+
+    pub fn check_spawnable(&mut self, class: &str) -> Result<(), String> {
+        self.template_for(class).map(drop)
     }
 
     /// The caller copies its fields.

@@ -1,6 +1,6 @@
 //! Sends one client its calls, in order on each channel.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::HashSet;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -8,6 +8,7 @@ use foldhash::fast::FixedState;
 use smallvec::SmallVec;
 
 use super::replicas::{Replicas, State};
+use super::values::ValueSender;
 use super::{Encoder, SharedCall};
 use crate::base::Moment;
 use crate::ue3::link::{Link, PacketWriter, Receipt};
@@ -19,6 +20,9 @@ const UNRELIABLE_TIMEOUT: Duration = Duration::from_secs(2);
 /// How long a call waits for an actor while no channel is free. The one that would become free
 /// may be waiting for this very call before it closes.
 const CHANNEL_TIMEOUT: Duration = Duration::from_secs(5);
+
+/// As many as one tick of a busy fight brings wait in the sender itself, and so in the cache.
+const USUAL_CALLS: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Delivery {
@@ -62,9 +66,29 @@ enum Attempt {
     Sent(Option<ReliableCall>),
 }
 
+/// Finds the channels that a call can name.
+#[derive(Clone, Copy)]
+pub(super) struct OpenChannels<'a> {
+    pub world: &'a World,
+    pub values: &'a ValueSender,
+    pub replicas: &'a Replicas,
+}
+
+impl OpenChannels<'_> {
+    /// The value sender is asked first, as its table is in the cache and that of the replicas is not.
+    /// It goes by slot, and a slot is an actor's for as long as the world has that actor.
+    #[inline]
+    fn of(self, id: ActorId) -> Option<ChannelId> {
+        let known =
+            self.values.acked_channel(id).filter(|_| self.world.get_even_destroyed(id).is_some());
+        known.or_else(|| self.replicas.open_channel(id))
+    }
+}
+
 /// What sending a call needs.
 pub(super) struct CallWriter<'a, 'w> {
     pub world: &'a World,
+    pub channels: OpenChannels<'a>,
     pub replicas: &'a Replicas,
     pub map: MapState,
     pub encoder: &'a mut Encoder,
@@ -74,7 +98,7 @@ pub(super) struct CallWriter<'a, 'w> {
 
 #[derive(Debug, Default)]
 pub(super) struct CallSender {
-    queue: VecDeque<Queued>,
+    queue: SmallVec<[Queued; USUAL_CALLS]>,
     /// The answer to the newest move. It goes before everything else.
     move_answer: SmallVec<[MoveAnswer; 1]>,
     last_reliable_answer: Option<Receipt>,
@@ -84,7 +108,7 @@ pub(super) struct CallSender {
 impl CallSender {
     #[inline]
     pub fn push(&mut self, actor: ActorId, call: Rc<SharedCall>, delivery: Delivery, now: Moment) {
-        self.queue.push_back(Queued { actor, call, delivery, since: now });
+        self.queue.push(Queued { actor, call, delivery, since: now });
     }
 
     pub fn clear_move_answer(&mut self) {
@@ -171,6 +195,9 @@ impl CallSender {
                 Attempt::Sent(_) | Attempt::Dropped => false,
             }
         });
+        if self.queue.is_empty() {
+            self.queue.shrink_to_fit();
+        }
     }
 }
 
@@ -189,8 +216,7 @@ impl CallWriter<'_, '_> {
         if call.actors().iter().any(|&id| self.is_worth_waiting_for(id, *since)) {
             return Attempt::Waits;
         }
-        let payload =
-            self.encoder.shared_call(self.world, *actor, call, |id| self.replicas.open_channel(id));
+        let payload = self.encoder.shared_call(self.world, *actor, call, |id| self.channels.of(id));
         write(self.writer, channel, payload, *delivery)
     }
 
@@ -203,7 +229,7 @@ impl CallWriter<'_, '_> {
         if call.any_argument(|id| self.is_worth_waiting_for(id, *since)) {
             return Attempt::Waits;
         }
-        let payload = self.encoder.call(self.world, call, |id| self.replicas.open_channel(id));
+        let payload = self.encoder.call(self.world, call, |id| self.channels.of(id));
         write(self.writer, channel, payload, *delivery)
     }
 
@@ -215,19 +241,23 @@ impl CallWriter<'_, '_> {
         delivery: Delivery,
         since: Moment,
     ) -> Result<ChannelId, Attempt> {
-        match (self.replicas.state(actor), delivery) {
-            (Some(State::Open(channel)), _)
-            | (Some(State::Opening(channel)), Delivery::Reliable) => {
-                self.writer.has_budget().then_some(channel).ok_or(Attempt::Waits)
-            }
-            _ if self.is_worth_waiting_for(actor, since) => Err(Attempt::Waits),
-            _ => Err(Attempt::Dropped),
+        let opening = || match self.replicas.state(actor) {
+            Some(State::Opening(channel)) if delivery == Delivery::Reliable => Some(channel),
+            _ => None,
+        };
+        match self.channels.of(actor).or_else(opening) {
+            Some(channel) => self.writer.has_budget().then_some(channel).ok_or(Attempt::Waits),
+            None if self.is_worth_waiting_for(actor, since) => Err(Attempt::Waits),
+            None => Err(Attempt::Dropped),
         }
     }
 
     /// Whether the actor's channel is about to open.
     #[inline]
     fn is_worth_waiting_for(&self, id: ActorId, since: Moment) -> bool {
+        if self.channels.of(id).is_some() {
+            return false;
+        }
         let is_recent = || self.now.since(since) < CHANNEL_TIMEOUT;
         match self.replicas.state(id) {
             Some(State::Opening(_)) => true,

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use crate::base::{Moment, prefetch};
+use crate::base::Moment;
 use crate::ue3::link::{Link, Receipt};
 use crate::ue3::wire::{ChannelId, WireFormat, bounded_width};
 use crate::world::ActorId;
@@ -49,12 +49,6 @@ impl Channels {
         self.actors.resize(self.actors.len().max(channel.index() + 1), None);
         self.actors[channel.index()] = Some(actor);
         Some(channel)
-    }
-
-    /// A client's calls are mostly on the actors that were opened first.
-    #[inline]
-    pub fn prefetch(&self) {
-        self.actors.get(1).into_iter().for_each(prefetch);
     }
 
     #[inline]

@@ -1,6 +1,9 @@
 //! Encodes a world for all the connections of its match, and keeps what several of them are due.
 
+use std::collections::HashMap;
+
 use fixedbitset::FixedBitSet;
+use foldhash::fast::FixedState;
 use slotmap::SecondaryMap;
 
 use super::SharedCall;
@@ -32,6 +35,8 @@ struct History {
     changes: [Revision; SHARED_DEPTH + 1],
     /// What others than the owner are due if they are one change behind, two, and so on.
     updates: [Encoded; SHARED_DEPTH],
+    /// How many properties each of those holds.
+    counts: [u16; SHARED_DEPTH],
 }
 
 impl History {
@@ -39,6 +44,15 @@ impl History {
     #[inline]
     fn depth(&self, since: Revision) -> Option<usize> {
         self.changes.iter().position(|&change| change <= since)?.checked_sub(1)
+    }
+
+    /// A view that is further behind is due all that one less far behind is. So if both are due
+    /// equally many properties, as they are of an actor that only moves, they are due the same.
+    fn short_update_of(&self, count: usize) -> Option<ShortBunch> {
+        self.updates.iter().zip(self.counts).find_map(|(update, known)| match update {
+            Encoded::Short(bunch) if usize::from(known) == count => Some(*bunch),
+            _ => None,
+        })
     }
 }
 
@@ -48,6 +62,8 @@ pub struct Encoder {
     histories: Vec<History>,
     changed: FixedBitSet,
     long_updates: SecondaryMap<ActorId, Box<[Bunches; SHARED_DEPTH]>>,
+    /// The openings that others than the owner have been sent in this tick.
+    openings: HashMap<ActorId, Bunches, FixedState>,
     /// For what only one connection is due.
     unshared: Bunches,
     scratch: BitWriter,
@@ -67,6 +83,7 @@ impl Encoder {
                 self.histories[actor.slot()] = History { actor, ..History::default() };
             }
         }
+        self.openings.clear();
         self.changed.clear();
         self.changed.grow(self.histories.len());
         for &id in &world.changes().values {
@@ -110,14 +127,23 @@ impl Encoder {
         is_owner: bool,
     ) -> Update<'_> {
         let id = self.actor_in(slot);
+        let count_due = || {
+            world.get_even_destroyed(id).map_or(0, |actor| due_values(actor, since, false).count())
+        };
         let Some(depth) = self.histories[slot].depth(since).filter(|_| !is_owner) else {
-            return Update::Long(self.values(world, id, since, is_owner));
+            return match (!is_owner).then(|| self.histories[slot].short_update_of(count_due())) {
+                Some(Some(bunch)) => Update::Short(bunch),
+                _ => Update::Long(self.values(world, id, since, is_owner)),
+            };
         };
         if let Encoded::Stale = self.histories[slot].updates[depth] {
-            let short = match self.values(world, id, since, false).payloads() {
+            let count = count_due();
+            let known = self.histories[slot].short_update_of(count);
+            let short = known.or_else(|| match self.values(world, id, since, false).payloads() {
                 [payload] => ShortBunch::new(payload, world.wire()),
                 _ => None,
-            };
+            });
+            self.histories[slot].counts[depth] = count as u16;
             self.histories[slot].updates[depth] = short.map_or(Encoded::Long, Encoded::Short);
             if short.is_none() {
                 let kept = self.long_updates.entry(id).expect("no later actor has had its slot");
@@ -130,7 +156,7 @@ impl Encoder {
         }
     }
 
-    /// The properties that hold no actor and have changed after `since`.
+    /// The properties that hold no actor and have changed after `since`, by when its channel was open.
     pub(super) fn values(
         &mut self,
         world: &World,
@@ -142,29 +168,27 @@ impl Encoder {
         let actor = world.get_even_destroyed(id);
         // Its own pawn's moves, which change it every tick, are not for the owner.
         if let Some(actor) = actor.filter(|it| !is_owner || it.changed_for_owner > since) {
-            let due = changed_values(actor, since, is_owner);
+            let due = due_values(actor, since, is_owner);
             self.unshared.add_properties(actor, due, |_| None, world.wire(), &mut self.scratch);
         }
         &self.unshared
     }
 
     /// The opening, and every property that holds no actor.
-    pub(super) fn opening(&mut self, world: &World, actor: &Actor, is_owner: bool) -> &Bunches {
-        let (body, wire) = (actor.body.unwrap_or_default(), world.wire());
-        let (index, location, rotation) = match actor.origin {
-            Origin::Placed(index) => (index, None, None),
-            Origin::Spawned(index) => {
-                let rotation = actor.class.opens_with_rotation.then_some([0, body.facing.yaw, 0]);
-                (index, Some(whole_units(body.location)), rotation)
-            }
-        };
-        self.scratch.clear();
-        Opening::write(index, location, rotation, wire, &mut self.scratch);
-        self.unshared.clear();
-        self.unshared.add(&self.scratch, rotation.is_some(), wire);
-        let values = changed_values(actor, Revision::NEVER, is_owner);
-        self.unshared.add_properties(actor, values, |_| None, wire, &mut self.scratch);
-        &self.unshared
+    pub(super) fn opening(
+        &mut self,
+        world: &World,
+        id: ActorId,
+        actor: &Actor,
+        is_owner: bool,
+    ) -> &Bunches {
+        if is_owner {
+            self.unshared = encode_opening(world, actor, true, &mut self.scratch);
+            return &self.unshared;
+        }
+        self.openings
+            .entry(id)
+            .or_insert_with(|| encode_opening(world, actor, false, &mut self.scratch))
     }
 
     pub(super) fn references<'a>(
@@ -215,15 +239,39 @@ impl Encoder {
     }
 }
 
-fn changed_values(
+fn encode_opening(
+    world: &World,
     actor: &Actor,
-    since: Revision,
     is_owner: bool,
-) -> impl Iterator<Item = &Property> {
+    scratch: &mut BitWriter,
+) -> Bunches {
+    let body = actor.body.unwrap_or_default();
+    let wire = world.wire();
+    let (index, location, rotation) = match actor.origin {
+        Origin::Placed(index) => (index, None, None),
+        Origin::Spawned(index) => {
+            let rotation = actor.class.opens_with_rotation.then_some([0, body.facing.yaw, 0]);
+            (index, Some(whole_units(body.location)), rotation)
+        }
+    };
+    scratch.clear();
+    Opening::write(index, location, rotation, wire, scratch);
+    let mut bunches = Bunches::default();
+    bunches.add(scratch, rotation.is_some(), wire);
     let all = actor.properties.iter().map(|(_, property)| property);
-    all.filter(move |it| {
-        let is_due =
-            it.changed > since && (since == Revision::NEVER || !it.recipients.only_at_first);
-        is_due && !it.holds_actors && it.recipients.audience.includes(is_owner)
+    let values = all.filter(|property| property.is_set() && is_value_for(property, is_owner));
+    bunches.add_properties(actor, values, |_| None, wire, scratch);
+    bunches
+}
+
+fn due_values(actor: &Actor, since: Revision, is_owner: bool) -> impl Iterator<Item = &Property> {
+    actor.properties.volatile().filter(move |property| {
+        property.changed > since
+            && !property.recipients.only_at_first
+            && is_value_for(property, is_owner)
     })
+}
+
+fn is_value_for(property: &Property, is_owner: bool) -> bool {
+    !property.holds_actors && property.recipients.audience.includes(is_owner)
 }

@@ -27,6 +27,7 @@ mod shared_call;
 mod test_support;
 #[cfg(test)]
 mod tests;
+mod unacked;
 mod values;
 mod view;
 

@@ -36,12 +36,15 @@ impl ReferenceSender {
     }
 
     pub fn stop(&mut self, id: ActorId) {
-        self.unsent.remove(&id);
-        self.unacked.remove(&id);
+        // Even an empty map has a node, which would have to be fetched.
+        if !(self.unsent.is_empty() && self.unacked.is_empty()) {
+            self.unsent.remove(&id);
+            self.unacked.remove(&id);
+        }
     }
 
     pub fn has_unsent(&self, id: ActorId) -> bool {
-        self.unsent.contains_key(&id)
+        !self.unsent.is_empty() && self.unsent.contains_key(&id)
     }
 
     pub fn is_acked(&self, id: ActorId) -> bool {

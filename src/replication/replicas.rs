@@ -6,7 +6,8 @@ use std::time::Duration;
 use slotmap::SecondaryMap;
 
 use super::channels::Channels;
-use crate::base::{Moment, prefetch};
+use super::unacked::Unacked;
+use crate::base::Moment;
 use crate::ue3::link::{Link, Receipt};
 use crate::ue3::wire::{BitWriter, BunchHeader, ChannelId, WireFormat};
 use crate::world::{Actor, ActorId};
@@ -57,7 +58,7 @@ pub(super) struct Replicas {
     capacity: usize,
     /// In the order of opening. It may also hold actors that are no longer queued.
     queue: VecDeque<ActorId>,
-    opening: Vec<(ActorId, Receipt)>,
+    opening: Unacked,
     /// To be closed: destroyed, hidden or evicted.
     pub leaving: BTreeSet<ActorId>,
     has_starved: bool,
@@ -72,7 +73,7 @@ impl Replicas {
             channels,
             capacity: wire.actor_channels(),
             queue: VecDeque::new(),
-            opening: Vec::new(),
+            opening: Unacked::default(),
             leaving: BTreeSet::new(),
             has_starved: false,
             next_ranking: Moment::START,
@@ -95,16 +96,6 @@ impl Replicas {
     /// Whether the client is about to have the actor.
     pub fn is_pending(&self, id: ActorId) -> bool {
         matches!(self.state(id), Some(State::Queued | State::Opening(_)))
-    }
-
-    #[inline]
-    pub fn prefetch_channels(&self) {
-        self.channels.prefetch();
-    }
-
-    #[inline]
-    pub fn prefetch(&self, id: ActorId) {
-        self.all.get(id).into_iter().for_each(prefetch);
     }
 
     #[inline]
@@ -157,14 +148,14 @@ impl Replicas {
     }
 
     pub fn note_opening(&mut self, id: ActorId, opening_bunch: Receipt) {
-        self.opening.push((id, opening_bunch));
+        self.opening.push(id, opening_bunch);
     }
 
     /// Calls `on_open` for each actor whose opening has now been acked.
     pub fn handle_acks(&mut self, link: &mut Link, now: Moment, mut on_open: impl FnMut(ActorId)) {
         self.channels.handle_acks(link, now);
         self.awaits_old_closings &= self.channels.is_closing_any();
-        for (id, _) in self.opening.extract_if(.., |(_, receipt)| link.is_acked(*receipt)) {
+        for id in self.opening.take_acked(link) {
             if let Some(Replica { state, .. }) = self.all.get_mut(id)
                 && let State::Opening(channel) = *state
             {
@@ -185,7 +176,7 @@ impl Replicas {
     pub fn reject(&mut self, channel: ChannelId) -> Option<ActorId> {
         let id = self.actor_on(channel)?;
         self.all[id].state = State::Rejected(channel);
-        self.opening.retain(|(opening, _)| *opening != id);
+        self.opening.remove(id);
         Some(id)
     }
 

@@ -10,6 +10,7 @@ use super::Encoder;
 use super::encoder::Update;
 use super::in_flight::{InFlight, ShortRevision};
 use super::relevance::Viewpoint;
+use super::unacked::Unacked;
 use crate::base::prefetch;
 use crate::ue3::link::{Link, PacketWriter, Receipt};
 use crate::ue3::wire::{BunchHeader, ChannelId};
@@ -70,7 +71,7 @@ pub(super) struct ValueSender {
     this_round: FixedBitSet,
     next_round: FixedBitSet,
     in_flight: InFlight,
-    reliable: Vec<(ActorId, Receipt)>,
+    reliable: Unacked,
 }
 
 impl ValueSender {
@@ -88,13 +89,13 @@ impl ValueSender {
         flags.set(Flags::OWNED, is_owner);
         self.states.resize(self.states.len().max(id.slot() + 1), SendState::default());
         self.states[id.slot()] = SendState { sent, channel, credit: 0, flags };
-        self.reliable.push((id, receipt));
+        self.reliable.push(id, receipt);
     }
 
     /// Call it before the world forgets the actor, as the next one may get its slot.
     pub fn stop(&mut self, id: ActorId) {
         self.states.get_mut(id.slot()).into_iter().for_each(|it| it.flags = Flags::empty());
-        self.reliable.retain(|(actor, _)| *actor != id);
+        self.reliable.remove(id);
         self.in_flight.forget(id.slot());
     }
 
@@ -108,6 +109,13 @@ impl ValueSender {
 
     pub fn awaits_ack(&self, id: ActorId) -> bool {
         self.states.get(id.slot()).is_some_and(|state| state.flags.contains(Flags::AWAITS_ACK))
+    }
+
+    /// The channel of the actor that has this one's slot, if no reliable values on it are unacked.
+    #[inline]
+    pub fn acked_channel(&self, id: ActorId) -> Option<ChannelId> {
+        let state = self.states.get(id.slot())?;
+        (state.flags & (Flags::OPEN | Flags::AWAITS_ACK) == Flags::OPEN).then_some(state.channel)
     }
 
     pub fn has_backlog(&self) -> bool {
@@ -130,7 +138,7 @@ impl ValueSender {
 
     /// Call it before each flush of the link, which forgets the lost packets.
     pub fn handle_acks(&mut self, now: Revision, link: &Link) {
-        for (id, _) in self.reliable.extract_if(.., |(_, receipt)| link.is_acked(*receipt)) {
+        for id in self.reliable.take_acked(link) {
             self.states[id.slot()].flags.remove(Flags::AWAITS_ACK);
             self.next_round.grow_and_insert(id.slot());
         }
@@ -214,8 +222,10 @@ impl ValueSender {
                 if !writer.can_send_reliable() {
                     return false;
                 }
-                let receipt = bunches.send_reliably(BunchHeader::on(state.channel), writer);
-                self.reliable.extend(receipt.map(|receipt| (id, receipt)));
+                if let Some(receipt) = bunches.send_reliably(BunchHeader::on(state.channel), writer)
+                {
+                    self.reliable.push(id, receipt);
+                }
                 state.flags.insert(Flags::AWAITS_ACK);
             }
             update => {

@@ -3,7 +3,9 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use super::calls::{CallSender, CallWriter};
+use smallvec::SmallVec;
+
+use super::calls::{CallSender, CallWriter, OpenChannels};
 use super::channels::Channels;
 use super::references::ReferenceSender;
 use super::relevance::Viewpoint;
@@ -41,6 +43,8 @@ impl JoinActors {
 pub struct View {
     viewer: Viewer,
     join_actors: JoinActors,
+    /// Nearly all of a client's calls come on it. It stays open for as long as the view lasts.
+    controller_channel: Option<ChannelId>,
     /// The viewer that the replicas were last chosen for.
     scanned_for: Option<Viewer>,
     replicas: Replicas,
@@ -56,6 +60,7 @@ impl View {
         Self {
             viewer,
             join_actors,
+            controller_channel: None,
             scanned_for: None,
             replicas: Replicas::new(world.wire(), channels),
             values: ValueSender::default(),
@@ -91,6 +96,9 @@ impl View {
 
     #[inline]
     pub fn actor_on(&self, channel: ChannelId) -> Option<ActorId> {
+        if self.controller_channel == Some(channel) {
+            return Some(self.join_actors.controller);
+        }
         self.replicas.actor_on(channel)
     }
 
@@ -137,18 +145,8 @@ impl View {
     }
 
     #[inline]
-    pub fn prefetch_for_calls(&self) {
-        self.replicas.prefetch_channels();
-    }
-
-    #[inline]
     pub fn prefetch_for_flush(&self) {
         self.values.prefetch();
-    }
-
-    #[inline]
-    pub fn prefetch_for_answer(&self) {
-        self.replicas.prefetch(self.join_actors.controller);
     }
 
     /// Call it once every tick, or changes are missed.
@@ -176,6 +174,7 @@ impl View {
         let writer = &mut PacketWriter::new(link, now, buffer, transmit);
         self.calls.send_move_answer(&mut CallWriter {
             world,
+            channels: OpenChannels { world, values: &self.values, replicas: &self.replicas },
             replicas: &self.replicas,
             map: self.viewer.map,
             encoder,
@@ -247,8 +246,17 @@ impl View {
                 .iter()
                 .all(|&id| !replicas.is_pending(id) && references.is_acked(id))
         };
+        let channels = OpenChannels { world, values: &self.values, replicas };
         self.calls.send(
-            &mut CallWriter { world, replicas, map: self.viewer.map, encoder, writer, now },
+            &mut CallWriter {
+                world,
+                channels,
+                replicas,
+                map: self.viewer.map,
+                encoder,
+                writer,
+                now,
+            },
             has_join_actors,
         );
         if !self.replicas.leaving.is_empty() {
@@ -272,8 +280,11 @@ impl View {
             let actor = world.get_even_destroyed(id).expect("the world keeps what a view needs");
             let is_owner = actor.owner == Some(self.viewer.seat);
             let header = BunchHeader { open: true, ..BunchHeader::on(channel) };
-            let receipt = encoder.opening(world, actor, is_owner).send_reliably(header, writer);
+            let receipt = encoder.opening(world, id, actor, is_owner).send_reliably(header, writer);
             let receipt = receipt.expect("an opening has at least one bunch");
+            if id == self.join_actors.controller {
+                self.controller_channel = Some(channel);
+            }
             self.replicas.note_opening(id, receipt);
             self.values.start(world, id, channel, is_owner, receipt);
             self.references.start(id, actor);
@@ -283,7 +294,7 @@ impl View {
     /// A channel closes only after its calls and, if the actor was destroyed, its last values.
     fn close_channels(&mut self, world: &World, encoder: &mut Encoder, writer: &mut PacketWriter) {
         let in_use = self.calls.actors_in_use();
-        let leaving: Vec<_> =
+        let leaving: SmallVec<[_; 8]> =
             self.replicas.leaving.iter().copied().filter(|id| !in_use.contains(id)).collect();
         for id in leaving {
             let (Some(actor), Some(Replica { state, is_hidden })) =

@@ -22,7 +22,7 @@ pub struct HandlerId(u64);
 pub struct Input {
     pub player: EntityId,
     pub at: Moment,
-    id: u64,
+    pub number: u64,
 }
 
 /// What is stopped as a whole when it breaks a limit: a handler with the timers that it has
@@ -87,11 +87,6 @@ impl Handlers {
         HandlerId(self.last_id)
     }
 
-    pub fn new_input(&mut self, player: EntityId, at: Moment) -> Input {
-        self.last_id += 1;
-        Input { player, at, id: self.last_id }
-    }
-
     pub fn add(&mut self, trigger: Trigger, function: Function) -> Result<(), String> {
         if self.list.len() >= MAX_HANDLERS {
             return Err(format!("a match can have {MAX_HANDLERS} handlers"));
@@ -101,13 +96,13 @@ impl Handlers {
         Ok(())
     }
 
-    /// Whether any handler may want an event of this name.
-    pub fn has_any_for(&self, event: &str) -> bool {
-        matches!(event, "call" | "command")
-            || self
-                .list
-                .iter()
-                .any(|(_, trigger, _)| matches!(trigger, Trigger::Event(name) if *name == event))
+    /// The names of the events that a handler may want.
+    pub fn event_names(&self) -> impl Iterator<Item = &'static str> {
+        self.list.iter().map(|(_, trigger, _)| match trigger {
+            Trigger::Event(name) => *name,
+            Trigger::Call { .. } => "call",
+            Trigger::Command { .. } => "command",
+        })
     }
 
     /// In the order in which they were added.

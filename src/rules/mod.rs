@@ -12,6 +12,7 @@ mod event;
 mod footprint;
 mod handlers;
 mod objects;
+mod reactions;
 mod rule_set;
 mod sandbox;
 mod scene;

@@ -9,6 +9,7 @@ use scoped_tls_hkt::scoped_thread_local;
 use super::budget::Budget;
 use super::error::MAX_MESSAGE_BYTES;
 use super::footprint::Footprint;
+use super::reactions::Reactions;
 use super::{Event, ScriptError};
 use crate::base::Moment;
 use crate::base::text::{plain_line, shortened};
@@ -48,6 +49,7 @@ pub struct Scene {
     pub sim: Sim,
     pub mirror: Mirror,
     pub footprint: Footprint,
+    pub reactions: Reactions,
     pub(super) match_number: u32,
     pub(super) opened_at: Moment,
     /// The events that do not come from the simulation.
@@ -65,6 +67,7 @@ impl Scene {
             sim,
             mirror,
             footprint: Footprint::default(),
+            reactions: Reactions::default(),
             match_number,
             events: Vec::new(),
             output: Vec::new(),
@@ -79,14 +82,20 @@ impl Scene {
 
     /// What has happened since the last call. The mirror hears of it too.
     #[inline]
-    pub fn take_events(&mut self) -> Vec<Event> {
-        let mut events = std::mem::take(&mut self.events);
-        let of_sim = self.sim.take_events();
-        for event in &of_sim {
-            self.mirror.note_event(event);
+    pub fn drain_events(&mut self) -> impl Iterator<Item = Event> {
+        let of_sim = self.sim.drain_events().inspect(|event| self.mirror.note_event(event));
+        self.events.drain(..).chain(of_sim.map(Event::Sim))
+    }
+
+    /// Does for the event what adapters have declared. Returns false if that is nothing.
+    #[inline]
+    pub(super) fn react(&mut self, event: &Event) -> bool {
+        let Self { sim, mirror, footprint, reactions, .. } = self;
+        match event {
+            Event::Call { player, call } => reactions.use_slot(*player, call, mirror, sim),
+            Event::Sim(event) => reactions.spawn_follower(event, footprint, mirror, sim),
+            _ => false,
         }
-        events.extend(of_sim.into_iter().map(Event::Sim));
-        events
     }
 
     #[inline]

@@ -55,8 +55,10 @@ pub struct Rules {
     stopped: Vec<Owner>,
     /// A handler or a timer is off, and a reload would bring it back.
     has_switched_off: bool,
-    /// No timer is due before it. It spares most ticks a look into the Luau state.
+    /// These two are copied after each run. They spare most ticks a look into the Luau state.
     next_timer: Option<Moment>,
+    handled_events: Vec<&'static str>,
+    inputs: u64,
     idle_thread: Option<Thread>,
     reported: Vec<ScriptError>,
 }
@@ -86,7 +88,9 @@ impl Rules {
             waiting: VecDeque::new(),
             stopped: Vec::new(),
             has_switched_off: false,
-            next_timer: Some(Moment::START),
+            next_timer: None,
+            handled_events: Vec::new(),
+            inputs: 0,
             idle_thread: None,
             reported: Vec::new(),
         };
@@ -117,7 +121,8 @@ impl Rules {
     }
 
     pub fn handles_call(&self, class: &Class, handle: Handle) -> bool {
-        Handlers::of(&self.lua).all().any(|(_, trigger, _)| trigger.is_call(class, handle))
+        self.handled_events.contains(&"call")
+            && Handlers::of(&self.lua).all().any(|(_, trigger, _)| trigger.is_call(class, handle))
     }
 
     pub fn handles_command(&self, line: &str) -> bool {
@@ -155,7 +160,7 @@ impl Rules {
     /// Events first, and then the timers that are due, as far as the tick's budget goes.
     pub fn run(&mut self, scene: &mut Scene) {
         let now = scene.sim.now;
-        for event in scene.take_events() {
+        for event in scene.drain_events() {
             self.admit(event, now);
         }
         if self.waiting.is_empty() && self.next_timer.is_none_or(|at| now < at) {
@@ -168,6 +173,9 @@ impl Rules {
                     continue;
                 }
                 self.stopped.clear();
+                if self.next_timer.is_none_or(|at| now < at) {
+                    break;
+                }
                 let Some((owner, task)) = Handlers::of(&self.lua).take_due(now) else { break };
                 match task {
                     Task::Once(function) | Task::Every(function, _) => {
@@ -181,15 +189,15 @@ impl Rules {
                 }
             }
         });
-        self.next_timer = Handlers::of(&self.lua).next_timer();
     }
 
     /// Queues an event that no script has caused, unless its sender is past a limit.
     fn admit(&mut self, event: Event, now: Moment) {
         let has_room = event.sender().is_none() || self.waiting.len() < MAX_WAITING_FOR_INPUT;
         if has_room && self.allowances.take(&event, now) {
+            self.inputs += 1;
             let input =
-                event.instigator().map(|player| Handlers::of(&self.lua).new_input(player, now));
+                event.instigator().map(|player| Input { player, at: now, number: self.inputs });
             self.waiting.push_back((event, Cause { input, ..Cause::default() }));
         }
     }
@@ -213,7 +221,12 @@ impl Rules {
         if matches!(event, Event::CaughtUp) {
             Handlers::of(&self.lua).is_reloading = false;
         }
-        if !Handlers::of(&self.lua).has_any_for(event.name()) {
+        let _ = scene::borrow(|scene| {
+            if scene.react(event) {
+                self.waiting.extend(scene.drain_events().map(|caused| (caused, cause.clone())));
+            }
+        });
+        if !self.handled_events.contains(&event.name()) {
             return;
         }
         let called = match event {
@@ -319,12 +332,17 @@ impl Rules {
         } else if let Some(error) = error {
             self.report(error);
         }
+        let handlers = Handlers::of(&self.lua);
+        self.next_timer = handlers.next_timer();
+        self.handled_events.clear();
+        self.handled_events.extend(handlers.event_names());
     }
 
     /// Takes the events of the run that has just ended, and charges the run to the player who has
     /// led to it. Returns false if there were no events.
     fn queue_caused(&mut self, owner: Owner, chain: &[HandlerId]) -> bool {
-        let Ok((caused, now)) = scene::borrow(|scene| (scene.take_events(), scene.sim.now)) else {
+        let take = |scene: &mut Scene| (scene.drain_events().collect::<Vec<_>>(), scene.sim.now);
+        let Ok((caused, now)) = scene::borrow(take) else {
             return false;
         };
         if let Some(input) = owner.input.filter(|input| now.since(input.at) < CHARGED_FOR) {

@@ -34,7 +34,7 @@ impl Topic {
             Event::Match {
                 event:
                     MatchEvent::Chat { .. }
-                    | MatchEvent::Notice(Notice::CallDropped { .. })
+                    | MatchEvent::Notice(Notice::CallDropped { .. } | Notice::NotSpawned { .. })
                     | MatchEvent::ScriptPrint(_),
                 ..
             } => Self::Chat,
@@ -157,6 +157,12 @@ fn describe_match(
         }
         MatchEvent::Notice(Notice::CallDropped { function, error }) => {
             return Some((Level::WARN, format!("match {id} did not call {function}: {error}")));
+        }
+        MatchEvent::Notice(Notice::NotSpawned { class, reason }) => {
+            return Some((
+                Level::WARN,
+                format!("match {id} did not spawn {class}: {}", Escaped(reason)),
+            ));
         }
         MatchEvent::Failed(panic) => {
             let panic = Escaped(panic);

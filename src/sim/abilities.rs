@@ -17,15 +17,8 @@ pub struct AbilityEntry {
     pub(super) combo: Vec<AbilityId>,
     /// An ability that a reload has taken away keeps its numbers for the uses that are under way.
     pub(super) is_defined: bool,
-}
-
-impl AbilityEntry {
     /// How near an enemy must be for this ability to harm it. `None` if it does no harm.
-    pub(super) fn reach(&self) -> Option<f32> {
-        let Ability { target, range, radius, .. } = *self.numbers;
-        let is_harmful = self.effects.iter().any(|effect| effect.is_harmful());
-        is_harmful.then_some(if target == TargetKind::Enemy { range } else { radius })
-    }
+    pub(super) reach: Option<f32>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -39,8 +32,11 @@ impl AbilityTable {
         let id = self.id_for(&numbers.name);
         let combo = numbers.combo.iter().map(|step| self.id_for(step)).collect();
         let effects = Effect::list(&numbers.effects);
+        let Ability { target, range, radius, .. } = **numbers;
+        let is_harmful = effects.iter().any(|effect| effect.is_harmful());
+        let reach = is_harmful.then_some(if target == TargetKind::Enemy { range } else { radius });
         self.entries[id.0 as usize] =
-            AbilityEntry { numbers: numbers.clone(), effects, combo, is_defined: true };
+            AbilityEntry { numbers: numbers.clone(), effects, combo, is_defined: true, reach };
     }
 
     fn id_for(&mut self, name: &str) -> AbilityId {

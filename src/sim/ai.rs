@@ -88,14 +88,18 @@ impl Brains {
 
     /// Wandering draws from a generator of its own, so that a walk is the same with any rules.
     #[inline]
-    pub fn plan(&mut self, senses: &Senses, rng: &mut Rng, walk_rng: &mut Rng) -> Vec<Plan> {
-        let mut plans = Vec::with_capacity(self.0.len());
+    pub fn plan(
+        &mut self,
+        senses: &Senses,
+        rng: &mut Rng,
+        walk_rng: &mut Rng,
+        plans: &mut Vec<Plan>,
+    ) {
         self.0.retain(|&id, brain| {
             let fighter = senses.fighters.get(id).filter(|fighter| !fighter.is_removed);
             plans.extend(fighter.map(|own| brain.plan(own, senses, rng, walk_rng)));
             fighter.is_some()
         });
-        plans
     }
 }
 
@@ -252,7 +256,7 @@ fn choose_slot(own: &Fighter, target: &Fighter, senses: &Senses, rng: &mut Rng) 
         let attempt = conditions.aim(fighters, own, slot, Some(target.id));
         let cast = conditions.judge(fighters, own, attempt).ok()?;
         let ability = conditions.rulebook.ability(cast.ability);
-        let is_useful = ability.reach().map_or(is_low, |reach| own.distance_to(target) <= reach);
+        let is_useful = ability.reach.map_or(is_low, |reach| own.distance_to(target) <= reach);
         is_useful.then_some((slot, ability.numbers.spends))
     });
     usable.max_by_key(|(_, spends)| (*spends, rng.u32(..))).map(|(slot, _)| slot)

@@ -16,6 +16,7 @@ use crate::settings::combat::Effects;
 pub(super) struct Fight {
     pub rng: Rng,
     walk_rng: Rng,
+    plans: Vec<Plan>,
     /// The casts that are over, and have yet to be launched or to land.
     releases: Vec<Release>,
     impacts: Impacts,
@@ -28,6 +29,7 @@ impl Fight {
         Self {
             rng,
             walk_rng,
+            plans: Vec::new(),
             releases: Vec::new(),
             impacts: Impacts::default(),
             deaths: Vec::new(),
@@ -45,8 +47,8 @@ impl Fight {
         let Conditions { now, rulebook, .. } = conditions;
         self.run_timers(entities, conditions);
         let senses = Senses { fighters: &entities.fighters, conditions, terrain, seconds };
-        let plans = entities.brains.plan(&senses, &mut self.rng, &mut self.walk_rng);
-        self.carry_out(&plans, entities, conditions);
+        entities.brains.plan(&senses, &mut self.rng, &mut self.walk_rng, &mut self.plans);
+        self.carry_out_plans(entities, conditions);
         entities.props.wander(seconds, terrain, &mut self.walk_rng);
         self.launch_or_land(entities, conditions);
         entities.projectiles.fly(seconds, now, &entities.fighters, rulebook, &mut self.impacts);
@@ -102,14 +104,16 @@ impl Fight {
     }
 
     /// All strike before any moves.
-    fn carry_out(&mut self, plans: &[Plan], entities: &mut Entities, conditions: Conditions) {
-        for plan in plans {
+    fn carry_out_plans(&mut self, entities: &mut Entities, conditions: Conditions) {
+        for plan in &self.plans {
             if let Some((slot, target)) = plan.strike {
+                let verdict =
+                    conditions.use_slot(&mut entities.fighters, plan.fighter, slot, Some(target));
                 // The brain has chosen a slot that is accepted.
-                let _ = self.use_slot(entities, conditions, plan.fighter, slot, Some(target));
+                self.releases.extend(verdict.ok().flatten());
             }
         }
-        for plan in plans {
+        for plan in self.plans.drain(..) {
             let Some(fighter) = entities.fighters.get_mut(plan.fighter) else { continue };
             fighter.mover.move_to(plan.body);
             if plan.recovers {

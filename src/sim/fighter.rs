@@ -224,7 +224,7 @@ impl Fighter {
 
     /// How near it must be to strike with all that it has.
     pub fn reach(&self, rulebook: &Rulebook) -> f32 {
-        let reaches = self.slots().iter().flatten().filter_map(|&id| rulebook.ability(id).reach());
+        let reaches = self.slots().iter().flatten().filter_map(|&id| rulebook.ability(id).reach);
         reaches.reduce(f32::min).unwrap_or(0.0)
     }
 

@@ -57,6 +57,18 @@ impl Fighters {
         }
     }
 
+    /// Fetches what a tick of a fight reads beyond the fighters themselves.
+    #[inline]
+    pub fn prefetch_for_fight(&self) {
+        for fighter in self.by_id.values() {
+            fighter.mover.prefetch_trail();
+            if !fighter.is_person() {
+                fighter.hands.prefetch_cooldowns();
+                prefetch(fighter.slots());
+            }
+        }
+    }
+
     pub(super) fn ids(&self) -> Vec<EntityId> {
         self.iter().map(|fighter| fighter.id).collect()
     }
@@ -191,12 +203,18 @@ impl Fighters {
 
     /// Changes come last, so that a handler of one sees their sum.
     #[inline]
-    pub(super) fn take_events(&mut self) -> Vec<SimEvent> {
+    pub(super) fn drain_events(
+        &mut self,
+        mut note: impl FnMut(&SimEvent, &Self),
+    ) -> impl Iterator<Item = SimEvent> {
         for id in self.changed.drain(..) {
             self.by_id.entry(id).and_modify(|fighter| fighter.is_change_noted = false);
             self.events.push(SimEvent::Changed(id));
         }
-        std::mem::take(&mut self.events)
+        for event in &self.events {
+            note(event, self);
+        }
+        self.events.drain(..)
     }
 }
 

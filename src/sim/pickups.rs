@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use fastrand::Rng;
+use smallvec::SmallVec;
 
 use super::character::Change;
 use super::characters::{Characters, Origin, Request};
@@ -17,6 +18,7 @@ use super::uses::Conditions;
 use super::{EntityId, Fighter, SimEvent};
 use crate::base::{Body, Moment, Vec3};
 use crate::settings::combat::{Combat, PickupKind};
+use crate::settings::config::MAX_SEATS;
 
 const MAX_PICKUPS: usize = 256;
 /// Loot that could not be saved in its taker's bag is back after this pause for the store.
@@ -144,7 +146,8 @@ impl Pickups {
         }
         let now = conditions.now;
         let active = fighters.players().filter(|player| player.is_active());
-        let places: Vec<_> = active.map(|player| (player.id, player.location())).collect();
+        let places: SmallVec<[_; MAX_SEATS]> =
+            active.map(|player| (player.id, player.location())).collect();
         self.0.retain(|&id, pickup| {
             if pickup.returns_at.is_some() {
                 if pickup.returns_at.take_if(|at| now >= *at).is_some() {

@@ -89,12 +89,9 @@ impl Sim {
     }
 
     #[inline]
-    pub fn take_events(&mut self) -> Vec<SimEvent> {
-        let events = self.entities.fighters.take_events();
-        for event in &events {
-            self.feed.note(event, &self.entities.fighters, &self.rulebook);
-        }
-        events
+    pub fn drain_events(&mut self) -> impl Iterator<Item = SimEvent> {
+        let Self { entities, feed, rulebook, .. } = self;
+        entities.fighters.drain_events(|event, fighters| feed.note(event, fighters, rulebook))
     }
 
     #[inline]

@@ -100,7 +100,7 @@ impl Duel {
         self.sim.now = self.sim.now + TICK;
         self.sim.tick(TICK.as_secs_f32());
         while self.sim.wind_up() {}
-        self.events.extend(self.sim.take_events());
+        self.events.extend(self.sim.drain_events());
     }
 
     fn wait(&mut self, seconds: f32) {

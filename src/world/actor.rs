@@ -43,10 +43,11 @@ pub struct Actor {
     pub changed_for_owner: Revision,
     /// When it was last listed among the world's changed actors.
     pub(super) changed: Revision,
+    pub(super) spawned: Revision,
 }
 
 impl Actor {
-    pub(super) fn new(number: ActorNumber, new: NewActor) -> Self {
+    pub(super) fn new(number: ActorNumber, new: NewActor, spawned: Revision) -> Self {
         let NewActor { class, origin, owner, visibility, body, properties } = new;
         Self {
             number,
@@ -59,6 +60,7 @@ impl Actor {
             destroyed: None,
             changed_for_owner: Revision::NEVER,
             changed: Revision::NEVER,
+            spawned,
         }
     }
 

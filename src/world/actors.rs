@@ -114,7 +114,7 @@ impl World {
     pub fn spawn(&mut self, new: NewActor) -> ActorId {
         self.last_number.0 += 1;
         let origin = new.origin;
-        let id = self.actors.insert(Actor::new(self.last_number, new));
+        let id = self.actors.insert(Actor::new(self.last_number, new, self.revision));
         self.by_number.insert(self.last_number, id);
         if let Origin::Placed(index) = origin {
             self.placed.insert(index, id);
@@ -233,6 +233,9 @@ impl World {
     #[inline]
     fn note_change(&mut self, id: ActorId, property: PropertyId) {
         let actor = &mut self.actors[id];
+        if actor.spawned < self.revision {
+            actor.properties.note_volatile(property);
+        }
         let held = actor.properties.get_mut(property);
         held.changed = self.revision;
         if held.recipients.audience.includes(true) {

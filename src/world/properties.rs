@@ -6,6 +6,8 @@ use crate::ue3::bytecode::Audience;
 use crate::ue3::schema::{Class, Handle, Recipients};
 use crate::ue3::wire::Coding;
 
+const LAST_BIT: u32 = u64::BITS - 1;
+
 /// Counts a world's ticks from 1. A property holds the one in which it last changed, and a
 /// connection the one up to which it has been sent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -48,6 +50,9 @@ pub struct Properties {
     list: Vec<Property>,
     /// Sorted. It repeats the keys, so that a search reads nothing else.
     index: Vec<(Key, PropertyId)>,
+    /// A bit for each property that has changed after the tick of its actor's spawn. Most never do,
+    /// and need not be read again. The last bit stands for all that have none of their own.
+    volatile: u64,
 }
 
 impl Properties {
@@ -108,9 +113,51 @@ impl Properties {
         (0..).map(PropertyId).zip(&self.list)
     }
 
+    pub(super) fn note_volatile(&mut self, id: PropertyId) {
+        self.volatile |= 1 << id.0.min(LAST_BIT);
+    }
+
+    /// All that have changed after the tick of the actor's spawn, and perhaps some more.
+    #[inline]
+    pub fn volatile(&self) -> impl Iterator<Item = &Property> {
+        let mut bits = self.volatile & !(1 << LAST_BIT);
+        let with_own_bit = std::iter::from_fn(move || {
+            let position = (bits != 0).then(|| bits.trailing_zeros())?;
+            bits &= bits - 1;
+            Some(&self.list[position as usize])
+        });
+        let rest =
+            if self.volatile >> LAST_BIT == 1 { &self.list[LAST_BIT as usize..] } else { &[] };
+        with_own_bit.chain(rest)
+    }
+
     #[inline]
     pub fn prefetch(&self) {
-        prefetch(&self.list[..]);
-        prefetch(&self.index[..]);
+        for property in self.volatile() {
+            prefetch(property);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::world::test_support::new_actor;
+
+    #[test]
+    fn a_volatile_property_is_found_however_many_there_are() {
+        let class = new_actor("PracticeCrate", 0.0).class;
+        for marked in [0, 62, 63, 64, 99] {
+            let mut properties = Properties::default();
+            for element in 0..100 {
+                let id = properties.declare(&class, Handle(0), element, None);
+                if element == marked {
+                    properties.note_volatile(id);
+                }
+            }
+            let found: Vec<_> = properties.volatile().map(|property| property.element).collect();
+            let due: Vec<_> = if marked < 63 { vec![marked] } else { (63..100).collect() };
+            assert_eq!(found, due);
+        }
     }
 }

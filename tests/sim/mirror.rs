@@ -81,6 +81,17 @@ fn a_wrong_declaration_names_its_cause() {
             "source, victim",
         ),
         (r#"relay("used", "PracticeFightController.ServerUseSlot")"#, "ServerUseSlot"),
+        (r#"follow("bolt", "PracticeCrate")"#, "none of monster, projectile and pickup"),
+        (r#"follow("pickup", "PracticeCombatant")"#, "abstract"),
+        (r#"follow("pickup", "PracticeCrate", { Weight = "kind" })"#, "cannot carry kind"),
+        (r#"follow("monster", "PracticeCrate", { Weight = "ability.id" })"#, "it has: name"),
+        (r#"use_on_call("PracticeConsole.ServerUse", { target = "Target" })"#, "give either"),
+        (r#"use_on_call("PracticeConsole.ServerUse", { slot = "Slott" })"#, "no parameter Slott"),
+        (r#"use_on_call("PracticeConsole.ServerUse", { slot = "Target" })"#, "cannot carry a slot"),
+        (
+            r#"use_on_call("PracticeCombatant.ClientHit", { slot = "Amount" })"#,
+            "no client calls it",
+        ),
     ] {
         let (net, _) = two_players(SPARRING, "", &format!("furyd.{declaration}"));
         let error = errors(&net).concat();
@@ -95,6 +106,23 @@ fn a_wrong_declaration_names_its_cause() {
 fn a_slot_that_no_byte_holds_is_still_refused_to_the_client() {
     let (mut net, [kestrel, _]) = scene("", "a:use(0, b) a:use(999, b)");
     assert_eq!(received(&mut net, kestrel, "ClientRefused").len(), 2);
+}
+
+#[test]
+fn a_later_declaration_replaces_the_embedded_one_until_a_reload() {
+    let script = r#"furyd.use_on_call("PracticeFightController.ServerUseSlot", { slot = "Slot" })
+        furyd.follow("projectile", "PracticeCrate", { Weight = "ability.id" })"#;
+    let (mut net, [kestrel, _]) = two_players(SPARRING, "", script);
+    net[kestrel].use_slot(3, None);
+    net.wait(0.7);
+    assert_eq!(number(of_class(&net, kestrel, "PracticeCrate").unwrap().1, "Weight"), Some(5.0));
+    net.wait(3.0);
+    assert_eq!(health(&net, "Wren"), 92);
+
+    reload(&mut net, "");
+    net[kestrel].use_slot(2, None);
+    net.wait(0.3);
+    assert_eq!(received(&mut net, kestrel, "ClientRefused")[0][1].text(), "no_target");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! `furyd.mirror` and `furyd.relay`, with which an adapter declares what Rust then does for it.
+//! The functions of `furyd` with which an adapter declares what Rust then does for it.
 
 use std::collections::BTreeMap;
 
@@ -6,13 +6,16 @@ use mlua::{Lua, Table, Value};
 use serde::Deserialize;
 
 use super::game::{find_class, find_function};
+use crate::base::text::{list, same};
 use crate::mirror::{Argument, Declaration, PropertyPath, Relay, RelayedEvent, Selector};
+use crate::rules::reactions::{Followed, Follower, Label, UseCall};
 use crate::rules::scene;
 use crate::rules::values::{to_game, to_plain};
 use crate::rules::{GamePart, Scene};
 use crate::settings::profile::ActorKind;
 use crate::settings::stat::Stat;
-use crate::ue3::wire::Member;
+use crate::ue3::schema::{Direction, Function};
+use crate::ue3::wire::{Coding, Member};
 
 const STEPS_PER_DECLARATION: u32 = 200;
 
@@ -27,6 +30,14 @@ struct MirrorOptions {
 struct RelayOptions {
     on: Option<String>,
     to: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct UseParameters {
+    slot: Option<String>,
+    slot_index: Option<String>,
+    target: Option<String>,
 }
 
 /// As in `furyd.mirror("pawn", { Health = "health" })`.
@@ -116,4 +127,80 @@ fn argument(
         other => other,
     };
     to_game(constant, parameter, scene).map(Argument::Fixed)
+}
+
+/// As in `furyd.use_on_call("SomeShell.ServerUse", { slot_index = "Slot", target = "Target" })`.
+pub fn use_on_call(lua: &Lua, (function, parameters): (String, Value)) -> mlua::Result<()> {
+    scene::spend(lua, STEPS_PER_DECLARATION)?;
+    let UseParameters { slot, slot_index, target } = to_plain(parameters)?;
+    scene::with(lua, |scene| {
+        let (class, handle, function) = find_function(scene, &function)?;
+        if function.to != Direction::Server {
+            return Err(format!("{} goes to the client, so no client calls it", function.name));
+        }
+        let (slot, first_slot) = match (slot, slot_index) {
+            (Some(name), None) => (name, 1),
+            (None, Some(name)) => (name, 0),
+            _ => return Err("give either `slot` or `slot_index`".into()),
+        };
+        let slot = find_parameter(&function, &slot, "a slot", Coding::is_number)?;
+        let is_object = |coding: &Coding| matches!(coding, Coding::Object(_));
+        let target = target.map(|name| find_parameter(&function, &name, "a target", is_object));
+        let target = target.transpose()?;
+        scene.reactions.add_use_call(UseCall { class, handle, slot, target, first_slot })
+    })
+}
+
+fn find_parameter(
+    function: &Function,
+    name: &str,
+    purpose: &str,
+    fits: fn(&Coding) -> bool,
+) -> Result<usize, String> {
+    let Function { name: function, parameters, .. } = function;
+    let Some(position) = parameters.iter().position(|parameter| same(&parameter.name, name)) else {
+        return Err(format!("{function} has no parameter {name}; it has: {}", list(parameters)));
+    };
+    check_fit(&parameters[position], purpose, fits).map(|()| position)
+}
+
+fn check_fit(member: &Member, purpose: &str, fits: fn(&Coding) -> bool) -> Result<(), String> {
+    let is_fit = member.count == 1 && fits(&member.coding);
+    is_fit.then_some(()).ok_or_else(|| format!("{member} cannot carry {purpose}"))
+}
+
+/// As in `furyd.follow("projectile", "SomeBolt", { Ability = "ability.id" })`.
+pub fn follow(lua: &Lua, (kind, class, properties): (String, String, Value)) -> mlua::Result<()> {
+    scene::spend(lua, STEPS_PER_DECLARATION)?;
+    let given: BTreeMap<String, String> = to_plain::<Option<_>>(properties)?.unwrap_or_default();
+    scene::with(lua, |scene| {
+        let (followed, labels): (_, &[_]) = match kind.as_str() {
+            "monster" => (Followed::Monster, &[("name", Label::Name)]),
+            "pickup" => (Followed::Pickup, &[("kind", Label::Name)]),
+            "projectile" => (
+                Followed::Projectile,
+                &[("ability.name", Label::Name), ("ability.id", Label::AbilityId)],
+            ),
+            _ => return Err(format!("{kind} is none of monster, projectile and pickup")),
+        };
+        let class = find_class(scene, &class)?;
+        scene.mirror.check_spawnable(&class.path)?;
+        let mut properties = Vec::new();
+        for (property, word) in given {
+            let (_, member) =
+                class.property(&property).ok_or_else(|| class.describe_missing(&property))?;
+            let Some(&(_, label)) = labels.iter().find(|(known, _)| *known == word) else {
+                let known = list(labels.iter().map(|(known, _)| known));
+                return Err(format!("a {kind} has no {word} to show; it has: {known}"));
+            };
+            let fits = match label {
+                Label::Name => |coding: &Coding| matches!(coding, Coding::Text | Coding::Name),
+                Label::AbilityId => Coding::is_number,
+            };
+            check_fit(member, &word, fits)?;
+            properties.push((property, label));
+        }
+        scene.reactions.set_follower(followed, Follower { class: class.path.clone(), properties });
+        Ok(())
+    })
 }

@@ -22,7 +22,7 @@ use crate::settings::combat::Ability;
 use crate::settings::profile::RpcHandler;
 use crate::ue3::schema::Direction;
 
-const NAMES: [&str; 12] = [
+const NAMES: [&str; 14] = [
     "on",
     "on_call",
     "on_command",
@@ -35,6 +35,8 @@ const NAMES: [&str; 12] = [
     "setting",
     "mirror",
     "relay",
+    "follow",
+    "use_on_call",
 ];
 const MAX_PRINTED_BYTES: usize = 1000;
 const MAX_PREFIX_BYTES: usize = 64;
@@ -82,6 +84,8 @@ impl UserData for Furyd {
         methods.add_function("play", play);
         methods.add_function("mirror", declarations::mirror);
         methods.add_function("relay", declarations::relay);
+        methods.add_function("follow", declarations::follow);
+        methods.add_function("use_on_call", declarations::use_on_call);
         methods.add_function("ability", |lua, (name, numbers): (String, Table)| {
             let ability = Ability { name, ..to_plain(Value::Table(numbers))? };
             scene::with(lua, |scene| scene.sim.rulebook.define_ability(ability))
