@@ -138,26 +138,3 @@ impl Properties {
         }
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::world::test_support::new_actor;
-
-    #[test]
-    fn a_volatile_property_is_found_however_many_there_are() {
-        let class = new_actor("PracticeCrate", 0.0).class;
-        for marked in [0, 62, 63, 64, 99] {
-            let mut properties = Properties::default();
-            for element in 0..100 {
-                let id = properties.declare(&class, Handle(0), element, None);
-                if element == marked {
-                    properties.note_volatile(id);
-                }
-            }
-            let found: Vec<_> = properties.volatile().map(|property| property.element).collect();
-            let due: Vec<_> = if marked < 63 { vec![marked] } else { (63..100).collect() };
-            assert_eq!(found, due);
-        }
-    }
-}

@@ -1,6 +1,7 @@
 use super::test_support::new_actor;
 use super::*;
 use crate::settings::profile::Profile;
+use crate::ue3::schema::Handle;
 use crate::ue3::wire::{Reference, Value};
 
 fn world_with(classes: &[&str]) -> (World, Vec<ActorId>) {
@@ -88,4 +89,21 @@ fn a_destroyed_actor_is_gone_at_once_but_kept_while_it_is_needed() {
         (world.get(next).unwrap().number, world.get(ids[0]).is_some()),
         (ActorNumber(3), false)
     );
+}
+
+#[test]
+fn a_volatile_property_is_found_however_many_there_are() {
+    let class = new_actor("PracticeCrate", 0.0).class;
+    for marked in [0, 62, 63, 64, 99] {
+        let mut properties = Properties::default();
+        for element in 0..100 {
+            let id = properties.declare(&class, Handle(0), element, None);
+            if element == marked {
+                properties.note_volatile(id);
+            }
+        }
+        let found: Vec<_> = properties.volatile().map(|property| property.element).collect();
+        let due: Vec<_> = if marked < 63 { vec![marked] } else { (63..100).collect() };
+        assert_eq!(found, due);
+    }
 }
