@@ -15,9 +15,7 @@ use crate::mirror::Identity;
 use crate::rules::Event;
 use crate::settings::config::{MAX_SEATS, Reservation, SeatId, TeamId};
 use crate::settings::profile::ActorKind;
-use crate::sim::{
-    Attendance, Attendee, EntityId, NewPlayer, Presence, Sides, Sim, team_for_newcomer,
-};
+use crate::sim::{Attendance, Attendee, NewPlayer, Presence, Sides, Sim, team_for_newcomer};
 
 #[derive(Debug, Default)]
 pub(super) struct Roster {
@@ -204,7 +202,7 @@ impl Roster {
             .team
             .unwrap_or_else(|| self.team_for(&reservation, is_bot, players, play.sim()));
         let asked_spot = reservation.spawn_point.as_ref().and_then(|point| arena.find_spot(point));
-        let replaces = self.remove_bot_in_the_way(team, asked_spot, arena, play);
+        self.remove_bot_in_the_way(team, asked_spot, arena, play);
         let spot = asked_spot.unwrap_or_else(|| self.free_spot(is_bot, named, arena));
         self.last_seat.0 += 1;
         let id = self.last_seat;
@@ -221,16 +219,8 @@ impl Roster {
             if is_bot { start } else { Body { location: arena.spot(spot).marker.at, ..start } };
         let speed = arena.mode.template(ActorKind::Pawn).default_speed;
         let (mirror, sim) = play.parts_mut();
-        let fighter = sim.add_player(NewPlayer {
-            name,
-            number: id.0,
-            team,
-            is_bot,
-            body,
-            start,
-            speed,
-            replaces,
-        });
+        let fighter =
+            sim.add_player(NewPlayer { name, number: id.0, team, is_bot, body, start, speed });
         mirror.add_seat(
             sim,
             id,
@@ -287,22 +277,23 @@ impl Roster {
         team_for_newcomer(&attendees, newcomer.group, is_bot, sim.teams())
     }
 
-    /// Removes the bot that has the wanted spot, or one that has the last seat. Returns its fighter.
+    /// Removes the bot that has the wanted spot, or one that has the last seat.
     fn remove_bot_in_the_way(
         &mut self,
         team: TeamId,
         spot: Option<SpotId>,
         arena: &Arena,
         play: &mut Play,
-    ) -> Option<EntityId> {
+    ) {
         let bots = || self.seats.values().filter(|seat| seat.is_bot());
         let is_teammate = |bot: &&Seat| {
             play.sim().fighters().get(bot.fighter).is_some_and(|own| own.team() == Some(team))
         };
         let last_seated =
             || bots().max_by_key(is_teammate).filter(|_| self.seats.len() >= arena.seats);
-        let bot = bots().find(|bot| Some(bot.spot) == spot).or_else(last_seated)?.id;
-        Some(self.remove_seat(bot, play)?.fighter)
+        if let Some(bot) = bots().find(|bot| Some(bot.spot) == spot).or_else(last_seated) {
+            self.remove_seat(bot.id, play);
+        }
     }
 
     fn free_spot(&self, for_bot: bool, named: &[SpotId], arena: &Arena) -> SpotId {

@@ -56,6 +56,13 @@ pub fn read(mirror: &Mirror, sim: &Sim, id: ActorId, handle: Handle) -> Option<W
     member.convert(&value, mirror.world().wire())
 }
 
+/// If the property shows a fighter's speed, the speed that a write to it replaces: the one without slows.
+pub fn base_speed(mirror: &Mirror, sim: &Sim, id: ActorId, handle: Handle) -> Option<WorldValue> {
+    let binding =
+        mirror.binding(id).filter(|binding| binding.template.speed_handle == Some(handle))?;
+    Some(Value::Float(sim.fighters().get(binding.entity?)?.base_speed))
+}
+
 /// What to write to undo a script's change to a property. `None` if the table keeps it up to date.
 pub fn value_to_restore(
     mirror: &Mirror,
@@ -64,9 +71,8 @@ pub fn value_to_restore(
     handle: Handle,
 ) -> Option<WorldValue> {
     let binding = mirror.binding(id)?;
-    let fighter = binding.entity.and_then(|entity| sim.fighters().get(entity));
-    if let Some(fighter) = fighter.filter(|_| binding.template.speed_handle == Some(handle)) {
-        return Some(Value::Float(fighter.base_speed));
+    if let Some(speed) = base_speed(mirror, sim, id, handle) {
+        return Some(speed);
     }
     let is_driven = binding.template.sources_of(handle).next().is_some()
         && !binding.overridden.contains(&handle);
@@ -117,7 +123,7 @@ pub fn write(
         stats.retain(|&(stat, value)| fighter.stat(stat) as f32 != value as f32);
         stats
             .iter()
-            .try_for_each(|&(stat, value)| fighter.check_stat(stat, value))
+            .try_for_each(|&(stat, value)| fighter.check_stat(stat, value, &sim.rulebook))
             .map_err(CommandError::Conflict)?;
         for (stat, value) in stats {
             sim.set_stat(subject, stat, value).map_err(CommandError::Conflict)?;

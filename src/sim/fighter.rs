@@ -24,8 +24,6 @@ pub struct NewPlayer {
     pub body: Body,
     pub start: Body,
     pub speed: f32,
-    /// The bot that has made room for it.
-    pub replaces: Option<EntityId>,
 }
 
 #[derive(Clone, Debug)]
@@ -80,6 +78,8 @@ pub struct Fighter {
     pub(super) lag: Duration,
     /// It was there when the fight began, so it has a part in the result even if it never loads.
     pub(super) is_entrant: bool,
+    /// It has taken over a bot's life in this round.
+    pub(super) is_heir: bool,
     pub(super) overrides: Overrides,
     pub(super) build: Build,
     pub(super) life: Life,
@@ -114,6 +114,7 @@ impl Fighter {
             validator: None,
             lag: Duration::ZERO,
             is_entrant: false,
+            is_heir: false,
             overrides: Overrides::default(),
             build: Build::default(),
             life: Life::default(),
@@ -251,15 +252,15 @@ impl Fighter {
     }
 
     /// Says why the stat cannot be set to `value`, if it cannot.
-    pub fn check_stat(&self, stat: Stat, value: f64) -> Result<(), String> {
+    pub fn check_stat(&self, stat: Stat, value: f64, rulebook: &Rulebook) -> Result<(), String> {
         let (low, high) = match stat {
             Stat::Health if !self.is_alive() => return Err("the dead have no health to set".into()),
             Stat::Health => (u8::from(!self.is_in_play).into(), self.max_health().into()),
             Stat::MaxHealth => ((self.build.extra_health + 1).into(), MAX_AMOUNT.into()),
-            Stat::Speed => (0.0, MAX_AMOUNT.into()),
+            Stat::Speed => (1.0, MAX_AMOUNT.into()),
             Stat::Score => (i32::MIN.into(), i32::MAX.into()),
             Stat::Kills | Stat::Deaths => (0.0, MAX_AMOUNT.into()),
-            _ if stat.element().is_some() => (0.0, u8::MAX.into()),
+            _ if stat.element().is_some() => (0.0, rulebook.combat().max_charges.into()),
             _ => {
                 return Err(format!("`{}` follows from the fight, and cannot be set", stat.word()));
             }

@@ -275,15 +275,15 @@ impl Sim {
 /// Players.
 impl Sim {
     pub fn add_player(&mut self, new: NewPlayer) -> EntityId {
-        let NewPlayer { name, number, team, is_bot, body, start, speed, replaces } = new;
+        let NewPlayer { name, number, team, is_bot, body, start, speed } = new;
         let id = self.entities.ids.next();
         let mut player = Fighter::new(id, name, Role::Player { number, team, is_bot }, body);
         player.start = start;
         player.base_speed = speed;
         player.take_side(self.terms.sides);
         player.refit(&self.rulebook, None);
-        if self.contest.is_fighting() && self.terms.arrivals == Arrivals::NextRound {
-            self.fighters().limit_to_spare_life(&mut player, replaces, self.now);
+        if self.is_closed_to_arrivals() {
+            self.entities.fighters.limit_to_spare_life(&mut player, self.now);
         }
         self.entities.fighters.insert(player);
         if is_bot {
@@ -292,6 +292,10 @@ impl Sim {
             self.entities.characters.load(id);
         }
         id
+    }
+
+    fn is_closed_to_arrivals(&self) -> bool {
+        self.contest.is_fighting() && self.terms.arrivals == Arrivals::NextRound
     }
 
     pub fn set_team(&mut self, id: EntityId, new_team: TeamId) {
@@ -321,6 +325,9 @@ impl Sim {
     }
 
     pub fn note_loaded(&mut self, id: EntityId) {
+        if self.is_closed_to_arrivals() {
+            self.entities.fighters.limit_late_loader(id, self.now);
+        }
         if let Some(player) = self.entities.fighters.change(id) {
             player.is_in_play = true;
         }
@@ -419,7 +426,7 @@ impl Sim {
     /// A speed is the one that the fighter has when it is not slowed.
     pub fn set_stat(&mut self, id: EntityId, stat: Stat, value: f64) -> Result<(), String> {
         let fighter = self.entities.fighters.change(id).ok_or("the fighter is gone")?;
-        fighter.check_stat(stat, value)?;
+        fighter.check_stat(stat, value, &self.rulebook)?;
         match stat {
             Stat::Health if value == 0.0 => {
                 self.fight.kill(&mut self.entities, conditions!(self), id)

@@ -51,20 +51,20 @@ impl Duel {
         let sim = Sim::new(Rulebook::new(combat), terrain, 2, Rng::with_seed(seed), Moment::START);
         let nobody = EntityId::default();
         let mut duel = Self { sim, kestrel: nobody, wren: nobody, events: Vec::new() };
-        duel.kestrel = duel.add_player(0, 0.0, false, None);
-        duel.wren = duel.add_player(1, 100.0, false, None);
+        duel.kestrel = duel.add_player(0, 0.0, false);
+        duel.wren = duel.add_player(1, 100.0, false);
         duel.sim.set_mode(Some("test".into()));
         duel.sim.enter(Phase::Live { since: Moment::START });
         duel
     }
 
-    fn add_player(
-        &mut self,
-        team: u8,
-        x: f32,
-        is_bot: bool,
-        replaces: Option<EntityId>,
-    ) -> EntityId {
+    fn add_player(&mut self, team: u8, x: f32, is_bot: bool) -> EntityId {
+        let id = self.add_loading(team, x, is_bot);
+        self.sim.note_loaded(id);
+        id
+    }
+
+    fn add_loading(&mut self, team: u8, x: f32, is_bot: bool) -> EntityId {
         let number = self.sim.fighters().iter().count() as u32 + 1;
         let body = Body::at_rest(at(x), 0);
         let id = self.sim.add_player(NewPlayer {
@@ -75,10 +75,8 @@ impl Duel {
             body,
             start: body,
             speed: 400.0,
-            replaces,
         });
         self.sim.set_present(id, true);
-        self.sim.note_loaded(id);
         self.answer_queries();
         id
     }
@@ -191,7 +189,7 @@ fn chance_and_not_the_seat_gives_a_shared_kill_and_a_contested_pickup() {
     let mut potions_of_first = 0;
     for seed in 0..200 {
         let mut duel = Duel::seeded(&["range: 200, effects: (damage: 100)"], seed);
-        let mate = duel.add_player(0, 0.0, false, None);
+        let mate = duel.add_player(0, 0.0, false);
         duel.apply(duel.kestrel, "damage: 50");
         duel.apply(mate, "damage: 50");
         duel.sim.spawn_pickup("Potion", at(0.0)).unwrap();
@@ -321,21 +319,51 @@ fn the_stunned_and_the_dead_change_no_equipment_and_pick_nothing_up() {
 fn a_newcomer_waits_for_the_next_round_unless_a_bot_has_a_life_to_spare() {
     let mut duel = Duel::new(&[]);
     duel.sim.set_arrivals(Arrivals::NextRound);
-    let late = duel.add_player(1, 200.0, false, None);
+    let late = duel.add_player(1, 200.0, false);
     assert_eq!(duel.health(late), 0);
 
     duel.sim.end_round(Verdict::draw(""), Duration::ZERO);
-    let bots = [300.0, 400.0].map(|x| duel.add_player(1, x, true, None));
+    let bots = [300.0, 400.0].map(|x| duel.add_player(1, x, true));
     duel.tick();
     assert_eq!(duel.health(late), 100);
 
     duel.apply(bots[0], "damage: 30");
-    let heir = duel.add_player(1, 300.0, false, Some(bots[0]));
+    duel.sim.entities.remove(bots[0]);
+    let heir = duel.add_player(1, 300.0, false);
     assert_eq!(duel.health(heir), 70);
 
     duel.apply(duel.wren, "damage: 100");
-    let wren_again = duel.add_player(1, 400.0, false, Some(bots[1]));
+    duel.sim.entities.remove(bots[1]);
+    let wren_again = duel.add_player(1, 400.0, false);
     assert_eq!(duel.health(wren_again), 0);
+}
+
+#[test]
+fn a_visit_that_takes_a_bots_seat_costs_the_bot_nothing() {
+    for has_person_fallen in [false, true] {
+        let mut duel = Duel::new(&[]);
+        let bot = duel.add_player(1, 300.0, true);
+        duel.sim.set_arrivals(Arrivals::NextRound);
+        duel.apply(bot, "damage: 30");
+        duel.apply(duel.kestrel, if has_person_fallen { "damage: 100" } else { "" });
+        duel.sim.entities.remove(bot);
+        let visitor = duel.add_loading(1, 300.0, false);
+        duel.sim.entities.remove(visitor);
+        let bots = [300.0, 400.0].map(|x| duel.add_player(1, x, true));
+        assert_eq!(bots.map(|bot| duel.health(bot)), [70, 0]);
+    }
+}
+
+#[test]
+fn a_seat_that_loads_late_is_no_life_in_reserve() {
+    for (team, blow, health) in [(1, 0, 100), (1, 10, 0), (2, 10, 100), (2, 100, 0)] {
+        let mut duel = Duel::new(&[]);
+        let late = duel.add_loading(team, 300.0, false);
+        duel.sim.set_arrivals(Arrivals::NextRound);
+        duel.apply(duel.wren, &format!("damage: {blow}"));
+        duel.sim.note_loaded(late);
+        assert_eq!(duel.health(late), health, "team {team}, after a blow of {blow}");
+    }
 }
 
 #[test]
@@ -362,7 +390,7 @@ fn a_monster_cannot_be_shot_at_leisure_from_beyond_its_leash() {
 #[test]
 fn knockback_pushes_players_bots_and_monsters_away_from_its_source() {
     let mut duel = Duel::new(&["range: 900, effects: (knockback: 250, stun: 1)"]);
-    let bot = duel.add_player(1, -200.0, true, None);
+    let bot = duel.add_player(1, -200.0, true);
     let monster = duel.sim.spawn_monster("Sentry", Vec3::new(0.0, 300.0, 30.0)).unwrap();
     for victim in [duel.wren, bot, monster] {
         duel.apply(victim, "stun: 1");

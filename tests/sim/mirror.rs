@@ -81,6 +81,10 @@ fn a_wrong_declaration_names_its_cause() {
             "source, victim",
         ),
         (r#"relay("used", "PracticeFightController.ServerUseSlot")"#, "ServerUseSlot"),
+        (
+            r#"relay("died", "PracticeCombatant.ClientHit", { "source.info" })"#,
+            "cannot carry source.info",
+        ),
         (r#"follow("bolt", "PracticeCrate")"#, "none of monster, projectile and pickup"),
         (r#"follow("pickup", "PracticeCombatant")"#, "abstract"),
         (r#"follow("pickup", "PracticeCrate", { Weight = "kind" })"#, "cannot carry kind"),
@@ -126,6 +130,15 @@ fn a_later_declaration_replaces_the_embedded_one_until_a_reload() {
 }
 
 #[test]
+fn a_script_can_add_to_the_speed_of_the_slowed_and_the_stunned() {
+    scene(
+        "",
+        r#"a:apply({ slow = 0.5, seconds = 1 }) wait(0) a.pawn.GroundSpeed += 100 is(a.speed, 270)
+        a:apply({ stun = 1 }) wait(0) a.pawn.GroundSpeed -= 100 wait(1.2) is(a.speed, 440)"#,
+    );
+}
+
+#[test]
 fn a_monster_goes_with_its_actor() {
     let (mut net, _) = scene("", r#"match:spawn_monster("Prowler", a.location) wait(2)"#);
     let id = actor_number(&net, "PracticeMonster");
@@ -167,9 +180,11 @@ fn what_the_host_sets_of_a_fighter_holds_or_is_refused() {
     net[kestrel].use_slot(0, Some(target));
     net.wait(0.3);
     assert_eq!((health(&net, "Wren"), net[wren].health()), (33, Some(33)));
-    for (field, value, words) in
-        [("Health", "101", "can be 0 to 100"), ("Shield", "5", "follows from the fight")]
-    {
+    for (field, value, words) in [
+        ("Health", "101", "can be 0 to 100"),
+        ("Shield", "5", "follows from the fight"),
+        ("Charges", "[6, 0, 0, 0]", "can be 0 to 5"),
+    ] {
         let refusal = set(&mut net, wrens_pawn, field, value).unwrap_err().to_string();
         assert!(refusal.contains(words), "{refusal}");
     }

@@ -73,7 +73,8 @@ fn get(lua: &Lua, actor: ActorId, name: &str) -> mlua::Result<Value> {
     let member = class.property_at(handle).ok_or_else(|| fail(name))?;
     let value = scene::borrow(|Scene { mirror, sim, .. }| {
         mirror.catch_up(sim, actor);
-        properties::read(mirror, sim, actor, handle).unwrap_or_default()
+        let speed = properties::base_speed(mirror, sim, actor, handle);
+        speed.or_else(|| properties::read(mirror, sim, actor, handle)).unwrap_or_default()
     })?;
     match element {
         Some(element) if member.count > 1 => {

@@ -119,7 +119,14 @@ fn argument(
     scene: &mut Scene,
 ) -> Result<Argument, String> {
     let constant = match given {
-        Value::String(word) => return Argument::parse(&word.to_string_lossy(), event, parameter),
+        Value::String(word) => {
+            let word = word.to_string_lossy();
+            let argument = Argument::parse(&word, event, parameter)?;
+            let is_fit = can_hold_actor(parameter, &argument, scene);
+            return is_fit
+                .then_some(argument)
+                .ok_or_else(|| format!("{parameter} cannot carry {word}"));
+        }
         Value::Table(wrapper) => {
             let value = wrapper.raw_get::<Option<Value>>("value").ok().flatten();
             &value.ok_or(r#"a constant that is a text or a table is written as { value = ... }"#)?
@@ -127,6 +134,15 @@ fn argument(
         other => other,
     };
     to_game(constant, parameter, scene).map(Argument::Fixed)
+}
+
+/// A monster's pawn may be of any class, so a pawn is refused only where a player info is wanted.
+fn can_hold_actor(parameter: &Member, argument: &Argument, scene: &Scene) -> bool {
+    let (Argument::Actor(_, kind), Coding::Object(wanted)) = (argument, &parameter.coding) else {
+        return true;
+    };
+    let holds = |kind| scene.mirror.venue().mode.class(kind).is_a(wanted);
+    holds(*kind) || (*kind == ActorKind::Pawn && !holds(ActorKind::PlayerInfo))
 }
 
 /// As in `furyd.use_on_call("SomeShell.ServerUse", { slot_index = "Slot", target = "Target" })`.
