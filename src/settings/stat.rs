@@ -77,8 +77,6 @@ impl Stat {
 pub struct StatSet(u32);
 
 impl StatSet {
-    pub const ALL: Self = Self(u32::MAX);
-
     pub fn insert(&mut self, stat: Stat) {
         self.0 |= 1 << stat as u32;
     }

@@ -86,11 +86,6 @@ impl Properties {
         id
     }
 
-    #[inline]
-    pub fn count(&self) -> usize {
-        self.list.len()
-    }
-
     /// Every declaration of one element of a property.
     #[inline]
     pub fn find(&self, handle: Handle, element: u16) -> impl Iterator<Item = PropertyId> {
