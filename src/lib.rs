@@ -9,6 +9,8 @@ mod settings;
 
 mod install;
 
+mod geometry;
+
 mod sim;
 
 mod world;

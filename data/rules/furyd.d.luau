@@ -10,7 +10,7 @@ export type Element = "fire" | "water" | "air" | "nature"
 export type Phase = "waiting" | "countdown" | "live" | "over" | "closed"
 export type Refusal =
     "not_fighting" | "dead" | "stunned" | "casting" | "empty_slot"
-    | "cooldown" | "charges" | "no_target" | "wrong_target" | "range"
+    | "cooldown" | "charges" | "no_target" | "wrong_target" | "range" | "sight"
 
 export type Effects = {
     damage: number?,
@@ -138,6 +138,7 @@ export type Hit = { source: Fighter?, victim: Fighter, ability: Ability?, amount
 export type Death = Hit & { attackers: { { fighter: Fighter, damage: number } } }
 export type Projectile = { id: number, location: vector, source: Fighter?, target: Fighter?, ability: Ability }
 export type Pickup = { id: number, kind: string, location: vector }
+export type Marker = { name: string, class: string, tag: string?, location: vector, yaw: number, properties: { [string]: any } }
 export type Result = { side: number?, winners: { Fighter }, reason: string }
 
 export type Viewers = "everyone" | "owner" | "loaded" | { team: number } | { Fighter }
@@ -152,6 +153,7 @@ export type SpawnOptions = {
 export type Match = {
     id: number,
     map: string,
+    has_geometry: boolean,
     class: string,
     mode: string?,
     phase: Phase,
@@ -178,6 +180,10 @@ export type Match = {
     rounds_won: (self: Match, side: number) -> number,
     end_round: (self: Match, winner: (number | Fighter)?, pause_seconds: number?, reason: string?) -> boolean,
     end_match: (self: Match, winner: (number | Fighter)?, reason: string?) -> boolean,
+    markers: (self: Match, name_tag_or_class: string) -> { Marker },
+    has_sight: (self: Match, from: vector, to: vector) -> boolean,
+    floor: (self: Match, above: vector) -> vector?,
+    path: (self: Match, from: vector, to: vector) -> { vector }?,
     find_location: (self: Match, distance: number?) -> vector,
     spawn_monster: (self: Match, name: string, at: vector) -> Fighter,
     spawn_pickup: (self: Match, kind: string, at: vector) -> Pickup,

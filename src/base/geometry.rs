@@ -3,12 +3,50 @@
 use std::f32::consts::TAU;
 
 use glam::{IVec3, Vec3};
+use serde::{Deserialize, Serialize};
 
 /// Rounded to whole units, as a vector travels.
 #[inline]
 pub fn whole_units(vector: Vec3) -> IVec3 {
     // `Vec3::round` is a library call on processors without SSE 4.1, the default target.
     (vector + Vec3::splat(0.5).copysign(vector)).as_ivec3()
+}
+
+/// A box along the axes.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Bounds {
+    pub min: Vec3,
+    pub max: Vec3,
+}
+
+impl Bounds {
+    pub fn at(point: Vec3) -> Self {
+        Self { min: point, max: point }
+    }
+
+    /// `None` if there are no points.
+    pub fn around(points: impl IntoIterator<Item = Vec3>) -> Option<Self> {
+        points.into_iter().map(Self::at).reduce(Self::joined)
+    }
+
+    pub fn joined(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    pub fn widened(self, margin: Vec3) -> Self {
+        Self { min: self.min - margin, max: self.max + margin }
+    }
+
+    pub fn size(self) -> Vec3 {
+        self.max - self.min
+    }
+
+    /// Zero for a point inside.
+    #[inline]
+    pub fn distance_to(self, point: Vec3) -> f32 {
+        point.distance(point.max(self.min).min(self.max))
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

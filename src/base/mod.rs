@@ -5,6 +5,7 @@ mod endpoint;
 mod geometry;
 mod merge;
 mod names;
+mod packed;
 mod prefetch;
 mod ron_hints;
 mod ron_keys;
@@ -15,13 +16,14 @@ mod token_bucket;
 
 pub use address::{AddressRange, is_this_machine, network_of};
 pub use endpoint::{Endpoint, HostName};
-pub use geometry::{Body, Facing, whole_units};
+pub use geometry::{Body, Bounds, Facing, whole_units};
 pub use glam::{IVec3, Vec3};
 pub use merge::Merge;
 pub(crate) use merge::{mergeable, replaced_whole};
 pub use names::{
     CheckedName, MAX_NAME_LETTERS, NameKey, are_alike, is_colon, passes_for_server, shown_name,
 };
+pub use packed::Packed;
 pub use prefetch::prefetch;
 pub use time::{Moment, Seconds};
 pub use token_bucket::TokenBucket;

@@ -174,6 +174,11 @@ fn options() -> ron::Options {
     ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME)
 }
 
+/// For `skip_serializing_if`.
+pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
 /// One item a line down to `depth`, and everything deeper on that line.
 pub fn to_text<T: Serialize>(value: &T, depth: usize) -> String {
     let style = ron::ser::PrettyConfig::new().depth_limit(depth).new_line("\n").indentor("  ");

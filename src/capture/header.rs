@@ -9,12 +9,13 @@ use ron::value::RawValue;
 use serde::{Deserialize, Serialize};
 
 use crate::base::ron_text::{Format, RonError, RonText, to_text};
+use crate::base::text::same;
 use crate::base::{AddressRange, Moment};
 use crate::connection::{ChecksumLedger, PersistentState, Restriction, RestrictionKind};
 use crate::matches::{ArenaId, MatchId};
 use crate::server::{AdminCommand, Input};
 use crate::settings::Sources;
-use crate::settings::config::{ChecksumPolicy, Config};
+use crate::settings::config::{ChecksumPolicy, Config, Spawn};
 use crate::ue3::schema::Description;
 
 const HEADER_MARK: &str = "furyd-header:";
@@ -101,11 +102,23 @@ impl Header {
                 RonText::new("the recording's header", text.as_str()).parse_nested()?;
             // One of format 1 has no rules, and must not be given today's.
             header.sources.rules.is_complete = true;
+            pin_spawn(&mut header.sources);
             header.is_merged =
                 comments.iter().flat_map(|it| it.lines()).any(|it| it.starts_with(MERGED_MARK));
             Ok(header)
         };
         (!text.is_empty()).then(parse).transpose()
+    }
+}
+
+/// From format 3 on, a recording of a real game says how its players spawn. In an earlier one they
+/// took the starts, unless its settings say otherwise.
+fn pin_spawn(sources: &mut Sources) {
+    let Sources { config, maps, game: Some(_), .. } = sources else { return };
+    for entry in &mut config.rotation {
+        let by_file =
+            maps.iter().find(|(map, _)| same(map, &entry.map)).and_then(|(_, file)| file.spawn);
+        entry.spawn = entry.spawn.or(config.spawn).or(by_file).or(Some(Spawn::Starts));
     }
 }
 

@@ -29,7 +29,7 @@ mod write;
 pub use contexts::ContextTracker;
 pub use diagnose::StallFinder;
 pub use dissect::{Dissector, Filter};
-pub use evidence::{ClientKind, Evidence, Finding, Verdict, unconfirmed_rules};
+pub use evidence::{Agreement, ClientKind, Evidence, Finding, Verdict, unconfirmed_rules};
 pub use flows::{FlowDatagram, Flows};
 pub use frame::CaptureError;
 pub use header::{Header, RecordedInput};

@@ -10,6 +10,7 @@ use super::worth::Worth;
 use crate::base::Moment;
 use crate::connection::ConnectionEvent::{Closed, NeedsGame, Opened, Removed};
 use crate::connection::{DisconnectReason, PersistentState};
+use crate::geometry::TouchedSolids;
 use crate::matches::{ArenaId, BoundSettings, MatchEvent, MatchId};
 use crate::rules::GamePart;
 use crate::server::{AdminCommand, Event, Input, Server};
@@ -53,6 +54,7 @@ pub enum Entry {
     /// Without an id, for all of them.
     Input(Option<RecordingId>, RecordedInput),
     GamePart(RecordingId, GamePart),
+    Solids(RecordingId, TouchedSolids),
     /// The recording is worth this much from now on.
     Worth(RecordingId, Worth),
     End(RecordingId),
@@ -158,6 +160,9 @@ impl Recorder {
             }
             Event::Match { id, event: MatchEvent::GamePartUsed(part) } => {
                 self.entries.push(Entry::GamePart(RecordingId::Match(*id), part.clone()))
+            }
+            Event::Match { id, event: MatchEvent::SolidsTouched(solids) } => {
+                self.entries.push(Entry::Solids(RecordingId::Match(*id), solids.clone()))
             }
             Event::Match { id, event: MatchEvent::Rebound } => {
                 self.entries.push(Entry::Rebound(RecordingId::Match(*id)))

@@ -1,7 +1,7 @@
 //! Encodes a recorder's entries as pcapng files. A long recording is split into parts, each of
 //! which can be decoded alone.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::Arc;
@@ -15,12 +15,13 @@ use super::openings::Openings;
 use super::pcapng::{begin, write_frame};
 use super::{Entry, Header, Recorded, RecordedInput, RecordingId, Worth};
 use crate::base::ron_text::Format;
-use crate::base::{Moment, VERSION};
+use crate::base::{Moment, Packed, VERSION};
+use crate::geometry::TouchedSolids;
 use crate::matches::{ArenaId, BoundSettings};
 use crate::rules::GamePart;
 use crate::server::{AdminCommand, Input};
 use crate::settings::Sources;
-use crate::ue3::schema::{Description, MapEntry};
+use crate::ue3::schema::{Description, MapEntry, MapGeometry, Marker};
 
 /// Commands wait for a packet to carry them. A recording with no traffic keeps only this many.
 const MAX_PENDING_INPUTS: usize = 1024;
@@ -73,6 +74,8 @@ struct OpenRecording {
     arena: ArenaId,
     state: RecordedState,
     inputs: Vec<RecordedInput>,
+    /// They wait for a packet, as inputs do.
+    solids: TouchedSolids,
     is_rebound: bool,
     /// The last reload, until the match takes it.
     reload: Option<RecordedInput>,
@@ -156,6 +159,11 @@ impl RecordingEncoder {
             Entry::GamePart(id, part) => {
                 _ = all.entry(id).and_modify(|it| it.add_game_part(&part, settings))
             }
+            // A replay has the practice game's maps whole.
+            Entry::Solids(..) if settings.is_practice() => {}
+            Entry::Solids(id, solids) => {
+                _ = all.entry(id).and_modify(|open| open.solids.extend(solids))
+            }
             Entry::Rebound(id) => _ = all.entry(id).and_modify(OpenRecording::note_rebound),
             Entry::Worth(id, worth) => _ = all.entry(id).and_modify(|open| open.worth = worth),
             Entry::End(id) => {
@@ -185,6 +193,7 @@ impl OpenRecording {
             arena,
             state,
             inputs: Vec::new(),
+            solids: Vec::new(),
             is_rebound: false,
             reload: None,
             reloaded: None,
@@ -204,7 +213,9 @@ impl OpenRecording {
     /// A full part still takes the rest of its tick, and the classes that the tick has used.
     fn end_part_before(&mut self, next: &Recorded) -> Option<Chunk> {
         let is_full = |file: &OpenFile| file.room == 0 && file.latest != next.at;
-        let can_end = self.inputs.is_empty() && self.file.as_ref().is_some_and(is_full);
+        let can_end = self.inputs.is_empty()
+            && self.solids.is_empty()
+            && self.file.as_ref().is_some_and(is_full);
         (std::mem::take(&mut self.is_part_over) || can_end).then_some(())?;
         let last = self.take_chunk(true);
         (self.file, self.part.number) = (None, self.part.number + 1);
@@ -246,6 +257,7 @@ impl OpenRecording {
             GamePart::Class(name) => self.describe(vec![name], None, None, settings),
             GamePart::Enum(name) => self.describe_enum(name, settings),
             GamePart::Placed(name) => self.describe(Vec::new(), Some(name), None, settings),
+            GamePart::Markers(name) => self.describe_markers(name, settings),
             GamePart::Table(name) => self.describe(Vec::new(), None, Some(name), settings),
         };
         self.inputs.extend(game.map(|game| RecordedInput {
@@ -253,6 +265,50 @@ impl OpenRecording {
             input: None,
             game: Some(game),
         }));
+    }
+
+    /// The starts and the path nodes each come as a whole list, with the classes of all.
+    fn describe_markers(
+        &mut self,
+        wanted: &str,
+        settings: &BoundSettings,
+    ) -> Option<Box<Description>> {
+        let arena = self.settings.arena(self.arena);
+        let name = arena.map.clone();
+        let whole = Some(arena.level().clone()).filter(|_| !settings.is_practice())?;
+        let layout = &settings.profile.install;
+        let found = whole.landmarks_called(wanted, settings.game(), layout);
+        let names: HashSet<_> = found.iter().map(|landmark| landmark.name).collect();
+        let list =
+            |markers: &[Marker]| match markers.iter().any(|marker| names.contains(&*marker.name)) {
+                true => markers.to_vec(),
+                false => Vec::new(),
+            };
+        let map = MapEntry {
+            starts: list(&whole.starts),
+            path_nodes: list(&whole.path_nodes),
+            placed: whole
+                .placed
+                .iter()
+                .filter(|actor| names.contains(&*actor.name))
+                .cloned()
+                .collect(),
+            ..MapEntry::default()
+        };
+        let classes: BTreeSet<_> = map.landmarks(layout).map(|landmark| landmark.class).collect();
+        let mut game =
+            self.describe(classes.into_iter().collect(), None, None, settings).unwrap_or_default();
+        game.maps.insert(name, map);
+        Some(game)
+    }
+
+    fn take_solids(&mut self) -> Option<RecordedInput> {
+        let solids = Some(std::mem::take(&mut self.solids)).filter(|solids| !solids.is_empty())?;
+        let geometry = MapGeometry { touched: vec![Packed::of(&solids)], ..MapGeometry::default() };
+        let map = MapEntry { geometry: Some(geometry), ..MapEntry::default() };
+        let maps = [(self.settings.arena(self.arena).map.clone(), map)].into();
+        let game = Description { maps, ..Description::default() };
+        Some(RecordedInput { at: Moment::START, input: None, game: Some(Box::new(game)) })
     }
 
     fn describe_enum(&mut self, name: &str, settings: &BoundSettings) -> Option<Box<Description>> {
@@ -302,6 +358,8 @@ impl OpenRecording {
         info: &RecordingInfo,
         sizes: PartSizes,
     ) -> io::Result<()> {
+        let solids = self.take_solids();
+        self.inputs.extend(solids);
         let file = match &mut self.file {
             Some(file) => file,
             None => {

@@ -74,10 +74,8 @@ fn practice_note(settings: &BoundSettings) -> Option<String> {
 
 pub fn hosted(settings: &BoundSettings) -> impl Iterator<Item = String> {
     settings.arenas.iter().map(|arena| {
-        let plays = settings
-            .rules
-            .mode_for(&arena.mode.path, None)
-            .filter(|_| !settings.rules.has_own_scripts);
+        let plays =
+            settings.rules.mode_for(&arena.entry, None).filter(|_| !settings.rules.has_own_scripts);
         let plays = plays.map(|mode| format!(", playing {mode}")).unwrap_or_default();
         format!("{} in mode {}, {} seats a match{plays}", arena.map, arena.mode.path, arena.seats)
     })

@@ -92,7 +92,7 @@ pub fn run(args: Args) -> Result<()> {
 }
 
 fn entry(map: &str, mode: &str, seats: Option<usize>) -> RotationEntry {
-    RotationEntry { map: map.into(), mode: Some(mode.into()), seats }
+    RotationEntry { map: map.into(), mode: Some(mode.into()), seats, ..RotationEntry::default() }
 }
 
 /// The reservations go to the first. The host can take a seat in any.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::starter;
+use super::{maps, starter};
 use crate::runtime::Setup;
 use crate::settings::combat;
 use crate::settings::config::{EMBEDDED_AVATARS, EMBEDDED_MAPS};
@@ -15,6 +15,9 @@ use crate::settings::rules::{EMBEDDED_SCRIPTS, TYPE_DEFINITIONS};
 
 const TEMPLATE: &str = include_str!("../../data/furyd.ron");
 const GAME_LINE: &str = r#"// game: "C:/Games/Fury","#;
+const MAP_LINES: &str = r#"    // map: "EL1_Mortem",
+    // mode: "GOGame.GOCombatGameEL1",
+"#;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -38,10 +41,7 @@ pub fn run(args: Args) -> Result<()> {
     let files: Vec<_> = match &args.game {
         _ if args.data => embedded_files().map(beside).collect(),
         _ if args.rules => starter_files(&args)?.map(beside).into(),
-        Some(game) => {
-            let path = std::path::absolute(game)?.display().to_string().replace('\\', "/");
-            vec![(args.config.clone(), TEMPLATE.replace(GAME_LINE, &format!("game: {path:?},")))]
-        }
+        Some(game) => vec![(args.config.clone(), config_for(game)?)],
         None => vec![(args.config.clone(), TEMPLATE.to_owned())],
     };
     for (path, _) in &files {
@@ -58,6 +58,24 @@ pub fn run(args: Args) -> Result<()> {
         writeln!(io::stdout(), "wrote {}", path.display())?;
     }
     Ok(writeln!(io::stdout(), "after editing, run `furyd check`, then `furyd serve`")?)
+}
+
+/// An install that cannot be read still gets a config, in which to mend that.
+fn config_for(game: &Path) -> Result<String> {
+    let path = std::path::absolute(game)?.display().to_string().replace('\\', "/");
+    let text = TEMPLATE.replace(GAME_LINE, &format!("game: {path:?},"));
+    let mut setup = Setup::default();
+    setup.sources.config.game = Some(game.into());
+    let entries = maps::rotation_lines(&mut setup).or_else(|error| {
+        writeln!(io::stderr(), "warning: the config gets no rotation: {error:#}")
+            .map(|()| Vec::new())
+    })?;
+    if entries.is_empty() {
+        return Ok(text);
+    }
+    let entries: String = entries.iter().map(|entry| format!("        {entry}\n")).collect();
+    let note = "Each new match takes the next map. One whose mode is unknown is commented out.";
+    Ok(text.replace(MAP_LINES, &format!("    // {note}\n    rotation: [\n{entries}    ],\n")))
 }
 
 fn embedded_files() -> impl Iterator<Item = (String, String)> {

@@ -7,10 +7,11 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::library::open_package;
+use crate::base::ron_text::to_text;
 use crate::base::text::{Escaped, escaped_json, leaf, list};
 use crate::runtime::Setup;
 use crate::ue3::package::{PackageError, Placed, Summary};
-use crate::ue3::schema::{ClassEntry, Description, FieldEntry, MapEntry, Marker};
+use crate::ue3::schema::{ClassEntry, Description, FieldEntry, MapEntry, Marker, properties_of};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -97,6 +98,11 @@ impl Contents<'_> {
             let spot = |it: &Marker| json!({"name": it.name, "location": it.at, "yaw": it.yaw});
             spots.iter().map(spot).collect()
         };
+        let placed = |actor: &Placed| {
+            let mut entry = json!(actor);
+            entry["properties"] = json!(properties_of(actor));
+            entry
+        };
         json!({
             "version": self.summary.version,
             "licensee": self.summary.licensee,
@@ -107,7 +113,7 @@ impl Contents<'_> {
             "classes": self.classes.iter().map(class).collect::<Vec<_>>(),
             "starts": spots(&self.markers.starts),
             "path_nodes": spots(&self.markers.path_nodes),
-            "placed": self.placed,
+            "placed": self.placed.iter().map(placed).collect::<Vec<_>>(),
             "paths": self.markers.walks().map(|(from, to, edge)| json!({"from": from.name, "to": to.name, "distance": edge.distance})).collect::<Vec<_>>(),
             "streamed_levels": self.markers.streamed,
             "problems": self.problems.iter().map(ToString::to_string).collect::<Vec<_>>(),
@@ -137,22 +143,19 @@ impl Contents<'_> {
         }
         let MapEntry { starts, path_nodes, paths, streamed, .. } = &self.markers;
         lines.push(format!("{} player starts, {} path nodes", starts.len(), path_nodes.len()));
-        lines.extend(starts.iter().map(|Marker { name, at, yaw }| {
+        lines.extend(starts.iter().map(|Marker { name, at, yaw, .. }| {
             format!("  {name} at ({}, {}, {}), yaw {yaw}", at.x, at.y, at.z)
         }));
         lines.push(format!("{} walking edges; streamed levels: {}", paths.len(), list(streamed)));
         lines.push(format!("{} placed actors", self.placed.len()));
-        lines.extend(self.placed.iter().map(
-            |Placed { name, class, location: at, tag, .. }| {
-                format!(
-                    "  {name}: {class} at ({}, {}, {}), tag {}",
-                    at.x,
-                    at.y,
-                    at.z,
-                    tag.as_deref().unwrap_or("none")
-                )
-            },
-        ));
+        for actor @ Placed { name, class, location: at, tag, .. } in &self.placed {
+            let tag = tag.as_deref().unwrap_or("none");
+            lines.push(format!("  {name}: {class} at ({}, {}, {}), tag {tag}", at.x, at.y, at.z));
+            let properties = properties_of(actor).into_iter();
+            lines.extend(
+                properties.map(|(name, value)| format!("      {name} = {}", to_text(&value, 0))),
+            );
+        }
         lines
     }
 }

@@ -10,12 +10,15 @@ mod doctor;
 mod drain;
 mod fields;
 mod find;
+mod geometry;
 mod import;
 mod init;
 mod inspect;
 mod invite;
 mod kick;
 mod library;
+mod map_source;
+mod maps;
 mod members;
 mod notices;
 mod options;
@@ -106,6 +109,10 @@ enum Command {
     Import(import::Args),
     /// Show one package or map
     Inspect(inspect::Args),
+    /// List a game's maps, with their seats, their likely modes and their checks
+    Maps(maps::Args),
+    /// Show what blocks in a map and how it fares in its checks, or draw it
+    Geometry(geometry::Args),
     /// Search a game's classes, fields, functions, types and tables by name
     Find(find::Args),
     /// Show a class's handles, other fields, defaults, ancestors and heirs
@@ -170,6 +177,8 @@ fn run_command(command: Command) -> ExitCode {
         Command::Report(args) => report::run(args),
         Command::Import(args) => import::run(args),
         Command::Inspect(args) => inspect::run(args),
+        Command::Maps(args) => maps::run(args),
+        Command::Geometry(args) => geometry::run(args),
         Command::Find(args) => find::run(args),
         Command::Script(args) => script::run(args),
         Command::Tables(args) => tables::run(args),

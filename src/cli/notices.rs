@@ -1,12 +1,12 @@
 //! What `check` and `serve` say about settings that they can start with.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::mem::discriminant;
 use std::sync::Arc;
 
 use crate::base::text::{did_you_mean, list, same};
 use crate::lobby::Catalog;
-use crate::matches::BoundSettings;
+use crate::matches::{Arena, BoundSettings};
 use crate::mirror::{BindOutcome, BindingReport};
 use crate::settings::combat::Combat;
 use crate::settings::profile::{ActorKind, Profile, RequestRule, RpcHandler};
@@ -34,13 +34,36 @@ pub fn notices(settings: &Arc<BoundSettings>) -> Vec<Notice> {
         .chain(faulty_templates(settings))
         .chain(shared_ids(settings))
         .chain(unread_settings(settings))
+        .chain(map_warnings(settings))
         .map(Notice::Warning)
         .collect();
     if !optional.is_empty() {
         let names = list(optional.iter().map(|report| &report.name));
         notices.push(Notice::Note(format!("left out, because the game lacks them: {names}")));
     }
+    let switched_off = settings.arenas.iter().filter(|arena| arena.model.checks.is_none());
+    let switched_off: BTreeSet<_> = switched_off.map(|arena| &arena.map).collect();
+    if !switched_off.is_empty() {
+        notices.push(Notice::Note(format!("`geometry: false` is set for {}", list(switched_off))));
+    }
     notices
+}
+
+fn map_warnings(settings: &BoundSettings) -> BTreeSet<String> {
+    let mut warnings = BTreeSet::new();
+    for arena @ Arena { map, model, .. } in &settings.arenas {
+        // The practice game has a map that is meant to be open.
+        let is_due = model.checks.is_some() && !settings.is_practice();
+        if let Some(reason) = model.lack_of_geometry().filter(|_| is_due) {
+            warnings.insert(format!(
+                "{map} is played without geometry, so no wall stops a move or a blow: {reason}"
+            ));
+        }
+        if arena.spawns_apart() {
+            warnings.insert(format!("`spawn: Starts` puts players where no way leads to the arena of {map}; `spawn: Arena` puts them in it"));
+        }
+    }
+    warnings
 }
 
 fn faulty_templates(settings: &Arc<BoundSettings>) -> impl Iterator<Item = String> {
@@ -76,10 +99,13 @@ fn unread_settings(settings: &BoundSettings) -> impl Iterator<Item = String> {
     let is_unread = move |name: &&String| {
         !known.contains_key(*name) && !scripts.values().any(|script| script.contains(*name))
     };
-    settings.rules.rulebook.combat().settings.keys().filter(is_unread).map(|name| {
-        let hint = did_you_mean(name, known.keys().map(String::as_str));
-        format!("no script names the setting {name}{hint}")
-    })
+    let of_entries = settings.rotation.iter().flat_map(|entry| entry.settings.keys());
+    settings.rules.rulebook.combat().settings.keys().chain(of_entries).filter(is_unread).map(
+        |name| {
+            let hint = did_you_mean(name, known.keys().map(String::as_str));
+            format!("no script names the setting {name}{hint}")
+        },
+    )
 }
 
 fn unknown_names(settings: &BoundSettings) -> impl Iterator<Item = String> {

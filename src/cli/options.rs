@@ -45,7 +45,10 @@ impl SetupFlags {
             }
             if self.mode.is_some() {
                 config.mode = self.mode.clone();
-                config.rotation.iter_mut().for_each(|entry| entry.mode = None);
+                for entry in &mut config.rotation {
+                    entry.mode = None;
+                    entry.plays = None;
+                }
             }
             more(config);
         })
@@ -77,7 +80,12 @@ impl SetupFlags {
         }
         if self.config.is_some() {
             // The recorded commands make the reservations, and the recording holds just its map.
-            let Config { map, mode, rotation, plays, .. } = sources.config;
+            let Config { map, mode, mut rotation, plays, .. } = sources.config;
+            for entry in &mut rotation {
+                entry.teams = given.config.teams.or(entry.teams);
+                entry.spawn = given.config.spawn.or(entry.spawn);
+                entry.geometry = given.config.geometry.or(entry.geometry);
+            }
             sources.config =
                 Config { map, mode, rotation, plays, reservations: Vec::new(), ..given.config };
         }

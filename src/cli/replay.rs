@@ -107,7 +107,7 @@ fn settings_for_foreign(replay: &Replay, flags: &SetupFlags) -> Result<Arc<Bound
                 let entry = RotationEntry {
                     map: Escaped(&map).to_string(),
                     mode: Some(Escaped(&mode).to_string()),
-                    seats: None,
+                    ..RotationEntry::default()
                 };
                 entries.extend((!entries.contains(&entry)).then_some(entry));
             }

@@ -63,7 +63,8 @@ pub fn run(args: Args) -> Result<()> {
         let recording = redact(path, &mut redactor).with_context(|| path.display().to_string())?;
         evidence += &format!(
             "== {name}\n{}\n",
-            evidence_text(&name, &recording).unwrap_or_else(|error| format!("error: {error:#}"))
+            evidence_text(&name, &recording, &args.setup)
+                .unwrap_or_else(|error| format!("error: {error:#}"))
         );
         writeln!(io::stdout(), "{name} is made from {}", path.display())?;
         files.push((name, recording));
@@ -176,7 +177,7 @@ fn redact(path: &Path, redactor: &mut Redactor) -> Result<Vec<u8>> {
     Ok(redactor.recording(header, &mut capture)?)
 }
 
-fn evidence_text(name: &str, recording: &[u8]) -> Result<String> {
+fn evidence_text(name: &str, recording: &[u8], flags: &SetupFlags) -> Result<String> {
     let sources =
         Capture::open(recording)?.into_whole_header().map(|it| it.sources).unwrap_or_default();
     let mut source = Source {
@@ -188,7 +189,7 @@ fn evidence_text(name: &str, recording: &[u8]) -> Result<String> {
         stall_timeout: sources.config.stall_seconds.0,
     };
     let mut text = Vec::new();
-    evidence(&mut source, &mut text)?;
+    evidence(&mut source, flags, &mut text)?;
     Ok(String::from_utf8(text)?)
 }
 

@@ -114,13 +114,13 @@ fn load_again(args: &Args) -> Result<Loaded> {
     let trial = trial::run(&settings)?;
     let warning = |notice| if let Notice::Warning(text) = notice { Some(text) } else { None };
     Ok(Loaded {
-        sources: settings.whole_sources(),
         warnings: notices(&settings)
             .into_iter()
             .filter_map(warning)
             .chain(trial.errors.iter().map(ToString::to_string))
             .chain(trial.warnings)
             .collect(),
+        settings,
     })
 }
 

@@ -85,7 +85,15 @@ impl Client {
         let enemy = self.nearest_enemy().filter(|_| !is_dead);
         let way =
             enemy.zip(self.movement.location).map_or(Vec3::ZERO, |((_, there), here)| there - here);
-        self.movement.heading = if way.length() > STRIKING_DISTANCE { way } else { Vec3::ZERO };
+        let is_hidden = |(_, there): (_, Vec3)| {
+            self.movement
+                .ground
+                .as_ref()
+                .is_some_and(|ground| !ground.has_sight(there - way, there))
+        };
+        let must_approach = way.length() > STRIKING_DISTANCE || enemy.is_some_and(is_hidden);
+        self.movement.heading = if must_approach { way } else { Vec3::ZERO };
+        self.movement.goal = enemy.filter(|_| must_approach).map(|(_, there)| there);
         if let Some((target, _)) =
             enemy.filter(|_| now >= self.next_use && way.length() <= 2.0 * STRIKING_DISTANCE)
         {

@@ -44,6 +44,7 @@ impl Client {
                 }
             }
             (State::LoggingIn, Line::Welcome { map, .. }) => {
+                self.movement.ground = self.assets.ground_of(&map);
                 self.map = map;
                 self.state = State::Loading { until: now + self.options.load_time };
             }

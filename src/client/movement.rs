@@ -1,6 +1,7 @@
 //! Walks the possessed pawn about.
 
-use crate::base::{Facing, Moment, Vec3};
+use crate::base::{Body, Facing, Moment, Vec3};
+use crate::geometry::{Ground, Walker};
 
 /// In 65,536ths of a turn for each unit walked. It makes a circle about 700 units across.
 const TURN_PER_UNIT: f32 = 30.0;
@@ -28,6 +29,11 @@ pub struct Movement {
     pub facing: Facing,
     /// Where it walks when steered or fighting. Zero: nowhere.
     pub heading: Vec3,
+    /// Where it finds a way to when it fights among walls.
+    pub(super) goal: Option<Vec3>,
+    /// `None` for a map without geometry.
+    pub(super) ground: Option<Box<Ground>>,
+    walker: Walker,
     pub(super) speed: f32,
     pub moves: u64,
     pub corrections: u64,
@@ -49,6 +55,9 @@ impl Movement {
             location: None,
             facing: Facing::default(),
             heading: Vec3::ZERO,
+            goal: None,
+            ground: None,
+            walker: Walker::default(),
             speed: 0.0,
             moves: 0,
             corrections: 0,
@@ -88,22 +97,44 @@ impl Movement {
     pub(super) fn step(&mut self, start: Vec3, now: Moment) -> Vec3 {
         let seconds =
             now.seconds_since(std::mem::replace(&mut self.stepped_at, now)).min(MAX_FRAME);
-        let location = self.location.get_or_insert(start);
-        let distance = self.speed * seconds;
-        if self.mode == MoveMode::Circling {
-            *location += self.facing.ahead() * distance;
-            self.facing.yaw = self.facing.yaw.wrapping_add((TURN_PER_UNIT * distance) as u16);
-            self.walked += distance;
-        } else if let (MoveMode::Fighting | MoveMode::Steered, Some(direction)) =
-            (self.mode, self.heading.try_normalize())
-        {
-            *location += direction * distance;
-            self.facing = Facing::along(direction);
-            self.walked += distance;
-        }
+        let from = self.location.unwrap_or(start);
+        let to = if self.mode == MoveMode::Standing || seconds == 0.0 {
+            from
+        } else {
+            self.walk(from, seconds)
+        };
+        self.location = Some(to);
+        self.walked += (to - from).truncate().length();
         self.newest = now.seconds_since(self.began);
         self.first.get_or_insert(self.newest);
         self.moves += 1;
-        *location
+        to
+    }
+
+    fn walk(&mut self, from: Vec3, seconds: f32) -> Vec3 {
+        let distance = self.speed * seconds;
+        let direction = if self.mode == MoveMode::Circling {
+            let ahead = self.facing.ahead();
+            self.facing.yaw = self.facing.yaw.wrapping_add((TURN_PER_UNIT * distance) as u16);
+            ahead
+        } else {
+            let direction = self.heading.try_normalize();
+            self.facing = direction.map_or(self.facing, Facing::along);
+            direction.unwrap_or_default()
+        };
+        let Some(ground) = &mut self.ground else { return from + direction * distance };
+        // Only a server's recording has a use for these.
+        ground.take_touched();
+        let body = Body { location: from, velocity: Vec3::ZERO, facing: self.facing };
+        match (
+            self.walker.fly(body, seconds, ground),
+            self.goal.filter(|_| self.mode == MoveMode::Fighting),
+        ) {
+            (Some(flown), _) => flown.location,
+            (None, Some(goal)) if distance > 0.0 => {
+                self.walker.approach(body, goal, self.speed, seconds, ground).body.location
+            }
+            (None, _) => self.walker.steer(from, direction.with_z(0.0) * distance, ground),
+        }
     }
 }

@@ -7,7 +7,8 @@ use std::time::Duration;
 use super::movement::Movement;
 use super::{ClientEvent, ClientWorld, Failure, MoveMode};
 use crate::base::Moment;
-
+use crate::geometry::{Ground, MapModel, Walking};
+use crate::settings::config::MovementLimits;
 use crate::settings::profile::Profile;
 use crate::ue3::handshake::{Line, read_lines, send_line};
 use crate::ue3::link::{Link, PacketBuffer, PacketWriter};
@@ -32,6 +33,17 @@ pub struct ClientAssets {
 impl ClientAssets {
     pub fn new(profile: Profile, catalog: Arc<Catalog>) -> Arc<Self> {
         Arc::new(Self { profile, catalog, maps: Default::default() })
+    }
+
+    /// `None` for a map that is unknown, or that has no geometry.
+    pub(super) fn ground_of(&self, map: &str) -> Option<Box<Ground>> {
+        let game = &self.catalog.description;
+        let (_, map) = game.map(map).filter(|(_, map)| map.geometry.is_some())?;
+        let model = MapModel::shared(map, Walking::of(game, &self.profile), true);
+        model
+            .geometry
+            .is_some()
+            .then(|| Box::new(Ground::new(model, MovementLimits::default(), self.profile.physics)))
     }
 }
 

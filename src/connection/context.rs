@@ -74,6 +74,8 @@ pub struct Counters {
     pub payloads_refused: u64,
     pub lines_out_of_turn: u64,
     pub moves: u64,
+    /// Moves that ended beyond a wall or a floor, or in the air for too long.
+    pub moves_against_map: u64,
     pub joins: u64,
     pub refusals: u64,
     /// Calls that were decoded and skipped, by function.

@@ -34,6 +34,30 @@ furyd.every(0, function()
     end
 end)
 
+-- Whether the two have seen each other within the time that an attacker can lag.
+local function had_sight(one: Fighter, other: Fighter): boolean
+    local own = one.data.trail or {}
+    for _, from in { one.location, if #own > 0 then own[#own].place else nil } do
+        if match:has_sight(from, other.location) then
+            return true
+        end
+        for _, past in other.data.trail or {} do
+            if match:has_sight(from, past.place) then
+                return true
+            end
+        end
+    end
+    return false
+end
+
+-- A projectile and an effect over time land long after their use.
+furyd.on("damaged", function(hit: Hit)
+    local ability, source = hit.ability, hit.source
+    if ability and source and ability.projectile_speed == 0 and ability.effects.damage_a_second == 0 then
+        assert(had_sight(source, hit.victim), `{ability.name} hit without sight`)
+    end
+end)
+
 furyd.on("used", function(use: Use)
     local fighter, target, ability = use.fighter, use.target :: Fighter, use.ability :: Ability
     local nearest = vector.magnitude(target.location - fighter.location)
@@ -54,6 +78,7 @@ furyd.on("used", function(use: Use)
     end
 
     assert(is_in_range, `{ability.name} beat its range: {nearest}`)
+    assert(had_sight(fighter, target), `{ability.name} was used without sight`)
     assert(is_ready, `{ability.name} beat its cooldown`)
     assert(left >= 0, `{ability.name} beat its cost`)
     print("used")

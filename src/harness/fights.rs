@@ -1,6 +1,7 @@
 //! One whole match of bots and headless fighters under a seed's worth of loss. It must end with a
-//! result, no use may beat its range, cooldown or cost, every client must end up agreeing, and
-//! chat, the API and the database must name the same winner.
+//! result, no use may beat its range, sight, cooldown or cost, every client must end up agreeing,
+//! and chat, the API and the database must name the same winner. No body may be in a wall, and the
+//! map may be against no client's move.
 
 use std::time::Duration;
 
@@ -10,13 +11,14 @@ use fastrand::Rng;
 use super::accounts::Accounts;
 use super::churn::draw_conditions;
 use super::network::Network;
+use super::wall_audit::WallAudit;
 use crate::base::Seconds;
 use crate::client::{Client, ClientActor, Failure, MoveMode, Options, State};
 use crate::matches::{FightResult, FightStatus, MatchEvent};
 use crate::server::Event;
-use crate::settings::Sources;
 use crate::settings::profile::Profile;
-use crate::ue3::schema::Literal;
+use crate::settings::{Sources, practice_game};
+use crate::ue3::schema::{Literal, MapEntry};
 
 pub const MODES: [&str; 3] = ["PracticeElimination", "PracticeBloodbath", "PracticeHunt"];
 const STEP: Duration = Duration::from_millis(500);
@@ -30,12 +32,18 @@ pub struct Played {
 
 /// An error names the seed. `fight_audit.luau` says what `strictness` is; a real run has 1.
 pub fn run_seed(mode: &str, seed: u64, strictness: f64) -> Result<Played> {
-    play(mode, seed, strictness).with_context(|| format!("{mode}, seed {seed}"))
+    play(mode, None, seed, strictness).with_context(|| format!("{mode}, seed {seed}"))
 }
 
-fn play(mode: &str, seed: u64, strictness: f64) -> Result<Played> {
+/// As [`run_seed`], with the practice game's classes on another map.
+pub fn run_seed_on(map: &MapEntry, mode: &str, seed: u64) -> Result<Played> {
+    play(mode, Some(map), seed, 1.0).with_context(|| format!("{mode}, seed {seed}"))
+}
+
+fn play(mode: &str, map: Option<&MapEntry>, seed: u64, strictness: f64) -> Result<Played> {
     let mut rng = Rng::with_seed(seed);
-    let mut network = Network::new(draw_sources(mode, strictness, &mut rng), seed)?;
+    let mut network = Network::new(draw_sources(mode, map, strictness, &mut rng), seed)?;
+    let mut walls = WallAudit::of(&network)?;
     (network.conditions, network.frame) = (draw_conditions(&mut rng), Duration::from_millis(33));
     network.conditions.loss = network.conditions.loss.max(0.05);
     let mut peers: Vec<_> = (0..rng.usize(1..=2)).map(|_| network.fresh_address()).collect();
@@ -66,7 +74,7 @@ fn play(mode: &str, seed: u64, strictness: f64) -> Result<Played> {
         {
             peers.pop().and_then(|peer| network.vanish(peer));
         }
-        network.run(STEP);
+        walls.run(&mut network, STEP)?;
         for event in network.events.drain(..) {
             accounts.note(&event)?;
             match event {
@@ -98,8 +106,12 @@ fn play(mode: &str, seed: u64, strictness: f64) -> Result<Played> {
     }
 }
 
-fn draw_sources(mode: &str, strictness: f64, rng: &mut Rng) -> Sources {
+fn draw_sources(mode: &str, map: Option<&MapEntry>, strictness: f64, rng: &mut Rng) -> Sources {
     let mut sources = Sources::default();
+    if let Some(map) = map {
+        sources.game.insert(practice_game()).maps.insert("Map".into(), map.clone());
+        sources.config.map = Some("Map".into());
+    }
     let config = &mut sources.config;
     let seats = rng.usize(2..=6);
     (config.mode, config.seats, config.bots) =

@@ -12,6 +12,7 @@ pub mod network;
 mod random_game;
 pub mod random_world;
 pub mod recording;
+mod wall_audit;
 
 pub use crate::base::ron_text::{RonText, to_text};
 pub use crate::base::text::leaf;
@@ -41,8 +42,8 @@ pub use crate::ue3::handshake::{read_lines, send_line};
 pub use crate::ue3::link::{HEADER_BYTES, Link, PacketBuffer, PacketWriter};
 pub use crate::ue3::package::{Fault, Package, PackageError};
 pub use crate::ue3::schema::{
-    Description, Direction, Field, FieldEntry, Literal, MapEntry, Marker, Opening, SchemaError,
-    Type, Variable, read_body, read_handle, write_call,
+    Block, Description, Direction, Field, FieldEntry, Literal, MapEntry, MapGeometry, Marker,
+    Opening, SchemaError, Type, Variable, read_body, read_handle, write_call,
 };
 pub use crate::ue3::wire::{
     ArrayPresence, BitWriter, Bunch, BunchHeader, ChannelId, Coding, Datagram, Member, Name,

@@ -70,6 +70,7 @@ pub fn draw_game(rng: &mut Rng) -> Description {
     level.package.iter_mut().for_each(|package| package.exports = PLACED as u32);
     level.placed = (0..PLACED)
         .map(|number| PlacedActor {
+            properties: Default::default(),
             name: placed_name(number),
             class: class_name(rng.usize(..CLASSES)),
             export: number as u32,

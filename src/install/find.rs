@@ -22,6 +22,8 @@ pub struct Install {
     /// By name.
     pub maps: BTreeMap<String, PathBuf>,
     pub tables: Vec<PathBuf>,
+    /// Every file, by its name without the extension, in lower case. A map may take a mesh from any.
+    pub(super) files: BTreeMap<String, Vec<PathBuf>>,
     /// The files that are not read, because another has their name.
     pub(super) duplicates: Vec<Duplicate>,
 }
@@ -96,8 +98,8 @@ impl Install {
                 && path.parent().is_some_and(|it| ends_in(it, &layout.tables))
         };
         let mut files: Vec<_> = below
+            .filter(|entry| entry.file_type().is_file())
             .map(walkdir::DirEntry::into_path)
-            .filter(|path| has_extension(path, &profile.layout.map_extension) || is_table(path))
             .collect();
         // The game's own are in the folder that holds its scripts.
         let own_folder = scripts.parent().unwrap_or(root);
@@ -108,6 +110,8 @@ impl Install {
                 path.iter().count(),
             )
         });
+        let by_name = by_name(&files);
+        files.retain(|path| has_extension(path, &profile.layout.map_extension) || is_table(path));
         let (tables, maps) = files.into_iter().partition(|path| is_table(path));
         let mut scripts = entries(scripts);
         scripts.retain(|path| has_extension(path, &profile.layout.script_extension));
@@ -122,8 +126,37 @@ impl Install {
             .collect();
         let [scripts, tables] =
             [scripts, tables].map(|paths| without_duplicates(paths, &mut duplicates));
-        Ok(Self { scripts, maps, tables, duplicates })
+        Ok(Self { scripts, maps, tables, files: by_name, duplicates })
     }
+
+    /// A map that lies in no install. All that it needs is looked for in its folder.
+    pub fn around(map: &Path, profile: &Profile) -> Self {
+        let mut files = entries(&Path::new(".").join(map.parent().unwrap_or(Path::new(""))));
+        files.retain(|path| path.is_file());
+        let siblings = files.iter().filter(|path| path.extension() == map.extension());
+        let maps = siblings.map(|path| (stem(path), path.clone())).collect();
+        let has_defaults = |path: &&PathBuf| {
+            has_extension(path, &profile.layout.script_extension)
+                && profile.install.first_packages.iter().any(|name| same(name, &stem(path)))
+        };
+        let scripts = files.iter().filter(has_defaults).cloned().collect();
+        Self { scripts, maps, tables: Vec::new(), files: by_name(&files), duplicates: Vec::new() }
+    }
+
+    /// Takes the file for the map of its name, and returns that name.
+    pub fn adopt_map(&mut self, file: &Path) -> String {
+        self.maps.retain(|name, _| !same(name, &stem(file)));
+        self.maps.insert(stem(file), file.into());
+        stem(file)
+    }
+}
+
+fn by_name(files: &[PathBuf]) -> BTreeMap<String, Vec<PathBuf>> {
+    let mut by_name = BTreeMap::<_, Vec<_>>::new();
+    for path in files {
+        by_name.entry(stem(path).to_lowercase()).or_default().push(path.clone());
+    }
+    by_name
 }
 
 /// Of the files with one name, keeps the one that comes first.

@@ -10,7 +10,8 @@ use super::problem::Problem;
 use super::tables::{MAX_TABLE_BYTES, read_tables};
 use crate::base::text::{Escaped, same};
 use crate::settings::profile::Profile;
-use crate::ue3::package::{IdHints, ObjectKind, Package};
+use crate::ue3::level::read_geometry;
+use crate::ue3::package::{Fault, IdHints, ObjectKind, Package};
 use crate::ue3::schema::Description;
 
 const MAX_STREAMED_LEVELS: usize = 64;
@@ -67,6 +68,7 @@ impl<'a> InstallReader<'a> {
 
     fn add_map(&mut self, package: &Package, path: &Path) {
         let mut streamed = Vec::new();
+        let mut faults = Vec::new();
         for (count, name) in
             package.streamed_levels().iter().filter(|it| !same(it, package.name())).enumerate()
         {
@@ -85,12 +87,17 @@ impl<'a> InstallReader<'a> {
                 }
                 None => "it is not in the install".into(),
             };
-            self.note(
-                format!("{} streams {name} in, which is left out: {reason}", package.name()),
-                None,
-            );
+            let fault =
+                format!("{} streams {name} in, which is left out: {reason}", package.name());
+            self.note(fault.clone(), None);
+            faults.push(fault);
         }
-        let (map, problems) = self.game.describe_map(package, &streamed, &self.profile.install);
+        let (mut map, problems) = self.game.describe_map(package, &streamed, &self.profile.install);
+        let levels: Vec<_> = [package].into_iter().chain(&streamed).collect();
+        map.geometry = read_geometry(&levels, &self.game, &mut |name| self.open_named(name));
+        if let Some(geometry) = &mut map.geometry {
+            geometry.faults.extend(faults);
+        }
         self.game.maps.insert(package.name().into(), map);
         self.problems.extend(package.warnings().into_iter().chain(problems.others).map(Into::into));
         problems.of_markers.iter().for_each(|error| self.note(error.to_string(), Some(path)));
@@ -134,6 +141,25 @@ impl<'a> InstallReader<'a> {
                 package.differences.iter().copied().find(|it| it.of == ObjectKind::Summary);
         }
         Ok((package, crc32))
+    }
+
+    /// The first file of that name that is a package.
+    fn open_named(&self, name: &str) -> Result<Package, String> {
+        let mut reason = format!("the install has no package {name}");
+        for path in self.install.files.get(&name.to_lowercase()).into_iter().flatten() {
+            let bytes = read_file(path).map_err(|error| format!("{error:#}"))?;
+            match Package::parse(
+                &path.display().to_string(),
+                bytes,
+                &self.profile.layout,
+                &self.hints,
+            ) {
+                Ok(package) => return Ok(package),
+                Err(error) if error.fault == Fault::NotAPackage => {}
+                Err(error) => reason = error.to_string(),
+            }
+        }
+        Err(reason)
     }
 
     fn note_duplicates_of(&mut self, path: &Path) {

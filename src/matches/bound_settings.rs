@@ -8,11 +8,11 @@ use super::play::{Play, Rulesheet};
 use super::{Arena, ArenaId};
 use crate::mirror::BindingReport;
 use crate::rules::RuleSet;
-use crate::settings::config::{RotationEntry, SetupError};
+use crate::settings::config::SetupError;
 use crate::settings::profile::{ActorKind, ValueSpec};
 use crate::settings::rules::RuleSources;
 use crate::settings::{Settings, Sources};
-use crate::ue3::schema::{Description, Literal, MapEntry};
+use crate::ue3::schema::{Description, Literal};
 
 #[derive(Debug)]
 pub struct BoundSettings {
@@ -57,7 +57,11 @@ impl BoundSettings {
 
     /// The arena of these settings in which a match on `arena` of other settings could go on.
     pub fn counterpart(&self, arena: &Arena) -> Option<ArenaId> {
-        self.arenas.iter().position(|it| it.is_laid_out_like(arena)).map(ArenaId)
+        let alike = self.arenas.iter().zip(0..).filter(|(own, _)| own.is_laid_out_like(arena));
+        // A rotation may have one map several times, with other scripts or limits.
+        let differences =
+            |own: &Arena| (own.entry.plays != arena.entry.plays, own.entry != arena.entry);
+        alike.min_by_key(|(own, _)| differences(own)).map(|(_, position)| ArenaId(position))
     }
 
     /// How each of the profile's names fared, once each.
@@ -74,7 +78,7 @@ impl BoundSettings {
     /// The least that makes this server again for one arena, with no paths and no reservations.
     pub fn excerpt(&self, id: ArenaId) -> Sources {
         let (arena, mut sources) = (self.arena(id), self.sources.clone());
-        let has_rules = self.arenas.iter().any(|it| self.rules.runs_in(&it.mode.path));
+        let has_rules = self.arenas.iter().any(|it| self.rules.runs_in(&it.entry));
         sources.rules = if has_rules { sources.rules.completed() } else { RuleSources::none() };
         let config = &mut sources.config;
         config.paths_mut().for_each(|path| path.clear());
@@ -82,19 +86,14 @@ impl BoundSettings {
         if self.is_practice() {
             return sources;
         }
-        let entry = RotationEntry {
-            map: arena.map.clone(),
-            mode: Some(arena.mode.path.clone()),
-            seats: Some(arena.seats),
-        };
-        (config.map, config.rotation) = (None, vec![entry]);
+        config.map = None;
+        config.rotation = vec![(*arena.entry).clone()];
         let spawned = ActorKind::ALL.map(|kind| arena.mode.class(kind).path.as_str());
         let mut names = [&spawned[..], &[&arena.mode.path]].concat();
         names.extend(self.packages.catalog.handles.classes());
         self.literals().for_each(|literal| literal.for_each_text(&mut |text| names.push(text)));
         let mut game = self.excerpt_classes(names);
-        game.maps
-            .insert(arena.map.clone(), MapEntry { placed: Vec::new(), ..(*arena.level).clone() });
+        game.maps.insert(arena.map.clone(), arena.model.excerpt());
         Sources { game: Some(game), ..sources }
     }
 

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{ArenaId, MatchRecord};
 use crate::base::text::list;
 use crate::connection::Who;
+use crate::geometry::TouchedSolids;
 use crate::mirror::Notice;
 use crate::rules::{GamePart, ScriptError};
 use crate::settings::config::{AvatarId, SeatId, TeamId};
@@ -81,6 +82,8 @@ pub enum MatchEvent {
     RulesFailed(String),
     /// For the first time in this match.
     GamePartUsed(GamePart),
+    /// These have stopped one of its rays for the first time, so a recording must hold them.
+    SolidsTouched(TouchedSolids),
     Notice(Notice),
     /// A panic has ended the match. The text is the panic's.
     Failed(String),

@@ -21,9 +21,11 @@ mod roster;
 mod seat;
 mod seat_name;
 mod seat_view;
+mod spawn_rules;
+mod spawns;
 mod state;
 
-pub use arena::{Arena, ArenaId, SpotId};
+pub use arena::{Arena, ArenaId, usual_seats};
 pub use bound_settings::BoundSettings;
 pub use decoder::DecodeBuffers;
 pub use event::{ClientCall, FightResult, MatchEvent, MatchId};
@@ -34,4 +36,5 @@ pub use record::{MatchRecord, PlayerRecord};
 pub use reload::ReloadOutcome;
 pub use seat::{Claim, Guest, Moving, Private, SeatRef};
 pub use seat_view::SeatView;
+pub use spawns::SpotId;
 pub use state::{Match, MatchOutput};

@@ -34,20 +34,25 @@ pub(super) fn advance(
     if context.draining_since.is_some() && matches!(phase, Phase::Waiting { .. }) {
         return;
     }
-    let attendance = |play: &Play| roster.attendance(players, play.sim(), now);
+    let attendance = |roster: &Roster, play: &Play| roster.attendance(players, play.sim(), now);
     // Evening the teams out can make opponents, so it comes before the look for them.
     let with_opponents =
-        phase.next(|| Attendance { has_opponents: true, ..attendance(play) }, config, now);
+        phase.next(|| Attendance { has_opponents: true, ..attendance(roster, play) }, config, now);
     if with_opponents != phase
         && matches!(with_opponents, Phase::Countdown { .. } | Phase::Live { .. })
     {
         balance_teams(arena, roster, players, play);
     }
-    let next = phase.next(|| attendance(play), config, now);
+    let next = phase.next(|| attendance(roster, play), config, now);
     play.sim_mut().enter(next);
 }
 
-pub(super) fn balance_teams(arena: &Arena, roster: &Roster, players: &Players, play: &mut Play) {
+pub(super) fn balance_teams(
+    arena: &Arena,
+    roster: &mut Roster,
+    players: &Players,
+    play: &mut Play,
+) {
     let sim = play.sim();
     if sim.teams() < arena.teams {
         return;
@@ -73,6 +78,7 @@ pub(super) fn balance_teams(arena: &Arena, roster: &Roster, players: &Players, p
     for (fighter, name, team) in moved {
         play.sim_mut().set_team(fighter, team);
         play.report(MatchEvent::TeamChanged { name, team });
+        roster.deal_spots(arena, play.sim_mut());
     }
 }
 

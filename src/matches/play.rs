@@ -10,7 +10,7 @@ use crate::mirror::Mirror;
 use crate::rules::{Event, RuleSet, Rules, Scene, ScriptOutput};
 use crate::settings::Settings;
 use crate::settings::combat::{Combat, TargetKind};
-use crate::settings::config::{Config, SeatId};
+use crate::settings::config::{Config, RotationEntry, SeatId};
 use crate::sim::{CharacterAnswer, EntityId, Sim, SimEvent, Terms, Verdict};
 use crate::ue3::schema::{Class, Handle};
 
@@ -55,10 +55,11 @@ impl Play {
         rng: Rng,
         now: Moment,
     ) -> Self {
-        let sim = Sim::new(set.rulebook.clone(), arena.terrain.clone(), arena.teams, rng, now);
+        let mut sim = Sim::new(set.rulebook.clone(), arena.ground(settings), arena.teams, rng, now);
+        sim.own_time_limit = arena.entry.time_limit_seconds;
         let mirror = Mirror::new(arena.venue(settings), settings.clone(), &sim);
         let mut play = Self {
-            scene: Scene::new(number, sim, mirror),
+            scene: Scene::new(number, sim, mirror, arena.entry.clone()),
             rules: None,
             set: set.clone(),
             events: Vec::new(),
@@ -109,7 +110,7 @@ impl Play {
         self.scene.sim.tick(config.tick().as_secs_f32());
         self.wind_up();
         let sim = self.sim();
-        if sim.phase().is_live() && sim.phase().deadline(config).is_some_and(|end| sim.now >= end) {
+        if sim.phase().is_live() && sim.deadline(config).is_some_and(|end| sim.now >= end) {
             self.tell_rules(Event::TimeUp);
             self.wind_up();
             self.scene.sim.end(Verdict::draw("time is up"));
@@ -144,6 +145,15 @@ impl Play {
     pub fn update_mirror(&mut self) {
         self.scene.mirror.update(&mut self.scene.sim);
         self.events.extend(self.scene.mirror.take_notices().map(MatchEvent::Notice));
+        self.report_touched_solids();
+    }
+
+    #[inline]
+    fn report_touched_solids(&mut self) {
+        let touched = self.scene.sim.ground.take_touched();
+        if !touched.is_empty() {
+            self.events.push(MatchEvent::SolidsTouched(touched));
+        }
     }
 
     pub fn tell_rules(&mut self, event: Event) {
@@ -212,13 +222,22 @@ impl Play {
     /// the scripts started.
     pub fn rebuild(&mut self, arena: &Arena, settings: &Arc<Settings>) {
         self.scene.footprint = Default::default();
-        self.scene.sim.terrain = arena.terrain.clone();
+        self.adopt_arena(arena, settings);
         self.scene.mirror.rebuild(arena.venue(settings), &mut self.scene.sim);
     }
 
-    /// Starts the scripts afresh if they have changed, or if a handler is switched off.
-    pub fn reload_rules(&mut self, set: &Arc<RuleSet>) {
-        if *set != self.set || self.has_switched_off_rules() {
+    /// Takes what can change of an arena while a match is on it.
+    pub fn adopt_arena(&mut self, arena: &Arena, settings: &Settings) {
+        self.report_touched_solids();
+        self.scene.sim.ground = arena.ground(settings);
+        self.scene.sim.own_time_limit = arena.entry.time_limit_seconds;
+    }
+
+    /// Starts the scripts afresh if they or the `entry` have changed, or if a handler is switched off.
+    pub fn reload_rules(&mut self, set: &Arc<RuleSet>, entry: &Arc<RotationEntry>) {
+        let before = std::mem::replace(&mut self.scene.entry, entry.clone());
+        let has_other_entry = before.plays != entry.plays || before.settings != entry.settings;
+        if *set != self.set || has_other_entry || self.has_switched_off_rules() {
             self.start_rules(set.clone());
         }
     }
@@ -231,7 +250,7 @@ impl Play {
         scene.sim.adopt(&set.rulebook);
         let mut earlier = self.rules.take();
         let mut pending: Vec<_> = scene.drain_events().collect();
-        if set.runs_in(&scene.mirror.venue().mode.path) {
+        if set.runs_in(&scene.entry) {
             match Rules::start(set.clone(), earlier.as_deref(), scene) {
                 Ok(rules) => self.rules = Some(Box::new(rules)),
                 Err(error) => self.events.push(MatchEvent::RulesFailed(error.to_string())),

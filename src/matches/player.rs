@@ -201,7 +201,9 @@ impl Player {
                 let has_acked_answer = || possession.view.is_move_answer_acked(&connection.link);
                 let lag = if play.has_rules() { lag() } else { Duration::ZERO };
                 if let Some(steering) = play.sim_mut().steering(self.fighter) {
-                    steering.handle_move(client_move, lag, &config.movement, has_acked_answer);
+                    let is_against_map =
+                        steering.handle_move(client_move, lag, &config.movement, has_acked_answer);
+                    context.counters.moves_against_map += u64::from(is_against_map);
                 }
             }
             ClientMessage::Spectating => connection.progress.note_spectating(),

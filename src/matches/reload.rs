@@ -80,7 +80,7 @@ impl MatchSettings {
                 ReloadOutcome::Retired
             }
             (_, Some(arena)) => {
-                sim.terrain = newest.arena(arena).terrain.clone();
+                play.adopt_arena(newest.arena(arena), newest);
                 *self = Self::new(newest.clone(), arena);
                 ReloadOutcome::Unaffected
             }
@@ -93,7 +93,8 @@ impl MatchSettings {
                 }
             }
         };
-        play.reload_rules(&newest.rules);
+        let arena = counterpart.map_or(self.arena(), |id| newest.arena(id));
+        play.reload_rules(&newest.rules, &arena.entry);
         outcome
     }
 

@@ -203,7 +203,8 @@ impl Roster {
             .unwrap_or_else(|| self.team_for(&reservation, is_bot, players, play.sim()));
         let asked_spot = reservation.spawn_point.as_ref().and_then(|point| arena.find_spot(point));
         self.remove_bot_in_the_way(team, asked_spot, arena, play);
-        let spot = asked_spot.unwrap_or_else(|| self.free_spot(is_bot, named, arena));
+        let spot =
+            asked_spot.unwrap_or_else(|| self.free_spot(team, is_bot, named, arena, play.sim()));
         self.last_seat.0 += 1;
         let id = self.last_seat;
 
@@ -296,13 +297,34 @@ impl Roster {
         }
     }
 
-    fn free_spot(&self, for_bot: bool, named: &[SpotId], arena: &Arena) -> SpotId {
-        let is_free = |spot: &SpotId| {
-            !named.contains(spot) && self.seats.values().all(|seat| seat.spot != *spot)
-        };
-        let mut free = (0..arena.spots.len()).map(SpotId).filter(is_free);
-        let suitable = free.clone().find(|&spot| !for_bot || arena.spot(spot).suits_bot);
-        suitable.or_else(|| free.next()).unwrap_or(SpotId(0))
+    fn free_spot(
+        &self,
+        team: TeamId,
+        is_bot: bool,
+        named: &[SpotId],
+        arena: &Arena,
+        sim: &Sim,
+    ) -> SpotId {
+        let is_free =
+            |spot| !named.contains(&spot) && self.seats.values().all(|seat| seat.spot != spot);
+        arena.spawns.choose(spawning_team(team, sim), is_bot, is_free)
+    }
+
+    /// After a change of teams, gives each seat that names no spot one of its team's.
+    pub fn deal_spots(&mut self, arena: &Arena, sim: &mut Sim) {
+        let is_named =
+            |seat: &Seat| seat.reservation.spawn_point.is_some() || !arena.spawns.goes_by_team();
+        let mut taken: Vec<_> =
+            self.seats.values().filter(|seat| is_named(seat)).map(|seat| seat.spot).collect();
+        for seat in self.seats.values_mut().filter(|seat| !is_named(seat)) {
+            let team = sim
+                .fighters()
+                .get(seat.fighter)
+                .and_then(|fighter| spawning_team(fighter.team()?, sim));
+            seat.spot = arena.spawns.choose(team, seat.is_bot(), |spot| !taken.contains(&spot));
+            taken.push(seat.spot);
+            sim.set_start(seat.fighter, arena.spot(seat.spot).pawn_body);
+        }
     }
 
     fn note_change(&mut self) {
@@ -470,6 +492,15 @@ impl Roster {
         play.tell_rules(Event::Unseated(seat.fighter));
         self.note_change();
         Some(seat)
+    }
+}
+
+/// Whose spots a player takes. `None` where each fights alone.
+fn spawning_team(team: TeamId, sim: &Sim) -> Option<TeamId> {
+    match sim.terms().sides {
+        Sides::Teams => Some(team),
+        Sides::Together => Some(TeamId(0)),
+        Sides::FreeForAll => None,
     }
 }
 

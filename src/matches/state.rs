@@ -207,7 +207,7 @@ impl Match {
         let config = &context.settings.config;
         let phase = self.phase();
         if !matches!(phase, Phase::Over { .. })
-            || phase.deadline(config).is_none_or(|end| context.now < end)
+            || self.sim().deadline(config).is_none_or(|end| context.now < end)
         {
             return;
         }
@@ -279,7 +279,7 @@ impl Match {
         if can_start {
             phases::balance_teams(
                 self.settings.arena(),
-                &self.roster,
+                &mut self.roster,
                 &self.players,
                 &mut self.play,
             );

@@ -78,7 +78,8 @@ pub fn move_answer(
     };
     let (triggers, move_stamp): (&[_], _) = match answer {
         MoveAnswer::Ack(stamp) => (&[Trigger::GoodMove], stamp),
-        MoveAnswer::Correction(stamp) | MoveAnswer::Relocation(stamp, Relocated::Pushed) => {
+        MoveAnswer::Correction(stamp)
+        | MoveAnswer::Relocation(stamp, Relocated::Dropped | Relocated::Pushed) => {
             (&[correction()], stamp)
         }
         MoveAnswer::Relocation(stamp, Relocated::Placed) => {

@@ -72,7 +72,7 @@ impl Facts<'_> {
     fn fact(&self, fact: Fact) -> Option<WorldValue> {
         use Fact::*;
         let Self { config, sim, seat, of_call, .. } = *self;
-        let limit = || config.time_limit_seconds.0.as_secs() as u32;
+        let limit = || sim.time_limit(config).0.as_secs() as u32;
         let count = |number: u32| Value::Int(number as i32);
         Some(match fact {
             ServerName => Value::Text(config.server_name.clone()),

@@ -8,7 +8,7 @@ use super::error::split_place;
 use super::sandbox;
 use crate::base::text::{Escaped, did_you_mean, list, names};
 use crate::settings::Settings;
-use crate::settings::config::{File, SetupError};
+use crate::settings::config::{File, RotationEntry, SetupError};
 use crate::settings::profile::Profile;
 use crate::settings::rules::{EMBEDDED_SCRIPTS, NO_MODE, mode_of_script};
 use crate::sim::Rulebook;
@@ -84,6 +84,9 @@ impl RuleSet {
                 self.check_mode(mode).and(if settings.is_practice() { Ok(()) } else { is_known });
             outcome.map_err(|reason| file.error(&["plays", class], reason))?;
         }
+        for mode in settings.rotation.iter().flat_map(|entry| &entry.plays) {
+            self.check_mode(mode).map_err(|reason| File::Config.error(&["plays", mode], reason))?;
+        }
         Ok(())
     }
 
@@ -100,21 +103,30 @@ impl RuleSet {
         known().any(|it| it == mode).then_some(()).ok_or_else(missing)
     }
 
-    /// The config has the last word, and a script goes before the profile.
-    pub fn mode_for<'a>(&'a self, class: &str, by_script: Option<&'a str>) -> Option<&'a str> {
+    /// The entry has the last word, and then the config. A script goes before the profile.
+    pub fn mode_for<'a>(
+        &'a self,
+        entry: &'a RotationEntry,
+        by_script: Option<&'a str>,
+    ) -> Option<&'a str> {
+        let class = entry.mode.as_deref().unwrap_or_default();
         // The longest key, so that `GOGame.Class` wins over `Class`.
         let look_up = |plays: &'a BTreeMap<String, String>| {
             let entries = plays.iter().filter(|(key, _)| names(class, key));
             entries.max_by_key(|(key, _)| key.len()).map(|(_, mode)| mode.as_str())
         };
-        let mode =
-            look_up(&self.config_plays).or(by_script).or_else(|| look_up(&self.profile_plays));
+        let mode = entry
+            .plays
+            .as_deref()
+            .or_else(|| look_up(&self.config_plays))
+            .or(by_script)
+            .or_else(|| look_up(&self.profile_plays));
         mode.filter(|mode| self.mode_script(mode).is_some())
     }
 
     /// The embedded scripts do nothing where players only walk, so such a match is spared them.
-    pub fn runs_in(&self, class: &str) -> bool {
-        !self.scripts.is_empty() && (self.has_own_scripts || self.mode_for(class, None).is_some())
+    pub fn runs_in(&self, entry: &RotationEntry) -> bool {
+        !self.scripts.is_empty() && (self.has_own_scripts || self.mode_for(entry, None).is_some())
     }
 
     pub(super) fn mode_script(&self, mode: &str) -> Option<&Script> {

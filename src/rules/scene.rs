@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use mlua::Lua;
 use scoped_tls_hkt::scoped_thread_local;
@@ -15,6 +16,7 @@ use crate::base::Moment;
 use crate::base::text::{plain_line, shortened};
 use crate::mirror::{Mirror, Receivers, split_for_chat};
 use crate::settings::Settings;
+use crate::settings::config::RotationEntry;
 use crate::settings::profile::ActorKind;
 use crate::sim::{EntityId, Sim};
 use crate::world::ActorId;
@@ -29,6 +31,8 @@ pub enum GamePart {
     Enum(String),
     Table(String),
     Placed(String),
+    /// The map's actors that have this name, tag or class.
+    Markers(String),
 }
 
 /// What scripts leave for the match to pass on.
@@ -50,6 +54,8 @@ pub struct Scene {
     pub mirror: Mirror,
     pub footprint: Footprint,
     pub reactions: Reactions,
+    /// The entry of the rotation that is played.
+    pub entry: Arc<RotationEntry>,
     pub(super) match_number: u32,
     pub(super) opened_at: Moment,
     /// The events that do not come from the simulation.
@@ -61,13 +67,14 @@ pub struct Scene {
 }
 
 impl Scene {
-    pub fn new(match_number: u32, sim: Sim, mirror: Mirror) -> Self {
+    pub fn new(match_number: u32, sim: Sim, mirror: Mirror, entry: Arc<RotationEntry>) -> Self {
         Self {
             opened_at: sim.now,
             sim,
             mirror,
             footprint: Footprint::default(),
             reactions: Reactions::default(),
+            entry,
             match_number,
             events: Vec::new(),
             output: Vec::new(),
@@ -132,6 +139,7 @@ impl Scene {
         // Letter case would make endless spellings of one class.
         let part = match part {
             GamePart::Class(name) => GamePart::Class(name.to_lowercase()),
+            GamePart::Markers(name) => GamePart::Markers(name.to_lowercase()),
             other => other,
         };
         if self.used_parts.insert(part.clone()) {

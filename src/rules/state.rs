@@ -71,7 +71,7 @@ impl Rules {
         scene: &mut Scene,
     ) -> mlua::Result<Self> {
         let budget = Rc::default();
-        let class = scene.mirror.venue().mode.path.clone();
+        let entry = scene.entry.clone();
         let (lua, memory) = sandbox::open(&budget, scene.sim.rng().i32(..), |lua, wait| {
             api::install(lua, wait, set.clone())
         })?;
@@ -104,7 +104,7 @@ impl Rules {
                 .and_then(|it| Handlers::of(&it.lua).mode_by_script.clone());
             let by_script = Handlers::of(&rules.lua).mode_by_script.clone().or(kept);
             Handlers::of(&rules.lua).mode_by_script.clone_from(&by_script);
-            let mode = set.mode_for(&class, by_script.as_deref());
+            let mode = set.mode_for(&entry, by_script.as_deref());
             Handlers::of(&rules.lua).mode = mode.map(String::from);
             mode.and_then(|mode| set.mode_script(mode))
                 .into_iter()

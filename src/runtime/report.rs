@@ -184,6 +184,7 @@ fn describe_match(
         | MatchEvent::Muted { .. }
         | MatchEvent::ClientCall(_)
         | MatchEvent::GamePartUsed(_)
+        | MatchEvent::SolidsTouched(_)
         | MatchEvent::LoadCharacter { .. }
         | MatchEvent::SaveCharacter { .. }
         | MatchEvent::Finished(_) => {

@@ -58,8 +58,12 @@ pub fn run(settings: &BoundSettings) -> Result<Trial> {
         (Vec::new(), true, 1, ChecksumPolicy::Record);
     // The match must outlast its fight, to say what it has played.
     config.rounds_per_map = 0;
-    let settings = Arc::new(BoundSettings::bind(sources)?);
-    for arena in &settings.arenas {
+    config.map = None;
+    // A rotation may have one map and mode several times, so each entry is hosted alone.
+    for entry in &settings.rotation {
+        sources.config.rotation = vec![entry.clone()];
+        let settings = Arc::new(BoundSettings::bind(sources.clone())?);
+        let arena = &settings.arenas[0];
         let place = format!("on {} in mode {}", arena.map, arena.mode.path);
         let mut the_match = TrialMatch::new(&settings, &arena.map, &arena.mode.path);
         match the_match.play() {

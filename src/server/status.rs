@@ -177,7 +177,7 @@ impl Server {
     }
 
     fn match_status(&self, the_match: &Match) -> MatchStatus {
-        let (now, deadline) = (self.context.now, the_match.phase().deadline(&self.settings.config));
+        let (now, deadline) = (self.context.now, the_match.sim().deadline(&self.settings.config));
         let is_waiting = matches!(the_match.phase(), Phase::Waiting { .. });
         let is_awaited = |seat: &SeatView| {
             is_waiting

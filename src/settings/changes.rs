@@ -104,7 +104,7 @@ impl Changes {
         let list = match key.as_str() {
             key if AT_RESTART.contains(&key) => &mut self.restart,
             key if AT_NEXT_CONNECTION.contains(&key) => &mut self.next_connection,
-            key if is_for_matches && !key.starts_with("plays") => &mut self.next_match,
+            key if is_for_matches && !acts_at_once(key) => &mut self.next_match,
             _ => &mut self.now,
         };
         list.push(key);
@@ -117,10 +117,15 @@ impl Settings {
         let profile = self.profile.changes_from(&other.profile).unwrap_or_default();
         differing_keys(&to_json(&profile), &Value::Null)
             .iter()
-            .all(|key| AT_NEXT_CONNECTION.contains(&key.as_str()) || key.starts_with("plays"))
+            .all(|key| AT_NEXT_CONNECTION.contains(&key.as_str()) || acts_at_once(key))
             && (self.config.minimal, &self.avatars) == (other.config.minimal, &other.avatars)
             && self.game().has_same_scripts(other.game())
     }
+}
+
+/// Of the profile's keys, those that change nothing of the actors that are sent.
+fn acts_at_once(key: &str) -> bool {
+    key.starts_with("plays") || key.starts_with("physics")
 }
 
 fn keep_until_restart(new: &mut Sources, old: &Settings) {

@@ -4,6 +4,7 @@ mod changes;
 pub mod combat;
 pub mod config;
 mod index_rule;
+mod likely_mode;
 pub mod profile;
 mod resolved;
 pub mod rules;
@@ -12,5 +13,6 @@ pub mod stat;
 
 pub use changes::Changes;
 pub use index_rule::IndexWorking;
+pub use likely_mode::LikelyMode;
 pub use resolved::{MapAndMode, Settings};
 pub use sources::{Sources, practice_game};

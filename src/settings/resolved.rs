@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::config::{Avatars, Config, File, RotationEntry, SetupError};
 use super::profile::Profile;
-use super::{Sources, practice_game};
+use super::{LikelyMode, Sources, practice_game};
+use crate::base::text::names;
 use crate::ue3::schema::{Class, Description, HandleEdit, PackageMap};
 use crate::ue3::wire::{Member, Value};
 
@@ -39,9 +40,8 @@ impl Settings {
         let (config, profile) = (sources.config.clone(), Profile::with(&sources.profile));
         profile.validate()?;
         let mut rotation = config.rotation_or(&profile.play.map);
-        for RotationEntry { map, mode, .. } in &mut rotation {
-            let chosen = mode.take().or(config.mode.clone()).or_else(|| sources.map_file(map).mode);
-            *mode = chosen.or_else(|| Some(profile.play.mode.clone()));
+        for entry in &mut rotation {
+            choose_mode(entry, &sources, &profile)?;
         }
         let advertised = sources.game.is_none().then(|| MapAndMode {
             map: Description::map_name(&rotation[0].map).into(),
@@ -83,6 +83,40 @@ impl Settings {
     pub fn game(&self) -> &Description {
         &self.packages.catalog.description
     }
+}
+
+/// A map whose name says that it is of another kind never gets the profile's mode by default.
+fn choose_mode(
+    entry: &mut RotationEntry,
+    sources: &Sources,
+    profile: &Profile,
+) -> Result<(), SetupError> {
+    let chosen = entry
+        .mode
+        .take()
+        .or(sources.config.mode.clone())
+        .or_else(|| sources.map_file(&entry.map).mode);
+    let map = Description::map_name(&entry.map);
+    let game = sources.game.as_ref().filter(|game| chosen.is_none() && game.map(map).is_some());
+    let likely = game.map(|game| LikelyMode::of(map, game, profile)).unwrap_or_default();
+    entry.mode = Some(match (likely.kind, likely.class) {
+        (None, _) => chosen.unwrap_or_else(|| profile.play.mode.clone()),
+        (Some(kind), Some(class)) => {
+            let mut plays = sources.config.plays.keys().chain(profile.plays.keys());
+            if !plays.any(|key| names(class, key)) {
+                entry.plays.get_or_insert_with(|| kind.plays.clone());
+            }
+            class.into()
+        }
+        (Some(kind), None) => {
+            let reason = format!(
+                "{map} is a map for {0}, and no mode class of the game has that name. Say which class it plays, as in `rotation: [(map: \"{map}\", mode: \"{1}\", plays: \"{2}\")]`; `furyd fields GameInfo` lists them",
+                kind.word, profile.play.mode, kind.plays
+            );
+            return Err(File::Config.error(&[map], reason));
+        }
+    });
+    Ok(())
 }
 
 /// Points the entries that the practice game lacks at its own map and mode.

@@ -6,16 +6,21 @@ use std::time::Duration;
 
 use fastrand::Rng;
 use serde::Serialize;
+use smallvec::SmallVec;
 
-use super::fighters::{Fighters, nearest};
+use super::fighters::Fighters;
+use super::search::Search;
 use super::uses::Conditions;
-use super::walker::Walker;
-use super::{EntityId, Fighter, Terrain};
+use super::{EntityId, Fighter};
 use crate::base::{Body, Facing, Moment, Vec3};
+use crate::geometry::{Stride, Walker};
 use crate::settings::combat::Monster;
+use crate::settings::config::MAX_SEATS;
 
 /// How often a target is chosen anew.
 const LOOK_INTERVAL: Duration = Duration::from_millis(300);
+/// Only so many of the nearest enemies are looked for at once.
+const MAX_LOOKS: usize = 8;
 /// A chaser comes to this share of its reach, so that a small step does not take the target out.
 const CLOSING_SHARE: f32 = 0.75;
 const PATROL_PACE: f32 = 0.4;
@@ -45,17 +50,24 @@ impl Behaviour {
 pub(super) struct Plan {
     pub fighter: EntityId,
     pub body: Body,
+    pub has_teleported: bool,
     /// A slot and its target.
     pub strike: Option<(i64, EntityId)>,
     /// A monster becomes whole, and forgets its attackers.
     pub recovers: bool,
 }
 
+impl Plan {
+    fn take(&mut self, stride: Stride) {
+        self.body = stride.body;
+        self.has_teleported = stride.has_teleported;
+    }
+}
+
 /// What a brain can look at.
 pub(super) struct Senses<'a> {
     pub fighters: &'a Fighters,
     pub conditions: Conditions<'a>,
-    pub terrain: &'a Terrain,
     /// The length of a tick.
     pub seconds: f32,
 }
@@ -64,8 +76,11 @@ pub(super) struct Senses<'a> {
 pub struct Brain {
     pub behaviour: Behaviour,
     pub target: Option<EntityId>,
+    /// Where the target has gone out of sight, while it stays so.
+    lost_at: Option<Vec3>,
     life_number: u32,
     walker: Walker,
+    search: Search,
     /// Where a monster patrols to.
     destination: Option<Vec3>,
     answered_attack: Option<(EntityId, Moment)>,
@@ -109,42 +124,67 @@ impl Brain {
             *self = Self { life_number: own.life_number, ..Self::default() };
         }
         let body = own.body().stopped();
-        let mut plan = Plan { fighter: own.id, body, strike: None, recovers: false };
+        let mut plan =
+            Plan { fighter: own.id, body, has_teleported: false, strike: None, recovers: false };
+        let flown = self.walker.fly(own.body(), senses.seconds, senses.conditions.ground);
+        plan.body = flown.unwrap_or(body);
         if !own.is_alive() {
             return plan;
         }
         self.choose_target(own, senses, rng);
         plan.recovers = self.answer_attack(own, senses);
-        if own.is_stunned() || own.is_casting() {
+        if own.is_stunned() || own.is_casting() || flown.is_some() {
             return plan;
         }
         match (self.target.and_then(|id| senses.fighters.get(id)), own.template()) {
             (Some(target), _) => self.engage(own, target, senses, rng, &mut plan),
             (None, Some(template)) => self.patrol(own, template, senses, rng, &mut plan),
-            (None, None) => {
-                let Senses { seconds, terrain, .. } = *senses;
-                plan.body = self.walker.wander(own.body(), own.speed(), seconds, terrain, walk_rng);
-            }
+            (None, None) => plan.take(self.roam(own, senses, walk_rng)),
         }
         plan
     }
 
-    /// A bot goes for the nearest enemy. A monster keeps its target, and also notices its attackers.
+    /// In a fight among walls a bot searches, and else it wanders.
+    fn roam(&mut self, own: &Fighter, senses: &Senses, walk_rng: &mut Rng) -> Stride {
+        let Conditions { ground, is_fighting, .. } = senses.conditions;
+        if !is_fighting || ground.model.geometry.is_none() {
+            return self.walker.wander(own.body(), own.speed(), senses.seconds, ground, walk_rng);
+        }
+        let goal = self.search.destination(own.location(), ground);
+        let stride = self.walker.approach(own.body(), goal, own.speed(), senses.seconds, ground);
+        if stride.is_over {
+            self.search.note_arrival();
+            self.walker.halt();
+        }
+        stride
+    }
+
+    /// A bot goes for the nearest enemy in sight. A monster keeps its target, and also notices its
+    /// attackers from afar.
     fn choose_target(&mut self, own: &Fighter, senses: &Senses, rng: &mut Rng) {
-        let Conditions { now, is_fighting, .. } = senses.conditions;
+        let Conditions { now, is_fighting, ground, .. } = senses.conditions;
         let is_fair = |other: &&Fighter| is_fighting && can_pursue(own, other);
+        let is_in_sight = |other: &&Fighter| ground.has_sight(own.location(), other.location());
         let had_target = self.target.is_some();
         let mut target = self.target.and_then(|id| senses.fighters.get(id)).filter(is_fair);
         let has_lost_target = had_target && target.is_none();
-        let may_change = own.is_bot() || (target.is_none() && self.behaviour != Behaviour::Return);
-        if is_fighting && may_change && (has_lost_target || now >= self.next_look) {
+        if is_fighting && (has_lost_target || now >= self.next_look) {
             self.next_look = now + LOOK_INTERVAL;
             let is_noticed = |other: &&Fighter| {
                 own.template().is_none_or(|template| own.distance_to(other) <= template.notice)
                     || own.life.attackers().contains_key(&other.id)
             };
+            let may_change =
+                own.is_bot() || (target.is_none() && self.behaviour != Behaviour::Return);
             let noticed = senses.fighters.iter().filter(is_fair).filter(is_noticed);
-            target = nearest(noticed, own.location(), rng);
+            let seen = match may_change {
+                true => by_distance(noticed, own.location(), rng).take(MAX_LOOKS).find(is_in_sight),
+                false => target.filter(is_in_sight),
+            };
+            self.lost_at = target
+                .filter(|_| seen.is_none())
+                .map(|lost| self.lost_at.unwrap_or(lost.location()));
+            target = seen.or(target);
         }
         self.target = target.map(|other| other.id);
         if had_target && target.is_none() {
@@ -164,7 +204,10 @@ impl Brain {
         let Some(attacker) = attacker.filter(|other| other.side != own.side) else { return false };
         if can_pursue(own, attacker) {
             self.target = Some(attacker.id);
-            self.walker = Walker::default();
+            let is_in_sight =
+                senses.conditions.ground.has_sight(own.location(), attacker.location());
+            self.lost_at = (!is_in_sight).then(|| attacker.location());
+            self.walker.halt();
             return false;
         }
         self.give_up(own);
@@ -174,7 +217,9 @@ impl Brain {
     fn give_up(&mut self, own: &Fighter) {
         self.behaviour = if own.is_bot() { Behaviour::Patrol } else { Behaviour::Return };
         self.target = None;
-        self.walker = Walker::default();
+        self.lost_at = None;
+        self.search = Search::default();
+        self.walker.halt();
         self.destination = None;
         self.rests_until = Moment::START;
     }
@@ -187,22 +232,28 @@ impl Brain {
         rng: &mut Rng,
         plan: &mut Plan,
     ) {
-        let Senses { conditions, terrain, seconds, .. } = *senses;
+        let Senses { conditions, seconds, .. } = *senses;
         let share = if self.behaviour == Behaviour::Attack { 1.0 } else { CLOSING_SHARE };
-        if own.distance_to(target) <= own.reach(conditions.rulebook) * share {
+        let reach = own.reach(conditions.rulebook);
+        let is_in_sight = self.lost_at.is_none();
+        if is_in_sight && own.distance_to(target) <= reach * share {
             self.behaviour = Behaviour::Attack;
-            self.walker = Walker::default();
+            self.walker.halt();
             plan.body.facing = Facing::along(target.location() - own.location());
         } else {
-            let (body, has_path) =
-                self.walker.approach(own.body(), target.location(), own.speed(), seconds, terrain);
-            if !has_path && !own.is_bot() {
+            let goal = self.lost_at.unwrap_or(target.location());
+            let stride =
+                self.walker.approach(own.body(), goal, own.speed(), seconds, conditions.ground);
+            if stride.is_lost && !own.is_bot() {
                 self.give_up(own);
-                plan.recovers = own.distance_to(target) > own.reach(conditions.rulebook);
+                plan.recovers = own.distance_to(target) > reach;
                 return;
             }
             self.behaviour = Behaviour::Chase;
-            plan.body = body;
+            plan.take(stride);
+            if stride.is_over && !is_in_sight {
+                return self.give_up(own);
+            }
         }
         if conditions.now >= self.next_use {
             let reaction = conditions.rulebook.combat().reaction_seconds.0;
@@ -219,7 +270,8 @@ impl Brain {
         rng: &mut Rng,
         plan: &mut Plan,
     ) {
-        let Senses { conditions, terrain, seconds, .. } = *senses;
+        let Senses { conditions, seconds, .. } = *senses;
+        let ground = conditions.ground;
         if conditions.now < self.rests_until {
             return;
         }
@@ -227,11 +279,13 @@ impl Brain {
         let is_returning = self.behaviour == Behaviour::Return;
         let goal = *self.destination.get_or_insert_with(|| match is_returning {
             true => home,
-            false => terrain.place_near(home, template.patrol, rng),
+            false => ground.place_near(home, template.patrol, rng),
         });
         let speed = own.speed() * if is_returning { 1.0 } else { PATROL_PACE };
-        plan.body = self.walker.approach(own.body(), goal, speed, seconds, terrain).0;
-        if plan.body.location == goal {
+        let stride = self.walker.approach(own.body(), goal, speed, seconds, ground);
+        plan.take(stride);
+        if stride.is_over {
+            self.walker.halt();
             plan.body = plan.body.stopped();
             plan.recovers |= is_returning;
             self.behaviour = Behaviour::Patrol;
@@ -239,6 +293,22 @@ impl Brain {
             self.rests_until = conditions.now + PATROL_REST;
         }
     }
+}
+
+/// Chance decides between two who are equally near, so that the order of arrival does not.
+fn by_distance<'a>(
+    fighters: impl Iterator<Item = &'a Fighter>,
+    place: Vec3,
+    rng: &mut Rng,
+) -> impl Iterator<Item = &'a Fighter> {
+    let rank = |fighter: &'a Fighter| {
+        ((fighter.location().distance_squared(place).to_bits(), rng.u32(..)), fighter)
+    };
+    let mut ranked: SmallVec<[_; MAX_SEATS]> = fighters.map(rank).collect();
+    std::iter::from_fn(move || {
+        let nearest = (0..ranked.len()).min_by_key(|&position| ranked[position].0)?;
+        Some(ranked.swap_remove(nearest).1)
+    })
 }
 
 /// A monster pursues nobody who is further from its home than its leash.

@@ -19,6 +19,7 @@ pub enum Refusal {
     NoTarget,
     WrongTarget,
     Range,
+    Sight,
 }
 
 impl Refusal {
@@ -34,6 +35,7 @@ impl Refusal {
             Self::NoTarget => "no_target",
             Self::WrongTarget => "wrong_target",
             Self::Range => "range",
+            Self::Sight => "sight",
         }
     }
 }

@@ -1,5 +1,7 @@
 //! One tick of a fight: everyone acts, and then all that they have done lands together.
 
+use std::time::Duration;
+
 use fastrand::Rng;
 
 use super::ai::{Plan, Senses};
@@ -9,8 +11,11 @@ use super::impacts::Impacts;
 use super::life::Cause;
 use super::pickups::Pickup;
 use super::uses::{Conditions, Release};
-use super::{Death, EntityId, Hit, Refusal, SimEvent, Terrain};
+use super::{Death, EntityId, Hit, Refusal, Relocated, SimEvent};
 use crate::settings::combat::Effects;
+
+/// A fall out of the world is the doing of whoever has hurt or pushed the victim within this time.
+const FALL_CREDIT: Duration = Duration::from_secs(10);
 
 #[derive(Debug)]
 pub(super) struct Fight {
@@ -37,21 +42,15 @@ impl Fight {
     }
 
     #[inline]
-    pub fn tick(
-        &mut self,
-        entities: &mut Entities,
-        conditions: Conditions,
-        terrain: &Terrain,
-        seconds: f32,
-    ) {
-        let Conditions { now, rulebook, .. } = conditions;
+    pub fn tick(&mut self, entities: &mut Entities, conditions: Conditions, seconds: f32) {
+        let Conditions { now, rulebook, ground, .. } = conditions;
         self.run_timers(entities, conditions);
-        let senses = Senses { fighters: &entities.fighters, conditions, terrain, seconds };
+        let senses = Senses { fighters: &entities.fighters, conditions, seconds };
         entities.brains.plan(&senses, &mut self.rng, &mut self.walk_rng, &mut self.plans);
         self.carry_out_plans(entities, conditions);
-        entities.props.wander(seconds, terrain, &mut self.walk_rng);
+        entities.props.wander(seconds, ground, &mut self.walk_rng);
         self.launch_or_land(entities, conditions);
-        entities.projectiles.fly(seconds, now, &entities.fighters, rulebook, &mut self.impacts);
+        entities.projectiles.fly(seconds, &entities.fighters, conditions, &mut self.impacts);
         let Entities { pickups, fighters, characters, .. } = entities;
         pickups.update(fighters, characters, &mut self.impacts, conditions, &mut self.rng);
         self.settle(entities, conditions);
@@ -75,10 +74,16 @@ impl Fight {
         let mut changed = Vec::new();
         let mut casters = Vec::new();
         let mut respawns = Vec::new();
+        let mut fallen = Vec::new();
         for fighter in entities.fighters.iter_mut() {
             let id = fighter.id;
-            if fighter.validator.as_ref().is_some_and(|validator| validator.is_in_outage(now)) {
-                fighter.mover.stop();
+            if let Some(validator) =
+                fighter.validator.as_mut().filter(|validator| validator.is_in_outage(now))
+            {
+                fighter.mover.move_to(validator.at_rest(fighter.mover.body(), conditions.ground));
+            }
+            if fighter.location().z < conditions.ground.kill_z {
+                fallen.push(id);
             }
             fighter.life.take_due(now, |cause, effect| self.impacts.add(cause, id, effect));
             if fighter.life.expire(now) {
@@ -94,12 +99,31 @@ impl Fight {
         for id in changed {
             entities.fighters.change(id);
         }
+        for id in fallen {
+            self.fall_out(entities, conditions, id);
+        }
         for id in casters {
             self.releases.extend(conditions.finish_cast(&mut entities.fighters, id));
         }
         for (id, body) in respawns {
             self.impacts.call_off(id);
             entities.fighters.respawn(id, body);
+        }
+    }
+
+    /// The body is put back at its start, alive unless a fight is on.
+    fn fall_out(&mut self, entities: &mut Entities, conditions: Conditions, id: EntityId) {
+        let Some(fighter) = entities.fighters.get_mut(id) else { return };
+        let is_start_sound = fighter.start.location.z >= conditions.ground.kill_z;
+        if is_start_sound {
+            fighter.teleport(fighter.start, Relocated::Placed);
+        }
+        if conditions.is_fighting && fighter.is_active() {
+            let recent = fighter
+                .life
+                .last_attack()
+                .filter(|(_, at)| conditions.now.since(*at) <= FALL_CREDIT);
+            self.kill(entities, conditions, id, recent.map(|(attacker, _)| attacker));
         }
     }
 
@@ -115,7 +139,10 @@ impl Fight {
         }
         for plan in self.plans.drain(..) {
             let Some(fighter) = entities.fighters.get_mut(plan.fighter) else { continue };
-            fighter.mover.move_to(plan.body);
+            match plan.has_teleported {
+                true => fighter.mover.teleport(plan.body),
+                false => fighter.mover.move_to(plan.body),
+            }
             if plan.recovers {
                 fighter.life.shake_off_attackers();
                 self.impacts.add(
@@ -150,7 +177,7 @@ impl Fight {
                     now,
                 ));
             } else {
-                self.impacts.add_landing(&release, &entities.fighters, rulebook);
+                self.impacts.add_landing(&release, &entities.fighters, conditions);
             }
         }
     }
@@ -162,7 +189,7 @@ impl Fight {
             return false;
         }
         self.launch_or_land(entities, conditions);
-        for death in self.impacts.settle(&mut entities.fighters, conditions.now, &mut self.rng) {
+        for death in self.impacts.settle(&mut entities.fighters, conditions, &mut self.rng) {
             self.note_death(death, entities, conditions);
         }
         true
@@ -183,17 +210,28 @@ impl Fight {
             Cause { source, ability: None, power: giver.map_or(0.0, |giver| giver.build.power) };
         let mut impacts = Impacts::default();
         impacts.add_from(giver.unwrap_or(victim).location(), cause, victim, Effect::list(effects));
-        for death in impacts.settle(&mut entities.fighters, conditions.now, &mut self.rng) {
+        for death in impacts.settle(&mut entities.fighters, conditions, &mut self.rng) {
             self.note_death(death, entities, conditions);
         }
     }
 
-    /// Kills past any shield or armour.
-    pub fn kill(&mut self, entities: &mut Entities, conditions: Conditions, victim: EntityId) {
-        let Some(amount) = entities.fighters.active(victim).map(|fighter| fighter.health()) else {
+    /// Kills past any shield or armour. The `source` is credited with the health that was left.
+    pub fn kill(
+        &mut self,
+        entities: &mut Entities,
+        conditions: Conditions,
+        victim: EntityId,
+        source: Option<EntityId>,
+    ) {
+        let Some(fighter) = entities.fighters.get_mut(victim).filter(|fighter| fighter.is_active())
+        else {
             return;
         };
-        let blow = Hit { source: None, victim, ability: None, amount, absorbed: 0 };
+        let amount = fighter.health();
+        if let Some(source) = source {
+            fighter.life.note_attack(source, amount, conditions.now);
+        }
+        let blow = Hit { source, victim, ability: None, amount, absorbed: 0 };
         if let Some(death) = entities.fighters.kill(blow, conditions.now) {
             self.note_death(death, entities, conditions);
         }

@@ -8,8 +8,9 @@ use super::hands::Hands;
 use super::life::Life;
 use super::movement::{MoveValidator, Relocated};
 use super::mover::Mover;
-use super::{AbilityId, EntityId, Rulebook, Side, Sides, Standing};
+use super::{AbilityId, EntityId, Footing, Rulebook, Side, Sides, Standing};
 use crate::base::{Body, Moment, Vec3};
+use crate::geometry::Ground;
 use crate::settings::combat::{Element, HOTBAR_SLOTS, MAX_AMOUNT, Monster};
 use crate::settings::config::TeamId;
 use crate::settings::stat::{Stat, StatSet};
@@ -345,6 +346,15 @@ impl Fighter {
         }
         build.max_health = self.overrides.health.unwrap_or(usual_health) + build.extra_health;
         self.build = build;
+    }
+
+    /// A person who has no client falls at once, as nothing else would let them.
+    pub(super) fn push(&mut self, offset: Vec3, ground: &Ground) {
+        let mut location = ground.push(self.location(), offset);
+        if self.is_person() && self.validator.is_none() {
+            location = Footing::after_push().resting_place(location, ground);
+        }
+        self.teleport(Body { location, ..self.body().stopped() }, Relocated::Pushed);
     }
 
     /// A person whose client could not be told stays where it is.

@@ -5,10 +5,9 @@ use fastrand::Rng;
 use super::effect::Effect;
 use super::fighters::Fighters;
 use super::life::Cause;
-use super::movement::Relocated;
-use super::uses::Release;
-use super::{Death, EntityId, Fighter, Hit, Refusal, Rulebook, SimEvent};
-use crate::base::{Body, Moment, Vec3};
+use super::uses::{Conditions, Release};
+use super::{Death, EntityId, Fighter, Hit, Refusal, SimEvent};
+use crate::base::{Moment, Vec3};
 
 #[derive(Clone, Copy, Debug)]
 struct Impact {
@@ -47,8 +46,9 @@ impl Impacts {
         self.0.extend(effects.into_iter().map(impact));
     }
 
-    /// Of the target and those around it, enemies get what harms and allies what helps.
-    pub fn add_landing(&mut self, release: &Release, fighters: &Fighters, rulebook: &Rulebook) {
+    /// Of the target and those around it in its sight, enemies get what harms and allies what helps.
+    pub fn add_landing(&mut self, release: &Release, fighters: &Fighters, conditions: Conditions) {
+        let Conditions { rulebook, ground, .. } = conditions;
         let Some(target) = release.cast.target(fighters) else { return };
         let ability = rulebook.ability(release.cast.ability);
         let mut strike = |victim: &Fighter, origin: Vec3| {
@@ -60,7 +60,9 @@ impl Impacts {
         let radius = ability.numbers.radius;
         if radius > 0.0 {
             let others = fighters.iter().filter(|other| other.id != target.id && other.is_active());
-            for other in others.filter(|other| other.distance_to(target) <= radius) {
+            let near = others.filter(|other| other.distance_to(target) <= radius);
+            for other in near.filter(|other| ground.has_sight(target.location(), other.location()))
+            {
                 strike(other, target.location());
             }
         }
@@ -72,17 +74,23 @@ impl Impacts {
     }
 
     /// Help lands before harm. Of several blows on one victim, chance decides which is the last.
-    pub fn settle(&mut self, fighters: &mut Fighters, now: Moment, rng: &mut Rng) -> Vec<Death> {
+    pub fn settle(
+        &mut self,
+        fighters: &mut Fighters,
+        conditions: Conditions,
+        rng: &mut Rng,
+    ) -> Vec<Death> {
         rng.shuffle(&mut self.0);
         self.0.sort_by_key(|impact| {
             (impact.effect.is_harmful(), !matches!(impact.effect, Effect::Damage { .. }))
         });
-        self.0.drain(..).filter_map(|impact| impact.land(fighters, now)).collect()
+        self.0.drain(..).filter_map(|impact| impact.land(fighters, conditions)).collect()
     }
 }
 
 impl Impact {
-    fn land(self, fighters: &mut Fighters, now: Moment) -> Option<Death> {
+    fn land(self, fighters: &mut Fighters, conditions: Conditions) -> Option<Death> {
+        let Conditions { now, ground, .. } = conditions;
         fighters.active(self.victim)?;
         let victim = fighters.change(self.victim)?;
         let life = &mut victim.life;
@@ -108,8 +116,10 @@ impl Impact {
                 fighters.interrupt(self.victim, Refusal::Stunned);
             }
             Effect::Knockback { distance } => {
-                let location = victim.location() + self.direction * distance;
-                victim.teleport(Body { location, ..victim.body().stopped() }, Relocated::Pushed);
+                if let Some(pusher) = self.cause.source.filter(|&source| source != self.victim) {
+                    life.note_attack(pusher, 0, now);
+                }
+                victim.push(self.direction * distance, ground);
             }
         }
         None

@@ -1,4 +1,5 @@
-//! Validates a client's moves. The server has no geometry, so it accepts whatever is possible.
+//! Validates a client's moves. The server does not run the game's physics, so it accepts whatever is
+//! possible: here by speed, and in `footing` by the map.
 //!
 //! How far a pawn may go depends on the server's clock alone. A move's time stamp is the client's
 //! to choose, so it only orders moves and is echoed in the answer.
@@ -6,7 +7,9 @@
 use std::ops::Sub;
 use std::time::Duration;
 
+use super::footing::{Footing, Passage, Step};
 use crate::base::{Body, Facing, Moment, Vec3};
+use crate::geometry::Ground;
 use crate::settings::config::MovementLimits;
 
 /// No session lasts this many seconds.
@@ -35,6 +38,26 @@ impl Move {
     }
 }
 
+/// How fast a pawn may go.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Pace<'a> {
+    /// With none it can only fall, and cannot turn.
+    pub speed: f32,
+    pub base_speed: f32,
+    pub limits: &'a MovementLimits,
+}
+
+/// What the map has had to do with a move.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Moved {
+    Usually,
+    ByTeleporter,
+    /// A solid or the markers' bounds have stopped it.
+    Blocked,
+    /// The pawn has stayed in the air, and is put on a floor.
+    Dropped,
+}
+
 /// What the client is told of the move with this stamp.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum MoveAnswer {
@@ -48,6 +71,8 @@ pub enum MoveAnswer {
 /// How the server has moved a pawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Relocated {
+    /// It has stayed in the air. The player keeps looking where they like.
+    Dropped,
     /// The player keeps looking where they like.
     Pushed,
     /// The player is also told which way to face.
@@ -138,6 +163,11 @@ pub struct MoveValidator {
     /// When the present run of moves with old stamps began.
     stale_since: Option<Moment>,
     budget: MoveBudget,
+    footing: Footing,
+    /// The newest move was refused.
+    is_refused: bool,
+    /// Where the client has left its pawn, while an outage has that shown at rest.
+    left_at: Option<Vec3>,
     relocation: Relocation,
     /// The move that velocity is measured from.
     velocity_origin: Option<Move>,
@@ -153,63 +183,135 @@ impl MoveValidator {
             newest_at: now,
             stale_since: None,
             budget: MoveBudget { saved, ..MoveBudget::default() },
+            footing: Footing::default(),
+            is_refused: false,
+            left_at: None,
             relocation: Relocation::None,
             velocity_origin: None,
             answer: None,
         }
     }
 
-    /// Moves `body` if the move is fresh and possible. With no ground speed it can only fall,
-    /// and cannot turn.
+    /// Moves `body` if the move is fresh and possible.
     #[inline]
-    pub fn validate(
+    pub(super) fn validate(
         &mut self,
         client_move: Move,
         body: &mut Body,
-        ground_speed: f32,
-        limits: &MovementLimits,
+        pace: Pace,
+        ground: &Ground,
         now: Moment,
-    ) {
+    ) -> Moved {
         if !self.is_fresh(client_move.stamp, now) {
-            return;
+            return Moved::Usually;
         }
-        self.budget.refill(now.since(self.newest_at), limits, now);
-        (self.newest_stamp, self.newest_at) = (client_move.stamp, now);
-        match self.relocation {
-            Relocation::None => {}
-            Relocation::Unsent(how) => {
-                self.answer = Some(MoveAnswer::Relocation(client_move.stamp, how));
-                return;
-            }
-            Relocation::Unacked => return,
+        let span = now.since(self.newest_at);
+        let by_stamps = Some(client_move.stamp - self.newest_stamp)
+            .filter(|&seconds| seconds > 0.0 && self.newest_stamp >= 0.0);
+        self.budget.refill(span, pace.limits, now);
+        self.newest_stamp = client_move.stamp;
+        self.newest_at = now;
+        if let Relocation::Unsent(how) = self.relocation {
+            self.answer = Some(MoveAnswer::Relocation(client_move.stamp, how));
         }
-        let highest = Travel {
-            ground: ground_speed * limits.speed_multiple,
-            up: if ground_speed > 0.0 { limits.rise_speed as f32 } else { 0.0 },
-            down: limits.fall_speed as f32,
+        if self.relocation != Relocation::None {
+            return Moved::Usually;
+        }
+        body.location = self.left_at.take().unwrap_or(body.location);
+        let step = Step {
+            from: body.location,
+            to: client_move.location,
+            client_seconds: by_stamps.unwrap_or(span.as_secs_f32()).min(MAX_OUTAGE.as_secs_f32()),
+            server_seconds: span.as_secs_f32(),
+            speed: pace.base_speed,
         };
-        let offset = client_move.location - body.location;
-        let distance = Travel { ground: offset.truncate().length(), up: offset.z, down: -offset.z };
-        if !self
-            .budget
-            .spend(distance.combine(highest, |distance, speed| distance.max(0.0) / speed.max(1.0)))
-        {
-            (body.velocity, self.velocity_origin) = (Vec3::ZERO, None);
-            return self.answer = Some(MoveAnswer::Correction(client_move.stamp));
+        let passage = self.trace(step, pace, ground, now);
+        let was_refused = std::mem::replace(&mut self.is_refused, true);
+        let Some(Passage { has_teleported, .. }) =
+            passage.filter(|&passage| self.pay_for(passage, pace))
+        else {
+            body.velocity = Vec3::ZERO;
+            self.velocity_origin = None;
+            self.answer = Some(MoveAnswer::Correction(client_move.stamp));
+            // The moves that follow a refused one begin where the server does not have the pawn.
+            return if passage.is_none() && !was_refused { Moved::Blocked } else { Moved::Usually };
+        };
+        self.is_refused = false;
+        self.answer = Some(MoveAnswer::Ack(client_move.stamp));
+        if has_teleported {
+            self.footing.start_afresh(false);
+            self.velocity_origin = None;
+        } else if !self.footing.is_upheld(step, ground) && self.can_correct {
+            let location = self.footing.resting_place(step.to, ground);
+            if location != step.to {
+                self.note_relocated(Relocated::Dropped);
+                *body = Body { location, ..body.stopped() };
+                return Moved::Dropped;
+            }
         }
+        self.take(client_move, body, pace);
+        if has_teleported { Moved::ByTeleporter } else { Moved::Usually }
+    }
+
+    #[inline]
+    fn highest_speeds(&self, pace: Pace) -> Travel {
+        let Pace { speed, limits, .. } = pace;
+        let boost = self.footing.boost() * 2.0;
+        Travel {
+            ground: speed * limits.speed_multiple + boost.truncate().length(),
+            up: if speed > 0.0 { limits.rise_speed as f32 } else { 0.0 }.max(boost.z),
+            down: limits.fall_speed as f32,
+        }
+    }
+
+    /// A client that cannot be put back is not held against the map, as it would stay behind a wall
+    /// for good.
+    #[inline]
+    fn trace(&mut self, step: Step, pace: Pace, ground: &Ground, now: Moment) -> Option<Passage> {
+        match self.footing.trace(step, ground, now) {
+            Some(passage) if passage.has_teleported && pace.speed == 0.0 => None,
+            None if !self.can_correct => Some(Passage::straight(step)),
+            passage => passage,
+        }
+    }
+
+    /// Returns false if the pawn is too slow for it.
+    #[inline]
+    fn pay_for(&mut self, passage: Passage, pace: Pace) -> bool {
+        let distance = Travel { ground: passage.length, up: passage.rise, down: -passage.rise };
+        let cost = distance.combine(self.highest_speeds(pace), |distance, speed| {
+            distance.max(0.0) / speed.max(1.0)
+        });
+        self.budget.spend(cost)
+    }
+
+    #[inline]
+    fn take(&mut self, client_move: Move, body: &mut Body, pace: Pace) {
         body.location = client_move.location;
-        if ground_speed > 0.0 {
+        if pace.speed > 0.0 {
             body.facing = client_move.facing;
         }
         let origin = *self.velocity_origin.get_or_insert(client_move);
         if client_move.stamp - origin.stamp >= VELOCITY_SECONDS {
+            let highest = self.highest_speeds(pace);
             let velocity = (client_move.location - origin.location)
                 * (client_move.stamp - origin.stamp).recip();
             let along_ground = velocity.truncate().clamp_length_max(highest.ground);
             body.velocity = along_ground.extend(velocity.z.clamp(-highest.down, highest.up));
             self.velocity_origin = Some(client_move);
         }
-        self.answer = Some(MoveAnswer::Ack(client_move.stamp));
+    }
+
+    /// The body as it is while its client is silent. Silence keeps nobody in the air.
+    pub(super) fn at_rest(&mut self, body: Body, ground: &Ground) -> Body {
+        let is_first = self.left_at.is_none();
+        self.left_at.get_or_insert(body.location);
+        let location = if is_first {
+            self.footing.resting_place(body.location, ground)
+        } else {
+            body.location
+        };
+        Body { location, ..body.stopped() }
     }
 
     fn is_fresh(&mut self, stamp: f32, now: Moment) -> bool {
@@ -234,6 +336,8 @@ impl MoveValidator {
         }
         self.relocation = Relocation::Unsent(how);
         self.velocity_origin = None;
+        self.left_at = None;
+        self.footing.start_afresh(how == Relocated::Pushed);
         self.budget = MoveBudget::default();
         self.answer = self.answer.map(|_| MoveAnswer::Relocation(self.newest_stamp, how));
         true
@@ -269,6 +373,7 @@ impl MoveValidator {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::geometry::test_support::open_field;
 
     const GROUND_SPEED: f32 = 440.0;
     const FRAME: f32 = 1.0 / 60.0;
@@ -277,24 +382,24 @@ mod tests {
         validator: MoveValidator,
         body: Body,
         now: Moment,
+        ground: Ground,
     }
 
     impl Pawn {
         fn new() -> Self {
             let validator = MoveValidator::new(&MovementLimits::default(), true, Moment::START);
-            Self { validator, body: Body::default(), now: Moment::START }
+            Self { validator, body: Body::default(), now: Moment::START, ground: open_field() }
         }
 
         fn step(&mut self, after_seconds: f32, stamp: f32, x: f32) -> Option<MoveAnswer> {
             self.now = self.now + Duration::from_secs_f32(after_seconds);
             let step = Move { stamp, location: Vec3::X * x, facing: Facing::default() };
-            self.validator.validate(
-                step,
-                &mut self.body,
-                GROUND_SPEED,
-                &MovementLimits::default(),
-                self.now,
-            );
+            let pace = Pace {
+                speed: GROUND_SPEED,
+                base_speed: GROUND_SPEED,
+                limits: &MovementLimits::default(),
+            };
+            self.validator.validate(step, &mut self.body, pace, &self.ground, self.now);
             self.validator.take_answer()
         }
     }

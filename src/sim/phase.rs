@@ -1,7 +1,7 @@
 //! The phases of a match, as one state machine.
 
 use super::Attendance;
-use crate::base::Moment;
+use crate::base::{Moment, Seconds};
 use crate::settings::config::Config;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,8 +62,7 @@ impl Phase {
     }
 
     /// When it ends by the clock, if it does.
-    pub fn deadline(self, config: &Config) -> Option<Moment> {
-        let limit = config.time_limit_seconds;
+    pub(super) fn deadline(self, config: &Config, limit: Seconds) -> Option<Moment> {
         match self {
             Self::Countdown { until } => Some(until),
             Self::Live { since } if !limit.0.is_zero() => Some(since + limit),
@@ -72,14 +71,15 @@ impl Phase {
         }
     }
 
-    /// `attendance` is asked only before play, where it matters.
+    /// `attendance` is asked only before play, where it matters. A live match is for its play to end.
     pub fn next(
         self,
         attendance: impl FnOnce() -> Attendance,
         config: &Config,
         now: Moment,
     ) -> Self {
-        let is_due = self.deadline(config).is_some_and(|deadline| now >= deadline);
+        let is_due =
+            self.deadline(config, Seconds::default()).is_some_and(|deadline| now >= deadline);
         match self {
             Self::Waiting { since, held_since } => {
                 let attendance = attendance();
@@ -100,7 +100,6 @@ impl Phase {
                 Attendance { has_opponents: true, has_loaded_person: true, .. } => self,
                 _ => Self::default(),
             },
-            Self::Live { .. } if is_due => self.ended(now),
             Self::Over { .. } if is_due => Self::default(),
             _ => self,
         }

@@ -66,7 +66,9 @@ impl Pickup {
             let bag = characters.get(player.id).filter(|_| characters.is_idle(player.id));
             bag.is_some_and(|character| character.has_room_for(&self.name, loot.count, combat))
         };
-        !player.is_stunned() && self.loot.map_or(conditions.is_fighting, has_room)
+        !player.is_stunned()
+            && self.loot.map_or(conditions.is_fighting, has_room)
+            && conditions.ground.has_sight(player.location(), self.location())
     }
 }
 

@@ -1,4 +1,5 @@
-//! Abilities in flight. A projectile follows its target, so it misses only if that dies or leaves.
+//! Abilities in flight. A projectile follows its target, and misses only if that dies or
+//! leaves, or if a wall comes between.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -6,10 +7,10 @@ use std::time::Duration;
 use super::fighters::Fighters;
 use super::impacts::Impacts;
 use super::mover::Mover;
-use super::uses::Release;
-use super::walker::step;
-use super::{AbilityId, EntityId, Rulebook, SimEvent};
+use super::uses::{Conditions, Release};
+use super::{AbilityId, EntityId, SimEvent};
 use crate::base::{Body, Moment, Vec3};
+use crate::geometry::step;
 
 /// A projectile that is slower than its target would otherwise fly for ever.
 const MAX_FLIGHT: Duration = Duration::from_secs(10);
@@ -57,19 +58,23 @@ impl Projectiles {
     pub(super) fn fly(
         &mut self,
         seconds: f32,
-        now: Moment,
         fighters: &Fighters,
-        rulebook: &Rulebook,
+        conditions: Conditions,
         impacts: &mut Impacts,
     ) {
+        let Conditions { now, rulebook, ground, .. } = conditions;
         self.0.retain(|_, Projectile { release, mover, expires }| {
             let Some(target) = release.cast.target(fighters) else { return false };
             let speed = rulebook.ability(release.cast.ability).numbers.projectile_speed;
             release.from = mover.location();
-            mover.move_to(step(mover.body(), target.location(), speed, seconds));
+            let body = step(mover.body(), target.location(), speed, seconds);
+            if !ground.has_sight(release.from, body.location) {
+                return false;
+            }
+            mover.move_to(body);
             let has_arrived = mover.location() == target.location();
             if has_arrived {
-                impacts.add_landing(release, fighters, rulebook);
+                impacts.add_landing(release, fighters, conditions);
             }
             !has_arrived && now < *expires
         });

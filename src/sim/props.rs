@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 
+use super::EntityId;
 use super::mover::Mover;
-use super::walker::Walker;
-use super::{EntityId, Terrain};
 use crate::base::Body;
+use crate::geometry::{Ground, Walker};
 
 #[derive(Debug)]
 struct Wanderer {
@@ -54,10 +54,19 @@ impl Props {
     }
 
     #[inline]
-    pub fn wander(&mut self, seconds: f32, terrain: &Terrain, rng: &mut Rng) {
+    pub fn wander(&mut self, seconds: f32, ground: &Ground, rng: &mut Rng) {
         for (id, Wanderer { walker, speed }) in &mut self.wanderers {
             if let Some(mover) = self.movers.get_mut(id) {
-                mover.move_to(walker.wander(mover.body(), *speed, seconds, terrain, rng));
+                let body = mover.body();
+                let flown = walker.fly(body, seconds, ground);
+                let next =
+                    flown.unwrap_or_else(|| walker.wander(body, *speed, seconds, ground, rng).body);
+                // One that has fallen out of the world stays where that happened.
+                mover.move_to(if body.location.z < ground.kill_z && flown.is_some() {
+                    body.stopped()
+                } else {
+                    next
+                });
                 self.touched.push(*id);
             }
         }

@@ -17,11 +17,12 @@ use super::steering::Steering;
 use super::uses::Conditions;
 use super::{
     Arrivals, CharacterAnswer, CharacterQuery, EntityId, Feed, Fighter, Milestone, MoveValidator,
-    NewPlayer, Outcome, Phase, Refusal, Rulebook, Sides, SimEvent, Terms, Terrain, Verdict,
+    NewPlayer, Outcome, Phase, Refusal, Rulebook, Sides, SimEvent, Terms, Verdict,
 };
-use crate::base::{Body, Moment, Vec3};
+use crate::base::{Body, Moment, Seconds, Vec3};
+use crate::geometry::Ground;
 use crate::settings::combat::{Effects, MAX_AMOUNT};
-use crate::settings::config::TeamId;
+use crate::settings::config::{Config, TeamId};
 use crate::settings::stat::Stat;
 
 /// Keep `now` up to date, and [`Sim::tick`] it. After anything that may have changed it, take its
@@ -31,7 +32,9 @@ pub struct Sim {
     pub now: Moment,
     pub entities: Entities,
     pub rulebook: Rulebook,
-    pub terrain: Arc<Terrain>,
+    pub ground: Ground,
+    /// In place of the config's.
+    pub own_time_limit: Option<Seconds>,
     contest: Contest,
     fight: Fight,
     terms: Terms,
@@ -45,24 +48,20 @@ macro_rules! conditions {
         Conditions {
             now: $sim.now,
             rulebook: &$sim.rulebook,
+            ground: &$sim.ground,
             is_fighting: $sim.contest.is_fighting(),
         }
     };
 }
 
 impl Sim {
-    pub fn new(
-        rulebook: Rulebook,
-        terrain: Arc<Terrain>,
-        teams: u8,
-        rng: Rng,
-        now: Moment,
-    ) -> Self {
+    pub fn new(rulebook: Rulebook, ground: Ground, teams: u8, rng: Rng, now: Moment) -> Self {
         Self {
             now,
             entities: Entities::default(),
             rulebook,
-            terrain,
+            ground,
+            own_time_limit: None,
             contest: Contest::default(),
             fight: Fight::new(rng),
             terms: Terms::default(),
@@ -76,7 +75,7 @@ impl Sim {
         if self.contest.is_round_due(self.now) {
             self.start_round();
         }
-        self.fight.tick(&mut self.entities, conditions!(self), &self.terrain, seconds);
+        self.fight.tick(&mut self.entities, conditions!(self), seconds);
         self.entities.characters.send_requests(&self.entities.fighters, conditions!(self));
         self.deliver_answers();
     }
@@ -112,6 +111,18 @@ impl Sim {
     #[inline]
     pub fn phase(&self) -> Phase {
         self.contest.phase()
+    }
+
+    /// Zero for none.
+    #[inline]
+    pub fn time_limit(&self, config: &Config) -> Seconds {
+        self.own_time_limit.unwrap_or(config.time_limit_seconds)
+    }
+
+    /// When the phase ends by the clock, if it does.
+    #[inline]
+    pub fn deadline(&self, config: &Config) -> Option<Moment> {
+        self.phase().deadline(config, self.time_limit(config))
     }
 
     pub fn feed(&self) -> &Feed {
@@ -307,13 +318,22 @@ impl Sim {
         }
     }
 
+    /// The player begins their next life there.
+    pub fn set_start(&mut self, id: EntityId, start: Body) {
+        if let Some(player) = self.entities.fighters.get_mut(id) {
+            player.start = start;
+        }
+    }
+
     /// A person who is not present stands still, and can be killed.
     pub fn set_present(&mut self, id: EntityId, is_present: bool) {
         if let Some(player) = self.entities.fighters.get_mut(id) {
             player.is_present = is_present;
-            player.validator = None;
+            let body = player.body();
+            let at_rest =
+                player.validator.take().map(|mut validator| validator.at_rest(body, &self.ground));
+            player.mover.move_to(at_rest.unwrap_or(body.stopped()));
             player.lag = Duration::ZERO;
-            player.mover.stop();
         }
     }
 
@@ -335,7 +355,7 @@ impl Sim {
 
     #[inline]
     pub fn steering(&mut self, id: EntityId) -> Option<Steering<'_>> {
-        Steering::of(self.entities.fighters.get_mut(id)?, &self.terrain, self.now)
+        Steering::of(self.entities.fighters.get_mut(id)?, &self.ground, self.now)
     }
 }
 
@@ -378,7 +398,7 @@ impl Sim {
     pub fn find_location(&mut self, distance: Option<f32>) -> Vec3 {
         let living = self.fighters().players().filter(|player| player.is_active());
         let taken: Vec<_> = living.map(Fighter::location).collect();
-        self.terrain.choose_place(distance, &taken, &mut self.fight.rng)
+        self.ground.choose_place(distance, &taken, &mut self.fight.rng)
     }
 
     pub fn spawn_monster(&mut self, name: &str, home: Vec3) -> Result<EntityId, String> {
@@ -429,7 +449,7 @@ impl Sim {
         fighter.check_stat(stat, value, &self.rulebook)?;
         match stat {
             Stat::Health if value == 0.0 => {
-                self.fight.kill(&mut self.entities, conditions!(self), id)
+                self.fight.kill(&mut self.entities, conditions!(self), id, None)
             }
             Stat::Health => fighter.life.wounds = fighter.max_health().saturating_sub(value as u32),
             Stat::MaxHealth => {

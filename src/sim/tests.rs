@@ -1,6 +1,7 @@
 //! The simulation alone, with no network and no scripts.
 
-use std::sync::Arc;
+mod walls;
+
 use std::time::Duration;
 
 use fastrand::Rng;
@@ -9,8 +10,9 @@ use super::character::{Change, ChangeRefusal, Character, Slot};
 use super::*;
 use crate::base::ron_text::RonText;
 use crate::base::{Body, Moment, Vec3};
+use crate::geometry::test_support::{courtyard, ground_of};
 use crate::settings::combat::{Ability, Combat};
-use crate::settings::config::{Avatars, MovementLimits, TeamId};
+use crate::settings::config::{Avatars, TeamId};
 use crate::settings::practice_game;
 use crate::settings::stat::Stat;
 
@@ -46,9 +48,8 @@ impl Duel {
             combat.hotbar.push(name.clone());
             combat.define(Ability { name, ..ron(numbers) }).unwrap();
         }
-        let level = &practice_game().maps["Practice_Yard"];
-        let terrain = Arc::new(Terrain::new(level, at(0.0), MovementLimits::default()));
-        let sim = Sim::new(Rulebook::new(combat), terrain, 2, Rng::with_seed(seed), Moment::START);
+        let ground = ground_of(&practice_game().maps["Practice_Yard"]);
+        let sim = Sim::new(Rulebook::new(combat), ground, 2, Rng::with_seed(seed), Moment::START);
         let nobody = EntityId::default();
         let mut duel = Self { sim, kestrel: nobody, wren: nobody, events: Vec::new() };
         duel.kestrel = duel.add_player(0, 0.0, false);

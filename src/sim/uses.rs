@@ -7,6 +7,7 @@ use super::hands::{Cast, Combo};
 use super::life::Cause;
 use super::{AbilityId, EntityId, Fighter, Refusal, Rulebook, Side, SimEvent, Use};
 use crate::base::{Moment, Vec3};
+use crate::geometry::Ground;
 use crate::settings::combat::TargetKind;
 
 /// What a use is judged by, besides the fighters.
@@ -14,6 +15,7 @@ use crate::settings::combat::TargetKind;
 pub(super) struct Conditions<'a> {
     pub now: Moment,
     pub rulebook: &'a Rulebook,
+    pub ground: &'a Ground,
     pub is_fighting: bool,
 }
 
@@ -102,11 +104,12 @@ impl Conditions<'_> {
         require((target.side != user.side) == wants_enemy, Refusal::WrongTarget)?;
         // The user aimed at where the target was a moment ago.
         let earliest = self.now.earlier_by(user.lag.min(self.rulebook.combat().lag_seconds.0));
-        let mut seen_at = target.mover.locations_since(earliest);
-        require(
-            seen_at.any(|place| user.location().distance(place) <= numbers.range),
-            Refusal::Range,
-        )
+        let from = user.location();
+        let seen_at = target.mover.locations_since(earliest);
+        let mut in_range =
+            seen_at.filter(|&place| from.distance(place) <= numbers.range).peekable();
+        require(in_range.peek().is_some(), Refusal::Range)?;
+        require(in_range.any(|place| self.ground.has_sight(from, place)), Refusal::Sight)
     }
 
     /// Every use is answered by one event: `Used` or `Refused`. One with no cast time is released.

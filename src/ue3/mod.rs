@@ -2,6 +2,7 @@
 
 pub mod wire;
 
+pub mod level;
 pub mod link;
 
 pub mod package;

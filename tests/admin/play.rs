@@ -38,7 +38,7 @@ fn a_use_is_aimed_by_id_and_a_location_means_an_enemy() {
     let disarm = r#"furyd.on("seated", function(player) if player.kind == "bot" then player.hotbar = {} end end)"#;
     home.write(
         "furyd.ron",
-        r#"(mode: "PracticeElimination", seats: 4, bots: 3, countdown_seconds: 0)"#,
+        r#"(mode: "PracticeElimination", seats: 4, bots: 3, countdown_seconds: 0, geometry: false)"#,
     );
     home.write("data/combat.ron", combat).write("data/rules/disarm.luau", disarm);
     let server = TestServer::start_in(home, &[]);

@@ -16,6 +16,7 @@ mod replay;
 mod report;
 #[path = "../support/mod.rs"]
 mod support;
+mod walls;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;

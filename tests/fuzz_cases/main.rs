@@ -11,6 +11,6 @@ mod games;
 mod program;
 mod seeds;
 mod text_seeds;
-#[allow(dead_code)]
+#[allow(dead_code, unused_imports)]
 #[path = "../packages/writer/mod.rs"]
 mod writer;

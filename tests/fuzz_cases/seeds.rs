@@ -139,6 +139,14 @@ fn the_package_seeds_are_sound() {
 }
 
 #[test]
+fn the_geometry_seeds_pass_their_checks() {
+    for map in [Writer::new("Map"), Writer::versioned("Map", 512, 0)] {
+        let checks = fuzz::geometry(kept("geometry", &map.with_every_solid().bytes())).unwrap();
+        assert!(checks.failures.is_empty() && checks.height.of == 2, "{checks:?}");
+    }
+}
+
+#[test]
 fn the_bytecode_seed_lists_every_shape() {
     let mut package = crate::program::core();
     crate::program::add_shapes(&mut package);

@@ -91,7 +91,7 @@ fn import_gives_back_the_game_that_the_install_was_made_from() {
         assert_eq!((&read.fields, &read.defaults), (&class.fields, &class.defaults), "{path}");
     }
     assert_eq!(game.maps["Practice_Yard"].starts.len(), 8);
-    assert_has(&home.read("game.ron"), &["format: 2", "\n        Property((name: \"Health\", "]);
+    assert_has(&home.read("game.ron"), &["format: 3", "\n        Property((name: \"Health\", "]);
 }
 
 #[test]

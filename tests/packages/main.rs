@@ -10,6 +10,7 @@ mod doctor;
 mod fallbacks;
 mod find;
 mod games;
+mod geometry;
 mod install;
 mod layouts;
 mod limits;

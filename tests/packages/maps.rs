@@ -1,6 +1,6 @@
 //! Player starts and path nodes.
 
-use furyd::harness::{Description, Fault, MapEntry, Marker, Profile};
+use furyd::harness::{Description, Fault, Literal, MapEntry, Marker, Profile};
 
 use crate::games::*;
 use crate::writer::*;
@@ -45,9 +45,13 @@ fn a_start_has_its_place_and_facing_in_both_versions() {
         let tags = vec![bool_tag("bEnabled", true), rotation, location([-6470.027, 3197.319, 0.5])];
         map.place("Gate_0", "Game.Gate", tags);
         let at = [-6470.027, 3197.319, 0.5].into();
+        let class = "Game.Gate".into();
+        let angles = Literal::List([0, -16384, 0].map(Literal::Int).into());
+        let properties =
+            [("Rotation".into(), angles), ("bEnabled".into(), Literal::Bool(true))].into();
         assert_eq!(
             markers(game(), &map).starts,
-            [Marker { name: "Gate_0".into(), at, yaw: 49152 }]
+            [Marker { name: "Gate_0".into(), at, yaw: 49152, class, tag: None, properties }]
         );
     }
 }

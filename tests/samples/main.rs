@@ -2,6 +2,7 @@
 //! Run with `cargo test --test samples -- --ignored`.
 #![allow(clippy::unwrap_used)]
 
+mod geometry;
 mod paths;
 mod script;
 mod stand_in;

@@ -176,7 +176,9 @@ fn a_use_is_answered_and_shown_to_the_others() {
 
 /// Wren runs from Kestrel at 440 units a second. Kestrel strikes once Wren is `beyond` the range.
 fn hits_a_runner(latency: f64, beyond: f32) -> bool {
-    let (mut net, [kestrel, wren]) = scene(&abilities(&["range: 600, effects: (damage: 10)"]), "");
+    let in_the_open = format!(r#"{SPARRING}, map: "Practice_Yard""#);
+    let combat = abilities(&["range: 600, effects: (damage: 10)"]);
+    let (mut net, [kestrel, wren]) = scene_in(&in_the_open, &combat, "");
     net.conditions.latency = secs(latency);
     net.wait(10.0);
     (net[wren].movement.mode, net[wren].movement.heading) = (MoveMode::Steered, Vec3::X);

@@ -153,7 +153,7 @@ fn a_leavers_bot_joins_the_leavers_side_though_the_other_is_silent() {
 #[test]
 fn a_whole_name_goes_before_one_that_it_begins_and_a_doubt_is_asked_about() {
     let combat = r#"hotbar: ["Far"], abilities: {"Far": (range: 9000, effects: (damage: 10))}"#;
-    let config = format!(r#"{BLOODBATH}, seats: 3"#);
+    let config = format!(r#"{BLOODBATH}, seats: 3, geometry: false"#);
     let mut net = Network::new(sources(&config, &format!("{combat}, {NO_SENTRY}"), ""), 1).unwrap();
     let [kestrel, ..] =
         ["Kestrel", "Wrenna", "Wren"].map(|name| net.stander(&format!("?Name={name}")));

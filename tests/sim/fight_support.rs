@@ -4,9 +4,9 @@ use furyd::harness::{FightResult, FightStatus};
 
 pub use crate::support::*;
 
-/// The practice game's fighting classes, under a mode that never ends a round.
+/// The practice game's fighting classes, under a mode that never ends a round, on open ground.
 pub const SPARRING: &str =
-    r#"mode: "PracticeElimination", plays: {"PracticeElimination": "sparring"}"#;
+    r#"mode: "PracticeElimination", plays: {"PracticeElimination": "sparring"}, geometry: false"#;
 
 /// `script` is `test.luau`.
 pub fn sources(config: &str, combat: &str, script: &str) -> Sources {

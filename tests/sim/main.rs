@@ -49,5 +49,7 @@ mod script_chance;
 mod script_docs;
 mod script_errors;
 mod seeds;
+mod spawns;
 mod stalls;
 mod support;
+mod walls;

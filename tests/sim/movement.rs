@@ -7,8 +7,8 @@ fn shift(net: &mut Network, peer: SocketAddr, way: [f32; 3]) {
 }
 
 /// Moves a client at `velocity` for a while, and returns how often it was corrected.
-fn travel(velocity: [f32; 3], seconds: u32, config: &str) -> u64 {
-    let mut net = host(config);
+fn travel(velocity: [f32; 3], seconds: u32, limits: &str) -> u64 {
+    let mut net = host(&format!("movement: (side_margin: 100000, {limits})"));
     let peer = net.stander("");
     for _ in 0..seconds * 20 {
         shift(&mut net, peer, velocity.map(|part| part / 20.0));
@@ -46,7 +46,7 @@ fn a_teleport_is_corrected_and_shown_to_nobody() {
 fn speed_is_allowed_up_to_the_configured_multiple() {
     assert_eq!(travel([1250.0, 0.0, 0.0], 20, ""), 0);
     assert!(travel([2000.0, 0.0, 0.0], 5, "") > 0);
-    assert_eq!(travel([2000.0, 0.0, 0.0], 5, "movement: (speed_multiple: 5)"), 0);
+    assert_eq!(travel([2000.0, 0.0, 0.0], 5, "speed_multiple: 5"), 0);
 }
 
 #[test]
@@ -164,7 +164,7 @@ fn moves_in_flight_do_not_drag_a_pawn_back_from_where_the_server_put_it() {
 #[test]
 fn honest_clients_are_never_corrected_at_300_ms_with_bursts_of_loss() {
     // The clients walk straight on at their ground speed, with only a twentieth to spare.
-    let mut net = host("movement: (speed_multiple: 1.05)");
+    let mut net = host("movement: (speed_multiple: 1.05, side_margin: 100000)");
     net.conditions =
         LinkConditions { latency: secs(0.3), burst: 12.0, ..LinkConditions::lossy(0.2) };
     let peers = [(); 4].map(|()| net.walker(""));

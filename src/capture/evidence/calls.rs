@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::findings::Findings;
+use super::moves::Moves;
 use crate::base::text::same;
 use crate::base::{Facing, Vec3};
 use crate::capture::payloads::{DecodeContext, Item};
@@ -43,6 +44,7 @@ struct Sent {
 
 #[derive(Debug, Default)]
 pub(super) struct CallEvidence {
+    pub moves: Moves,
     opened_at: BTreeMap<ChannelId, Vec3>,
     reused: BTreeSet<ChannelId>,
     sent: Sent,
@@ -99,6 +101,7 @@ impl CallEvidence {
                     [Fact::X, Fact::Y, Fact::Z]
                         .map(|it| argument(ValueSpec::Fact(it)).map_or(0.0, Value::number) as f32),
                 );
+                self.moves.note_placing(place);
                 // A client that is about there anyway shows nothing.
                 if self.sent.last_move.is_some_and(|it| it.distance(place) > 4.0 * NEAR) {
                     self.sent.correction = Some((place, header));
@@ -135,9 +138,15 @@ impl CallEvidence {
                 parameter.position_in(&function.parameters).and_then(|it| call.values.get(it))
             };
             match handler {
-                Some(RpcHandler::Move { location, view, .. })
+                Some(RpcHandler::Move { stamp, location, view, .. })
                     if let (Some(location), Some(view)) = (argument(location), argument(view)) =>
                 {
+                    let stamp = argument(stamp).map_or(0.0, Value::number) as f32;
+                    self.moves.note_move(
+                        stamp,
+                        location.vector().as_vec3(),
+                        self.sent.last_move.is_none(),
+                    );
                     self.note_move(
                         location.vector().as_vec3(),
                         Facing::from_view(view.number() as i32),

@@ -37,11 +37,11 @@ struct SentUses {
 pub(super) struct LineEvidence {
     pub client: ClientKind,
     pub server_ids: ServerIds,
+    pub map: Option<String>,
     challenge_had_open_flag: Option<bool>,
     uses: Vec<SentUses>,
     /// The packages of the CRC lines, in lower case.
     checked: BTreeSet<String>,
-    is_welcomed: bool,
     has_joined: bool,
     received_at: Moment,
 }
@@ -49,7 +49,7 @@ pub(super) struct LineEvidence {
 impl LineEvidence {
     pub fn note_datagram(&mut self, now: Moment, findings: &mut Findings) {
         let silence = now.since(std::mem::replace(&mut self.received_at, now));
-        if self.is_welcomed && !self.has_joined && silence >= LONG_SILENCE {
+        if self.map.is_some() && !self.has_joined && silence >= LONG_SILENCE {
             findings.confirm(
                 "loading-silence",
                 format!("it ends {} s of silence after WELCOME", silence.as_secs()),
@@ -68,7 +68,7 @@ impl LineEvidence {
                     is_after_join: self.has_joined,
                 });
             }
-            Line::Welcome { .. } => self.is_welcomed = true,
+            Line::Welcome { map, .. } => self.map = Some(map),
             _ => {}
         }
     }

@@ -5,6 +5,7 @@
 mod calls;
 mod findings;
 mod lines;
+mod moves;
 
 pub use findings::{Finding, Verdict, unconfirmed_rules};
 
@@ -12,6 +13,8 @@ use self::calls::CallEvidence;
 use self::findings::Findings;
 pub use self::lines::ClientKind;
 use self::lines::LineEvidence;
+pub use self::moves::Agreement;
+use self::moves::Moves;
 use super::flows::FlowDatagram;
 use super::payloads::{DecodeContext, Item};
 use super::transcript::Reassembler;
@@ -28,6 +31,15 @@ pub struct Evidence {
 impl Evidence {
     pub fn client(&self) -> ClientKind {
         self.lines.client
+    }
+
+    /// The map that WELCOME has named.
+    pub fn map(&self) -> Option<&str> {
+        self.lines.map.as_deref()
+    }
+
+    pub fn moves(&self) -> &Moves {
+        &self.calls.moves
     }
 
     /// None, unless the client is known not to be our own.

@@ -4,16 +4,21 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::io::Write;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::Result;
 
 use super::source::Source;
 use crate::base::text::Escaped;
-use crate::capture::{ClientKind, Evidence, Finding, Verdict, unconfirmed_rules};
+use crate::capture::{Agreement, ClientKind, Evidence, Finding, Verdict, unconfirmed_rules};
+use crate::cli::map_source::MapSource;
+use crate::cli::options::SetupFlags;
+use crate::geometry::{Ground, MapModel};
 
 const MAX_CONNECTIONS: usize = 100;
+const MAX_MAPS: usize = 8;
 
-pub fn evidence(source: &mut Source, out: &mut impl Write) -> Result<()> {
+pub fn evidence(source: &mut Source, flags: &SetupFlags, out: &mut impl Write) -> Result<()> {
     let mut connections = BTreeMap::new();
     source.walk(|context, captured, evidence: &mut Rc<RefCell<Evidence>>| {
         if connections.len() < MAX_CONNECTIONS || connections.contains_key(&captured.connection) {
@@ -23,6 +28,7 @@ pub fn evidence(source: &mut Source, out: &mut impl Write) -> Result<()> {
         Ok(())
     })?;
 
+    let mut grounds = BTreeMap::new();
     let mut findings: Vec<(u64, Finding)> = Vec::new();
     for (&connection, evidence) in &connections {
         let evidence = evidence.borrow();
@@ -34,6 +40,22 @@ pub fn evidence(source: &mut Source, out: &mut impl Write) -> Result<()> {
             ClientKind::Other => "is not furyd's own client",
         };
         writeln!(out, "connection {connection} {who}")?;
+        if let Some(map) = evidence.map() {
+            if !grounds.contains_key(map) && grounds.len() < MAX_MAPS {
+                grounds.insert(map.to_owned(), ground_of(map, flags));
+            }
+            match grounds.get(map) {
+                Some(Some((ground, speed))) => {
+                    report_moves(&evidence.moves().agreement(ground, *speed), map, out)?
+                }
+                _ if evidence.client() != ClientKind::Other => {}
+                _ => writeln!(
+                    out,
+                    "  its moves were not held against {}: that takes --game, and a map with geometry",
+                    Escaped(map)
+                )?,
+            }
+        }
         findings.extend(evidence.findings().map(|it| (connection, it.clone())));
     }
 
@@ -63,4 +85,29 @@ pub fn evidence(source: &mut Source, out: &mut impl Write) -> Result<()> {
         }
     }
     Ok(writeln!(out, "{} confirmed, {} refuted, {} silent", counts[0], counts[1], counts[2])?)
+}
+
+/// With the speed at which a pawn is taken to walk. A recording has only a part of the map.
+fn ground_of(map: &str, flags: &SetupFlags) -> Option<(Ground, f32)> {
+    let source = MapSource::named(map, flags).ok()?;
+    let (_, entry) = source.game.map(map)?;
+    let model = MapModel::unchecked(entry, source.walking());
+    let speed = source.profile.play.fallback_speed.into();
+    model
+        .geometry
+        .is_some()
+        .then(|| (Ground::new(Arc::new(model), source.limits, source.profile.physics), speed))
+}
+
+fn report_moves(agreement: &Agreement, map: &str, out: &mut impl Write) -> Result<()> {
+    let Agreement { moves, through_solids, in_the_air } = agreement;
+    let agreeing = moves - through_solids.len() - in_the_air.len();
+    writeln!(out, "  {agreeing} of its {moves} moves agree with the geometry of {}", Escaped(map))?;
+    for (places, what) in [(through_solids, "go through a solid"), (in_the_air, "stay in the air")]
+    {
+        if let Some(first) = places.first() {
+            writeln!(out, "  {} {what}, the first at {first}", places.len())?;
+        }
+    }
+    Ok(())
 }

@@ -88,7 +88,7 @@ pub fn run(args: Args) -> Result<()> {
     let outcome = if args.diagnose {
         diagnose::diagnose(&mut source, &mut out)
     } else if args.evidence {
-        evidence(&mut source, &mut out)
+        evidence(&mut source, &args.setup, &mut out)
     } else if args.summary {
         let mut summary = Summary::default();
         source.walk(|context, captured, state: &mut Dissector| {

@@ -13,9 +13,12 @@ use super::options::SetupFlags;
 use super::scan::{Findings, GameScan};
 use crate::base::Endpoint;
 use crate::base::text::{list, same};
+use crate::geometry::{Reading, Walking, describe_census};
 use crate::mirror::BoundMode;
 use crate::runtime::{Setup, address, socket};
+use crate::settings::profile::Profile;
 use crate::settings::{Settings, Sources};
+use crate::ue3::schema::Description;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -46,6 +49,7 @@ pub fn examine(mut setup: Setup) -> Result<Report> {
     check_files(&scan, &mut setup, &mut report);
     let profile = setup.profile();
     retail::show_index_rule(&profile, &scan.game, &mut report);
+    check_maps(&scan.game, &profile, &mut report);
     let modes = modes(&scan, &setup);
     let first_mode = modes.iter().flatten().next();
     let candidates = first_mode.map(|mode| candidates::candidates(&scan.game, mode, &profile));
@@ -91,6 +95,22 @@ fn check_files(scan: &GameScan, setup: &mut Setup, report: &mut Report) {
     for error in errors {
         report.fail("ERROR", error, "the configured match cannot be trusted to start");
     }
+}
+
+/// A map that fails is played without geometry, so it stops no match.
+fn check_maps(game: &Description, profile: &Profile, report: &mut Report) {
+    report.section("Geometry");
+    for (name, map) in &game.maps {
+        let Reading { checks, move_counts, .. } = Reading::of(map, Walking::of(game, profile));
+        match checks.failures.is_empty() {
+            true => report.row("passes", format!("{name}: {checks}\n{move_counts}")),
+            false => report.row("not used", format!("{name}: {}", checks.failures.join("; "))),
+        }
+        for line in map.geometry.iter().flat_map(|geometry| describe_census(&geometry.census)) {
+            report.row("left out", line);
+        }
+    }
+    report.row("", "`furyd maps` checks every map, and `furyd geometry MAP --png FILE` draws one");
 }
 
 /// One for each mode in use, bound as far as it goes.

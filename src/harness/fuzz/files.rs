@@ -1,18 +1,20 @@
 //! The targets for settings and for the game's files.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use super::loopback::{Loopback, Setup};
 use crate::base::ron_text::{RonText, to_text};
 use crate::connection::ChecksumLedger;
+use crate::geometry::{Checks, Ground, MapModel, Walking};
 use crate::install::read_tables;
 use crate::matches::BoundSettings;
 use crate::runtime::state::BansFile;
-use crate::settings::config::Config;
+use crate::settings::config::{Config, MovementLimits};
 use crate::settings::profile::Profile;
 use crate::settings::{Sources, practice_game};
 use crate::ue3::bytecode::{Listing, Program, ScriptKind, uses};
+use crate::ue3::level::read_geometry;
 use crate::ue3::package::{Package, PackageError};
 use crate::ue3::schema::{Description, TableEntry};
 
@@ -55,6 +57,22 @@ pub fn packages(input: &[u8]) -> Result<(Description, Vec<PackageError>), Packag
         assert!(class.fields.len() <= class.handle_bound as usize, "a handle is out of bounds");
     }
     Ok((game, problems))
+}
+
+/// One map, with its geometry read, built whatever its checks say, and walked on.
+pub fn geometry(input: &[u8]) -> Result<Checks, PackageError> {
+    let profile = Profile::embedded();
+    let package = Package::parse("Map.fmap", input.to_vec(), &profile.layout, &profile.id_hints())?;
+    let game = Description::default();
+    let mut map = game.describe_map(&package, &[], &profile.install).0;
+    map.geometry = read_geometry(&[&package], &game, &mut |name| Err(name.into()));
+    let model = Arc::new(MapModel::unchecked(&map, Walking::of(&game, profile)));
+    let ground = Ground::new(model.clone(), MovementLimits::default(), profile.physics);
+    for [from, to] in map.starts.array_windows().take(4) {
+        ground.path(from.at, to.at);
+        ground.push(from.at, (to.at - from.at).clamp_length_max(1000.0));
+    }
+    Ok(model.checks.clone().unwrap_or_default())
 }
 
 /// One script package, listed and searched. Returns the listing of its classes.

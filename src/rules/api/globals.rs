@@ -97,7 +97,10 @@ impl UserData for Furyd {
         methods.add_function("setting", |lua, name: String| {
             from_literal(
                 lua,
-                &scene::with(lua, |scene| scene.sim.rulebook.combat().setting(&name).cloned())?,
+                &scene::with(lua, |scene| match scene.entry.settings.get(&name) {
+                    Some(own) => Ok(own.clone()),
+                    None => scene.sim.rulebook.combat().setting(&name).cloned(),
+                })?,
             )
         });
         methods.add_meta_function(MetaMethod::Index, |_, (_, name): (Value, String)| {

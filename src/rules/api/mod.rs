@@ -9,6 +9,7 @@ mod declarations;
 mod fighter;
 mod game;
 mod globals;
+mod map;
 mod spawning;
 mod the_match;
 

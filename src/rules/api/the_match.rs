@@ -1,11 +1,11 @@
-//! The global `match`. `spawning` has its methods for actors.
+//! The global `match`. `spawning` has its methods for actors, and `map` those for the map.
 
 use mlua::{FromLua, IntoLua, Lua, LuaString, MetaMethod, UserData, UserDataMethods, Value};
 
 use super::actor::{call_by_name, class_of};
 use super::arguments::{outcome_record, pickup_record};
 use super::fighter::read;
-use super::spawning;
+use super::{map, spawning};
 use crate::base::text::{did_you_mean, list, plain_line, shortened};
 use crate::mirror::Receivers;
 use crate::rules::Scene;
@@ -18,7 +18,7 @@ use crate::ue3::schema::Handle;
 use crate::ue3::wire::Member;
 use crate::world::{ActorId, WorldValue};
 
-const NAMES: [&str; 40] = [
+const NAMES: [&str; 45] = [
     "id",
     "map",
     "class",
@@ -59,6 +59,11 @@ const NAMES: [&str; 40] = [
     "show",
     "hide",
     "teleport",
+    "has_geometry",
+    "markers",
+    "has_sight",
+    "floor",
+    "path",
 ];
 const MAX_REASON_BYTES: usize = 200;
 /// What something counts as that goes to every player, or looks at the whole map.
@@ -69,6 +74,7 @@ pub struct TheMatch;
 impl UserData for TheMatch {
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
         spawning::add_methods(methods);
+        map::add_methods(methods);
         add_lookups(methods);
         add_fight_methods(methods);
         methods.add_method("call", |lua, _, call| call_by_name(lua, call, Receivers::All));
@@ -254,6 +260,7 @@ fn get(lua: &Lua, name: &str) -> mlua::Result<Value> {
             "id" => match_number.into_lua(lua),
             "map" => mirror.venue().map.as_str().into_lua(lua),
             "class" => mirror.venue().mode.path.as_str().into_lua(lua),
+            "has_geometry" => sim.ground.model.geometry.is_some().into_lua(lua),
             "phase" => sim.phase().name().into_lua(lua),
             "seconds_open" => sim.now.since(*opened_at).as_secs_f64().into_lua(lua),
             "seconds_live" => sim.phase().elapsed(sim.now).into_lua(lua),

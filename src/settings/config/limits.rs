@@ -61,6 +61,8 @@ pub struct MovementLimits {
     pub rise_speed: u32,
     pub fall_speed: u32,
     pub fall_depth: u32,
+    pub side_margin: u32,
+    pub top_margin: u32,
     pub bot_hop: u32,
     pub bot_step: u32,
 }
@@ -73,6 +75,8 @@ impl Default for MovementLimits {
             rise_speed: 2000,
             fall_speed: 6000,
             fall_depth: 4000,
+            side_margin: 4000,
+            top_margin: 800,
             bot_hop: 700,
             bot_step: 50,
         }

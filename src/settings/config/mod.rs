@@ -17,7 +17,7 @@ pub use avatars::{Avatar, Avatars, EMBEDDED_AVATARS, Look};
 pub use error::{File, SetupError};
 pub use limits::{Limits, MovementLimits};
 pub use lobby::{LobbyConfig, SiteUrl};
-pub use maps::{EMBEDDED_MAPS, MapFile, Spawn};
+pub use maps::{EMBEDDED_MAPS, MapFile, RotationEntry, Spawn, SpawnRule};
 pub use reservation::{
     AvatarId, Duplicate, GroupId, Reservation, SeatId, SessionKey, SpawnPoint, TeamId,
     find_duplicate,
@@ -57,6 +57,7 @@ pub struct Config {
     pub seats: Option<usize>,
     pub teams: Option<u8>,
     pub spawn: Option<Spawn>,
+    pub geometry: Option<bool>,
     pub walk_ins: bool,
     pub reservations: Vec<Reservation>,
     pub bots: usize,
@@ -103,6 +104,7 @@ impl Default for Config {
             seats: None,
             teams: None,
             spawn: None,
+            geometry: None,
             walk_ins: true,
             reservations: Vec::new(),
             bots: 0,
@@ -152,21 +154,9 @@ impl Config {
         if !self.rotation.is_empty() {
             return self.rotation.clone();
         }
-        vec![RotationEntry {
-            map: self.map.clone().unwrap_or_else(|| default_map.into()),
-            mode: None,
-            seats: None,
-        }]
+        let map = self.map.clone().unwrap_or_else(|| default_map.into());
+        vec![RotationEntry { map, ..RotationEntry::default() }]
     }
-}
-
-/// One entry of the rotation.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct RotationEntry {
-    pub map: String,
-    pub mode: Option<String>,
-    pub seats: Option<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -44,7 +44,9 @@ mergeable! {
         pub more_requests: Vec<RequestRule>,
         pub other_actors: OtherActors,
         pub play: Play,
+        pub physics: Physics,
         pub plays: BTreeMap<String, String>,
+        pub map_kinds: BTreeMap<String, MapKind>,
         pub headless: Headless,
         pub handshake: HandshakeSettings,
         pub wire: WireFormat,
@@ -96,6 +98,29 @@ mergeable! {
         pub ping_milliseconds: std::num::NonZeroU16,
     }
 }
+
+mergeable! {
+    /// What a client's pawn is taken to be able to do. `data/fury.ron` explains each key.
+    #[derive(Copy)]
+    pub struct Physics, changed by PhysicsChanges {
+        pub jump_height: u16,
+        pub air_seconds: Seconds,
+        pub gravity: std::num::NonZeroU16,
+        pub touch_distance: u16,
+        pub server_teleports: bool,
+    }
+}
+
+/// What the prefix of a map's name says of how it is played.
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct MapKind {
+    /// The script of its mode.
+    pub plays: String,
+    /// Its mode class ends in the prefix, or else has this word in its name.
+    pub word: String,
+}
+crate::base::replaced_whole!(MapKind);
 
 mergeable! {
     pub struct HandshakeSettings, changed by HandshakeChanges {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use byteorder::{ByteOrder, LittleEndian};
 
 use super::error::{Fault, Located};
+use crate::base::Vec3;
 
 #[derive(Clone, Debug)]
 pub struct Cursor<'a> {
@@ -81,6 +82,10 @@ impl<'a> Cursor<'a> {
 
     pub fn f32(&mut self) -> Result<f32, Located> {
         self.bytes(4).map(LittleEndian::read_f32)
+    }
+
+    pub fn vector(&mut self) -> Result<Vec3, Located> {
+        Ok(Vec3::new(self.f32()?, self.f32()?, self.f32()?))
     }
 
     /// A number from 0 to `most`.

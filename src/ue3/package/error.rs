@@ -39,6 +39,8 @@ pub enum Fault {
     UnknownProperty(String),
     #[error("field class {0} is unknown and reads as no property, so later handles may be off")]
     UnknownField(String),
+    #[error("no record sizes fit this {0}")]
+    Unsolved(&'static str),
     #[error("the stored script size does not fit; read by the fallback instead")]
     ScriptSize,
     #[error("the script does not end in 0x53, so the function's flags may be misread")]

@@ -108,6 +108,15 @@ impl Package {
         self.path_of(ObjectRef::Export(id))
     }
 
+    pub fn class_path(&self, id: ExportId) -> String {
+        self.path_of(self.export(id).class)
+    }
+
+    /// The path of the object whose values this one has, where it stores none. Empty for none.
+    pub fn archetype_path(&self, id: ExportId) -> String {
+        self.path_of(self.export(id).archetype)
+    }
+
     /// `Function` or `PathNode`: the name of the export's class, without its package.
     pub fn class_name(&self, id: ExportId) -> Cow<'_, str> {
         let class = self.tables.name_and_outer(self.export(id).class);

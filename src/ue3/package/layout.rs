@@ -14,6 +14,7 @@ use crate::base::text::same;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ObjectKind {
     Summary,
+    NameRow,
     ExportRow,
     Property,
     /// Has a property's differences, and then its own.
@@ -59,7 +60,7 @@ impl ObjectKind {
                 BeforeFlags,
                 Start,
             ],
-            Self::ExportRow | Self::Delegate => &[End],
+            Self::NameRow | Self::ExportRow | Self::Delegate => &[End],
             Self::Property => &[End, BeforeType, AfterFlags, BeforeFlags, Start],
             Self::Function => &[End, AfterFlags, AfterScript, AfterChildren, Start],
             Self::Struct | Self::State => &[End, AfterScript, AfterChildren, Start],

@@ -8,6 +8,7 @@
 //! best detector of a wrong guess, and every error names its file, object and offset.
 
 mod class;
+mod collision;
 mod compression;
 mod cursor;
 mod defaults;
@@ -24,13 +25,14 @@ mod summary;
 mod tables;
 
 pub use class::{ClassInfo, NetField, Variable};
+pub use collision::{Hull, MAX_TRIANGLES, Round, StaticMesh};
 pub use cursor::Cursor;
 pub use defaults::Types;
 pub use error::{Fault, Located, MAX_PACKAGE_BYTES, PackageError};
 pub use fields::VariableKind;
 pub use file::Package;
 pub use layout::{IdHints, Layout, ObjectKind};
-pub use object::TagValue;
+pub use object::{TagValue, Tags};
 pub use outline::{ClassOutline, FunctionOutline, StateOutline, StructOutline, VariableOutline};
 pub use paths::{PathEnd, PathPoint, WalkingEdge};
 pub use placed::Placed;

@@ -8,6 +8,8 @@ use super::tables::ObjectRef;
 use super::{ExportId, Package, PackageError};
 use crate::base::text::same;
 
+const MAX_STRUCT_DEPTH: usize = 4;
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum TagValue {
     Bool(bool),
@@ -42,6 +44,10 @@ pub(super) struct Tag<'a> {
     pub data: Cursor<'a>,
 }
 
+pub(super) fn data_of<'a>(tags: &[Tag<'a>], name: &str) -> Option<Cursor<'a>> {
+    tags.iter().find(|tag| same(&tag.name, name)).map(|tag| tag.data.clone())
+}
+
 pub struct Prologue {
     pub has_state_frame: bool,
     /// Never use it to number objects: Fury's client goes by the export position.
@@ -54,7 +60,7 @@ impl Package {
     }
 
     /// The tags that can be read, and the first error.
-    pub(super) fn tags(&self, id: ExportId) -> (Tags, Result<(), PackageError>) {
+    pub fn tags(&self, id: ExportId) -> (Tags, Result<(), PackageError>) {
         let mut tags = Tags::default();
         let mut first_error = None;
         let listed = self.open_object(id).and_then(|(_, mut rest)| {
@@ -79,6 +85,27 @@ impl Package {
 
     pub(super) fn tag_list<'a>(&'a self, rest: &mut Cursor<'a>) -> Result<Vec<Tag<'a>>, Located> {
         std::iter::from_fn(|| self.next_tag(rest).transpose()).collect()
+    }
+
+    /// Every tag that can be read without its declaration, which leaves dynamic arrays out. An
+    /// element of a fixed array is named as in `Slots[2]`.
+    pub(super) fn own_values(&self, id: ExportId) -> Vec<(String, TagValue)> {
+        self.values_of(self.raw_tags(id), 0)
+    }
+
+    fn values_of(&self, tags: Vec<Tag>, depth: usize) -> Vec<(String, TagValue)> {
+        let members = |tag: &Tag| {
+            tag.struct_name.as_ref().filter(|_| depth < MAX_STRUCT_DEPTH)?;
+            let mut data = tag.data.clone();
+            let members = self.tag_list(&mut data).ok().filter(|_| data.finish().is_ok())?;
+            Some(TagValue::Members(self.values_of(members, depth + 1)))
+        };
+        let named_value = |tag: Tag| {
+            let value = self.tag_value(&tag).ok()?.or_else(|| members(&tag))?;
+            let index = if tag.element == 0 { String::new() } else { format!("[{}]", tag.element) };
+            Some((format!("{}{index}", tag.name), value))
+        };
+        tags.into_iter().filter_map(named_value).collect()
     }
 
     /// A cursor on what follows the object's tags.

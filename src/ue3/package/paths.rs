@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::cursor::Cursor;
 use super::error::{Fault, Located, PackageError};
 use super::file::Package;
-use super::object::{Tag, TagValue};
+use super::object::{Tag, TagValue, data_of};
 use super::tables::{ExportId, ObjectRef};
 use crate::base::Vec3;
 use crate::base::text::same;
@@ -119,8 +119,4 @@ impl Package {
             .filter(|it| it.rest().len() == self.summary.guid_bytes)
             .map_or(Vec::new(), |it| it.rest().into())
     }
-}
-
-fn data_of<'a>(tags: &[Tag<'a>], name: &str) -> Option<Cursor<'a>> {
-    tags.iter().find(|tag| same(&tag.name, name)).map(|tag| tag.data.clone())
 }

@@ -16,6 +16,9 @@ pub struct Placed {
     /// Pitch, yaw and roll.
     pub rotation: Option<[i32; 3]>,
     pub tag: Option<String>,
+    /// The other values that it stores, without the references to its own components.
+    #[serde(skip)]
+    pub properties: Vec<(String, TagValue)>,
 }
 
 impl Package {
@@ -82,6 +85,14 @@ impl Package {
             _ => None,
         };
         let name = self.object_name(id).into_owned();
-        Ok(Placed { name, class, export: id.0, location: location.into(), rotation, tag })
+        let own_part = format!("{}.", self.path(id));
+        let mut properties = self.own_values(id);
+        properties.retain(|(name, value)| {
+            let is_component =
+                matches!(value, TagValue::Object(path) if path.starts_with(&own_part));
+            !is_component && !same(name, "Location") && !same(name, "Tag")
+        });
+        let location = location.into();
+        Ok(Placed { name, class, export: id.0, location, rotation, tag, properties })
     }
 }

@@ -127,7 +127,7 @@ impl Package {
                 false,
             ],
             ObjectKind::Const => [!self.constant(rest, layout).ok()?.is_empty(), false, false],
-            ObjectKind::Summary | ObjectKind::ExportRow => return None,
+            ObjectKind::Summary | ObjectKind::NameRow | ObjectKind::ExportRow => return None,
         };
         Some(signs.into_iter().filter(|&it| it).count())
     }

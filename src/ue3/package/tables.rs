@@ -10,6 +10,7 @@ use super::summary::{Summary, Table};
 pub(super) const MAX_NESTING: usize = 64;
 /// Also of a whole path, which a reference of four bytes is expanded to.
 const MAX_NAME_BYTES: usize = 1024;
+const NAME_FLAGS_BYTES: usize = 8;
 const FIRST_WITH_EXPORT_PACKAGE_FLAGS: u16 = 475;
 
 /// A zero-based position in the export table.
@@ -21,6 +22,12 @@ pub(super) enum ObjectRef {
     None,
     Export(ExportId),
     Import(u32),
+}
+
+impl ObjectRef {
+    pub fn export(self) -> Option<ExportId> {
+        if let Self::Export(id) = self { Some(id) } else { None }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -43,6 +50,8 @@ pub(super) struct Export {
     pub parent: ObjectRef,
     pub outer: ObjectRef,
     pub name: Name,
+    /// The object whose values this one has, where it stores none of its own.
+    pub archetype: ObjectRef,
     pub data: Range<usize>,
     object_flags: u64,
     export_flags: u32,
@@ -99,7 +108,7 @@ pub(super) struct Tables {
 
 impl Tables {
     pub fn read(image: &[u8], summary: &Summary, layout: &Layout) -> Result<Self, Located> {
-        let (names, names_end) = rows(image, summary.names, read_name)?;
+        let (names, names_end) = rows(image, summary.names, |row| read_name(row, layout))?;
         let (imports, imports_end) = rows(image, summary.imports, |row| read_import(row, summary))?;
         let read_exports = |layout: &Layout| {
             rows(image, summary.exports, |row| read_export(row, summary, layout, image.len()))
@@ -183,8 +192,10 @@ fn rows<T>(
     Ok((rows, cursor.offset()))
 }
 
-fn read_name(row: &mut Cursor) -> Result<String, Located> {
-    let (offset, name, _flags) = (row.offset(), row.string()?, row.u64()?);
+fn read_name(row: &mut Cursor, layout: &Layout) -> Result<String, Located> {
+    let offset = row.offset();
+    let name = row.string()?;
+    layout.skip(row, ObjectKind::NameRow, Position::End, NAME_FLAGS_BYTES)?;
     if name.len() > MAX_NAME_BYTES {
         let value = name.len() as i64;
         return Err(Fault::OutOfRange { what: "a name's length", value }.at(offset));
@@ -207,7 +218,7 @@ fn read_export(
     let parent = row.reference(summary)?;
     let outer = row.reference(summary)?;
     let name = row.name(summary)?;
-    let _archetype = row.reference(summary)?;
+    let archetype = row.reference(summary)?;
     let object_flags = row.u64()?;
     let size = row.size("an object's size")?;
     let offset = row.size("an object's offset")?;
@@ -224,6 +235,7 @@ fn read_export(
         parent,
         outer,
         name,
+        archetype,
         data: offset..offset + size,
         object_flags,
         export_flags,

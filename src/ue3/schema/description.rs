@@ -5,9 +5,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Direction, Literal};
-use crate::base::Vec3;
-use crate::base::ron_text::Format;
+use super::{Direction, Literal, MapEntry, PackageEntry};
+use crate::base::ron_text::{Format, is_default};
 use crate::base::text::{leaf, names, same, strip_suffix};
 use crate::ue3::MAX_LINEAGE;
 use crate::ue3::bytecode::Condition;
@@ -15,7 +14,7 @@ use crate::ue3::bytecode::Condition;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Description {
-    pub format: Format<2>,
+    pub format: Format<3>,
     /// The packages that USES names, in order.
     pub order: Vec<String>,
     pub packages: Vec<PackageEntry>,
@@ -30,24 +29,6 @@ pub struct Description {
     pub maps: BTreeMap<String, MapEntry>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub tables: BTreeMap<String, TableEntry>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct PackageEntry {
-    pub name: String,
-    pub id: String,
-    pub version: u16,
-    pub licensee: u16,
-    pub flags: u32,
-    pub generations: u32,
-    pub exports: u32,
-    pub net_objects: u32,
-    /// The common CRC-32 of the file, which is not what the retail client reports.
-    #[serde(default)]
-    pub crc32: u32,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub imports: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -188,45 +169,6 @@ pub struct StructEntry {
     pub members: Vec<Variable>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct MapEntry {
-    pub starts: Vec<Marker>,
-    pub path_nodes: Vec<Marker>,
-    /// What USES says of the map's own file, in a match that uses a placed actor.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub package: Option<PackageEntry>,
-    /// The level's other actors.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub placed: Vec<PlacedActor>,
-    /// The maps that it streams in. Their starts, path nodes and paths are among its own.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub streamed: Vec<String>,
-    /// The actors that `paths` join.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub path_points: Vec<Marker>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub paths: Vec<PathEdge>,
-}
-
-/// A way that a pawn can walk, in one direction. Its ends are positions in `path_points`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct PathEdge {
-    pub from: usize,
-    pub to: usize,
-    pub distance: u32,
-}
-
-impl MapEntry {
-    /// Each edge with its two ends. One that names no point is left out.
-    pub fn walks(&self) -> impl Iterator<Item = (&Marker, &Marker, &PathEdge)> {
-        self.paths.iter().filter_map(|edge| {
-            Some((self.path_points.get(edge.from)?, self.path_points.get(edge.to)?, edge))
-        })
-    }
-}
-
 /// One of the client's data tables.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -239,34 +181,6 @@ pub struct TableEntry {
     pub doubts: Vec<String>,
     pub columns: Vec<Variable>,
     pub rows: Vec<Vec<Literal>>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct PlacedActor {
-    pub name: String,
-    pub class: String,
-    /// Its zero-based position among the map's exports.
-    pub export: u32,
-    pub at: Vec3,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub yaw: u16,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub tag: Option<String>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Marker {
-    #[serde(default, skip_serializing_if = "String::is_empty")]
-    pub name: String,
-    pub at: Vec3,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub yaw: u16,
-}
-
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
 }
 
 /// The entry under `key` in any letter case, with the key as it is stored.

@@ -59,11 +59,29 @@ impl Description {
         self.enums.extend(more.enums);
         self.structs.extend(more.structs);
         self.tables.extend(more.tables);
-        for (name, MapEntry { placed, .. }) in more.maps {
-            let known = &mut self.maps.entry(name).or_default().placed;
-            known.extend(placed);
-            known.sort_by_key(|actor| actor.export);
-            known.dedup();
+        for (name, map) in more.maps {
+            self.maps.entry(name).or_default().extend(map);
+        }
+    }
+}
+
+impl MapEntry {
+    /// An excerpt's markers are bare until a script has looked at one of their list.
+    fn extend(&mut self, more: Self) {
+        if !more.placed.is_empty() {
+            self.placed.extend(more.placed);
+            self.placed.sort_by_key(|actor| actor.export);
+            self.placed.dedup();
+        }
+        for (known, brought) in
+            [(&mut self.starts, more.starts), (&mut self.path_nodes, more.path_nodes)]
+        {
+            if brought.iter().any(|marker| *marker != marker.bare()) {
+                *known = brought;
+            }
+        }
+        if let Some(geometry) = more.geometry {
+            self.geometry.get_or_insert_default().touched.extend(geometry.touched);
         }
     }
 }

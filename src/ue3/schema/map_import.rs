@@ -1,12 +1,21 @@
 //! Builds a map's entry from its package, and from those of the levels that it streams in.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use indexmap::IndexMap;
 
-use super::description::{Description, MapEntry, Marker, PackageEntry, PathEdge, PlacedActor};
 use super::import::InstallLayout;
-use crate::ue3::package::{Package, PackageError, PathEnd, PathPoint, Placed, WalkingEdge};
+use super::{
+    Description, JumpPad, Literal, MapEntry, Marker, PackageEntry, PathEdge, PlacedActor,
+    Teleporter,
+};
+use crate::base::text::{leaf, same};
+use crate::ue3::package::{
+    Package, PackageError, PathEnd, PathPoint, Placed, TagValue, WalkingEdge,
+};
+
+/// Of teleporters, and of jump pads. A map's further ones are left out.
+pub const MAX_TRANSPORTS: usize = 256;
 
 /// What could not be read of a map.
 #[derive(Debug, Default)]
@@ -30,9 +39,7 @@ impl Description {
         let mut markers = |base: &str| -> Vec<_> {
             let placed =
                 levels().flat_map(|level| level.each_placed(|class| self.counts_as(class, base)));
-            readable(placed, &mut problems.of_markers)
-                .map(|it| Marker { yaw: yaw_of(&it), name: it.name, at: it.location })
-                .collect()
+            readable(placed, &mut problems.of_markers).map(|actor| marker_of(&actor)).collect()
         };
         let (starts, path_nodes) = (markers(&layout.player_start), markers(&layout.path_node));
 
@@ -40,21 +47,96 @@ impl Description {
             [&layout.player_start, &layout.path_node].iter().any(|base| self.counts_as(class, base))
         };
         let others = package.each_placed(|class| self.is_a(class, "Actor") && !is_marker(class));
-        let describe = |it: Placed| PlacedActor {
-            yaw: yaw_of(&it),
-            name: it.name,
-            class: it.class,
-            export: it.export,
-            at: it.location,
-            tag: it.tag,
+        let describe = |actor: Placed| {
+            let Marker { name, at, yaw, class, tag, properties } = marker_of(&actor);
+            PlacedActor { name, class, export: actor.export, at, yaw, tag, properties }
         };
         let placed = readable(others, &mut problems.others).map(describe).collect();
 
         let (edges, unreadable): (Vec<_>, Vec<_>) = levels().map(Package::walking_edges).unzip();
         problems.others.extend(unreadable.into_iter().flatten());
         let (path_points, paths) = join_levels(&edges);
-        let (streamed, package) = (package.streamed_levels(), Some(PackageEntry::of(package, 0)));
-        (MapEntry { starts, path_nodes, package, placed, streamed, path_points, paths }, problems)
+        let actors: Vec<Vec<_>> =
+            levels().map(|level| level.actors().flatten().collect()).collect();
+        let map = MapEntry {
+            starts,
+            path_nodes,
+            package: Some(PackageEntry::of(package, 0)),
+            placed,
+            streamed: package.streamed_levels(),
+            path_points,
+            paths,
+            kill_z: self.kill_z(&actors[0]),
+            teleporters: self.teleporters(&actors),
+            jump_pads: actors
+                .iter()
+                .flat_map(|level| jump_pads(level))
+                .take(MAX_TRANSPORTS)
+                .collect(),
+            geometry: None,
+        };
+        (map, problems)
+    }
+
+    fn kill_z(&self, actors: &[Placed]) -> Option<f32> {
+        let world = actors.iter().find(|actor| self.counts_as(&actor.class, "Engine.WorldInfo"))?;
+        let own = property(world, "KillZ").map(Literal::from);
+        let height = own.as_ref().or_else(|| self.default_of(&world.class, "KillZ"))?.number()?;
+        height.is_finite().then_some(height as f32)
+    }
+
+    /// A teleporter leads to each one whose tag its `URL` names.
+    fn teleporters(&self, levels: &[Vec<Placed>]) -> Vec<Teleporter> {
+        let is_teleporter = |actor: &&Placed| self.counts_as(&actor.class, "Engine.Teleporter");
+        let all: Vec<_> =
+            levels.iter().flatten().filter(is_teleporter).take(2 * MAX_TRANSPORTS).collect();
+        let pairs = all.iter().flat_map(|entry| all.iter().map(move |exit| (entry, exit)));
+        let joined = pairs.filter(|(entry, exit)| match (property(entry, "URL"), &exit.tag) {
+            (Some(TagValue::Text(url)), Some(tag)) => same(url, tag) && entry != exit,
+            _ => false,
+        });
+        let describe = |(entry, exit): (&&Placed, &&Placed)| Teleporter {
+            name: entry.name.clone(),
+            at: entry.location,
+            to: marker_of(exit).bare(),
+        };
+        joined.map(describe).take(MAX_TRANSPORTS).collect()
+    }
+}
+
+/// The class of Fury's pads is unknown, so a pad is any actor with a `JumpVelocity`.
+fn jump_pads(level: &[Placed]) -> impl Iterator<Item = JumpPad> {
+    level.iter().filter_map(|pad| {
+        let &TagValue::Vector(velocity) = property(pad, "JumpVelocity")? else { return None };
+        let target = match property(pad, "JumpTarget") {
+            Some(TagValue::Object(path)) => level.iter().find(|actor| actor.name == leaf(path)),
+            _ => None,
+        };
+        Some(JumpPad {
+            name: pad.name.clone(),
+            at: pad.location,
+            velocity: velocity.into(),
+            to: target.map(|target| marker_of(target).bare()),
+        })
+    })
+}
+
+fn property<'a>(actor: &'a Placed, wanted: &str) -> Option<&'a TagValue> {
+    actor.properties.iter().find(|(name, _)| same(name, wanted)).map(|(_, value)| value)
+}
+
+pub fn properties_of(actor: &Placed) -> BTreeMap<String, Literal> {
+    actor.properties.iter().map(|(name, value)| (name.clone(), value.into())).collect()
+}
+
+fn marker_of(actor: &Placed) -> Marker {
+    Marker {
+        name: actor.name.clone(),
+        at: actor.location,
+        yaw: actor.rotation.map_or(0, |[_, yaw, _]| yaw as u16),
+        class: actor.class.clone(),
+        tag: actor.tag.clone(),
+        properties: properties_of(actor),
     }
 }
 
@@ -63,10 +145,6 @@ fn readable(
     problems: &mut Vec<PackageError>,
 ) -> impl Iterator<Item = Placed> {
     actors.filter_map(|actor| actor.map_err(|error| problems.push(error)).ok())
-}
-
-fn yaw_of(actor: &Placed) -> u16 {
-    actor.rotation.map_or(0, |[_, yaw, _]| yaw as u16)
 }
 
 /// One graph from each level's edges. An edge into a level that is not there is left out.
@@ -82,7 +160,7 @@ fn join_levels(levels: &[Vec<WalkingEdge>]) -> (Vec<Marker>, Vec<PathEdge>) {
         with_guid.map(|(level, edge)| (&edge.from.guid, (level, &edge.from))).collect();
     let (mut points, mut paths) = (IndexMap::new(), Vec::new());
     let mut position = |(level, point): (usize, &PathPoint)| {
-        let marker = Marker { name: point.name.clone(), at: point.location, yaw: 0 };
+        let marker = Marker { name: point.name.clone(), at: point.location, ..Marker::default() };
         points.insert_full((level, point.name.clone()), marker).0
     };
     for (level, edge) in edges() {

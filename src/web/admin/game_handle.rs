@@ -12,8 +12,8 @@ use axum::response::IntoResponse;
 use tokio::sync::Mutex;
 
 use super::CallStream;
+use crate::matches::BoundSettings;
 use crate::server::{AdminCommand, Reply, Server, Status};
-use crate::settings::Sources;
 use crate::store::{StoreHandle, random_secret};
 use crate::web::error::ApiResult;
 use crate::web::page_player::PagePlayer;
@@ -24,7 +24,8 @@ const SNAPSHOT_LIFETIME: Duration = Duration::from_millis(50);
 
 /// What the settings' files hold now, checked against the game.
 pub struct Loaded {
-    pub sources: Sources,
+    /// The game's thread finds the maps built as long as these are held.
+    pub settings: Arc<BoundSettings>,
     pub warnings: Vec<String>,
 }
 

@@ -88,6 +88,7 @@ fn add_counters(registry: &mut Registry, counters: &Counters, late_ticks: u64) {
         ("payloads_refused", "Bunches that tried what no client may", counters.payloads_refused),
         ("lines_out_of_turn", "Control lines at the wrong time", counters.lines_out_of_turn),
         ("moves", "Moves received", counters.moves),
+        ("moves_against_map", "Moves that the map did not allow", counters.moves_against_map),
         ("joins", "Clients that joined", counters.joins),
         ("refusals", "Clients that were refused", counters.refusals),
     ] {

@@ -32,8 +32,9 @@ pub async fn reload(
     let loader = game.admin.loader.clone().ok_or_else(|| ApiError::conflict(refusal))?;
     // An install takes seconds to read, and the page goes on meanwhile.
     let loaded = tokio::task::spawn_blocking(move || loader()).await.map_err(ApiError::internal)?;
-    let Loaded { sources, warnings } =
+    let Loaded { settings, warnings } =
         loaded.map_err(|error| ApiError::invalid(format!("{error:#}")))?;
-    let reply = game.command(AdminCommand::Reload { sources: Box::new(sources), at_once }).await?;
+    let sources = Box::new(settings.whole_sources());
+    let reply = game.command(AdminCommand::Reload { sources, at_once }).await?;
     Ok(Json(ReloadReply { reloaded: reply.reloaded, warnings }).into_response())
 }

@@ -84,5 +84,5 @@ pub async fn maps(State(game): Shared) -> ApiResult {
 }
 
 pub async fn markers(State(game): Shared, PathParams(name): PathParams<String>) -> ApiResult {
-    crate::web::markers::markers(&game.status().await?.settings, &name)
+    crate::web::markers::markers(game.status().await?.settings.clone(), name).await
 }

@@ -88,5 +88,6 @@ pub async fn map(
     _: Member,
     PathParams(name): PathParams<String>,
 ) -> ApiResult {
-    markers(&practice(&site)?.settings, &name)
+    let settings = practice(&site)?.settings.clone();
+    markers(settings, name).await
 }

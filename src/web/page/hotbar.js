@@ -17,6 +17,7 @@ const REASONS = new Map(Object.entries({
   no_target: "no target",
   wrong_target: "wrong target",
   range: "out of range",
+  sight: "out of sight",
 }));
 
 const bar = healthBar();

@@ -34,7 +34,28 @@ function spacing(nodes) {
   return gaps.filter(Number.isFinite).sort((a, b) => a - b)[gaps.length >> 1] ?? LEAST_MARGIN;
 }
 
-function survey({ starts, path_nodes: nodes, paths }) {
+// Each run of cells is a rectangle, a little larger so that no seam shows between two rows.
+function outline(runs, { corner: [left, top], cell }) {
+  const rectangle = ([column, row, length]) =>
+    `M${left + column * cell} ${top + row * cell}h${length * cell}v${cell * 1.1}h${-length * cell}z`;
+  return runs.map(rectangle).join("");
+}
+
+// With a floor plan, its floors and walls take the place of the blots around the markers.
+function survey(map) {
+  const chart = { ...surveyMarkers(map), note: map.lacks_geometry };
+  const plan = map.floor_plan;
+  if (!plan) return chart;
+  const floors = plan.floors.map((runs, shade) => [`storey shade-${shade}`, outline(runs, plan)]);
+  const margin = LEAST_MARGIN / 2;
+  return {
+    ...chart,
+    box: [plan.corner[0] - margin, plan.corner[1] - margin, plan.columns * plan.cell + 2 * margin, plan.rows * plan.cell + 2 * margin],
+    paths: { ...Object.fromEntries(floors), walls: outline(plan.walls, plan), ...chart.paths, floor: "" },
+  };
+}
+
+function surveyMarkers({ starts, path_nodes: nodes, paths }) {
   const spawns = starts.map((start) => start.location);
   const points = [...spawns, ...nodes, ...paths.map(([from]) => from)];
   const extent = (axis) => points.reduce(
@@ -66,6 +87,7 @@ export class Plot {
   #ground = svg("svg", {});
   #pawns = make("div");
   #world = make("div", "world", this.#ground, this.#pawns);
+  #note = make("p", "map-note");
   #chart = null;
   #zoom = 1;
   #reportedAt = 0;
@@ -79,6 +101,7 @@ export class Plot {
     if (hasEffects) {
       this.#effects = new Effects(this.#place);
       this.#ground.after(this.#effects.node);
+      this.#world.append(this.#note);
     }
     frame.append(this.#world);
   }
@@ -144,7 +167,9 @@ export class Plot {
   #draw(chart) {
     this.#chart = chart;
     const paths = Object.entries(chart.paths).map(([name, d]) => svg("path", { class: name, d }));
-    paths[0].setAttribute("stroke-width", chart.reach * 2);
+    paths.find((path) => path.matches(".floor")).setAttribute("stroke-width", chart.reach * 2);
+    this.#note.textContent = chart.note ? "No walls are enforced on this map" : "";
+    this.#note.title = chart.note ?? "";
     this.#ground.setAttribute("viewBox", chart.box.join(" "));
     this.#ground.replaceChildren(...paths);
     this.#world.style.setProperty("--aspect", chart.box[2] / chart.box[3]);

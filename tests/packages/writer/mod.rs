@@ -3,6 +3,7 @@
 //! Objects are named by whole paths. A path in another package becomes an import.
 
 mod compress;
+mod geometry;
 mod objects;
 mod script;
 mod table;
@@ -12,6 +13,7 @@ use std::collections::HashMap;
 use indexmap::IndexSet;
 
 pub use compress::{Method, chunk};
+pub use geometry::*;
 pub use objects::*;
 pub use table::table;
 
@@ -68,6 +70,7 @@ pub struct Export {
     pub parent: String,
     /// Empty at the top level.
     pub outer: String,
+    pub archetype: String,
     pub flags: u64,
     pub data: Vec<Piece>,
 }
@@ -207,7 +210,7 @@ impl Writer {
             reference(&export.parent),
             reference(&export.outer),
             name(export.path.rsplit('.').next().unwrap()),
-            reference(""),
+            reference(&export.archetype),
             Piece::Bytes(export.flags.to_le_bytes().into()),
             int(size(&export.data) as i32),
             int(offset as i32),
