@@ -22,6 +22,8 @@ const MIN_PLACING_PERCENT: usize = 85;
 const MIN_PLACED_MESHES: usize = 20;
 /// Around a marker that floats, and around a solid that a path leads through.
 const DOUBT_MARGIN: Vec3 = Vec3::new(250.0, 250.0, 160.0);
+/// Where most markers float, most floors were not read, and how far they reach is unknown.
+const EVERYWHERE: Bounds = Bounds { min: Vec3::splat(-1e6), max: Vec3::splat(1e6) };
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Checks {
@@ -64,6 +66,12 @@ impl Checks {
         if let Some(geometry) = &map.geometry {
             checks.placing = geometry.census.placing;
             checks.failures.clone_from(&geometry.faults);
+        }
+        if solids.all().is_empty() {
+            checks.failures.push("nothing solid was read".into());
+        }
+        if checks.excused_markers > checks.height.passed {
+            findings.floating_markers.push(EVERYWHERE);
         }
         checks.judge();
         (checks, findings)

@@ -2,8 +2,8 @@
 
 use super::test_support::{courtyard, ground_of, map};
 use super::*;
-use crate::base::{Body, Packed, Vec3};
-use crate::ue3::schema::{Marker, PathEdge};
+use crate::base::{Body, Bounds, Packed, Vec3};
+use crate::ue3::schema::{Marker, PathEdge, Shapes};
 
 const TICK: f32 = 1.0 / 30.0;
 
@@ -95,6 +95,22 @@ fn a_map_whose_solids_miss_its_markers_or_cut_its_paths_is_not_enforced() {
         "only 0 of 1 paths are clear, and 95% must"
     );
     assert!(lack(nodes, &floor.replace("999", "1e30")).unwrap().contains("units from the origin"));
+}
+
+#[test]
+fn where_no_floor_was_read_walls_count_and_the_air_does_not() {
+    let unread = Bounds::at(at(0.0, 0.0, 0.0)).widened(Vec3::splat(500.0));
+    let shapes = Packed::of(&Shapes { blind_spots: vec![unread], ..Shapes::default() });
+    let with_blocks = |blocks: &str| {
+        let mut level =
+            map(&format!("(starts: [(at: (0, 0, 50))], geometry: (blocks: [{blocks}]))"));
+        level.geometry.as_mut().unwrap().shapes = Some(shapes.clone());
+        ground_of(&level)
+    };
+    assert_eq!(with_blocks("").model.lack_of_geometry().unwrap(), "nothing solid was read");
+    let ground = with_blocks("(from: (400, -100, 0), to: (410, 100, 200))");
+    assert!(!ground.is_clear(at(0.0, 0.0, 80.0), at(500.0, 0.0, 80.0)));
+    assert!(ground.tracer().unwrap().is_blind_at(at(9000.0, 0.0, 80.0), 0.0));
 }
 
 #[test]

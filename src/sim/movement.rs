@@ -169,6 +169,8 @@ pub struct MoveValidator {
     /// Where the client has left its pawn, while an outage has that shown at rest.
     left_at: Option<Vec3>,
     relocation: Relocation,
+    /// How long moves have been ignored for that. The client may have walked on from the new place.
+    ignored_seconds: f32,
     /// The move that velocity is measured from.
     velocity_origin: Option<Move>,
     answer: Option<MoveAnswer>,
@@ -187,6 +189,7 @@ impl MoveValidator {
             is_refused: false,
             left_at: None,
             relocation: Relocation::None,
+            ignored_seconds: 0.0,
             velocity_origin: None,
             answer: None,
         }
@@ -215,14 +218,17 @@ impl MoveValidator {
             self.answer = Some(MoveAnswer::Relocation(client_move.stamp, how));
         }
         if self.relocation != Relocation::None {
+            self.ignored_seconds += span.as_secs_f32();
             return Moved::Usually;
         }
         body.location = self.left_at.take().unwrap_or(body.location);
+        let ignored = std::mem::take(&mut self.ignored_seconds);
+        let client_seconds = by_stamps.unwrap_or(span.as_secs_f32()) + ignored;
         let step = Step {
             from: body.location,
             to: client_move.location,
-            client_seconds: by_stamps.unwrap_or(span.as_secs_f32()).min(MAX_OUTAGE.as_secs_f32()),
-            server_seconds: span.as_secs_f32(),
+            client_seconds: client_seconds.min(MAX_OUTAGE.as_secs_f32()),
+            server_seconds: span.as_secs_f32() + ignored,
             speed: pace.base_speed,
         };
         let passage = self.trace(step, pace, ground, now);
@@ -335,6 +341,7 @@ impl MoveValidator {
             how = how.max(earlier);
         }
         self.relocation = Relocation::Unsent(how);
+        self.ignored_seconds = 0.0;
         self.velocity_origin = None;
         self.left_at = None;
         self.footing.start_afresh(how == Relocated::Pushed);
@@ -373,7 +380,7 @@ impl MoveValidator {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::geometry::test_support::open_field;
+    use crate::geometry::test_support::{courtyard, ground_of, open_field};
 
     const GROUND_SPEED: f32 = 440.0;
     const FRAME: f32 = 1.0 / 60.0;
@@ -392,8 +399,17 @@ mod tests {
         }
 
         fn step(&mut self, after_seconds: f32, stamp: f32, x: f32) -> Option<MoveAnswer> {
+            self.step_to(after_seconds, stamp, Vec3::X * x)
+        }
+
+        fn step_to(
+            &mut self,
+            after_seconds: f32,
+            stamp: f32,
+            location: Vec3,
+        ) -> Option<MoveAnswer> {
             self.now = self.now + Duration::from_secs_f32(after_seconds);
-            let step = Move { stamp, location: Vec3::X * x, facing: Facing::default() };
+            let step = Move { stamp, location, facing: Facing::default() };
             let pace = Pace {
                 speed: GROUND_SPEED,
                 base_speed: GROUND_SPEED,
@@ -413,6 +429,25 @@ mod tests {
             }
             assert_eq!(pawn.step(pause, 5000.0, 2400.0), Some(MoveAnswer::Correction(5000.0)));
             assert_eq!(pawn.step(pause, 5001.0, 1900.0), Some(MoveAnswer::Ack(5001.0)));
+        }
+    }
+
+    #[test]
+    fn a_client_whose_ack_of_a_relocation_is_late_may_have_gone_round_a_wall_or_taken_a_pad() {
+        let ways = [
+            (Vec3::new(400.0, 0.0, 80.0), Vec3::new(600.0, 0.0, 80.0)),
+            (Vec3::new(900.0, 1500.0, 80.0), Vec3::new(1500.0, 1700.0, 560.0)),
+        ];
+        for (put_at, reached) in ways {
+            let mut pawn = Pawn { ground: ground_of(&courtyard()), ..Pawn::new() };
+            pawn.body.location = put_at;
+            pawn.validator.note_relocated(Relocated::Placed);
+            for count in 0..180 {
+                pawn.step_to(FRAME, count as f32 * FRAME, put_at);
+            }
+            pawn.validator.note_relocation_acked();
+            assert_eq!(pawn.step_to(FRAME, 3.0, reached), Some(MoveAnswer::Ack(3.0)));
+            assert_eq!(pawn.body.location, reached);
         }
     }
 

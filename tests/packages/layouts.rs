@@ -144,6 +144,16 @@ fn a_layout_that_is_stated_needs_no_search_and_a_wrong_position_is_refused() {
 }
 
 #[test]
+fn shorter_name_rows_can_be_stated() {
+    let mut writer = engine();
+    writer.name_flag_bytes = 4;
+    let home = Home::new();
+    home.write("Engine.u", writer.bytes()).fails(&["inspect", "Engine.u"]);
+    home.write("data/fury.ron", "(layout: (extra_bytes: [(of: NameRow, at: End, bytes: -4)]))");
+    assert_has(&home.ok(&["inspect", "Engine.u", "--json"]), &[r#""problems": []"#, "ServerPoke"]);
+}
+
+#[test]
 fn property_classes_and_file_extensions_can_have_other_names() {
     let mut install = Install::new();
     install.file("Engine").export("Engine.Pawn.Health").class = "Core.HitPointsProperty".into();

@@ -88,7 +88,7 @@ fn every_guess_of_its_starter_adapter_can_be_switched_on() {
         let starter = home.read("data/rules/adapter.luau");
         let due = [
             ":ClientStandInSlots(ids)",
-            "StandInHealth = player.health",
+            "StandInHealth = \"health\"",
             ".StandInTimers = ",
             "GOCLI.StandInShell",
             "then \"StandInFighting\"",

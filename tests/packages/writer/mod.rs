@@ -86,6 +86,7 @@ pub struct Writer {
     pub named_delegates: bool,
     /// Unknown bytes in the summary, before its nth piece, and at the end of each export row.
     pub in_summary: (usize, Vec<u8>),
+    pub name_flag_bytes: usize,
     pub after_rows: usize,
 }
 
@@ -121,6 +122,7 @@ impl Writer {
             array_enum: true,
             named_delegates: false,
             in_summary: (0, Vec::new()),
+            name_flag_bytes: 8,
             after_rows: 0,
         }
     }
@@ -154,7 +156,8 @@ impl Writer {
         let data: Vec<_> = self.exports.iter().map(|it| self.link(&it.data, &mut linker)).collect();
         let row_bytes = self.exports.iter().map(|it| self.row(it, 0, &mut linker).len());
         let row_bytes: usize = row_bytes.sum();
-        let names: Vec<_> = linker.names.iter().flat_map(|it| [string(it), zeros(8)]).collect();
+        let names: Vec<_> =
+            linker.names.iter().flat_map(|it| [string(it), zeros(self.name_flag_bytes)]).collect();
         let names = self.link(&names, &mut linker);
         let imports: Vec<_> = linker.imports.iter().flat_map(|(_, row)| row.clone()).collect();
         let names_at = self.summary([0; 8]).len();
