@@ -10,6 +10,7 @@ use furyd::harness::{
     Server, Sources,
 };
 
+use crate::walls::walled_game;
 use crate::{Wire, fight};
 
 pub const PLAYERS: usize = 64;
@@ -24,25 +25,33 @@ pub enum Work {
     Unlimited,
     Retail,
     Fighting,
+    /// The same fight, on the same markers, with geometry.
+    Walls,
 }
 
 impl Work {
-    pub const ALL: [Self; 3] = [Self::Unlimited, Self::Retail, Self::Fighting];
+    pub const ALL: [Self; 4] = [Self::Unlimited, Self::Retail, Self::Fighting, Self::Walls];
 
     pub fn key(self) -> &'static str {
         match self {
             Self::Unlimited => "unlimited",
             Self::Retail => "retail",
             Self::Fighting => "fighting",
+            Self::Walls => "walls",
         }
     }
 
+    pub fn is_fight(self) -> bool {
+        matches!(self, Self::Fighting | Self::Walls)
+    }
+
     fn sources(self) -> Sources {
-        let mut sources = Sources::default();
+        let mut sources =
+            Sources { game: (self == Self::Walls).then(walled_game), ..Sources::default() };
         let config = &mut sources.config;
         (config.seats, config.limits.max_netspeed) = (Some(PLAYERS), u32::MAX);
         config.time_limit_seconds.0 = Duration::from_secs(1_000_000);
-        if self == Self::Fighting {
+        if self.is_fight() {
             (config.map, config.mode) =
                 (Some("Practice_Yard".into()), Some("PracticeBloodbath".into()));
             let rules = &mut sources.rules;
@@ -73,9 +82,10 @@ impl Game {
         let settings = Arc::new(BoundSettings::bind(work.sources())?);
         let assets = ClientAssets::new(settings.profile.clone(), settings.packages.catalog.clone());
         let netspeed = if work == Work::Unlimited { u32::MAX } else { RETAIL_NETSPEED };
-        let mode = if work == Work::Fighting { MoveMode::Steered } else { MoveMode::Circling };
+        let mode = if work.is_fight() { MoveMode::Steered } else { MoveMode::Circling };
+        let practice = if settings.is_practice() { "?Practice" } else { "" };
         let client = |player| {
-            let url_options = format!("?Practice?Name={player}");
+            let url_options = format!("{practice}?Name={player}");
             let options = Options { url_options, netspeed, mode, ..Options::default() };
             Client::new(assets.clone(), options, Moment::START)
         };
@@ -90,7 +100,7 @@ impl Game {
         let Self { work, server, clients, sent, rounds, now, up, down, .. } = self;
         *rounds += 1;
         for (player, client) in clients.iter_mut().enumerate() {
-            if *work == Work::Fighting {
+            if work.is_fight() {
                 fight(client, (*rounds + player).is_multiple_of(TICKS_A_USE));
             }
             client.frame(*now, |bytes| up.push(player, bytes));

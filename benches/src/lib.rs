@@ -6,6 +6,7 @@ mod output;
 mod players;
 mod process;
 mod recording;
+mod walls;
 mod wire;
 
 pub use fighter::fight;

@@ -83,7 +83,7 @@ impl Audit {
             "{least:.0} to {most:.0} bytes a second a client; {:.1}% of views are at most {MAX_AGE} ticks old, and the oldest {oldest}",
             100.0 * fresh
         );
-        if work == Work::Fighting {
+        if work.is_fight() {
             let uses = self.uses as f64 / seconds / PLAYERS as f64;
             let monsters = self.living_monsters as f64 / self.ticks as f64;
             let seen = self.monsters_seen as f64 / (self.ticks * PLAYERS) as f64;
@@ -101,7 +101,7 @@ impl Audit {
             Work::Unlimited => oldest == 0,
             Work::Retail => oldest <= MAX_AGE,
             // 95 who move and all their blows do not fit four ticks' budget, so distant ones wait.
-            Work::Fighting => fresh >= 0.9 && oldest < TICKS_A_SECOND,
+            Work::Fighting | Work::Walls => fresh >= 0.9 && oldest < TICKS_A_SECOND,
         };
         ensure!(is_fresh, "too old: {found}");
         Ok(found)
