@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Display, Write};
 
+use indexmap::IndexSet;
+
 /// The engine ignores letter case in names.
 pub fn same(a: &str, b: &str) -> bool {
     a.eq_ignore_ascii_case(b)
@@ -39,7 +41,8 @@ pub fn did_you_mean<'a>(wanted: &str, candidates: impl IntoIterator<Item = &'a s
     let comparable = |name: &str| shortened(leaf(name), 100).to_lowercase();
     let wanted = comparable(wanted);
     let likeness = |name: &str| strsim::jaro_winkler(&wanted, &comparable(name));
-    let mut ranked: Vec<_> = candidates.into_iter().map(|name| (likeness(name), name)).collect();
+    let distinct: IndexSet<_> = candidates.into_iter().collect();
+    let mut ranked: Vec<_> = distinct.into_iter().map(|name| (likeness(name), name)).collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
     let Some(&(best, _)) = ranked.first() else { return String::new() };
     let near = ranked.iter().take(3).take_while(|(likeness, _)| best - likeness < 0.03);

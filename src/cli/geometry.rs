@@ -103,7 +103,7 @@ fn find_map(source: &MapSource) -> Result<(&str, &MapEntry)> {
     let known = || game.maps.keys().map(String::as_str);
     game.map(name).with_context(|| {
         format!(
-            "{name} is no file, and no map of the game{} (it has: {})",
+            "there is no such file, and the game has no map {name}{} (it has: {})",
             did_you_mean(name, known()),
             list(known())
         )
@@ -195,8 +195,10 @@ fn as_text(name: &str, map: &MapEntry, reading: &Reading, hits: &[Hits]) -> Vec<
     lines.extend(census.missing_meshes.iter().map(|(mesh, reason)| format!("  {mesh}: {reason}")));
     lines.extend(reading.geometry.is_some().then(|| format!("checks: {checks}")));
     lines.push(match checks.failures.is_empty() {
-        true => "it passes, and is played with its geometry".into(),
-        false => format!("it is played without geometry: {}", checks.failures.join("; ")),
+        true => "it passes its checks".into(),
+        false => {
+            format!("it fails, and is played without geometry: {}", checks.failures.join("; "))
+        }
     });
     let word =
         |hit: Option<Vec3>| hit.map_or("clear".into(), |point| format!("stopped at {point:.1}"));

@@ -124,7 +124,7 @@ pub fn rotation_lines(setup: &mut Setup) -> Result<Vec<String>> {
     let line = |Row { map, seats, mode, plays }: Row| {
         let is_bound = mode.as_ref().is_some_and(|mode| BoundMode::bind(mode, &settings).is_ok());
         let lead = if is_bound && plays.is_some() { "" } else { "// " };
-        let mode = mode.as_ref().unwrap_or(&profile.play.mode);
+        let mode = mode.as_deref().unwrap_or("CLASS");
         let plays = plays.map(|script| format!(", plays: {script:?}")).unwrap_or_default();
         format!("{lead}(map: {map:?}, mode: {mode:?}{plays}, seats: {seats}),")
     };

@@ -8,6 +8,7 @@ use crate::base::text::{did_you_mean, list, same};
 use crate::lobby::Catalog;
 use crate::matches::{Arena, BoundSettings};
 use crate::mirror::{BindOutcome, BindingReport};
+use crate::settings::LikelyMode;
 use crate::settings::combat::Combat;
 use crate::settings::profile::{ActorKind, Profile, RequestRule, RpcHandler};
 use crate::ue3::schema::FieldEntry;
@@ -57,6 +58,16 @@ fn map_warnings(settings: &BoundSettings) -> BTreeSet<String> {
         if let Some(reason) = model.lack_of_geometry().filter(|_| is_due) {
             warnings.insert(format!(
                 "{map} is played without geometry, so no wall stops a move or a blow: {reason}"
+            ));
+        }
+        let script = settings.rules.mode_for(&arena.entry, None).unwrap_or("none");
+        if let Some(kind) = LikelyMode::of(map, settings.game(), &settings.profile).kind
+            && arena.entry.plays.is_none()
+            && script != kind.plays
+        {
+            warnings.insert(format!(
+                "{map} is a map for {}, and its mode {} plays {script}; say `plays` in its entry of the rotation",
+                kind.word, arena.mode.path
             ));
         }
         if arena.spawns_apart() {

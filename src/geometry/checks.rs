@@ -15,6 +15,8 @@ use crate::ue3::schema::{MapEntry, Marker, Tally};
 const FOOT: f32 = 22.0;
 const MAX_MARKER_HEIGHT: f32 = 160.0;
 const HEIGHT_TOLERANCE: f32 = 2.0;
+/// A marker that is higher than usual by more than this stands on something that was not read.
+const MAX_STEP: f32 = 35.0;
 const MIN_HEIGHT_PERCENT: usize = 85;
 const MIN_WALK_PERCENT: usize = 95;
 const MIN_PLACING_PERCENT: usize = 85;
@@ -104,9 +106,9 @@ impl Checks {
                     continue;
                 }
                 self.height.add(excess.abs() <= HEIGHT_TOLERANCE);
-                findings
-                    .floating_markers
-                    .extend(height.is_none().then(|| below.widened(DOUBT_MARGIN)));
+                if excess > MAX_STEP {
+                    findings.floating_markers.push(below.widened(DOUBT_MARGIN));
+                }
             }
         }
     }

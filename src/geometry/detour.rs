@@ -40,7 +40,9 @@ impl Ground {
     }
 
     fn detour_on_graph(&self, tracer: Tracer, from: Vec3, to: Vec3, reach: f32) -> Option<f32> {
-        (reach >= MIN_REACH_FOR_GRAPH).then_some(())?;
+        if reach < MIN_REACH_FOR_GRAPH {
+            return None;
+        }
         let graph = &self.model.graph;
         let entrance = |place: Vec3| {
             let near = graph.nearest(place, ENTRANCES, |_| true);

@@ -177,7 +177,9 @@ impl PathGraph {
                 .filter(|link| is_near(link.to))
                 .map(|link| (link.to, u64::from(link.cost)))
         };
-        self.leads(start, goal).then_some(())?;
+        if !self.leads(start, goal) {
+            return None;
+        }
         let (points, cost) = astar(&start, steps, least_cost, |&point| point == goal)?;
         let leg = |ends: &[usize]| {
             let links = self.links[ends[0]].iter().filter(|link| link.to == ends[1]);

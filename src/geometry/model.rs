@@ -204,6 +204,10 @@ impl MapModel {
         }
     }
 
+    pub fn is_excerpt(&self) -> bool {
+        self.map.geometry.as_ref().is_some_and(|stored| stored.survey.is_some())
+    }
+
     /// Whether a match could go from the one to the other, as far as what blocks is concerned.
     pub fn has_geometry_of(&self, other: &Self) -> bool {
         let shapes = |model: &Self| {

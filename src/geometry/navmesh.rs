@@ -91,7 +91,9 @@ fn rasterize(
                 .rasterize_triangle([a, b, c].map(|corner| Vec3A::from(corner.xzy())), area, climb)
                 .is_ok();
         });
-        (is_sound && covered_cells <= MAX_COVERED_CELLS).then_some(())?;
+        if !is_sound || covered_cells > MAX_COVERED_CELLS {
+            return None;
+        }
     }
     Some(())
 }

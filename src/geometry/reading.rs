@@ -110,9 +110,10 @@ pub struct Reading {
 
 impl Reading {
     pub fn of(map: &MapEntry, walking: Walking) -> Self {
-        let stored = map.geometry.as_ref().ok_or_else(|| {
-            "its level stores none, or the description was imported without it".into()
-        });
+        let stored = map
+            .geometry
+            .as_ref()
+            .ok_or_else(|| "it has none, or was imported by a furyd that read none".into());
         stored.and_then(|stored| Self::build(map, stored, walking)).unwrap_or_else(|reason| Self {
             geometry: None,
             checks: Checks::failed(reason),

@@ -61,7 +61,7 @@ impl Ground {
         };
         let near = graph.nearest(from, VANTAGE_POINTS, |_| true).into_iter();
         let entrance = (near.clone().take(ENTRANCES).find(|&point| can_walk(from, place(point))))
-            .or_else(|| { near }.find(|&point| tracer.is_clear(from, place(point))));
+            .or_else(|| near.clone().find(|&point| tracer.is_clear(from, place(point))));
         let Some(entrance) = entrance else { return Route::default() };
 
         let near =

@@ -280,7 +280,9 @@ impl Walker {
                 let is_nearer = (landing.z - to.z).abs() < (here.z - to.z).abs();
                 let has_just_planned = self.seconds_to_plan == PLAN_SECONDS;
                 let opens_way = || has_just_planned && ground.route(landing, to).reaches_goal;
-                (is_nearer || is_on_route || opens_way()).then_some(())?;
+                if !(is_nearer || is_on_route || opens_way()) {
+                    return None;
+                }
                 self.flight = Some(Flight::Falling { speed: 0.0 });
                 Some(beyond)
             }

@@ -57,9 +57,13 @@ impl Arena {
         let has_own_spawns = !given.spawns.is_empty() || chosen_spawn.is_some();
         let wrong_spawns =
             |reason| blamed(has_own_spawns).error(&["spawns"], format!("{map}: {reason}"));
-        let picked =
-            pick(if has_own_spawns { &given.spawns } else { &file.spawns }, teams, level, settings)
-                .map_err(wrong_spawns)?;
+        let picked = pick(
+            if has_own_spawns { &given.spawns } else { &file.spawns },
+            teams,
+            &ground,
+            settings,
+        )
+        .map_err(wrong_spawns)?;
 
         let chosen_seats = given.seats.or(config.seats);
         let seats = chosen_seats.or(file.seats).unwrap_or_else(|| match picked.len() {

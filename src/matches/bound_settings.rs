@@ -78,7 +78,7 @@ impl BoundSettings {
     /// The least that makes this server again for one arena, with no paths and no reservations.
     pub fn excerpt(&self, id: ArenaId) -> Sources {
         let (arena, mut sources) = (self.arena(id), self.sources.clone());
-        let has_rules = self.arenas.iter().any(|it| self.rules.runs_in(&it.entry));
+        let has_rules = self.arenas.iter().any(|arena| self.rules.runs_in(&arena.entry));
         sources.rules = if has_rules { sources.rules.completed() } else { RuleSources::none() };
         let config = &mut sources.config;
         config.paths_mut().for_each(|path| path.clear());

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::spawns::Picked;
+use super::spawns::{MIN_SPOT_DISTANCE, Picked};
 use crate::base::ron_text::to_text;
 use crate::base::text::{did_you_mean, leaf, list, same};
+use crate::geometry::Ground;
 use crate::settings::Settings;
 use crate::settings::config::{SpawnRule, TeamId};
 use crate::ue3::schema::{Landmark, Literal, MapEntry, Marker};
@@ -18,21 +19,56 @@ const MAX_COORDINATE: f32 = 1e6;
 pub(super) fn pick(
     rules: &[SpawnRule],
     teams: u8,
-    map: &MapEntry,
+    ground: &Ground,
     settings: &Settings,
 ) -> Result<Vec<Picked>, String> {
     let mut picked = Vec::new();
+    let mut count = 0;
     for (position, rule) in rules.iter().enumerate() {
-        let markers = markers_of(rule, teams, map, settings)
-            .map_err(|reason| format!("entry {} of `spawns` {reason}", position + 1))?;
-        picked.extend(
-            markers.into_iter().map(|marker| Picked { team: rule.team.map(TeamId), marker }),
-        );
-        if picked.len() > MAX_PICKS {
+        let wrong = |reason| format!("entry {} of `spawns` {reason}", position + 1);
+        let markers = markers_of(rule, teams, &ground.model.map, settings).map_err(wrong)?;
+        count += markers.len();
+        if count > MAX_PICKS {
             return Err(format!("`spawns` gives over {MAX_PICKS} spots, which is the limit"));
+        }
+        for marker in markers {
+            check_floor(&marker, ground).map_err(wrong)?;
+            add(Picked { team: rule.team.map(TeamId), marker }, &mut picked).map_err(wrong)?;
         }
     }
     Ok(picked)
+}
+
+fn check_floor(marker: &Marker, ground: &Ground) -> Result<(), String> {
+    let place = ground.model.standing_on(marker);
+    // A recording has too few of the solids to tell.
+    let tracer = ground.tracer().filter(|_| !ground.model.is_excerpt());
+    if place.z < ground.kill_z {
+        return Err(format!("gives {}, which lies below the world", marker.at));
+    }
+    if tracer.is_some_and(|tracer| !tracer.is_blind_at(place, 0.0))
+        && ground.landing(place).is_none()
+    {
+        return Err(format!("gives {}, which has no floor", marker.at));
+    }
+    Ok(())
+}
+
+/// A spot that is picked twice counts once, and is a team's own if either pick says so.
+fn add(new: Picked, picked: &mut Vec<Picked>) -> Result<(), String> {
+    let is_same = |old: &&mut Picked| old.marker.at.distance(new.marker.at) < MIN_SPOT_DISTANCE;
+    let Some(old) = picked.iter_mut().find(is_same) else {
+        picked.push(new);
+        return Ok(());
+    };
+    if old.team.zip(new.team).is_some_and(|(one, other)| one != other) {
+        return Err(format!(
+            "gives {}, which another team has; spots without a `team` are shared out",
+            new.marker.at
+        ));
+    }
+    old.team = old.team.or(new.team);
+    Ok(())
 }
 
 /// The rules that pick the same with no class, tag or property at hand.

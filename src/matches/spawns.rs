@@ -6,7 +6,7 @@ use crate::settings::config::{MAX_SEATS, Spawn, TeamId};
 use crate::ue3::schema::Marker;
 
 /// Markers nearer to each other than this are one spawn spot.
-const MIN_SPOT_DISTANCE: f32 = 64.0;
+pub(super) const MIN_SPOT_DISTANCE: f32 = 64.0;
 /// Of player starts, and of path nodes, that a reservation can name.
 const MAX_LISTED: usize = 2 * MAX_SEATS;
 
@@ -22,6 +22,14 @@ pub(super) struct Spot {
     pub pawn_body: Body,
     /// A walker can go on from it. Player starts may be far from any path.
     suits_bot: bool,
+}
+
+impl Spot {
+    fn on(marker: &Marker, is_node: bool, ground: &Ground) -> Self {
+        let pawn_body = Body::at_rest(ground.model.standing_on(marker), marker.yaw);
+        let suits_bot = ground.suits_walker(pawn_body.location, is_node);
+        Self { marker: marker.bare(), pawn_body, suits_bot }
+    }
 }
 
 /// A marker that a rule has picked, for one team or for all.
@@ -129,17 +137,15 @@ impl Spawns {
     }
 
     fn add(&mut self, marker: &Marker, is_node: bool, ground: &Ground) -> SpotId {
-        let pawn_body = Body::at_rest(ground.model.standing_on(marker), marker.yaw);
-        let suits_bot = ground.suits_walker(pawn_body.location, is_node);
-        self.spots.push(Spot { marker: marker.bare(), pawn_body, suits_bot });
+        self.spots.push(Spot::on(marker, is_node, ground));
         SpotId(self.spots.len() - 1)
     }
 
     /// The marker takes the place of a listed one that is too near to it.
     fn spot_for(&mut self, marker: &Marker, ground: &Ground) -> SpotId {
-        let known = self.spot_near(marker.at);
-        let added = self.add(marker, true, ground);
-        known.inspect(|known| drop(self.spots.swap_remove(known.0))).unwrap_or(added)
+        let Some(known) = self.spot_near(marker.at) else { return self.add(marker, true, ground) };
+        self.spots[known.0] = Spot::on(marker, true, ground);
+        known
     }
 
     /// Each team gathers round one of the markers that lie furthest from each other.

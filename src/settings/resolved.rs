@@ -110,8 +110,8 @@ fn choose_mode(
         }
         (Some(kind), None) => {
             let reason = format!(
-                "{map} is a map for {0}, and no mode class of the game has that name. Say which class it plays, as in `rotation: [(map: \"{map}\", mode: \"{1}\", plays: \"{2}\")]`; `furyd fields GameInfo` lists them",
-                kind.word, profile.play.mode, kind.plays
+                "{map} is a map for {0}, and no mode class of the game has that name. Say which class it plays, as in `rotation: [(map: \"{map}\", mode: \"CLASS\", plays: \"{1}\")]`; `furyd fields GameInfo` lists them",
+                kind.word, kind.plays
             );
             return Err(File::Config.error(&[map], reason));
         }

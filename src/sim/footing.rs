@@ -17,6 +17,10 @@ const MAX_USUAL_SECONDS: f32 = 0.1;
 /// The floor is looked for again once the pawn has moved this far.
 const CHECK_DISTANCE: f32 = 32.0;
 const HEIGHT_TOLERANCE: f32 = 20.0;
+/// A wide pawn on a steep slope has its centre this much higher above the floor below that.
+const SLOPE_HEIGHT: f32 = 48.0;
+/// A pawn may be off the floor for so many times `air_seconds`, as its landings can be lost.
+const MAX_UNSEEN_JUMPS: f32 = 2.0;
 /// A search for a way round takes a few hundred rays.
 const SEARCHES_PER_SECOND: f32 = 30.0;
 
@@ -25,7 +29,7 @@ const SEARCHES_PER_SECOND: f32 = 30.0;
 pub struct Step {
     pub from: Vec3,
     pub to: Vec3,
-    /// By the client's stamps, which it is free to choose. A long way round still costs its length.
+    /// By the client's stamps, which it can stretch a little. A long way round still costs its length.
     pub client_seconds: f32,
     pub server_seconds: f32,
     /// The pawn's when it is not slowed.
@@ -62,11 +66,16 @@ struct Launch {
 pub struct Footing {
     /// Where it has last stood by itself.
     support: Option<Vec3>,
-    /// Where a floor was last found below it, if nothing has changed since.
+    /// Where it was last found standing, if nothing has changed since.
     checked_at: Option<Vec3>,
     /// The height of the standing pawn that its jump may have begun at, and that fact's age.
     base: Option<(f32, f32)>,
+    /// Since it was last within a jump's height of a floor.
     air_seconds: f32,
+    /// Since it has last stood, up to when it was last within a jump's height of a floor.
+    hover_seconds: f32,
+    /// For how long it may have climbed unseen, since it was last near a floor.
+    climb_seconds: f32,
     launch: Option<Launch>,
     /// Where the server or a teleporter has last put it.
     anchor: Option<Vec3>,
@@ -88,6 +97,11 @@ impl Footing {
     #[inline]
     pub(super) fn boost(&self) -> Vec3 {
         self.launch.map_or(Vec3::ZERO, |launch| launch.velocity)
+    }
+
+    #[inline]
+    pub(super) fn is_standing(&self) -> bool {
+        self.checked_at.is_some()
     }
 
     /// Returns `None` if no way leads there.
@@ -202,51 +216,109 @@ impl Footing {
     /// Returns false if the pawn is higher than a jump or a pad could have taken it, or has not
     /// begun to fall when it should have.
     #[inline]
-    pub fn is_upheld(&mut self, step: Step, ground: &Ground) -> bool {
+    pub fn is_height_possible(&mut self, step: Step, ground: &Ground) -> bool {
         let Some(tracer) = ground.tracer() else { return true };
         let seconds = step.server_seconds.min(MAX_SECONDS_PER_MOVE);
-        let (base, base_age) = self.base.get_or_insert((step.from.z, 0.0));
+        self.anchor.get_or_insert(step.from);
+        let (_, base_age) = self.base.get_or_insert((step.from.z, 0.0));
         *base_age += seconds;
-        if self
-            .checked_at
-            .is_some_and(|checked| checked.distance_squared(step.to) < CHECK_DISTANCE.powi(2))
-        {
+        let is_near = |checked: Vec3| checked.distance_squared(step.to) < CHECK_DISTANCE.powi(2);
+        if self.checked_at.is_some_and(is_near) {
             return true;
-        }
-        let physics = ground.physics;
-        let jump_height = f32::from(physics.jump_height);
-        let blind = || tracer.is_blind_at(step.to, jump_height).then_some(step.to);
-        if let Some(standing) = tracer.support(step.to, jump_height).or_else(blind) {
-            self.note_support(step.to, standing, tracer, ground);
-            return true;
-        }
-        if step.server_seconds > MAX_USUAL_SECONDS {
-            *base += step.speed * seconds;
         }
         self.checked_at = None;
+        let floor = tracer.support(step.to, ground.physics.jump_height.into());
+        let is_standing =
+            floor.is_some_and(|floor| step.to.z - floor.z <= tracer.pawn().step_height);
+        if is_standing || self.may_stand_at(step.to, tracer, ground) {
+            self.note_standing(step.to, floor, tracer, ground);
+            return true;
+        }
+        match floor {
+            Some(floor) => self.can_be_jumping(floor, seconds, ground),
+            None => self.can_be_falling(step, ground),
+        }
+    }
+
+    /// On an edge, on a slope, or on something that was not read.
+    fn may_stand_at(&self, location: Vec3, tracer: Tracer, ground: &Ground) -> bool {
+        let is_within_markers =
+            || ground.distance_beyond_markers(location, self.anchor.unwrap_or(location)) == 0.0;
+        tracer.support(location, tracer.pawn().step_height + SLOPE_HEIGHT).is_some()
+            || (tracer.is_blind_at(location, ground.physics.jump_height.into())
+                && is_within_markers())
+    }
+
+    fn note_standing(
+        &mut self,
+        location: Vec3,
+        floor: Option<Vec3>,
+        tracer: Tracer,
+        ground: &Ground,
+    ) {
+        // A pawn that is only a little above its floor may be in a jump, which began on that floor.
+        let rise = |floor: &Vec3| location.z - floor.z;
+        let step_height = tracer.pawn().step_height;
+        match floor.filter(|floor| (step_height..step_height + SLOPE_HEIGHT).contains(&rise(floor)))
+        {
+            Some(floor) => {
+                self.note_floor(floor.z, ground);
+                self.support = Some(floor);
+            }
+            None => {
+                self.base = Some((location.z, 0.0));
+                self.support = Some(location);
+                self.is_pushed = false;
+            }
+        }
+        self.checked_at = Some(location);
+        self.air_seconds = 0.0;
+        self.hover_seconds = 0.0;
+        self.climb_seconds = 0.0;
+    }
+
+    /// A jump from a ledge goes on rising over the lower floor.
+    fn note_floor(&mut self, height: f32, ground: &Ground) {
+        let air_seconds = ground.physics.air_seconds.0.as_secs_f32();
+        if self.base.is_none_or(|(base, age)| base <= height || age >= air_seconds) {
+            self.base = Some((height, 0.0));
+        }
+    }
+
+    /// `floor` is where it would stand.
+    fn can_be_jumping(&mut self, floor: Vec3, seconds: f32, ground: &Ground) -> bool {
+        self.note_floor(floor.z, ground);
+        // A long fall counts as one jump.
+        let higher_up = self.air_seconds.min(ground.physics.air_seconds.0.as_secs_f32());
+        self.hover_seconds += seconds + higher_up;
+        self.air_seconds = 0.0;
+        self.climb_seconds = 0.0;
+        !self.is_hovering(ground)
+    }
+
+    fn is_hovering(&self, ground: &Ground) -> bool {
+        self.hover_seconds > MAX_UNSEEN_JUMPS * ground.physics.air_seconds.0.as_secs_f32()
+    }
+
+    fn can_be_falling(&mut self, step: Step, ground: &Ground) -> bool {
+        let physics = ground.physics;
+        let jump_height = f32::from(physics.jump_height);
+        let seconds = step.server_seconds.min(MAX_SECONDS_PER_MOVE);
+        let (base, _) = self.base.get_or_insert((step.from.z, 0.0));
+        if step.server_seconds > MAX_USUAL_SECONDS {
+            let unseen = seconds.min(MAX_SECONDS_PER_MOVE - self.climb_seconds);
+            self.climb_seconds += unseen;
+            *base += step.speed * unseen;
+        }
         self.air_seconds += seconds;
         if let Some(launch) = self.launch {
             *base = base.max(launch.top - jump_height);
             self.air_seconds = 0.0;
+            self.hover_seconds = 0.0;
         }
         let falling = (self.air_seconds - physics.air_seconds.0.as_secs_f32()).max(0.0);
         let fallen = f32::from(physics.gravity.get()) * falling * falling / 2.0;
         step.to.z <= *base + jump_height + HEIGHT_TOLERANCE - fallen
-    }
-
-    fn note_support(&mut self, location: Vec3, standing: Vec3, tracer: Tracer, ground: &Ground) {
-        let is_standing = location.z - standing.z <= tracer.pawn().step_height;
-        // A jump from a ledge goes on rising over the lower floor.
-        let is_jumping_off = self.base.is_some_and(|(base, age)| {
-            base > standing.z && !is_standing && age < ground.physics.air_seconds.0.as_secs_f32()
-        });
-        if !is_jumping_off {
-            self.base = Some((standing.z, 0.0));
-        }
-        self.support = Some(if is_standing { location } else { standing });
-        self.checked_at = Some(location);
-        self.air_seconds = 0.0;
-        self.is_pushed &= !is_standing;
     }
 
     /// Where a pawn is put that does not fall by itself. It goes back to where it stood, as a floor
@@ -254,16 +326,15 @@ impl Footing {
     /// pushed falls out of the world.
     pub fn resting_place(&self, location: Vec3, ground: &Ground) -> Vec3 {
         let Some(tracer) = ground.tracer() else { return location };
-        let drop = f32::from(ground.physics.jump_height);
-        if tracer.support(location, tracer.pawn().step_height).is_some()
-            || tracer.is_blind_at(location, drop)
-        {
+        if self.may_stand_at(location, tracer, ground) {
             return location;
         }
-        let near_floor =
-            tracer.support(location, drop).filter(|&floor| tracer.is_clear(location, floor));
+        let stood_at = self.support.filter(|_| !self.is_pushed);
+        let near_floor = tracer
+            .support(location, ground.physics.jump_height.into())
+            .filter(|&floor| !self.is_hovering(ground) && tracer.is_clear(location, floor));
         let out_of_world = self.is_pushed.then_some(location.with_z(ground.kill_z - 1.0));
         let fallen = || ground.landing(location).or(out_of_world);
-        near_floor.or(self.support.filter(|_| !self.is_pushed)).or_else(fallen).unwrap_or(location)
+        near_floor.or(stood_at).or_else(fallen).unwrap_or(location)
     }
 }

@@ -22,6 +22,8 @@ const MAX_OUTAGE: Duration = Duration::from_secs(60);
 const STALE_BEFORE_RESET: Duration = Duration::from_millis(250);
 /// Whole-unit positions make a velocity over a shorter time too noisy.
 const VELOCITY_SECONDS: f32 = 0.1;
+/// Outside an outage, two moves' stamps count as at most this much further apart than their arrivals.
+const MAX_STAMP_LEAD: f32 = 0.5;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Move {
@@ -223,7 +225,9 @@ impl MoveValidator {
         }
         body.location = self.left_at.take().unwrap_or(body.location);
         let ignored = std::mem::take(&mut self.ignored_seconds);
-        let client_seconds = by_stamps.unwrap_or(span.as_secs_f32()) + ignored;
+        let held_up = MAX_STAMP_LEAD + self.budget.outage.ground * pace.limits.speed_multiple;
+        let longest = span.as_secs_f32() + held_up;
+        let client_seconds = by_stamps.unwrap_or(span.as_secs_f32()).min(longest) + ignored;
         let step = Step {
             from: body.location,
             to: client_move.location,
@@ -247,7 +251,7 @@ impl MoveValidator {
         if has_teleported {
             self.footing.start_afresh(false);
             self.velocity_origin = None;
-        } else if !self.footing.is_upheld(step, ground) && self.can_correct {
+        } else if !self.footing.is_height_possible(step, ground) && self.can_correct {
             let location = self.footing.resting_place(step.to, ground);
             if location != step.to {
                 self.note_relocated(Relocated::Dropped);
@@ -262,7 +266,8 @@ impl MoveValidator {
     #[inline]
     fn highest_speeds(&self, pace: Pace) -> Travel {
         let Pace { speed, limits, .. } = pace;
-        let boost = self.footing.boost() * 2.0;
+        let is_held = speed == 0.0 && self.footing.is_standing();
+        let boost = if is_held { Vec3::ZERO } else { self.footing.boost() * 2.0 };
         Travel {
             ground: speed * limits.speed_multiple + boost.truncate().length(),
             up: if speed > 0.0 { limits.rise_speed as f32 } else { 0.0 }.max(boost.z),
@@ -448,6 +453,27 @@ mod tests {
             pawn.validator.note_relocation_acked();
             assert_eq!(pawn.step_to(FRAME, 3.0, reached), Some(MoveAnswer::Ack(3.0)));
             assert_eq!(pawn.body.location, reached);
+        }
+    }
+
+    #[test]
+    fn neither_a_forged_stamp_nor_sparse_moves_take_a_pawn_through_a_wall_or_high_up() {
+        let start = Vec3::new(400.0, 0.0, 80.0);
+        let standing = || {
+            let mut pawn = Pawn { ground: ground_of(&courtyard()), ..Pawn::new() };
+            pawn.body.location = start;
+            pawn.step_to(FRAME, 0.0, start);
+            pawn
+        };
+        let beyond = start + Vec3::X * 200.0;
+        assert_eq!(standing().step_to(FRAME, 3.0, beyond), Some(MoveAnswer::Correction(3.0)));
+        assert_eq!(standing().step_to(3.0, 3.0, beyond), Some(MoveAnswer::Ack(3.0)));
+
+        let mut pawn = standing();
+        for count in 1..20 {
+            let seconds = count as f32 * 0.12;
+            pawn.step_to(0.12, seconds, start + Vec3::Z * 400.0 * seconds);
+            assert!(pawn.body.location.z <= 80.0 + 450.0, "{}", pawn.body.location);
         }
     }
 

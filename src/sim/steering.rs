@@ -69,7 +69,9 @@ impl<'a> Steering<'a> {
 /// Where the server puts a pawn that has just walked into a teleporter, if it does that.
 #[inline]
 fn teleporter_entered(from: Vec3, to: Vec3, ground: &Ground) -> Option<Body> {
-    ground.physics.server_teleports.then_some(())?;
+    if !ground.physics.server_teleports {
+        return None;
+    }
     // A pawn must be well inside, as the touch distance is on the generous side.
     let radius = f32::from(ground.physics.touch_distance) / 2.0;
     let entered = ground

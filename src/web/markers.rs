@@ -53,12 +53,12 @@ fn describe(settings: &BoundSettings, name: &str) -> ApiResult {
     let arena = arenas.find(|arena| same(&arena.map, Description::map_name(name)));
     let arena = arena.ok_or_else(|| ApiError::not_found(format!("{name} is not hosted here")))?;
     let starts = arena.level().starts.iter();
-    let placed = arena.level().placed.iter().map(|it| Placed {
-        name: &it.name,
-        class: &it.class,
-        tag: it.tag.as_deref(),
-        location: it.at,
-        yaw: it.yaw,
+    let placed = arena.level().placed.iter().map(|actor| Placed {
+        name: &actor.name,
+        class: &actor.class,
+        tag: actor.tag.as_deref(),
+        location: actor.at,
+        yaw: actor.yaw,
     });
     let markers = Markers {
         placed: placed.collect(),

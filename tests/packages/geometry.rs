@@ -305,4 +305,6 @@ fn init_writes_a_rotation_of_the_maps_whose_modes_are_known() {
             && hosted[1].ends_with("playing bloodbath"),
         "{hosted:?}"
     );
+    let as_duel = ["check", "--map", "BB_Ring", "--mode", "GOCombatGameEL1"];
+    assert!(home.ok(&as_duel).contains("BB_Ring is a map for Bloodbath, and its mode"));
 }

@@ -150,6 +150,8 @@ fn spawns_that_cannot_be_meant_are_refused_with_their_cause() {
             r#"seats: 4, spawns: [(team: 0, tag: "School"), (team: 1, tag: "Blue")]"#,
             "gives team 1 1 spot(s), and 4 seats need 2",
         ),
+        (r#"spawns: [(team: 0, tag: "Red"), (team: 1, name: "Flag_0")]"#, "which another team has"),
+        (r#"spawns: [(class: "PlayerStrat")]"#, "did you mean GOPlayerStart?"),
         ("seats: 40", "takes 1 to 35 seats, not 40"),
         (r#"plays: "blodbath""#, "did you mean bloodbath"),
     ];

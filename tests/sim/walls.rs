@@ -1,6 +1,6 @@
 //! Clients' moves among solids. The clients here are moved by physics of the tests' own.
 
-use furyd::harness::practice_game;
+use furyd::harness::{BoundSettings, practice_game};
 
 use crate::fight_support::*;
 
@@ -165,7 +165,7 @@ fn whoever_flies_hovers_or_falls_silent_in_the_air_is_brought_back_to_the_floor(
     let mut court = Court::new("", "", 1);
     let ground = court.here();
     court.go(3.0, |time| ground + Vec3::Z * 400.0 * time);
-    assert_eq!([court.shown(), court.here()], [ground; 2]);
+    assert_eq!([court.shown(), court.here()].map(Vec3::round), [ground; 2]);
 
     court.walk(0.0, -600.0);
     court.walk(2500.0, -600.0);
@@ -178,6 +178,36 @@ fn whoever_flies_hovers_or_falls_silent_in_the_air_is_brought_back_to_the_floor(
     court.net.stall(court.peer, secs(3.0));
     court.net.wait(1.0);
     assert_eq!(court.shown().z, 80.0);
+}
+
+#[test]
+fn a_pawn_may_hop_for_ever_and_may_not_hang_at_the_top_of_a_jump() {
+    let mut court = Court::new("", "", 1);
+    let ground = court.here();
+    court.net.conditions = LinkConditions::lossy(0.35);
+    for _ in 0..30 {
+        court.leap([0.0, 0.0, 620.0], ground.z);
+    }
+    assert_eq!(court.corrections(), 0);
+
+    court.net.conditions = LinkConditions::PERFECT;
+    court.go(4.0, |time| ground + Vec3::Z * (400.0 * time).min(150.0));
+    assert_eq!(court.corrections(), 1);
+    assert!(court.shown().z < ground.z + 40.0, "{}", court.shown());
+}
+
+#[test]
+fn a_spawn_must_have_a_floor() {
+    for (at, cause) in [("9000, 0, 50", "has no floor"), ("0, 0, -5000", "lies below the world")] {
+        let mut game = practice_game();
+        game.maps.insert("Court".into(), ron(COURT));
+        let config = ron(&format!(
+            r#"(rotation: [(map: "Court", mode: "PracticeGame", teams: 1, spawns: [(at: ({at}))])])"#
+        ));
+        let sources = Sources { config, game: Some(game), ..Sources::default() };
+        let error = BoundSettings::bind(sources).unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+    }
 }
 
 #[test]

@@ -78,7 +78,9 @@ impl Moves {
             match footing.trace(step, ground, now) {
                 None => agreement.through_solids.push(step.to),
                 Some(passage) if passage.has_teleported => footing = Footing::default(),
-                Some(_) if !footing.is_upheld(step, ground) => agreement.in_the_air.push(step.to),
+                Some(_) if !footing.is_height_possible(step, ground) => {
+                    agreement.in_the_air.push(step.to)
+                }
                 Some(_) => {}
             }
         }

@@ -185,10 +185,10 @@ impl<'a, 'o> LevelReader<'a, 'o> {
             return;
         };
         let component = self.objects.values(object);
-        let shapes = component.chain.iter().filter_map(|(object, _)| {
+        let mut shapes = component.chain.iter().filter_map(|(object, _)| {
             object.home.package().simple_shapes(object.id, "BrushAggGeom").ok()
         });
-        let hull = { shapes }.find(|hull| !hull.is_empty()).or_else(|| self.brush_polygons(actor));
+        let hull = shapes.find(|hull| !hull.is_empty()).or_else(|| self.brush_polygons(actor));
         match (hull, blocks_of(&component, false)) {
             (Some(hull), _) if is_unsure => {
                 self.shapes

@@ -197,7 +197,7 @@ impl Centres {
     }
 
     fn has(&self, centre: Vec3) -> bool {
-        let steps = (0..27).map(|step| IVec3::new(step % 3, step / 3 % 3, step / 9) - 1);
-        { steps }.any(|step| self.0.contains(&Self::cell(centre).wrapping_add(step)))
+        let mut steps = (0..27).map(|step| IVec3::new(step % 3, step / 3 % 3, step / 9) - 1);
+        steps.any(|step| self.0.contains(&Self::cell(centre).wrapping_add(step)))
     }
 }

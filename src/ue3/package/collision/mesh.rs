@@ -90,8 +90,9 @@ fn vertex_arrays<'a>(mut cursor: Cursor<'a>, needed: usize) -> impl Iterator<Ite
     let array_at = move |mut header: Cursor<'a>| {
         let stride = header.u32().ok()? as usize;
         let count = header.u32().ok()?;
-        ((12..=256).contains(&stride) && stride.is_multiple_of(4) && count as usize >= needed)
-            .then_some(())?;
+        if !(12..=256).contains(&stride) || !stride.is_multiple_of(4) || (count as usize) < needed {
+            return None;
+        }
         for _ in 0..3 {
             if header.clone().u32().ok()? == count && !is_stride_then_count(header.clone(), stride)
             {
