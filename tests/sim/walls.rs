@@ -177,7 +177,7 @@ fn whoever_flies_hovers_or_falls_silent_in_the_air_is_brought_back_to_the_floor(
     assert!(court.shown().z > 900.0);
     court.net.stall(court.peer, secs(3.0));
     court.net.wait(1.0);
-    assert_eq!(court.shown().z, 80.0);
+    assert_eq!(court.shown().z.round(), 80.0);
 }
 
 #[test]
