@@ -42,24 +42,32 @@ pub fn notices(settings: &Arc<BoundSettings>) -> Vec<Notice> {
         let names = list(optional.iter().map(|report| &report.name));
         notices.push(Notice::Note(format!("left out, because the game lacks them: {names}")));
     }
-    let switched_off = settings.arenas.iter().filter(|arena| arena.model.checks.is_none());
-    let switched_off: BTreeSet<_> = switched_off.map(|arena| &arena.map).collect();
-    if !switched_off.is_empty() {
-        notices.push(Notice::Note(format!("`geometry: false` is set for {}", list(switched_off))));
-    }
+    notices.extend(map_notes(settings).into_iter().map(Notice::Note));
     notices
+}
+
+fn describe_lack(arena: &Arena) -> Option<String> {
+    let reason = arena.model.lack_of_geometry()?;
+    let map = &arena.map;
+    Some(format!("{map} is played without geometry, so no wall stops a move or a blow: {reason}"))
+}
+
+/// Its geometry was read and is wanted, so a lack of it means that it has failed its checks.
+fn is_checked(arena: &Arena) -> bool {
+    arena.model.checks.is_some() && arena.level().geometry.is_some()
+}
+
+fn map_notes(settings: &BoundSettings) -> BTreeSet<String> {
+    // The practice game has a map that is meant to be open.
+    let is_meant = |arena: &Arena| settings.is_practice() && arena.level().geometry.is_none();
+    let unchecked = settings.arenas.iter().filter(|arena| !is_checked(arena) && !is_meant(arena));
+    unchecked.filter_map(describe_lack).collect()
 }
 
 fn map_warnings(settings: &BoundSettings) -> BTreeSet<String> {
     let mut warnings = BTreeSet::new();
-    for arena @ Arena { map, model, .. } in &settings.arenas {
-        // The practice game has a map that is meant to be open.
-        let is_due = model.checks.is_some() && !settings.is_practice();
-        if let Some(reason) = model.lack_of_geometry().filter(|_| is_due) {
-            warnings.insert(format!(
-                "{map} is played without geometry, so no wall stops a move or a blow: {reason}"
-            ));
-        }
+    for arena @ Arena { map, .. } in &settings.arenas {
+        warnings.extend(describe_lack(arena).filter(|_| is_checked(arena)));
         let script = settings.rules.mode_for(&arena.entry, None).unwrap_or("none");
         if let Some(kind) = LikelyMode::of(map, settings.game(), &settings.profile).kind
             && arena.entry.plays.is_none()

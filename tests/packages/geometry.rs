@@ -183,6 +183,15 @@ fn a_missing_floor_fails_a_map_unless_a_missing_mesh_may_be_that_floor() {
 }
 
 #[test]
+fn a_map_that_fails_is_warned_of_and_one_with_nothing_to_check_is_noted() {
+    let failing = install(|map, _| map.finish_level(600.0, &[]));
+    for (game, kind) in [(failing, "warning"), (install(|_, _| ()), "note")] {
+        let said = game.write().ok(&["check", "--game", ROOT]);
+        assert!(said.contains(&format!("{kind}: {MAP} is played without geometry")), "{said}");
+    }
+}
+
+#[test]
 fn meshes_that_are_not_where_the_editor_noted_them_fail_a_map() {
     for (shift, passes) in [(1.0, true), (30.0, false)] {
         let home = install(|map, _| {
