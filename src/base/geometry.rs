@@ -61,6 +61,11 @@ impl Body {
         Self { location, velocity: Vec3::ZERO, facing: Facing::level(yaw) }
     }
 
+    /// A pawn stands upright, wherever its player looks.
+    pub fn upright(self) -> Self {
+        Self { facing: Facing::level(self.facing.yaw), ..self }
+    }
+
     pub fn stopped(self) -> Self {
         Self { velocity: Vec3::ZERO, ..self }
     }
@@ -82,6 +87,11 @@ impl Facing {
 
     pub fn along(direction: Vec3) -> Self {
         Self::level((direction.y.atan2(direction.x) * Self::STEPS_A_RADIAN) as i32 as u16)
+    }
+
+    /// Pitch, yaw and roll.
+    pub fn to_rotator(self) -> [u16; 3] {
+        [self.pitch, self.yaw, 0]
     }
 
     /// One unit ahead, on the ground.

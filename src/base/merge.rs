@@ -73,7 +73,7 @@ macro_rules! replaced_whole {
 }
 pub(crate) use replaced_whole;
 
-replaced_whole!(bool, u8, u16, i16, u32, (u8, u8), String, std::num::NonZeroU16);
+replaced_whole!(bool, u8, u16, i16, u32, f32, (u8, u8), String, std::num::NonZeroU16);
 replaced_whole!(super::Seconds, super::ron_text::Format<1>);
 
 impl<T: Clone + PartialEq> Merge for Vec<T> {

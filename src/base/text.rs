@@ -37,6 +37,8 @@ pub fn shortened(text: &str, bytes: usize) -> &str {
 
 /// `; did you mean A or B?`, or nothing if there are no candidates.
 pub fn did_you_mean<'a>(wanted: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
+    /// Below this, the nearest name has no more than a few letters in common, and would mislead.
+    const MIN_LIKENESS: f64 = 0.6;
     // Comparing takes the product of two lengths, and a name may come from a stranger.
     let comparable = |name: &str| shortened(leaf(name), 100).to_lowercase();
     let wanted = comparable(wanted);
@@ -44,7 +46,9 @@ pub fn did_you_mean<'a>(wanted: &str, candidates: impl IntoIterator<Item = &'a s
     let distinct: IndexSet<_> = candidates.into_iter().collect();
     let mut ranked: Vec<_> = distinct.into_iter().map(|name| (likeness(name), name)).collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let Some(&(best, _)) = ranked.first() else { return String::new() };
+    let Some(&(best, _)) = ranked.first().filter(|(best, _)| *best >= MIN_LIKENESS) else {
+        return String::new();
+    };
     let near = ranked.iter().take(3).take_while(|(likeness, _)| best - likeness < 0.03);
     format!("; did you mean {}?", near.map(|(_, name)| *name).collect::<Vec<_>>().join(" or "))
 }

@@ -18,6 +18,7 @@ use crate::base::ron_text::Format;
 use crate::base::{Moment, Packed, VERSION};
 use crate::geometry::TouchedSolids;
 use crate::matches::{ArenaId, BoundSettings};
+use crate::mirror::enums_named_in;
 use crate::rules::GamePart;
 use crate::server::{AdminCommand, Input};
 use crate::settings::Sources;
@@ -248,6 +249,13 @@ impl OpenRecording {
         }
         if let Some(command) = recorded.input.as_ref().and_then(Input::command) {
             recorded.game = self.describe(command.texts(), command.placed_actor(), None, settings);
+            for name in command
+                .fields()
+                .into_iter()
+                .flat_map(|field| enums_named_in(field, settings.game()))
+            {
+                self.add_game_part(&GamePart::Enum(name.into()), settings);
+            }
         }
         self.inputs.push(recorded);
     }

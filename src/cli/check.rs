@@ -3,11 +3,12 @@
 use std::io::{self, Write};
 
 use anyhow::{Result, ensure};
+use indexmap::IndexMap;
 
-use super::notices::{Notice, notices};
+use super::notices::{Notice, notices, some_maps};
 use super::options::SetupFlags;
 use crate::install::group_problems;
-use crate::matches::BoundSettings;
+use crate::matches::{ArenaId, BoundSettings};
 use crate::runtime::{address, preflight, trial};
 use crate::settings::MapAndMode;
 
@@ -35,7 +36,8 @@ pub fn run(args: Args) -> Result<()> {
     if let Some(note) = practice_note(&settings) {
         writeln!(out, "note: {note}")?;
     }
-    let trial::Trial { errors, notes, warnings } = trial::run(&settings)?;
+    let trial::Trial { errors, was_played, notes, warnings } = trial::run(&settings)?;
+    let has_warnings = !warnings.is_empty();
     for warning in warnings {
         writeln!(out, "warning: {warning}")?;
     }
@@ -47,8 +49,10 @@ pub fn run(args: Args) -> Result<()> {
     for note in notes {
         writeln!(out, "note: {note}")?;
     }
+    let tried =
+        if was_played && !has_warnings { "; a trial found no error in the rules" } else { "" };
     for line in hosted(&settings) {
-        writeln!(out, "would host {line}")?;
+        writeln!(out, "would host {line}{tried}")?;
     }
     let (config, avatars) = (&settings.config, settings.avatars.avatars.len());
     Ok(writeln!(
@@ -72,11 +76,21 @@ fn practice_note(settings: &BoundSettings) -> Option<String> {
     Some(format!("no game is set, so {unchecked} unchecked and the practice game stands in"))
 }
 
+/// One line for each mode, with its maps.
 pub fn hosted(settings: &BoundSettings) -> impl Iterator<Item = String> {
-    settings.arenas.iter().map(|arena| {
-        let plays =
-            settings.rules.mode_for(&arena.entry, None).filter(|_| !settings.rules.has_own_scripts);
-        let plays = plays.map(|mode| format!(", playing {mode}")).unwrap_or_default();
-        format!("{} in mode {}, {} seats a match{plays}", arena.map, arena.mode.path, arena.seats)
+    let mut by_mode = IndexMap::<_, Vec<_>>::new();
+    for (position, arena) in settings.arenas.iter().enumerate() {
+        let plays = &settings.rulesheet(ArenaId(position)).terms.mode;
+        by_mode.entry((&arena.mode.path, plays)).or_default().push(arena);
+    }
+    by_mode.into_iter().map(|((class, plays), arenas)| {
+        let maps = some_maps(arenas.iter().map(|arena| arena.map.as_str()));
+        let seats = || arenas.iter().map(|arena| arena.seats);
+        let seats = match (seats().min(), seats().max()) {
+            (Some(fewest), Some(most)) if fewest < most => format!("{fewest} to {most}"),
+            (_, most) => most.unwrap_or(0).to_string(),
+        };
+        let plays = plays.as_ref().map(|mode| format!(", playing {mode}")).unwrap_or_default();
+        format!("{maps} in mode {class}, {seats} seats a match{plays}")
     })
 }

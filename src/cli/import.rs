@@ -13,7 +13,7 @@ use crate::base::text::Escaped;
 use crate::runtime::files;
 
 /// Gives each field, default and player start a line of its own, for people who mend the file.
-const LINE_DEPTH: usize = 4;
+pub const LINE_DEPTH: usize = 4;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {

@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
+use super::import::LINE_DEPTH;
 use super::{maps, starter};
+use crate::base::ron_text::to_text;
 use crate::runtime::Setup;
-use crate::settings::combat;
 use crate::settings::config::{EMBEDDED_AVATARS, EMBEDDED_MAPS};
-use crate::settings::profile;
 use crate::settings::rules::{EMBEDDED_SCRIPTS, TYPE_DEFINITIONS};
+use crate::settings::{combat, example, profile};
 
 const TEMPLATE: &str = include_str!("../../data/furyd.ron");
 const GAME_LINE: &str = r#"// game: "C:/Games/Fury","#;
@@ -33,6 +34,9 @@ pub struct Args {
     /// Write a starter adapter for the game, and types for editors, to data/rules instead
     #[arg(long, conflicts_with = "data")]
     rules: bool,
+    /// Write a small invented game with a whole adapter instead, which runs without game files
+    #[arg(long, conflicts_with_all = ["data", "rules", "game"])]
+    example: bool,
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -41,6 +45,10 @@ pub fn run(args: Args) -> Result<()> {
     let files: Vec<_> = match &args.game {
         _ if args.data => embedded_files().map(beside).collect(),
         _ if args.rules => starter_files(&args)?.map(beside).into(),
+        _ if args.example => {
+            let config = (args.config.clone(), example::CONFIG.to_owned());
+            [config].into_iter().chain(example_files().map(beside)).collect()
+        }
         Some(game) => vec![(args.config.clone(), config_for(game)?)],
         None => vec![(args.config.clone(), TEMPLATE.to_owned())],
     };
@@ -88,6 +96,13 @@ fn embedded_files() -> impl Iterator<Item = (String, String)> {
     let maps = EMBEDDED_MAPS.map(|(name, text)| (format!("maps/{name}.ron"), text));
     let rules = EMBEDDED_SCRIPTS.map(|(name, text)| (format!("data/rules/{name}"), text));
     data.chain(maps).chain(rules).map(|(name, text)| (name, text.into()))
+}
+
+fn example_files() -> impl Iterator<Item = (String, String)> {
+    let (definitions, types) = TYPE_DEFINITIONS;
+    let game = (example::GAME_FILE.into(), to_text(&example::game(), LINE_DEPTH) + "\n");
+    let files = example::FILES.map(|(path, text)| (path.into(), text.into()));
+    files.into_iter().chain([game, (format!("data/rules/{definitions}"), types.into())])
 }
 
 fn starter_files(args: &Args) -> Result<[(String, String); 2]> {

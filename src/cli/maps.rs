@@ -8,13 +8,14 @@ use serde::Serialize;
 use super::library::{print_json, print_lines};
 use super::options::SetupFlags;
 use super::scan::GameScan;
-use crate::base::text::{names, same};
+use crate::base::text::same;
 use crate::geometry::{Checks, Reading, Walking};
 use crate::install::group_problems;
 use crate::matches::usual_seats;
 use crate::mirror::BoundMode;
 use crate::runtime::Setup;
 use crate::settings::profile::Profile;
+use crate::settings::rules::mode_of_class;
 use crate::settings::{LikelyMode, Settings, Sources, practice_game};
 use crate::ue3::schema::{Description, MapEntry};
 
@@ -55,14 +56,14 @@ impl Row {
         let file = sources.map_file(name);
         let likely = LikelyMode::of(name, game, profile);
         let mode = file.mode.or(likely.class.map(Into::into));
-        let by_class = |class: &String| profile.plays.iter().find(|(key, _)| names(class, key));
-        let plays = mode
-            .as_ref()
-            .and_then(by_class)
-            .map(|(_, script)| script)
-            .or(likely.kind.map(|kind| &kind.plays));
+        let by_class = |class| {
+            mode_of_class(&sources.config.plays, class)
+                .or_else(|| mode_of_class(&profile.plays, class))
+        };
+        let plays = mode.as_deref().and_then(by_class).or(likely.kind.map(|kind| &*kind.plays));
+        let plays = plays.map(String::from);
         let seats = file.seats.unwrap_or(if map.starts.is_empty() { 0 } else { usual_seats(map) });
-        Self { map: name.into(), seats, mode, plays: plays.cloned() }
+        Self { map: name.into(), seats, mode, plays }
     }
 }
 

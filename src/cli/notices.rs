@@ -1,10 +1,12 @@
 //! What `check` and `serve` say about settings that they can start with.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::mem::discriminant;
 use std::sync::Arc;
 
-use crate::base::text::{did_you_mean, list, same};
+use indexmap::IndexSet;
+
+use crate::base::text::{Escaped, did_you_mean, list, same};
 use crate::lobby::Catalog;
 use crate::matches::{Arena, BoundSettings};
 use crate::mirror::{BindOutcome, BindingReport};
@@ -43,13 +45,39 @@ pub fn notices(settings: &Arc<BoundSettings>) -> Vec<Notice> {
         notices.push(Notice::Note(format!("left out, because the game lacks them: {names}")));
     }
     notices.extend(map_notes(settings).into_iter().map(Notice::Note));
+    let printed = settings.rules.printed.iter();
+    notices.extend(
+        printed.map(|line| Notice::Note(format!("a script in once/ prints: {}", Escaped(line)))),
+    );
     notices
 }
 
-fn describe_lack(arena: &Arena) -> Option<String> {
-    let reason = arena.model.lack_of_geometry()?;
-    let map = &arena.map;
-    Some(format!("{map} is played without geometry, so no wall stops a move or a blow: {reason}"))
+/// Names the first few, and counts the rest.
+pub fn some_maps<'a>(maps: impl Iterator<Item = &'a str>) -> String {
+    const MAX_NAMED: usize = 3;
+    let maps: IndexSet<_> = maps.collect();
+    match maps.len().saturating_sub(MAX_NAMED) {
+        0 | 1 => list(maps),
+        more => format!("{} and {more} more", list(maps.iter().take(MAX_NAMED))),
+    }
+}
+
+/// One line for each reason.
+fn describe_lacks<'a>(arenas: impl Iterator<Item = &'a Arena>) -> BTreeSet<String> {
+    let mut by_reason = BTreeMap::<_, IndexSet<_>>::new();
+    for arena in arenas {
+        if let Some(reason) = arena.model.lack_of_geometry() {
+            by_reason.entry(reason).or_default().insert(arena.map.as_str());
+        }
+    }
+    let describe = |(reason, maps): (_, IndexSet<_>)| {
+        let verb = if maps.len() == 1 { "is" } else { "are" };
+        let maps = some_maps(maps.into_iter());
+        format!(
+            "{maps} {verb} played without geometry, so no wall stops a move or a blow: {reason}"
+        )
+    };
+    by_reason.into_iter().map(describe).collect()
 }
 
 /// Its geometry was read and is wanted, so a lack of it means that it has failed its checks.
@@ -61,13 +89,12 @@ fn map_notes(settings: &BoundSettings) -> BTreeSet<String> {
     // The practice game has a map that is meant to be open.
     let is_meant = |arena: &Arena| settings.is_practice() && arena.level().geometry.is_none();
     let unchecked = settings.arenas.iter().filter(|arena| !is_checked(arena) && !is_meant(arena));
-    unchecked.filter_map(describe_lack).collect()
+    describe_lacks(unchecked)
 }
 
 fn map_warnings(settings: &BoundSettings) -> BTreeSet<String> {
-    let mut warnings = BTreeSet::new();
+    let mut warnings = describe_lacks(settings.arenas.iter().filter(|arena| is_checked(arena)));
     for arena @ Arena { map, .. } in &settings.arenas {
-        warnings.extend(describe_lack(arena).filter(|_| is_checked(arena)));
         let script = settings.rules.mode_for(&arena.entry, None).unwrap_or("none");
         if let Some(kind) = LikelyMode::of(map, settings.game(), &settings.profile).kind
             && arena.entry.plays.is_none()
@@ -93,7 +120,7 @@ fn faulty_templates(settings: &Arc<BoundSettings>) -> impl Iterator<Item = Strin
 /// An adapter finds an ability or an item by its id, and would find only one of two.
 fn shared_ids(settings: &BoundSettings) -> Vec<String> {
     let combat = settings.rules.rulebook.combat();
-    let embedded = Combat::embedded();
+    let embedded = Combat::embedded_for_practice();
     let abilities = combat.abilities.iter().map(|(name, ability)| {
         ("abilities", name, ability.id, embedded.abilities.get(name).map(|known| known.id))
     });

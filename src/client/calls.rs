@@ -29,6 +29,10 @@ impl Client {
             return;
         };
         let start = self.movement.location.unwrap_or_else(|| self.standing_place(pawn.opened_at));
+        let controller = self.world.controller().map(|(channel, _)| channel);
+        if std::mem::replace(&mut self.loaded_as, controller) != controller {
+            self.request(|handler| (*handler == RpcHandler::Loaded).then(Vec::new));
+        }
         self.fight(now);
         let place = self.movement.step(start, now);
         let (newest, facing, is_behind) =

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::hotkey::Hotkey;
 use super::world::ClientActor;
 use super::{Client, MoveMode};
 use crate::base::{Moment, Vec3};
@@ -47,19 +48,27 @@ impl Client {
     pub fn use_slot(&mut self, slot: u8, target: Option<ChannelId>) -> bool {
         let assets = self.assets.clone();
         let names = &assets.profile.headless;
-        let on = self
-            .world
-            .actors
-            .iter()
-            .find(|(_, actor)| actor.class.function(&names.use_call).is_some());
-        match on.map(|(channel, _)| *channel) {
-            Some(on) => self.call(on, &names.use_call, |_| {
-                vec![Value::Int(slot.into()), target.map(Value::of_actor).unwrap_or_default()]
-            }),
-            None if names.use_line.is_empty() => false,
-            None => self
-                .say(&names.use_line.replace("{slot}", &(u16::from(slot) + 1).to_string()), false),
+        let target = target.and_then(|channel| Some((channel, self.world.actors.get(&channel)?)));
+        let hotkey = Hotkey { names, slot, target };
+        let mut holders = self.world.actors.iter();
+        let found = holders.find_map(|(channel, actor)| {
+            Some((*channel, actor.class.function(&names.use_call)?.1))
+        });
+        let Some((on, function)) = found else {
+            return hotkey
+                .fill_in(&names.use_line)
+                .is_ok_and(|line| !line.is_empty() && self.say(&line, false));
+        };
+        let mut arguments = vec![Value::Zero; function.parameters.len()];
+        for ((argument, parameter), given) in
+            arguments.iter_mut().zip(&function.parameters).zip(&names.use_with)
+        {
+            match hotkey.value(given, parameter) {
+                Ok(value) => *argument = value,
+                Err(misfit) => self.hotkey_misfit = Some(misfit),
+            }
         }
+        self.call(on, &names.use_call, |_| arguments)
     }
 
     /// What the server has said of its pawn, or else what the pawn's class has.

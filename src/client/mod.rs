@@ -9,6 +9,7 @@ mod world;
 
 mod calls;
 mod fighting;
+mod hotkey;
 mod login;
 
 pub use event::{ClientEvent, Failure};

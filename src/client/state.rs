@@ -86,6 +86,8 @@ pub struct Client {
     pub link: Link,
     pub world: ClientWorld,
     pub movement: Movement,
+    /// Why an argument of the profile's `headless.use_with` was sent as zero, if one was.
+    pub hotkey_misfit: Option<String>,
     pub(super) assets: Arc<ClientAssets>,
     pub(super) options: Options,
     pub(super) state: State,
@@ -99,6 +101,8 @@ pub struct Client {
     /// When a fighting client tries its next slot, and how many it has tried.
     pub(super) next_use: Moment,
     pub(super) uses: u32,
+    /// The controller of which it has said that it has loaded.
+    pub(super) loaded_as: Option<ChannelId>,
     buffer: PacketBuffer,
 }
 
@@ -121,6 +125,8 @@ impl Client {
             unreliable: Vec::new(),
             next_use: now,
             uses: 0,
+            hotkey_misfit: None,
+            loaded_as: None,
             buffer: PacketBuffer::default(),
         }
     }

@@ -190,7 +190,7 @@ impl ClientWorld {
         profile: &Profile,
         events: &mut Vec<ClientEvent>,
     ) -> Result<(), String> {
-        let class = opening.class.filter(|class| !class.is_abstract);
+        let class = opening.class.filter(|class| class.bar_to_spawning.is_none());
         let class = class.ok_or_else(|| {
             format!("channel {channel} opens with {:?}, no class to spawn", opening.reference)
         })?;

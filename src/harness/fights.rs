@@ -20,7 +20,13 @@ use crate::settings::profile::Profile;
 use crate::settings::{Sources, practice_game};
 use crate::ue3::schema::{Literal, MapEntry};
 
-pub const MODES: [&str; 3] = ["PracticeElimination", "PracticeBloodbath", "PracticeHunt"];
+pub const MODES: [&str; 5] = [
+    "PracticeElimination",
+    "PracticeBloodbath",
+    "PracticeHunt",
+    "PracticeVortex",
+    "PracticeCarnage",
+];
 const STEP: Duration = Duration::from_millis(500);
 const PATIENCE: Duration = Duration::from_secs(400);
 

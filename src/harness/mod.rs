@@ -34,7 +34,7 @@ pub use crate::server::{AdminCommand, Event, Reply, Server};
 pub use crate::settings::combat::Combat;
 pub use crate::settings::config::{AvatarId, Avatars, Config};
 pub use crate::settings::profile::{Profile, ProfileChanges};
-pub use crate::settings::{Sources, practice_game};
+pub use crate::settings::{Sources, example, practice_game};
 pub use crate::sim::Side;
 pub use crate::sim::character::{Change, ChangeRefusal, Character, Revision, Slot, Stack};
 pub use crate::store::{Refusal, SignInKind, SignUp, Store, StoreError};

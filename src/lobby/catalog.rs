@@ -48,8 +48,10 @@ impl Catalog {
         let mut combat = (**settings.rules.rulebook.combat()).clone();
         for (position, arena) in settings.arenas.iter().enumerate() {
             let declared = settings.rulesheet(ArenaId(position));
-            combat.abilities.extend(declared.combat.abilities.clone());
-            combat.items.extend(declared.combat.items.clone());
+            if !Arc::ptr_eq(&declared.combat, settings.rules.rulebook.combat()) {
+                combat.abilities.extend(declared.combat.abilities.clone());
+                combat.items.extend(declared.combat.items.clone());
+            }
             let teams = usize::from(declared.teams).min(arena.seats);
             let offer = Offer {
                 id: format!("{}/{}/{}", arena.map, leaf(&arena.mode.path), arena.seats),
@@ -97,9 +99,13 @@ impl Catalog {
 
     /// Those that a member may put on a hotbar: the usual ones, a new character's, and any that says so.
     pub fn choosable(&self) -> impl Iterator<Item = &Arc<Ability>> {
-        let given = || {
-            self.combat.hotbar.iter().chain(self.settings.avatars.everyone.hotbar.iter().flatten())
-        };
+        let of_avatars = self.settings.avatars.everyone.hotbar.as_ref();
+        // On another game's server, a hotbar of the owner's puts the embedded one out of use.
+        let is_usual_in_use = self.settings.is_practice()
+            || of_avatars.is_none()
+            || self.combat.hotbar != Combat::embedded().hotbar;
+        let usual = is_usual_in_use.then_some(&self.combat.hotbar);
+        let given = move || usual.into_iter().chain(of_avatars).flatten();
         self.combat
             .abilities
             .values()

@@ -79,7 +79,9 @@ impl BoundSettings {
     pub fn excerpt(&self, id: ArenaId) -> Sources {
         let (arena, mut sources) = (self.arena(id), self.sources.clone());
         let has_rules = self.arenas.iter().any(|arena| self.rules.runs_in(&arena.entry));
-        sources.rules = if has_rules { sources.rules.completed() } else { RuleSources::none() };
+        let combat = self.rules.rulebook.combat();
+        sources.rules =
+            if has_rules { sources.rules.completed(combat) } else { RuleSources::none() };
         let config = &mut sources.config;
         config.paths_mut().for_each(|path| path.clear());
         (config.reservations, config.public_address, config.lobby) = Default::default();

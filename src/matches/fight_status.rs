@@ -9,7 +9,7 @@ use crate::base::Vec3;
 use crate::mirror::seat_of;
 use crate::settings::combat::Element;
 use crate::settings::config::SeatId;
-use crate::sim::{Behaviour, EntityId, Feed, Fighter, Side, Sides, Sim};
+use crate::sim::{ActiveStatus, Behaviour, Choice, EntityId, Feed, Fighter, Side, Sides, Sim};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct FightStatus {
@@ -18,10 +18,13 @@ pub struct FightStatus {
     pub round: u32,
     pub is_fighting: bool,
     pub rounds_won: BTreeMap<Side, u32>,
+    pub scores: BTreeMap<Side, i32>,
     pub result: Option<FightResult>,
     pub fighters: Vec<FighterStatus>,
     pub projectiles: Vec<EntityStatus>,
     pub pickups: Vec<EntityStatus>,
+    pub zones: Vec<ZoneStatus>,
+    pub carriables: Vec<CarriableStatus>,
     #[serde(flatten)]
     pub feed: Feed,
 }
@@ -36,9 +39,12 @@ pub struct FighterStatus {
     pub health: u32,
     pub max_health: u32,
     pub shield: u32,
+    pub energy: u32,
+    pub max_energy: u32,
     pub pace: f32,
     pub is_stunned: bool,
     pub is_casting: bool,
+    pub effects: Vec<EffectStatus>,
     pub charges: BTreeMap<&'static str, u8>,
     pub score: i32,
     pub kills: u32,
@@ -73,6 +79,31 @@ pub struct EntityStatus {
     pub location: Vec3,
 }
 
+#[derive(Clone, Debug, Serialize)]
+pub struct EffectStatus {
+    pub kind: &'static str,
+    pub ability: Option<String>,
+    pub is_harmful: bool,
+    pub stacks: u8,
+    pub seconds_left: f32,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct ZoneStatus {
+    #[serde(flatten)]
+    pub entity: EntityStatus,
+    pub side: Option<Side>,
+    pub radius: f32,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct CarriableStatus {
+    #[serde(flatten)]
+    pub entity: EntityStatus,
+    pub side: Option<Side>,
+    pub carrier: Option<EntityId>,
+}
+
 impl FightStatus {
     /// `None` where players only walk.
     pub fn of(sim: &Sim) -> Option<Self> {
@@ -85,16 +116,29 @@ impl FightStatus {
             name: pickup.name.clone(),
             location: pickup.location(),
         });
+        let zones = sim.entities.zones.iter().map(|(id, zone)| ZoneStatus {
+            entity: EntityStatus { id, name: zone.name.clone(), location: zone.location() },
+            side: zone.side,
+            radius: zone.radius,
+        });
+        let carriables = sim.entities.carriables.iter().map(|(id, thing)| CarriableStatus {
+            entity: EntityStatus { id, name: thing.name.clone(), location: thing.location() },
+            side: thing.terms.side,
+            carrier: thing.carrier(),
+        });
         Some(Self {
             mode: sim.terms().mode.clone()?,
             sides: sim.terms().sides,
             round: contest.round(),
             is_fighting: contest.is_fighting(),
             rounds_won: contest.rounds_won().clone(),
+            scores: contest.scores().clone(),
             result: contest.result().map(|outcome| FightResult::of(outcome)),
             fighters: sim.fighters().iter().map(|fighter| fighter_status(sim, fighter)).collect(),
             projectiles: projectiles.collect(),
             pickups: pickups.collect(),
+            zones: zones.collect(),
+            carriables: carriables.collect(),
             feed: sim.feed().clone(),
         })
     }
@@ -103,7 +147,17 @@ impl FightStatus {
 fn fighter_status(sim: &Sim, fighter: &Fighter) -> FighterStatus {
     let slot_status = |slot| {
         let name = sim.rulebook.ability(fighter.ability_in(slot)?).numbers.name.clone();
-        Some(SlotStatus { name, cooldown_seconds: sim.cooldown_left(fighter, slot).as_secs_f32() })
+        Some(SlotStatus {
+            name,
+            cooldown_seconds: sim.cooldown_left(fighter, Choice::Slot(slot)).as_secs_f32(),
+        })
+    };
+    let effect_status = |active: &ActiveStatus| EffectStatus {
+        kind: active.status.kind.word(),
+        ability: active.cause.ability.map(|id| sim.rulebook.ability(id).numbers.name.clone()),
+        is_harmful: active.status.is_harmful(),
+        stacks: active.stacks,
+        seconds_left: active.ends_at.since(sim.now).as_secs_f32(),
     };
     let monster = fighter.template().zip(sim.entities.brain(fighter.id));
     let monster = monster.map(|(template, brain)| MonsterStatus {
@@ -123,9 +177,12 @@ fn fighter_status(sim: &Sim, fighter: &Fighter) -> FighterStatus {
         health: fighter.health(),
         max_health: fighter.max_health(),
         shield: fighter.shield(),
+        energy: fighter.energy(),
+        max_energy: fighter.max_energy(),
         pace: fighter.pace(),
         is_stunned: fighter.is_stunned(),
         is_casting: fighter.is_casting(),
+        effects: fighter.statuses().iter().map(effect_status).collect(),
         charges: Element::ALL.map(|element| (element.word(), fighter.charges(element))).into(),
         score: fighter.score,
         kills: fighter.kills,

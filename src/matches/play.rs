@@ -6,12 +6,13 @@ use fastrand::Rng;
 
 use super::{Arena, MatchEvent};
 use crate::base::{Moment, Vec3};
+use crate::connection::Context;
 use crate::mirror::Mirror;
-use crate::rules::{Event, RuleSet, Rules, Scene, ScriptOutput};
+use crate::rules::{Event, HandlerReport, RuleSet, Rules, Scene, ScriptOutput};
 use crate::settings::Settings;
 use crate::settings::combat::{Combat, TargetKind};
 use crate::settings::config::{Config, RotationEntry, SeatId};
-use crate::sim::{CharacterAnswer, EntityId, Sim, SimEvent, Terms, Verdict};
+use crate::sim::{CharacterAnswer, EntityId, Sim, SimEvent, Terms, Verdict, pipeline};
 use crate::ue3::schema::{Class, Handle};
 
 /// How often in one tick scripts can answer what has landed with further uses. The rest wait a tick.
@@ -25,6 +26,21 @@ pub struct Rulesheet {
     pub teams: u8,
     /// With the abilities and items that the scripts define.
     pub combat: Arc<Combat>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Time {
+    /// It stands still while the server does.
+    now: Moment,
+    /// What clients are told.
+    uptime: Moment,
+}
+
+impl Time {
+    #[inline]
+    pub fn of(context: &Context) -> Self {
+        Self { now: context.now, uptime: context.uptime }
+    }
 }
 
 /// How a page names a target.
@@ -53,9 +69,10 @@ impl Play {
         settings: &Arc<Settings>,
         set: &Arc<RuleSet>,
         rng: Rng,
-        now: Moment,
+        time: Time,
     ) -> Self {
-        let mut sim = Sim::new(set.rulebook.clone(), arena.ground(settings), arena.teams, rng, now);
+        let mut sim =
+            Sim::new(set.rulebook.clone(), arena.ground(settings), arena.teams, rng, time.now);
         sim.own_time_limit = arena.entry.time_limit_seconds;
         let mirror = Mirror::new(arena.venue(settings), settings.clone(), &sim);
         let mut play = Self {
@@ -64,13 +81,14 @@ impl Play {
             set: set.clone(),
             events: Vec::new(),
         };
+        play.set_time(time);
         play.start_rules(set.clone());
         play
     }
 
     /// Runs the scripts' top levels and their `opened` handlers, with no seat and no connection.
     pub fn declarations(arena: &Arena, settings: &Arc<Settings>, set: &Arc<RuleSet>) -> Rulesheet {
-        let mut play = Self::new(0, arena, settings, set, Rng::with_seed(0), Moment::START);
+        let mut play = Self::new(0, arena, settings, set, Rng::with_seed(0), Time::default());
         play.run_rules();
         let sim = play.sim();
         Rulesheet {
@@ -78,6 +96,12 @@ impl Play {
             teams: sim.teams(),
             combat: sim.rulebook.combat().clone(),
         }
+    }
+
+    #[inline]
+    pub fn set_time(&mut self, Time { now, uptime }: Time) {
+        self.scene.sim.now = now;
+        self.scene.sim.clock_lead = uptime.since(now);
     }
 
     #[inline]
@@ -107,7 +131,11 @@ impl Play {
             rules.begin_tick();
         }
         self.run_rules();
-        self.scene.sim.tick(config.tick().as_secs_f32());
+        let seconds = config.tick().as_secs_f32();
+        match self.rules.as_mut().filter(|rules| rules.has_hooks()) {
+            Some(rules) => rules.tick_sim(&mut self.scene, seconds),
+            None => pipeline::tick(&mut self.scene.sim, seconds),
+        }
         self.wind_up();
         let sim = self.sim();
         if sim.phase().is_live() && sim.deadline(config).is_some_and(|end| sim.now >= end) {
@@ -126,7 +154,11 @@ impl Play {
     fn wind_up(&mut self) {
         self.run_rules();
         for _ in 0..MAX_EXCHANGES_PER_TICK {
-            if !self.scene.sim.wind_up() {
+            let has_done_more = match self.rules.as_mut().filter(|rules| rules.has_hooks()) {
+                Some(rules) => rules.wind_up_sim(&mut self.scene),
+                None => pipeline::wind_up(&mut self.scene.sim),
+            };
+            if !has_done_more {
                 return;
             }
             self.run_rules();
@@ -180,6 +212,10 @@ impl Play {
         self.rules.as_ref().is_some_and(|rules| rules.has_switched_off())
     }
 
+    pub fn owners_handlers(&self) -> Vec<HandlerReport> {
+        self.rules.as_ref().map(|rules| rules.owners_handlers()).unwrap_or_default()
+    }
+
     #[cfg(feature = "harness")]
     pub fn rules_memory_bytes(&self) -> usize {
         self.rules.as_ref().map_or(0, |rules| rules.memory_bytes())
@@ -213,8 +249,9 @@ impl Play {
     /// Whether there is an actor that neither the profile nor a script would make again.
     pub fn has_hosts_actors(&self) -> bool {
         let Scene { mirror, footprint, .. } = &self.scene;
-        let is_other =
-            |id| mirror.binding(id).is_some_and(|binding| binding.template.kind.is_none());
+        let is_other = |id| {
+            mirror.binding(id).is_some_and(|own| own.template.kind.is_none() && !own.is_corpse())
+        };
         mirror.world().ids().any(|id| is_other(id) && !footprint.has_spawned(id))
     }
 
@@ -307,7 +344,12 @@ fn describe_present(Scene { sim, mirror, .. }: &Scene) -> Vec<Event> {
     let characters = ids().filter(|&id| sim.character(id).is_some()).map(SimEvent::CharacterLoaded);
     let monsters = sim.fighters().monsters().map(|monster| SimEvent::MonsterSpawned(monster.id));
     let pickups = sim.entities.pickups.iter().map(|(id, pickup)| pickup.appearance(id));
-    let of_sim = characters.chain(monsters).chain(pickups).chain(ids().map(SimEvent::Changed));
+    let carriables = sim.entities.carriables.iter().map(|(id, _)| SimEvent::CarriableAppeared(id));
+    let of_sim = characters
+        .chain(monsters)
+        .chain(pickups)
+        .chain(carriables)
+        .chain(ids().map(SimEvent::Changed));
     events.extend(of_sim.chain([SimEvent::Phase(sim.phase())]).map(Event::Sim));
     events.push(Event::CaughtUp);
     events

@@ -335,6 +335,7 @@ impl Player {
         };
         if let Some(seat) = mirror.links().seat(self.seat) {
             possession.view.set_viewer(Viewer { map, ..seat.viewer });
+            possession.view.set_pawn(seat.pawn);
         }
         let is_clock_due = now >= possession.next_clock;
         if is_clock_due {

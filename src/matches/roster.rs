@@ -323,7 +323,7 @@ impl Roster {
                 .and_then(|fighter| spawning_team(fighter.team()?, sim));
             seat.spot = arena.spawns.choose(team, seat.is_bot(), |spot| !taken.contains(&spot));
             taken.push(seat.spot);
-            sim.set_start(seat.fighter, arena.spot(seat.spot).pawn_body);
+            sim.entities.fighters.deal_start(seat.fighter, arena.spot(seat.spot).pawn_body);
         }
     }
 

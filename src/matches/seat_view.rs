@@ -77,6 +77,11 @@ impl<'a> SeatView<'a> {
             Some(_) => Presence::Loaded,
         };
         let Reservation { team, group, .. } = self.reservation;
-        Attendee { presence, team: self.team(), is_team_fixed: team.is_some(), group }
+        Attendee {
+            presence,
+            team: self.team(),
+            is_team_fixed: team.is_some() || self.fighter.has_chosen_team(),
+            group,
+        }
     }
 }

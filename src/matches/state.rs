@@ -9,7 +9,7 @@ use fastrand::Rng;
 
 use super::decoder::ClientMessage;
 use super::dispatch::dispatch;
-use super::play::Play;
+use super::play::{Play, Time};
 use super::players::Players;
 use super::reload::MatchSettings;
 use super::roster::Roster;
@@ -21,6 +21,7 @@ use crate::base::Moment;
 use crate::connection::{Connection, Context, DisconnectReason};
 use crate::mirror::Mirror;
 use crate::replication::Channels;
+use crate::rules::HandlerReport;
 use crate::settings::config::SeatId;
 use crate::settings::profile::ActorKind;
 use crate::sim::{Attendance, CharacterAnswer, Phase, Sim, Verdict};
@@ -66,12 +67,18 @@ impl Match {
         settings: Arc<BoundSettings>,
         arena: ArenaId,
         seed: u64,
-        now: Moment,
+        context: &Context,
     ) -> Self {
         // The generator is drawn from the id, so one match replays without the rest.
         let rng = Rng::with_seed(seed ^ u64::from(id.0) << 32);
-        let mut play =
-            Play::new(id.0, settings.arena(arena), &settings.unbound, &settings.rules, rng, now);
+        let mut play = Play::new(
+            id.0,
+            settings.arena(arena),
+            &settings.unbound,
+            &settings.rules,
+            rng,
+            Time::of(context),
+        );
         play.report(MatchEvent::Opened(arena));
         Self {
             id,
@@ -94,7 +101,7 @@ impl Match {
         context: &mut Context,
     ) {
         let Self { id, roster, players, play, .. } = self;
-        play.sim_mut().now = context.now;
+        play.set_time(Time::of(context));
         let Some(mut player) = players.get_mut(seat) else { return };
         player.prefetch_for_datagram(play);
         let control = player.decode(datagram, play, buffers, context);
@@ -122,7 +129,7 @@ impl Match {
     }
 
     pub fn tick(&mut self, context: &mut Context, transmit: &mut dyn FnMut(SocketAddr, &[u8])) {
-        self.play.sim_mut().now = context.now;
+        self.play.set_time(Time::of(context));
         self.close_if_played_out(context);
         let Self { settings, roster, players, play, .. } = self;
         for seat in players.check(context) {
@@ -135,6 +142,9 @@ impl Match {
         phases::advance(settings.arena(), roster, players, play, context);
         dispatch(roster, players, play, context);
         play.tick(&context.settings.config);
+        if play.sim_mut().take_has_new_teams() {
+            roster.deal_spots(settings.arena(), play.sim_mut());
+        }
         dispatch(roster, players, play, context);
         players.flush(play, context, transmit);
     }
@@ -152,7 +162,7 @@ impl Match {
         context: &mut Context,
         change: impl FnOnce(&mut Self, &mut Context) -> R,
     ) -> R {
-        self.play.sim_mut().now = context.now;
+        self.play.set_time(Time::of(context));
         let result = change(self, context);
         dispatch(&mut self.roster, &mut self.players, &mut self.play, context);
         self.play.update_mirror();
@@ -402,6 +412,10 @@ impl Match {
 
     pub fn has_switched_off_rules(&self) -> bool {
         self.play.has_switched_off_rules()
+    }
+
+    pub fn owners_handlers(&self) -> Vec<HandlerReport> {
+        self.play.owners_handlers()
     }
 
     /// The channel by which the seat's client knows the target that a page has chosen for it.

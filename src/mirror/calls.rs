@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use super::binding::BoundCall;
+use super::binding::{BoundCall, ValueSource};
 use super::facts::Facts;
 use super::properties::parse_value;
 use super::{CallContext, ChatLine, CommandError, Mirror, Notice, OutgoingCall, Receivers, Target};
@@ -13,7 +13,7 @@ use crate::settings::config::SeatId;
 use crate::settings::profile::{ActorKind, Trigger};
 use crate::sim::{MoveAnswer, Relocated, Sim};
 use crate::ue3::schema::{Field, Literal};
-use crate::world::{ActorId, Call, WorldValue};
+use crate::world::{ActorId, Call, World, WorldValue};
 
 type Calls = SmallVec<[(Call, Delivery); 1]>;
 
@@ -25,8 +25,24 @@ pub fn triggered(
     triggers: &[Trigger],
     of_call: CallContext,
 ) -> Vec<OutgoingCall> {
-    let calls = build(mirror, sim, seat, triggers, of_call);
-    let world = mirror.world();
+    let calls = build(mirror, sim, seat, triggers, |_| true, of_call);
+    encode(mirror.world(), seat, calls)
+}
+
+/// Makes those calls of the join again that are on the pawn or name it, and turns the player.
+pub(super) fn hand_over_pawn(mirror: &mut Mirror, sim: &Sim, seat: SeatId) {
+    let of_call = CallContext { uptime: sim.now + sim.clock_lead, ..CallContext::default() };
+    let concerns_pawn = |call: &BoundCall| {
+        call.on == ActorKind::Pawn || call.arguments.contains(&ValueSource::Actor(ActorKind::Pawn))
+    };
+    let mut calls = build(mirror, sim, seat, &[Trigger::Joined], concerns_pawn, of_call);
+    calls.extend(build(mirror, sim, seat, &[Trigger::Placed], |_| true, of_call));
+    for call in encode(mirror.world(), seat, calls) {
+        mirror.queue(OutgoingCall { delivery: Delivery::JoinSequence, ..call });
+    }
+}
+
+fn encode(world: &World, seat: SeatId, calls: Calls) -> Vec<OutgoingCall> {
     let encode = |(Call { actor, handle, arguments }, delivery)| {
         let call = SharedCall::new(&world.get(actor)?.class, handle, &arguments, world.wire());
         Some(OutgoingCall { to: seat, actor, call: Rc::new(call), delivery })
@@ -86,7 +102,8 @@ pub fn move_answer(
             (&[correction(), Trigger::Placed], stamp)
         }
     };
-    let mut calls = build(mirror, sim, seat, triggers, CallContext { move_stamp, ..of_call });
+    let mut calls =
+        build(mirror, sim, seat, triggers, |_| true, CallContext { move_stamp, ..of_call });
     if let MoveAnswer::Relocation(..) = answer {
         for (_, delivery) in &mut calls {
             *delivery = Delivery::Reliable;
@@ -101,6 +118,7 @@ fn build(
     sim: &Sim,
     seat: SeatId,
     triggers: &[Trigger],
+    is_wanted: impl Fn(&BoundCall) -> bool,
     of_call: CallContext,
 ) -> Calls {
     let mut calls = Calls::new();
@@ -110,14 +128,15 @@ fn build(
     let facts = Facts {
         config: mirror.newest_config(),
         sim,
-        match_state: mirror.links().match_state,
+        links: mirror.links(),
         seat: Some(actors),
         entity: player,
         subject: player,
         of_call,
     };
     let venue = mirror.venue();
-    for bound in triggers.iter().flat_map(|&trigger| venue.mode.calls(trigger)) {
+    let triggered = triggers.iter().flat_map(|&trigger| venue.mode.calls(trigger));
+    for bound in triggered.filter(|call| is_wanted(call)) {
         let class = || venue.mode.class(bound.on);
         if bound.has_players_text()
             && let Some(player) = sim.fighters().get(actors.identity.fighter)

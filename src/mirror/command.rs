@@ -39,6 +39,8 @@ pub struct SpawnRequest {
     pub visible_to: Visibility,
     pub location: Option<Vec3>,
     pub yaw: Option<u16>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pitch: Option<u16>,
     pub walks: bool,
     pub properties: BTreeMap<String, Literal>,
 }

@@ -30,7 +30,7 @@ impl<'a> Source<'a> {
         Some(Facts {
             config: self.config,
             sim: self.sim,
-            match_state: self.links.match_state,
+            links: self.links,
             seat: world.get(id)?.owner.and_then(|seat| self.links.seat(seat)),
             entity: binding.entity,
             subject: binding.subject,
@@ -55,7 +55,7 @@ impl Copier<'_> {
             return;
         };
         if let Some(body) = body {
-            self.to.set_body(shown, body);
+            self.to.set_body(shown, if seat.is_some() { body.upright() } else { body });
             self.copy_body(shown, &body);
             // A profile may put a pawn's location on its player info or its controller.
             for kind in [ActorKind::PlayerInfo, ActorKind::Controller] {
@@ -133,12 +133,24 @@ impl Copier<'_> {
         }
     }
 
+    /// Stops a pawn that is to be a corpse, and empties its references to its seat's other actors.
+    pub fn lay_to_rest(&mut self, id: ActorId) {
+        let Some(ActorBinding { template, .. }) = self.from.table.get(id) else { return };
+        let body = self.to.get(id).and_then(|actor| actor.body).unwrap_or_default();
+        self.copy_body(id, &body.stopped());
+        for field in template.fields(FieldGroup::Seat) {
+            if matches!(field.source, ValueSource::Actor(_)) {
+                self.set_field(id, template, field, Value::Zero);
+            }
+        }
+    }
+
     #[inline]
     fn copy_body(&mut self, id: ActorId, body: &Body) {
         let Some(binding) = self.from.table.get(id) else { return };
         for field in binding.template.fields(FieldGroup::Body) {
             if let (ValueSource::Fact(fact), Some(property)) = (&field.source, field.property)
-                && let Some(value) = body_fact(*fact, body)
+                && let Some(value) = body_fact(*fact, body, binding.template.kind.is_some())
             {
                 // The types were checked when they were bound.
                 let _ = self.to.set_declared(id, property, &value);

@@ -1,7 +1,7 @@
 //! Turns what the simulation knows into the values of fields and the arguments of calls.
 
 use super::binding::{BoundCall, ValueSource};
-use super::links::SeatActors;
+use super::links::{Links, SeatActors};
 use crate::base::{Body, Moment, whole_units};
 use crate::settings::config::Config;
 use crate::settings::profile::{ActorKind, Fact};
@@ -22,7 +22,7 @@ pub struct CallContext<'a> {
 pub(super) struct Facts<'a> {
     pub config: &'a Config,
     pub sim: &'a Sim,
-    pub match_state: ActorId,
+    pub links: &'a Links,
     /// The seat that owns the actor.
     pub seat: Option<&'a SeatActors>,
     /// Whose body and whose stats the actor shows.
@@ -34,7 +34,11 @@ pub(super) struct Facts<'a> {
 impl Facts<'_> {
     #[inline]
     pub fn actor(&self, kind: ActorKind) -> Option<ActorId> {
-        if kind == ActorKind::MatchState { Some(self.match_state) } else { self.seat?.actor(kind) }
+        if kind == ActorKind::MatchState {
+            Some(self.links.match_state)
+        } else {
+            self.seat?.actor(kind)
+        }
     }
 
     #[inline]
@@ -83,7 +87,7 @@ impl Facts<'_> {
             LimitMinutes => count(limit().div_ceil(60)),
             Name => Value::Text(self.player()?.name.clone()),
             PlayerId => count(seat?.viewer.seat.0),
-            AvatarId => Value::Int(seat?.identity.avatar.map_or(0, |id| id.0)),
+            AvatarId => Value::Int(self.links.avatar_id(sim.fighters().get(self.subject?)?).0),
             Team => Value::Int(self.player()?.team()?.0.into()),
             Group => Value::Int(seat?.identity.group.map_or(0, |id| id.0)),
             Ping => Value::Int(seat?.ping.into()),
@@ -91,7 +95,8 @@ impl Facts<'_> {
             IsReady => Value::Bool(seat?.viewer.has_loaded || self.player()?.is_bot()),
             Location | Velocity | Facing | ViewPitch | X | Y | Z => {
                 let body = self.entity.and_then(|id| sim.entities.body_of(id));
-                return body_fact(fact, &body.unwrap_or_default());
+                let is_upright = self.entity.is_some_and(|id| sim.fighters().get(id).is_some());
+                return body_fact(fact, &body.unwrap_or_default(), is_upright);
             }
             Clock => Value::Double(of_call.uptime.elapsed().as_secs_f64()),
             MoveStamp => Value::Float(of_call.move_stamp),
@@ -101,13 +106,15 @@ impl Facts<'_> {
     }
 }
 
-/// `None` for a fact that is not of a body.
+/// `None` for a fact that is not of a body. The pitch of a body that `is_upright` is only its view's.
 #[inline]
-pub(super) fn body_fact(fact: Fact, body: &Body) -> Option<WorldValue> {
+pub(super) fn body_fact(fact: Fact, body: &Body, is_upright: bool) -> Option<WorldValue> {
     Some(match fact {
         Fact::Location => Value::Vector(whole_units(body.location)),
         Fact::Velocity => Value::Vector(whole_units(body.velocity)),
-        Fact::Facing => Value::Rotator([0, body.facing.yaw, 0]),
+        Fact::Facing => {
+            Value::Rotator(if is_upright { body.upright() } else { *body }.facing.to_rotator())
+        }
         Fact::ViewPitch => Value::Int((body.facing.pitch >> 8).into()),
         Fact::X => Value::Float(body.location.x),
         Fact::Y => Value::Float(body.location.y),

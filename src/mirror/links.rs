@@ -8,6 +8,7 @@ use super::{CommandError, Target};
 use crate::settings::config::{AvatarId, GroupId, SeatId};
 use crate::settings::profile::ActorKind;
 use crate::sim::{EntityId, Fighter};
+use crate::ue3::wire::WireFormat;
 use crate::world::{Actor, ActorId, Viewer, World};
 
 /// A player's number in the simulation is the number of its seat.
@@ -36,6 +37,8 @@ pub struct SeatActors {
     pub controller: Option<ActorId>,
     /// The other actors that the seat owns.
     pub owned: BTreeSet<ActorId>,
+    /// Its former pawns, the newest last.
+    pub corpses: Vec<ActorId>,
 }
 
 impl SeatActors {
@@ -70,14 +73,29 @@ impl SeatActors {
 #[derive(Debug, Default)]
 pub struct Links {
     pub match_state: ActorId,
+    /// The highest avatar id that can be sent.
+    last_avatar_id: u32,
     seats: IndexMap<SeatId, SeatActors, foldhash::fast::FixedState>,
-    /// The actors of monsters, projectiles and pickups. Each goes when its entity does.
+    /// The actors of monsters, projectiles and the like. Each goes when its entity does.
     followers: BTreeMap<EntityId, ActorId>,
     /// The actors for which a prop was made. Each prop goes when its actor does.
     props: BTreeMap<EntityId, ActorId>,
 }
 
 impl Links {
+    pub(super) fn new(wire: &WireFormat) -> Self {
+        let last_avatar_id = (1 << wire.id_bits.min(31)) - 1;
+        Self { last_avatar_id, ..Self::default() }
+    }
+
+    /// A fighter that has come without an avatar id gets one from the top of the range, far from
+    /// those that hosts and the lobby give out.
+    pub fn avatar_id(&self, fighter: &Fighter) -> AvatarId {
+        let own = seat_of(fighter).and_then(|seat| self.seat(seat)?.identity.avatar);
+        let offset = fighter.id.0 % (self.last_avatar_id / 2 + 1);
+        own.unwrap_or(AvatarId((self.last_avatar_id - offset) as i32))
+    }
+
     #[inline]
     pub fn seat(&self, id: SeatId) -> Option<&SeatActors> {
         self.seats.get(&id)

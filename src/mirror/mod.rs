@@ -19,7 +19,9 @@ mod state;
 mod table;
 mod venue;
 
-pub use binding::{BindOutcome, BindingReport, BoundMode, PropertyPath};
+pub use binding::{
+    BindOutcome, BindingReport, BoundMode, PropertyPart, PropertyPath, enums_named_in,
+};
 pub use chat::{ChatLine, can_announce, split_for_chat};
 pub use command::{CommandError, SpawnRequest, Target};
 pub use facts::CallContext;

@@ -1,17 +1,19 @@
 //! Reads and sets properties by name, for the host and for scripts. What fails has changed nothing.
 
-use super::binding::{ActorTemplate, BoundField, FieldGroup, ValueSource};
+use super::binding::{
+    ActorTemplate, BoundField, FieldGroup, PropertyPart, PropertyPath, ValueSource,
+};
 use super::copy::default_element;
 use super::table::ActorBinding;
 use super::{CommandError, Mirror, Target};
-use crate::base::Vec3;
+use crate::base::{Facing, Vec3};
 use crate::settings::config::SeatId;
 use crate::settings::profile::{ActorKind, Fact, Trigger};
 use crate::settings::stat::Stat;
 use crate::sim::Sim;
 use crate::ue3::schema::{Field, Handle, Literal};
 use crate::ue3::wire::{Member, Value};
-use crate::world::{ActorId, ActorNumber, WorldValue, check_elements, check_property};
+use crate::world::{ActorId, ActorNumber, ValueError, WorldValue, check_elements, check_property};
 
 /// A script's speed that is this near to the fighter's own only shows it.
 const SPEED_TOLERANCE: f32 = 0.01;
@@ -30,6 +32,8 @@ pub struct PropertyChange {
     pub elements: Vec<(u16, WorldValue)>,
     /// What of the actor's body the property shows, if anything.
     pub body_fact: Option<Fact>,
+    /// If only this member is to change, the rest of the one element is a stand-in.
+    member: Option<PropertyPath>,
 }
 
 fn binding_of(mirror: &Mirror, id: ActorId) -> Result<&ActorBinding, CommandError> {
@@ -56,8 +60,24 @@ pub fn read(mirror: &Mirror, sim: &Sim, id: ActorId, handle: Handle) -> Option<W
     member.convert(&value, mirror.world().wire())
 }
 
+pub fn read_part(
+    mirror: &Mirror,
+    sim: &Sim,
+    id: ActorId,
+    part: &PropertyPart,
+) -> Option<WorldValue> {
+    let handle = part.path.handle;
+    let whole = base_speed(mirror, sim, id, handle).or_else(|| read(mirror, sim, id, handle))?;
+    if part.is_whole {
+        return Some(whole);
+    }
+    let is_array = mirror.world().get(id)?.class.property_at(handle)?.count > 1;
+    let element = if is_array { whole.item(part.path.element.into()) } else { &whole };
+    Some(part.path.part_of(element).clone())
+}
+
 /// If the property shows a fighter's speed, the speed that a write to it replaces: the one without slows.
-pub fn base_speed(mirror: &Mirror, sim: &Sim, id: ActorId, handle: Handle) -> Option<WorldValue> {
+fn base_speed(mirror: &Mirror, sim: &Sim, id: ActorId, handle: Handle) -> Option<WorldValue> {
     let binding =
         mirror.binding(id).filter(|binding| binding.template.speed_handle == Some(handle))?;
     Some(Value::Float(sim.fighters().get(binding.entity?)?.base_speed))
@@ -79,7 +99,7 @@ pub fn value_to_restore(
     read(mirror, sim, id, handle).filter(|_| !is_driven)
 }
 
-/// For the host. `field` may name one element, as in `Abilities[2]`. A null hands it back to the table.
+/// For the host. `field` may name a part, as in `Stats[2].Current`. A null hands it back to the table.
 pub fn set(
     mirror: &mut Mirror,
     sim: &mut Sim,
@@ -108,12 +128,17 @@ pub fn write(
     change: PropertyChange,
     author: Author,
 ) -> Result<(), CommandError> {
-    let PropertyChange { handle, elements, body_fact } = change;
+    let PropertyChange { handle, mut elements, body_fact, member } = change;
     if let (Some(fact), [(_, value)]) = (body_fact, &elements[..]) {
         return write_body(mirror, sim, id, handle, fact, value);
     }
     mirror.catch_up(sim, id);
     let binding = binding_of(mirror, id)?;
+    if let (Some(path), [(element, given)]) = (member, &elements[..]) {
+        let held = mirror.world().get(id).and_then(|actor| actor.value(handle, *element)).cloned();
+        elements =
+            with_member(mirror, &binding.template, &path, held, path.part_of(given).clone())?;
+    }
     let mut has_set_stat = false;
     if author == Author::Host
         && let Some(fighter) = binding.subject.and_then(|subject| sim.fighters().get(subject))
@@ -176,9 +201,11 @@ fn write_body(
     let ActorBinding { template, entity, .. } = binding_of(mirror, id)?;
     match (fact, value) {
         (Fact::Location, _) => relocate(mirror, sim, id, Some(value.vector().as_vec3()), None),
-        (Fact::Facing, &Value::Rotator([0, yaw, 0])) => relocate(mirror, sim, id, None, Some(yaw)),
+        (Fact::Facing, &Value::Rotator([pitch, yaw, 0])) => {
+            relocate(mirror, sim, id, None, Some(Facing { pitch, yaw }))
+        }
         (Fact::Facing, _) => {
-            Err(CommandError::invalid("only the yaw can be set; give 0 for pitch and roll"))
+            Err(CommandError::invalid("an actor cannot be rolled; give 0 for its roll"))
         }
         (Fact::Velocity, _)
             if entity
@@ -201,7 +228,7 @@ pub(super) fn relocate(
     sim: &mut Sim,
     id: ActorId,
     location: Option<Vec3>,
-    yaw: Option<u16>,
+    facing: Option<Facing>,
 ) -> Result<(), CommandError> {
     location.map_or(Ok(()), |location| mirror.venue().check_location(location))?;
     let shown = binding_of(mirror, id)?
@@ -209,11 +236,15 @@ pub(super) fn relocate(
         .and_then(|entity| Some((entity, sim.entities.body_of(entity)?)));
     let (entity, body) =
         shown.ok_or_else(|| CommandError::conflict("what the actor follows is gone"))?;
+    if facing.is_some_and(|facing| facing.pitch != 0) && sim.fighters().get(entity).is_some() {
+        return Err(CommandError::invalid("a fighter stands upright; give 0 for its pitch"));
+    }
     let is_steered = mirror
         .links()
         .seats()
         .any(|seat| seat.identity.fighter == entity && seat.controller.is_some());
-    let mut needed = [Some(Trigger::BadMove), yaw.map(|_| Trigger::Placed)].into_iter().flatten();
+    let mut needed =
+        [Some(Trigger::BadMove), facing.map(|_| Trigger::Placed)].into_iter().flatten();
     if let Some(trigger) =
         needed.find(|&trigger| is_steered && !mirror.venue().mode.has_call(trigger))
     {
@@ -221,7 +252,7 @@ pub(super) fn relocate(
             format!("the player could not be told: the profile has no call for {trigger:?}");
         return Err(CommandError::Conflict(reason));
     }
-    sim.entities.teleport(entity, location.unwrap_or(body.location), yaw);
+    sim.entities.teleport(entity, location.unwrap_or(body.location), facing);
     Ok(())
 }
 
@@ -232,48 +263,62 @@ pub(super) fn parse(
     literal: &Literal,
     seat: Option<SeatId>,
 ) -> Result<PropertyChange, CommandError> {
-    let (handle, member, element) =
-        template.class.property_or_element(field).map_err(CommandError::Invalid)?;
-    let count = if element.is_some() { 1 } else { member.count };
-    let value = parse_value(mirror, literal, &Member { count, ..member.clone() }, seat)?;
-    check_against(mirror, template, handle, element, &value)
+    let part =
+        PropertyPart::parse(field, &template.class, mirror.venue().settings.game(), &mut |_| ())
+            .map_err(CommandError::Invalid)?;
+    check_against(mirror, template, &part, parse_value(mirror, literal, &part.member, seat)?)
 }
 
-/// `value` is one element, or else the whole property.
 pub fn check(
     mirror: &Mirror,
     id: ActorId,
-    handle: Handle,
-    element: Option<u16>,
-    value: &WorldValue,
+    part: &PropertyPart,
+    value: WorldValue,
 ) -> Result<PropertyChange, CommandError> {
-    check_against(mirror, &binding_of(mirror, id)?.template, handle, element, value)
+    check_against(mirror, &binding_of(mirror, id)?.template, part, value)
+}
+
+/// The element that the path leads into, with `value` at its end. The rest is as `held`, or else
+/// as the class has it.
+fn with_member(
+    mirror: &Mirror,
+    template: &ActorTemplate,
+    path: &PropertyPath,
+    held: Option<WorldValue>,
+    value: WorldValue,
+) -> Result<Vec<(u16, WorldValue)>, CommandError> {
+    let &PropertyPath { handle, element, .. } = path;
+    let mut whole =
+        held.unwrap_or_else(|| default_element(mirror.venue(), template, handle, element));
+    path.replace_in(&mut whole, value);
+    let checked = check_property(&template.class, handle, element, &whole, mirror.world().wire());
+    Ok(vec![(element, checked.map_err(|error| misfit(template, handle, error))?)])
+}
+
+fn misfit(template: &ActorTemplate, handle: Handle, error: ValueError) -> CommandError {
+    let name = template.class.field(handle).map_or("", Field::name);
+    CommandError::Invalid(format!("{name}: {error}"))
 }
 
 fn check_against(
     mirror: &Mirror,
     template: &ActorTemplate,
-    handle: Handle,
-    element: Option<u16>,
-    value: &WorldValue,
+    PropertyPart { path, is_whole, .. }: &PropertyPart,
+    value: WorldValue,
 ) -> Result<PropertyChange, CommandError> {
-    let class = &template.class;
-    let wire = mirror.world().wire();
-    let elements = match element {
-        Some(element) => {
-            check_property(class, handle, element, value, wire).map(|value| vec![(element, value)])
-        }
-        None => {
-            check_elements(class, handle, value, wire).map(|values| (0..).zip(values).collect())
-        }
+    let handle = path.handle;
+    let elements = if *is_whole {
+        let checked = check_elements(&template.class, handle, &value, mirror.world().wire());
+        (0..).zip(checked.map_err(|error| misfit(template, handle, error))?).collect()
+    } else {
+        with_member(mirror, template, path, None, value)?
     };
-    let name = class.field(handle).map_or("", Field::name);
-    let elements = elements.map_err(|error| CommandError::Invalid(format!("{name}: {error}")))?;
+    let member = (!path.steps.is_empty()).then(|| path.clone());
     let body_fact = template.fields(FieldGroup::Body).iter().find_map(|field| match field.source {
         ValueSource::Fact(fact) if field.path.handle == handle => Some(fact),
         _ => None,
     });
-    Ok(PropertyChange { handle, elements, body_fact })
+    Ok(PropertyChange { handle, elements, body_fact, member })
 }
 
 /// An actor is written as its number, as `"pawn"` and the like for those of `seat`, or as

@@ -3,8 +3,8 @@
 
 use super::binding::FieldGroup;
 use super::properties::{self, Author};
-use super::{CommandError, Mirror, SpawnRequest};
-use crate::base::{Body, Vec3};
+use super::{CommandError, Mirror, SpawnRequest, calls};
+use crate::base::{Body, Facing, Vec3};
 use crate::settings::config::SeatId;
 use crate::settings::profile::ActorKind;
 use crate::sim::{EntityId, Sim};
@@ -33,10 +33,14 @@ pub fn spawn(
     check_visibility(mirror, sim, &request.visible_to, &template.class, request.owner)?;
     let body = match follows {
         Some(entity) => body_to_follow(mirror, sim, entity)?,
-        None => Body::at_rest(
-            request.location.unwrap_or(home.location),
-            request.yaw.unwrap_or(home.facing.yaw),
-        ),
+        None => Body {
+            location: request.location.unwrap_or(home.location),
+            velocity: Vec3::ZERO,
+            facing: Facing {
+                pitch: request.pitch.unwrap_or(0),
+                yaw: request.yaw.unwrap_or(home.facing.yaw),
+            },
+        },
     };
     mirror.venue().check_location(body.location)?;
     let changes = request.properties.iter().map(|(field, literal)| {
@@ -57,7 +61,8 @@ pub fn spawn(
     let id = mirror.add(new, template_id, entity, follows.is_none());
     let opens_as_it_is = match origin {
         Some(_) => body == home,
-        None => body.facing.yaw == 0 || template.class.opens_with_rotation,
+        None if body.velocity != Vec3::ZERO => false,
+        None => body.facing == Facing::default() || template.class.opens_with_rotation,
     };
     for group in
         FieldGroup::ALL.into_iter().filter(|&group| group != FieldGroup::Body || !opens_as_it_is)
@@ -79,7 +84,7 @@ fn body_to_follow(mirror: &Mirror, sim: &Sim, entity: EntityId) -> Result<Body, 
     if is_player || mirror.links().follower_or_prop(entity).is_some() {
         return Err(CommandError::invalid("what it is to follow has an actor already"));
     }
-    Ok(Body::at_rest(body.location, body.facing.yaw))
+    Ok(body)
 }
 
 /// One of the map's actors that is not replicated yet.
@@ -158,6 +163,14 @@ pub fn destroy(mirror: &mut Mirror, sim: &mut Sim, id: ActorId) -> Result<(), Co
     Ok(())
 }
 
+/// Gives the seat a new pawn, and hands it to the seat's client. The old one stays as a corpse.
+pub fn renew_pawn(mirror: &mut Mirror, sim: &mut Sim, seat: SeatId) {
+    mirror.replace_pawn(sim, seat);
+    if mirror.links().seat(seat).is_some_and(|actors| actors.controller.is_some()) {
+        calls::hand_over_pawn(mirror, sim, seat);
+    }
+}
+
 pub fn teleport(
     mirror: &Mirror,
     sim: &mut Sim,
@@ -171,5 +184,5 @@ pub fn teleport(
             kind.word()
         )));
     }
-    properties::relocate(mirror, sim, id, Some(location), yaw)
+    properties::relocate(mirror, sim, id, Some(location), yaw.map(Facing::level))
 }

@@ -24,6 +24,8 @@ use crate::world::{
     ActorId, Call, MapState, NewActor, ValueError, Viewer, Visibility, World, WorldValue,
 };
 
+const MAX_CORPSES_PER_SEAT: usize = 3;
+
 /// Change the simulation, and then [`Mirror::update`] this. After that, take its calls.
 #[derive(Debug)]
 pub struct Mirror {
@@ -50,9 +52,9 @@ impl Mirror {
 
     fn in_world(world: World, venue: Venue, newest: Arc<Settings>, sim: &Sim) -> Self {
         let mut mirror = Self {
+            links: Links::new(world.wire()),
             world,
             table: Table::new(&venue.mode),
-            links: Links::default(),
             venue,
             newest,
             relays: Relays::default(),
@@ -214,6 +216,10 @@ impl Mirror {
         self.outbox.notices.drain(..)
     }
 
+    pub(super) fn queue(&mut self, call: OutgoingCall) {
+        self.outbox.calls.push(call);
+    }
+
     pub fn notify(&mut self, notice: Notice) {
         self.outbox.notices.push(notice);
     }
@@ -288,6 +294,7 @@ impl Mirror {
             pawn,
             controller: None,
             owned: [].into(),
+            corpses: Vec::new(),
         });
         self.copier(sim).copy_all(info);
         self.copier(sim).copy_all(pawn);
@@ -295,9 +302,10 @@ impl Mirror {
     }
 
     /// Spawns the controller of a client that has joined.
-    pub fn possess(&mut self, sim: &Sim, seat: SeatId) -> Option<&SeatActors> {
+    pub fn possess(&mut self, sim: &mut Sim, seat: SeatId) -> Option<&SeatActors> {
         let &SeatActors { info, pawn, identity: Identity { fighter, .. }, .. } =
             self.links.seat(seat)?;
+        self.remove_corpses(sim, seat);
         // The new player cannot walk without these references, whatever the host has tried on the last.
         self.table.hand_back_references(info);
         self.table.hand_back_references(pawn);
@@ -310,6 +318,34 @@ impl Mirror {
         self.change_seat(sim, seat, |actors| actors.controller = Some(controller));
         self.copier(sim).copy_all(controller);
         self.links.seat(seat)
+    }
+
+    /// The old pawn stays where it is. It shows nobody from now on, and is nobody's pawn.
+    pub(super) fn replace_pawn(&mut self, sim: &mut Sim, seat: SeatId) {
+        let Some(&SeatActors { pawn: old, identity: Identity { fighter, .. }, .. }) =
+            self.links.seat(seat)
+        else {
+            return;
+        };
+        self.catch_up(sim, old);
+        self.copier(sim).lay_to_rest(old);
+        self.table.make_corpse(old);
+        let body = sim.entities.body_of(fighter).map(Body::upright);
+        let pawn = self.spawn_of_kind(ActorKind::Pawn, Some(seat), Some(fighter), body);
+        let mut oldest = None;
+        self.change_seat(sim, seat, |actors| {
+            actors.pawn = pawn;
+            actors.corpses.push(old);
+            oldest =
+                (actors.corpses.len() > MAX_CORPSES_PER_SEAT).then(|| actors.corpses.remove(0));
+        });
+        if let Some(oldest) = oldest {
+            self.remove(sim, oldest);
+        }
+        self.copier(sim).copy_all(pawn);
+        let speed = sim.fighters().get(fighter).map(|player| player.base_speed);
+        self.dress(sim, seat);
+        sim.entities.set_speed(fighter, speed.unwrap_or_default());
     }
 
     pub fn note_loaded(&mut self, sim: &Sim, seat: SeatId) {
@@ -331,6 +367,14 @@ impl Mirror {
         }
     }
 
+    /// A client that joins would be sent the seat's corpses as pawns of its own.
+    fn remove_corpses(&mut self, sim: &mut Sim, seat: SeatId) {
+        let corpses = self.links.seat_mut(seat).map(|actors| std::mem::take(&mut actors.corpses));
+        for id in corpses.unwrap_or_default() {
+            self.remove(sim, id);
+        }
+    }
+
     /// The seat's client has gone.
     pub fn vacate(&mut self, sim: &mut Sim, seat: SeatId) {
         if let Some(controller) = self.links.seat(seat).and_then(|actors| actors.controller) {
@@ -345,6 +389,7 @@ impl Mirror {
 
     /// What the seat owns goes with it, unless that is part of the map.
     pub fn remove_seat(&mut self, sim: &mut Sim, seat: SeatId) {
+        self.remove_corpses(sim, seat);
         for id in self.links.remove_seat(seat).iter().flat_map(SeatActors::actors) {
             if self.world.get(id).is_some_and(|actor| actor.is_placed()) {
                 self.world.clear_owner(id);

@@ -36,6 +36,10 @@ pub struct Declaration {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct TemplateId(usize);
 
+impl TemplateId {
+    const CORPSE: Self = Self(ActorKind::ALL.len());
+}
+
 impl From<ActorKind> for TemplateId {
     fn from(kind: ActorKind) -> Self {
         Self(kind as usize)
@@ -82,6 +86,12 @@ pub struct ActorBinding {
     template_id: TemplateId,
 }
 
+impl ActorBinding {
+    pub fn is_corpse(&self) -> bool {
+        self.template_id.0 == TemplateId::CORPSE.0
+    }
+}
+
 #[derive(Debug)]
 pub(super) struct Table {
     bindings: SecondaryMap<ActorId, ActorBinding>,
@@ -91,8 +101,9 @@ pub(super) struct Table {
 
 impl Table {
     pub fn new(mode: &BoundMode) -> Self {
-        let templates =
-            ActorKind::ALL.map(|kind| Template::new(mode.template(kind).clone())).into();
+        let of_kinds = ActorKind::ALL.map(|kind| mode.template(kind));
+        let templates = of_kinds.into_iter().chain([mode.corpse_template()]).cloned();
+        let templates = templates.map(Template::new).collect();
         Self { bindings: SecondaryMap::new(), templates, declarations: Vec::new() }
     }
 
@@ -150,9 +161,8 @@ impl Table {
     ) -> Result<TemplateId, String> {
         let (path, _) =
             venue.settings.packages.catalog.entry(class).map_err(|error| error.to_string())?;
-        let is_wanted =
-            |known: &Template| known.whole.kind.is_none() && known.whole.class.path == path;
-        if let Some(position) = self.templates.iter().position(is_wanted) {
+        let mut others = self.templates.iter().enumerate().skip(TemplateId::CORPSE.0 + 1);
+        if let Some((position, _)) = others.find(|(_, known)| known.whole.class.path == path) {
             return Ok(TemplateId(position));
         }
         let (bound, misfits) = venue.mode.bind_other(path, &venue.settings)?;
@@ -179,6 +189,11 @@ impl Table {
             id,
             ActorBinding { template, entity, subject, overridden: Vec::new(), template_id },
         );
+    }
+
+    /// From now on nothing is copied to the pawn.
+    pub fn make_corpse(&mut self, pawn: ActorId) {
+        self.bind(pawn, TemplateId::CORPSE, None, None);
     }
 
     pub fn unbind(&mut self, id: ActorId) -> Option<ActorBinding> {

@@ -8,10 +8,10 @@ use slotmap::SecondaryMap;
 
 use super::SharedCall;
 use super::bunches::Bunches;
-use crate::base::{prefetch, whole_units};
+use crate::base::{Body, prefetch, whole_units};
 use crate::ue3::schema::{Opening, write_call};
-use crate::ue3::wire::{BitWriter, ChannelId, ShortBunch};
-use crate::world::{Actor, ActorId, Call, Origin, Property, Revision, World};
+use crate::ue3::wire::{BitWriter, ChannelId, ShortBunch, WireFormat};
+use crate::world::{Actor, ActorId, Call, Origin, Property, PropertyId, Revision, World};
 
 /// A connection that is at most this many of an actor's changes behind gets shared bits. In a
 /// full match at the retail client's NETSPEED, most are two or three behind.
@@ -174,21 +174,30 @@ impl Encoder {
         &self.unshared
     }
 
-    /// The opening, and every property that holds no actor.
+    /// The opening, with every property that holds no actor and with those of `references`.
     pub(super) fn opening(
         &mut self,
         world: &World,
         id: ActorId,
-        actor: &Actor,
         is_owner: bool,
+        references: &[PropertyId],
+        channel_of: impl Fn(ActorId) -> Option<ChannelId>,
     ) -> &Bunches {
-        if is_owner {
-            self.unshared = encode_opening(world, actor, true, &mut self.scratch);
+        let actor = world.get_even_destroyed(id).expect("the world keeps what a view needs");
+        let encode = || {
+            let is_due = |(id, property): &(PropertyId, &Property)| {
+                (property.is_set() && is_value_for(property, is_owner)) || references.contains(id)
+            };
+            let due = actor.properties.iter().filter(is_due).map(|(_, property)| property);
+            let mut bunches = begin_opening(actor, world.wire(), &mut self.scratch);
+            bunches.add_properties(actor, due, channel_of, world.wire(), &mut self.scratch);
+            bunches
+        };
+        if is_owner || !references.is_empty() {
+            self.unshared = encode();
             return &self.unshared;
         }
-        self.openings
-            .entry(id)
-            .or_insert_with(|| encode_opening(world, actor, false, &mut self.scratch))
+        self.openings.entry(id).or_insert_with(encode)
     }
 
     pub(super) fn references<'a>(
@@ -239,28 +248,19 @@ impl Encoder {
     }
 }
 
-fn encode_opening(
-    world: &World,
-    actor: &Actor,
-    is_owner: bool,
-    scratch: &mut BitWriter,
-) -> Bunches {
-    let body = actor.body.unwrap_or_default();
-    let wire = world.wire();
+fn begin_opening(actor: &Actor, wire: &WireFormat, scratch: &mut BitWriter) -> Bunches {
+    let Body { location, facing, .. } = actor.body.unwrap_or_default();
     let (index, location, rotation) = match actor.origin {
         Origin::Placed(index) => (index, None, None),
         Origin::Spawned(index) => {
-            let rotation = actor.class.opens_with_rotation.then_some([0, body.facing.yaw, 0]);
-            (index, Some(whole_units(body.location)), rotation)
+            let rotation = actor.class.opens_with_rotation.then_some(facing.to_rotator());
+            (index, Some(whole_units(location)), rotation)
         }
     };
     scratch.clear();
     Opening::write(index, location, rotation, wire, scratch);
     let mut bunches = Bunches::default();
-    bunches.add(scratch, rotation.is_some(), wire);
-    let all = actor.properties.iter().map(|(_, property)| property);
-    let values = all.filter(|property| property.is_set() && is_value_for(property, is_owner));
-    bunches.add_properties(actor, values, |_| None, wire, scratch);
+    bunches.add(scratch, rotation.is_some() && wire.opening_rotation_ends_bunch, wire);
     bunches
 }
 

@@ -5,6 +5,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use smallvec::SmallVec;
+
 use super::Encoder;
 use super::replicas::{Replica, Replicas, State};
 use crate::base::Moment;
@@ -26,13 +28,30 @@ impl ReferenceSender {
         Self { seat, unsent: BTreeMap::new(), unacked: BTreeMap::new() }
     }
 
-    /// The actor's channel has just been opened.
-    pub fn start(&mut self, id: ActorId, actor: &Actor) {
-        for (property, _) in
-            actor.properties.iter().filter(|(_, it)| it.holds_actors && it.is_set())
-        {
-            self.mark(id, actor, property);
+    /// The actor's channel is being opened. Returns the references that go in its opening: those
+    /// that name actors, all of which the client has.
+    pub fn start(
+        &mut self,
+        id: ActorId,
+        actor: &Actor,
+        replicas: &Replicas,
+    ) -> SmallVec<[PropertyId; 4]> {
+        let mut in_opening = SmallVec::new();
+        for (property, held) in actor.properties.iter() {
+            if !(held.holds_actors && held.is_set() && self.is_for_viewer(actor, property)) {
+                continue;
+            }
+            let is_lacking = |target| replicas.open_channel(target).is_none();
+            if held.value.any_actor(|_| true) && !held.value.any_actor(is_lacking) {
+                in_opening.push(property);
+            } else {
+                self.mark(id, actor, property);
+            }
         }
+        if let Some(unsent) = self.unsent.get_mut(&id) {
+            unsent.retain(|property| !in_opening.contains(property));
+        }
+        in_opening
     }
 
     pub fn stop(&mut self, id: ActorId) {
@@ -67,14 +86,13 @@ impl ReferenceSender {
         }
     }
 
+    fn is_for_viewer(&self, actor: &Actor, property: PropertyId) -> bool {
+        let audience = actor.properties.get(property).recipients.audience;
+        audience.includes(actor.owner == Some(self.seat))
+    }
+
     fn mark(&mut self, id: ActorId, actor: &Actor, property: PropertyId) {
-        if actor
-            .properties
-            .get(property)
-            .recipients
-            .audience
-            .includes(actor.owner == Some(self.seat))
-        {
+        if self.is_for_viewer(actor, property) {
             self.unsent.entry(id).or_default().insert(property);
         }
     }

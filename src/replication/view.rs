@@ -84,6 +84,10 @@ impl View {
         self.viewer = viewer;
     }
 
+    pub fn set_pawn(&mut self, pawn: ActorId) {
+        self.join_actors.pawn = pawn;
+    }
+
     fn sees(&self, id: ActorId, actor: &Actor) -> bool {
         let may_see = actor.is_visible_to(&self.viewer) || self.join_actors.all().contains(&id);
         may_see && (self.viewer.map == MapState::Resolved || !actor.is_placed())
@@ -280,14 +284,16 @@ impl View {
             let actor = world.get_even_destroyed(id).expect("the world keeps what a view needs");
             let is_owner = actor.owner == Some(self.viewer.seat);
             let header = BunchHeader { open: true, ..BunchHeader::on(channel) };
-            let receipt = encoder.opening(world, id, actor, is_owner).send_reliably(header, writer);
+            let references = self.references.start(id, actor, &self.replicas);
+            let channel_of = |target| self.replicas.open_channel(target);
+            let opening = encoder.opening(world, id, is_owner, &references, channel_of);
+            let receipt = opening.send_reliably(header, writer);
             let receipt = receipt.expect("an opening has at least one bunch");
             if id == self.join_actors.controller {
                 self.controller_channel = Some(channel);
             }
             self.replicas.note_opening(id, receipt);
             self.values.start(world, id, channel, is_owner, receipt);
-            self.references.start(id, actor);
         }
     }
 

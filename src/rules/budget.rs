@@ -10,6 +10,7 @@ use std::time::Duration;
 
 /// A step is a turn of a loop, or a call or its return.
 pub const MAX_STEPS_PER_RUN: u32 = 250_000;
+const MAX_STEPS_WHILE_LOADING: u32 = 20 * MAX_STEPS_PER_RUN;
 /// Once a match has used these, its other events wait for the next tick.
 const MAX_STEPS_PER_TICK: u32 = 3 * MAX_STEPS_PER_RUN;
 /// What a run counts as that the watchdog has stopped.
@@ -46,6 +47,8 @@ pub enum Overrun {
 pub struct Budget {
     run_steps: Cell<u32>,
     tick_steps: Cell<u32>,
+    /// What a run may take beyond the usual.
+    extra_steps: u32,
     last_period: Cell<u32>,
     tick_periods: Cell<u32>,
     has_timed_out: Cell<bool>,
@@ -55,6 +58,11 @@ pub struct Budget {
 }
 
 impl Budget {
+    /// For the scripts that run once, while no match waits for them.
+    pub fn for_loading() -> Self {
+        Self { extra_steps: MAX_STEPS_WHILE_LOADING - MAX_STEPS_PER_RUN, ..Self::default() }
+    }
+
     pub fn begin_tick(&self) {
         self.tick_steps.set(0);
         self.tick_periods.set(0);
@@ -77,7 +85,8 @@ impl Budget {
         if let Some(overrun) = self.overrun.get() {
             return Err(overrun);
         }
-        self.add_steps(steps.min(MAX_STEPS_PER_RUN + 1));
+        let limit = MAX_STEPS_PER_RUN + self.extra_steps;
+        self.add_steps(steps.min(limit + 1));
         if self.is_out_of_time() {
             self.add_steps(STEPS_PER_TIME_OUT);
             self.has_timed_out.set(true);
@@ -85,7 +94,7 @@ impl Budget {
             self.tick_periods.set(0);
             return Err(self.stop(Overrun::Time));
         }
-        if self.run_steps.get() > MAX_STEPS_PER_RUN {
+        if self.run_steps.get() > limit {
             return Err(self.stop(Overrun::Steps));
         }
         Ok(())
@@ -107,6 +116,11 @@ impl Budget {
 
     pub fn is_tick_over(&self) -> bool {
         self.tick_steps.get() > MAX_STEPS_PER_TICK
+    }
+
+    /// Hooks cannot wait for the next tick, so only they get this far.
+    pub fn is_tick_far_over(&self) -> bool {
+        self.tick_steps.get() > 2 * MAX_STEPS_PER_TICK
     }
 
     fn add_steps(&self, steps: u32) {

@@ -8,6 +8,9 @@ use crate::base::text::{Escaped, leaf, shortened};
 
 pub(super) const MAX_MESSAGE_BYTES: usize = 1000;
 
+const BARRED_WAIT: &str = "furyd.wait cannot be used in a hook, at the top level of a module, or in a \
+    function that a library function calls; use furyd.after";
+
 /// Its lines mean nothing to a script's author.
 pub(super) const SANDBOX_SCRIPT: &str = "sandbox";
 
@@ -16,6 +19,14 @@ pub struct Place {
     /// Below the folder of rules.
     pub file: String,
     pub line: usize,
+}
+
+impl Place {
+    /// Where the function begins.
+    pub(super) fn of(function: &mlua::Function) -> Self {
+        let info = function.info();
+        Self { file: info.short_src.unwrap_or_default(), line: info.line_defined.unwrap_or(0) }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -57,7 +68,8 @@ impl ScriptError {
             split_place(cause, [SANDBOX_SCRIPT].into_iter()).map_or(cause, |(_, rest)| rest);
         let (place, message) =
             split_place(cause, files).unwrap_or((place.unwrap_or_else(|| handler.clone()), cause));
-        Self::new(place, message)
+        let is_barred_wait = message.starts_with("attempt to yield across");
+        Self::new(place, if is_barred_wait { BARRED_WAIT } else { message })
     }
 
     pub(super) fn new(place: Place, message: &str) -> Self {
@@ -112,13 +124,20 @@ pub(super) fn cause_of(error: &mlua::Error) -> String {
             let name = to.as_deref().map_or("the function", leaf);
             format!("a wrong argument to {name}: {}", cause_of(cause))
         }
-        FromLuaConversionError { from, to, .. } if to.starts_with(['i', 'u']) => {
-            format!("expected a whole number that is in range, and got {from}")
+        FromLuaConversionError { from, to, .. } => {
+            let expected = match to.to_lowercase().as_str() {
+                "f32" | "f64" => "a number",
+                "function" => "a function",
+                "string" => "a string",
+                "bool" => "true or false",
+                whole if whole.starts_with(['i', 'u']) => "a whole number that is in range",
+                _ => "a table",
+            };
+            format!(
+                "expected {expected}, and got {}",
+                if *from == "integer" { "number" } else { from }
+            )
         }
-        FromLuaConversionError { from, message: Some(message), .. } => {
-            format!("{message}, and got {from}")
-        }
-        FromLuaConversionError { from, to, .. } => format!("expected a {to}, and got {from}"),
         other => other.to_string(),
     }
 }

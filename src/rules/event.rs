@@ -1,10 +1,11 @@
 //! What scripts can have handlers for.
 
+use crate::base::Vec3;
 use crate::sim::{EntityId, SimEvent};
 use crate::world::Call;
 
 /// As `furyd.on` takes them.
-pub const EVENT_NAMES: [&str; 28] = [
+pub const EVENT_NAMES: [&str; 42] = [
     "opened",
     "seated",
     "joined",
@@ -17,17 +18,31 @@ pub const EVENT_NAMES: [&str; 28] = [
     "time_up",
     "used",
     "refused",
+    "cast_started",
+    "cast_finished",
     "interrupted",
     "launched",
+    "landed",
+    "effect_started",
+    "effect_ended",
     "damaged",
     "healed",
     "died",
     "deaths",
     "respawned",
+    "new_pawn",
+    "team_changed",
     "changed",
     "monster_spawned",
     "pickup_appeared",
     "picked_up",
+    "entered",
+    "exited",
+    "carriable_appeared",
+    "taken",
+    "dropped",
+    "returned",
+    "scored",
     "character_loaded",
     "answered",
     "round_started",
@@ -61,7 +76,25 @@ pub enum Event {
         call: Box<Call>,
     },
     TimeUp,
+    NewPawn(EntityId),
+    /// A script has emitted it.
+    Own {
+        name: String,
+        arguments: Vec<Plain>,
+    },
     Sim(SimEvent),
+}
+
+/// An argument of a script's own event. It belongs to no Luau state, so it outlasts a reload.
+#[derive(Clone, Debug)]
+pub enum Plain {
+    Nil,
+    Boolean(bool),
+    Number(f64),
+    Text(Vec<u8>),
+    Vector(Vec3),
+    Fighter(EntityId),
+    Table(Vec<(Plain, Plain)>),
 }
 
 impl Event {
@@ -80,6 +113,21 @@ impl Event {
             Self::Call { .. } => "call",
             Self::Sim(Phase(_)) => "phase",
             Self::TimeUp => "time_up",
+            Self::NewPawn(_) => "new_pawn",
+            Self::Own { .. } => "own",
+            Self::Sim(CastStarted(_)) => "cast_started",
+            Self::Sim(CastFinished(_)) => "cast_finished",
+            Self::Sim(Landed(_)) => "landed",
+            Self::Sim(StatusStarted(..)) => "effect_started",
+            Self::Sim(StatusEnded(..)) => "effect_ended",
+            Self::Sim(TeamChanged(_)) => "team_changed",
+            Self::Sim(Scored(..)) => "scored",
+            Self::Sim(Entered { .. }) => "entered",
+            Self::Sim(Exited { .. }) => "exited",
+            Self::Sim(CarriableAppeared(_)) => "carriable_appeared",
+            Self::Sim(Taken { .. }) => "taken",
+            Self::Sim(Dropped { .. }) => "dropped",
+            Self::Sim(Returned(_)) => "returned",
             Self::Sim(Used(_)) => "used",
             Self::Sim(Refused(..)) => "refused",
             Self::Sim(Interrupted(..)) => "interrupted",
@@ -120,31 +168,51 @@ impl Event {
         }
     }
 
-    /// The entity without which a handler could do nothing with it.
-    pub(super) fn subject(&self) -> Option<EntityId> {
+    /// The entities without which a handler could do nothing with it.
+    pub(super) fn subjects(&self) -> [Option<EntityId>; 2] {
         use SimEvent::*;
-        match self {
-            Self::Seated(id) | Self::Joined(id) | Self::Loaded(id) | Self::Left(id) => Some(*id),
+        let subject = match self {
+            Self::Seated(id)
+            | Self::Joined(id)
+            | Self::Loaded(id)
+            | Self::Left(id)
+            | Self::NewPawn(id) => *id,
             Self::Chat { player, .. }
             | Self::Command { player, .. }
-            | Self::Call { player, .. } => Some(*player),
-            Self::Sim(Used(made) | Refused(made, _) | Interrupted(made, _)) => Some(made.fighter),
-            Self::Sim(Damaged(hit) | Healed(hit)) => Some(hit.victim),
-            Self::Sim(Died(death)) => Some(death.blow.victim),
+            | Self::Call { player, .. } => *player,
+            Self::Sim(
+                Used(made)
+                | Refused(made, _)
+                | CastStarted(made)
+                | CastFinished(made)
+                | Interrupted(made, _)
+                | Landed(made),
+            ) => made.fighter,
+            Self::Sim(Damaged(hit) | Healed(hit)) => hit.victim,
+            Self::Sim(Died(death)) => death.blow.victim,
             Self::Sim(
                 Respawned(id)
                 | Changed(id)
+                | TeamChanged(id)
+                | StatusStarted(id, _)
+                | StatusEnded(id, ..)
                 | MonsterSpawned(id)
                 | CharacterLoaded(id)
-                | Answered { player: id, .. },
-            ) => Some(*id),
-            Self::Sim(
-                Launched { projectile: id, .. }
+                | CarriableAppeared(id)
+                | Returned(id)
+                | Answered { player: id, .. }
+                | Launched { projectile: id, .. }
                 | PickupAppeared { pickup: id, .. }
                 | PickedUp { fighter: id, .. },
-            ) => Some(*id),
-            _ => None,
-        }
+            ) => *id,
+            // A mode must hear of these even if the fighter has left.
+            Self::Sim(Exited { zone: id, .. } | Dropped { carriable: id, .. }) => *id,
+            Self::Sim(Entered { fighter, zone: thing } | Taken { fighter, carriable: thing }) => {
+                return [Some(*fighter), Some(*thing)];
+            }
+            _ => return [None; 2],
+        };
+        [Some(subject), None]
     }
 
     /// Whether it says how things stand. Scripts that start in a running match get these anew.
@@ -162,6 +230,7 @@ impl Event {
                         | Changed(_)
                         | MonsterSpawned(_)
                         | PickupAppeared { .. }
+                        | CarriableAppeared(_)
                         | CharacterLoaded(_)
                 )
         )

@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::mirror::properties::{self, Author};
-use crate::mirror::{CommandError, Mirror, SpawnRequest, spawning};
+use crate::mirror::{CommandError, Mirror, PropertyPart, SpawnRequest, spawning};
 use crate::sim::{EntityId, Sim};
 use crate::ue3::schema::Handle;
 use crate::world::{ActorId, Visibility, World, WorldValue};
@@ -71,7 +71,7 @@ impl Footprint {
         properties::write(mirror, sim, id, change, Author::Script)
     }
 
-    /// Reverts every actor, property and declaration. Monsters and pickups stay.
+    /// Reverts every actor, property and declaration. Monsters and pickups stay, and corpses as they are.
     pub fn undo(&mut self, mirror: &mut Mirror, sim: &mut Sim) {
         let Self { spawned, replaced, shown } = std::mem::take(self);
         for id in spawned {
@@ -81,8 +81,13 @@ impl Footprint {
             mirror.set_visibility(id, visibility);
         }
         for ((id, handle), earlier) in replaced {
-            match earlier.and_then(|value| properties::check(mirror, id, handle, None, &value).ok())
-            {
+            if mirror.binding(id).is_some_and(|binding| binding.is_corpse()) {
+                continue;
+            }
+            let whole =
+                mirror.world().get(id).and_then(|actor| PropertyPart::whole(&actor.class, handle));
+            let check = |(whole, value)| properties::check(mirror, id, &whole, value).ok();
+            match whole.zip(earlier).and_then(check) {
                 // It fails only for an actor that is gone.
                 Some(change) => _ = properties::write(mirror, sim, id, change, Author::Script),
                 None => mirror.restore(sim, id, handle),

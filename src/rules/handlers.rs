@@ -41,6 +41,33 @@ pub enum Trigger {
     Event(&'static str),
     Call { class: String, handle: Handle },
     Command { prefix: String },
+    Own(String),
+    Hook(Hook),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hook {
+    Use,
+    Damage,
+}
+
+impl Hook {
+    pub const ALL: [Self; 2] = [Self::Use, Self::Damage];
+
+    /// As `furyd.before` takes it. No event has one of these names.
+    pub fn word(self) -> &'static str {
+        ["use", "damage"][self as usize]
+    }
+}
+
+#[derive(Debug)]
+pub struct Handler {
+    pub id: HandlerId,
+    pub trigger: Trigger,
+    pub function: Function,
+    /// What the script has asked for, such as an event's name.
+    pub label: String,
+    pub has_run: bool,
 }
 
 #[derive(Debug)]
@@ -52,7 +79,7 @@ pub enum Task {
 
 #[derive(Debug, Default)]
 pub struct Handlers {
-    list: Vec<(HandlerId, Trigger, Function)>,
+    list: Vec<Handler>,
     timers: BTreeMap<(Moment, TimerId), (Owner, Task)>,
     last_id: u64,
     pub running: Owner,
@@ -60,6 +87,9 @@ pub struct Handlers {
     pub is_starting: bool,
     /// They are being told how things stand, after a reload.
     pub is_reloading: bool,
+    pub is_in_hook: bool,
+    /// The errors of the hooks that have run within the present run.
+    pub hook_failures: Vec<(mlua::Error, Place)>,
     pub mode: Option<String>,
     /// What `furyd.play` has said of this match's class.
     pub mode_by_script: Option<String>,
@@ -87,27 +117,45 @@ impl Handlers {
         HandlerId(self.last_id)
     }
 
-    pub fn add(&mut self, trigger: Trigger, function: Function) -> Result<(), String> {
+    pub fn add(
+        &mut self,
+        label: String,
+        trigger: Trigger,
+        function: Function,
+    ) -> Result<(), String> {
         if self.list.len() >= MAX_HANDLERS {
             return Err(format!("a match can have {MAX_HANDLERS} handlers"));
         }
         let id = self.new_handler_id();
-        self.list.push((id, trigger, function));
+        self.list.push(Handler { id, trigger, function, label, has_run: false });
         Ok(())
     }
 
     /// The names of the events that a handler may want.
     pub fn event_names(&self) -> impl Iterator<Item = &'static str> {
-        self.list.iter().map(|(_, trigger, _)| match trigger {
+        self.list.iter().map(|handler| match &handler.trigger {
             Trigger::Event(name) => *name,
             Trigger::Call { .. } => "call",
             Trigger::Command { .. } => "command",
+            Trigger::Own(_) => "own",
+            Trigger::Hook(hook) => hook.word(),
         })
     }
 
     /// In the order in which they were added.
-    pub fn all(&self) -> impl Iterator<Item = (HandlerId, &Trigger, &Function)> {
-        self.list.iter().map(|(id, trigger, function)| (*id, trigger, function))
+    pub fn all(&self) -> impl Iterator<Item = &Handler> {
+        self.list.iter()
+    }
+
+    /// The handlers that are about to be run, in the order in which they were added.
+    pub fn select(
+        &mut self,
+        is_wanted: impl Fn(&Handler) -> bool,
+    ) -> impl Iterator<Item = &Handler> {
+        self.list.iter_mut().filter(move |handler| is_wanted(handler)).map(|handler| {
+            handler.has_run = true;
+            &*handler
+        })
     }
 
     pub fn start_timer(
@@ -153,7 +201,7 @@ impl Handlers {
     }
 
     pub fn switch_off(&mut self, handler: HandlerId) {
-        self.list.retain(|(other, ..)| *other != handler);
+        self.list.retain(|other| other.id != handler);
         self.timers.retain(|_, (owner, _)| owner.handler != handler);
     }
 }

@@ -15,8 +15,8 @@ use crate::sim::{AbilityId, EntityId};
 use crate::world::ActorId;
 
 /// The keys of events' records that may be nil. Reading any other that is absent is a slip.
-const OPTIONAL_KEYS: [&str; 8] =
-    ["source", "target", "ability", "side", "reason", "item", "look", "hotbar"];
+const OPTIONAL_KEYS: [&str; 9] =
+    ["carrier", "source", "target", "ability", "side", "reason", "item", "look", "hotbar"];
 
 #[derive(Clone, Copy, Debug)]
 pub struct FighterRef(pub EntityId);
@@ -106,6 +106,7 @@ pub fn ability(lua: &Lua, id: Option<AbilityId>) -> mlua::Result<Value> {
     let options = mlua::serde::SerializeOptions::new().set_array_metatable(false);
     let table = Table::from_lua(lua.to_value_with(&**ability, options)?, lua)?;
     table.raw_set("name", ability.name.as_str())?;
+    table.raw_get::<Table>("data")?.set_readonly(true);
     seal(lua, &table.raw_get("effects")?)?;
     seal(lua, &table)?;
     Objects::of(lua).abilities.insert(id, (ability.clone(), table.clone()));
@@ -173,6 +174,7 @@ pub fn kind_of(value: &Value) -> String {
         Value::Integer(_) => "a number".into(),
         _ if FighterRef::of(value).is_some() => "a fighter (its actor is its `pawn`)".into(),
         _ if ActorRef::of(value).is_some() => "an actor".into(),
+        Value::Number(number) if number.is_nan() => "NaN".into(),
         other => format!("a {}", other.type_name()),
     }
 }

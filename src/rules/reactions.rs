@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::footprint::Footprint;
 use crate::mirror::{Mirror, Notice, SpawnRequest};
-use crate::sim::{EntityId, Sim, SimEvent};
+use crate::sim::{Choice, EntityId, Intent, Sim, SimEvent};
 use crate::ue3::schema::{Class, Handle, Literal};
 use crate::ue3::wire::{Reference, Value};
 use crate::world::Call;
@@ -28,12 +28,13 @@ pub enum Followed {
     Monster,
     Projectile,
     Pickup,
+    Carriable,
 }
 
 /// What a follower's property can be given.
 #[derive(Clone, Copy, Debug)]
 pub enum Label {
-    /// The name of the monster, of the pickup's kind or of the projectile's ability.
+    /// The name of the monster, of the carriable, of the pickup's kind or of the projectile's ability.
     Name,
     AbilityId,
 }
@@ -49,7 +50,7 @@ pub struct Follower {
 pub struct Reactions {
     use_calls: Vec<UseCall>,
     /// By [`Followed`].
-    followers: [Option<Follower>; 3],
+    followers: [Option<Follower>; 4],
 }
 
 impl Reactions {
@@ -71,16 +72,15 @@ impl Reactions {
         self.use_calls.iter().rfind(is_it)
     }
 
-    /// Returns false if the call is not one that uses a slot.
-    pub(super) fn use_slot(
+    /// `None` if the call is not one that uses a slot.
+    pub(super) fn intent_of(
         &self,
         player: EntityId,
         call: &Call,
         mirror: &Mirror,
         sim: &mut Sim,
-    ) -> bool {
-        let Some(actor) = mirror.world().get(call.actor) else { return false };
-        let Some(declared) = self.use_call(&actor.class, call.handle) else { return false };
+    ) -> Option<Intent> {
+        let declared = self.use_call(&mirror.world().get(call.actor)?.class, call.handle)?;
         let number = call.arguments.get(declared.slot).map_or(0.0, Value::number);
         let slot = (number - declared.first_slot as f64) as i64;
         let target = match declared.target.map(|position| call.arguments.get(position)) {
@@ -90,25 +90,22 @@ impl Reactions {
             }
             Some(_) => None,
         };
-        // An event tells of a refusal.
-        let _ = sim.use_slot(player, slot.saturating_add(1), target);
-        true
+        Some(Intent { user: player, choice: Choice::Slot(slot.saturating_add(1)), target })
     }
 
-    /// Returns false if nothing was to be spawned.
     pub(super) fn spawn_follower(
         &self,
         event: &SimEvent,
         footprint: &mut Footprint,
         mirror: &mut Mirror,
         sim: &mut Sim,
-    ) -> bool {
+    ) {
         let Some(Appearance { followed, entity, name, ability_id }) = Appearance::of(event, sim)
         else {
-            return false;
+            return;
         };
         let Some(Follower { class, properties }) = &self.followers[followed as usize] else {
-            return false;
+            return;
         };
         let value = |label| match label {
             Label::Name => Literal::Text(name.into()),
@@ -124,8 +121,17 @@ impl Reactions {
         if let Err(error) = footprint.spawn(mirror, sim, &request, Some(entity)) {
             mirror.notify(Notice::NotSpawned { class: class.clone(), reason: error.to_string() });
         }
-        true
     }
+}
+
+/// Whether an actor may have to be spawned for the event.
+#[inline]
+pub(super) fn is_appearance(event: &SimEvent) -> bool {
+    use SimEvent::*;
+    matches!(
+        event,
+        MonsterSpawned(_) | PickupAppeared { .. } | CarriableAppeared(_) | Launched { .. }
+    )
 }
 
 struct Appearance<'a> {
@@ -144,6 +150,9 @@ impl<'a> Appearance<'a> {
                 plain(Followed::Monster, *id, &sim.fighters().get(*id)?.name)
             }
             SimEvent::PickupAppeared { pickup, kind, .. } => plain(Followed::Pickup, *pickup, kind),
+            SimEvent::CarriableAppeared(id) => {
+                plain(Followed::Carriable, *id, &sim.entities.carriables.get(*id)?.name)
+            }
             SimEvent::Launched { projectile, by, .. } => {
                 let ability = &sim.rulebook.ability(by.ability?).numbers;
                 Self {

@@ -1,35 +1,28 @@
 //! The scripts, compiled once for all matches, and which mode class plays which.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
+use std::sync::Arc;
 
-use super::ScriptError;
-use super::error::split_place;
-use super::sandbox;
-use crate::base::text::{Escaped, did_you_mean, list, names};
+use super::once;
+use super::script::{Script, compile_all};
+use crate::base::text::{did_you_mean, list};
 use crate::settings::Settings;
 use crate::settings::config::{File, RotationEntry, SetupError};
 use crate::settings::profile::Profile;
-use crate::settings::rules::{EMBEDDED_SCRIPTS, NO_MODE, mode_of_script};
+use crate::settings::rules::{
+    EMBEDDED_SCRIPTS, NO_MODE, ScriptKind, mode_of_class, mode_of_script,
+};
 use crate::sim::Rulebook;
 
-pub const MAX_SCRIPT_BYTES: usize = 256 << 10;
 /// Besides the embedded ones, and those that replace them.
 const MAX_SCRIPTS: usize = 64;
-const COMPILER_STACK_BYTES: usize = 16 << 20;
-
-#[derive(Clone, Debug, PartialEq)]
-pub(super) struct Script {
-    pub path: String,
-    pub is_embedded: bool,
-    /// Always compiled here. Luau does not check bytecode, so none is ever taken from outside.
-    pub bytecode: Vec<u8>,
-}
 
 #[derive(Debug, PartialEq)]
 pub struct RuleSet {
     pub rulebook: Rulebook,
-    pub(super) scripts: Vec<Script>,
+    pub(super) scripts: Arc<[Script]>,
+    /// What the scripts in `once/` have printed.
+    pub printed: Vec<String>,
     pub has_own_scripts: bool,
     config_plays: BTreeMap<String, String>,
     profile_plays: BTreeMap<String, String>,
@@ -38,20 +31,26 @@ pub struct RuleSet {
 impl RuleSet {
     pub fn compile(settings: &Settings) -> Result<Self, SetupError> {
         let sources = &settings.sources.rules;
-        let (combat, mut texts) = (sources.combat(), sources.all_scripts());
-        combat.validate()?;
-        if settings.config.minimal {
-            texts.clear();
-        }
+        let mut texts = sources.all_scripts();
         let is_added = |path: &&&str| EMBEDDED_SCRIPTS.iter().all(|(known, _)| known != *path);
         let added = texts.keys().filter(is_added).count();
         if added > MAX_SCRIPTS {
             let reason = format!("you have added {added} scripts; {MAX_SCRIPTS} is the limit");
             return Err(File::Script.error(&[], reason));
         }
+        if settings.config.minimal {
+            texts.retain(|path, _| ScriptKind::of(path).is_some_and(|kind| kind.serves_loading()));
+        }
+        let blame_script = |reason| File::Script.error(&[], reason);
+        let scripts: Arc<[_]> = compile_all(texts).map_err(blame_script)?.into();
+        let combat = sources.combat(settings.is_practice());
+        let once::Loaded { combat, printed } =
+            once::run(&scripts, combat, &settings.packages.catalog).map_err(blame_script)?;
+        combat.validate()?;
         let rules = Self {
             rulebook: Rulebook::new(combat),
-            scripts: compile_all(texts).map_err(|reason| File::Script.error(&[], reason))?,
+            scripts: if settings.config.minimal { [].into() } else { scripts },
+            printed,
             has_own_scripts: sources.has_own_scripts(),
             config_plays: settings.config.plays.clone(),
             profile_plays: settings.profile.plays.clone(),
@@ -110,17 +109,12 @@ impl RuleSet {
         by_script: Option<&'a str>,
     ) -> Option<&'a str> {
         let class = entry.mode.as_deref().unwrap_or_default();
-        // The longest key, so that `GOGame.Class` wins over `Class`.
-        let look_up = |plays: &'a BTreeMap<String, String>| {
-            let entries = plays.iter().filter(|(key, _)| names(class, key));
-            entries.max_by_key(|(key, _)| key.len()).map(|(_, mode)| mode.as_str())
-        };
         let mode = entry
             .plays
             .as_deref()
-            .or_else(|| look_up(&self.config_plays))
+            .or_else(|| mode_of_class(&self.config_plays, class))
             .or(by_script)
-            .or_else(|| look_up(&self.profile_plays));
+            .or_else(|| mode_of_class(&self.profile_plays, class));
         mode.filter(|mode| self.mode_script(mode).is_some())
     }
 
@@ -136,7 +130,7 @@ impl RuleSet {
     /// An owner's own come last, so that theirs is the last word on a property.
     pub(super) fn adapters(&self) -> Vec<&Script> {
         let mut adapters: Vec<_> =
-            self.scripts.iter().filter(|script| mode_of_script(&script.path).is_none()).collect();
+            self.scripts.iter().filter(|script| script.is(ScriptKind::Adapter)).collect();
         adapters
             .sort_by_key(|script| EMBEDDED_SCRIPTS.iter().all(|(path, _)| *path != script.path));
         adapters
@@ -148,56 +142,5 @@ impl RuleSet {
 
     pub(super) fn paths(&self) -> impl Iterator<Item = &str> + Clone {
         self.scripts.iter().map(|script| script.path.as_str())
-    }
-}
-
-/// On an owner's script, Luau's parser can recurse deeper than the stack of a main thread on
-/// Windows allows. The C library keeps a thread's stack after its end, so the embedded ones get none.
-fn compile_all(texts: BTreeMap<&str, &str>) -> Result<Vec<Script>, String> {
-    static EMBEDDED: LazyLock<Vec<Result<Script, String>>> =
-        LazyLock::new(|| EMBEDDED_SCRIPTS.iter().map(|(path, text)| compile(path, text)).collect());
-    let position = |path, text| EMBEDDED_SCRIPTS.iter().position(|it| *it == (path, text));
-    let work = || {
-        let script = |(&path, &text)| {
-            position(path, text).map_or_else(|| compile(path, text), |at| EMBEDDED[at].clone())
-        };
-        texts.iter().map(script).collect()
-    };
-    if texts.iter().all(|(path, text)| position(path, text).is_some()) {
-        return work();
-    }
-    std::thread::scope(|scope| {
-        let thread =
-            std::thread::Builder::new().stack_size(COMPILER_STACK_BYTES).spawn_scoped(scope, work);
-        let thread = thread.map_err(|error| format!("the scripts cannot be compiled: {error}"))?;
-        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })
-}
-
-fn compile(path: &str, text: &str) -> Result<Script, String> {
-    let path_shown = Escaped(path);
-    if text.len() > MAX_SCRIPT_BYTES {
-        return Err(format!(
-            "{path_shown} has {} bytes; {MAX_SCRIPT_BYTES} is the limit",
-            text.len()
-        ));
-    }
-    // The text is compiled as it was written first, so that a syntax error speaks of that.
-    let compiler = sandbox::compiler();
-    match compiler.compile(text).and_then(|_| compiler.compile(sandbox::order_loops(text))) {
-        Ok(bytecode) => Ok(Script {
-            path: path.into(),
-            is_embedded: EMBEDDED_SCRIPTS.contains(&(path, text)),
-            bytecode,
-        }),
-        Err(mlua::Error::SyntaxError { message, .. })
-            if let Some((place, message)) = split_place(
-                &format!("{path}:{}", message.trim_start_matches(':')),
-                [path].into_iter(),
-            ) =>
-        {
-            Err(ScriptError::new(place, message).to_string())
-        }
-        Err(other) => Err(format!("{path_shown}: {other}")),
     }
 }

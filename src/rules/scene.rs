@@ -18,7 +18,7 @@ use crate::mirror::{Mirror, Receivers, split_for_chat};
 use crate::settings::Settings;
 use crate::settings::config::RotationEntry;
 use crate::settings::profile::ActorKind;
-use crate::sim::{EntityId, Sim};
+use crate::sim::{EntityId, Intent, Sim};
 use crate::world::ActorId;
 
 /// What any use of the match counts as.
@@ -94,15 +94,16 @@ impl Scene {
         self.events.drain(..).chain(of_sim.map(Event::Sim))
     }
 
-    /// Does for the event what adapters have declared. Returns false if that is nothing.
+    /// Does for the event what adapters have declared. A use is left to the caller, who has the hooks.
     #[inline]
-    pub(super) fn react(&mut self, event: &Event) -> bool {
+    pub(super) fn react(&mut self, event: &Event) -> Option<Intent> {
         let Self { sim, mirror, footprint, reactions, .. } = self;
         match event {
-            Event::Call { player, call } => reactions.use_slot(*player, call, mirror, sim),
+            Event::Call { player, call } => return reactions.intent_of(*player, call, mirror, sim),
             Event::Sim(event) => reactions.spawn_follower(event, footprint, mirror, sim),
-            _ => false,
+            _ => {}
         }
+        None
     }
 
     #[inline]
@@ -151,9 +152,10 @@ impl Scene {
 scoped_thread_local!(static mut SCENE: Scene);
 
 /// A script's `pcall` also catches a panic of furyd's own, so that is raised again here.
-pub(super) fn lend(scene: &mut Scene, run: impl FnOnce()) {
-    SCENE.set(scene, run);
+pub(super) fn lend<R>(scene: &mut Scene, run: impl FnOnce() -> R) -> R {
+    let result = SCENE.set(scene, run);
     assert!(scene.open_uses == 0, "a script has caught a panic");
+    result
 }
 
 /// `act` must run no script, as the scene cannot be borrowed twice.
@@ -161,12 +163,17 @@ pub(super) fn borrow<R>(act: impl FnOnce(&mut Scene) -> R) -> mlua::Result<R> {
     if !SCENE.is_set() {
         return Err(fail("the match cannot be used here"));
     }
-    Ok(SCENE.with(|scene| {
+    Ok(borrow_lent(act))
+}
+
+/// As [`borrow`], for a caller who knows that the scene is lent.
+pub(super) fn borrow_lent<R>(act: impl FnOnce(&mut Scene) -> R) -> R {
+    SCENE.with(|scene| {
         scene.open_uses += 1;
         let result = act(scene);
         scene.open_uses -= 1;
         result
-    }))
+    })
 }
 
 /// As [`borrow`], at a script's cost. An error is a message for the script's author.

@@ -8,17 +8,20 @@ use std::time::Duration;
 use mlua::{FromLua, Function, IntoLuaMulti, Lua, MultiValue, Thread, Value};
 
 use super::allowance::Allowances;
+use super::api::hooks::{self, HookRunner};
 use super::budget::{Budget, MAX_STEPS_PER_RUN, Overrun};
 use super::carry_over::carry_over;
 use super::error::{Place, cause_of, is_out_of_memory};
-use super::handlers::{HandlerId, Handlers, Input, Owner, Task, Trigger};
+use super::handlers::{Handler, HandlerId, Handlers, Hook, Input, Owner, Task, Trigger};
 use super::objects::Objects;
-use super::rule_set::Script;
+use super::reactions::is_appearance;
 use super::sandbox::Memory;
+use super::script::Script;
 use super::values::Span;
 use super::{Event, RuleSet, Scene, ScriptError, ScriptOutput, api, sandbox, scene};
 use crate::base::Moment;
 use crate::settings::profile::ActorKind;
+use crate::sim::{Hit, Refusal, Sim, Use, pipeline};
 use crate::ue3::schema::{Class, Handle};
 
 /// How often a handler may be among the causes of its own event.
@@ -42,6 +45,14 @@ struct Cause {
     handlers: Option<Rc<[HandlerId]>>,
 }
 
+/// One of an owner's handlers, for a trial to say whether it has reached it.
+#[derive(Clone, Debug)]
+pub struct HandlerReport {
+    pub place: Place,
+    pub label: String,
+    pub has_run: bool,
+}
+
 /// Call [`Rules::begin_tick`], and then [`Rules::run`] whenever something may have happened.
 #[derive(Debug)]
 pub struct Rules {
@@ -55,9 +66,12 @@ pub struct Rules {
     stopped: Vec<Owner>,
     /// A handler or a timer is off, and a reload would bring it back.
     has_switched_off: bool,
-    /// These two are copied after each run. They spare most ticks a look into the Luau state.
+    /// These three are copied after each run. They spare most ticks a look into the Luau state.
     next_timer: Option<Moment>,
     handled_events: Vec<&'static str>,
+    has_hooks: bool,
+    /// The input that has asked for the use which the hooks are reviewing.
+    reviewed_input: Option<Input>,
     inputs: u64,
     idle_thread: Option<Thread>,
     reported: Vec<ScriptError>,
@@ -90,6 +104,8 @@ impl Rules {
             has_switched_off: false,
             next_timer: None,
             handled_events: Vec::new(),
+            has_hooks: false,
+            reviewed_input: None,
             inputs: 0,
             idle_thread: None,
             reported: Vec::new(),
@@ -122,11 +138,39 @@ impl Rules {
 
     pub fn handles_call(&self, class: &Class, handle: Handle) -> bool {
         self.handled_events.contains(&"call")
-            && Handlers::of(&self.lua).all().any(|(_, trigger, _)| trigger.is_call(class, handle))
+            && Handlers::of(&self.lua).all().any(|handler| handler.trigger.is_call(class, handle))
     }
 
     pub fn handles_command(&self, line: &str) -> bool {
-        Handlers::of(&self.lua).all().any(|(_, trigger, _)| trigger.strip_prefix(line).is_some())
+        Handlers::of(&self.lua).all().any(|handler| handler.trigger.strip_prefix(line).is_some())
+    }
+
+    pub fn owners_handlers(&self) -> Vec<HandlerReport> {
+        let report = |Handler { function, label, has_run, .. }: &Handler| HandlerReport {
+            place: Place::of(function),
+            label: label.clone(),
+            has_run: *has_run,
+        };
+        let handlers = Handlers::of(&self.lua);
+        handlers
+            .all()
+            .map(report)
+            .filter(|report| !self.set.is_embedded(&report.place.file))
+            .collect()
+    }
+
+    /// Without hooks, the simulation can be run by itself.
+    #[inline]
+    pub fn has_hooks(&self) -> bool {
+        self.has_hooks
+    }
+
+    pub fn tick_sim(&mut self, scene: &mut Scene, seconds: f32) {
+        scene::lend(scene, || pipeline::tick(self, seconds));
+    }
+
+    pub fn wind_up_sim(&mut self, scene: &mut Scene) -> bool {
+        scene::lend(scene, || pipeline::wind_up(self))
     }
 
     pub fn has_switched_off(&self) -> bool {
@@ -193,6 +237,14 @@ impl Rules {
 
     /// Queues an event that no script has caused, unless its sender is past a limit.
     fn admit(&mut self, event: Event, now: Moment) {
+        // With nothing before it, no handler can be added that would want it.
+        if let Event::Sim(of_sim) = &event
+            && self.waiting.is_empty()
+            && !is_appearance(of_sim)
+            && !self.handled_events.contains(&event.name())
+        {
+            return;
+        }
         let has_room = event.sender().is_none() || self.waiting.len() < MAX_WAITING_FOR_INPUT;
         if has_room && self.allowances.take(&event, now) {
             self.inputs += 1;
@@ -221,11 +273,15 @@ impl Rules {
         if matches!(event, Event::CaughtUp) {
             Handlers::of(&self.lua).is_reloading = false;
         }
-        let _ = scene::borrow(|scene| {
-            if scene.react(event) {
+        if let Some(intent) = scene::borrow_lent(|scene| scene.react(event)) {
+            self.reviewed_input = cause.input;
+            // An event tells of a refusal.
+            let _ = pipeline::make_use(self, intent);
+            self.reviewed_input = None;
+            scene::borrow_lent(|scene| {
                 self.waiting.extend(scene.drain_events().map(|caused| (caused, cause.clone())));
-            }
-        });
+            });
+        }
         if !self.handled_events.contains(&event.name()) {
             return;
         }
@@ -238,15 +294,24 @@ impl Rules {
             _ => None,
         };
         let line = if let Event::Command { text, .. } = event { text.as_str() } else { "" };
-        let wanted = |(handler, trigger, function): (HandlerId, &Trigger, &Function)| {
-            let owner = Owner { handler, input: cause.input };
-            let rest = trigger.strip_prefix(line);
-            let is_wanted = rest.is_some()
-                || matches!(trigger, Trigger::Event(name) if *name == event.name())
-                || called.as_ref().is_some_and(|(class, handle)| trigger.is_call(class, *handle));
-            (is_wanted && !self.stopped.contains(&owner)).then(|| (owner, function.clone(), rest))
+        let owner_of = |handler: &Handler| Owner { handler: handler.id, input: cause.input };
+        let is_wanted = |handler: &Handler| {
+            let is_for_it = match (&handler.trigger, event) {
+                (Trigger::Event(name), _) => *name == event.name(),
+                (Trigger::Own(wanted), Event::Own { name, .. }) => wanted == name,
+                (trigger, _) => {
+                    trigger.strip_prefix(line).is_some()
+                        || called
+                            .as_ref()
+                            .is_some_and(|(class, handle)| trigger.is_call(class, *handle))
+                }
+            };
+            is_for_it && !self.stopped.contains(&owner_of(handler))
         };
-        let handlers: Vec<_> = Handlers::of(&self.lua).all().filter_map(wanted).collect();
+        let run_of = |handler: &Handler| {
+            (owner_of(handler), handler.function.clone(), handler.trigger.strip_prefix(line))
+        };
+        let handlers: Vec<_> = Handlers::of(&self.lua).select(is_wanted).map(run_of).collect();
         for (owner, function, rest) in handlers {
             // An earlier handler may have made it so.
             if scene::borrow(|scene| is_out_of_date(event, scene)).unwrap_or(true) {
@@ -265,10 +330,7 @@ impl Rules {
         chain: &[HandlerId],
         arguments: impl FnOnce(&Lua) -> mlua::Result<MultiValue>,
     ) {
-        let place = || {
-            let info = function.info();
-            Place { file: info.short_src.unwrap_or_default(), line: info.line_defined.unwrap_or(0) }
-        };
+        let place = || Place::of(&function);
         self.supervise(owner, chain, &place, |this| {
             let thread = match this.idle_thread.take() {
                 Some(thread) => thread.reset(function.clone()).map(|()| thread)?,
@@ -332,10 +394,15 @@ impl Rules {
         } else if let Some(error) = error {
             self.report(error);
         }
+        let hook_failures = std::mem::take(&mut Handlers::of(&self.lua).hook_failures);
+        for (failure, place) in hook_failures {
+            self.report(ScriptError::of(&failure, self.set.paths(), &place));
+        }
         let handlers = Handlers::of(&self.lua);
         self.next_timer = handlers.next_timer();
         self.handled_events.clear();
         self.handled_events.extend(handlers.event_names());
+        self.has_hooks = Hook::ALL.iter().any(|hook| self.handled_events.contains(&hook.word()));
     }
 
     /// Takes the events of the run that has just ended, and charges the run to the player who has
@@ -368,7 +435,8 @@ impl Rules {
         if has_caused && is_endless {
             return Some(Overrun::EndlessEvents);
         }
-        (is_flooded && self.budget.run_steps() > SLOW_STEPS).then_some(Overrun::Backlog)
+        let is_behind = is_flooded || self.budget.is_tick_far_over();
+        (is_behind && self.budget.run_steps() > SLOW_STEPS).then_some(Overrun::Backlog)
     }
 
     /// Returns whether the handler is switched off for good, which no player's input can bring about
@@ -403,6 +471,48 @@ impl Rules {
     }
 }
 
+/// These hold only while the scene is lent.
+impl pipeline::Hooks for Rules {
+    fn with_sim<R>(&mut self, act: impl FnOnce(&mut Sim) -> R) -> R {
+        scene::borrow_lent(|scene| act(&mut scene.sim))
+    }
+
+    fn reviews_uses(&self) -> bool {
+        self.handled_events.contains(&Hook::Use.word())
+    }
+
+    fn review_use(&mut self, attempt: Use) -> Result<Use, Refusal> {
+        hooks::review_use(self, attempt)
+    }
+
+    fn review_damage(&mut self, blow: Hit) -> u32 {
+        hooks::review_damage(self, blow)
+    }
+}
+
+/// A hook that no script has led to is a run of its own.
+impl HookRunner for Rules {
+    fn lua(&self) -> &Lua {
+        &self.lua
+    }
+
+    fn run_hook(
+        &mut self,
+        hook: HandlerId,
+        place: &dyn Fn() -> Place,
+        run: &mut dyn FnMut(&Lua) -> mlua::Result<()>,
+    ) {
+        if self.reviewed_input.is_none() {
+            // What has happened before the hook is not its doing.
+            scene::borrow_lent(|scene| {
+                self.waiting.extend(scene.drain_events().map(|event| (event, Cause::default())));
+            });
+        }
+        let owner = Owner { handler: hook, input: self.reviewed_input };
+        self.supervise(owner, &[], place, |this| run(&this.lua));
+    }
+}
+
 /// Whether its fighter, client or actor has gone since.
 fn is_out_of_date(event: &Event, scene: &Scene) -> bool {
     let lacks_client = |id| scene.actor_of(id, ActorKind::Controller).is_none();
@@ -413,5 +523,6 @@ fn is_out_of_date(event: &Event, scene: &Scene) -> bool {
         }
         _ => false,
     };
-    is_gone || event.subject().is_some_and(|id| scene.sim.entities.body_of(id).is_none())
+    is_gone
+        || event.subjects().into_iter().flatten().any(|id| scene.sim.entities.body_of(id).is_none())
 }

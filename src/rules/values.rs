@@ -17,7 +17,8 @@ use crate::world::WorldValue;
 /// A table can hold one string many times over, and each copy would lie outside the scripts' memory
 /// limit. No bunch holds a longer text, and no ability more values.
 const MAX_TEXT_BYTES: usize = 8192;
-const MAX_PLAIN_VALUES: usize = 100;
+const MAX_PLAIN_VALUES: usize = 500;
+const MAX_PLAIN_DEPTH: usize = 8;
 const BYTES_PER_CHAT_LINE: usize = 200;
 
 /// A vector whose parts are all numbers.
@@ -90,17 +91,26 @@ impl FromLua for Yaw {
 
 /// For what is written in Luau as it is in `combat.ron`.
 pub fn to_plain<T: DeserializeOwned>(value: Value) -> mlua::Result<T> {
-    check_size(&value, &mut { MAX_PLAIN_VALUES }).map_err(fail)?;
+    let mut values_left = MAX_PLAIN_VALUES;
+    check_size(&value, &mut values_left, 0).map_err(fail)?;
     serde_path_to_error::deserialize(mlua::serde::Deserializer::new(value)).map_err(|error| {
         let mut cause = cause_of(error.inner());
         for (name, words) in [
             ("u32", "a whole number from 0"),
             ("u8", "a whole number from 0 to 255"),
             ("i64", "a whole number"),
+            ("i32", "a whole number"),
             ("f32", "a number"),
             ("f64", "a number"),
         ] {
             cause = cause.replace(&format!("expected {name}"), &format!("expected {words}"));
+        }
+        if cause.contains("untagged enum") || cause.starts_with("unsupported value type") {
+            cause =
+                "expected numbers, texts, booleans, and lists or tables by name of those".into();
+        }
+        if let Some((found, _)) = cause.split_once("expected struct ") {
+            cause = format!("{found}expected a table");
         }
         fail(if error.path().iter().len() == 0 {
             cause
@@ -110,12 +120,15 @@ pub fn to_plain<T: DeserializeOwned>(value: Value) -> mlua::Result<T> {
     })
 }
 
-fn check_size(value: &Value, left: &mut usize) -> Result<(), String> {
-    *left = left.checked_sub(1).ok_or("the table is too large, or holds itself")?;
+fn check_size(value: &Value, left: &mut usize, depth: usize) -> Result<(), String> {
+    *left = left
+        .checked_sub(1)
+        .filter(|_| depth <= MAX_PLAIN_DEPTH)
+        .ok_or("the table is too large, or holds itself")?;
     match value {
         Value::String(text) => to_text(text).map(drop),
         Value::Table(table) => table.pairs().flatten().try_for_each(|(key, value)| {
-            check_size(&key, left).and_then(|()| check_size(&value, left))
+            check_size(&key, left, depth + 1).and_then(|()| check_size(&value, left, depth + 1))
         }),
         _ => Ok(()),
     }
@@ -148,7 +161,7 @@ fn list_to_game(list: &Table, member: &Member, scene: &mut Scene) -> Result<Worl
 }
 
 /// An actor that has been destroyed is none, as it is in the engine.
-pub fn element_to_game(
+fn element_to_game(
     value: &Value,
     coding: &Coding,
     scene: &mut Scene,
@@ -204,7 +217,7 @@ pub fn from_game(lua: &Lua, value: &WorldValue, member: &Member) -> mlua::Result
     Ok(Value::Table(list))
 }
 
-pub fn element_from_game(lua: &Lua, value: &WorldValue, coding: &Coding) -> mlua::Result<Value> {
+fn element_from_game(lua: &Lua, value: &WorldValue, coding: &Coding) -> mlua::Result<Value> {
     match (coding, value) {
         (_, WorldValue::Object(Reference::Actor(id))) => {
             objects::actor(lua, scene::borrow(|scene| scene.mirror.world().get(*id).map(|_| *id))?)

@@ -11,6 +11,7 @@ use super::process::processor_time;
 use crate::base::ron_text::RonText;
 use crate::install::read_file;
 use crate::rules::{MAX_SCRIPT_BYTES, WATCHDOG_PERIOD, note_watchdog_period};
+use crate::settings::rules::ScriptKind;
 
 /// What editors and habit make of a script's name.
 const MISTAKEN_ENDINGS: [&str; 3] = [".lua", ".lua.txt", ".luau.txt"];
@@ -34,10 +35,9 @@ pub fn read_scripts(folder: &Path) -> Result<BTreeMap<String, String>> {
         if !name.ends_with(".luau") || name.ends_with(".d.luau") || entry.file_type().is_dir() {
             continue;
         }
-        let is_in_place = !name.strip_prefix("modes/").unwrap_or(&name).contains('/');
         ensure!(
-            is_in_place,
-            "{shown} would not be run; adapters lie in the folder of rules, and modes in its folder `modes`"
+            ScriptKind::of(&name).is_some(),
+            "{shown} would not be run; adapters lie in the folder of rules, and other scripts in its folders `modes`, `once` and `lib`"
         );
         // Twice the limit, as UTF-16 takes two bytes a letter.
         ensure!(

@@ -5,17 +5,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
+use indexmap::IndexSet;
 
 use super::process::processor_time;
 use crate::base::Moment;
+use crate::base::text::{Escaped, list};
 use crate::client::{Client, ClientAssets, Failure, MoveMode, Options, State};
 use crate::connection::{PersistentState, login_option};
 use crate::matches::{BoundSettings, MatchId};
-use crate::rules::ScriptError;
+use crate::rules::{HandlerReport, ScriptError};
 use crate::server::{AdminCommand, Server};
 use crate::settings::config::ChecksumPolicy;
-use crate::settings::profile::RpcHandler;
-use crate::ue3::wire::Value;
 
 const PAUSE: Duration = Duration::from_secs(1);
 const FIGHT: Duration = Duration::from_secs(40);
@@ -26,10 +26,11 @@ const PEER: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 1);
 #[derive(Debug, Default)]
 pub struct Trial {
     pub errors: Vec<ScriptError>,
-    /// What was played, and what that could not reach. They hold only if there is no error.
-    pub notes: Vec<String>,
-    /// One for each match that was not played out.
-    pub warnings: Vec<String>,
+    /// There is none without scripts of the owner's.
+    pub was_played: bool,
+    /// What the trial could not reach. They hold only if there is no error.
+    pub notes: IndexSet<String>,
+    pub warnings: IndexSet<String>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -49,7 +50,7 @@ pub fn run(settings: &BoundSettings) -> Result<Trial> {
         return Ok(trial);
     }
     if settings.config.minimal {
-        trial.notes.push("`minimal` runs no rules, so yours are unchecked".into());
+        trial.notes.insert("`minimal` runs no rules, so yours are unchecked".into());
         return Ok(trial);
     }
     let mut sources = settings.whole_sources();
@@ -59,28 +60,41 @@ pub fn run(settings: &BoundSettings) -> Result<Trial> {
     // The match must outlast its fight, to say what it has played.
     config.rounds_per_map = 0;
     config.map = None;
+    trial.was_played = true;
+    let mut handlers = Vec::new();
     // A rotation may have one map and mode several times, so each entry is hosted alone.
     for entry in &settings.rotation {
         sources.config.rotation = vec![entry.clone()];
         let settings = Arc::new(BoundSettings::bind(sources.clone())?);
         let arena = &settings.arenas[0];
-        let place = format!("on {} in mode {}", arena.map, arena.mode.path);
         let mut the_match = TrialMatch::new(&settings, &arena.map, &arena.mode.path);
-        match the_match.play() {
-            Ok(played) => {
-                trial.notes.push(format!("the rules passed a trial match {place}, where {played}"))
-            }
-            Err(cause) => {
-                trial.warnings.push(format!("the trial match {place} was not played out: {cause}"))
-            }
+        if let Err(cause) = the_match.play().and_then(|()| the_match.note_gaps(&mut trial)) {
+            let place = format!("on {} in mode {}", arena.map, arena.mode.path);
+            trial.warnings.insert(format!("the trial match {place} was not played out: {cause}"));
         }
-        for error in the_match.server.status().script_errors.into_iter().map(|it| it.error) {
-            trial
-                .errors
-                .extend((!trial.errors.iter().any(|it| error.repeats(it))).then_some(error));
+        handlers.extend(the_match.server.owners_handlers());
+        for error in
+            the_match.server.status().script_errors.into_iter().map(|reported| reported.error)
+        {
+            if !trial.errors.iter().any(|earlier| error.repeats(earlier)) {
+                trial.errors.push(error);
+            }
         }
     }
+    trial.notes.extend(never_run(&handlers));
     Ok(trial)
+}
+
+/// Names the handlers that have run in no match.
+fn never_run(handlers: &[HandlerReport]) -> Option<String> {
+    let name = |HandlerReport { place, label, .. }: &HandlerReport| {
+        format!("{}:{} ({})", Escaped(&place.file), place.line, Escaped(label))
+    };
+    let (run, idle): (Vec<_>, Vec<_>) = handlers.iter().partition(|handler| handler.has_run);
+    let run: IndexSet<_> = run.into_iter().map(name).collect();
+    let idle: IndexSet<_> = idle.into_iter().map(name).filter(|name| !run.contains(name)).collect();
+    (!idle.is_empty())
+        .then(|| format!("these handlers never ran, so they are unchecked: {}", list(idle)))
 }
 
 struct TrialMatch {
@@ -106,18 +120,14 @@ impl TrialMatch {
         }
     }
 
-    /// Returns what was played, in words.
-    fn play(&mut self) -> Result<String, Unplayed> {
+    fn play(&mut self) -> Result<(), Unplayed> {
         let in_match = MatchId(1);
-        self.run(PAUSE)?;
-        self.report_loaded();
-        self.run(PAUSE)?;
+        self.run(2 * PAUSE)?;
         // Either command is refused if the match has got there by itself.
         let _ = self.server.handle_command(self.now, AdminCommand::Start { in_match });
         self.run(FIGHT)?;
         let _ = self.server.handle_command(self.now, AdminCommand::End { in_match });
-        self.run(PAUSE)?;
-        self.describe()
+        self.run(PAUSE)
     }
 
     fn run(&mut self, span: Duration) -> Result<(), Unplayed> {
@@ -143,31 +153,29 @@ impl TrialMatch {
         Ok(())
     }
 
-    /// If the profile has a call for this, the server waits for it instead of the first move.
-    fn report_loaded(&mut self) {
-        let requests = self.settings.profile.all_requests();
-        for request in requests.filter(|it| it.means == RpcHandler::Loaded) {
-            self.client.call_on_controller(&request.name, |function| {
-                vec![Value::Zero; function.parameters.len()]
-            });
-        }
-    }
-
-    fn describe(&self) -> Result<String, Unplayed> {
+    /// Says what a match that was played out has not tried.
+    fn note_gaps(&self, trial: &mut Trial) -> Result<(), Unplayed> {
         let status = self.server.status().matches.into_iter().next();
-        let status = status.filter(|_| *self.client.state() == State::Joined);
-        let status = status.ok_or(Unplayed::NoSeat)?;
-        let Some(fight) = status.fight else { return Ok("players only walk".into()) };
-        let mut words = format!("it plays {}", fight.mode);
-        if status.seats.len() < 2 {
-            words += "; there was no seat for a bot to fight";
+        let status =
+            status.filter(|_| *self.client.state() == State::Joined).ok_or(Unplayed::NoSeat)?;
+        if status.fight.is_none() {
+            return Ok(());
         }
         let use_call = &self.settings.profile.headless.use_call;
-        if self.client.world.actors.values().all(|it| it.class.function(use_call).is_none()) {
-            words += &format!(
-                "; no hotkey was tried, as the client has no call {use_call} (the profile's `headless.use_call`)"
-            );
+        let has_use_call =
+            self.client.world.actors.values().any(|actor| actor.class.function(use_call).is_some());
+        if status.seats.len() < 2 {
+            trial.notes.insert(format!("on {} there was no seat for a bot to fight", status.map));
+        } else if !has_use_call {
+            trial.notes.insert(format!(
+                "no hotkey was tried, as the client has no call {use_call} (the profile's `headless.use_call`)"
+            ));
         }
-        Ok(words)
+        if let Some(misfit) = &self.client.hotkey_misfit {
+            trial.warnings.insert(format!(
+                "the trial's hotkey had a zero for an argument, as the profile's `headless.use_with` does not suit {use_call}: {misfit}"
+            ));
+        }
+        Ok(())
     }
 }

@@ -144,6 +144,15 @@ impl AdminCommand {
         }
     }
 
+    /// The properties that it sets, as they were written.
+    pub fn fields(&self) -> Vec<&str> {
+        match self {
+            Self::Set { field, .. } => vec![field],
+            Self::Spawn { request, .. } => request.properties.keys().map(String::as_str).collect(),
+            _ => Vec::new(),
+        }
+    }
+
     /// The texts in it that may name a class.
     pub fn texts(&self) -> Vec<&str> {
         let (mut texts, literals): (_, Vec<_>) = match self {

@@ -393,7 +393,7 @@ impl Matchmaker {
         }
         self.next_match = MatchId(id.0.wrapping_add(1));
         let opened = catch_unwind(AssertUnwindSafe(|| {
-            Match::new(id, self.settings.clone(), arena, self.seed, context.now)
+            Match::new(id, self.settings.clone(), arena, self.seed, context)
         }));
         let the_match = opened.map_err(|panic| self.fail(id, &*panic, context))?;
         self.matches.insert(id, the_match);

@@ -16,9 +16,9 @@ use crate::connection::{
     ReportedCalls, RestrictionKind,
 };
 use crate::matches::{
-    Arena, ArenaId, BoundSettings, DecodeBuffers, MatchEvent, MatchId, MatchOutput, SeatRef,
+    Arena, ArenaId, BoundSettings, DecodeBuffers, Match, MatchEvent, MatchId, MatchOutput, SeatRef,
 };
-use crate::rules::MAX_REPORTED_ERRORS;
+use crate::rules::{HandlerReport, MAX_REPORTED_ERRORS};
 
 const CHAT_LINES_KEPT: usize = 100;
 
@@ -127,6 +127,11 @@ impl Server {
         };
         let the_match = self.matchmaker.get(in_match).ok()?;
         Some((the_match.seat(seat)?.connection()?, Some(the_match.arena())))
+    }
+
+    /// Of every match, the handlers that are not the embedded scripts'.
+    pub fn owners_handlers(&self) -> Vec<HandlerReport> {
+        self.matchmaker.matches().flat_map(Match::owners_handlers).collect()
     }
 
     /// The time by which deadlines run.

@@ -95,7 +95,7 @@ impl Changes {
 
         let (rules, running) = (&new.rules, &old.sources.rules);
         changes.now.extend((rules.all_scripts() != running.all_scripts()).then(|| "rules".into()));
-        changes.now.extend((rules.combat() != running.combat()).then(|| "combat".into()));
+        changes.now.extend((rules.combat(true) != running.combat(true)).then(|| "combat".into()));
         keep_until_restart(new, old);
         changes
     }

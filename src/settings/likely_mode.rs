@@ -20,7 +20,7 @@ impl<'a> LikelyMode<'a> {
             profile.map_kinds.iter().find(|(known, _)| same(known, prefix)).map(|(_, kind)| kind);
         let heirs =
             game.class("Engine.GameInfo").map(|(path, _)| game.heirs(path)).unwrap_or_default();
-        let modes = heirs.into_iter().filter(|class| !game.classes[*class].is_abstract);
+        let modes = heirs.into_iter().filter(|class| game.classes[*class].is_spawnable());
         let by_prefix = modes.clone().filter(|class| class.ends_with(&prefix.to_uppercase()));
         let has_word = |class: &&str| {
             kind.is_some_and(|kind| leaf(class).to_lowercase().contains(&kind.word.to_lowercase()))

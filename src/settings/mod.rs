@@ -3,6 +3,7 @@
 mod changes;
 pub mod combat;
 pub mod config;
+pub mod example;
 mod index_rule;
 mod likely_mode;
 pub mod profile;

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::config::{Avatars, Config, File, RotationEntry, SetupError};
 use super::profile::Profile;
+use super::rules::mode_of_class;
 use super::{LikelyMode, Sources, practice_game};
-use crate::base::text::names;
 use crate::ue3::schema::{Class, Description, HandleEdit, PackageMap};
 use crate::ue3::wire::{Member, Value};
 
@@ -61,7 +61,7 @@ impl Settings {
         }
         let packages = profile.package_map(catalog);
         let packages = Arc::new(packages.map_err(|it| File::Profile.error(&["packages:"], it))?);
-        let avatars = sources.avatars.clone().unwrap_or_else(|| Avatars::embedded().clone());
+        let avatars = sources.avatars.clone().unwrap_or_else(|| embedded_avatars(&sources));
         Ok(Self { sources, config, profile, avatars, packages, rotation, advertised })
     }
 
@@ -85,6 +85,18 @@ impl Settings {
     }
 }
 
+/// A new character gets no item that the owner has removed.
+fn embedded_avatars(sources: &Sources) -> Avatars {
+    let mut avatars = Avatars::embedded().clone();
+    if let Some(bag) =
+        avatars.everyone.bag.as_mut().filter(|_| sources.rules.combat.removed.is_some())
+    {
+        let items = sources.rules.combat(false).items;
+        bag.retain(|(item, _)| items.contains_key(item));
+    }
+    avatars
+}
+
 /// A map whose name says that it is of another kind never gets the profile's mode by default.
 fn choose_mode(
     entry: &mut RotationEntry,
@@ -102,8 +114,10 @@ fn choose_mode(
     entry.mode = Some(match (likely.kind, likely.class) {
         (None, _) => chosen.unwrap_or_else(|| profile.play.mode.clone()),
         (Some(kind), Some(class)) => {
-            let mut plays = sources.config.plays.keys().chain(profile.plays.keys());
-            if !plays.any(|key| names(class, key)) {
+            if mode_of_class(&sources.config.plays, class)
+                .or(mode_of_class(&profile.plays, class))
+                .is_none()
+            {
                 entry.plays.get_or_insert_with(|| kind.plays.clone());
             }
             class.into()

@@ -24,11 +24,15 @@ pub enum Stat {
     WaterCharges,
     AirCharges,
     NatureCharges,
+    Energy,
+    MaxEnergy,
+    IsRooted,
+    IsSilenced,
 }
 
 impl Stat {
     /// In the order of the variants, each with the word that scripts use.
-    pub const ALL: [(Self, &str); 17] = [
+    pub const ALL: [(Self, &str); 21] = [
         (Self::Health, "health"),
         (Self::MaxHealth, "max_health"),
         (Self::Shield, "shield"),
@@ -46,6 +50,10 @@ impl Stat {
         (Self::WaterCharges, "charges.water"),
         (Self::AirCharges, "charges.air"),
         (Self::NatureCharges, "charges.nature"),
+        (Self::Energy, "energy"),
+        (Self::MaxEnergy, "max_energy"),
+        (Self::IsRooted, "is_rooted"),
+        (Self::IsSilenced, "is_silenced"),
     ];
 
     pub fn word(self) -> &'static str {

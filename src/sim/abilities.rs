@@ -25,6 +25,8 @@ pub struct AbilityEntry {
 struct AbilityTable {
     entries: Vec<AbilityEntry>,
     ids: BTreeMap<String, AbilityId>,
+    /// By what the game knows them by.
+    by_number: BTreeMap<i64, AbilityId>,
 }
 
 impl AbilityTable {
@@ -35,8 +37,22 @@ impl AbilityTable {
         let Ability { target, range, radius, .. } = **numbers;
         let is_harmful = effects.iter().any(|effect| effect.is_harmful());
         let reach = is_harmful.then_some(if target == TargetKind::Enemy { range } else { radius });
+        self.note_number(id, numbers);
         self.entries[id.0 as usize] =
             AbilityEntry { numbers: numbers.clone(), effects, combo, is_defined: true, reach };
+    }
+
+    /// The embedded numbers are our own, so they give way to those of a game.
+    fn note_number(&mut self, id: AbilityId, ability: &Ability) {
+        let former = self.entries[id.0 as usize].numbers.id;
+        if self.by_number.get(&former) == Some(&id) {
+            self.by_number.remove(&former);
+        }
+        let embedded = Combat::embedded().abilities.get(&ability.name);
+        let gives_way = embedded.is_some_and(|embedded| embedded.id == ability.id);
+        if ability.id != 0 && !(gives_way && self.by_number.contains_key(&ability.id)) {
+            self.by_number.insert(ability.id, id);
+        }
     }
 
     fn id_for(&mut self, name: &str) -> AbilityId {
@@ -76,6 +92,7 @@ impl Rulebook {
             return;
         }
         let table = Arc::make_mut(&mut self.abilities);
+        table.by_number.clear();
         for entry in &mut table.entries {
             entry.is_defined = false;
         }
@@ -100,9 +117,17 @@ impl Rulebook {
         self.ability(id).is_defined
     }
 
+    pub fn find(&self, name: &str) -> Option<AbilityId> {
+        self.abilities.ids.get(name).copied().filter(|&id| self.is_defined(id))
+    }
+
+    /// By the `id` that the game knows it by.
+    pub fn find_by_number(&self, number: i64) -> Option<AbilityId> {
+        self.abilities.by_number.get(&number).copied()
+    }
+
     /// A name that is empty or unknown leaves its slot empty.
     pub(super) fn slots(&self, names: &[String]) -> Vec<Option<AbilityId>> {
-        let find = |name| self.abilities.ids.get(name).copied().filter(|&id| self.is_defined(id));
-        names.iter().map(find).collect()
+        names.iter().map(|name| self.find(name)).collect()
     }
 }

@@ -8,8 +8,10 @@ use fastrand::Rng;
 use serde::Serialize;
 use smallvec::SmallVec;
 
+use super::carriables::Carriables;
 use super::fighters::Fighters;
 use super::search::Search;
+use super::strikes::Strike;
 use super::uses::Conditions;
 use super::{EntityId, Fighter};
 use crate::base::{Body, Facing, Moment, Vec3};
@@ -25,8 +27,9 @@ const MAX_LOOKS: usize = 8;
 const CLOSING_SHARE: f32 = 0.75;
 const PATROL_PACE: f32 = 0.4;
 const PATROL_REST: Duration = Duration::from_secs(1);
-/// Below this share of their health, fighters heal and shield themselves.
-const LOW_HEALTH: f32 = 0.6;
+/// A bot whose goal is an ally or a place comes this near to it.
+const ESCORT_DISTANCE: f32 = 200.0;
+const ARRIVAL_DISTANCE: f32 = 40.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -45,14 +48,23 @@ impl Behaviour {
     }
 }
 
+/// Where a script has sent a bot. It strikes at enemies on its way, and chases none but its goal.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Goal {
+    Place(Vec3),
+    /// A fighter or a carriable. While that is dead or gone, the bot does as it would without a goal.
+    Entity(EntityId),
+}
+
 /// What a bot or a monster will do in this tick.
 #[derive(Debug)]
 pub(super) struct Plan {
     pub fighter: EntityId,
+    /// Where it stands as it plans.
+    pub from: Vec3,
     pub body: Body,
     pub has_teleported: bool,
-    /// A slot and its target.
-    pub strike: Option<(i64, EntityId)>,
+    pub strike: Option<Strike>,
     /// A monster becomes whole, and forgets its attackers.
     pub recovers: bool,
 }
@@ -67,6 +79,7 @@ impl Plan {
 /// What a brain can look at.
 pub(super) struct Senses<'a> {
     pub fighters: &'a Fighters,
+    pub carriables: &'a Carriables,
     pub conditions: Conditions<'a>,
     /// The length of a tick.
     pub seconds: f32,
@@ -76,6 +89,8 @@ pub(super) struct Senses<'a> {
 pub struct Brain {
     pub behaviour: Behaviour,
     pub target: Option<EntityId>,
+    /// It outlasts a death, and not a round.
+    goal: Option<Goal>,
     /// Where the target has gone out of sight, while it stays so.
     lost_at: Option<Vec3>,
     life_number: u32,
@@ -101,6 +116,19 @@ impl Brains {
         self.0.insert(id, Brain::default());
     }
 
+    pub fn set_goal(&mut self, id: EntityId, goal: Option<Goal>) {
+        if let Some(brain) = self.0.get_mut(&id).filter(|brain| brain.goal != goal) {
+            brain.goal = goal;
+            brain.walker.halt();
+        }
+    }
+
+    pub fn forget_goals(&mut self) {
+        for brain in self.0.values_mut() {
+            brain.goal = None;
+        }
+    }
+
     /// Wandering draws from a generator of its own, so that a walk is the same with any rules.
     #[inline]
     pub fn plan(
@@ -121,11 +149,17 @@ impl Brains {
 impl Brain {
     fn plan(&mut self, own: &Fighter, senses: &Senses, rng: &mut Rng, walk_rng: &mut Rng) -> Plan {
         if self.life_number != own.life_number {
-            *self = Self { life_number: own.life_number, ..Self::default() };
+            *self = Self { life_number: own.life_number, goal: self.goal, ..Self::default() };
         }
         let body = own.body().stopped();
-        let mut plan =
-            Plan { fighter: own.id, body, has_teleported: false, strike: None, recovers: false };
+        let mut plan = Plan {
+            fighter: own.id,
+            from: body.location,
+            body,
+            has_teleported: false,
+            strike: None,
+            recovers: false,
+        };
         let flown = self.walker.fly(own.body(), senses.seconds, senses.conditions.ground);
         plan.body = flown.unwrap_or(body);
         if !own.is_alive() {
@@ -136,12 +170,59 @@ impl Brain {
         if own.is_stunned() || own.is_casting() || flown.is_some() {
             return plan;
         }
+        if self.pursue_goal(own, senses, rng, &mut plan) {
+            return plan;
+        }
         match (self.target.and_then(|id| senses.fighters.get(id)), own.template()) {
             (Some(target), _) => self.engage(own, target, senses, rng, &mut plan),
             (None, Some(template)) => self.patrol(own, template, senses, rng, &mut plan),
             (None, None) => plan.take(self.roam(own, senses, walk_rng)),
         }
         plan
+    }
+
+    /// Returns false if it has no goal that it can go for now.
+    fn pursue_goal(
+        &mut self,
+        own: &Fighter,
+        senses: &Senses,
+        rng: &mut Rng,
+        plan: &mut Plan,
+    ) -> bool {
+        let Senses { fighters, carriables, conditions, seconds } = *senses;
+        let Some(goal) = self.goal.filter(|_| conditions.is_fighting) else { return false };
+        let mut target = self.target.and_then(|id| fighters.get(id));
+        let (place, near_enough) = match goal {
+            Goal::Place(place) => (place, ARRIVAL_DISTANCE),
+            Goal::Entity(id) => match (fighters.active(id), carriables.get(id)) {
+                (Some(ally), _) if ally.side == own.side => (ally.location(), ESCORT_DISTANCE),
+                (Some(enemy), _) => {
+                    let reach = own.reach(conditions.rulebook);
+                    let is_in_sight = conditions.ground.has_sight(own.location(), enemy.location());
+                    if is_in_sight {
+                        target = Some(enemy);
+                    }
+                    (enemy.location(), if is_in_sight { reach * CLOSING_SHARE } else { 0.0 })
+                }
+                (None, Some(carriable)) => (carriable.location(), 0.0),
+                (None, None) => return false,
+            },
+        };
+        if own.location().distance(place) > near_enough {
+            self.behaviour = Behaviour::Chase;
+            plan.take(self.walker.approach(
+                own.body(),
+                place,
+                own.speed(),
+                seconds,
+                conditions.ground,
+            ));
+        } else {
+            self.behaviour = if target.is_some() { Behaviour::Attack } else { Behaviour::Patrol };
+            self.walker.halt();
+        }
+        plan.strike = target.and_then(|target| self.strike(own, target, senses, rng));
+        true
     }
 
     /// In a fight among walls a bot searches, and else it wanders.
@@ -255,11 +336,23 @@ impl Brain {
                 return self.give_up(own);
             }
         }
-        if conditions.now >= self.next_use {
-            let reaction = conditions.rulebook.combat().reaction_seconds.0;
-            self.next_use = conditions.now + reaction.mul_f32(0.5 + rng.f32() / 2.0);
-            plan.strike = choose_slot(own, target, senses, rng).map(|slot| (slot, target.id));
+        plan.strike = self.strike(own, target, senses, rng);
+    }
+
+    fn strike(
+        &mut self,
+        own: &Fighter,
+        target: &Fighter,
+        senses: &Senses,
+        rng: &mut Rng,
+    ) -> Option<Strike> {
+        let Senses { fighters, conditions, .. } = *senses;
+        if conditions.now < self.next_use {
+            return None;
         }
+        let reaction = conditions.rulebook.combat().reaction_seconds.0;
+        self.next_use = conditions.now + reaction.mul_f32(0.5 + rng.f32() / 2.0);
+        Strike::best(own, target, fighters, conditions, rng)
     }
 
     fn patrol(
@@ -316,18 +409,4 @@ fn can_pursue(own: &Fighter, other: &Fighter) -> bool {
     let is_within =
         |template: &Monster| other.location().distance(own.start.location) <= template.leash;
     other.side != own.side && other.is_active() && own.template().is_none_or(|own| is_within(own))
-}
-
-/// Of the slots that would be accepted and do some good, it is one that spends the most charges.
-fn choose_slot(own: &Fighter, target: &Fighter, senses: &Senses, rng: &mut Rng) -> Option<i64> {
-    let Senses { fighters, conditions, .. } = *senses;
-    let is_low = (own.health() as f32) < own.max_health() as f32 * LOW_HEALTH;
-    let usable = (1..=own.slots().len() as i64).filter_map(|slot| {
-        let attempt = conditions.aim(fighters, own, slot, Some(target.id));
-        let cast = conditions.judge(fighters, own, attempt).ok()?;
-        let ability = conditions.rulebook.ability(cast.ability);
-        let is_useful = ability.reach.map_or(is_low, |reach| own.distance_to(target) <= reach);
-        is_useful.then_some((slot, ability.numbers.spends))
-    });
-    usable.max_by_key(|(_, spends)| (*spends, rng.u32(..))).map(|(slot, _)| slot)
 }

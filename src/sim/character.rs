@@ -7,6 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::settings::combat::{Combat, Item};
 use crate::settings::config::{AvatarId, Avatars};
+use crate::ue3::schema::Literal;
+
+/// Of all of a character's values together, as JSON.
+pub const MAX_VALUES_BYTES: usize = 4096;
 
 /// Goes up by one with each change, so a request that names an older one is stale.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -35,6 +39,9 @@ pub struct Character {
     pub bag: BTreeMap<Slot, Stack>,
     /// The item in each place.
     pub equipment: BTreeMap<String, String>,
+    /// What scripts have stored for it.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub values: BTreeMap<String, Literal>,
 }
 
 /// Those that can be deserialized are the ones that a member may ask for in the lobby.
@@ -77,6 +84,12 @@ pub enum Change {
         item: String,
         count: i64,
     },
+    /// Without a value, the key is removed.
+    #[serde(skip)]
+    Store {
+        key: String,
+        value: Option<Literal>,
+    },
 }
 
 impl Change {
@@ -91,6 +104,7 @@ impl Change {
             Self::Use { .. } => "use",
             Self::Give { .. } => "give",
             Self::Take { .. } => "take",
+            Self::Store { .. } => "store",
         }
     }
 }
@@ -164,6 +178,7 @@ impl Character {
             hotbar: templates().find_map(|it| it.hotbar.clone()),
             bag: slots(combat).zip(stacks).collect(),
             equipment: templates().find_map(|it| it.equipment.clone()).unwrap_or_default(),
+            values: BTreeMap::new(),
         }
     }
 
@@ -227,8 +242,17 @@ impl Character {
                 self.look.clone_from(look);
                 return Ok(None);
             }
+            Change::Store { ref key, ref value } => return self.store(key, value).map(|()| None),
         };
         Ok(Some(item))
+    }
+
+    fn store(&mut self, key: &str, value: &Option<Literal>) -> Result<(), ChangeRefusal> {
+        match value {
+            Some(value) => self.values.insert(key.into(), value.clone()),
+            None => self.values.remove(key),
+        };
+        Literal::check_storable(&self.values, MAX_VALUES_BYTES).map_err(|_| ChangeRefusal::NoRoom)
     }
 
     fn move_stack(

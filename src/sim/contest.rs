@@ -23,6 +23,7 @@ pub struct Contest {
     is_fighting: bool,
     next_round_at: Option<Moment>,
     rounds_won: BTreeMap<Side, u32>,
+    scores: BTreeMap<Side, i32>,
     result: Option<Arc<Outcome>>,
     milestones: Vec<Milestone>,
 }
@@ -60,6 +61,16 @@ impl Contest {
 
     pub fn rounds_won(&self) -> &BTreeMap<Side, u32> {
         &self.rounds_won
+    }
+
+    /// Of the sides that a mode has given a score in this fight.
+    pub fn scores(&self) -> &BTreeMap<Side, i32> {
+        &self.scores
+    }
+
+    /// Returns false if the side has that score already.
+    pub(super) fn set_score(&mut self, side: Side, score: i32) -> bool {
+        self.scores.insert(side, score).unwrap_or(0) != score
     }
 
     pub fn result(&self) -> Option<&Arc<Outcome>> {
@@ -109,6 +120,7 @@ impl Contest {
         self.is_fighting = false;
         self.next_round_at = None;
         self.rounds_won.clear();
+        self.scores.clear();
         self.result = None;
     }
 

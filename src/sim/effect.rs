@@ -2,57 +2,128 @@
 
 use std::time::Duration;
 
+use crate::base::Seconds;
 use crate::settings::combat::Effects;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Effect {
     Heal { amount: u32 },
-    HealOverTime { amount: u32, lasts: Duration },
-    Shield { amount: u32, lasts: Duration },
     Damage { amount: u32 },
-    DamageOverTime { amount: u32, lasts: Duration },
-    Slow { share: f32, lasts: Duration },
-    Stun { lasts: Duration },
+    Energy { amount: i32 },
     Knockback { distance: f32 },
+    Dispel { count: u8 },
+    Cleanse { count: u8 },
+    Status(Status),
+}
+
+/// An effect that stays on a fighter for a time.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Status {
+    pub kind: StatusKind,
+    /// Of one stack.
+    pub strength: f32,
+    pub lasts: Duration,
+    pub max_stacks: u8,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StatusKind {
+    Shield,
+    Slow,
+    Stun,
+    Root,
+    Silence,
+    DamageOverTime,
+    HealOverTime,
+    Haste,
+    Power,
+    Armour,
+    MaxHealth,
+    EnergyRate,
+}
+
+impl StatusKind {
+    pub const COUNT: usize = Self::EnergyRate as usize + 1;
+
+    /// Its key among the effects of `combat.ron`.
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Shield => "shield",
+            Self::Slow => "slow",
+            Self::Stun => "stun",
+            Self::Root => "root",
+            Self::Silence => "silence",
+            Self::DamageOverTime => "damage_a_second",
+            Self::HealOverTime => "heal_a_second",
+            Self::Haste => "haste",
+            Self::Power => "power",
+            Self::Armour => "armour",
+            Self::MaxHealth => "max_health",
+            Self::EnergyRate => "energy_a_second",
+        }
+    }
+
+    pub fn is_over_time(self) -> bool {
+        matches!(self, Self::DamageOverTime | Self::HealOverTime)
+    }
+
+    /// Whether only the strongest of several counts. Those of the other kinds add up.
+    pub(super) fn is_exclusive(self) -> bool {
+        matches!(self, Self::Shield | Self::Slow | Self::Stun | Self::Root | Self::Silence)
+    }
+}
+
+impl Status {
+    pub fn is_harmful(self) -> bool {
+        use StatusKind::*;
+        match self.kind {
+            Shield | HealOverTime | Haste => false,
+            Slow | Stun | Root | Silence | DamageOverTime => true,
+            Power | Armour | MaxHealth | EnergyRate => self.strength < 0.0,
+        }
+    }
 }
 
 impl Effect {
     /// The effects whose number is not zero.
     pub fn list(numbers: &Effects) -> Vec<Self> {
-        let Effects {
-            damage,
-            heal,
-            stun,
-            knockback,
-            seconds,
-            shield,
-            slow,
-            damage_a_second,
-            heal_a_second,
-        } = *numbers;
-        let lasts = seconds.0;
+        use StatusKind::*;
+        let &Effects { damage, heal, energy, knockback, dispel, cleanse, .. } = numbers;
+        let status = |kind, strength: f32, Seconds(lasts), max_stacks| {
+            let status = Status { kind, strength, lasts, max_stacks };
+            (strength != 0.0 && !lasts.is_zero()).then_some(Self::Status(status))
+        };
+        let lasting =
+            |kind, strength| status(kind, strength, numbers.seconds, numbers.stacks.max(1));
         let all = [
             (heal > 0).then_some(Self::Heal { amount: heal }),
-            (heal_a_second > 0).then_some(Self::HealOverTime { amount: heal_a_second, lasts }),
-            (shield > 0).then_some(Self::Shield { amount: shield, lasts }),
             (damage > 0).then_some(Self::Damage { amount: damage }),
-            (damage_a_second > 0)
-                .then_some(Self::DamageOverTime { amount: damage_a_second, lasts }),
-            (slow > 0.0).then_some(Self::Slow { share: slow, lasts }),
-            (!stun.0.is_zero()).then_some(Self::Stun { lasts: stun.0 }),
+            (energy != 0).then_some(Self::Energy { amount: energy }),
             (knockback > 0.0).then_some(Self::Knockback { distance: knockback }),
+            (dispel > 0).then_some(Self::Dispel { count: dispel }),
+            (cleanse > 0).then_some(Self::Cleanse { count: cleanse }),
+            status(Stun, 1.0, numbers.stun, 1),
+            status(Root, 1.0, numbers.root, 1),
+            status(Silence, 1.0, numbers.silence, 1),
+            lasting(Shield, numbers.shield as f32),
+            lasting(Slow, numbers.slow),
+            lasting(DamageOverTime, numbers.damage_a_second as f32),
+            lasting(HealOverTime, numbers.heal_a_second as f32),
+            lasting(Haste, numbers.haste),
+            lasting(Power, numbers.power),
+            lasting(Armour, numbers.armour),
+            lasting(MaxHealth, numbers.max_health as f32),
+            lasting(EnergyRate, numbers.energy_a_second),
         ];
         all.into_iter().flatten().collect()
     }
 
     pub fn is_harmful(self) -> bool {
         match self {
-            Self::Heal { .. } | Self::HealOverTime { .. } | Self::Shield { .. } => false,
-            Self::Damage { .. }
-            | Self::DamageOverTime { .. }
-            | Self::Slow { .. }
-            | Self::Stun { .. }
-            | Self::Knockback { .. } => true,
+            Self::Heal { .. } | Self::Cleanse { .. } => false,
+            Self::Damage { .. } | Self::Knockback { .. } | Self::Dispel { .. } => true,
+            Self::Energy { amount } => amount < 0,
+            Self::Status(status) => status.is_harmful(),
         }
     }
 }

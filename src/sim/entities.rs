@@ -1,16 +1,18 @@
 //! Everything in a match that has a body, found by one kind of id.
 
-use super::ai::{Brain, Brains};
+use super::ai::{Brain, Brains, Goal};
+use super::carriables::{Carriable, Carriables};
 use super::characters::Characters;
 use super::entity::EntityIds;
-use super::fighter::Role;
+use super::fighter::{Overrides, Role};
 use super::fighters::Fighters;
 use super::monsters::MonsterRespawns;
 use super::mover::Mover;
 use super::pickups::{Pickup, Pickups};
 use super::projectiles::Projectiles;
 use super::props::Props;
-use super::{EntityId, Fighter, Refusal, Relocated, Rulebook, SimEvent};
+use super::zones::{Zone, Zones};
+use super::{EntityId, Fighter, Refusal, Relocated, Rulebook, SimEvent, StatusEnd};
 use crate::base::{Body, Facing, Vec3};
 use crate::settings::stat::StatSet;
 
@@ -31,6 +33,8 @@ pub struct Entities {
     pub fighters: Fighters,
     pub projectiles: Projectiles,
     pub pickups: Pickups,
+    pub zones: Zones,
+    pub carriables: Carriables,
     pub(super) props: Props,
     pub(super) brains: Brains,
     pub(super) characters: Characters,
@@ -43,7 +47,9 @@ impl Entities {
     pub fn body_of(&self, id: EntityId) -> Option<Body> {
         let fighter = self.fighters.get(id).filter(|fighter| !fighter.is_removed);
         let mover = fighter.map(|fighter| &fighter.mover).or_else(|| self.projectiles.mover(id));
-        mover.or_else(|| self.pickups.mover(id)).or_else(|| self.props.mover(id)).map(Mover::body)
+        let mover = mover.or_else(|| self.pickups.mover(id)).or_else(|| self.props.mover(id));
+        let mover = mover.or_else(|| Some(&self.carriables.get(id)?.mover));
+        mover.or_else(|| Some(&self.zones.get(id)?.mover)).map(Mover::body)
     }
 
     pub fn brain(&self, id: EntityId) -> Option<&Brain> {
@@ -57,16 +63,33 @@ impl Entities {
         id
     }
 
-    /// Without a `yaw` the entity keeps its facing.
-    pub fn teleport(&mut self, id: EntityId, location: Vec3, yaw: Option<u16>) {
+    pub fn add_zone(&mut self, zone: Zone) -> Result<EntityId, String> {
+        let id = self.ids.next();
+        self.zones.insert(id, zone).map(|()| id)
+    }
+
+    pub fn add_carriable(&mut self, carriable: Carriable) -> Result<EntityId, String> {
+        let id = self.ids.next();
+        self.carriables.insert(id, carriable)?;
+        self.fighters.emit(SimEvent::CarriableAppeared(id));
+        Ok(id)
+    }
+
+    pub fn set_goal(&mut self, bot: EntityId, goal: Option<Goal>) {
+        self.brains.set_goal(bot, goal);
+    }
+
+    /// Without a `facing` the entity keeps its own.
+    pub fn teleport(&mut self, id: EntityId, location: Vec3, facing: Option<Facing>) {
         let Some(before) = self.body_of(id) else { return };
-        let facing = yaw.map_or(before.facing, Facing::level);
-        let body = Body { location, velocity: Vec3::ZERO, facing };
+        let body = Body { location, velocity: Vec3::ZERO, facing: facing.unwrap_or(before.facing) };
         if let Some(fighter) = self.fighters.get_mut(id) {
             fighter.teleport(body, Relocated::Placed);
         } else if let Some(mover) = (self.projectiles.mover_mut(id))
             .or_else(|| self.pickups.mover_mut(id))
             .or_else(|| self.props.mover_mut(id))
+            .or_else(|| Some(&mut self.carriables.0.get_mut(&id)?.mover))
+            .or_else(|| Some(&mut self.zones.0.get_mut(&id)?.mover))
         {
             mover.teleport(body);
         }
@@ -99,6 +122,8 @@ impl Entities {
         self.projectiles.remove(id);
         self.pickups.remove(id);
         self.props.remove(id);
+        self.zones.0.remove(&id);
+        self.carriables.remove(id, &mut self.fighters);
     }
 
     /// Call it when no event that names a removed fighter is waiting.
@@ -122,7 +147,10 @@ impl Entities {
                 });
             }
         }
+        let carriables = self.carriables.0.iter_mut().map(|(&id, own)| (id, &mut own.mover));
+        let zones = self.zones.0.iter_mut().map(|(&id, zone)| (id, &mut zone.mover));
         let movers = self.projectiles.movers_mut().chain(self.pickups.movers_mut());
+        let movers = movers.chain(carriables).chain(zones);
         let moved = movers.filter_map(|(id, mover)| Some((id, mover.take_change()?)));
         for (id, body) in moved.chain(self.props.take_changes()) {
             changes.push(EntityChange {
@@ -173,21 +201,40 @@ impl Entities {
         }
     }
 
+    pub(super) fn change_overrides(
+        &mut self,
+        id: EntityId,
+        rulebook: &Rulebook,
+        change: impl FnOnce(&mut Overrides),
+    ) {
+        if let Some(fighter) = self.fighters.get_mut(id) {
+            change(&mut fighter.overrides);
+        }
+        self.refit(id, rulebook);
+    }
+
     /// Ends all that is under way, so that nothing that was begun in a round hurts anyone after it.
     pub(super) fn cease_fire(&mut self) {
         self.projectiles = Projectiles::default();
         self.monster_respawns = MonsterRespawns::default();
         for id in self.fighters.ids() {
             self.fighters.interrupt(id, Refusal::NotFighting);
+            self.fighters
+                .end_statuses(id, StatusEnd::Cleared, |active| active.status.kind.is_over_time());
         }
         for fighter in self.fighters.iter_mut() {
-            fighter.life.stop_effects_over_time();
             fighter.respawn = None;
         }
     }
 
-    pub(super) fn remove_monsters_and_pickups(&mut self) {
+    /// Takes away all that belongs to one round: everything but the players and the props.
+    pub(super) fn clear_round(&mut self) {
         self.pickups = Pickups::default();
+        self.zones = Zones::default();
+        self.brains.forget_goals();
+        while let Some(&id) = self.carriables.0.keys().next() {
+            self.carriables.remove(id, &mut self.fighters);
+        }
         for id in self.fighters.monsters().map(|monster| monster.id).collect::<Vec<_>>() {
             self.fighters.remove(id);
         }

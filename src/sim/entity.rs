@@ -1,8 +1,8 @@
 //! How things in a match are told apart, and who fights whom.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-/// A fighter, a projectile, a pickup or a prop. No id is used twice in one match.
+/// A fighter, a projectile, a pickup, a zone, a carriable or a prop. No id is used twice in one match.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(transparent)]
 pub struct EntityId(pub u32);
@@ -20,7 +20,7 @@ impl EntityIds {
 }
 
 /// Fighters of one side are allies, and all others are enemies.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Side(pub i32);
 

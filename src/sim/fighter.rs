@@ -4,16 +4,21 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::character::Character;
+use super::effect::StatusKind;
 use super::hands::Hands;
 use super::life::Life;
 use super::movement::{MoveValidator, Relocated};
 use super::mover::Mover;
+use super::statuses::ActiveStatus;
 use super::{AbilityId, EntityId, Footing, Rulebook, Side, Sides, Standing};
 use crate::base::{Body, Moment, Vec3};
 use crate::geometry::Ground;
-use crate::settings::combat::{Element, HOTBAR_SLOTS, MAX_AMOUNT, Monster};
+use crate::settings::combat::{Element, HOTBAR_SLOTS, MAX_AMOUNT, MAX_HASTE, Monster};
 use crate::settings::config::TeamId;
 use crate::settings::stat::{Stat, StatSet};
+
+/// Energy comes back in fractions, whose sum may fall a hair short of a whole unit.
+const ENERGY_TOLERANCE: f64 = 0.001;
 
 #[derive(Clone, Debug)]
 pub struct NewPlayer {
@@ -37,7 +42,10 @@ pub(super) enum Role {
 #[derive(Debug, Default)]
 pub(super) struct Overrides {
     pub health: Option<u32>,
+    pub energy: Option<u32>,
     pub hotbar: Option<Vec<Option<AbilityId>>>,
+    pub has_start: bool,
+    pub has_team: bool,
 }
 
 /// What follows from the rulebook, the character and the overrides.
@@ -46,6 +54,7 @@ pub(super) struct Build {
     pub max_health: u32,
     /// What its equipment adds to `max_health`.
     pub extra_health: u32,
+    pub max_energy: u32,
     pub power: f32,
     pub armour: f32,
     /// The hotbar, and after it the abilities that its equipment grants.
@@ -81,6 +90,8 @@ pub struct Fighter {
     pub(super) is_entrant: bool,
     /// It has taken over a bot's life in this round.
     pub(super) is_heir: bool,
+    /// The share of its speed that it loses to what it carries.
+    pub(super) burden: f32,
     pub(super) overrides: Overrides,
     pub(super) build: Build,
     pub(super) life: Life,
@@ -116,6 +127,7 @@ impl Fighter {
             lag: Duration::ZERO,
             is_entrant: false,
             is_heir: false,
+            burden: 0.0,
             overrides: Overrides::default(),
             build: Build::default(),
             life: Life::default(),
@@ -180,20 +192,74 @@ impl Fighter {
     }
 
     pub fn max_health(&self) -> u32 {
-        self.build.max_health
+        let buff = self.total(StatusKind::MaxHealth).min(MAX_AMOUNT as f32);
+        self.build.max_health.saturating_add_signed(buff as i32).max(1)
     }
 
     pub fn health(&self) -> u32 {
         if self.is_alive() { self.max_health().saturating_sub(self.life.wounds).max(1) } else { 0 }
     }
 
+    pub fn max_energy(&self) -> u32 {
+        self.build.max_energy
+    }
+
+    /// In whole units. The dead have none.
+    #[inline]
+    pub fn energy(&self) -> u32 {
+        let left = f64::from(self.max_energy()) - self.life.spent_energy;
+        if self.is_alive() { (left + ENERGY_TOLERANCE) as u32 } else { 0 }
+    }
+
+    /// A negative amount is taken away, as far as there is any.
+    #[inline]
+    pub(super) fn gain_energy(&mut self, amount: f64) {
+        let most = f64::from(self.max_energy());
+        self.life.spent_energy = (self.life.spent_energy.min(most) - amount).clamp(0.0, most);
+    }
+
+    /// The lasting effects that are on it, the newest last.
+    pub fn statuses(&self) -> &[ActiveStatus] {
+        self.life.statuses.all()
+    }
+
+    /// What the lasting effects of one kind come to.
+    #[inline]
+    pub(super) fn total(&self, kind: StatusKind) -> f32 {
+        self.life.statuses.total(kind)
+    }
+
     pub fn shield(&self) -> u32 {
-        self.life.shield.strength() as u32
+        self.total(StatusKind::Shield) as u32
+    }
+
+    /// The share of damage that it deals on top.
+    pub fn power(&self) -> f32 {
+        (self.build.power + self.total(StatusKind::Power)).max(-1.0)
+    }
+
+    /// The share of damage that it is spared.
+    pub fn armour(&self) -> f32 {
+        (self.build.armour + self.total(StatusKind::Armour)).min(1.0)
     }
 
     #[inline]
     pub fn is_stunned(&self) -> bool {
-        self.life.stun.strength() > 0.0
+        self.total(StatusKind::Stun) > 0.0
+    }
+
+    #[inline]
+    pub fn is_rooted(&self) -> bool {
+        self.total(StatusKind::Root) > 0.0
+    }
+
+    pub fn is_silenced(&self) -> bool {
+        self.total(StatusKind::Silence) > 0.0
+    }
+
+    /// Whether a script has put it on its team, so that evening the teams out leaves it there.
+    pub fn has_chosen_team(&self) -> bool {
+        self.overrides.has_team
     }
 
     pub fn is_casting(&self) -> bool {
@@ -207,7 +273,12 @@ impl Fighter {
     /// The share of its base speed that it has now.
     #[inline]
     pub fn pace(&self) -> f32 {
-        if self.is_alive() && !self.is_stunned() { 1.0 - self.life.slow.strength() } else { 0.0 }
+        if !self.is_alive() || self.is_stunned() || self.is_rooted() {
+            return 0.0;
+        }
+        let slowed = 1.0 - self.total(StatusKind::Slow).min(1.0);
+        let hastened = 1.0 + self.total(StatusKind::Haste).min(MAX_HASTE);
+        slowed * hastened * (1.0 - self.burden)
     }
 
     #[inline]
@@ -249,6 +320,10 @@ impl Fighter {
             Stat::WaterCharges => self.charges(Element::Water).into(),
             Stat::AirCharges => self.charges(Element::Air).into(),
             Stat::NatureCharges => self.charges(Element::Nature).into(),
+            Stat::Energy => self.energy().into(),
+            Stat::MaxEnergy => self.max_energy().into(),
+            Stat::IsRooted => self.is_rooted().into(),
+            Stat::IsSilenced => self.is_silenced().into(),
         }
     }
 
@@ -260,7 +335,8 @@ impl Fighter {
             Stat::MaxHealth => ((self.build.extra_health + 1).into(), MAX_AMOUNT.into()),
             Stat::Speed => (1.0, MAX_AMOUNT.into()),
             Stat::Score => (i32::MIN.into(), i32::MAX.into()),
-            Stat::Kills | Stat::Deaths => (0.0, MAX_AMOUNT.into()),
+            Stat::Energy => (0.0, self.max_energy().into()),
+            Stat::Kills | Stat::Deaths | Stat::MaxEnergy => (0.0, MAX_AMOUNT.into()),
             _ if stat.element().is_some() => (0.0, rulebook.combat().max_charges.into()),
             _ => {
                 return Err(format!("`{}` follows from the fight, and cannot be set", stat.word()));
@@ -345,6 +421,7 @@ impl Fighter {
             }
         }
         build.max_health = self.overrides.health.unwrap_or(usual_health) + build.extra_health;
+        build.max_energy = self.overrides.energy.unwrap_or(combat.energy);
         self.build = build;
     }
 

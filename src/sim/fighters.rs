@@ -3,10 +3,12 @@
 use fastrand::Rng;
 use indexmap::IndexMap;
 
+use super::effect::Status;
 use super::hands::Hands;
 use super::life::Life;
 use super::movement::Relocated;
-use super::{Death, EntityId, Fighter, Hit, Refusal, Side, SimEvent};
+use super::statuses::{ActiveStatus, Cause};
+use super::{Death, EntityId, Fighter, Hit, Refusal, Side, SimEvent, StatusEnd};
 use crate::base::{Body, Moment, Vec3, prefetch};
 use crate::settings::config::MAX_SEATS;
 
@@ -149,8 +151,52 @@ impl Fighters {
         }
     }
 
+    pub(super) fn add_status(&mut self, id: EntityId, cause: Cause, status: Status, now: Moment) {
+        if let Some(number) = self.get(id).and_then(|fighter| fighter.life.statuses.surplus()) {
+            self.end_statuses(id, StatusEnd::Expired, |active| active.number == number);
+        }
+        if let Some(fighter) = self.change(id) {
+            let added = fighter.life.statuses.add(cause, status, now);
+            self.emit(SimEvent::StatusStarted(id, added));
+        }
+    }
+
+    /// `ends` is asked of the newest effect first. Returns how many have ended.
+    pub fn end_statuses(
+        &mut self,
+        id: EntityId,
+        reason: StatusEnd,
+        ends: impl FnMut(&ActiveStatus) -> bool,
+    ) -> usize {
+        let Some(fighter) = self.get_mut(id) else { return 0 };
+        let ended = fighter.life.statuses.remove(ends);
+        for &status in &ended {
+            self.emit(SimEvent::StatusEnded(id, status, reason));
+            self.change(id);
+        }
+        ended.len()
+    }
+
+    /// The fighter begins each life there from now on. One that is not in play yet goes there at once.
+    pub fn choose_start(&mut self, id: EntityId, start: Body) {
+        let Some(fighter) = self.get_mut(id) else { return };
+        fighter.start = start;
+        fighter.overrides.has_start = true;
+        if !fighter.is_in_play {
+            fighter.teleport(start, Relocated::Placed);
+        }
+    }
+
+    /// The player begins their next life there, unless a script has chosen a start.
+    pub fn deal_start(&mut self, id: EntityId, start: Body) {
+        if let Some(player) = self.get_mut(id).filter(|player| !player.overrides.has_start) {
+            player.start = start;
+        }
+    }
+
     pub(super) fn kill(&mut self, blow: Hit, now: Moment) -> Option<Death> {
         self.interrupt(blow.victim, Refusal::Dead);
+        self.end_statuses(blow.victim, StatusEnd::Cleared, |_| true);
         let victim = self.change(blow.victim)?;
         let attackers = victim.life.attackers().clone().into_iter().collect();
         victim.life = Life::ended(now);
@@ -213,6 +259,7 @@ impl Fighters {
     /// Begins a new life, at `body` if one is given.
     pub(super) fn revive(&mut self, id: EntityId, body: Option<Body>) {
         self.interrupt(id, Refusal::Dead);
+        self.end_statuses(id, StatusEnd::Cleared, |_| true);
         let Some(fighter) = self.change(id) else { return };
         fighter.life = Life::default();
         fighter.hands = Hands::default();

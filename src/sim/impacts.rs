@@ -2,17 +2,19 @@
 
 use fastrand::Rng;
 
-use super::effect::Effect;
+use super::effect::{Effect, StatusKind};
 use super::fighters::Fighters;
-use super::life::Cause;
+use super::statuses::{ActiveStatus, Cause};
 use super::uses::{Conditions, Release};
-use super::{Death, EntityId, Fighter, Hit, Refusal, SimEvent};
+use super::{Death, EntityId, Fighter, Hit, Refusal, SimEvent, StatusEnd};
 use crate::base::{Moment, Vec3};
 
 #[derive(Clone, Copy, Debug)]
 struct Impact {
     cause: Cause,
     victim: EntityId,
+    /// The life of the victim that it is for. It meets no later one.
+    life_number: u32,
     effect: Effect,
     /// The level direction in which it drives the victim.
     direction: Vec3,
@@ -21,6 +23,14 @@ struct Impact {
 #[derive(Debug, Default)]
 pub(super) struct Impacts(Vec<Impact>);
 
+/// The harm of some impacts whose help has landed. Its damage can still be changed.
+#[derive(Debug)]
+pub struct Harm {
+    impacts: Impacts,
+    /// A round that ends before the harm lands takes it along.
+    was_fighting: bool,
+}
+
 impl Impacts {
     #[inline]
     pub fn is_empty(&self) -> bool {
@@ -28,8 +38,8 @@ impl Impacts {
     }
 
     /// For an effect that comes from no direction.
-    pub fn add(&mut self, cause: Cause, victim: EntityId, effect: Effect) {
-        self.0.push(Impact { cause, victim, effect, direction: Vec3::ZERO });
+    pub fn add(&mut self, cause: Cause, victim: EntityId, life_number: u32, effect: Effect) {
+        self.0.push(Impact { cause, victim, life_number, effect, direction: Vec3::ZERO });
     }
 
     /// A victim who stands right at `origin` is driven backwards.
@@ -42,12 +52,18 @@ impl Impacts {
     ) {
         let away = (victim.location() - origin).with_z(0.0).try_normalize();
         let direction = away.unwrap_or_else(|| -victim.body().facing.ahead());
-        let impact = |effect| Impact { cause, victim: victim.id, effect, direction };
+        let life_number = victim.life_number;
+        let impact = |effect| Impact { cause, victim: victim.id, life_number, effect, direction };
         self.0.extend(effects.into_iter().map(impact));
     }
 
     /// Of the target and those around it in its sight, enemies get what harms and allies what helps.
-    pub fn add_landing(&mut self, release: &Release, fighters: &Fighters, conditions: Conditions) {
+    pub fn add_landing(
+        &mut self,
+        release: &Release,
+        fighters: &mut Fighters,
+        conditions: Conditions,
+    ) {
         let Conditions { rulebook, ground, .. } = conditions;
         let Some(target) = release.cast.target(fighters) else { return };
         let ability = rulebook.ability(release.cast.ability);
@@ -66,80 +82,111 @@ impl Impacts {
                 strike(other, target.location());
             }
         }
+        fighters.emit(SimEvent::Landed(release.cast.by));
     }
 
-    /// The victim begins a new life, which the effects on the last one are not to meet.
-    pub fn call_off(&mut self, victim: EntityId) {
-        self.0.retain(|impact| impact.victim != victim);
-    }
-
-    /// Help lands before harm. Of several blows on one victim, chance decides which is the last.
-    pub fn settle(
-        &mut self,
+    /// Lands what helps, and works the damage out. Of several blows on one victim, chance decides
+    /// which is the last.
+    pub fn land_help(
+        mut self,
         fighters: &mut Fighters,
         conditions: Conditions,
         rng: &mut Rng,
-    ) -> Vec<Death> {
+    ) -> Harm {
         rng.shuffle(&mut self.0);
-        self.0.sort_by_key(|impact| {
-            (impact.effect.is_harmful(), !matches!(impact.effect, Effect::Damage { .. }))
-        });
-        self.0.drain(..).filter_map(|impact| impact.land(fighters, conditions)).collect()
+        for impact in self.0.extract_if(.., |impact| !impact.effect.is_harmful()) {
+            impact.land(fighters, conditions);
+        }
+        self.0.sort_by_key(|impact| !matches!(impact.effect, Effect::Damage { .. }));
+        for Impact { cause, victim, effect, .. } in &mut self.0 {
+            if let (Effect::Damage { amount }, Some(victim)) = (effect, fighters.get(*victim)) {
+                let share = (1.0 + cause.power) * (1.0 - victim.armour());
+                *amount = (*amount as f32 * share).round() as u32;
+            }
+        }
+        Harm { impacts: self, was_fighting: conditions.is_fighting }
+    }
+}
+
+impl Harm {
+    /// Lets `change` set each blow's amount, which no shield has lessened yet.
+    pub fn change_damage(&mut self, mut change: impl FnMut(Hit) -> u32) {
+        for impact in &mut self.impacts.0 {
+            if let Effect::Damage { amount } = impact.effect {
+                impact.effect = Effect::Damage { amount: change(impact.hit(amount, 0)) };
+            }
+        }
+    }
+
+    /// Damage lands first, and the rest on those who still live. Returns the deaths, and the empty
+    /// list for its memory to be used again.
+    pub(super) fn land(
+        mut self,
+        fighters: &mut Fighters,
+        conditions: Conditions,
+    ) -> (Vec<Death>, Impacts) {
+        let is_void = self.was_fighting && !conditions.is_fighting;
+        let impacts = self.impacts.0.drain(..).filter(|_| !is_void);
+        let deaths = impacts.filter_map(|impact| impact.land(fighters, conditions)).collect();
+        (deaths, self.impacts)
     }
 }
 
 impl Impact {
     fn land(self, fighters: &mut Fighters, conditions: Conditions) -> Option<Death> {
         let Conditions { now, ground, .. } = conditions;
-        fighters.active(self.victim)?;
+        fighters.active(self.victim).filter(|victim| victim.life_number == self.life_number)?;
         let victim = fighters.change(self.victim)?;
-        let life = &mut victim.life;
         match self.effect {
             Effect::Heal { amount } => {
-                let amount = amount.min(life.wounds);
-                life.wounds -= amount;
+                let amount = amount.min(victim.life.wounds);
+                victim.life.wounds -= amount;
                 if amount > 0 {
                     fighters.emit(SimEvent::Healed(self.hit(amount, 0)));
                 }
             }
-            Effect::HealOverTime { amount, lasts } => {
-                life.repeat_each_second(self.cause, Effect::Heal { amount }, lasts, now);
-            }
-            Effect::Shield { amount, lasts } => life.shield.add(amount as f32, now + lasts),
             Effect::Damage { amount } => return self.damage(amount, fighters, now),
-            Effect::DamageOverTime { amount, lasts } => {
-                life.repeat_each_second(self.cause, Effect::Damage { amount }, lasts, now);
-            }
-            Effect::Slow { share, lasts } => life.slow.add(share, now + lasts),
-            Effect::Stun { lasts } => {
-                life.stun.add(1.0, now + lasts);
-                fighters.interrupt(self.victim, Refusal::Stunned);
-            }
+            Effect::Energy { amount } => victim.gain_energy(amount.into()),
             Effect::Knockback { distance } => {
                 if let Some(pusher) = self.cause.source.filter(|&source| source != self.victim) {
-                    life.note_attack(pusher, 0, now);
+                    victim.life.note_attack(pusher, 0, now);
                 }
                 victim.push(self.direction * distance, ground);
+            }
+            Effect::Dispel { count } | Effect::Cleanse { count } => {
+                let mut left = count;
+                let ends = |active: &ActiveStatus| {
+                    let ends = left > 0 && active.status.is_harmful() != self.effect.is_harmful();
+                    left -= u8::from(ends);
+                    ends
+                };
+                fighters.end_statuses(self.victim, StatusEnd::Dispelled, ends);
+            }
+            Effect::Status(status) => {
+                fighters.add_status(self.victim, self.cause, status, now);
+                match status.kind {
+                    StatusKind::Stun => fighters.interrupt(self.victim, Refusal::Stunned),
+                    StatusKind::Silence => fighters.interrupt(self.victim, Refusal::Silenced),
+                    _ => {}
+                }
             }
         }
         None
     }
 
-    fn damage(self, amount: u32, fighters: &mut Fighters, now: Moment) -> Option<Death> {
-        let victim = fighters.change(self.victim)?;
+    fn damage(self, dealt: u32, fighters: &mut Fighters, now: Moment) -> Option<Death> {
+        let victim = fighters.change(self.victim).filter(|_| dealt > 0)?;
         let health = victim.health();
-        let dealt =
-            (amount as f32 * (1.0 + self.cause.power) * (1.0 - victim.build.armour)).round();
-        if dealt < 1.0 {
-            return None;
-        }
-        let absorbed = victim.life.absorb(dealt as u32);
-        let hit = self.hit((dealt as u32 - absorbed).min(health), absorbed);
+        let absorbed = victim.life.statuses.absorb(dealt);
+        let hit = self.hit((dealt - absorbed).min(health), absorbed);
         victim.life.wounds += hit.amount;
         if let Some(attacker) = hit.source.filter(|&source| source != hit.victim) {
             victim.life.note_attack(attacker, hit.amount, now);
         }
         fighters.emit(SimEvent::Damaged(hit));
+        if absorbed > 0 {
+            fighters.end_statuses(self.victim, StatusEnd::UsedUp, |active| active.strength == 0.0);
+        }
         if hit.amount == health { fighters.kill(hit, now) } else { None }
     }
 

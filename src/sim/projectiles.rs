@@ -9,7 +9,7 @@ use super::impacts::Impacts;
 use super::mover::Mover;
 use super::uses::{Conditions, Release};
 use super::{AbilityId, EntityId, SimEvent};
-use crate::base::{Body, Moment, Vec3};
+use crate::base::{Body, Facing, Moment, Vec3};
 use crate::geometry::step;
 
 /// A projectile that is slower than its target would otherwise fly for ever.
@@ -44,8 +44,16 @@ impl Projectiles {
         self.0.iter_mut().map(|(&id, flying)| (id, &mut flying.mover))
     }
 
-    pub(super) fn launch(&mut self, id: EntityId, release: Release, now: Moment) -> SimEvent {
-        let mover = Mover::new(Body::at_rest(release.from, 0));
+    /// It has its velocity from the start, as a client may be told of it only once.
+    pub(super) fn launch(
+        &mut self,
+        id: EntityId,
+        release: Release,
+        velocity: Vec3,
+        now: Moment,
+    ) -> SimEvent {
+        let mover =
+            Mover::new(Body { location: release.from, velocity, facing: Facing::along(velocity) });
         self.0.insert(id, Projectile { release, mover, expires: now + MAX_FLIGHT });
         SimEvent::Launched { projectile: id, location: release.from, by: release.cast.by }
     }
@@ -58,7 +66,7 @@ impl Projectiles {
     pub(super) fn fly(
         &mut self,
         seconds: f32,
-        fighters: &Fighters,
+        fighters: &mut Fighters,
         conditions: Conditions,
         impacts: &mut Impacts,
     ) {

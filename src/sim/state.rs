@@ -9,27 +9,29 @@ use super::character::{Change, Character, Revision};
 use super::characters::{Origin, Request};
 use super::contest::Contest;
 use super::entities::Entities;
-use super::fight::Fight;
+use super::fight::{Fight, Referee};
 use super::fighter::Role;
 use super::fighters::{Fighters, nearest};
 use super::pickups::Pickup;
 use super::steering::Steering;
-use super::uses::Conditions;
+use super::uses::{Choice, Conditions};
 use super::{
     Arrivals, CharacterAnswer, CharacterQuery, EntityId, Feed, Fighter, Milestone, MoveValidator,
-    NewPlayer, Outcome, Phase, Refusal, Rulebook, Sides, SimEvent, Terms, Verdict,
+    NewPlayer, Outcome, Phase, Rulebook, Side, Sides, SimEvent, Terms, Verdict,
 };
 use crate::base::{Body, Moment, Seconds, Vec3};
 use crate::geometry::Ground;
-use crate::settings::combat::{Effects, MAX_AMOUNT};
+use crate::settings::combat::MAX_AMOUNT;
 use crate::settings::config::{Config, TeamId};
 use crate::settings::stat::Stat;
 
-/// Keep `now` up to date, and [`Sim::tick`] it. After anything that may have changed it, take its
+/// Keep `now` up to date, and tick it through `pipeline`. After anything that may have changed it, take its
 /// events, its milestones and its entities' changes.
 #[derive(Debug)]
 pub struct Sim {
     pub now: Moment,
+    /// How far the clock that clients are told is ahead of `now`, which stands still while the server does.
+    pub clock_lead: Duration,
     pub entities: Entities,
     pub rulebook: Rulebook,
     pub ground: Ground,
@@ -39,6 +41,8 @@ pub struct Sim {
     fight: Fight,
     terms: Terms,
     teams: u8,
+    /// A script has changed a player's team, so the starts are to be dealt again.
+    has_new_teams: bool,
     feed: Feed,
 }
 
@@ -58,6 +62,7 @@ impl Sim {
     pub fn new(rulebook: Rulebook, ground: Ground, teams: u8, rng: Rng, now: Moment) -> Self {
         Self {
             now,
+            clock_lead: Duration::ZERO,
             entities: Entities::default(),
             rulebook,
             ground,
@@ -66,25 +71,23 @@ impl Sim {
             fight: Fight::new(rng),
             terms: Terms::default(),
             teams,
+            has_new_teams: false,
             feed: Feed::default(),
         }
     }
 
     #[inline]
-    pub fn tick(&mut self, seconds: f32) {
-        if self.contest.is_round_due(self.now) {
-            self.start_round();
+    pub(super) fn referee(&mut self) -> Referee<'_> {
+        Referee {
+            fight: &mut self.fight,
+            entities: &mut self.entities,
+            conditions: conditions!(self),
         }
-        self.fight.tick(&mut self.entities, conditions!(self), seconds);
-        self.entities.characters.send_requests(&self.entities.fighters, conditions!(self));
-        self.deliver_answers();
     }
 
-    /// Lands the uses that were made after the tick, or else reports the tick's deaths. Returns
-    /// false if there was neither to do.
-    pub fn wind_up(&mut self) -> bool {
-        self.fight.settle(&mut self.entities, conditions!(self))
-            || self.fight.report_deaths(&mut self.entities)
+    /// A moment, in the seconds of the clock that clients are told.
+    pub fn clock_at(&self, moment: Moment) -> f64 {
+        (moment.elapsed() + self.clock_lead).as_secs_f64()
     }
 
     #[inline]
@@ -214,6 +217,12 @@ impl Sim {
         was_on
     }
 
+    pub fn set_score(&mut self, side: Side, score: i32) {
+        if self.contest.set_score(side, score) {
+            self.entities.fighters.emit(SimEvent::Scored(side, score));
+        }
+    }
+
     /// Returns false if the match is over already.
     pub fn end(&mut self, verdict: Verdict) -> bool {
         let phase = self.phase();
@@ -254,7 +263,7 @@ impl Sim {
     fn reset(&mut self) {
         self.contest.reset();
         self.fight.cease_fire(&mut self.entities);
-        self.entities.remove_monsters_and_pickups();
+        self.entities.clear_round();
         for id in self.entities.fighters.ids() {
             self.entities.fighters.revive(id, None);
         }
@@ -274,10 +283,17 @@ impl Sim {
         }
     }
 
+    #[inline]
+    pub(super) fn start_round_if_due(&mut self) {
+        if self.contest.is_round_due(self.now) {
+            self.start_round();
+        }
+    }
+
     fn start_round(&mut self) {
         self.contest.start_round();
         self.fight.forget_deaths();
-        self.entities.remove_monsters_and_pickups();
+        self.entities.clear_round();
         self.entities.fighters.start_round();
         self.entities.fighters.emit(SimEvent::RoundStarted(self.contest.round()));
     }
@@ -312,17 +328,28 @@ impl Sim {
     pub fn set_team(&mut self, id: EntityId, new_team: TeamId) {
         if let Some(player) = self.entities.fighters.change(id)
             && let Role::Player { team, .. } = &mut player.role
+            && std::mem::replace(team, new_team) != new_team
         {
-            *team = new_team;
             player.take_side(self.terms.sides);
+            self.entities.fighters.emit(SimEvent::TeamChanged(id));
         }
     }
 
-    /// The player begins their next life there.
-    pub fn set_start(&mut self, id: EntityId, start: Body) {
-        if let Some(player) = self.entities.fighters.get_mut(id) {
-            player.start = start;
+    /// As [`Sim::set_team`], for a script. Evening the teams out then leaves the player there.
+    pub fn choose_team(&mut self, id: EntityId, team: TeamId) -> Result<(), String> {
+        if !self.has_team(team) {
+            return Err(format!("there is no team {}; they count from 0", team.0));
         }
+        let player = self.entities.fighters.get_mut(id).filter(|fighter| fighter.is_player());
+        player.ok_or("a monster has no team")?.overrides.has_team = true;
+        self.set_team(id, team);
+        self.has_new_teams = true;
+        Ok(())
+    }
+
+    #[inline]
+    pub fn take_has_new_teams(&mut self) -> bool {
+        std::mem::take(&mut self.has_new_teams)
     }
 
     /// A person who is not present stands still, and can be killed.
@@ -361,22 +388,36 @@ impl Sim {
 
 /// What scripts and the host do in a fight.
 impl Sim {
-    /// The use is judged at once. It lands with all else that lands in this tick.
-    pub fn use_slot(
-        &mut self,
-        user: EntityId,
-        slot: i64,
-        target: Option<EntityId>,
-    ) -> Result<(), Refusal> {
-        self.fight.use_slot(&mut self.entities, conditions!(self), user, slot, target)
+    pub fn cooldown_left(&self, fighter: &Fighter, choice: Choice) -> Duration {
+        match choice {
+            Choice::Slot(slot) => conditions!(self).cooldown_left(fighter, slot),
+            Choice::Ability(id) => {
+                id.map(|id| fighter.hands.cooldown_left(id, self.now)).unwrap_or_default()
+            }
+        }
     }
 
-    pub fn cooldown_left(&self, fighter: &Fighter, slot: i64) -> Duration {
-        conditions!(self).cooldown_left(fighter, slot)
+    /// A slot's is that of its ability, and of the step that its combo is at.
+    pub fn set_cooldown(&mut self, id: EntityId, choice: Choice, left: Duration) {
+        let abilities = match (choice, self.fighters().get(id)) {
+            (Choice::Slot(slot), Some(own)) => {
+                [own.ability_in(slot), conditions!(self).ability_due(own, slot)]
+            }
+            (Choice::Ability(ability), _) => [ability, None],
+            (_, None) => return,
+        };
+        if let Some(fighter) = self.entities.fighters.change(id) {
+            for ability in abilities.into_iter().flatten() {
+                fighter.hands.start_cooldown(ability, self.now + left);
+            }
+        }
     }
 
-    pub fn apply(&mut self, victim: EntityId, effects: &Effects, source: Option<EntityId>) {
-        self.fight.apply(&mut self.entities, conditions!(self), victim, effects, source);
+    /// Returns false if the fighter carries nothing.
+    pub fn drop_carried(&mut self, fighter: EntityId) -> bool {
+        let Entities { carriables, fighters, .. } = &mut self.entities;
+        let carried = carriables.carried_by(fighter);
+        carried.map(|id| carriables.drop(id, fighters, conditions!(self))).is_some()
     }
 
     /// A respawn that is still to come when the round ends is called off.
@@ -428,18 +469,13 @@ impl Sim {
 
     /// Sets the maximum health to which a fighter's equipment adds.
     pub fn set_base_health(&mut self, id: EntityId, health: u32) {
-        if let Some(fighter) = self.entities.fighters.get_mut(id) {
-            fighter.overrides.health = Some(health);
-        }
-        self.entities.refit(id, &self.rulebook);
+        self.entities.change_overrides(id, &self.rulebook, |own| own.health = Some(health));
     }
 
     pub fn set_hotbar(&mut self, id: EntityId, names: &[String]) -> Result<(), String> {
         self.rulebook.combat().check_hotbar(names)?;
-        if let Some(fighter) = self.entities.fighters.get_mut(id) {
-            fighter.overrides.hotbar = Some(self.rulebook.slots(names));
-        }
-        self.entities.refit(id, &self.rulebook);
+        let slots = self.rulebook.slots(names);
+        self.entities.change_overrides(id, &self.rulebook, |own| own.hotbar = Some(slots));
         Ok(())
     }
 
@@ -448,14 +484,16 @@ impl Sim {
         let fighter = self.entities.fighters.change(id).ok_or("the fighter is gone")?;
         fighter.check_stat(stat, value, &self.rulebook)?;
         match stat {
-            Stat::Health if value == 0.0 => {
-                self.fight.kill(&mut self.entities, conditions!(self), id, None)
-            }
+            Stat::Health if value == 0.0 => self.referee().kill(id, None),
             Stat::Health => fighter.life.wounds = fighter.max_health().saturating_sub(value as u32),
             Stat::MaxHealth => {
                 let base = (value as u32).saturating_sub(fighter.build.extra_health);
                 self.set_base_health(id, base.clamp(1, MAX_AMOUNT));
             }
+            Stat::Energy => fighter.life.spent_energy = f64::from(fighter.max_energy()) - value,
+            Stat::MaxEnergy => self
+                .entities
+                .change_overrides(id, &self.rulebook, |own| own.energy = Some(value as u32)),
             Stat::Speed => self.entities.set_speed(id, value as f32),
             Stat::Score => fighter.score = value as i32,
             Stat::Kills => fighter.kills = value as u32,
@@ -499,6 +537,12 @@ impl Sim {
         self.deliver_answers();
     }
 
+    #[inline]
+    pub(super) fn serve_characters(&mut self) {
+        self.entities.characters.send_requests(&self.entities.fighters, conditions!(self));
+        self.deliver_answers();
+    }
+
     /// An item that was used takes effect, and loot that was not saved goes back to the ground.
     #[inline]
     fn deliver_answers(&mut self) {
@@ -517,10 +561,7 @@ impl Sim {
             if let Some(effects) =
                 answer.used_item().and_then(|item| combat.items.get(item)?.effects)
             {
-                if let Some(user) = self.entities.fighters.get_mut(player) {
-                    user.life.item_ready_at = self.now + combat.item_cooldown;
-                }
-                self.apply(player, &effects, None);
+                self.referee().use_item(player, &effects);
             }
         }
     }

@@ -32,7 +32,8 @@ impl<'a> Steering<'a> {
         has_acked_answer: impl FnOnce() -> bool,
     ) -> bool {
         let Self { player, ground, now } = self;
-        let pace = Pace { speed: player.speed(), base_speed: player.base_speed, limits };
+        let speed = player.speed();
+        let pace = Pace { speed, base_speed: player.base_speed.max(speed), limits };
         let mut body = player.body();
         let from = body.location;
         let Some(validator) = &mut player.validator else { return false };

@@ -1,5 +1,7 @@
 //! The simulation alone, with no network and no scripts.
 
+mod effects;
+mod objectives;
 mod walls;
 
 use std::time::Duration;
@@ -97,8 +99,8 @@ impl Duel {
     /// The store is not asked.
     fn tick(&mut self) {
         self.sim.now = self.sim.now + TICK;
-        self.sim.tick(TICK.as_secs_f32());
-        while self.sim.wind_up() {}
+        pipeline::tick(&mut self.sim, TICK.as_secs_f32());
+        while pipeline::wind_up(&mut self.sim) {}
         self.events.extend(self.sim.drain_events());
     }
 
@@ -118,11 +120,20 @@ impl Duel {
     }
 
     fn apply(&mut self, victim: EntityId, effects: &str) {
-        self.sim.apply(victim, &ron(effects), None);
+        let application =
+            Application { victim, effects: ron(effects), source: None, ability: None };
+        pipeline::apply(&mut self.sim, application);
     }
 
     fn strike(&mut self, user: EntityId, slot: i64, target: EntityId) {
-        self.sim.use_slot(user, slot, Some(target)).unwrap();
+        self.try_slot(user, slot, target).unwrap();
+    }
+
+    fn try_slot(&mut self, user: EntityId, slot: i64, target: EntityId) -> Result<(), Refusal> {
+        pipeline::make_use(
+            &mut self.sim,
+            Intent { user, choice: Choice::Slot(slot), target: Some(target) },
+        )
     }
 
     fn drink(&mut self, user: EntityId) {

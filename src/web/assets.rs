@@ -22,6 +22,7 @@ const SHARED: Files = page_files![
     "fighters.js",
     "hotbar.js",
     "icon.svg",
+    "objectives.js",
     "page.css",
     "pawn.js",
     "play.css",

@@ -34,7 +34,7 @@ fn the_trial_is_played_in_an_owners_game_too() {
         r#"(game: "game.ron", map: "Practice_Duel", mode: "PracticeElimination")"#,
     );
     let report = home.write("data/rules/a.luau", "").ok(&["check"]);
-    assert!(report.contains("where it plays elimination"), "{report}");
+    assert!(report.contains("playing elimination; a trial found no error"), "{report}");
     let (_server, _) = home.serve(&[]);
     home.write("data/rules/a.luau", FAILS_ON_A_HIT);
     for report in [home.fails(&["check"]), home.ok(&["reload"])] {
@@ -50,8 +50,8 @@ fn each_match_of_a_rotation_has_its_own_trial() {
     let report =
         Home::new().write("furyd.ron", config).write("data/rules/a.luau", "").ok(&["check"]);
     for words in [
-        "PracticeElimination, where it plays elimination",
-        "PracticeBloodbath, where it plays bloodbath",
+        "PracticeElimination, 2 seats a match, playing elimination; a trial",
+        "PracticeBloodbath, 8 seats a match, playing bloodbath; a trial",
         "so the practice game is hosted",
     ] {
         assert!(report.contains(words), "{report}");
@@ -69,7 +69,7 @@ fn a_trial_whose_client_is_refused_is_no_pass() {
     for report in [home.ok(&["check"]), home.ok(&["reload"])] {
         assert!(
             report.contains("was not played out: the server said: FAILURE")
-                && !report.contains("passed"),
+                && !report.contains("found no error"),
             "{report}"
         );
     }
@@ -104,7 +104,7 @@ fn check_says_what_it_has_not_tried() {
         for words in [no_bot, no_hotkey, no_rules, no_mode] {
             assert_eq!(report.contains(words), said == Some(words), "{words}: {report}");
         }
-        assert_eq!(report.contains("passed"), said != Some(no_rules), "{report}");
+        assert_eq!(report.contains("found no error"), said != Some(no_rules), "{report}");
     }
 }
 
@@ -116,7 +116,10 @@ fn a_trial_that_slow_scripts_cut_short_is_no_pass() {
         .write("furyd.ron", "(tick_rate: 240)")
         .write("data/rules/a.luau", script)
         .ok(&["check"]);
-    assert!(report.contains("s of processor time") && !report.contains("passed"), "{report}");
+    assert!(
+        report.contains("s of processor time") && !report.contains("found no error"),
+        "{report}"
+    );
 }
 
 #[test]
@@ -130,4 +133,83 @@ fn a_handler_whose_steps_are_slow_is_the_only_one_to_be_switched_off() {
         report.contains("a.luau:1: its steps") && report.matches("switched off").count() == 1,
         "{report}"
     );
+}
+
+#[test]
+fn the_example_is_whole_and_its_hotkey_is_tried_with_the_profiles_arguments() {
+    let home = Home::new();
+    home.ok(&["init", "--example"]);
+    let report = home.ok(&["check"]);
+    assert!(
+        report.contains("playing carnage; a trial found no error") && !report.contains("warning"),
+        "{report}"
+    );
+    assert!(!report.contains("ServerInvoke"), "{report}");
+
+    let misspelt = r#"furyd.on_call("ExampleController.ServerInvoke", function(player, call)
+        if match:find_avatar(call.Order.Target) and call.Order.Ability == 501 then player:uze(1) end
+    end)"#;
+    let report = home.write("data/rules/more.luau", misspelt).fails(&["check"]);
+    assert!(report.contains("more.luau:2: a fighter has no uze"), "{report}");
+
+    let report =
+        home.write("data/fury.ron", r#"(headless: (use_call: "ServerInvoke"))"#).ok(&["check"]);
+    assert!(
+        report.contains("warning: the trial's hotkey had a zero")
+            && !report.contains("found no error"),
+        "{report}"
+    );
+}
+
+#[test]
+fn a_text_can_be_the_hotkeys_argument() {
+    let profile = r#"(headless: (use_call: "ServerTeamSay", use_with: ["HotKey {slot}"]))"#;
+    let script = r#"furyd.on("chat", function(_, line) error(line) end)"#;
+    let home = Home::new();
+    home.write("data/fury.ron", profile).write("data/rules/a.luau", script);
+    assert!(home.fails(&["check", "--mode", "PracticeElimination"]).contains("a.luau:1: HotKey 1"));
+}
+
+#[test]
+fn check_names_the_handlers_that_never_ran_and_has_one_line_for_each_mode() {
+    let entries = |mode: &str| {
+        format!(
+            r#"(map: "Practice_Arena", mode: "{mode}"), (map: "Practice_Duel", mode: "{mode}"),"#
+        )
+    };
+    let script = r#"furyd.on("damaged", function() end)
+        furyd.on("scored", function() end)
+        furyd.on_call("PracticeController.ServerCamera", function() end)"#;
+    let report = Home::new()
+        .write(
+            "furyd.ron",
+            format!(
+                "(rotation: [{}{}])",
+                entries("PracticeElimination"),
+                entries("PracticeCarnage")
+            ),
+        )
+        .write("data/rules/a.luau", script)
+        .ok(&["check"]);
+    assert!(
+        report.contains(
+            "never ran, so they are unchecked: a.luau:3 (PracticeController.ServerCamera)\n"
+        ),
+        "{report}"
+    );
+    assert_eq!(
+        report.matches("would host Practice_Arena, Practice_Duel in mode").count(),
+        2,
+        "{report}"
+    );
+    assert_eq!(report.lines().count(), 5, "{report}");
+}
+
+#[test]
+fn find_searches_the_cells_of_tables() {
+    let home = Home::new();
+    home.ok(&["init", "--example"]);
+    let report = home.ok(&["find", "fireb"]);
+    assert!(report.contains(r#"Words[2].text  = "Firebrand", where id is 2"#), "{report}");
+    assert!(home.ok(&["find", "900", "--kind", "cell"]).contains("2 found"));
 }

@@ -43,6 +43,18 @@ fn a_thousand_hunts_end_well() {
 }
 
 #[test]
+#[ignore = "takes minutes"]
+fn a_thousand_vortices_end_well() {
+    play(MODES[3], 1000);
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn a_thousand_carnages_end_well() {
+    play(MODES[4], 1000);
+}
+
+#[test]
 fn the_audit_sees_a_use_that_beats_its_range_cooldown_or_cost() {
     let found: String =
         (0..3).map(|seed| format!("{:#}", run_seed(MODES[1], seed, 1.6).unwrap_err())).collect();

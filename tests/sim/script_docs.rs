@@ -22,7 +22,7 @@ fn members_of(type_name: &str) -> Vec<String> {
 #[test]
 fn the_examples_run() {
     let examples = found(r"(?s)```luau\n(.*?)```", REFERENCE);
-    assert!(examples.len() >= 5);
+    assert!(examples.len() >= 6);
     for example in examples {
         let mut net =
             Network::new(sources(r#"mode: "PracticeElimination", bots: 1"#, "", &example), 1)
@@ -56,7 +56,7 @@ fn every_declared_name_is_there_and_in_the_reference() {
         }
     }
     let events = found(r#""(\w+)""#, &found(r"(?s)export type On =(.*?)\n\n", DEFINITIONS)[0]);
-    assert_eq!(events.len(), 28);
+    assert_eq!(events.len(), 42);
     for event in events {
         assert!(REFERENCE.contains(&format!("`{event}`")), "{event} is not in the reference");
         script += &format!("furyd.on({event:?}, function() end)\n");

@@ -102,7 +102,7 @@ impl<'a> Search<'a> {
         family
             .filter(|it| {
                 self.is_games_own(it)
-                    && self.game.class(it).is_some_and(|(_, entry)| !entry.is_abstract)
+                    && self.game.class(it).is_some_and(|(_, entry)| entry.is_spawnable())
             })
             .map(String::from)
             .collect()

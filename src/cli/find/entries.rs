@@ -2,11 +2,12 @@
 
 use serde::Serialize;
 
+use crate::base::ron_text::to_text;
 use crate::base::text::leaf;
 use crate::cli::library::Library;
 use crate::ue3::bytecode::signature;
 use crate::ue3::package::{ClassOutline, VariableOutline};
-use crate::ue3::schema::{Description, Direction, FieldEntry, Variable};
+use crate::ue3::schema::{Description, Direction, FieldEntry, Literal, Variable};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
@@ -25,6 +26,8 @@ pub enum EntryKind {
     Constant,
     Table,
     Column,
+    /// Of a table. It is found by what it holds.
+    Cell,
 }
 
 #[derive(Debug, Serialize)]
@@ -50,6 +53,33 @@ pub fn entries(Library { game, program, .. }: &Library) -> Vec<Entry> {
     program.classes().for_each(|class| all.add_outline(class));
     all.0.sort_by_key(|entry| entry.kind);
     all.0
+}
+
+/// The cells whose text has `word` in it in any letter case, or whose number it is. A path has the
+/// row's number, from 1.
+pub fn cells(game: &Description, word: &str) -> Vec<Entry> {
+    let word = word.trim().to_lowercase();
+    let number = word.parse::<f64>().ok();
+    let holds_it = |cell: &Literal| match cell.text() {
+        Some(text) => text.to_lowercase().contains(&word),
+        None => number.is_some() && cell.number() == number,
+    };
+    let mut found = Vec::new();
+    for (name, table) in game.tables.iter().filter(|_| !word.is_empty()) {
+        for (row, row_number) in table.rows.iter().zip(1..) {
+            for (column, cell) in table.columns.iter().zip(row).filter(|(_, cell)| holds_it(cell)) {
+                let key = format!("{} is {}", table.columns[0].name, to_text(&row[0], 0));
+                found.push(Entry {
+                    kind: EntryKind::Cell,
+                    path: format!("{name}[{row_number}].{}", column.name),
+                    declaration: format!("= {}, where {key}", to_text(cell, 0)),
+                    types: vec![column.of.name()],
+                    travels: None,
+                });
+            }
+        }
+    }
+    found
 }
 
 #[derive(Default)]
@@ -104,7 +134,10 @@ impl Entries {
             self.add(
                 EntryKind::Class,
                 path.clone(),
-                format!("{}class{parent}", if class.is_abstract { "abstract " } else { "" }),
+                format!(
+                    "{}class{parent}",
+                    class.bar_to_spawning().map_or(String::new(), |bar| format!("{bar} "))
+                ),
             );
         }
         for (path, names) in &game.enums {

@@ -4,7 +4,7 @@ mod entries;
 
 use anyhow::Result;
 
-use self::entries::{Entry, EntryKind, entries};
+use self::entries::{Entry, EntryKind, cells, entries};
 use super::library::{Library, print_json, print_lines};
 use super::options::SetupFlags;
 use crate::base::text::leaf;
@@ -12,7 +12,7 @@ use crate::ue3::schema::Direction;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// Part of a name, in any letter case. With a dot, part of a path. Leave it out to list all that the filters pass
+    /// Part of a name or of a table's cell, in any letter case. With a dot, part of a path. Leave it out to list all that the filters pass
     #[arg(default_value = "", hide_default_value = true)]
     word: String,
     #[command(flatten)]
@@ -42,7 +42,8 @@ impl Args {
         let has =
             |text: &str, part: &str| text.to_lowercase().contains(&part.trim().to_lowercase());
         let goes = |way| entry.travels.is_some_and(|it| it == way || it == Direction::Either);
-        has(if self.word.contains('.') { &entry.path } else { leaf(&entry.path) }, &self.word)
+        let name = if self.word.contains('.') { &entry.path } else { leaf(&entry.path) };
+        (entry.kind == EntryKind::Cell || has(name, &self.word))
             && (!self.replicated || entry.travels.is_some())
             && (!self.to_server || goes(Direction::Server))
             && (!self.to_client || goes(Direction::Client))
@@ -57,6 +58,7 @@ impl Args {
 pub fn run(args: Args) -> Result<()> {
     let library = Library::open(&args.setup, true)?;
     let mut found = entries(&library);
+    found.extend(cells(&library.game, &args.word));
     found.retain(|entry| args.passes(entry));
     if args.json {
         return print_json(&found);

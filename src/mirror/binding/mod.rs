@@ -14,5 +14,5 @@ mod template;
 pub use calls::BoundCall;
 pub use mode::BoundMode;
 pub use outcome::{BindOutcome, BindingReport};
-pub use path::PropertyPath;
+pub use path::{PropertyPart, PropertyPath, enums_named_in};
 pub use template::{ActorTemplate, BoundField, FieldGroup, ValueSource};

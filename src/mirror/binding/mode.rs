@@ -20,6 +20,7 @@ pub struct BoundMode {
     pub reports: Vec<BindingReport>,
     /// By [`ActorKind`].
     templates: Vec<Arc<ActorTemplate>>,
+    corpse_template: Arc<ActorTemplate>,
     calls: Vec<BoundCall>,
     requests: Vec<BoundRequest>,
     avatars: BoundAvatars,
@@ -48,8 +49,17 @@ impl BoundMode {
         let mut reports = binder.bind_fields(&mut templates);
         reports.extend(profile.all_calls().map(|rule| binder.bind_call(rule, &mut calls)));
         reports.extend(profile.all_requests().map(|rule| binder.bind_request(rule, &mut requests)));
+        let corpse_template = Arc::new(templates[ActorKind::Pawn as usize].without_fields());
         let templates = templates.into_iter().map(Arc::new).collect();
-        Ok(Self { path, reports, templates, calls, requests, avatars: BoundAvatars::default() })
+        Ok(Self {
+            path,
+            reports,
+            templates,
+            corpse_template,
+            calls,
+            requests,
+            avatars: BoundAvatars::default(),
+        })
     }
 
     /// The template for an actor that is of no [`ActorKind`], and the fields that do not suit it.
@@ -71,6 +81,11 @@ impl BoundMode {
     #[inline]
     pub fn template(&self, kind: ActorKind) -> &Arc<ActorTemplate> {
         &self.templates[kind as usize]
+    }
+
+    /// For a pawn that its seat has left behind.
+    pub fn corpse_template(&self) -> &Arc<ActorTemplate> {
+        &self.corpse_template
     }
 
     #[inline]
@@ -139,11 +154,11 @@ fn find_mode(wanted: &str, settings: &Settings) -> Result<String, SetupError> {
             .catalog
             .checked_lineage(path)
             .map_err(|error| File::Game.error(&[], error))?;
-        if !entry.is_abstract && is_mode(path) {
+        if entry.is_spawnable() && is_mode(path) {
             return Ok(path.into());
         }
     }
-    let concrete = game.classes.iter().filter(|(_, entry)| !entry.is_abstract);
+    let concrete = game.classes.iter().filter(|(_, entry)| entry.is_spawnable());
     let modes: Vec<_> =
         concrete.map(|(path, _)| path.as_str()).filter(|path| is_mode(path)).collect();
     let hint = did_you_mean(wanted, modes.iter().copied());

@@ -89,8 +89,8 @@ impl ActorTemplate {
         settings: &Settings,
     ) -> Result<Self, String> {
         let class = settings.packages.catalog.class(class).map_err(|error| error.to_string())?;
-        if class.is_abstract {
-            return Err(format!("{} is abstract, and the client would ignore it", class.path));
+        if let Some(bar) = class.bar_to_spawning {
+            return Err(format!("{} is {bar}, and the client would ignore it", class.path));
         }
 
         let play = &settings.profile.play;
@@ -110,6 +110,11 @@ impl ActorTemplate {
             class,
             kind,
         })
+    }
+
+    /// For an actor that was made by this template, and to which nothing is copied any more.
+    pub(super) fn without_fields(&self) -> Self {
+        Self { kind: None, fields: Default::default(), speed_handle: None, ..self.clone() }
     }
 
     pub fn new_actor(

@@ -1,5 +1,6 @@
 //! An actor in Luau. It has the game's net fields and nothing else, so no name of ours can hide one.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -8,11 +9,11 @@ use mlua::{
     Variadic,
 };
 
-use crate::mirror::{Receivers, properties};
-use crate::rules::Scene;
+use crate::mirror::{PropertyPart, Receivers, properties};
 use crate::rules::objects::ActorRef;
 use crate::rules::scene::{self, fail};
-use crate::rules::values::{element_from_game, element_to_game, from_game, to_game};
+use crate::rules::values::{from_game, to_game};
+use crate::rules::{GamePart, Scene};
 use crate::ue3::schema::{Class, Field, Handle};
 use crate::world::{ActorId, Call};
 
@@ -23,7 +24,7 @@ const STEPS_A_RECEIVER: u32 = 5;
 
 #[derive(Clone, Debug)]
 enum Resolved {
-    Property { handle: Handle, element: Option<u16> },
+    Property(Rc<PropertyPart>),
     Function(Function),
 }
 
@@ -66,37 +67,25 @@ pub fn class_of(scene: &Scene, actor: ActorId) -> Result<Arc<Class>, String> {
 
 fn get(lua: &Lua, actor: ActorId, name: &str) -> mlua::Result<Value> {
     let class = scene::with(lua, |scene| class_of(scene, actor))?;
-    let (handle, element) = match resolve(lua, &class, name)? {
+    let part = match resolve(lua, &class, name)? {
         Resolved::Function(function) => return Ok(Value::Function(function)),
-        Resolved::Property { handle, element } => (handle, element),
+        Resolved::Property(part) => part,
     };
-    let member = class.property_at(handle).ok_or_else(|| fail(name))?;
     let value = scene::borrow(|Scene { mirror, sim, .. }| {
         mirror.catch_up(sim, actor);
-        let speed = properties::base_speed(mirror, sim, actor, handle);
-        speed.or_else(|| properties::read(mirror, sim, actor, handle)).unwrap_or_default()
+        properties::read_part(mirror, sim, actor, &part).unwrap_or_default()
     })?;
-    match element {
-        Some(element) if member.count > 1 => {
-            element_from_game(lua, value.item(element.into()), &member.coding)
-        }
-        _ => from_game(lua, &value, member),
-    }
+    from_game(lua, &value, &part.member)
 }
 
 fn set(lua: &Lua, actor: ActorId, name: &str, value: &Value) -> mlua::Result<()> {
     let class = scene::with(lua, |scene| class_of(scene, actor))?;
-    let Resolved::Property { handle, element } = resolve(lua, &class, name)? else {
+    let Resolved::Property(part) = resolve(lua, &class, name)? else {
         return Err(fail(class.describe_missing(name)));
     };
     scene::with(lua, |scene| {
-        let member = class.property_at(handle).ok_or(name)?;
-        let value = match element {
-            Some(_) => element_to_game(value, &member.coding, scene)
-                .map_err(|problem| format!("{name}: {problem}"))?,
-            None => to_game(value, member, scene)?,
-        };
-        let change = properties::check(&scene.mirror, actor, handle, element, &value)?;
+        let value = to_game(value, &part.member, scene)?;
+        let change = properties::check(&scene.mirror, actor, &part, value)?;
         Ok(scene.footprint.write(&mut scene.mirror, &mut scene.sim, actor, change)?)
     })
 }
@@ -109,10 +98,9 @@ fn resolve(lua: &Lua, class: &Class, name: &str) -> mlua::Result<Resolved> {
     }
     let resolved = match class.function(name) {
         Some((handle, _)) => Resolved::Function(method(lua, class, handle)?),
-        None => class
-            .property_or_element(name)
-            .map(|(handle, _, element)| Resolved::Property { handle, element })
-            .map_err(fail)?,
+        None => {
+            Resolved::Property(Rc::new(scene::with(lua, |scene| find_part(scene, class, name))?))
+        }
     };
     let mut cache = cache();
     let names = cache.0.entry(class.path.clone()).or_default();
@@ -120,6 +108,13 @@ fn resolve(lua: &Lua, class: &Class, name: &str) -> mlua::Result<Resolved> {
         names.insert(name.into(), resolved.clone());
     }
     Ok(resolved)
+}
+
+/// `text` is written as in `Pools[POOL_Health].Now`.
+pub fn find_part(scene: &mut Scene, class: &Class, text: &str) -> Result<PropertyPart, String> {
+    let settings = scene.mirror.venue().settings.clone();
+    let mut note_enum = |name: &str| scene.note_use_of(GamePart::Enum(name.into()));
+    PropertyPart::parse(text, class, settings.game(), &mut note_enum)
 }
 
 /// As in the engine, a call on an actor that has an owner goes to that owner alone.

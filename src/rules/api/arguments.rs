@@ -1,21 +1,25 @@
 //! What each event's handlers are called with.
 
-use mlua::{IntoLua, IntoLuaMulti, Lua, MultiValue, Value};
+use mlua::{IntoLua, IntoLuaMulti, Lua, MultiValue};
 
 use super::actor::class_of;
 use super::call::CallRef;
-use crate::base::Vec3;
+use super::own_events;
+use super::records::{
+    carriable_record, death_record, effect_record, fighter_if_there, hit_record, outcome_record,
+    pickup_record, use_record, zone_record,
+};
 use crate::rules::objects::{self, record};
 use crate::rules::values::Location;
 use crate::rules::{Event, scene};
-use crate::sim::{Death, EntityId, Hit, Outcome, Refusal, SimEvent, Use};
+use crate::sim::{EntityId, SimEvent};
 
 /// `command` is what follows the prefix that this handler has asked for.
 pub fn arguments(lua: &Lua, event: &Event, command: Option<&str>) -> mlua::Result<MultiValue> {
     use Event::*;
     let player = |id: &EntityId| objects::fighter(lua, Some(*id));
     match event {
-        Seated(id) | Joined(id) | Loaded(id) | Left(id) | Unseated(id) => {
+        Seated(id) | Joined(id) | Loaded(id) | Left(id) | Unseated(id) | NewPawn(id) => {
             player(id)?.into_lua_multi(lua)
         }
         Chat { player: id, text, to_team } => {
@@ -31,6 +35,9 @@ pub fn arguments(lua: &Lua, event: &Event, command: Option<&str>) -> mlua::Resul
             (player(id)?, made, objects::actor(lua, Some(call.actor))?, name).into_lua_multi(lua)
         }
         Opened | CaughtUp | TimeUp => Ok(MultiValue::new()),
+        Own { arguments, .. } => {
+            arguments.iter().map(|plain| own_events::to_lua(lua, plain)).collect()
+        }
         Sim(event) => sim_arguments(lua, event),
     }
 }
@@ -39,8 +46,22 @@ fn sim_arguments(lua: &Lua, event: &SimEvent) -> mlua::Result<MultiValue> {
     use SimEvent::*;
     let only = match event {
         Phase(phase) => phase.name().into_lua(lua)?,
-        Used(made) => use_record(lua, made, None)?,
-        Refused(made, reason) | Interrupted(made, reason) => use_record(lua, made, Some(*reason))?,
+        Used(made) | CastStarted(made) | CastFinished(made) | Landed(made) => {
+            use_record(lua, made, None)?
+        }
+        Refused(made, reason) | Interrupted(made, reason) => use_record(lua, made, Some(reason))?,
+        StatusStarted(on, status) => effect_record(lua, *on, status, None)?,
+        StatusEnded(on, status, end) => effect_record(lua, *on, status, Some(*end))?,
+        Scored(side, score) => return (side.0, *score).into_lua_multi(lua),
+        Entered { fighter, zone } | Exited { fighter, zone } => {
+            return (objects::fighter(lua, Some(*fighter))?, zone_record(lua, *zone)?)
+                .into_lua_multi(lua);
+        }
+        Taken { fighter, carriable } | Dropped { fighter, carriable } => {
+            return (objects::fighter(lua, Some(*fighter))?, carriable_record(lua, *carriable)?)
+                .into_lua_multi(lua);
+        }
+        CarriableAppeared(id) | Returned(id) => carriable_record(lua, *id)?,
         Launched { projectile, location, by } => record(
             lua,
             [
@@ -51,7 +72,7 @@ fn sim_arguments(lua: &Lua, event: &SimEvent) -> mlua::Result<MultiValue> {
                 ("ability", objects::ability(lua, by.ability)?),
             ],
         )?,
-        Damaged(hit) | Healed(hit) => record(lua, hit_entries(lua, hit)?)?,
+        Damaged(hit) | Healed(hit) => hit_record(lua, hit)?,
         Died(death) => death_record(lua, death)?,
         Deaths(deaths) => {
             let mut records = Vec::new();
@@ -62,9 +83,8 @@ fn sim_arguments(lua: &Lua, event: &SimEvent) -> mlua::Result<MultiValue> {
             }
             records.into_lua(lua)?
         }
-        Respawned(id) | Changed(id) | MonsterSpawned(id) | CharacterLoaded(id) => {
-            objects::fighter(lua, Some(*id))?
-        }
+        Respawned(id) | Changed(id) | TeamChanged(id) | MonsterSpawned(id)
+        | CharacterLoaded(id) => objects::fighter(lua, Some(*id))?,
         PickupAppeared { pickup, kind, location } => pickup_record(lua, *pickup, kind, *location)?,
         PickedUp { fighter, pickup, kind, location } => {
             return (
@@ -86,71 +106,4 @@ fn sim_arguments(lua: &Lua, event: &SimEvent) -> mlua::Result<MultiValue> {
         RoundEnded(outcome) | Ended(outcome) => outcome_record(lua, outcome)?,
     };
     only.into_lua_multi(lua)
-}
-
-/// An effect over time can outlast its source, and a result its winner.
-fn fighter_if_there(lua: &Lua, id: Option<EntityId>) -> mlua::Result<Value> {
-    objects::fighter(
-        lua,
-        scene::borrow(|scene| id.filter(|&id| scene.sim.entities.body_of(id).is_some()))?,
-    )
-}
-
-fn use_record(lua: &Lua, made: &Use, reason: Option<Refusal>) -> mlua::Result<Value> {
-    record(
-        lua,
-        [
-            ("fighter", objects::fighter(lua, Some(made.fighter))?),
-            ("slot", made.slot.into_lua(lua)?),
-            ("ability", objects::ability(lua, made.ability)?),
-            ("target", fighter_if_there(lua, made.target)?),
-            ("reason", reason.map(Refusal::word).into_lua(lua)?),
-        ],
-    )
-}
-
-fn hit_entries(lua: &Lua, hit: &Hit) -> mlua::Result<[(&'static str, Value); 5]> {
-    Ok([
-        ("source", fighter_if_there(lua, hit.source)?),
-        ("victim", objects::fighter(lua, Some(hit.victim))?),
-        ("ability", objects::ability(lua, hit.ability)?),
-        ("amount", hit.amount.into_lua(lua)?),
-        ("absorbed", hit.absorbed.into_lua(lua)?),
-    ])
-}
-
-fn death_record(lua: &Lua, Death { blow, attackers }: &Death) -> mlua::Result<Value> {
-    let mut shares = Vec::new();
-    for &(id, damage) in attackers {
-        let attacker = fighter_if_there(lua, Some(id))?;
-        if !attacker.is_nil() {
-            shares.push(record(lua, [("fighter", attacker), ("damage", damage.into_lua(lua)?)])?);
-        }
-    }
-    record(lua, hit_entries(lua, blow)?.into_iter().chain([("attackers", shares.into_lua(lua)?)]))
-}
-
-pub fn pickup_record(lua: &Lua, id: EntityId, kind: &str, location: Vec3) -> mlua::Result<Value> {
-    record(
-        lua,
-        [
-            ("id", id.0.into_lua(lua)?),
-            ("kind", kind.into_lua(lua)?),
-            ("location", Location(location).into_lua(lua)?),
-        ],
-    )
-}
-
-pub fn outcome_record(lua: &Lua, outcome: &Outcome) -> mlua::Result<Value> {
-    let winners = outcome.winners().map(|winner| fighter_if_there(lua, Some(winner.player)));
-    let mut winners = winners.collect::<mlua::Result<Vec<_>>>()?;
-    winners.retain(|winner| !winner.is_nil());
-    record(
-        lua,
-        [
-            ("side", outcome.side.map(|side| side.0).into_lua(lua)?),
-            ("winners", winners.into_lua(lua)?),
-            ("reason", outcome.reason.as_str().into_lua(lua)?),
-        ],
-    )
 }

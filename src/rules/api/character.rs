@@ -3,13 +3,15 @@
 use mlua::{IntoLua, Lua, UserDataMethods, Value};
 
 use crate::rules::objects::{FighterRef, record};
-use crate::rules::scene;
-use crate::rules::values::to_plain;
+use crate::rules::scene::{self, fail};
+use crate::rules::values::{from_literal, to_plain};
 use crate::settings::combat::Combat;
-use crate::sim::character::{Change, Character, Revision, Slot};
+use crate::sim::character::{Change, Character, MAX_VALUES_BYTES, Revision, Slot};
+use crate::ue3::schema::Literal;
 
 const STEPS_A_REQUEST: u32 = 100;
 const MAX_PLACE_BYTES: usize = 64;
+const MAX_KEY_BYTES: usize = 64;
 
 pub fn add_methods<M: UserDataMethods<FighterRef>>(methods: &mut M) {
     methods.add_method("move_item", |lua, this, (revision, from, to, count)| {
@@ -36,6 +38,15 @@ pub fn add_methods<M: UserDataMethods<FighterRef>>(methods: &mut M) {
     });
     methods.add_method("save_hotbar", |lua, this, (revision, slots): (_, Value)| {
         request(lua, this, revision, Change::Hotbar { slots: to_plain(slots)? })
+    });
+    methods.add_method("store", |lua, this, (revision, key, value): (_, String, Value)| {
+        if !(1..=MAX_KEY_BYTES).contains(&key.len()) {
+            return Err(fail(format!("a key has 1 to {MAX_KEY_BYTES} bytes")));
+        }
+        let value: Option<Literal> = to_plain(value)?;
+        let alone = value.iter().map(|value| (key.clone(), value.clone())).collect();
+        Literal::check_storable(&alone, MAX_VALUES_BYTES).map_err(fail)?;
+        request(lua, this, revision, Change::Store { key, value })
     });
     methods.add_method("save_look", |lua, this, (revision, look)| {
         request(lua, this, revision, Change::Look { look })
@@ -67,7 +78,7 @@ fn request(
 }
 
 pub fn character_record(lua: &Lua, character: &Character, combat: &Combat) -> mlua::Result<Value> {
-    scene::spend(lua, character.bag.len() as u32)?;
+    scene::spend(lua, (character.bag.len() + character.values.len()) as u32)?;
     let stacks = character.bag.iter().map(|(slot, stack)| {
         let entries = [
             ("item", stack.item.as_str().into_lua(lua)?),
@@ -79,7 +90,13 @@ pub fn character_record(lua: &Lua, character: &Character, combat: &Combat) -> ml
     let bag = lua.create_table_from(stacks.collect::<mlua::Result<Vec<_>>>()?)?;
     let equipment = lua.create_table_from(character.equipment.clone())?;
     let hotbar = character.hotbar.clone().map(|it| lua.create_sequence_from(it)).transpose()?;
-    [&bag, &equipment].into_iter().chain(&hotbar).for_each(|table| table.set_readonly(true));
+    let values = lua.create_table()?;
+    for (key, value) in &character.values {
+        values.raw_set(key.as_str(), from_literal(lua, value)?)?;
+    }
+    for table in [&bag, &equipment, &values].into_iter().chain(&hotbar) {
+        table.set_readonly(true);
+    }
     record(
         lua,
         [
@@ -89,6 +106,7 @@ pub fn character_record(lua: &Lua, character: &Character, combat: &Combat) -> ml
             ("bag", Value::Table(bag)),
             ("bag_slots", combat.bag_slots.into_lua(lua)?),
             ("equipment", Value::Table(equipment)),
+            ("values", Value::Table(values)),
         ],
     )
 }

@@ -5,17 +5,19 @@ use std::collections::BTreeMap;
 use mlua::{Lua, Table, Value};
 use serde::Deserialize;
 
+use super::actor::find_part;
 use super::game::{find_class, find_function};
 use crate::base::text::{list, same};
-use crate::mirror::{Argument, Declaration, PropertyPath, Relay, RelayedEvent, Selector};
+use crate::mirror::{Argument, Declaration, Relay, RelayedEvent, Selector};
+use crate::rules::Scene;
 use crate::rules::reactions::{Followed, Follower, Label, UseCall};
 use crate::rules::scene;
 use crate::rules::values::{to_game, to_plain};
-use crate::rules::{GamePart, Scene};
 use crate::settings::profile::ActorKind;
 use crate::settings::stat::Stat;
-use crate::ue3::schema::{Direction, Function};
-use crate::ue3::wire::{Coding, Member};
+use crate::ue3::schema::{Direction, Function, member_position};
+use crate::ue3::wire::{Coding, Member, StructType};
+use crate::world::WorldValue;
 
 const STEPS_PER_DECLARATION: u32 = 200;
 
@@ -75,11 +77,10 @@ fn declare(
     if is_where_bound && class.property(property).is_none() {
         return Ok(0);
     }
-    let settings = scene.mirror.venue().settings.clone();
-    let mut note_enum = |name: &str| scene.note_use_of(GamePart::Enum(name.into()));
-    let path =
-        PropertyPath::parse(path, &class, settings.game(), &settings.profile.wire, &mut note_enum)
-            .map_err(|problem| format!("{path}: {problem}"))?;
+    let part = find_part(scene, &class, path);
+    let path = part
+        .and_then(|part| part.into_number(&class, scene.mirror.world().wire()))
+        .map_err(|problem| format!("{path}: {problem}"))?;
     let selector = kind.map_or(Selector::Class(class), Selector::Kind);
     scene.mirror.declare(&scene.sim, Declaration { selector, path, stat, is_where_bound })
 }
@@ -127,13 +128,40 @@ fn argument(
                 .then_some(argument)
                 .ok_or_else(|| format!("{parameter} cannot carry {word}"));
         }
-        Value::Table(wrapper) => {
-            let value = wrapper.raw_get::<Option<Value>>("value").ok().flatten();
-            &value.ok_or(r#"a constant that is a text or a table is written as { value = ... }"#)?
+        Value::Table(table) => {
+            match (table.raw_get::<Option<Value>>("value").ok().flatten(), &parameter.coding) {
+                (Some(constant), _) => {
+                    return to_game(&constant, parameter, scene).map(Argument::Fixed);
+                }
+                (None, Coding::Struct(of)) if parameter.count == 1 => {
+                    return members(table, event, of, scene);
+                }
+                (None, _) => {
+                    return Err(
+                        "a constant that is a text or a list is written as { value = ... }".into(),
+                    );
+                }
+            }
         }
         other => other,
     };
     to_game(constant, parameter, scene).map(Argument::Fixed)
+}
+
+/// A struct is a table with an argument for each member. Those that it leaves out are zero.
+fn members(
+    given: &Table,
+    event: RelayedEvent,
+    of: &StructType,
+    scene: &mut Scene,
+) -> Result<Argument, String> {
+    let mut members = vec![Argument::Fixed(WorldValue::Zero); of.members.len()];
+    for (key, value) in given.pairs::<Value, Value>().flatten() {
+        let name = key.as_string().ok_or("a struct wants its members by name")?.to_string_lossy();
+        let position = member_position(of, &name)?;
+        members[position] = argument(&value, event, &of.members[position], scene)?;
+    }
+    Ok(Argument::Members(members))
 }
 
 /// A monster's pawn may be of any class, so a pawn is refused only where a player info is wanted.
@@ -193,11 +221,14 @@ pub fn follow(lua: &Lua, (kind, class, properties): (String, String, Value)) -> 
         let (followed, labels): (_, &[_]) = match kind.as_str() {
             "monster" => (Followed::Monster, &[("name", Label::Name)]),
             "pickup" => (Followed::Pickup, &[("kind", Label::Name)]),
+            "carriable" => (Followed::Carriable, &[("name", Label::Name)]),
             "projectile" => (
                 Followed::Projectile,
                 &[("ability.name", Label::Name), ("ability.id", Label::AbilityId)],
             ),
-            _ => return Err(format!("{kind} is none of monster, projectile and pickup")),
+            _ => {
+                return Err(format!("{kind} is none of monster, projectile, pickup and carriable"));
+            }
         };
         let class = find_class(scene, &class)?;
         scene.mirror.check_spawnable(&class.path)?;

@@ -4,33 +4,49 @@ use std::sync::Arc;
 
 use mlua::{Lua, MetaMethod, UserData, UserDataMethods, Value};
 
-use crate::base::text::{did_you_mean, same, strip_suffix};
-use crate::rules::objects::record;
+use super::tables::GameTable;
+use crate::base::text::did_you_mean;
 use crate::rules::scene::{self, fail};
-use crate::rules::values::from_literal;
 use crate::rules::{GamePart, Scene};
-use crate::ue3::schema::{Class, Function, Handle};
+use crate::ue3::schema::{Catalog, Class, Function, Handle};
 
-const NAMES: [&str; 3] = ["table", "has_class", "is_a"];
+const NAMES: [&str; 6] = ["table", "row", "row_at", "row_count", "has_class", "is_a"];
 
 pub struct Game;
 
 impl UserData for Game {
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
-        methods.add_function("table", table);
-        methods.add_function("has_class", |lua, name: String| {
-            scene::with(lua, |scene| {
-                Ok(scene.settings().game().class(&name).is_some()
-                    && find_class(scene, &name).is_ok())
-            })
+        let open = |lua: &Lua, name: String| GameTable::open(catalog(lua)?, &name);
+        methods.add_function("table", move |lua, name| open(lua, name)?.rows(lua));
+        methods.add_function("row", move |lua, (name, key)| open(lua, name)?.row_by_key(lua, key));
+        methods.add_function("row_at", move |lua, (name, number)| {
+            open(lua, name)?.row_at(lua, number)
         });
-        methods.add_function("is_a", |lua, (class, ancestor): (String, String)| {
-            scene::with(lua, |scene| Ok(find_class(scene, &class)?.is_a(&ancestor)))
+        methods.add_function("row_count", move |lua, name| Ok(open(lua, name)?.row_count()));
+        methods.add_function("has_class", |lua, name: String| {
+            let catalog = catalog(lua)?;
+            Ok(catalog.description.class(&name).is_some() && class(&catalog, &name).is_ok())
+        });
+        methods.add_function("is_a", |lua, (name, ancestor): (String, String)| {
+            Ok(class(&*catalog(lua)?, &name)?.is_a(&ancestor))
         });
         methods.add_meta_function(MetaMethod::Index, |_, (_, name): (Value, String)| {
             Err::<(), _>(fail(format!("game has no {name}{}", did_you_mean(&name, NAMES))))
         });
     }
+}
+
+/// The state of the scripts in `once/` has the catalog itself, as it has no match.
+fn catalog(lua: &Lua) -> mlua::Result<Arc<Catalog>> {
+    let own = lua.app_data_ref::<Arc<Catalog>>().map(|catalog| catalog.clone());
+    own.map_or_else(|| scene::with(lua, |scene| Ok(scene.settings().packages.catalog.clone())), Ok)
+}
+
+fn class(catalog: &Catalog, name: &str) -> mlua::Result<Arc<Class>> {
+    let class = catalog.class(name).map_err(fail)?;
+    // Outside a match there is no recording that would need it.
+    let _ = scene::borrow(|scene| scene.note_use_of(GamePart::Class(class.path.clone())));
+    Ok(class)
 }
 
 pub fn find_class(scene: &mut Scene, name: &str) -> Result<Arc<Class>, String> {
@@ -49,31 +65,4 @@ pub fn find_function(
     let class = find_class(scene, class)?;
     let (handle, function) = class.function(name).ok_or_else(|| class.describe_missing(name))?;
     Ok((class.clone(), handle, function.clone()))
-}
-
-fn table(lua: &Lua, name: String) -> mlua::Result<Vec<Value>> {
-    let wanted = strip_suffix(&name, ".bin").unwrap_or(&name);
-    let (name, catalog) = scene::with(lua, |scene| {
-        let catalog = scene.settings().packages.catalog.clone();
-        let names = || catalog.description.tables.keys().map(String::as_str);
-        let name = names().find(|it| same(it, wanted));
-        let name = name
-            .ok_or_else(|| {
-                format!("the game has no table {wanted}{}", did_you_mean(wanted, names()))
-            })?
-            .to_owned();
-        scene.note_use_of(GamePart::Table(name.clone()));
-        Ok((name, catalog))
-    })?;
-    let table = &catalog.description.tables[&name];
-    scene::spend(lua, u32::try_from(table.rows.len()).unwrap_or(u32::MAX))?;
-    let row = |cells: &Vec<_>| {
-        let cells = table
-            .columns
-            .iter()
-            .zip(cells)
-            .map(|(column, cell)| Ok((column.name.as_str(), from_literal(lua, cell)?)));
-        record(lua, cells.collect::<mlua::Result<Vec<_>>>()?)
-    };
-    table.rows.iter().map(row).collect()
 }

@@ -7,23 +7,26 @@ use mlua::{
 };
 
 use super::actor::FieldCache;
-use super::declarations;
 use super::game::{Game, find_class, find_function};
 use super::the_match::TheMatch;
-use crate::base::text::{did_you_mean, names, shortened};
-use crate::rules::error::cause_of;
+use super::{declarations, definitions, modules, own_events};
+use crate::base::text::{did_you_mean, list, names};
 use crate::rules::event::EVENT_NAMES;
-use crate::rules::handlers::{Handlers, Task, Trigger};
-use crate::rules::objects::Objects;
+use crate::rules::handlers::{Handlers, Hook, Task, Trigger};
+use crate::rules::objects::{self, Objects, kind_of};
 use crate::rules::scene::{self, fail};
-use crate::rules::values::{Span, from_literal, to_plain};
-use crate::rules::{RuleSet, ScriptOutput};
-use crate::settings::combat::Ability;
+use crate::rules::script::Script;
+use crate::rules::values::{Span, from_literal};
+use crate::rules::{RuleSet, Scene, ScriptOutput};
 use crate::settings::profile::RpcHandler;
 use crate::ue3::schema::Direction;
 
-const NAMES: [&str; 14] = [
+const NAMES: [&str; 18] = [
+    "on_emit",
     "on",
+    "before",
+    "emit",
+    "find_ability",
     "on_call",
     "on_command",
     "after",
@@ -38,7 +41,6 @@ const NAMES: [&str; 14] = [
     "follow",
     "use_on_call",
 ];
-const MAX_PRINTED_BYTES: usize = 1000;
 const MAX_PREFIX_BYTES: usize = 64;
 const STEPS_A_PRINT: u32 = 200;
 const STEPS_A_TIMER: u32 = 50;
@@ -47,15 +49,21 @@ struct Furyd {
     wait: Function,
 }
 
-pub fn install(lua: &Lua, wait: Function, set: Arc<RuleSet>) -> mlua::Result<()> {
+/// What scripts have in `once/` as in a match: `game` and `require`.
+pub(in crate::rules) fn install_common(lua: &Lua, scripts: Arc<[Script]>) -> mlua::Result<()> {
     Objects::install(lua)?;
+    modules::install(lua, scripts)?;
+    lua.globals().set("game", Game)
+}
+
+pub fn install(lua: &Lua, wait: Function, set: Arc<RuleSet>) -> mlua::Result<()> {
+    install_common(lua, set.scripts.clone())?;
     lua.set_app_data(Handlers::default());
     lua.set_app_data(FieldCache::default());
     lua.set_app_data(set);
     let globals = lua.globals();
     globals.set("furyd", Furyd { wait })?;
     globals.set("match", TheMatch)?;
-    globals.set("game", Game)?;
     globals.set("print", lua.create_function(print)?)
 }
 
@@ -67,13 +75,19 @@ impl UserData for Furyd {
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
         methods.add_function("on", on);
         methods.add_function("on_call", on_call);
+        methods.add_function("before", before);
+        methods.add_function("on_emit", own_events::on_emit);
+        methods.add_function("emit", own_events::emit);
+        methods.add_function("find_ability", find_ability);
         methods.add_function("on_command", |lua, (prefix, function): (String, Function)| {
             if !(1..=MAX_PREFIX_BYTES).contains(&prefix.len()) {
                 return Err(fail(format!(
                     "a command needs a prefix of 1 to {MAX_PREFIX_BYTES} bytes, such as \"!\""
                 )));
             }
-            Handlers::of(lua).add(Trigger::Command { prefix }, function).map_err(fail)
+            Handlers::of(lua)
+                .add(format!("the command {prefix:?}"), Trigger::Command { prefix }, function)
+                .map_err(fail)
         });
         methods.add_function("after", |lua, (span, function): (Span, Function)| {
             start_timer(lua, span, Task::Once(function))
@@ -87,11 +101,11 @@ impl UserData for Furyd {
         methods.add_function("follow", declarations::follow);
         methods.add_function("use_on_call", declarations::use_on_call);
         methods.add_function("ability", |lua, (name, numbers): (String, Table)| {
-            let ability = Ability { name, ..to_plain(Value::Table(numbers))? };
+            let ability = definitions::ability(name, numbers)?;
             scene::with(lua, |scene| scene.sim.rulebook.define_ability(ability))
         });
         methods.add_function("item", |lua, (name, numbers): (String, Table)| {
-            let item = to_plain(Value::Table(numbers))?;
+            let item = definitions::item(numbers)?;
             scene::with(lua, |scene| scene.sim.rulebook.define_item(name, item))
         });
         methods.add_function("setting", |lua, name: String| {
@@ -110,11 +124,36 @@ impl UserData for Furyd {
 }
 
 fn on(lua: &Lua, (name, function): (String, Function)) -> mlua::Result<()> {
-    let known = EVENT_NAMES.into_iter().find(|it| *it == name);
-    let known = known.ok_or_else(|| {
-        fail(format!("there is no event {name}{}", did_you_mean(&name, EVENT_NAMES)))
+    let known = EVENT_NAMES.into_iter().find(|known| *known == name).ok_or_else(|| {
+        let hint = if name.contains('.') {
+            "; for a script's own event, use furyd.on_emit".into()
+        } else {
+            did_you_mean(&name, EVENT_NAMES)
+        };
+        fail(format!("there is no event {name}{hint}"))
     })?;
-    Handlers::of(lua).add(Trigger::Event(known), function).map_err(fail)
+    Handlers::of(lua).add(name, Trigger::Event(known), function).map_err(fail)
+}
+
+fn before(lua: &Lua, (name, function): (String, Function)) -> mlua::Result<()> {
+    let hook = Hook::ALL.into_iter().find(|hook| hook.word() == name).ok_or_else(|| {
+        fail(format!(
+            "there is no hook before {name}; there are: {}",
+            list(Hook::ALL.map(Hook::word))
+        ))
+    })?;
+    Handlers::of(lua).add(format!("before {name}"), Trigger::Hook(hook), function).map_err(fail)
+}
+
+/// Nil, and no error, if there is none: a client may name any.
+fn find_ability(lua: &Lua, wanted: Value) -> mlua::Result<Value> {
+    let found = scene::with(lua, |Scene { sim, .. }| match &wanted {
+        Value::String(name) => Ok(sim.rulebook.find(&name.to_string_lossy())),
+        Value::Integer(number) => Ok(sim.rulebook.find_by_number(*number)),
+        Value::Number(_) => Ok(None),
+        other => Err(format!("expected an ability's name or its id, and got {}", kind_of(other))),
+    })?;
+    objects::ability(lua, found)
 }
 
 fn on_call(lua: &Lua, (path, function): (String, Function)) -> mlua::Result<()> {
@@ -134,7 +173,7 @@ fn on_call(lua: &Lua, (path, function): (String, Function)) -> mlua::Result<()> 
         }
         Ok(Trigger::Call { class: class.path.clone(), handle })
     })?;
-    Handlers::of(lua).add(trigger, function).map_err(fail)
+    Handlers::of(lua).add(path, trigger, function).map_err(fail)
 }
 
 /// Returns the function that cancels it.
@@ -165,14 +204,6 @@ fn play(lua: &Lua, (class, mode): (String, String)) -> mlua::Result<()> {
 
 fn print(lua: &Lua, values: Variadic<Value>) -> mlua::Result<()> {
     scene::spend(lua, STEPS_A_PRINT)?;
-    let mut line = String::new();
-    for (position, value) in values.iter().enumerate() {
-        if line.len() >= MAX_PRINTED_BYTES {
-            break;
-        }
-        let text = value.to_string().map_err(|error| fail(cause_of(&error)))?;
-        line += if position == 0 { "" } else { " " };
-        line += shortened(&text, MAX_PRINTED_BYTES);
-    }
+    let line = definitions::printed_line(&values)?;
     scene::borrow(|scene| scene.put_out(ScriptOutput::Print(line)))
 }

@@ -2,12 +2,13 @@
 
 use mlua::{FromLua, Lua, Table, UserDataMethods, Value};
 
+use super::access::{change, entity_of, read};
 use super::actor::class_of;
-use super::fighter::{change, read};
 use super::game::find_class;
+use crate::base::Facing;
 use crate::base::text::{did_you_mean, same};
 use crate::mirror::{self, SpawnRequest, spawning};
-use crate::rules::objects::{self, ActorRef, FighterRef, kind_of};
+use crate::rules::objects::{self, ActorRef, FighterRef};
 use crate::rules::scene::{self, fail};
 use crate::rules::values::{Location, Yaw};
 use crate::rules::{GamePart, Scene};
@@ -16,7 +17,7 @@ use crate::settings::profile::ActorKind;
 use crate::sim::EntityId;
 use crate::world::{ActorId, Visibility};
 
-const SPAWN_OPTIONS: [&str; 5] = ["owner", "visible_to", "at", "yaw", "follows"];
+const SPAWN_OPTIONS: [&str; 6] = ["owner", "visible_to", "at", "yaw", "pitch", "follows"];
 const STEPS_A_SPAWN: u32 = 200;
 
 pub fn add_methods<T, M: UserDataMethods<T>>(methods: &mut M) {
@@ -61,16 +62,6 @@ pub fn add_methods<T, M: UserDataMethods<T>>(methods: &mut M) {
     });
 }
 
-/// A fighter, or the record of a pickup or a projectile.
-fn entity_of(thing: &Value) -> mlua::Result<EntityId> {
-    let id = FighterRef::of(thing)
-        .map(|it| it.0)
-        .or_else(|| thing.as_table()?.raw_get("id").ok().map(EntityId));
-    id.ok_or_else(|| {
-        fail(format!("expected a fighter, a pickup or a projectile, and got {}", kind_of(thing)))
-    })
-}
-
 fn seat_of(lua: &Lua, player: Value) -> mlua::Result<SeatId> {
     let FighterRef(id) = FighterRef::from_lua(player, lua)?;
     read(lua, id, |_, fighter| mirror::seat_of(fighter))?
@@ -88,6 +79,7 @@ fn spawn_options(lua: &Lua, options: &Table) -> mlua::Result<(SpawnRequest, Opti
             "visible_to" => spawn.visible_to = visibility(lua, value)?,
             "at" => spawn.location = Some(Location::from_lua(value, lua)?.0),
             "yaw" => spawn.yaw = Some(Yaw::from_lua(value, lua)?.0),
+            "pitch" => spawn.pitch = Some(Yaw::from_lua(value, lua)?.0),
             "follows" => follows = Some(entity_of(&value)?),
             _ => {
                 return Err(fail(format!(
@@ -180,7 +172,7 @@ fn teleport(lua: &Lua, thing: Value, Location(to): Location, yaw: Option<u16>) -
             Some(pawn) => pawn,
             None => {
                 return change(lua, id, |sim| {
-                    sim.entities.teleport(id, to, yaw);
+                    sim.entities.teleport(id, to, yaw.map(Facing::level));
                     Ok(())
                 });
             }

@@ -1,11 +1,11 @@
-//! The global `match`. `spawning` has its methods for actors, and `map` those for the map.
+//! The global `match`. Its methods for actors are in `spawning`, and others in `map` and `objectives`.
 
 use mlua::{FromLua, IntoLua, Lua, LuaString, MetaMethod, UserData, UserDataMethods, Value};
 
+use super::access::read;
 use super::actor::{call_by_name, class_of};
-use super::arguments::{outcome_record, pickup_record};
-use super::fighter::read;
-use super::{map, spawning};
+use super::records::{outcome_record, pickup_record};
+use super::{map, objectives, spawning};
 use crate::base::text::{did_you_mean, list, plain_line, shortened};
 use crate::mirror::Receivers;
 use crate::rules::Scene;
@@ -18,7 +18,7 @@ use crate::ue3::schema::Handle;
 use crate::ue3::wire::Member;
 use crate::world::{ActorId, WorldValue};
 
-const NAMES: [&str; 45] = [
+const NAMES: [&str; 56] = [
     "id",
     "map",
     "class",
@@ -64,6 +64,17 @@ const NAMES: [&str; 45] = [
     "has_sight",
     "floor",
     "path",
+    "clock",
+    "teams",
+    "find_avatar",
+    "score",
+    "set_score",
+    "spawn_zone",
+    "zones",
+    "fighters_in",
+    "spawn_carriable",
+    "carriables",
+    "send_home",
 ];
 const MAX_REASON_BYTES: usize = 200;
 /// What something counts as that goes to every player, or looks at the whole map.
@@ -75,6 +86,7 @@ impl UserData for TheMatch {
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
         spawning::add_methods(methods);
         map::add_methods(methods);
+        objectives::add_match_methods(methods);
         add_lookups(methods);
         add_fight_methods(methods);
         methods.add_method("call", |lua, _, call| call_by_name(lua, call, Receivers::All));
@@ -126,6 +138,13 @@ fn add_lookups<M: UserDataMethods<TheMatch>>(methods: &mut M) {
             lua,
             scene::with(lua, |scene| Ok(actor.and_then(|ActorRef(id)| scene.fighter_of(id))))?,
         )
+    });
+    methods.add_method("find_avatar", |lua, _, id: i64| {
+        let found = scene::with(lua, |Scene { sim, mirror, .. }| {
+            let has_it = |fighter: &&Fighter| i64::from(mirror.links().avatar_id(fighter).0) == id;
+            Ok(sim.fighters().iter().find(has_it).map(|fighter| fighter.id))
+        })?;
+        objects::fighter(lua, found)
     });
     methods.add_method("class_of", |lua, _, ActorRef(actor): ActorRef| {
         scene::with(lua, |scene| Ok(class_of(scene, actor)?.path.clone()))
@@ -263,6 +282,8 @@ fn get(lua: &Lua, name: &str) -> mlua::Result<Value> {
             "has_geometry" => sim.ground.model.geometry.is_some().into_lua(lua),
             "phase" => sim.phase().name().into_lua(lua),
             "seconds_open" => sim.now.since(*opened_at).as_secs_f64().into_lua(lua),
+            "clock" => sim.clock_at(sim.now).into_lua(lua),
+            "teams" => sim.teams().into_lua(lua),
             "seconds_live" => sim.phase().elapsed(sim.now).into_lua(lua),
             "round" => sim.contest().round().into_lua(lua),
             "is_fighting" => sim.contest().is_fighting().into_lua(lua),

@@ -168,7 +168,9 @@ local function in_order(iterator: any, state: any, control: any): ...any
 end
 
 local function pairs_in_order(items: any): ...any
-    if type(items) ~= "table" then
+    if typeof(items) == "Row" then
+        return items
+    elseif type(items) ~= "table" then
         error(`invalid argument #1 to 'pairs' (table expected, got {typeof(items)})`, 2)
     end
     return next_in_order, items, nil

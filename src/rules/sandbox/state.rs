@@ -13,16 +13,8 @@ use crate::rules::error::SANDBOX_SCRIPT;
 use crate::rules::scene;
 
 /// These load code, or show what differs between a match and its replay.
-const REMOVED: [&str; 8] = [
-    "require",
-    "loadstring",
-    "getfenv",
-    "setfenv",
-    "collectgarbage",
-    "gcinfo",
-    "newproxy",
-    "coroutine",
-];
+const REMOVED: [&str; 7] =
+    ["loadstring", "getfenv", "setfenv", "collectgarbage", "gcinfo", "newproxy", "coroutine"];
 
 pub fn compiler() -> Compiler {
     // Luau would otherwise read `match.phase` once, as it loads the script, and would set a
@@ -54,6 +46,7 @@ pub fn open(
     lua.sandbox(true)?;
     lua.globals().set_readonly(true);
     lua.set_app_data(budget.clone());
+    lua.set_app_data(memory.clone());
     let budget = budget.clone();
     let counted = memory.clone();
     lua.set_interrupt(move |lua| match counted.step(lua, &budget) {

@@ -18,7 +18,7 @@ use crate::base::{Merge, Seconds, Vec3, mergeable};
 use crate::settings::config::{File, SetupError};
 use crate::ue3::package::{IdHints, Layout};
 use crate::ue3::schema::{
-    Catalog, Description, HandleChanges, HandleEdit, InstallLayout, Numbering, PackageMap,
+    Catalog, Description, HandleChanges, HandleEdit, InstallLayout, Literal, Numbering, PackageMap,
     SchemaError,
 };
 use crate::ue3::wire::WireFormat;
@@ -81,6 +81,8 @@ mergeable! {
     /// The names by which the headless client fights.
     pub struct Headless, changed by HeadlessChanges {
         pub use_call: String,
+        pub use_with: Vec<Literal>,
+        pub abilities: Vec<i64>,
         pub use_line: String,
         pub health: String,
         pub side: String,

@@ -11,7 +11,7 @@ fn duel(abilities: &[&str]) -> Duel {
     let mut duel = Duel::new(abilities);
     duel.sim.ground = ground_of(&courtyard());
     for (player, x) in [(duel.kestrel, 420.0), (duel.wren, 580.0)] {
-        duel.sim.set_start(player, Body::at_rest(on_floor(x, 0.0), 0));
+        duel.sim.entities.fighters.deal_start(player, Body::at_rest(on_floor(x, 0.0), 0));
         duel.put(player, x, 0.0);
     }
     duel
@@ -40,7 +40,7 @@ fn a_use_needs_sight_when_it_begins_and_when_its_cast_ends() {
         "range: 300, cast_seconds: 1, effects: (damage: 10)",
     ]);
     let Duel { kestrel, wren, .. } = duel;
-    assert_eq!(duel.sim.use_slot(kestrel, 1, Some(wren)), Err(Refusal::Sight));
+    assert_eq!(duel.try_slot(kestrel, 1, wren), Err(Refusal::Sight));
     duel.put(wren, 300.0, 0.0);
     duel.strike(kestrel, 2, wren);
     duel.put(wren, 580.0, 0.0);
@@ -62,7 +62,7 @@ fn an_attacker_who_lags_still_hits_someone_who_has_just_gone_round_the_corner() 
         duel.wait(0.5);
         duel.walk(wren, 560.0, 380.0);
         duel.wait(0.1);
-        assert_eq!(duel.sim.use_slot(kestrel, 1, Some(wren)), verdict);
+        assert_eq!(duel.try_slot(kestrel, 1, wren), verdict);
     }
 }
 
@@ -94,7 +94,7 @@ fn knockback_stops_at_a_wall_and_a_push_off_the_edge_is_the_pushers_kill() {
         let mut duel = duel(&["range: 300, effects: (knockback: 600)"]);
         let kestrel = duel.kestrel;
         let victim = duel.add_player(1, 0.0, is_bot);
-        duel.sim.set_start(victim, Body::at_rest(on_floor(0.0, 0.0), 0));
+        duel.sim.entities.fighters.deal_start(victim, Body::at_rest(on_floor(0.0, 0.0), 0));
         duel.apply(victim, "stun: 60");
         for x in [100.0, 1700.0] {
             duel.put(kestrel, x, 0.0);

@@ -37,6 +37,7 @@ pub struct ClassInfo {
     pub export: u32,
     pub parent: Option<String>,
     pub is_abstract: bool,
+    pub is_deprecated: bool,
     pub default_object: Option<u32>,
     /// The class's own, in handle order: the reverse of its chain.
     pub net_fields: Vec<NetField>,
@@ -123,6 +124,7 @@ impl<'a> Walk<'a, '_> {
         let (children, tail) = self.open(id, scope);
         if let Some(tail) = tail {
             self.class.is_abstract = tail.is_abstract();
+            self.class.is_deprecated = tail.is_deprecated();
             if let ObjectRef::Export(object) = tail.default_object {
                 self.read_defaults(id, object);
             }

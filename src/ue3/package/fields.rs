@@ -183,6 +183,10 @@ impl ClassTail {
     pub fn is_abstract(&self) -> bool {
         self.flags & 1 != 0
     }
+
+    pub fn is_deprecated(&self) -> bool {
+        self.flags & 0x200_0000 != 0
+    }
 }
 
 impl Package {

@@ -7,6 +7,7 @@ use super::class::Recipients;
 use super::description::{ClassEntry, FieldEntry, Type, Variable, look_up};
 use super::error::{MAX_CLASS_MEMBERS, MAX_HANDLES};
 use super::handles::UNNAMED;
+use super::table_index::TableIndex;
 use super::{Class, Description, Field, Function, HandleChanges, Literal, SchemaError};
 use crate::base::mergeable;
 use crate::base::text::{did_you_mean, leaf, names};
@@ -50,6 +51,7 @@ pub struct Catalog {
     codes_names: bool,
     linked: HashMap<String, OnceLock<Linked>>,
     enums: BTreeMap<String, Arc<EnumType>>,
+    table_indexes: HashMap<String, OnceLock<TableIndex>>,
 }
 
 /// Bounds how much a description can expand to.
@@ -74,7 +76,15 @@ impl Catalog {
             (path.clone(), Arc::new(EnumType { name: leaf(path).into(), entries: entries.clone() }))
         });
         let enums = enums.collect();
-        Self { description, numbering, handles, codes_names, linked, enums }
+        let table_indexes =
+            description.tables.keys().map(|name| (name.clone(), OnceLock::new())).collect();
+        Self { description, numbering, handles, codes_names, linked, enums, table_indexes }
+    }
+
+    /// The position of the row whose first cells are `key`.
+    pub fn find_row(&self, table: &str, key: &[Literal]) -> Option<usize> {
+        let entry = self.description.tables.get(table)?;
+        self.table_indexes.get(table)?.get_or_init(|| TableIndex::of(entry)).find(entry, key)
     }
 
     pub fn entry(&self, name: &str) -> Result<(&str, &ClassEntry), SchemaError> {
@@ -130,7 +140,7 @@ impl Catalog {
         let is_set = |flag| self.description.default_of(path, flag) == Some(&Literal::Bool(true));
         Ok(Class {
             path: path.into(),
-            is_abstract: entry.is_abstract,
+            bar_to_spawning: entry.bar_to_spawning(),
             lineage: lineage.iter().map(|(ancestor, _)| ancestor.to_string()).collect(),
             opens_with_rotation: is_set(&self.numbering.initial_rotation),
             is_only_relevant_to_owner: is_set(&self.numbering.only_relevant_to_owner),

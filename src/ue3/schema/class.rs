@@ -94,7 +94,8 @@ pub struct Class {
     pub path: String,
     /// The paths of its ancestors and of itself.
     pub lineage: Vec<String>,
-    pub is_abstract: bool,
+    /// The word for why a client would spawn no actor of it, if it would not.
+    pub bar_to_spawning: Option<&'static str>,
     pub is_only_relevant_to_owner: bool,
     /// Whether a rotation follows the location in the opening bunch.
     pub opens_with_rotation: bool,
@@ -152,19 +153,6 @@ impl Class {
             Field::Function(function) if same(&function.name, name) => Some((handle, function)),
             _ => None,
         })
-    }
-
-    /// `name` may be that of one element, as in `Abilities[2]`.
-    pub fn property_or_element(
-        &self,
-        name: &str,
-    ) -> Result<(Handle, &Member, Option<u16>), String> {
-        let indexed = name.strip_suffix(']').and_then(|rest| rest.split_once('['));
-        let (name, element) = indexed
-            .and_then(|(name, it)| Some((name, Some(it.parse().ok()?))))
-            .unwrap_or((name, None));
-        let (handle, member) = self.property(name).ok_or_else(|| self.describe_missing(name))?;
-        Ok((handle, member, element))
     }
 
     /// Says that `name` is missing, and what comes nearest.

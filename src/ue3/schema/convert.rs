@@ -63,7 +63,7 @@ impl Literal {
             }
             (_, Value::Double(number)) => Self::Float(*number),
             (_, Value::Text(text)) => Self::Text(text.clone()),
-            (_, Value::Name(name)) if *name == Name::NONE => Self::Text(String::new()),
+            (_, Value::Name(name)) if name.is_none() => Self::Text(String::new()),
             (_, Value::Name(Name::BuiltIn(index))) => Self::Int((*index).into()),
             (_, Value::Name(name)) => Self::Text(name.to_string()),
             (_, Value::Vector(vector)) => whole_numbers(vector.to_array()),

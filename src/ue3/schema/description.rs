@@ -38,6 +38,8 @@ pub struct ClassEntry {
     pub parent: Option<String>,
     #[serde(rename = "abstract", skip_serializing_if = "is_default")]
     pub is_abstract: bool,
+    #[serde(rename = "deprecated", skip_serializing_if = "is_default")]
+    pub is_deprecated: bool,
     /// Zero-based export positions of the class and of its default object.
     pub export: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -167,6 +169,21 @@ pub struct StructEntry {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub parent: Option<String>,
     pub members: Vec<Variable>,
+}
+
+impl ClassEntry {
+    /// The word for why a client would spawn no actor of the class, if it would not.
+    pub fn bar_to_spawning(&self) -> Option<&'static str> {
+        match (self.is_abstract, self.is_deprecated) {
+            (true, _) => Some("abstract"),
+            (_, true) => Some("deprecated"),
+            _ => None,
+        }
+    }
+
+    pub fn is_spawnable(&self) -> bool {
+        self.bar_to_spawning().is_none()
+    }
 }
 
 /// One of the client's data tables.

@@ -116,6 +116,7 @@ fn describe_class(class: &ClassInfo, package: &Package, symbols: &Symbols) -> Cl
     ClassEntry {
         parent: class.parent.clone(),
         is_abstract: class.is_abstract,
+        is_deprecated: class.is_deprecated,
         export: class.export,
         default_object: class.default_object,
         fields: class.net_fields.iter().map(field).collect(),

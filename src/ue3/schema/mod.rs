@@ -20,6 +20,7 @@ mod package_entry;
 mod package_map;
 mod payload;
 mod show;
+mod table_index;
 
 pub use catalog::{Catalog, Numbering};
 pub use class::{Class, Direction, Field, Function, Handle, Recipients};

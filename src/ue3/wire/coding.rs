@@ -105,7 +105,7 @@ impl Coding {
             (Self::Float, _) if is_number => Float(value.number() as f32),
             (Self::Double, _) if is_number => Double(value.number()),
             (Self::Text, Zero | Text(_)) => Text(value.text().into()),
-            (Self::Name, Zero) => Name(self::Name::NONE),
+            (Self::Name, Zero) => Name(self::Name::None),
             (Self::Name, Name(self::Name::BuiltIn(index)))
                 if *index >= wire.built_in_names.into() =>
             {
@@ -170,7 +170,7 @@ impl Coding {
             Self::Text => write_text(value.text(), wire, out),
             Self::Name => match value {
                 Value::Name(name) => name.write(wire, out),
-                _ => Name::NONE.write(wire, out),
+                _ => Name::None.write(wire, out),
             },
             Self::Vector => write_vector(value.vector(), wire, out),
             Self::Rotator => write_rotator(value.rotator(), wire, out),

@@ -4,8 +4,12 @@ use std::fmt;
 
 use super::{BitReader, BitWriter, WireError, WireFormat, read_text, write_text};
 
+const NONE_TEXT: &str = "None";
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Name {
+    /// No name. It travels as the text `None`, as the width of a built-in name's index is a guess.
+    None,
     /// Number 0 is the bare text, and number n is `text_{n-1}`.
     Text {
         text: Box<str>,
@@ -15,8 +19,18 @@ pub enum Name {
 }
 
 impl Name {
-    /// The first built-in name, which stands for no name.
-    pub const NONE: Self = Self::BuiltIn(0);
+    /// The first built-in name stands for no name too.
+    pub fn is_none(&self) -> bool {
+        matches!(self, Self::None | Self::BuiltIn(0))
+    }
+
+    fn of_text(text: &str, number: i32) -> Self {
+        if text == NONE_TEXT && number == 0 {
+            Self::None
+        } else {
+            Self::Text { text: text.into(), number }
+        }
+    }
 
     /// `Door_3` is the text `Door` with the number 4.
     pub fn parse(name: &str) -> Self {
@@ -25,31 +39,32 @@ impl Name {
             Some((text, suffix.checked_add(1).filter(|&number| number > 0)?))
         });
         let (text, number) = numbered.unwrap_or((name, 0));
-        Self::Text { text: text.into(), number }
+        Self::of_text(text, number)
     }
 
     pub(super) fn read(reader: &mut BitReader, wire: &WireFormat) -> Result<Self, WireError> {
         if reader.bit()? {
             return Ok(Self::BuiltIn(reader.bounded(wire.built_in_names.into())?));
         }
-        Ok(Self::Text { text: read_text(reader)?.into(), number: reader.bits(32)? as i32 })
+        Ok(Self::of_text(&read_text(reader)?, reader.bits(32)? as i32))
     }
 
     pub(super) fn write(&self, wire: &WireFormat, out: &mut BitWriter) {
         out.bit(matches!(self, Self::BuiltIn(_)));
-        match self {
-            Self::BuiltIn(index) => out.bounded(*index, wire.built_in_names.into()),
-            Self::Text { text, number } => {
-                write_text(text, wire, out);
-                out.bits(*number as u32, 32);
-            }
-        }
+        let (text, number) = match self {
+            Self::BuiltIn(index) => return out.bounded(*index, wire.built_in_names.into()),
+            Self::None => (NONE_TEXT, 0),
+            Self::Text { text, number } => (&**text, *number),
+        };
+        write_text(text, wire, out);
+        out.bits(number as u32, 32);
     }
 }
 
 impl fmt::Display for Name {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::None => out.write_str(NONE_TEXT),
             Self::BuiltIn(index) => write!(out, "built-in name {index}"),
             Self::Text { text, number: 0 } => out.write_str(text),
             Self::Text { text, number } => write!(out, "{text}_{}", i64::from(*number) - 1),

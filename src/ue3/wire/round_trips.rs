@@ -187,6 +187,12 @@ fn widths_follow_the_rules() {
     assert_eq!(["", "é", "あ"].map(|it| width(Coding::Text, Value::Text(it.into()))), [32, 48, 64]);
     let names = [Name::BuiltIn(5), Name::parse("Say")];
     assert_eq!(names.map(|it| width(Coding::Name, Value::Name(it))), [1 + 10, 1 + 64 + 32]);
+    // The string `None` and its number, whose width is no guess.
+    assert_eq!(width(Coding::Name, Value::Name(Name::None)), 1 + 72 + 32);
+    assert_eq!(
+        Coding::Name.convert::<()>(&Value::Zero, &test_format()),
+        Some(Value::Name(Name::None))
+    );
 }
 
 #[test]

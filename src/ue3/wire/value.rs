@@ -76,7 +76,7 @@ impl<A: Copy> Value<A> {
     pub fn is_zero(&self) -> bool {
         match self {
             Self::Text(text) => text.is_empty(),
-            Self::Name(name) => *name == Name::NONE,
+            Self::Name(name) => name.is_none(),
             Self::Vector(parts) => *parts == IVec3::ZERO,
             Self::Rotator(angles) => *angles == [0; 3],
             Self::Object(reference) => matches!(reference, Reference::None),

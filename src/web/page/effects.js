@@ -1,7 +1,8 @@
-// A fight's parts on the plot other than its fighters: ranges, pickups, projectiles and hits.
+// A fight's parts on the plot other than its fighters: ranges, zones, pickups, carriables, projectiles and hits.
 
 import { make, mark, svg, sync } from "./dom.js";
 import { isAlive } from "./fighters.js";
+import { carriableMark, zoneMark } from "./objectives.js";
 
 const HIT_MS = 1100;
 // After a longer gap between reports, as in a hidden tab, the hits are too old to show.
@@ -30,12 +31,14 @@ function ranges() {
 
 export class Effects {
   #ranges = svg("svg", { class: "ranges" });
+  #zones = svg("svg", { class: "ranges" });
   #pickups = make("div");
+  #carriables = make("div");
   #projectiles = make("div");
   #hits = make("div");
   #place;
   #previous = null;
-  node = make("div", "", this.#ranges, this.#pickups, this.#projectiles, this.#hits);
+  node = make("div", "", this.#ranges, this.#zones, this.#pickups, this.#carriables, this.#projectiles, this.#hits);
 
   // `place(node, location)` puts an element on the chart.
   constructor(place) {
@@ -47,6 +50,9 @@ export class Effects {
     const monsters = fight?.fighters.filter((it) => it.monster && isAlive(it)) ?? [];
     this.#ranges.setAttribute("viewBox", box.join(" "));
     sync(this.#ranges, monsters, key, ranges);
+    this.#zones.setAttribute("viewBox", box.join(" "));
+    sync(this.#zones, fight?.zones ?? [], key, zoneMark);
+    sync(this.#carriables, fight?.carriables ?? [], key, () => carriableMark(this.#place));
     sync(this.#pickups, fight?.pickups ?? [], key, (it) => this.#entity("pickup", it));
     sync(this.#projectiles, fight?.projectiles ?? [], key, (it) => this.#entity("projectile", it));
     const [previous, now] = [this.#previous, performance.now()];

@@ -10,10 +10,12 @@ const REASONS = new Map(Object.entries({
   not_fighting: "the fight is not on",
   dead: "you are dead",
   stunned: "you are stunned",
+  silenced: "you are silenced",
   casting: "you are casting",
   empty_slot: "the slot is empty",
   cooldown: "still on cooldown",
   charges: "too few charges",
+  energy: "too little energy",
   no_target: "no target",
   wrong_target: "wrong target",
   range: "out of range",
@@ -61,7 +63,9 @@ export function showHotbar(fighter, use) {
   hotbar = fighter?.hotbar ?? [];
   const slots = hotbar.flatMap((it, index) => (it ? [{ ...it, slot: index + 1 }] : []));
   sync($("hotbar"), slots, (it) => it.slot, ({ slot }) => slotButton(slot, use));
-  sync($("charges"), Object.entries(fighter?.charges ?? {}), ([element]) => element, chargeRow);
+  // Energy is shown only while some is lacking, as many games have no ability that costs any.
+  const energy = fighter?.health && fighter.energy < fighter.max_energy ? { energy: fighter.energy } : {};
+  sync($("charges"), Object.entries({ ...fighter?.charges, ...energy }), ([element]) => element, chargeRow);
   $("own-life").hidden = !fighter;
   if (!fighter) return;
   bar.update(fighter);

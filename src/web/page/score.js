@@ -2,6 +2,7 @@
 
 import { $, make, mark, sync, teamName, write } from "./dom.js";
 import { TEAM_COLOURS, coloursOf, healthBar, healthText, stateOf } from "./fighters.js";
+import { carriersText } from "./objectives.js";
 
 const KILLS_SHOWN = 6;
 const MONSTERS = -1;
@@ -25,8 +26,12 @@ function resultText(match) {
   return [side === null ? "Draw" : `${winner} won`, reason].filter(Boolean).join(": ");
 }
 
-function showRoundsWon(match) {
-  const { sides, fighters, rounds_won: won } = match.fight;
+// A mode that scores sides shows their points, and any other the rounds that they have won.
+function showSides(match) {
+  const { sides, fighters, scores, rounds_won: rounds } = match.fight;
+  const hasScores = Object.keys(scores).length > 0;
+  const won = hasScores ? scores : rounds;
+  mark($("rounds-won"), { label: hasScores ? "Points" : "Rounds won" });
   const teams = sides === "teams" ? fighters.filter((it) => !it.monster).map((it) => it.side) : [];
   const shown = [...new Set([...teams, ...Object.keys(won).map(Number)])].sort((a, b) => a - b);
   const rows = shown.map((side) =>
@@ -60,7 +65,8 @@ export function showScore(match) {
   write($("score-mode"), fight.mode);
   const pause = fight.is_fighting || fight.result ? "" : " is over";
   write($("score-round"), fight.round ? `Round ${fight.round}${pause}` : "Not started");
-  showRoundsWon(match);
+  showSides(match);
+  write($("score-objective"), fight.result ? "" : carriersText(fight));
   write($("score-result"), fight.result ? resultText(match) : "");
 }
 
