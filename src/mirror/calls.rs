@@ -29,14 +29,13 @@ pub fn triggered(
     encode(mirror.world(), seat, calls)
 }
 
-/// Makes those calls of the join again that are on the pawn or name it, and turns the player.
+/// Makes those calls of the join again that are on the pawn or name it.
 pub(super) fn hand_over_pawn(mirror: &mut Mirror, sim: &Sim, seat: SeatId) {
     let of_call = CallContext { uptime: sim.now + sim.clock_lead, ..CallContext::default() };
     let concerns_pawn = |call: &BoundCall| {
         call.on == ActorKind::Pawn || call.arguments.contains(&ValueSource::Actor(ActorKind::Pawn))
     };
-    let mut calls = build(mirror, sim, seat, &[Trigger::Joined], concerns_pawn, of_call);
-    calls.extend(build(mirror, sim, seat, &[Trigger::Placed], |_| true, of_call));
+    let calls = build(mirror, sim, seat, &[Trigger::Joined], concerns_pawn, of_call);
     for call in encode(mirror.world(), seat, calls) {
         mirror.queue(OutgoingCall { delivery: Delivery::JoinSequence, ..call });
     }

@@ -166,9 +166,16 @@ pub fn destroy(mirror: &mut Mirror, sim: &mut Sim, id: ActorId) -> Result<(), Co
 /// Gives the seat a new pawn, and hands it to the seat's client. The old one stays as a corpse.
 pub fn renew_pawn(mirror: &mut Mirror, sim: &mut Sim, seat: SeatId) {
     mirror.replace_pawn(sim, seat);
-    if mirror.links().seat(seat).is_some_and(|actors| actors.controller.is_some()) {
-        calls::hand_over_pawn(mirror, sim, seat);
+    let Some(actors) = mirror.links().seat(seat).filter(|actors| actors.controller.is_some())
+    else {
+        return;
+    };
+    // The client may walk the old pawn on until it has the new one, so it is then told where that stands.
+    let fighter = actors.identity.fighter;
+    if let Some(body) = sim.entities.body_of(fighter) {
+        sim.entities.teleport(fighter, body.location, None);
     }
+    calls::hand_over_pawn(mirror, sim, seat);
 }
 
 pub fn teleport(

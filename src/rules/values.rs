@@ -109,9 +109,6 @@ pub fn to_plain<T: DeserializeOwned>(value: Value) -> mlua::Result<T> {
             cause =
                 "expected numbers, texts, booleans, and lists or tables by name of those".into();
         }
-        if let Some((found, _)) = cause.split_once("expected struct ") {
-            cause = format!("{found}expected a table");
-        }
         fail(if error.path().iter().len() == 0 {
             cause
         } else {

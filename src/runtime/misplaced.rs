@@ -71,7 +71,9 @@ impl UsualPlace<'_> {
         let is_folder_of = |ending| same(&name, usual_name) && holds_any(entry.path(), ending);
         match usual_name {
             "maps" => is_folder_of(".ron"),
-            "rules" => is_script(&name) || (is_absent() && is_folder_of(".luau")),
+            // Whoever has scripts in their place knows where that is, and may keep a spare one aside.
+            "rules" if is_script(&name) => !holds_any(&home.join(self.path), ".luau"),
+            "rules" => is_absent() && is_folder_of(".luau"),
             // furyd's own sources have the template of a config there.
             "furyd.ron"
                 if fs::read(entry.path()).is_ok_and(|bytes| is_in_data && bytes == TEMPLATE) =>

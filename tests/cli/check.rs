@@ -29,6 +29,7 @@ fn a_file_that_would_be_passed_over_is_named() {
         refused(file, "()", &format!("{} would not be read", file.rsplit('/').next().unwrap()));
     }
     refused("rules/mine.luau", "", "rules would not be read");
+    Home::new().write("data/rules/mine.luau", "").write("spare.luau", "error()").ok(&["check"]);
     refused("data/maps/Practice_Duel.ron", "()", "maps would not be read");
 }
 

@@ -43,7 +43,7 @@ fn the_tutorial_binds_an_ability_while_the_clients_stay_connected() {
         server.wait_for(step[3].split("-- The console shows: ").nth(1).unwrap().trim());
     }
     server.wait_for("ends in a win for P");
-    assert!(home.ok(&["check"]).contains("where it plays elimination"));
+    assert!(home.ok(&["check"]).contains("playing elimination; a trial found no error"));
     assert!(
         !server.output().contains("WARN") && !server.output().contains("left:"),
         "{}",
@@ -88,7 +88,7 @@ fn a_script_reads_the_same_however_it_was_saved() {
         Home::new()
             .write("data/rules/mode/a.luau", "")
             .fails(&["check"])
-            .contains("modes in its folder `modes`")
+            .contains("its folders `modes`, `once` and `lib`")
     );
     assert!(Home::new().fails(&["check", "--rules", "absent"]).contains("is not there"));
 }
@@ -158,7 +158,7 @@ fn the_starter_adapter_runs_as_it_is_and_with_its_guesses_switched_on() {
         "{starter}"
     );
     assert!(home.read("data/rules/furyd.d.luau").contains("declare match"));
-    assert!(home.ok(&["check"]).contains("where it plays elimination"));
+    assert!(home.ok(&["check"]).contains("playing elimination; a trial found no error"));
     assert!(home.fails(&["init", "--rules"]).contains("is there already"));
     home.write("data/rules/adapter.luau", starter.replace("\n--[[", "\n---[[")).ok(&["check"]);
 }

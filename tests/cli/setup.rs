@@ -101,7 +101,7 @@ fn a_missing_map_or_mode_lists_those_that_the_game_has() {
     let check = |map, mode| ["check", "--game", "game.ron", "--map", map, "--mode", mode];
     assert!(home.fails(&check("Moon", "PracticeGame")).contains("Practice_Duel, Practice_Yard"));
     assert!(home.fails(&check("Practice_Duel", "Chess")).contains(
-        "it has: GOGame.PracticeBloodbath, GOGame.PracticeElimination, GOGame.PracticeGame"
+        "it has: GOGame.PracticeBloodbath, GOGame.PracticeCarnage, GOGame.PracticeElimination"
     ));
     assert!(
         home.ok(&check("practice_DUEL.FMAP", "gogame.practicegame"))

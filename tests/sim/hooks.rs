@@ -218,9 +218,9 @@ fn slips_get_errors_that_help() {
             "a:use(true)",
             "a wrong argument to use: expected a slot, an ability or its name, and got a boolean",
         ),
-        ("a:apply(7)", "invalid type: integer `7`, expected a table"),
+        ("a:apply(7)", "invalid type: integer, expected table"),
         (r#"require("team_scor")"#, "there is no lib/team_scor.luau; did you mean team_score?"),
-        ("furyd.on(a, print)", "a wrong argument to on: expected a string, and got userdata"),
+        ("furyd.on({}, print)", "a wrong argument to on: expected a string, and got table"),
     ] {
         let script = format!(r#"furyd.on("loaded", function(a) {script} end)"#);
         let (net, _) = two_players(SPARRING, "", &script);

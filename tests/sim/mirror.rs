@@ -85,7 +85,7 @@ fn a_wrong_declaration_names_its_cause() {
             r#"relay("died", "PracticeCombatant.ClientHit", { "source.info" })"#,
             "cannot carry source.info",
         ),
-        (r#"follow("bolt", "PracticeCrate")"#, "none of monster, projectile and pickup"),
+        (r#"follow("bolt", "PracticeCrate")"#, "none of monster, projectile, pickup and carriable"),
         (r#"follow("pickup", "PracticeCombatant")"#, "abstract"),
         (r#"follow("pickup", "PracticeCrate", { Weight = "kind" })"#, "cannot carry kind"),
         (r#"follow("monster", "PracticeCrate", { Weight = "ability.id" })"#, "it has: name"),

@@ -58,6 +58,7 @@ fn the_clock_of_scripts_is_the_one_that_clients_are_told() {
     net.wait(50.0);
     net.pause_server(secs(500.0));
     let peer = net.stander("");
+    net.wait(0.5);
     let told = received(&mut net, peer, "ClientSetServerTime")[0][0].number();
     assert!(told > 550.0 && (prints(&net)[0].parse::<f64>().unwrap() - told).abs() < 0.1);
 }
@@ -110,9 +111,11 @@ fn a_new_pawn_is_handed_over_and_the_old_one_stays_behind() {
     assert!(seen.distance(net.seat("Kestrel").location) < 60.0);
 
     net.quit(kestrel);
-    let back = net.stander("?Name=Kestrel");
+    net.wait(3.0);
+    net.join_from(kestrel, options("?Name=Kestrel", MoveMode::Standing));
+    net.until_walking(kestrel);
     net.wait(1.0);
-    assert_eq!(pawns(&net, back), 2);
+    assert_eq!(pawns(&net, kestrel), 2);
 }
 
 #[test]

@@ -66,7 +66,14 @@ fn a_call_that_the_profile_names_replaces_the_first_move_as_loaded() {
     let mut net = host_with(
         r#"config: (bots: 1), profile: (more_requests: [(name: "ServerShortTimeout", means: Loaded)])"#,
     );
-    let peer = net.walker("");
+    // This client has the usual profile, so it makes no such call by itself.
+    let peer = net.fresh_address();
+    net.assets = furyd::harness::ClientAssets::new(
+        furyd::harness::Profile::embedded().clone(),
+        net.assets.catalog.clone(),
+    );
+    net.join_from(peer, options("", MoveMode::Circling));
+    net.until_walking(peer);
     net.wait(5.0);
     assert_eq!(net.phase(), "waiting");
     net[peer].call_on_controller("ServerShortTimeout", |_| vec![]);

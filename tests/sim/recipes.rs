@@ -93,6 +93,7 @@ fn bots_play_the_flag_game_and_a_capture_is_remembered() {
     let mut net = host_recipes(r#"plays: {"ExampleGame": "flags"}"#);
     let wren = net.stander("?Name=Wren");
     net.stander("?Name=Pike");
+    net.wait(1.0);
     for _ in 0..2 {
         net[wren].say("/capture", false);
         net.wait(2.0);

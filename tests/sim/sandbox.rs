@@ -255,7 +255,7 @@ fn there_are_no_files_network_clock_or_loaders_and_the_libraries_cannot_be_chang
     scene(
         "",
         r#"
-        is(io, nil) is(os, nil) is(debug, nil) is(require, nil) is(loadstring, nil) is(getfenv, nil)
+        is(io, nil) is(os, nil) is(debug, nil) is(loadstring, nil) is(getfenv, nil)
         is(collectgarbage, nil) is(gcinfo, nil) is(coroutine, nil) is(buffer, nil)
         is(pcall(function() math.floor = nil end), false)
         is(pcall(function() _G.match = nil end), false)

@@ -149,6 +149,6 @@ fn placed_actors_and_tables_come_from_the_game() {
     let peer = net.stander("");
     net.wait(0.5);
     assert_eq!(prints(&net)[..3], ["0 true", "4 Jab", "9 ジャブ"]);
-    assert!(prints(&net)[3].contains("it has no titel; did you mean title?"));
+    assert!(prints(&net)[3].contains("has no column titel; did you mean title?"));
     assert_eq!(number(of_class(&net, peer, "PracticeDoor").unwrap().1, "bOpen"), Some(1.0));
 }

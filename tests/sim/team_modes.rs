@@ -116,7 +116,7 @@ fn two_sides_that_reach_the_limit_together_draw() {
     scene_in(
         CARNAGE,
         r#"hotbar: ["End"], abilities: {"End": (range: 200, effects: (damage: 500))}, settings: {"carnage.score_limit": 1}"#,
-        "a:use(1, b) b:use(1, a) wait(0.1) is(match.result.side, nil) is(match:score(0) + match:score(1), 2)",
+        "wait(0.5) a:use(1, b) b:use(1, a) wait(0.1) is(match.result.side, nil) is(match:score(0) + match:score(1), 2)",
     );
 }
 
@@ -127,7 +127,7 @@ fn the_pawn_of_someone_who_has_dropped_out_gives_one_point_and_no_more() {
     net.quit(wren);
     net.wait(20.0);
     assert_eq!(fight(&net).scores[&Side(0)], 1);
-    net.stander("?Name=Wren");
-    net.wait(7.0);
+    net.join_from(wren, options("?Name=Wren", MoveMode::Standing));
+    net.wait(8.0);
     assert_eq!(fight(&net).scores[&Side(0)], 2);
 }
