@@ -25,7 +25,9 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
 /// Returns the text, and how many lines it has gained.
 fn with_module(path: &Path) -> Result<(String, usize), Box<dyn Error>> {
     let text = std::fs::read_to_string(path)?;
-    let call = text.split_once("require(\"").and_then(|(before, rest)| Some((before, rest.split_once("\")")?)));
+    let call = text
+        .split_once("require(\"")
+        .and_then(|(before, rest)| Some((before, rest.split_once("\")")?)));
     let Some((before, (name, after))) = call else { return Ok((text, 0)) };
     let module = std::fs::read_to_string(path.with_file_name(format!("{name}.luau")))?;
     let body = module.trim_start_matches("--!strict");

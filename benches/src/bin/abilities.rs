@@ -63,7 +63,7 @@ fn settings_with(more_abilities: i64) -> Result<Arc<BoundSettings>> {
 fn open_matches(settings: &Arc<BoundSettings>) -> Result<Cost> {
     let reserve = |number| {
         let party = format!(r#"[(session_key: "a{number}"), (session_key: "b{number}")]"#);
-        let text = format!("Reserve(party: {party}, placement: (), is_permanent: false)");
+        let text = format!("Reserve(party: {party}, placement: (), standing: false)");
         RonText::new("command", text).parse::<AdminCommand>()
     };
     let commands = (0..MATCHES).map(reserve).collect::<Result<Vec<_>, _>>()?;
