@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde_json::json;
 
-use super::library::open_package;
 use crate::base::ron_text::to_text;
 use crate::base::text::{Escaped, escaped_json, leaf, list};
+use crate::install::open_package;
 use crate::runtime::Setup;
 use crate::ue3::package::{PackageError, Placed, Summary};
 use crate::ue3::schema::{ClassEntry, Description, FieldEntry, MapEntry, Marker, properties_of};

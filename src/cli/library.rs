@@ -1,17 +1,15 @@
 //! A game as the commands that search it need it: all that is declared, as far as it can be read.
 
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
 
 use anyhow::Result;
 
 use super::options::SetupFlags;
 use crate::base::text::{Escaped, escaped_json};
-use crate::install::{Install, InstallReader, group_problems, is_description, read_file};
+use crate::install::{Install, InstallReader, group_problems, is_description};
 use crate::settings::practice_game;
 use crate::settings::profile::Profile;
 use crate::ue3::bytecode::Program;
-use crate::ue3::package::Package;
 use crate::ue3::schema::Description;
 
 pub struct Library {
@@ -51,15 +49,6 @@ impl Library {
         };
         Ok(Self { profile, game, program })
     }
-}
-
-pub fn open_package(file: &Path, profile: &Profile) -> Result<Package> {
-    Ok(Package::parse(
-        &file.display().to_string(),
-        read_file(file)?,
-        &profile.layout,
-        &profile.id_hints(),
-    )?)
 }
 
 /// The lines hold a game's own text, which must not drive the terminal.

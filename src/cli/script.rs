@@ -7,9 +7,10 @@ use std::path::Path;
 use anyhow::{Result, bail, ensure};
 use serde_json::{Value, json};
 
-use super::library::{Library, open_package, print_json, print_lines};
+use super::library::{Library, print_json, print_lines};
 use super::options::SetupFlags;
 use crate::base::text::{Escaped, did_you_mean, ends_path, leaf};
+use crate::install::open_package;
 use crate::ue3::bytecode::{
     Listing, Program, Script, ScriptKind, Use, UseKind, assigned_names, called_names, conditions,
     uses,

@@ -54,5 +54,5 @@ pub use crate::ue3::wire::{
 /// With the embedded profile's layout.
 pub fn parse_package(file: &str, bytes: Vec<u8>) -> Result<Package, PackageError> {
     let profile = Profile::embedded();
-    Package::parse(file, bytes, &profile.layout, &profile.id_hints())
+    Package::parse(file, bytes, &profile.layout, &profile.layout_hints())
 }

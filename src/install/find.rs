@@ -131,10 +131,10 @@ impl Install {
 
     /// A map that lies in no install. All that it needs is looked for in its folder.
     pub fn around(map: &Path, profile: &Profile) -> Self {
-        let mut files = entries(&Path::new(".").join(map.parent().unwrap_or(Path::new(""))));
+        let mut files = siblings(map);
         files.retain(|path| path.is_file());
-        let siblings = files.iter().filter(|path| path.extension() == map.extension());
-        let maps = siblings.map(|path| (stem(path), path.clone())).collect();
+        let maps = files.iter().filter(|path| path.extension() == map.extension());
+        let maps = maps.map(|path| (stem(path), path.clone())).collect();
         let has_defaults = |path: &&PathBuf| {
             has_extension(path, &profile.layout.script_extension)
                 && profile.install.first_packages.iter().any(|name| same(name, &stem(path)))
@@ -174,6 +174,11 @@ fn is_among_copies(path: &Path) -> bool {
     folders
         .split(|letter: char| !letter.is_alphabetic())
         .any(|word| COPY_WORDS.iter().any(|it| same(it, word)))
+}
+
+/// All that is in the file's folder.
+pub(super) fn siblings(file: &Path) -> Vec<PathBuf> {
+    entries(&Path::new(".").join(file.parent().unwrap_or(Path::new(""))))
 }
 
 fn entries(folder: &Path) -> Vec<PathBuf> {

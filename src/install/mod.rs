@@ -9,6 +9,6 @@ mod tables;
 pub use file::read_file;
 pub use find::{Install, find_program, is_description};
 pub use problem::{Problem, group_problems};
-pub use read::InstallReader;
+pub use read::{InstallReader, open_package};
 #[cfg(feature = "harness")]
 pub use tables::read_tables;

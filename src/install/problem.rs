@@ -40,14 +40,9 @@ pub fn group_problems<'a>(problems: impl IntoIterator<Item = &'a Problem>) -> Ve
         };
         by_cause.entry(cause).or_default().push(problem);
     }
-    let lines = by_cause.into_values().flat_map(|alike| {
-        let is_layout = matches!(alike[0].fault, Some(Fault::OtherLayout(_)));
-        match alike.len() {
-            count if count > MAX_UNGROUPED || (is_layout && count > 1) => {
-                vec![format!("{}; and {} more with this cause", alike[0].text, count - 1)]
-            }
-            _ => alike.iter().map(|it| it.text.clone()).collect(),
-        }
+    let lines = by_cause.into_values().flat_map(|alike| match alike.len() {
+        ..=MAX_UNGROUPED => alike.iter().map(|problem| problem.text.clone()).collect(),
+        count => vec![format!("{}; and {} more with this cause", alike[0].text, count - 1)],
     });
     lines.collect()
 }

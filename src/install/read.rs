@@ -1,22 +1,29 @@
 //! Reads an install's files into a description, as far as they can be read.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::file::{read_file, read_file_within};
-use super::find::{Duplicate, Install, stem};
+use super::file::{read_file, read_file_within, read_heads};
+use super::find::{Duplicate, Install, siblings, stem};
 use super::problem::Problem;
 use super::tables::{MAX_TABLE_BYTES, read_tables};
 use crate::base::text::{Escaped, same};
 use crate::settings::profile::Profile;
 use crate::ue3::level::read_geometry;
-use crate::ue3::package::{Fault, IdHints, ObjectKind, Package};
+use crate::ue3::package::{Fault, LayoutHints, Package, PackageError};
 use crate::ue3::schema::Description;
 
 const MAX_STREAMED_LEVELS: usize = 64;
 /// Of all tables together.
 const MAX_TABLES_BYTES: usize = 64 << 20;
+
+/// Opens one file of no install. The files beside it help to work out its layout.
+pub fn open_package(file: &Path, profile: &Profile) -> Result<Package> {
+    let heads = read_heads(siblings(file).iter().map(PathBuf::as_path));
+    let hints = LayoutHints { heads, ..profile.layout_hints() };
+    Ok(Package::parse(&file.display().to_string(), read_file(file)?, &profile.layout, &hints)?)
+}
 
 /// Read the scripts first: they say what is what in the maps and the tables.
 pub struct InstallReader<'a> {
@@ -26,18 +33,20 @@ pub struct InstallReader<'a> {
     pub progress: Box<dyn FnMut(&Path) + 'a>,
     install: &'a Install,
     profile: &'a Profile,
-    hints: IdHints,
+    hints: LayoutHints,
 }
 
 impl<'a> InstallReader<'a> {
     pub fn new(install: &'a Install, profile: &'a Profile) -> Self {
+        let packages = install.scripts.iter().chain(install.maps.values());
+        let heads = read_heads(packages.map(PathBuf::as_path));
         Self {
             game: Description::default(),
             problems: Vec::new(),
             progress: Box::new(|_| ()),
             install,
             profile,
-            hints: profile.id_hints(),
+            hints: LayoutHints { heads, ..profile.layout_hints() },
         }
     }
 
@@ -46,8 +55,8 @@ impl<'a> InstallReader<'a> {
         for path in &self.install.scripts {
             match self.open(path) {
                 Ok((package, crc32)) => {
-                    self.problems
-                        .extend(self.game.add_package(&package, crc32).into_iter().map(Into::into));
+                    let problems = self.game.add_package(&package, crc32);
+                    self.report(problems);
                     keep(package);
                 }
                 Err(error) => self.note(format!("{error:#}"), Some(path)),
@@ -99,7 +108,7 @@ impl<'a> InstallReader<'a> {
             geometry.faults.extend(faults);
         }
         self.game.maps.insert(package.name().into(), map);
-        self.problems.extend(package.warnings().into_iter().chain(problems.others).map(Into::into));
+        self.report(package.warnings().into_iter().chain(problems.others));
         problems.of_markers.iter().for_each(|error| self.note(error.to_string(), Some(path)));
     }
 
@@ -136,11 +145,22 @@ impl<'a> InstallReader<'a> {
         let crc32 = crc32fast::hash(&bytes);
         let package =
             Package::parse(&path.display().to_string(), bytes, &self.profile.layout, &self.hints)?;
-        if self.hints.published_ids.iter().any(|id| same(id, &package.summary.id)) {
-            self.hints.proven =
-                package.differences.iter().copied().find(|it| it.of == ObjectKind::Summary);
-        }
+        self.hints.earlier.merge(&package.findings);
+        self.update_layout_remark();
         Ok((package, crc32))
+    }
+
+    /// One remark stands for all files, so that it suggests nothing that fails one of them.
+    fn update_layout_remark(&mut self) {
+        let Some(remark) = self.hints.earlier.remark(&self.profile.layout) else { return };
+        self.problems.retain(|problem| !matches!(problem.fault, Some(Fault::OtherLayout(_))));
+        let text = format!("the game's files are {remark}");
+        self.problems.insert(0, Problem { text, fault: Some(remark), ..Problem::default() });
+    }
+
+    fn report(&mut self, errors: impl IntoIterator<Item = PackageError>) {
+        let is_of_one_file = |error: &PackageError| !matches!(error.fault, Fault::OtherLayout(_));
+        self.problems.extend(errors.into_iter().filter(is_of_one_file).map(Into::into));
     }
 
     /// The first file of that name that is a package.

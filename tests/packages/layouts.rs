@@ -103,7 +103,9 @@ fn the_published_id_of_core_tells_every_id_from_random_words_beside_it() {
     for at in [11, 16] {
         let mut install = Install::new();
         install.file("Core").id = [0x32258DEC, 0xFC2BE510, 0x49986F51, 0x76642999, 0x79BE8EC9];
-        for name in ["Core", "Engine", "GOGame"] {
+        for name in
+            ["Core", "Engine", "GOGame"].into_iter().chain(model().maps.keys().map(String::as_str))
+        {
             install.file(name).in_summary = (at, (100..124).collect());
         }
         let due = format!("000000A1000000B2000000C3000000D4{:08X}", install.file("GOGame").id[4]);
@@ -144,13 +146,69 @@ fn a_layout_that_is_stated_needs_no_search_and_a_wrong_position_is_refused() {
 }
 
 #[test]
-fn shorter_name_rows_can_be_stated() {
-    let mut writer = engine();
-    writer.name_flag_bytes = 4;
+fn shorter_name_rows_are_worked_out_and_can_be_stated() {
+    let writer = Writer { name_flag_bytes: 4, ..abstract_engine() };
+    assert_worked_out(&writer, "name rows");
     let home = Home::new();
-    home.write("Engine.u", writer.bytes()).fails(&["inspect", "Engine.u"]);
+    home.write("Engine.u", writer.bytes());
     home.write("data/fury.ron", "(layout: (extra_bytes: [(of: NameRow, at: End, bytes: -4)]))");
     assert_has(&home.ok(&["inspect", "Engine.u", "--json"]), &[r#""problems": []"#, "ServerPoke"]);
+}
+
+#[test]
+fn two_differences_in_one_kind_are_worked_out() {
+    let mut writer = abstract_engine();
+    for Export { data, .. } in writer.exports.iter_mut().filter(|export| is_of(export, "Function"))
+    {
+        data.insert(6, zeros(8));
+        data.push(zeros(12));
+    }
+    assert_worked_out(&writer, "functions");
+}
+
+/// The words after the generations hold a 1, which could be taken for the method of compression.
+fn with_longer_summary(writer: Writer) -> Writer {
+    let words = [0, 7000, 0, 1, 0, -1_i32].into_iter().flat_map(i32::to_le_bytes).collect();
+    Writer { in_summary: (25, words), after_summary: 8, name_flag_bytes: 4, ..writer }
+}
+
+#[test]
+fn a_summary_that_differs_in_two_places_is_judged_on_all_files_at_hand() {
+    let plain = with_longer_summary(abstract_engine());
+    let packed = with_longer_summary(abstract_engine()).compressed(Method::Lzo, 1 << 20, 1 << 17);
+    let home = Home::new();
+    let alone = home.write("Engine.u", plain.bytes()).ok(&["inspect", "Engine.u", "--json"]);
+    assert_has(&alone, &["ServerPoke", "do not settle the layout of: Summary"]);
+    assert!(!alone.contains("of: Summary, at"), "{alone}");
+
+    home.write("Core.u", packed);
+    let due = "(layout: (extra_bytes: [(of: Summary, at: AfterGenerations, bytes: 24), \
+        (of: Summary, at: End, bytes: 8), (of: NameRow, at: End, bytes: -4)]))";
+    for file in ["Core.u", "Engine.u"] {
+        assert_has(&home.ok(&["inspect", file, "--json"]), &[due]);
+    }
+    home.write("data/fury.ron", due);
+    for file in ["Core.u", "Engine.u"] {
+        assert_has(&home.ok(&["inspect", file, "--json"]), &[r#""problems": []"#]);
+    }
+}
+
+#[test]
+fn no_layout_is_suggested_that_one_package_needs_and_another_cannot_have() {
+    let mut install = Install::new();
+    let functions =
+        install.file("GOGame").exports.iter_mut().filter(|export| is_of(export, "Function"));
+    functions.for_each(|export| export.data.push(zeros(8)));
+    let report = install.write().ok(&["check", "--game", ROOT]);
+    assert_has(&report, &["do not settle the layout of: Function"]);
+    assert!(!report.contains("extra_bytes"), "{report}");
+}
+
+#[test]
+fn a_file_that_no_layout_fits_is_refused_with_a_pointer_to_the_profile() {
+    let writer = Writer { in_summary: (11, vec![0xEE; 200]), ..engine() };
+    let report = Home::new().write("Engine.u", writer.bytes()).fails(&["inspect", "Engine.u"]);
+    assert_has(&report, &["(version 407, licensee 36)", "the profile's `layout`"]);
 }
 
 #[test]

@@ -41,7 +41,8 @@ pub fn settings(input: &[u8]) -> Result<bool, String> {
 /// One file, read both as a script package and as a map, linked, and stored as a description.
 pub fn packages(input: &[u8]) -> Result<(Description, Vec<PackageError>), PackageError> {
     let profile = Profile::embedded();
-    let package = Package::parse("Game.u", input.to_vec(), &profile.layout, &profile.id_hints())?;
+    let package =
+        Package::parse("Game.u", input.to_vec(), &profile.layout, &profile.layout_hints())?;
     let mut game = Description::default();
     let mut problems = game.add_package(&package, 0);
     let (markers, of_map) = game.describe_map(&package, &[], &profile.install);
@@ -62,7 +63,8 @@ pub fn packages(input: &[u8]) -> Result<(Description, Vec<PackageError>), Packag
 /// One map, with its geometry read, built whatever its checks say, and walked on.
 pub fn geometry(input: &[u8]) -> Result<Checks, PackageError> {
     let profile = Profile::embedded();
-    let package = Package::parse("Map.fmap", input.to_vec(), &profile.layout, &profile.id_hints())?;
+    let package =
+        Package::parse("Map.fmap", input.to_vec(), &profile.layout, &profile.layout_hints())?;
     let game = Description::default();
     let mut map = game.describe_map(&package, &[], &profile.install).0;
     map.geometry = read_geometry(&[&package], &game, &mut |name| Err(name.into()));
@@ -82,7 +84,7 @@ pub fn bytecode(input: &[u8]) -> Result<Vec<String>, PackageError> {
         "Game.u",
         input.to_vec(),
         &profile.layout,
-        &profile.id_hints(),
+        &profile.layout_hints(),
     )?);
     let mut lines = Vec::new();
     for script in program.scripts() {

@@ -16,7 +16,7 @@ use crate::base::ron_text::{Format, RonText};
 use crate::base::text::same;
 use crate::base::{Merge, Seconds, Vec3, mergeable};
 use crate::settings::config::{File, SetupError};
-use crate::ue3::package::{IdHints, Layout};
+use crate::ue3::package::{Layout, LayoutHints};
 use crate::ue3::schema::{
     Catalog, Description, HandleChanges, HandleEdit, InstallLayout, Literal, Numbering, PackageMap,
     SchemaError,
@@ -218,11 +218,12 @@ impl Profile {
         PackageMap::new(catalog.clone(), self.package_order(&catalog.description))
     }
 
-    pub fn id_hints(&self) -> IdHints {
+    pub fn layout_hints(&self) -> LayoutHints {
         let id = |number: &RetailNumber| {
             if let RetailNumber::PackageId { is, .. } = number { Some(is.clone()) } else { None }
         };
-        IdHints { published_ids: self.retail.iter().filter_map(id).collect(), proven: None }
+        let published_ids = self.retail.iter().filter_map(id).collect();
+        LayoutHints { published_ids, ..LayoutHints::default() }
     }
 
     /// What can be checked without a game.

@@ -4,6 +4,8 @@ use std::fmt;
 
 /// The most that a package may hold, stored or unpacked.
 pub const MAX_PACKAGE_BYTES: usize = 1 << 30;
+const LAYOUT_ADVICE: &str =
+    ". If the game opens this file, state how it differs in the profile's `layout`";
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Fault {
@@ -47,9 +49,7 @@ pub enum Fault {
     ScriptEnd,
     #[error("the reversed chain and the export order give different handles; using the chain")]
     HandleOrder,
-    #[error(
-        "read with a layout that furyd worked out; a profile would state it as (layout: (extra_bytes: [{0}]))"
-    )]
+    #[error("read with a layout that furyd worked out{0}")]
     OtherLayout(String),
 }
 
@@ -120,8 +120,10 @@ impl fmt::Display for PackageError {
         let versions = versions
             .map(|it| format!(" (version {}, licensee {})", it.version, it.licensee))
             .unwrap_or_default();
+        let advice = if versions.is_empty() || object.is_some() { "" } else { LAYOUT_ADVICE };
         let object = object.as_ref().map(|path| format!("{path}, ")).unwrap_or_default();
-        let line = format!("{file}: {object}offset {offset} ({offset:#x}): {fault}{versions}");
+        let line =
+            format!("{file}: {object}offset {offset} ({offset:#x}): {fault}{versions}{advice}");
         crate::base::text::Escaped(&line).fmt(out)
     }
 }

@@ -5,8 +5,10 @@ use std::borrow::Cow;
 use super::compression;
 use super::cursor::Cursor;
 use super::error::{Fault, Located, PackageError, Versions};
-use super::layout::{ExtraBytes, IdHints, Layout};
+use super::findings::{Findings, LayoutHints};
+use super::layout::Layout;
 use super::summary::Summary;
+use super::summary_search::find_summary;
 use super::tables::{Export, ExportId, Name, ObjectRef, Tables};
 use crate::base::text::same;
 
@@ -18,10 +20,12 @@ pub struct Package {
     pub(super) tables: Tables,
     /// The file with its chunks unpacked, which all offsets refer to.
     pub(super) image: Vec<u8>,
-    /// The one that was given, with `differences`.
+    /// The one that was given, with the differences of `findings`.
     pub(super) layout: Layout,
     /// What the reader had to work out.
-    pub differences: Vec<ExtraBytes>,
+    pub findings: Findings,
+    /// Says so, if it was anything.
+    remark: Option<Fault>,
 }
 
 impl Package {
@@ -30,7 +34,7 @@ impl Package {
         file: &str,
         bytes: Vec<u8>,
         layout: &Layout,
-        hints: &IdHints,
+        hints: &LayoutHints,
     ) -> Result<Self, PackageError> {
         let bytes = compression::unwrap_whole_file(bytes)
             .map_err(|error| error.within(file, None, None))?;
@@ -38,13 +42,18 @@ impl Package {
         Self::open(file, bytes, layout, hints).map_err(|error| error.within(file, None, versions))
     }
 
-    fn open(file: &str, bytes: Vec<u8>, layout: &Layout, hints: &IdHints) -> Result<Self, Located> {
-        let (summary, in_summary) = Summary::find(&bytes, layout, hints)?;
+    fn open(
+        file: &str,
+        bytes: Vec<u8>,
+        layout: &Layout,
+        hints: &LayoutHints,
+    ) -> Result<Self, Located> {
+        let mut findings = Findings::default();
+        let summary = find_summary(&bytes, layout, hints, &mut findings)?;
         let image = compression::plain_image(bytes, &summary)?;
-        let tables = Tables::read(&image, &summary, layout)?;
+        let tables = Tables::read(&image, &summary, layout, &mut findings)?;
         let base = file.rsplit(['/', '\\']).next().unwrap_or(file);
         let name = base.rsplit_once('.').map_or(base, |(stem, _)| stem).to_owned();
-        let differences = in_summary.into_iter().chain(tables.difference).collect();
         let mut package = Self {
             file: file.into(),
             name,
@@ -52,10 +61,13 @@ impl Package {
             tables,
             image,
             layout: layout.clone(),
-            differences,
+            findings: Findings::default(),
+            remark: None,
         };
-        package.differences.extend(package.find_differences());
-        package.layout.extra_bytes.extend(&package.differences);
+        package.search_field_layouts(&hints.earlier, &mut findings);
+        package.layout = layout.with(&findings.differences());
+        package.remark = findings.remark(layout);
+        package.findings = findings;
         Ok(package)
     }
 
@@ -76,8 +88,7 @@ impl Package {
 
     /// What is odd about the file as a whole, though it could be read.
     pub fn warnings(&self) -> Vec<PackageError> {
-        let layout =
-            (!self.differences.is_empty()).then(|| Fault::OtherLayout(self.layout.totals()).at(0));
+        let layout = self.remark.clone().map(|remark| remark.at(0));
         let warnings = self.tables.warnings.iter().cloned().chain(layout);
         warnings.map(|warning| warning.within(&self.file, None, None)).collect()
     }

@@ -10,8 +10,10 @@ use super::error::{Fault, Located};
 use crate::base::mergeable;
 use crate::base::text::same;
 
+const MAX_SURPLUS: i16 = 64;
+
 /// What a layout can differ in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum ObjectKind {
     Summary,
     NameRow,
@@ -28,7 +30,7 @@ pub enum ObjectKind {
 }
 
 /// Where in an object bytes are added or missing. `docs/game-files.md` says which kind has which.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Position {
     Start,
     BeforeFlags,
@@ -79,12 +81,25 @@ impl ObjectKind {
     }
 
     /// Every one difference that the reader tries.
-    pub(super) fn differences(self) -> impl Iterator<Item = ExtraBytes> {
-        let sizes = || (1..=64).chain((-12..0).rev());
+    pub(super) fn differences(self) -> impl Iterator<Item = ExtraBytes> + Clone {
         self.positions()
             .iter()
-            .flat_map(move |&at| sizes().map(move |bytes| ExtraBytes { of: self, at, bytes }))
+            .flat_map(move |&at| tried_sizes().map(move |bytes| ExtraBytes { of: self, at, bytes }))
     }
+
+    /// Every two differences at two positions, in whole words. Together they are no larger than one may be.
+    pub(super) fn pairs_of_differences(self) -> impl Iterator<Item = [ExtraBytes; 2]> {
+        let words = self.differences().filter(|difference| difference.bytes % 4 == 0);
+        words.clone().flat_map(move |later| {
+            let earlier = words.clone().filter(move |earlier| earlier.at < later.at);
+            let small = earlier.filter(move |earlier| earlier.bytes + later.bytes <= MAX_SURPLUS);
+            small.map(move |earlier| [earlier, later])
+        })
+    }
+}
+
+pub(super) fn tried_sizes() -> impl Iterator<Item = i16> + Clone {
+    (1..=MAX_SURPLUS).chain((-12..0).rev())
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -120,20 +135,20 @@ impl Layout {
         Some((*wrong, wrong.of.positions()))
     }
 
-    pub(super) fn with(&self, difference: ExtraBytes) -> Self {
+    pub(super) fn with(&self, differences: &[ExtraBytes]) -> Self {
         let mut layout = self.clone();
-        layout.extra_bytes.push(difference);
+        layout.extra_bytes.extend(differences);
         layout
     }
 
-    /// As a profile would list them: one entry a position.
-    pub(super) fn totals(&self) -> String {
+    /// The differences as a profile would list them: one entry a position.
+    pub(super) fn totals(&self) -> Vec<ExtraBytes> {
         let mut totals: Vec<ExtraBytes> = Vec::new();
         for &ExtraBytes { of, at, .. } in &self.extra_bytes {
             let total = ExtraBytes { of, at, bytes: self.extra(of, at) as i16 };
             totals.extend((total.bytes != 0 && !totals.contains(&total)).then_some(total));
         }
-        totals.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")
+        totals
     }
 
     pub(super) fn extra(&self, of: ObjectKind, at: Position) -> isize {
@@ -161,12 +176,4 @@ impl Layout {
             .find(|(alias, _)| same(alias, class))
             .map_or(class, |(_, known)| known)
     }
-}
-
-/// What tells a package's id from unknown words beside it, which its own bytes cannot.
-#[derive(Clone, Debug, Default)]
-pub struct IdHints {
-    pub published_ids: Vec<String>,
-    /// The difference with which another package of the game gave a published id.
-    pub proven: Option<ExtraBytes>,
 }

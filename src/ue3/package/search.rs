@@ -3,8 +3,11 @@
 //! Any position takes up a surplus of the right size, so fitting to the last byte is not enough.
 //! Of the layouts that fit, the one wins under which most objects also make sense.
 
+use std::cmp::Reverse;
+
 use super::Package;
 use super::fields::{Field, VariableKind, is_enum_end, is_property};
+use super::findings::Findings;
 use super::layout::{ExtraBytes, Layout, ObjectKind};
 use super::tables::{ExportId, ObjectRef};
 use crate::base::text::same;
@@ -12,6 +15,8 @@ use crate::base::text::same;
 /// These two keep the search's cost the same for any package.
 const SAMPLE_SIZE: usize = 256;
 const MAX_SAMPLED_BYTES: usize = 2048;
+/// A layout that fits none of so many objects is not tried on the rest.
+const GLANCE_SIZE: usize = 4;
 
 /// A property's layout must be known before a delegate's can be.
 const SEARCHED: [ObjectKind; 8] = [
@@ -34,37 +39,58 @@ struct Score {
 }
 
 impl Package {
-    /// At most one for each kind of object, on top of the package's present layout.
-    pub(super) fn find_differences(&self) -> Vec<ExtraBytes> {
-        let (mut layout, mut found) = (self.layout.clone(), Vec::new());
+    /// Adds what each kind of field object needs on top of the package's present layout.
+    pub(super) fn search_field_layouts(&self, earlier: &Findings, findings: &mut Findings) {
+        let mut layout = self.layout.clone();
         let small = self.exports().filter(|&id| self.export(id).data.len() <= MAX_SAMPLED_BYTES);
         let objects: Vec<_> = small.filter_map(|id| Some((id, self.kind_of(id)?))).collect();
         for kind in SEARCHED {
             let all: Vec<_> = objects.iter().filter(|(_, of)| *of == kind).collect();
             let spread = all.iter().step_by(all.len().div_ceil(SAMPLE_SIZE).max(1));
             let sample: Vec<_> = spread.filter_map(|(id, _)| self.field(*id).ok()).collect();
-            let score = |layout: &Layout| {
-                let signs =
-                    sample.iter().filter_map(|field| self.signs_of_sense(kind, field, layout));
-                signs.fold(Score::default(), |sum, signs| Score {
-                    fitting: sum.fitting + 1,
-                    signs: sum.signs + signs,
-                })
-            };
-            if score(&layout).fitting * 2 >= sample.len() {
-                continue;
-            }
-            let scored = kind.differences().map(|it| (score(&layout.with(it)), it));
-            let best = scored.min_by_key(|(score, _)| std::cmp::Reverse(*score));
-            // A few damaged objects must not hide the layout of the rest.
-            let fits =
-                |(score, _): &(Score, _)| score.fitting * 10 >= sample.len() * 9 && score.signs > 0;
-            if let Some((_, difference)) = best.filter(fits) {
-                layout = layout.with(difference);
-                found.push(difference);
+            if !sample.is_empty()
+                && let Some(differences) = self.best_fit(kind, &sample, &layout, earlier)
+            {
+                layout = layout.with(&differences);
+                findings.add(kind, differences);
             }
         }
-        found
+    }
+
+    /// The fewest differences with which the sample fits.
+    fn best_fit(
+        &self,
+        kind: ObjectKind,
+        sample: &[Field],
+        layout: &Layout,
+        earlier: &Findings,
+    ) -> Option<Vec<ExtraBytes>> {
+        if self.score(kind, sample, layout).fitting * 2 >= sample.len() {
+            return Some(Vec::new());
+        }
+        // A few damaged objects must not hide the layout of the rest.
+        let fits = |score: &Score| score.fitting * 10 >= sample.len() * 9 && score.signs > 0;
+        let best_of = |sets: &mut dyn Iterator<Item = Vec<ExtraBytes>>| {
+            let scored = sets.filter_map(|set| {
+                let layout = layout.with(&set);
+                let glance = &sample[..sample.len().min(GLANCE_SIZE)];
+                let is_promising = self.score(kind, glance, &layout).fitting > 0;
+                is_promising.then(|| (self.score(kind, sample, &layout), set))
+            });
+            let fitting = scored.filter(|(score, _)| fits(score));
+            fitting.min_by_key(|(score, _)| Reverse(*score)).map(|(_, set)| set)
+        };
+        best_of(&mut earlier.of(kind).map(Vec::from).into_iter())
+            .or_else(|| best_of(&mut kind.differences().map(|difference| vec![difference])))
+            .or_else(|| best_of(&mut kind.pairs_of_differences().map(Vec::from)))
+    }
+
+    fn score(&self, kind: ObjectKind, sample: &[Field], layout: &Layout) -> Score {
+        let signs = sample.iter().filter_map(|field| self.signs_of_sense(kind, field, layout));
+        signs.fold(Score::default(), |sum, signs| Score {
+            fitting: sum.fitting + 1,
+            signs: sum.signs + signs,
+        })
     }
 
     /// `None` for an object that is no field, or whose bytes say nothing of the layout.

@@ -1,12 +1,8 @@
 //! The summary at the start of every package.
 
-use std::cmp::Reverse;
-use std::collections::HashSet;
-
 use super::cursor::Cursor;
 use super::error::{Fault, Located, Versions};
-use super::layout::{ExtraBytes, IdHints, Layout, ObjectKind, Position};
-use crate::base::text::same;
+use super::layout::{Layout, ObjectKind, Position};
 
 pub(super) const MAGIC: u32 = 0x9E2A_83C1;
 const FURY_VERSION: u16 = 407;
@@ -54,57 +50,23 @@ pub struct Summary {
 }
 
 impl Summary {
-    /// Also returns the difference from `layout` that it took to read it, if any.
-    pub(super) fn find(
-        file: &[u8],
-        layout: &Layout,
-        hints: &IdHints,
-    ) -> Result<(Self, Option<ExtraBytes>), Located> {
-        let expected = Self::read(file, layout);
-        let is_other_file =
-            matches!(&expected, Err(Located { fault: Fault::NotAPackage | Fault::Version(_), .. }));
-        if is_other_file
-            || expected.as_ref().is_ok_and(|it| it.is_exact() && it.counts_its_exports())
-        {
-            return expected.map(|it| (it, None));
-        }
-        let differences = ObjectKind::Summary.differences();
-        let others =
-            differences.filter_map(|it| Some((Self::read(file, &layout.with(it)).ok()?, Some(it))));
-        let exact = expected
-            .clone()
-            .map(|it| (it, None))
-            .into_iter()
-            .chain(others)
-            .filter(|(it, _)| it.is_exact());
-        let likeliest = exact.min_by_key(|(it, difference)| {
-            let is_proven = hints.published_ids.iter().any(|id| same(id, &it.id))
-                || (difference.is_some() && *difference == hints.proven);
-            // An id is random, and unknown words seldom are.
-            let variety = it.id.as_bytes().chunks(2).collect::<HashSet<_>>().len();
-            let signs = [it.exports_end > it.exports.offset, it.flags != 0, it.engine_version != 0];
-            Reverse((it.counts_its_exports(), is_proven, signs, variety))
-        });
-        likeliest.map_or_else(|| expected.map(|it| (it, None)), Ok)
-    }
-
     /// The version and the licensee, for errors.
     pub(super) fn versions_in(file: &[u8]) -> Option<Versions> {
         let mut cursor = Cursor::from(file, 4);
         Some(Versions { version: cursor.u16().ok()?, licensee: cursor.u16().ok()? })
     }
 
-    /// Whether it ends where the names or the first chunk begin.
-    fn is_exact(&self) -> bool {
-        self.length
-            == self.chunks.iter().map(|it| it.stored_offset).min().unwrap_or(self.names.offset)
+    /// How many bytes lie between its end and the names or the first chunk. None should.
+    pub(super) fn gap(&self) -> isize {
+        let first_chunk = self.chunks.iter().map(|chunk| chunk.stored_offset).min();
+        first_chunk.unwrap_or(self.names.offset) as isize - self.length as isize
     }
 
-    fn counts_its_exports(&self) -> bool {
+    pub(super) fn counts_its_exports(&self) -> bool {
         self.generations.last().is_some_and(|last| last.exports as usize == self.exports.count)
     }
 
-    fn read(file: &[u8], layout: &Layout) -> Result<Self, Located> {
+    pub(super) fn read(file: &[u8], layout: &Layout) -> Result<Self, Located> {
         let skip =
             |cursor: &mut Cursor, at, usual| layout.skip(cursor, ObjectKind::Summary, at, usual);
         let mut cursor = Cursor::from(file, 0);

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::cursor::Cursor;
 use super::error::{Fault, Located};
+use super::findings::Findings;
 use super::layout::{ExtraBytes, Layout, ObjectKind, Position};
 use super::summary::{Summary, Table};
 
@@ -102,28 +103,26 @@ pub(super) struct Tables {
     pub imports: Vec<Import>,
     pub exports: Vec<Export>,
     pub warnings: Vec<Located>,
-    /// From the layout that was given, if the export rows needed one.
-    pub difference: Option<ExtraBytes>,
 }
 
 impl Tables {
-    pub fn read(image: &[u8], summary: &Summary, layout: &Layout) -> Result<Self, Located> {
-        let (names, names_end) = rows(image, summary.names, |row| read_name(row, layout))?;
+    pub fn read(
+        image: &[u8],
+        summary: &Summary,
+        layout: &Layout,
+        findings: &mut Findings,
+    ) -> Result<Self, Located> {
+        let (names, names_end) =
+            search_rows(ObjectKind::NameRow, summary.imports.offset, findings, |differences| {
+                let layout = layout.with(differences);
+                rows(image, summary.names, |row| read_name(row, &layout))
+            })?;
         let (imports, imports_end) = rows(image, summary.imports, |row| read_import(row, summary))?;
-        let read_exports = |layout: &Layout| {
-            rows(image, summary.exports, |row| read_export(row, summary, layout, image.len()))
-        };
-        let is_exact = |read: &Result<(_, usize), _>| {
-            read.as_ref().is_ok_and(|(_, end)| *end == summary.exports_end)
-        };
-        let (mut exports, mut difference) = (read_exports(layout), None);
-        if !is_exact(&exports) {
-            let words = ObjectKind::ExportRow.differences().filter(|it| it.bytes % 4 == 0);
-            let mut others = words.map(|it| (read_exports(&layout.with(it)), Some(it)));
-            (exports, difference) =
-                others.find(|(read, _)| is_exact(read)).unwrap_or((exports, None));
-        }
-        let (exports, exports_end) = exports?;
+        let (exports, exports_end) =
+            search_rows(ObjectKind::ExportRow, summary.exports_end, findings, |differences| {
+                let layout = layout.with(differences);
+                rows(image, summary.exports, |row| read_export(row, summary, &layout, image.len()))
+            })?;
         let ends = [
             ("names", names_end, summary.imports.offset),
             ("imports", imports_end, summary.exports.offset),
@@ -134,7 +133,7 @@ impl Tables {
         let misfits = ends.filter(|(_, end, expected)| end != expected);
         let warnings =
             misfits.map(|(table, end, expected)| Fault::TableEnd { table, expected }.at(end));
-        let tables = Self { names, imports, exports, warnings: warnings.collect(), difference };
+        let tables = Self { names, imports, exports, warnings: warnings.collect() };
         let mut imports = (0..tables.imports.len() as u32).map(ObjectRef::Import);
         imports.try_for_each(|object| tables.check_path(object, summary.imports))?;
         let mut exports = (0..tables.exports.len() as u32).map(|n| ObjectRef::Export(ExportId(n)));
@@ -179,6 +178,25 @@ impl Tables {
             Some((std::mem::replace(&mut object, outer), name))
         })
     }
+}
+
+/// Reads a table with the difference that makes it stop at `end`, or with none if there is no such.
+fn search_rows<T>(
+    kind: ObjectKind,
+    end: usize,
+    findings: &mut Findings,
+    read: impl Fn(&[ExtraBytes]) -> Result<(Vec<T>, usize), Located>,
+) -> Result<(Vec<T>, usize), Located> {
+    let words = kind.differences().filter(|difference| difference.bytes % 4 == 0);
+    for differences in [Vec::new()].into_iter().chain(words.map(|difference| vec![difference])) {
+        if let Some(table) = read(&differences).ok().filter(|(_, stop)| *stop == end) {
+            if !table.0.is_empty() {
+                findings.add(kind, differences);
+            }
+            return Ok(table);
+        }
+    }
+    read(&[])
 }
 
 /// Rows are collected as they are read, so a lying count allocates nothing.

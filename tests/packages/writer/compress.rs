@@ -36,7 +36,9 @@ pub fn chunk(plain: &[u8], method: Method, block_bytes: usize) -> Vec<u8> {
 impl Writer {
     /// Where the summary has the count of chunks, which the entries follow.
     pub fn chunk_count_at(&self) -> usize {
-        word_at(&self.bytes(), NAME_OFFSET_AT) - if self.version >= 482 { 8 } else { 4 }
+        word_at(&self.bytes(), NAME_OFFSET_AT)
+            - self.after_summary
+            - if self.version >= 482 { 8 } else { 4 }
     }
 
     pub fn compressed(&self, method: Method, chunk_bytes: usize, block_bytes: usize) -> Vec<u8> {

@@ -86,6 +86,7 @@ pub struct Writer {
     pub named_delegates: bool,
     /// Unknown bytes in the summary, before its nth piece, and at the end of each export row.
     pub in_summary: (usize, Vec<u8>),
+    pub after_summary: usize,
     pub name_flag_bytes: usize,
     pub after_rows: usize,
 }
@@ -122,6 +123,7 @@ impl Writer {
             array_enum: true,
             named_delegates: false,
             in_summary: (0, Vec::new()),
+            after_summary: 0,
             name_flag_bytes: 8,
             after_rows: 0,
         }
@@ -203,6 +205,7 @@ impl Writer {
         all.extend([2, 1, 1, 1, exports, numbers[1] as i32, exports - 1].map(int));
         all.extend([2797, 0, 0, 0].map(int)); // engine, cooker, compression, chunks
         all.extend((self.version >= 482).then(|| int(77)));
+        all.push(zeros(self.after_summary));
         all.insert(self.in_summary.0, Piece::Bytes(self.in_summary.1.clone()));
         self.link(&all, &mut Linker::default())
     }
