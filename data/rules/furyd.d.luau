@@ -104,6 +104,7 @@ export type Answer = {
     result: "ok" | "stale" | "no_slot" | "empty" | "count" | "no_room" | "wrong_item"
         | "not_fighting" | "dead" | "stunned" | "cooldown" | "no_effect" | "unavailable",
     item: string?,
+    key: string?,
 }
 
 export type Fighter = {
@@ -195,7 +196,7 @@ export type Effect = {
     ends_at: number,
     reason: ("expired" | "used_up" | "dispelled" | "cleared")?,
 }
-export type Zone = { id: number, name: string, location: vector, radius: number, side: number? }
+export type Zone = { id: number, name: string, location: vector, radius: number, height: number, side: number? }
 export type ZoneOptions = { radius: number?, height: number?, side: number? }
 export type Carriable = { id: number, name: string, location: vector, home: vector, is_home: boolean, side: number?, carrier: Fighter? }
 export type CarryTerms = { side: number?, radius: number?, slow: number?, return_seconds: number?, away_seconds: number? }

@@ -88,6 +88,8 @@ pub struct Handlers {
     /// They are being told how things stand, after a reload.
     pub is_reloading: bool,
     pub is_in_hook: bool,
+    /// A hook for uses has been switched off, so nothing says any more which are allowed.
+    pub has_lost_use_hook: bool,
     /// The errors of the hooks that have run within the present run.
     pub hook_failures: Vec<(mlua::Error, Place)>,
     pub mode: Option<String>,
@@ -133,13 +135,14 @@ impl Handlers {
 
     /// The names of the events that a handler may want.
     pub fn event_names(&self) -> impl Iterator<Item = &'static str> {
-        self.list.iter().map(|handler| match &handler.trigger {
+        let names = self.list.iter().map(|handler| match &handler.trigger {
             Trigger::Event(name) => *name,
             Trigger::Call { .. } => "call",
             Trigger::Command { .. } => "command",
             Trigger::Own(_) => "own",
             Trigger::Hook(hook) => hook.word(),
-        })
+        });
+        names.chain(self.has_lost_use_hook.then(|| Hook::Use.word()))
     }
 
     /// In the order in which they were added.
@@ -201,7 +204,9 @@ impl Handlers {
     }
 
     pub fn switch_off(&mut self, handler: HandlerId) {
-        self.list.retain(|other| other.id != handler);
+        let lost = self.list.extract_if(.., |other| other.id == handler).next();
+        self.has_lost_use_hook |=
+            lost.is_some_and(|lost| matches!(lost.trigger, Trigger::Hook(Hook::Use)));
         self.timers.retain(|_, (owner, _)| owner.handler != handler);
     }
 }

@@ -136,6 +136,12 @@ impl RuleSet {
         adapters
     }
 
+    /// The paths of the modes that the owner has written.
+    pub fn own_modes(&self) -> impl Iterator<Item = &str> {
+        let own = self.scripts.iter().filter(|script| !script.is_embedded);
+        own.map(|script| script.path.as_str()).filter(|path| mode_of_script(path).is_some())
+    }
+
     pub(super) fn is_embedded(&self, path: &str) -> bool {
         self.scripts.iter().any(|script| script.path == path && script.is_embedded)
     }

@@ -31,7 +31,7 @@ impl Script {
 pub(super) fn compile_all(texts: BTreeMap<&str, &str>) -> Result<Vec<Script>, String> {
     static EMBEDDED: LazyLock<Vec<Result<Script, String>>> =
         LazyLock::new(|| EMBEDDED_SCRIPTS.iter().map(|(path, text)| compile(path, text)).collect());
-    let position = |path, text| EMBEDDED_SCRIPTS.iter().position(|it| *it == (path, text));
+    let position = |path, text| EMBEDDED_SCRIPTS.iter().position(|script| *script == (path, text));
     let work = || {
         let script = |(&path, &text)| {
             position(path, text).map_or_else(|| compile(path, text), |at| EMBEDDED[at].clone())

@@ -92,7 +92,7 @@ impl FromLua for Yaw {
 /// For what is written in Luau as it is in `combat.ron`.
 pub fn to_plain<T: DeserializeOwned>(value: Value) -> mlua::Result<T> {
     let mut values_left = MAX_PLAIN_VALUES;
-    check_size(&value, &mut values_left, 0).map_err(fail)?;
+    check_plain(&value, &mut values_left, 0).map_err(fail)?;
     serde_path_to_error::deserialize(mlua::serde::Deserializer::new(value)).map_err(|error| {
         let mut cause = cause_of(error.inner());
         for (name, words) in [
@@ -117,16 +117,33 @@ pub fn to_plain<T: DeserializeOwned>(value: Value) -> mlua::Result<T> {
     })
 }
 
-fn check_size(value: &Value, left: &mut usize, depth: usize) -> Result<(), String> {
+/// Refuses what is too large, and what would not come through whole.
+fn check_plain(value: &Value, left: &mut usize, depth: usize) -> Result<(), String> {
     *left = left
         .checked_sub(1)
         .filter(|_| depth <= MAX_PLAIN_DEPTH)
         .ok_or("the table is too large, or holds itself")?;
     match value {
         Value::String(text) => to_text(text).map(drop),
-        Value::Table(table) => table.pairs().flatten().try_for_each(|(key, value)| {
-            check_size(&key, left, depth + 1).and_then(|()| check_size(&value, left, depth + 1))
-        }),
+        Value::Vector(_) => Err("a vector cannot go here; give a list of its three numbers".into()),
+        Value::Table(table) => {
+            let mut entries = 0;
+            let mut listed = 0;
+            for (key, value) in table.pairs::<Value, Value>().flatten() {
+                check_plain(&key, left, depth + 1)?;
+                check_plain(&value, left, depth + 1)?;
+                entries += 1;
+                listed += usize::from(
+                    key.as_usize().is_some_and(|at| (1..=table.raw_len()).contains(&at)),
+                );
+            }
+            if table.raw_len() > 0 && (listed != entries || listed != table.raw_len()) {
+                return Err(
+                    "a table must be a list with no gaps, or have only texts as keys".into()
+                );
+            }
+            Ok(())
+        }
         _ => Ok(()),
     }
 }

@@ -82,6 +82,12 @@ pub fn run(settings: &BoundSettings) -> Result<Trial> {
         }
     }
     trial.notes.extend(never_run(&handlers));
+    for mode in settings.rules.own_modes() {
+        if handlers.iter().all(|handler| handler.place.file != mode) {
+            let mode = Escaped(mode);
+            trial.notes.insert(format!("no class plays {mode}, so it is unchecked; see `plays`"));
+        }
+    }
     Ok(trial)
 }
 

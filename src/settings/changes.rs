@@ -4,9 +4,9 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::config::{Avatars, Config, LobbyConfig};
+use super::config::{Config, LobbyConfig};
 use super::profile::Profile;
-use super::resolved::Settings;
+use super::resolved::{Settings, avatars_of};
 use super::sources::Sources;
 use crate::base::Merge;
 
@@ -79,8 +79,7 @@ impl Changes {
         }
 
         let profile = Profile::with(&new.profile).changes_from(&old.profile).unwrap_or_default();
-        let has_other_avatars =
-            new.avatars.clone().unwrap_or_else(|| Avatars::embedded().clone()) != old.avatars;
+        let has_other_avatars = avatars_of(new) != old.avatars;
         let has_other_game = match &new.game {
             Some(game) => old.is_practice() || !game.has_same_scripts(old.game()),
             None => !old.is_practice(),

@@ -61,7 +61,7 @@ impl Settings {
         }
         let packages = profile.package_map(catalog);
         let packages = Arc::new(packages.map_err(|it| File::Profile.error(&["packages:"], it))?);
-        let avatars = sources.avatars.clone().unwrap_or_else(|| embedded_avatars(&sources));
+        let avatars = avatars_of(&sources);
         Ok(Self { sources, config, profile, avatars, packages, rotation, advertised })
     }
 
@@ -86,7 +86,10 @@ impl Settings {
 }
 
 /// A new character gets no item that the owner has removed.
-fn embedded_avatars(sources: &Sources) -> Avatars {
+pub(super) fn avatars_of(sources: &Sources) -> Avatars {
+    if let Some(own) = &sources.avatars {
+        return own.clone();
+    }
     let mut avatars = Avatars::embedded().clone();
     if let Some(bag) =
         avatars.everyone.bag.as_mut().filter(|_| sources.rules.combat.removed.is_some())

@@ -58,6 +58,10 @@ pub struct Carriable {
     pub(super) mover: Mover,
     state: State,
     left_home_at: Moment,
+    last_side: Option<Side>,
+    /// A side that has kept it away for too long cannot take it before this. It could else wait at
+    /// the thing's home, and never part with it.
+    last_side_barred_until: Moment,
 }
 
 impl Carriable {
@@ -65,7 +69,16 @@ impl Carriable {
         distance("radius", terms.radius)?;
         within("slow", terms.slow, 0.0, 1.0)?;
         let mover = Mover::new(Body::at_rest(home, 0));
-        Ok(Self { name, home, terms, mover, state: State::Home, left_home_at: Moment::START })
+        Ok(Self {
+            name,
+            home,
+            terms,
+            mover,
+            state: State::Home,
+            left_home_at: Moment::START,
+            last_side: None,
+            last_side_barred_until: Moment::START,
+        })
     }
 
     pub fn location(&self) -> Vec3 {
@@ -80,18 +93,18 @@ impl Carriable {
         matches!(self.state, State::Home)
     }
 
-    fn is_overdue(&self, Conditions { now, ground, .. }: Conditions) -> bool {
-        let is_long_away =
-            self.terms.away_seconds.is_some_and(|most| now >= self.left_home_at + most);
-        match self.state {
-            State::Home => false,
-            State::Carried { .. } => is_long_away,
-            State::Dropped { at, .. } => {
-                is_long_away
-                    || now >= at + self.terms.return_seconds
-                    || self.location().z < ground.kill_z
-            }
-        }
+    fn is_long_away(&self, now: Moment) -> bool {
+        !self.is_home()
+            && self.terms.away_seconds.is_some_and(|most| now >= self.left_home_at + most)
+    }
+
+    fn is_abandoned(&self, Conditions { now, ground, .. }: Conditions) -> bool {
+        let State::Dropped { at, .. } = self.state else { return false };
+        now >= at + self.terms.return_seconds || self.location().z < ground.kill_z
+    }
+
+    fn is_barred_to(&self, side: Side, now: Moment) -> bool {
+        self.last_side == Some(side) && now < self.last_side_barred_until
     }
 
     /// Its own side can only send it home, and nobody carries two.
@@ -104,6 +117,7 @@ impl Carriable {
         let has_use_for_it = match self.state {
             State::Carried { .. } => false,
             _ if Some(player.side) == self.terms.side => !self.is_home(),
+            _ if self.is_barred_to(player.side, conditions.now) => false,
             State::Dropped { by, at } if by == player.id && conditions.now < at + RETAKE_PAUSE => {
                 false
             }
@@ -212,7 +226,10 @@ impl Carriables {
     ) {
         for (&id, carriable) in &mut self.0 {
             carriable.follow_carrier(id, fighters, conditions);
-            if carriable.is_overdue(conditions) {
+            if carriable.is_long_away(conditions.now) {
+                carriable.last_side_barred_until = conditions.now + carriable.terms.return_seconds;
+                carriable.send_home(id, fighters);
+            } else if carriable.is_abandoned(conditions) {
                 carriable.send_home(id, fighters);
             }
         }
@@ -233,6 +250,8 @@ impl Carriables {
             if carriable.is_home() {
                 carriable.left_home_at = conditions.now;
             }
+            carriable.last_side = Some(side);
+            carriable.last_side_barred_until = Moment::START;
             carriable.set_state(State::Carried { by, life_number, side }, fighters);
             carriers.push(by);
             fighters.emit(SimEvent::Taken { fighter: by, carriable: id });

@@ -67,7 +67,11 @@ impl Answer {
             Origin::Refund(reason) => ("use", Err(reason)),
             Origin::Script | Origin::Loot(_) => (self.request.change.word(), self.result.clone()),
         };
-        SimEvent::Answered { player: self.player, action, result }
+        let key = match &self.request.change {
+            Change::Store { key, .. } => Some(key.clone()),
+            _ => None,
+        };
+        SimEvent::Answered { player: self.player, action, key, result }
     }
 
     /// The item that has been used up, if the request was for that.

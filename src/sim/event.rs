@@ -164,6 +164,8 @@ pub enum SimEvent {
     Answered {
         player: EntityId,
         action: &'static str,
+        /// The key of a value that was to be stored.
+        key: Option<String>,
         result: ChangeResult,
     },
     RoundStarted(u32),

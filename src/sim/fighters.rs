@@ -30,6 +30,7 @@ pub struct Fighters {
     /// A person has died in this round.
     has_person_fallen: bool,
     spare_lives: Vec<SpareLife>,
+    last_status_number: u32,
     events: Vec<SimEvent>,
     changed: Vec<EntityId>,
 }
@@ -155,8 +156,10 @@ impl Fighters {
         if let Some(number) = self.get(id).and_then(|fighter| fighter.life.statuses.surplus()) {
             self.end_statuses(id, StatusEnd::Expired, |active| active.number == number);
         }
+        self.last_status_number = self.last_status_number.wrapping_add(1);
+        let number = self.last_status_number;
         if let Some(fighter) = self.change(id) {
-            let added = fighter.life.statuses.add(cause, status, now);
+            let added = fighter.life.statuses.add(number, cause, status, now);
             self.emit(SimEvent::StatusStarted(id, added));
         }
     }

@@ -139,6 +139,8 @@ impl Impact {
         let victim = fighters.change(self.victim)?;
         match self.effect {
             Effect::Heal { amount } => {
+                // Wounds may exceed a maximum that has fallen, and would swallow the healing.
+                victim.life.wounds = victim.max_health().saturating_sub(victim.health());
                 let amount = amount.min(victim.life.wounds);
                 victim.life.wounds -= amount;
                 if amount > 0 {

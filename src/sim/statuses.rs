@@ -21,7 +21,7 @@ pub struct Cause {
 
 #[derive(Clone, Copy, Debug)]
 pub struct ActiveStatus {
-    /// It tells this one from the others of its fighter's life, and stays when it is renewed.
+    /// It tells this one from all others of its match, and stays when it is renewed.
     pub number: u32,
     pub cause: Cause,
     pub status: Status,
@@ -50,7 +50,6 @@ pub(super) struct Statuses {
     /// By [`StatusKind`].
     totals: [f32; StatusKind::COUNT],
     next_due: Option<Moment>,
-    last_number: u32,
 }
 
 impl Statuses {
@@ -76,16 +75,16 @@ impl Statuses {
         Some(is_full.then(first_to_end)??.number)
     }
 
-    /// The same effect from the same source lasts afresh and gains a stack. It keeps its beat.
-    pub fn add(&mut self, cause: Cause, status: Status, now: Moment) -> ActiveStatus {
+    /// The same effect from the same source lasts afresh and gains a stack. It keeps its beat,
+    /// and its number.
+    pub fn add(&mut self, number: u32, cause: Cause, status: Status, now: Moment) -> ActiveStatus {
         let renewed = self.active.extract_if(.., |old| old.is_renewed_by(cause, status)).next();
         let stacks = renewed.map_or(1, |old| old.stacks.saturating_add(1)).min(status.max_stacks);
         let beat = || renewed.and_then(|old| old.next_beat).unwrap_or(now + SECOND);
         let next_beat = status.kind.is_over_time().then(beat);
         let further_beats = (status.lasts.as_secs_f32().ceil() as u32).saturating_sub(1);
         let ends_at = next_beat.map_or(now + status.lasts, |next| next + SECOND * further_beats);
-        self.last_number += u32::from(renewed.is_none());
-        let number = renewed.map_or(self.last_number, |old| old.number);
+        let number = renewed.map_or(number, |old| old.number);
         let strength = status.strength * f32::from(stacks);
         let added = ActiveStatus { number, cause, status, stacks, strength, ends_at, next_beat };
         self.active.push(added);

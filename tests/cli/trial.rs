@@ -213,3 +213,21 @@ fn find_searches_the_cells_of_tables() {
     assert!(report.contains(r#"Words[2].text  = "Firebrand", where id is 2"#), "{report}");
     assert!(home.ok(&["find", "900", "--kind", "cell"]).contains("2 found"));
 }
+
+#[test]
+fn a_mode_that_nothing_plays_is_named_as_unchecked() {
+    let home = Home::new();
+    home.write("data/rules/modes/mine.luau", r#"furyd.on("time_up", function() end)"#);
+    assert!(home.ok(&["check"]).contains("no class plays modes/mine.luau"));
+    home.write("furyd.ron", r#"(mode: "PracticeHunt", plays: {"PracticeHunt": "mine"})"#);
+    assert!(!home.ok(&["check"]).contains("no class plays"));
+}
+
+#[test]
+fn a_reload_of_the_example_as_it_was_written_changes_nothing() {
+    let home = Home::new();
+    home.ok(&["init", "--example"]);
+    let (_server, _) = home.serve(&[]);
+    let report = home.ok(&["reload"]);
+    assert!(!report.contains("avatars"), "{report}");
+}

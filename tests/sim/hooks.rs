@@ -119,6 +119,28 @@ fn a_hook_that_fails_refuses_a_use_and_leaves_damage_alone() {
 }
 
 #[test]
+fn a_use_hook_that_is_switched_off_lets_no_use_through() {
+    let script = r#"furyd.before("use", function() while true do end end)"#;
+    let mut net = Network::new(sources(&format!("{SPARRING}, bots: 1"), "", script), 1).unwrap();
+    net.stander("?Name=Wren");
+    net.wait(30.0);
+    assert!(errors(&net)[0].contains("it ran for too long"), "{:?}", errors(&net));
+    assert_eq!(health(&net, "Wren"), 100);
+}
+
+#[test]
+fn an_effect_is_not_mistaken_for_anothers_or_for_one_of_the_next_life() {
+    scene(
+        "",
+        r#"a:apply({ haste = 0.5, seconds = 9 }) b:apply({ root = 5 })
+        local haste = a.effects[1]
+        is(b:dispel(haste), false)
+        a:respawn() wait(0.1) a:apply({ root = 5 })
+        is(a:dispel(haste), false) is(#a.effects + #b.effects, 2)"#,
+    );
+}
+
+#[test]
 fn an_ability_is_used_by_name_only_from_the_hotbar() {
     scene(
         BOLTS,
@@ -195,7 +217,7 @@ fn a_stored_value_has_a_revision_and_limits() {
         wait(0.5)
         is(table.concat(results, " "), "ok stale ok no_room ok")
         is(a.character.values.best.names[1], "x") is(a.character.values.one, nil)
-        for _, wrong in { 0 / 0, b, string.rep("a", 5000), { { { { { 1 } } } } } } do
+        for _, wrong in { 0 / 0, b, string.rep("a", 5000), { { { { { 1 } } } } }, { [1] = 5, [501] = 2 }, { 1, a = 2 }, { 1, nil, 3 }, a.location } do
             is(pcall(a.store, a, nil, "wrong", wrong), false)
         end"#,
     );

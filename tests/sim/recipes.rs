@@ -11,7 +11,8 @@ const WITNESS: &str = r#"furyd.on("answered", function(player, answer) print(ans
     furyd.on_command("/capture", function(player)
         for _, flag in match:carriables() do if flag.side ~= player.side then match:teleport(player, flag.location) end end
         furyd.wait(0.2) match:teleport(player, player.start)
-    end)"#;
+    end)
+    furyd.on_command("/twice", function(player) furyd.emit("flags.captured", player) furyd.emit("flags.captured", player) end)"#;
 
 fn host_recipes(config: &str) -> Network {
     let block = |path: &str| {
@@ -93,12 +94,14 @@ fn bots_play_the_flag_game_and_a_capture_is_remembered() {
     let mut net = host_recipes(r#"plays: {"ExampleGame": "flags"}"#);
     let wren = net.stander("?Name=Wren");
     net.stander("?Name=Pike");
-    net.wait(1.0);
+    net.wait(2.0);
     for _ in 0..2 {
         net[wren].say("/capture", false);
         net.wait(2.0);
     }
-    assert_eq!(prints(&net), ["ok 1", "ok 2"]);
+    net[wren].say("/twice", false);
+    net.wait(1.0);
+    assert_eq!(prints(&net), ["ok 1", "ok 2", "ok 3", "stale 3", "ok 4"]);
 
     let mut net = host_recipes(r#"plays: {"ExampleGame": "flags"}, bots: 1"#);
     net.stander("?Name=Wren");

@@ -101,13 +101,15 @@ fn a_reload_keeps_the_crystal_with_its_carrier_and_shows_it_again() {
 }
 
 #[test]
-fn carnage_counts_kills_and_charges_for_a_leap() {
+fn carnage_counts_kills_and_a_leap_helps_nobody() {
     scene_in(
         CARNAGE,
         r#"settings: {"carnage.score_limit": 2}"#,
-        r#"b:apply({ damage = 500 }, a) wait(5.2) is(match:score(a.side), 1) is(b.is_alive, true)
-        match:teleport(b, vector.create(0, 0, -2000)) wait(5.2) is(match:score(b.side), -1) is(b.is_alive, true)
-        b:apply({ damage = 500 }, a) wait(0.1) is(match.result.side, a.side)"#,
+        r#"local pit = vector.create(0, 0, -2000)
+        b:apply({ damage = 500 }, a) wait(5.2) is(match:score(a.side), 1) is(b.is_alive, true)
+        is(vector.magnitude(a.location - b.location) >= 700, true)
+        match:teleport(b, pit) wait(5.2) is(match:score(b.side), 0) is(match:score(a.side), 1) is(b.score, -1)
+        b:apply({ damage = 5 }, a) wait(20) match:teleport(b, pit) wait(0.2) is(match.result.side, a.side)"#,
     );
 }
 

@@ -8,6 +8,8 @@ type Terms = {
     respawn_distance: number?,
 }
 
+local LATE_SECONDS = 0.1
+
 local team_score = {}
 
 local function sides_with(counts: (Fighter) -> boolean): { number }
@@ -40,6 +42,22 @@ local function leader(): number?
     return leading
 end
 
+-- The others move while a player waits, so a place that was chosen at the death would not be safe.
+local function choose_place_late(player: Fighter, seconds: number, distance: number)
+    local back_at = player.data.back_at
+    local notice = math.min(seconds, LATE_SECONDS)
+    local function choose()
+        if match.is_fighting and match:exists(player) and player.data.back_at == back_at then
+            player:respawn(notice, match:find_location(distance))
+        end
+    end
+    if seconds > notice then
+        furyd.after(seconds - notice, choose)
+    else
+        choose()
+    end
+end
+
 function team_score.add(side: number, points: number)
     match:set_score(side, match:score(side) + points)
 end
@@ -52,7 +70,10 @@ function team_score.play(terms: Terms)
         local is_on_the_way = match.seconds_open <= (player.data.back_at or -1)
         if match.is_fighting and player.is_present and not player.is_alive and not is_on_the_way then
             player.data.back_at = match.seconds_open + terms.respawn_seconds
-            player:respawn(terms.respawn_seconds, terms.respawn_distance and match:find_location(terms.respawn_distance))
+            player:respawn(terms.respawn_seconds)
+            if terms.respawn_distance then
+                choose_place_late(player, terms.respawn_seconds, terms.respawn_distance)
+            end
         end
     end
 

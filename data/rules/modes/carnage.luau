@@ -12,17 +12,36 @@ team_score.play({
     respawn_distance = RESPAWN_DISTANCE,
 })
 
--- A death that no enemy has caused costs a point, so that a leap into a pit is no way to a fresh life.
+local function is_enemy_player(fighter: Fighter?, of: Fighter): boolean
+    return fighter ~= nil and fighter.kind ~= "monster" and fighter.side ~= of.side
+end
+
+-- A death that no enemy has caused goes to the one who has hurt the victim most. So a leap into a
+-- pit is no way to a fresh life, and an unhurt player's leaps cost their team nothing.
+local function scorer_of(death: Death): Fighter?
+    if is_enemy_player(death.source, death.victim) then
+        return death.source
+    end
+    local scorer: Fighter? = nil
+    local most = 0
+    for _, attacker in death.attackers do
+        if is_enemy_player(attacker.fighter, death.victim) and attacker.damage > most then
+            scorer, most = attacker.fighter, attacker.damage
+        end
+    end
+    return scorer
+end
+
 furyd.on("deaths", function(deaths: { Death })
     for _, death in deaths do
-        local killer, victim = death.source, death.victim
-        if not match.is_fighting or victim.kind == "monster" then
+        local scorer = scorer_of(death)
+        if not match.is_fighting or death.victim.kind == "monster" then
             continue
-        elseif killer and killer.kind ~= "monster" and killer.side ~= victim.side then
-            killer.score += 1
-            team_score.add(killer.side, 1)
+        elseif scorer then
+            scorer.score += 1
+            team_score.add(scorer.side, 1)
         else
-            team_score.add(victim.side, -1)
+            death.victim.score -= 1
         end
     end
 end)

@@ -93,10 +93,17 @@ fn sim_arguments(lua: &Lua, event: &SimEvent) -> mlua::Result<MultiValue> {
             )
                 .into_lua_multi(lua);
         }
-        Answered { player, action, result } => {
+        Answered { player, action, key, result } => {
             let answer = [
                 ("action", action.into_lua(lua)?),
-                ("result", result.as_ref().map_or_else(|it| it.word(), |_| "ok").into_lua(lua)?),
+                ("key", key.as_deref().into_lua(lua)?),
+                (
+                    "result",
+                    result
+                        .as_ref()
+                        .map_or_else(|refusal| refusal.word(), |_| "ok")
+                        .into_lua(lua)?,
+                ),
                 ("item", result.clone().ok().flatten().into_lua(lua)?),
             ];
             return (objects::fighter(lua, Some(*player))?, record(lua, answer)?)

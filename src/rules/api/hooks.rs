@@ -33,6 +33,9 @@ pub trait HookRunner {
 
 /// A hook that fails refuses the use, as whoever could make it fail would else be free of its rule.
 pub fn review_use(runner: &mut impl HookRunner, mut attempt: Use) -> Result<Use, Refusal> {
+    if Handlers::of(runner.lua()).has_lost_use_hook {
+        return Err(Refusal::ByHook(REASON_OF_FAILURE.into()));
+    }
     for (id, function) in hooks_of(runner.lua(), Hook::Use) {
         let mut verdict = None;
         runner.run_hook(id, &|| Place::of(&function), &mut |lua| {

@@ -96,6 +96,7 @@ pub fn add_match_methods<T, M: UserDataMethods<T>>(methods: &mut M) {
     methods.add_method("send_home", |lua, _, carriable: Value| {
         let id = entity_of(&carriable)?;
         scene::with(lua, |Scene { sim, .. }| {
+            sim.entities.carriables.get(id).ok_or("this is no carriable, or it is gone")?;
             sim.entities.carriables.send_home(id, &mut sim.entities.fighters);
             Ok(())
         })

@@ -115,6 +115,7 @@ pub fn zone_record(lua: &Lua, id: EntityId) -> mlua::Result<Value> {
             ("name", zone.name.as_str().into_lua(lua)?),
             ("location", Location(zone.location()).into_lua(lua)?),
             ("radius", zone.radius.into_lua(lua)?),
+            ("height", zone.height.into_lua(lua)?),
             ("side", zone.side.map(|side| side.0).into_lua(lua)?),
         ];
         record(lua, entries)

@@ -88,7 +88,7 @@ impl Combat {
         if [name]
             .into_iter()
             .chain(item.place.as_deref())
-            .any(|it| !(1..=MAX_NAME_BYTES).contains(&it.len()))
+            .any(|name| !(1..=MAX_NAME_BYTES).contains(&name.len()))
         {
             return Err(format!("an item's name and its place have 1 to {MAX_NAME_BYTES} bytes"));
         }

@@ -66,6 +66,8 @@ fn buffs_change_damage_speed_and_health_while_they_last() {
     assert_eq!(duel.fighter(kestrel).speed(), 500.0);
     duel.wait(1.0);
     assert_eq!((duel.health(kestrel), duel.fighter(kestrel).speed()), (1, 400.0));
+    duel.apply(kestrel, "heal: 10");
+    assert_eq!(duel.health(kestrel), 11);
 }
 
 #[test]

@@ -79,6 +79,21 @@ fn dropping_a_flag_and_taking_it_again_does_not_keep_it_away_for_longer() {
 }
 
 #[test]
+fn a_side_that_has_kept_a_flag_too_long_must_leave_it_to_the_others() {
+    let mut duel = Duel::new(&[]);
+    let Duel { kestrel, wren, .. } = duel;
+    let flag = add_flag(&mut duel, 900.0, "away_seconds: 5, return_seconds: 10");
+    put(&mut duel, kestrel, at(900.0));
+    duel.wait(14.0);
+    assert!(flag_of(&duel, flag).is_home());
+    duel.wait(2.0);
+    assert_eq!(flag_of(&duel, flag).carrier(), Some(kestrel));
+    duel.wait(5.0);
+    put(&mut duel, wren, at(950.0));
+    assert_eq!(flag_of(&duel, flag).carrier(), Some(wren));
+}
+
+#[test]
 fn nobody_carries_two() {
     let mut duel = Duel::new(&[]);
     let flags = [add_flag(&mut duel, -10.0, ""), add_flag(&mut duel, -20.0, "")];
