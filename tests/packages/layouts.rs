@@ -103,8 +103,9 @@ fn the_published_id_of_core_tells_every_id_from_random_words_beside_it() {
     for at in [11, 16] {
         let mut install = Install::new();
         install.file("Core").id = [0x32258DEC, 0xFC2BE510, 0x49986F51, 0x76642999, 0x79BE8EC9];
-        for name in
-            ["Core", "Engine", "GOGame"].into_iter().chain(model().maps.keys().map(String::as_str))
+        for name in ["Core", "Engine", "GOGame", "Editor"]
+            .into_iter()
+            .chain(model().maps.keys().map(String::as_str))
         {
             install.file(name).in_summary = (at, (100..124).collect());
         }
@@ -280,5 +281,28 @@ fn a_published_index_settles_what_a_package_counts_unless_the_profile_says() {
             report.contains(&format!("same       index that opens PracticeController: {index}")),
             due.contains("uses")
         );
+    }
+}
+
+#[test]
+fn a_position_that_the_first_package_leaves_open_is_settled_by_the_few_objects_that_show_it() {
+    let numbers = || (0..400).map(|number| net_int(&format!("Number{number}"))).collect();
+    let imported = |piece: Option<usize>| {
+        let mut install = Install::new();
+        install.file("Core").class("Numbers", "Core.Object", numbers(), vec![]);
+        install.file("Engine").class("Numbers", "Engine.Actor", numbers(), vec![]);
+        install.file("GOGame").class("Numbers", "Engine.Actor", numbers(), vec![]);
+        for name in ["Core", "Engine", "GOGame"] {
+            let properties = install.file(name).exports.iter_mut();
+            for Export { data, .. } in properties.filter(|export| is_of(export, "Property")) {
+                if let Some(piece) = piece {
+                    data.insert(piece.min(data.len()), Piece::Bytes(vec![0xEE; 4]));
+                }
+            }
+        }
+        install.write().ok(&["fields", "PracticePawn", "--game", ROOT])
+    };
+    for piece in [7, 8, usize::MAX] {
+        assert_eq!(imported(Some(piece)), imported(None), "{piece}");
     }
 }

@@ -57,7 +57,8 @@ impl Package {
         }
     }
 
-    /// The fewest differences with which the sample fits.
+    /// The fewest differences with which the sample fits. What earlier files have shown only breaks
+    /// ties, as they may have had no object that tells two positions apart.
     fn best_fit(
         &self,
         kind: ObjectKind,
@@ -80,9 +81,11 @@ impl Package {
             let fitting = scored.filter(|(score, _)| fits(score));
             fitting.min_by_key(|(score, _)| Reverse(*score)).map(|(_, set)| set)
         };
-        best_of(&mut earlier.of(kind).map(Vec::from).into_iter())
-            .or_else(|| best_of(&mut kind.differences().map(|difference| vec![difference])))
-            .or_else(|| best_of(&mut kind.pairs_of_differences().map(Vec::from)))
+        let of_size = |size| earlier.of(kind).filter(|set| set.len() == size).map(Vec::from);
+        let singles = kind.differences().map(|difference| vec![difference]);
+        let pairs = kind.pairs_of_differences().map(Vec::from);
+        best_of(&mut of_size(1).into_iter().chain(singles))
+            .or_else(|| best_of(&mut of_size(2).into_iter().chain(pairs)))
     }
 
     fn score(&self, kind: ObjectKind, sample: &[Field], layout: &Layout) -> Score {
