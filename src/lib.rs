@@ -25,6 +25,8 @@ mod connection;
 
 mod matches;
 
+mod starter;
+
 mod server;
 
 mod lobby;

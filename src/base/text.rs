@@ -58,6 +58,25 @@ pub fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     if items.is_empty() { "none".into() } else { items.join(", ") }
 }
 
+/// As [`list`], for the first few.
+pub fn some_of(names: &[impl Display]) -> String {
+    const MAX_NAMED: usize = 8;
+    match names.len().saturating_sub(MAX_NAMED) {
+        0 => list(names),
+        more => format!("{} and {more} more", list(&names[..MAX_NAMED])),
+    }
+}
+
+/// Whether a name such as `m_HairColor` holds one of the words. Capitals count, or `Face` would be
+/// found in every interface.
+pub fn has_word(name: &str, words: &[String]) -> bool {
+    words.iter().any(|word| {
+        name.contains(word)
+            || name.contains(&word.to_uppercase())
+            || name.starts_with(&word.to_lowercase())
+    })
+}
+
 /// As [`Escaped`], for a message of several lines.
 pub fn escaped_lines(text: &str) -> String {
     text.lines().map(|line| Escaped(line).to_string()).collect::<Vec<_>>().join("\n")

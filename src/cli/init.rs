@@ -7,12 +7,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use super::import::LINE_DEPTH;
-use super::{maps, starter};
+use super::library::Library;
+use super::maps;
 use crate::base::ron_text::to_text;
 use crate::runtime::Setup;
 use crate::settings::config::{EMBEDDED_AVATARS, EMBEDDED_MAPS};
 use crate::settings::rules::{EMBEDDED_SCRIPTS, TYPE_DEFINITIONS};
 use crate::settings::{combat, example, profile};
+use crate::starter;
 
 const TEMPLATE: &str = include_str!("../../data/furyd.ron");
 const GAME_LINE: &str = r#"// game: "C:/Games/Fury","#;
@@ -107,16 +109,18 @@ fn example_files() -> impl Iterator<Item = (String, String)> {
 
 fn starter_files(args: &Args) -> Result<[(String, String); 2]> {
     let config = Some(args.config.as_path()).filter(|path| path.exists());
-    let mut setup =
-        Setup::load(config, |config| config.game = args.game.clone().or(config.game.take()))?;
+    let load =
+        || Setup::load(config, |config| config.game = args.game.clone().or(config.game.take()));
+    let mut setup = load()?;
     ensure!(
         setup.config().game.is_some(),
         "--rules needs --game with your Fury folder, or `game` in the config"
     );
+    let program = Library::of(load()?, false)?.program;
     setup.load_game()?;
     let (definitions, types) = TYPE_DEFINITIONS;
     Ok([
-        ("data/rules/adapter.luau".into(), starter::adapter(&*setup.bind()?)),
+        ("data/rules/adapter.luau".into(), starter::adapter(&*setup.bind()?, &program)),
         (format!("data/rules/{definitions}"), types.into()),
     ])
 }

@@ -7,6 +7,7 @@ use anyhow::Result;
 use super::options::SetupFlags;
 use crate::base::text::{Escaped, escaped_json};
 use crate::install::{Install, InstallReader, group_problems, is_description};
+use crate::runtime::Setup;
 use crate::settings::practice_game;
 use crate::settings::profile::Profile;
 use crate::ue3::bytecode::Program;
@@ -22,7 +23,10 @@ pub struct Library {
 impl Library {
     /// What cannot be read is a warning on standard error.
     pub fn open(flags: &SetupFlags, with_tables: bool) -> Result<Self> {
-        let mut setup = flags.load(|_| ())?;
+        Self::of(flags.load(|_| ())?, with_tables)
+    }
+
+    pub fn of(mut setup: Setup, with_tables: bool) -> Result<Self> {
         let (profile, mut program) = (setup.profile(), Program::default());
         let game = match setup.config().game.clone() {
             None => {
@@ -35,7 +39,7 @@ impl Library {
                 setup.sources.game.unwrap_or_default()
             }
             Some(path) => {
-                let install = Install::find(&path, &profile)?;
+                let install = Install::find_scripts(&path, &profile)?;
                 let mut reader = InstallReader::new(&install, &profile);
                 reader.read_scripts(|package| program.add_package(package));
                 if with_tables {

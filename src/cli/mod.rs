@@ -10,6 +10,8 @@ mod doctor;
 mod drain;
 mod fields;
 mod find;
+mod first_run;
+mod gates;
 mod geometry;
 mod import;
 mod init;
@@ -33,9 +35,9 @@ mod restrict;
 mod scan;
 mod script;
 mod serve;
-mod starter;
 mod status;
 mod tables;
+mod trace;
 
 use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::process::ExitCode;
@@ -101,6 +103,8 @@ enum Command {
     Decode(decode::Args),
     /// Run captures against this server, and stop at the first difference
     Replay(replay::Args),
+    /// Try the retail client for the first time: check the install, search for settings, write a report
+    FirstRun(first_run::Args),
     /// Check an install against what is known of the retail game
     Doctor(doctor::Args),
     /// Pack the doctor's output, a recording and the log into one zip file to send
@@ -117,8 +121,10 @@ enum Command {
     Find(find::Args),
     /// Show a class's handles, other fields, defaults, ancestors and heirs
     Fields(fields::Args),
-    /// Print a function, a state or a class as UnrealScript, or list who uses a name
+    /// Print a function, a state or a class as UnrealScript, list who uses a name, or what stands before a server call
     Script(script::Args),
+    /// Run a game's script offline, and print what it spawns, replicates and calls
+    Trace(trace::Args),
     /// List a game's data tables, or print one
     Tables(tables::Args),
     /// List the checksums that clients have reported
@@ -173,6 +179,7 @@ fn run_command(command: Command) -> ExitCode {
         Command::Check(args) => check::run(args),
         Command::Decode(args) => decode::run(args),
         Command::Replay(args) => replay::run(args),
+        Command::FirstRun(args) => first_run::run(args),
         Command::Doctor(args) => doctor::run(args),
         Command::Report(args) => report::run(args),
         Command::Import(args) => import::run(args),
@@ -181,6 +188,7 @@ fn run_command(command: Command) -> ExitCode {
         Command::Geometry(args) => geometry::run(args),
         Command::Find(args) => find::run(args),
         Command::Script(args) => script::run(args),
+        Command::Trace(args) => trace::run(args),
         Command::Tables(args) => tables::run(args),
         Command::Fields(args) => fields::run(args),
         Command::Checksums(args) => checksums::run(args),

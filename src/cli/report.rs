@@ -19,18 +19,19 @@ use crate::settings::config::Config;
 use crate::settings::profile::Profile;
 
 /// Where the docs have people record to, which a flag of `serve` does not tell this command.
-const USUAL_RECORDINGS: &str = "recordings";
+pub(super) const USUAL_RECORDINGS: &str = "recordings";
+pub(super) const USUAL_FILE: &str = "furyd-report.zip";
 const MAX_MATCHES: usize = 4;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// A recording, or a folder whose newest run is taken [default: the config's `record`, or recordings]
-    recording: Option<PathBuf>,
+    pub(super) recording: Option<PathBuf>,
     #[command(flatten)]
-    setup: SetupFlags,
+    pub(super) setup: SetupFlags,
     /// The zip file to write. One that exists is not replaced
-    #[arg(long, value_name = "FILE", default_value = "furyd-report.zip")]
-    out: PathBuf,
+    #[arg(long, value_name = "FILE", default_value = USUAL_FILE)]
+    pub(super) out: PathBuf,
 }
 
 pub fn run(args: Args) -> Result<()> {

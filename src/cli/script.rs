@@ -7,6 +7,7 @@ use std::path::Path;
 use anyhow::{Result, bail, ensure};
 use serde_json::{Value, json};
 
+use super::gates::print_gates;
 use super::library::{Library, print_json, print_lines};
 use super::options::SetupFlags;
 use crate::base::text::{Escaped, did_you_mean, ends_path, leaf};
@@ -27,6 +28,9 @@ pub struct Args {
     /// List who calls this function, reads or assigns this field, or spawns this class
     #[arg(long, value_name = "NAME")]
     uses: Option<String>,
+    /// List the tests between this function and a call to the server, and who sets what they test
+    #[arg(long, value_name = "FUNCTION", conflicts_with = "uses")]
+    gates: Option<String>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -38,6 +42,9 @@ pub fn run(args: Args) -> Result<()> {
         !program.is_empty(),
         "script is only in an install or a package file: give --game and your Fury folder, or a .u file"
     );
+    if let Some(function) = &args.gates {
+        return print_gates(&program, function, args.json);
+    }
     let scripts = choose(&program, name)?;
     match &args.uses {
         Some(used) => print_uses(used, &scripts, &program, &game, args.json),

@@ -45,7 +45,7 @@ pub struct Args {
     /// Send only what the retail client is known to take, and run no rules
     #[arg(long)]
     minimal: bool,
-    /// Search for the settings under which a client walks, and write them to state/probed.ron
+    /// Search for the settings under which a client walks and fights, and write them to state/probed.ron
     #[arg(long)]
     probe: bool,
     /// Makes the bots and the scripts' random numbers repeatable
@@ -81,14 +81,29 @@ pub fn run(args: Args) -> Result<()> {
 }
 
 fn serve(args: Args) -> Result<()> {
-    let mut setup = args.setup.load(|config| args.apply(config))?;
+    let setup = args.setup.load(|config| args.apply(config))?;
+    with_host(setup, args.probe, |mut host| {
+        host.loader = (!args.probe).then(|| Arc::new(move || load_again(&args)) as Loader);
+        host.run(Stop::OnSignal, banner)
+    })
+}
+
+/// Locks the state folder and keeps a log there, for as long as `run` takes.
+pub(super) fn with_host(
+    mut setup: Setup,
+    has_probe: bool,
+    run: impl FnOnce(Host) -> Result<()>,
+) -> Result<()> {
     let folder = setup.config().state.clone();
-    let (_lock, faults) = (state::prepare(&folder)?, Faults::default());
+    let _lock = state::prepare(&folder)?;
+    let faults = Faults::default();
     let file = LogFile { folder: folder.clone(), faults: faults.clone() };
     let _logs = logging::start(setup.config().log_format, Some(file));
     setup.load_game()?;
-    group_problems(&setup.problems).iter().for_each(|line| warn!("{line}"));
-    if args.probe {
+    for line in group_problems(&setup.problems) {
+        warn!("{line}");
+    }
+    if has_probe {
         setup.sources.rules = RuleSources::none();
     }
     let settings = setup.bind()?;
@@ -98,13 +113,12 @@ fn serve(args: Args) -> Result<()> {
             Notice::Note(text) => info!("{text}"),
         }
     }
-    let probing = args
-        .probe
-        .then(|| Probing { probe: Probe::new(&settings), file: folder.join(state::PROBED) });
-    let loader = (!args.probe).then(|| Arc::new(move || load_again(&args)) as Loader);
-    let mut host = Host::open(settings, Some(folder))?;
-    (host.probing, host.loader, host.faults) = (probing, loader, faults);
-    host.run(Stop::OnSignal, banner)
+    let mut host = Host::open(settings, Some(folder.clone()))?;
+    if has_probe {
+        host.probing = Some(Probing::new(Probe::new(&host.settings), folder.join(state::PROBED))?);
+    }
+    host.faults = faults;
+    run(host)
 }
 
 fn load_again(args: &Args) -> Result<Loaded> {

@@ -20,6 +20,7 @@ impl Client {
             Readiness::Ready
         };
         if self.movement.mode == MoveMode::NoCalls
+            || self.is_stranded()
             || matches!(readiness, Readiness::NoController | Readiness::LoadingScreen)
         {
             return;
@@ -50,6 +51,19 @@ impl Client {
         if !(is_behind && send(true)) {
             send(false);
         }
+    }
+
+    /// A silent client whose profile sends no health of 0 is one that never gets over it.
+    fn is_stranded(&mut self) -> bool {
+        let controller = self.world.controller().map(|(channel, _)| channel);
+        if self.options.is_silent
+            && !self.assets.profile.play.zero_health
+            && self.health() == Some(0)
+        {
+            self.stranded_as = controller;
+        }
+        self.stranded_as.take_if(|stranded| Some(*stranded) != controller);
+        self.stranded_as.is_some()
     }
 
     /// A pawn that spawns on a marker comes to stand above it. One that was left elsewhere stands already.

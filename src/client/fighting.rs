@@ -25,13 +25,21 @@ impl Client {
         pawn.get(&self.assets.profile.headless.health).map(|it| it.number() as i32)
     }
 
+    /// A server that sends no health of 0 shows a death as a health of 1 and no speed.
+    fn is_alive(&self, pawn: &ClientActor) -> bool {
+        let has_no_speed =
+            || pawn.get(&self.assets.profile.play.ground_speed).is_some_and(Value::is_zero);
+        self.health_of(pawn).is_some_and(|health| health > 1 || (health == 1 && !has_no_speed()))
+    }
+
     /// Every other living pawn, monsters too, with where it is.
     fn others(&self) -> impl Iterator<Item = (ChannelId, &ClientActor, Vec3)> {
         let own = self.world.pawn().map(|(channel, _)| channel);
-        let others =
-            self.world.actors.iter().filter(move |(channel, it)| {
-                Some(**channel) != own && self.health_of(it) > Some(0)
-            });
+        let others = self
+            .world
+            .actors
+            .iter()
+            .filter(move |(channel, actor)| Some(**channel) != own && self.is_alive(actor));
         others.map(|(channel, actor)| (*channel, actor, actor.location(&self.assets.profile)))
     }
 

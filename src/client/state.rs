@@ -103,6 +103,8 @@ pub struct Client {
     pub(super) uses: u32,
     /// The controller of which it has said that it has loaded.
     pub(super) loaded_as: Option<ChannelId>,
+    /// The controller whose pawn it has lost for good.
+    pub(super) stranded_as: Option<ChannelId>,
     buffer: PacketBuffer,
 }
 
@@ -127,6 +129,7 @@ impl Client {
             uses: 0,
             hotkey_misfit: None,
             loaded_as: None,
+            stranded_as: None,
             buffer: PacketBuffer::default(),
         }
     }

@@ -28,7 +28,7 @@ pub use crate::matches::{
     BoundSettings, FightResult, FightStatus, MatchEvent, MatchId, MatchRecord, PlayerRecord,
 };
 pub use crate::mirror::{CommandError, Notice};
-pub use crate::probe::{Probe, ProbeEvent};
+pub use crate::probe::{FightStep, Probe, ProbeEvent};
 pub use crate::runtime::{ClientPool, socket};
 pub use crate::server::{AdminCommand, Event, Reply, Server};
 pub use crate::settings::combat::Combat;

@@ -16,7 +16,7 @@ const TABLE_EXTENSION: &str = "bin";
 /// A folder with one of these words in its name holds copies that the game does not load.
 const COPY_WORDS: [&str; 6] = ["backup", "backups", "bak", "copy", "old", "original"];
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Install {
     pub scripts: Vec<PathBuf>,
     /// By name.
@@ -127,6 +127,20 @@ impl Install {
         let [scripts, tables] =
             [scripts, tables].map(|paths| without_duplicates(paths, &mut duplicates));
         Ok(Self { scripts, maps, tables, files: by_name, duplicates })
+    }
+
+    /// As [`Install::find`], but a plain folder of script packages will do too.
+    pub fn find_scripts(given: &Path, profile: &Profile) -> Result<Self> {
+        Self::find(given, profile).or_else(|error| {
+            let mut scripts = entries(given);
+            scripts.retain(|path| has_extension(path, &profile.layout.script_extension));
+            if scripts.is_empty() {
+                return Err(error);
+            }
+            let mut duplicates = Vec::new();
+            let scripts = without_duplicates(scripts, &mut duplicates);
+            Ok(Self { scripts, duplicates, ..Self::default() })
+        })
     }
 
     /// A map that lies in no install. All that it needs is looked for in its folder.

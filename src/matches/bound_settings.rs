@@ -119,7 +119,9 @@ impl BoundSettings {
         let constants =
             fields.chain(profile.all_calls().flat_map(|rule| &rule.with)).filter_map(|spec| {
                 match spec {
-                    ValueSpec::Fixed(literal) | ValueSpec::WhileLive(literal) => Some(literal),
+                    ValueSpec::Fixed(literal)
+                    | ValueSpec::WhileLive(literal)
+                    | ValueSpec::WhileArmed(literal) => Some(literal),
                     _ => None,
                 }
             });

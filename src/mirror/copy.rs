@@ -1,6 +1,7 @@
 //! Writes the rows of the table into their properties.
 
 use super::Venue;
+use super::arms::is_armed;
 use super::binding::{ActorTemplate, BoundField, FieldGroup, PropertyPath, ValueSource};
 use super::facts::{CallContext, Facts, body_fact};
 use super::links::Links;
@@ -96,11 +97,19 @@ impl Copier<'_> {
         for field in template.fields(group) {
             if !overridden.contains(&field.path.handle)
                 && let Some(facts) = self.from.facts(self.to, id)
-                && let Some(value) = facts.value(&field.source)
+                && let Some(value) = self.value_of(id, field, &facts)
             {
                 self.set_field(id, template, field, value);
             }
         }
+    }
+
+    /// A property that has been sent once is kept up to date, whatever has become of the player's arms.
+    fn value_of(&self, id: ActorId, field: &BoundField, facts: &Facts) -> Option<WorldValue> {
+        let is_held_back = matches!(field.source, ValueSource::WhileLive { needs_arms: true, .. })
+            && self.to.get(id)?.value(field.path.handle, field.path.element).is_none()
+            && !is_armed(facts.seat?, self.to, &self.from.venue.settings.profile);
+        if is_held_back { None } else { facts.value(&field.source) }
     }
 
     /// A row that has nothing to say yet gives the value that the client began with.
@@ -108,7 +117,7 @@ impl Copier<'_> {
         let Some(ActorBinding { template, .. }) = self.from.table.get(id) else { return };
         let Some(facts) = self.from.facts(self.to, id) else { return };
         for field in template.sources_of(handle) {
-            let value = match (facts.value(&field.source), &field.source) {
+            let value = match (self.value_of(id, field, &facts), &field.source) {
                 (None, ValueSource::WhileLive { after, .. }) => after.clone(),
                 (value, _) => value.unwrap_or_default(),
             };
@@ -127,8 +136,11 @@ impl Copier<'_> {
                 && template.speed_handle == Some(field.path.handle)
                 && fighter.speed() == template.default_speed
                 && self.to.get(id).is_some_and(|actor| actor.value(field.path.handle, 0).is_none());
+            let avoids_zero = template.stock_health == Some(field.path.handle)
+                && !self.from.venue.settings.profile.play.zero_health;
+            let value = if avoids_zero { fighter.stat(stat).max(1.0) } else { fighter.stat(stat) };
             if !is_known {
-                self.set_field(id, template, field, Value::Double(fighter.stat(stat)));
+                self.set_field(id, template, field, Value::Double(value));
             }
         }
     }

@@ -3,6 +3,7 @@
 //!
 //! The profile and the adapters fill one table of bindings, which says what goes in which property.
 
+mod arms;
 mod binding;
 pub mod calls;
 mod chat;

@@ -51,11 +51,13 @@ struct Template {
     by_profile: Arc<ActorTemplate>,
     /// With the declarations. Where there are none, all matches share it.
     whole: Arc<ActorTemplate>,
+    /// The paths that an adapter has declared outright. No `where_bound` declaration takes those.
+    declared: Vec<PropertyPath>,
 }
 
 impl Template {
     fn new(by_profile: Arc<ActorTemplate>) -> Self {
-        Self { whole: by_profile.clone(), by_profile }
+        Self { whole: by_profile.clone(), by_profile, declared: Vec::new() }
     }
 
     /// Returns false if the declaration is for other actors.
@@ -64,12 +66,20 @@ impl Template {
             Selector::Kind(kind) => self.by_profile.kind == Some(*kind),
             Selector::Class(class) => self.by_profile.class.descends_from(class),
         };
-        let applies = is_selected
-            && (!declaration.is_where_bound || self.by_profile.binds(declaration.path.handle));
-        if applies {
-            Arc::make_mut(&mut self.whole).add_stat(declaration.path.clone(), declaration.stat);
+        let Declaration { path, stat, is_where_bound, .. } = declaration;
+        let is_free = self.by_profile.binds(path.handle) && !self.declared.contains(path);
+        if !is_selected || (*is_where_bound && !is_free) {
+            return false;
         }
-        applies
+        let whole = Arc::make_mut(&mut self.whole);
+        whole.add_stat(path.clone(), *stat);
+        whole.stock_health.take_if(|handle| *handle == path.handle);
+        if !is_where_bound {
+            self.declared.push(path.clone());
+        } else if *stat == Stat::Health && whole.kind == Some(ActorKind::Pawn) {
+            whole.stock_health = Some(path.handle);
+        }
+        true
     }
 }
 

@@ -3,12 +3,15 @@
 use super::fits::{can_read, fits, unseen_shifts};
 use super::guesses::{Choice, Group, listed_guesses};
 use super::watch::Watch;
+use crate::base::Merge;
 use crate::base::text::same;
 use crate::connection::{Diagnosis, Symptom};
 use crate::matches::BoundSettings;
 use crate::mirror::{BindOutcome, BoundMode};
-use crate::settings::profile::{ActorKind, ProfileChanges};
+use crate::settings::profile::{ActorKind, Profile, ProfileChanges};
 
+/// The devlog's set is the only one with which the retail client has been seen to walk.
+const DEVLOG_COST: u32 = 0;
 const OFF_COST: u32 = 3;
 /// Added to a shift that the client's bits do not show, if a client can walk without the first
 /// field that it moves.
@@ -69,10 +72,20 @@ pub(super) fn choices(watch: &Watch, settings: &BoundSettings) -> Vec<Choice> {
     let off = Some([profile.off.clone(), unconfirmed_names(mode)].concat());
     choices.push(Choice {
         group: Group::Off,
+        cost: if symptom >= Symptom::Spectating { DEVLOG_COST } else { OFF_COST + 1 },
+        changes: ProfileChanges { off: off.clone(), ..with_devlog_roles(profile) },
+    });
+    choices.push(Choice {
+        group: Group::Off,
         cost: OFF_COST,
         changes: ProfileChanges { off, ..ProfileChanges::default() },
     });
     choices
+}
+
+fn with_devlog_roles(profile: &Profile) -> ProfileChanges {
+    let changed = Profile { roles: profile.minimal_roles.clone(), ..profile.clone() };
+    changed.changes_from(profile).unwrap_or_default()
 }
 
 fn is_confirmed(mode: &BoundMode, name: &str) -> bool {
@@ -80,7 +93,7 @@ fn is_confirmed(mode: &BoundMode, name: &str) -> bool {
 }
 
 /// What `--minimal` leaves out, of the fields and calls that are sent.
-fn unconfirmed_names(mode: &BoundMode) -> Vec<String> {
+pub(super) fn unconfirmed_names(mode: &BoundMode) -> Vec<String> {
     let sent = mode.reports.iter().filter(|it| matches!(it.outcome, BindOutcome::Found(_)));
     let mut names: Vec<_> =
         sent.map(|it| it.name.clone()).filter(|name| !is_confirmed(mode, name)).collect();

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::bout::FightStep;
 use crate::connection::Symptom;
 use crate::settings::profile::ProfileChanges;
 
@@ -18,12 +19,31 @@ pub enum ProbeEvent {
     NeedsLaunch,
     /// The best profile so far, which is to be stored.
     Improved(ProfileChanges),
-    Found(ProfileChanges),
+    /// The search goes on with a fight.
+    Walks(ProfileChanges),
+    /// `reached` is the step that the client has not got past in the try before.
+    TryingFight {
+        number: usize,
+        reached: FightStep,
+        has_reached_goal: bool,
+        profile: ProfileChanges,
+    },
+    /// The client walks, and `stop` is the step of the fight that nothing has got it past.
+    Found {
+        profile: ProfileChanges,
+        stop: FightStep,
+    },
     GaveUp {
         tries: usize,
         symptom: Symptom,
         profile: ProfileChanges,
     },
+}
+
+impl ProbeEvent {
+    pub fn is_last(&self) -> bool {
+        matches!(self, Self::Found { .. } | Self::GaveUp { .. })
+    }
 }
 
 impl fmt::Display for ProbeEvent {
@@ -36,16 +56,42 @@ impl fmt::Display for ProbeEvent {
                 out.write_str("close the game if it is open, and start the game again")
             }
             Self::Improved(profile) => write!(out, "the best so far is {profile}"),
-            Self::Found(profile) if *profile == ProfileChanges::default() => {
-                out.write_str("done. The client walks with nothing changed")
+            Self::Walks(profile) => {
+                write!(
+                    out,
+                    "the client walks with {}. A fight against a bot comes next",
+                    in_words(profile)
+                )
             }
-            Self::Found(profile) => write!(out, "done. The client walks with {profile}"),
+            Self::TryingFight { number, reached, has_reached_goal, profile } => {
+                let verb = if *has_reached_goal { "gets as far as" } else { "stops at" };
+                write!(out, "the client {verb} {}. Try {number} is with {profile}", reached.words())
+            }
+            Self::Found { profile, stop: FightStep::End } => write!(
+                out,
+                "done. The client walks with {}, and gets through a death and a new round",
+                in_words(profile)
+            ),
+            Self::Found { profile, stop } => write!(
+                out,
+                "done. The client walks with {}, but nothing gets it past {}. To pack what was seen, run: furyd report",
+                in_words(profile),
+                stop.words()
+            ),
             Self::GaveUp { tries, symptom, profile } => write!(
                 out,
                 "giving up after {tries} tries. At best, with {profile}, the client {}. To pack what was seen, run: furyd report",
                 describe(*symptom)
             ),
         }
+    }
+}
+
+fn in_words(profile: &ProfileChanges) -> String {
+    if *profile == ProfileChanges::default() {
+        "nothing changed".into()
+    } else {
+        profile.to_string()
     }
 }
 

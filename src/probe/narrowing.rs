@@ -16,10 +16,14 @@ pub(super) struct Narrowing {
 impl Narrowing {
     /// A client walks with `suspects` off, and does not with all of them on.
     pub fn new(stays_off: Vec<String>, suspects: Vec<String>) -> Self {
-        let mut narrowing =
-            Self { stays_off, parts: VecDeque::from([suspects]), is_freshly_halved: false };
+        let mut narrowing = Self::untried(stays_off, suspects);
         narrowing.note_outcome(false);
         narrowing
+    }
+
+    /// Something else has changed with `suspects`, so they may all be harmless.
+    pub fn untried(stays_off: Vec<String>, suspects: Vec<String>) -> Self {
+        Self { stays_off, parts: VecDeque::from([suspects]), is_freshly_halved: false }
     }
 
     /// What is off in the next try. `None` when all is known.

@@ -2,14 +2,17 @@
 
 use std::net::SocketAddr;
 
+use super::bout::{Bout, FightStep, add_fight, clear_matches};
 use super::choices::choices;
 use super::event::ProbeEvent;
+use super::fight_search::FightSearch;
 use super::narrowing::Narrowing;
+use super::remedies::remedies;
 use super::search::{Score, Search};
 use super::watch::{TryEnd, Watch};
 use crate::base::{Merge, Moment};
 use crate::connection::{ConnectionEvent, DisconnectReason, Symptom};
-use crate::matches::BoundSettings;
+use crate::matches::{Arena, BoundSettings};
 use crate::server::{AdminCommand, Event, Server};
 use crate::settings::profile::{Profile, ProfileChanges};
 use crate::settings::{Settings, Sources};
@@ -23,6 +26,10 @@ enum Phase {
     Searching,
     /// The client walks with names switched off, and not all of them need be.
     Narrowing(Narrowing),
+    Fighting {
+        search: Box<FightSearch>,
+        bout: Bout,
+    },
     Done,
 }
 
@@ -32,6 +39,10 @@ enum Phase {
 pub struct Probe {
     /// The user's own profile.
     base: Profile,
+    /// The user's own config and rules, which a fight replaces for its time.
+    own_sources: Sources,
+    /// The mode in which the client has last been seen.
+    mode: String,
     /// The game's files settle that key where a profile lacks it, so leaving it out could undo a find.
     states_index_rule: bool,
     phase: Phase,
@@ -51,6 +62,8 @@ impl Probe {
         let numbering = settings.sources.profile.numbering.as_ref();
         Self {
             base: settings.profile.clone(),
+            own_sources: settings.sources.clone(),
+            mode: String::new(),
             states_index_rule: numbering.is_some_and(|it| it.indexes_by_net_objects.is_some()),
             phase: Phase::Searching,
             search: Search::new(settings.profile.clone()),
@@ -120,10 +133,15 @@ impl Probe {
                     let _ = server.handle_command(now, AdminCommand::Kick { peer: watch.peer });
                 }
             }
-            if watch.has_walked {
-                self.store(&server.settings().profile);
-            }
-            let is_time_up = watch.is_time_up(server.settings().config.stall_seconds.0);
+            let is_time_up = match &mut self.phase {
+                Phase::Fighting { bout, .. } => end.is_none() && bout.advance(&watch, server, now),
+                _ => {
+                    if watch.has_walked {
+                        self.store(&server.settings().profile);
+                    }
+                    watch.is_time_up(server.settings().config.stall_seconds.0)
+                }
+            };
             self.watch = match end.or(is_time_up.then_some(TryEnd::TimeIsUp)) {
                 Some(end) => self.end_try(watch, end, server, now),
                 None => Some(watch),
@@ -148,83 +166,143 @@ impl Probe {
         if !watch.has_acked {
             return None;
         }
-        let is_repeated = watch.is_cut_short(end) && !self.is_repeat;
-        self.is_repeat = is_repeated;
-        if is_repeated || watch.symptom == Symptom::NeverJoined {
+        let is_fighting = matches!(self.phase, Phase::Fighting { .. });
+        let is_cut_short = watch.is_cut_short(end) || (is_fighting && end == TryEnd::Quit);
+        self.is_repeat = is_cut_short && !self.is_repeat;
+        if self.is_repeat || watch.symptom == Symptom::NeverJoined {
+            self.begin_bout(server, now);
             self.events.push(ProbeEvent::NeedsLaunch);
             return None;
         }
+        self.mode = watch.mode.clone().unwrap_or_else(|| self.mode.clone());
         let score = watch.score(end);
-        self.note_score(score, &watch, server);
-
+        let last_bout = self.note_outcome(score, &watch, server);
+        let Some((profile, sources)) = self.next_try(server) else {
+            self.finish(server, now);
+            return None;
+        };
         let mut is_connected = end == TryEnd::TimeIsUp;
-        while let Some(profile) = self.next_profile() {
-            let sources = self.sources_with(&profile, server);
-            // A combination can be impossible, as when it leaves out a package that a class is in.
-            if BoundSettings::bind(sources.clone()).is_err() {
-                continue;
-            }
-            if is_connected
-                && (watch.symptom < Symptom::NoCall || needs_launch(&watch.launched_with, &profile))
-            {
-                is_connected = false;
-                let _ = server.handle_command(now, AdminCommand::Kick { peer: watch.peer });
-            }
-            let _ = server.handle_command(
-                now,
-                AdminCommand::Reload { sources: Box::new(sources), at_once: true },
-            );
-            self.tries += 1;
-            self.events.push(ProbeEvent::Trying {
-                number: self.tries,
-                symptom: score.symptom,
-                profile: self.changes_of(&profile),
-            });
-            self.events.extend((!is_connected).then_some(ProbeEvent::NeedsLaunch));
-            watch.begin_next_try();
-            return is_connected.then_some(watch);
+        if is_connected
+            && (watch.symptom < Symptom::NoCall || needs_launch(&watch.launched_with, &profile))
+        {
+            is_connected = false;
+            let _ = server.handle_command(now, AdminCommand::Kick { peer: watch.peer });
         }
-        self.finish(server, now);
-        None
+        // The retail client may not take its actors a second time, so the first fight keeps them if it can.
+        let is_first_bout = !is_fighting && matches!(self.phase, Phase::Fighting { .. });
+        let at_once =
+            !(is_first_bout && watch.has_walked && server.settings().profile == self.search.best);
+        self.begin_bout(server, now);
+        let _ = server
+            .handle_command(now, AdminCommand::Reload { sources: Box::new(sources), at_once });
+        self.tries += 1;
+        let number = self.tries;
+        let profile = self.changes_of(&profile);
+        self.events.push(match last_bout {
+            Some(bout) => {
+                let has_reached_goal = bout.has_reached_goal();
+                ProbeEvent::TryingFight { number, reached: bout.step, has_reached_goal, profile }
+            }
+            None if is_first_bout => ProbeEvent::Walks(self.changes_of(&self.search.best)),
+            None => ProbeEvent::Trying { number, symptom: score.symptom, profile },
+        });
+        self.events.extend((!is_connected).then_some(ProbeEvent::NeedsLaunch));
+        if at_once {
+            watch.begin_next_try();
+        }
+        is_connected.then_some(watch)
     }
 
-    fn note_score(&mut self, score: Score, watch: &Watch, server: &Server) {
-        let (settings, walks) = (server.settings(), score.symptom == Symptom::Walking);
-        if let Phase::Narrowing(narrowing) = &mut self.phase {
-            narrowing.note_outcome(walks);
-            self.search.best.off = narrowing.off();
-        } else {
-            self.search.note_outcome(&settings.profile, score, || choices(watch, settings));
-            let suspects = settings.profile.off[self.base.off.len()..].to_vec();
-            if walks && !suspects.is_empty() {
-                self.phase = Phase::Narrowing(Narrowing::new(self.base.off.clone(), suspects));
+    fn begin_bout(&mut self, server: &mut Server, now: Moment) {
+        if let Phase::Fighting { search, bout } = &mut self.phase {
+            *bout = Bout::new(search.next_try().map_or(FightStep::End, |(_, goal)| goal));
+            clear_matches(server, now);
+        }
+    }
+
+    /// Returns the bout that has ended, if the try was one.
+    fn note_outcome(&mut self, score: Score, watch: &Watch, server: &Server) -> Option<Bout> {
+        let settings = server.settings();
+        let walks = score.symptom == Symptom::Walking;
+        let mut last_bout = None;
+        match &mut self.phase {
+            Phase::Searching => {
+                let has_other_roles = settings.profile.roles != self.search.best.roles;
+                self.search.note_outcome(&settings.profile, score, || choices(watch, settings));
+                let suspects = settings.profile.off[self.base.off.len()..].to_vec();
+                if walks && !suspects.is_empty() {
+                    let narrow = if has_other_roles { Narrowing::untried } else { Narrowing::new };
+                    self.phase = Phase::Narrowing(narrow(self.base.off.clone(), suspects));
+                }
             }
+            Phase::Narrowing(narrowing) => {
+                narrowing.note_outcome(walks);
+                self.search.best.off = narrowing.off();
+            }
+            Phase::Fighting { search, bout } => {
+                let arena = settings.arenas.iter().find(|arena| arena.mode.path == self.mode);
+                let for_arena = |arena: &Arena| remedies(bout.step, &settings.profile, &arena.mode);
+                search.note_outcome(bout.step, || arena.map(for_arena).unwrap_or_default());
+                self.search.best = search.safe_profile();
+                last_bout = Some(std::mem::replace(bout, Bout::new(FightStep::End)));
+            }
+            Phase::Done => {}
         }
         self.store(&self.search.best.clone());
+        last_bout
     }
 
-    fn next_profile(&mut self) -> Option<Profile> {
-        match &self.phase {
-            Phase::Narrowing(narrowing) => {
-                Some(Profile { off: narrowing.off_in_next_try()?, ..self.search.best.clone() })
+    fn next_try(&mut self, server: &Server) -> Option<(Profile, Sources)> {
+        loop {
+            let profile = self.next_profile()?;
+            let mut sources = self.sources_with(&profile, server);
+            if let Phase::Fighting { .. } = self.phase {
+                add_fight(&mut sources, &self.mode);
+                return Some((profile, sources));
             }
-            _ if self.tries < MAX_TRIES => self.search.next_profile(),
-            _ => None,
+            // A combination can be impossible, as when it leaves out a package that a class is in.
+            if BoundSettings::bind(sources.clone()).is_ok() {
+                return Some((profile, sources));
+            }
         }
     }
 
-    /// Leaves the server with the best profile.
+    /// Goes on to the fight once nothing is left to try for a client that walks.
+    fn next_profile(&mut self) -> Option<Profile> {
+        let next = match &self.phase {
+            Phase::Searching if self.tries < MAX_TRIES => self.search.next_profile(),
+            Phase::Narrowing(narrowing) => {
+                narrowing.off_in_next_try().map(|off| Profile { off, ..self.search.best.clone() })
+            }
+            Phase::Fighting { search, .. } => return search.next_try().map(|(profile, _)| profile),
+            Phase::Searching | Phase::Done => None,
+        };
+        if next.is_some() || self.best_symptom() != Symptom::Walking {
+            return next;
+        }
+        let search = Box::new(FightSearch::new(self.search.best.clone()));
+        self.phase = Phase::Fighting { search, bout: Bout::new(FightStep::End) };
+        self.next_profile()
+    }
+
+    fn best_symptom(&self) -> Symptom {
+        self.search.score.map_or(Symptom::NoLogin, |score| score.symptom)
+    }
+
+    /// Leaves the server with the best profile, and with the user's own config.
     fn finish(&mut self, server: &mut Server, now: Moment) {
         let best = &self.search.best;
-        if *best != server.settings().profile {
-            let sources = Box::new(self.sources_with(best, server));
-            let _ = server.handle_command(now, AdminCommand::Reload { sources, at_once: true });
-        }
         let profile = self.changes_of(best);
-        self.events.push(match self.search.score.map_or(Symptom::NoLogin, |it| it.symptom) {
-            Symptom::Walking => ProbeEvent::Found(profile),
-            symptom => ProbeEvent::GaveUp { tries: self.tries, symptom, profile },
+        let sources = Box::new(self.sources_with(best, server));
+        let at_once = *best != server.settings().profile;
+        self.events.push(match &self.phase {
+            Phase::Fighting { search, .. } => {
+                clear_matches(server, now);
+                ProbeEvent::Found { profile, stop: search.stop().unwrap_or(FightStep::Walk) }
+            }
+            _ => ProbeEvent::GaveUp { tries: self.tries, symptom: self.best_symptom(), profile },
         });
+        let _ = server.handle_command(now, AdminCommand::Reload { sources, at_once });
         self.phase = Phase::Done;
     }
 
@@ -245,7 +323,8 @@ impl Probe {
     }
 
     fn sources_with(&self, profile: &Profile, server: &Server) -> Sources {
-        Sources { profile: self.changes_of(profile), ..server.settings().whole_sources() }
+        let game = server.settings().whole_sources().game;
+        Sources { profile: self.changes_of(profile), game, ..self.own_sources.clone() }
     }
 }
 

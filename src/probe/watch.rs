@@ -77,6 +77,11 @@ impl Watch {
         self.mode = self.mode.take().or_else(|| Some(arena?.mode.path.clone()));
     }
 
+    /// How long the client has been sending since its actors were sent.
+    pub fn active_time(&self) -> Duration {
+        self.active_time
+    }
+
     pub fn note_datagram(&mut self, datagram: &Datagram) {
         let room = MAX_PAYLOADS.saturating_sub(self.payloads.values().map(Vec::len).sum());
         let calls = datagram

@@ -1,7 +1,7 @@
 //! Reading and replacing files, with their names in every error.
 
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use tempfile::NamedTempFile;
@@ -40,6 +40,14 @@ pub fn nearest_existing(path: &Path) -> &Path {
 
 fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// The path itself, or else the first of `name-2.ext`, `name-3.ext` and so on that no file has.
+pub fn unused_name(path: &Path) -> PathBuf {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let extension = path.extension().unwrap_or_default().to_string_lossy();
+    let numbered = (2..).map(|number| path.with_file_name(format!("{stem}-{number}.{extension}")));
+    [path.to_owned()].into_iter().chain(numbered).find(|name| !name.exists()).unwrap_or_default()
 }
 
 /// After a crash the file is the old one or the new one, never a part. Only its owner can read it.

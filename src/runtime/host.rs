@@ -1,6 +1,6 @@
 //! Opens a server's ports and files, and runs it until it is told to stop.
 
-use std::net::{SocketAddr, TcpListener, UdpSocket};
+use std::net::{Ipv4Addr, SocketAddr, TcpListener, UdpSocket};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
@@ -37,6 +37,7 @@ pub enum Stop {
     /// Ctrl-C, SIGTERM, or the terminal closing.
     OnSignal,
     When(oneshot::Receiver<()>),
+    OnSignalOrWhen(oneshot::Receiver<()>),
 }
 
 pub struct Host {
@@ -106,6 +107,12 @@ impl Host {
         for_others(self.address, self.settings.config.public_address.as_ref()).to_string()
     }
 
+    /// Where a client on this machine finds the server.
+    pub fn local_address(&self) -> SocketAddr {
+        let ip = Some(self.address.ip()).filter(|ip| !ip.is_unspecified());
+        SocketAddr::new(ip.unwrap_or(Ipv4Addr::LOCALHOST.into()), self.address.port())
+    }
+
     /// Where members reach the lobby, with no slash at its end.
     pub fn lobby_url(&self) -> Option<&str> {
         self.lobby_url.as_deref()
@@ -173,7 +180,7 @@ impl Host {
     pub fn run(mut self, stop: Stop, on_ready: impl FnOnce(&Self)) -> Result<()> {
         let runtime = Builder::new_current_thread().enable_all().build()?;
         let _context = runtime.enter();
-        let signal = matches!(stop, Stop::OnSignal).then(signals::listen).transpose()?;
+        let signal = (!matches!(stop, Stop::When(_))).then(signals::listen).transpose()?;
         let (settings, clock) = (self.settings.clone(), Clock::start());
         let seed = settings.config.seed.unwrap_or_else(|| getrandom::u64().unwrap_or_default());
         let info = RecordingInfo {
@@ -208,13 +215,18 @@ impl Host {
             late_ticks,
         };
         runtime.block_on(game_loop.run(inbox, async {
-            match (stop, signal) {
-                (_, Some(signal)) => signal.await,
-                (Stop::When(told), _) => {
-                    let _ = told.await;
-                    "it is done"
+            let on_signal = async {
+                match signal {
+                    Some(signal) => signal.await,
+                    None => std::future::pending().await,
                 }
-                (Stop::OnSignal, None) => std::future::pending().await,
+            };
+            match stop {
+                Stop::OnSignal => on_signal.await,
+                Stop::When(told) | Stop::OnSignalOrWhen(told) => tokio::select! {
+                    reason = on_signal => reason,
+                    _ = told => "it is done",
+                },
             }
         }))
     }

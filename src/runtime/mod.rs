@@ -7,6 +7,7 @@ mod clock;
 pub mod database;
 pub mod files;
 mod game_loop;
+mod game_process;
 mod host;
 pub mod log_file;
 pub mod logging;
@@ -28,6 +29,7 @@ pub mod trial;
 mod web_threads;
 
 pub use client_pool::ClientPool;
+pub use game_process::{GameProcess, Launcher};
 pub use host::{Host, Stop};
 pub use probing::Probing;
 pub use setup::{CONFIG_FILE, Setup};

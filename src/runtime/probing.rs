@@ -1,7 +1,9 @@
 //! Shows the probe's events, and stores what it finds.
 
 use std::path::PathBuf;
+use std::sync::mpsc::Sender;
 
+use anyhow::{Context, Result};
 use tracing::{debug, info, warn};
 
 use super::files;
@@ -16,9 +18,22 @@ use crate::settings::profile::ProfileChanges;
 pub struct Probing {
     pub probe: Probe,
     pub file: PathBuf,
+    /// Whoever starts the game is told of each event, once its profile is stored.
+    pub launcher: Option<Sender<ProbeEvent>>,
 }
 
 impl Probing {
+    /// What an earlier probe has left in `file` is moved aside.
+    pub fn new(probe: Probe, file: PathBuf) -> Result<Self> {
+        if file.exists() {
+            let aside = files::unused_name(&file);
+            std::fs::rename(&file, &aside)
+                .with_context(|| format!("cannot move {}", file.display()))?;
+            info!("probe: the earlier result is now {}", aside.display());
+        }
+        Ok(Self { probe, file, launcher: None })
+    }
+
     /// Whether the log need not have the event, because the probe speaks of it itself.
     pub fn covers(&self, event: &Event) -> bool {
         match event {
@@ -46,13 +61,19 @@ impl Probing {
                         format!("// What `furyd serve --probe` found.\n{}\n", to_text(profile, 1));
                     files::replace(&self.file, &text).unwrap_or_else(|error| warn!("{error:#}"));
                 }
-                ProbeEvent::Found(profile) if *profile != ProfileChanges::default() => {
+                ProbeEvent::NeedsLaunch if self.launcher.is_some() => {}
+                ProbeEvent::Found { profile, .. }
+                    if *profile != ProfileChanges::default() && self.launcher.is_none() =>
+                {
                     info!(
                         "probe: {event}. From now on, serve with --profile {file}, or copy that file to data/fury.ron"
                     );
                 }
                 ProbeEvent::GaveUp { .. } => warn!("probe: {event}"),
                 _ => info!("probe: {event}"),
+            }
+            if let Some(launcher) = &self.launcher {
+                let _ = launcher.send(event);
             }
         }
     }

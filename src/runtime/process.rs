@@ -1,6 +1,6 @@
 //! What the standard library neither tells of this process nor does for it.
 //!
-//! This is the crate's only unsafe code: a few system calls that write only to local variables.
+//! This is the crate's only unsafe code: a few system calls that write to no memory but local variables.
 #![allow(unsafe_code)]
 
 #[cfg(unix)]
@@ -11,8 +11,29 @@ pub use windows::*;
 #[cfg(unix)]
 mod unix {
     use std::io;
+    use std::os::unix::process::CommandExt;
     use std::path::Path;
+    use std::process::{Child, Command};
     use std::time::Duration;
+
+    /// Lets [`end_tree`] reach all that the command starts.
+    pub fn lead_own_tree(command: &mut Command) {
+        command.process_group(0);
+    }
+
+    /// Whether something that `root` has started has outlived it.
+    pub fn is_tree_alive(root: &Child) -> bool {
+        signal_group(root, 0)
+    }
+
+    pub fn end_tree(root: &Child, by_force: bool) {
+        signal_group(root, if by_force { libc::SIGKILL } else { libc::SIGTERM });
+    }
+
+    fn signal_group(leader: &Child, signal: i32) -> bool {
+        // SAFETY: the call takes two numbers, and touches no memory.
+        unsafe { libc::killpg(leader.id() as libc::pid_t, signal) == 0 }
+    }
 
     /// Whether the process was started as `nohup` starts one.
     pub fn ignores_hangup() -> bool {
@@ -51,6 +72,7 @@ mod windows {
     use std::io;
     use std::os::windows::ffi::OsStrExt;
     use std::path::Path;
+    use std::process::{Child, Command};
     use std::time::Duration;
 
     const THIS_PROCESS: isize = -1;
@@ -99,6 +121,21 @@ mod windows {
             dacl: *const u32,
             sacl: Pointer,
         ) -> u32;
+    }
+
+    /// Windows knows each process's parent, so nothing need be prepared.
+    pub fn lead_own_tree(_: &mut Command) {}
+
+    /// Windows cannot find the children of a process that has ended.
+    pub fn is_tree_alive(_: &Child) -> bool {
+        false
+    }
+
+    /// Without force, each window is asked to close.
+    pub fn end_tree(root: &Child, by_force: bool) {
+        let mut command = Command::new("taskkill");
+        command.args(["/T", "/PID", &root.id().to_string()]).args(by_force.then_some("/F"));
+        let _ = command.output();
     }
 
     /// Whether the window closes when this process ends, as it does after a double click.

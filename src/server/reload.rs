@@ -33,7 +33,10 @@ impl Server {
         let settings = self.settings.clone();
         for id in self.matchmaker.ids() {
             let sends_alike = |old: &Arc<BoundSettings>| {
-                *compared.entry(Arc::as_ptr(old)).or_insert_with(|| settings.sends_actors_like(old))
+                // A client that a health of 0 has stranded needs its actors afresh.
+                let has_other_play = at_once && old.profile.play != settings.profile.play;
+                let compare = || !has_other_play && settings.sends_actors_like(old);
+                *compared.entry(Arc::as_ptr(old)).or_insert_with(compare)
             };
             match self.in_match(id, |the_match, context| {
                 the_match.reload(&settings, sends_alike, at_once, context)

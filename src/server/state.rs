@@ -19,6 +19,7 @@ use crate::matches::{
     Arena, ArenaId, BoundSettings, DecodeBuffers, Match, MatchEvent, MatchId, MatchOutput, SeatRef,
 };
 use crate::rules::{HandlerReport, MAX_REPORTED_ERRORS};
+use crate::settings::config::SeatId;
 
 const CHAT_LINES_KEPT: usize = 100;
 
@@ -127,6 +128,15 @@ impl Server {
         };
         let the_match = self.matchmaker.get(in_match).ok()?;
         Some((the_match.seat(seat)?.connection()?, Some(the_match.arena())))
+    }
+
+    pub fn seat_of(&self, peer: SocketAddr) -> Option<(&Match, SeatId)> {
+        let SeatRef { in_match, seat } = self.routes.seat_of(peer)?;
+        Some((self.matchmaker.get(in_match).ok()?, seat))
+    }
+
+    pub fn matches(&self) -> impl Iterator<Item = &Match> {
+        self.matchmaker.matches()
     }
 
     /// Of every match, the handlers that are not the embedded scripts'.

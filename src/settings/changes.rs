@@ -124,7 +124,7 @@ impl Settings {
 
 /// Of the profile's keys, those that change nothing of the actors that are sent.
 fn acts_at_once(key: &str) -> bool {
-    key.starts_with("plays") || key.starts_with("physics")
+    key.starts_with("plays") || key.starts_with("physics") || key == "play.zero_health"
 }
 
 fn keep_until_restart(new: &mut Sources, old: &Settings) {

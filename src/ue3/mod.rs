@@ -12,5 +12,7 @@ pub mod schema;
 pub mod bytecode;
 pub mod handshake;
 
+pub mod trace;
+
 /// Parents deeper than this are taken for a cycle.
 const MAX_LINEAGE: usize = 64;

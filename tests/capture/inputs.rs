@@ -70,10 +70,14 @@ fn merged_recordings_decode() {
 #[test]
 fn a_recording_at_40_percent_loss_replays_until_a_rule_is_changed() {
     let (home, lossy) = (Home::new(), input("lossy-40.pcapng"));
-    home.ok(&["replay", &lossy]);
+    // The server that recorded it sent the combat state to unarmed pawns too.
+    let profile = include_str!("../../data/fury.ron").replace("WhileArmed(", "WhileLive(");
+    home.write("then.ron", profile).ok(&["replay", &lossy, "--profile", "then.ron"]);
     let report = home.write("other.ron", "(bots: 48, spawn: PathNodes)").fails(&[
         "replay",
         &lossy,
+        "--profile",
+        "then.ron",
         "--config",
         "other.ron",
     ]);

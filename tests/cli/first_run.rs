@@ -36,9 +36,7 @@ fn what_the_probe_finds_lets_the_client_in_and_the_report_of_it_replays() {
         "60",
     ];
     let _client = home.spawn(&client, "client.log");
-    server.wait_for(
-        "probe: done. The client walks with (numbering: (open_with_default_object: false))",
-    );
+    server.wait_for("probe: the client walks with (numbering: (open_with_default_object: false))");
     home.fails(&["client", &address.to_string(), "--key", "SecretOfNobody"]);
     server.signal("TERM");
     assert_eq!(server.output().matches("WARN").count(), 1, "{}", server.output());

@@ -9,6 +9,9 @@ mod games;
 #[allow(dead_code)]
 #[path = "../packages/program.rs"]
 mod program;
+#[allow(dead_code)]
+#[path = "../packages/scripted.rs"]
+mod scripted;
 mod seeds;
 mod text_seeds;
 #[allow(dead_code, unused_imports)]

@@ -158,6 +158,13 @@ fn the_bytecode_seed_lists_every_shape() {
 }
 
 #[test]
+fn the_trace_seed_runs_a_whole_login() {
+    let mut package = crate::scripted::small_engine();
+    crate::scripted::add_natives(&mut package, "Natives");
+    assert!(fuzz::traces(kept("traces", &package.bytes())).unwrap() >= 15);
+}
+
+#[test]
 fn the_table_seed_has_every_type() {
     let rows: [&[&[u8]]; 2] = [
         &[b"\x01", b"\x01", b"Axe\0", b"A\0\0\0", &[0, 0, 0x80, 0x3F]],

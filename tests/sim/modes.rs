@@ -186,7 +186,7 @@ fn a_match_is_won_with_the_stock_fields_and_chat_alone() {
     assert_eq!(net.chat(wren).last().unwrap(), ": Kestrel wins the match: 2 rounds won.");
     assert_eq!(
         (net[wren].health(), number(info(&net, wren, "Kestrel"), "Score")),
-        (Some(0), Some(2.0))
+        (Some(1), Some(2.0))
     );
     assert_eq!(net[wren].world.actors.len(), 6);
 }
@@ -232,4 +232,17 @@ fn no_rules_run_with_minimal_or_in_the_walking_mode() {
     let mut net = host("");
     net.stander("");
     assert_eq!(net.server.rules_memory_bytes(), 0);
+}
+
+#[test]
+fn a_stock_pawn_is_sent_a_health_of_zero_only_if_the_profile_allows_it() {
+    for (profile, due) in [("()", 1), ("(play: (zero_health: true))", 0)] {
+        let script = r#"furyd.after(1, function() match:players()[1]:apply({ damage = 999 }) end)"#;
+        let mut sources = sources(r#"plays: {"PracticeGame": "elimination"}, bots: 1"#, "", script);
+        sources.profile = ron(profile);
+        let mut net = Network::new(sources, 1).unwrap();
+        let peer = net.stander("");
+        net.wait(1.5);
+        assert_eq!(net[peer].health(), Some(due));
+    }
 }

@@ -123,12 +123,29 @@ fn a_match_closes_with_its_last_person_or_reservation() {
 }
 
 #[test]
+fn the_combat_state_waits_for_an_appearance_and_a_weapon() {
+    for (pawn, due) in [
+        (r#""Outfit": (Face: 1)"#, None),
+        (r#""Weapon": "UAR""#, None),
+        (r#""Outfit": (Face: 1), "Weapon": "UAR""#, Some(1.0)),
+    ] {
+        let mut net = host_with(&format!("avatars: (everyone: (pawn: {{{pawn}}}))"));
+        let peer = net.walker("?Name=Wren");
+        net.command(AdminCommand::Start { in_match: FIRST }).unwrap();
+        net.wait(0.2);
+        assert_eq!(number(info(&net, peer, "Wren"), "Stance"), due, "{pawn}");
+    }
+}
+
+#[test]
 fn the_combat_state_is_set_while_the_match_is_live() {
-    let mut net = host("");
+    let mut net =
+        host_with(r#"avatars: (everyone: (pawn: {"Outfit": (Face: 1), "Weapon": "UAR"}))"#);
     let peer = net.walker("?Name=Wren");
     let mut stances = vec![number(info(&net, peer, "Wren"), "Stance")];
     net.command(AdminCommand::Start { in_match: FIRST }).unwrap();
     net.walker("?Name=Late");
+    net.wait(1.0);
     stances.extend(["Wren", "Late"].map(|name| number(info(&net, peer, name), "Stance")));
     net.command(AdminCommand::End { in_match: FIRST }).unwrap();
     net.wait(0.2);

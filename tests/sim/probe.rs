@@ -1,7 +1,7 @@
 //! The probe against a silent client that is wrong in each setting that `docs/first-run.md` lists.
 
 use furyd::harness::{
-    ClientAssets, Description, Probe, ProbeEvent, Profile, ProfileChanges, practice_game,
+    ClientAssets, Description, FightStep, Probe, ProbeEvent, Profile, ProfileChanges, practice_game,
 };
 
 use crate::support::*;
@@ -27,11 +27,17 @@ fn network(ours: &ProfileChanges, theirs: &Profile) -> Network {
 
 fn network_on(game: Description, ours: &ProfileChanges, theirs: &Profile) -> Network {
     let config = ron(r#"(map: "Practice_Yard", mode: "PracticeGame")"#);
-    let mut net = Network::new(
-        Sources { config, profile: ours.clone(), game: Some(game.clone()), ..Sources::default() },
-        1,
-    )
-    .unwrap();
+    let avatars = Some(ron(r#"(everyone: (pawn: {"Outfit": (Face: 1), "Weapon": "UAR"}))"#));
+    let rules = ron("(is_complete: true)");
+    let sources = Sources {
+        config,
+        avatars,
+        rules,
+        profile: ours.clone(),
+        game: Some(game.clone()),
+        ..Sources::default()
+    };
+    let mut net = Network::new(sources, 1).unwrap();
     net.assets = ClientAssets::new(theirs.clone(), theirs.catalog(game));
     net
 }
@@ -56,15 +62,23 @@ struct Outcome {
     found: Option<ProfileChanges>,
     launches: u16,
     tries: usize,
+    /// The steps of the fight at which the client has stopped in a whole try, and the one that it never got past.
+    stops: Vec<FightStep>,
+}
+
+/// As [`probe_until`], up to the moment when the client walks.
+fn probe_with(net: Network, each_second: impl FnMut(&mut Network, SocketAddr) -> bool) -> Outcome {
+    probe_until(net, false, each_second)
 }
 
 /// Does what the console asks until the probe ends. `each_second` can make the client misbehave.
-fn probe_with(
+fn probe_until(
     mut net: Network,
+    goes_on_to_fight: bool,
     mut each_second: impl FnMut(&mut Network, SocketAddr) -> bool,
 ) -> Outcome {
     net.probe = Some(Probe::new(net.server.settings()));
-    let mut outcome = Outcome { found: None, launches: 1, tries: 1 };
+    let mut outcome = Outcome { found: None, launches: 1, tries: 1, stops: Vec::new() };
     let (mut peer, mut stored) = (launch(&mut net, 1), None);
     let mut idle_seconds = 0;
     while idle_seconds < 300 {
@@ -79,7 +93,16 @@ fn probe_with(
                 ProbeEvent::NeedsLaunch => needs_launch = true,
                 ProbeEvent::Improved(profile) => stored = Some(profile),
                 ProbeEvent::GaveUp { .. } => return outcome,
-                ProbeEvent::Found(profile) => {
+                ProbeEvent::Walks(_) if goes_on_to_fight => outcome.tries += 1,
+                ProbeEvent::TryingFight { number, reached, has_reached_goal, .. } => {
+                    outcome.tries = number;
+                    outcome.stops.extend((!has_reached_goal).then_some(reached));
+                }
+                ProbeEvent::Found { stop, .. } if stop != FightStep::End => {
+                    outcome.stops.push(stop);
+                    return outcome;
+                }
+                ProbeEvent::Walks(profile) | ProbeEvent::Found { profile, .. } => {
                     assert_eq!(stored.as_ref(), Some(&profile));
                     return Outcome { found: stored, ..outcome };
                 }
@@ -99,17 +122,22 @@ fn probe(theirs: &Profile) -> Outcome {
     probe_with(network(&ProfileChanges::default(), theirs), |_, _| true)
 }
 
-/// The rows of the docs' table: the client's profile, and what the probe makes of it.
-fn documented() -> Vec<(ProfileChanges, &'static str)> {
-    let rows = DOCS.lines().filter_map(|row| {
+/// The rows of a table in the docs: the client's profile, and what the probe makes of it.
+fn rows_under(heading: &str) -> Vec<(ProfileChanges, &'static str)> {
+    let section = DOCS.split_once(heading).unwrap().1.split("\n#").next().unwrap();
+    let rows = section.lines().filter_map(|row| {
         let (profile, rest) = row.strip_prefix("| `(")?.split_once("` | ")?;
         Some((ron(&format!("({profile}")), rest.trim_end_matches(" |")))
     });
     rows.collect()
 }
 
+fn documented() -> Vec<(ProfileChanges, &'static str)> {
+    rows_under("### What it finds on the way to a walk")
+}
+
 fn verdict(theirs: &Profile) -> String {
-    let Outcome { found, launches, tries } = probe(theirs);
+    let Outcome { found, launches, tries, .. } = probe(theirs);
     match found {
         None => "not found".into(),
         Some(found) if !walks(&found, theirs) => format!("wrongly found {found}"),
@@ -198,8 +226,75 @@ fn a_strict_client_that_loads_for_a_minute_is_left_alone() {
     let mut net = network(&ProfileChanges::default(), Profile::embedded());
     net.probe = Some(Probe::new(net.server.settings()));
     let peer = net.start(Options { load_time: secs(60.0), ..Options::default() });
-    net.wait(70.0);
+    net.wait(100.0);
     let events: Vec<_> = net.probe.as_mut().unwrap().events().collect();
-    assert_eq!(events, [ProbeEvent::Improved(ron("()")), ProbeEvent::Found(ron("()"))]);
-    assert!(net[peer].is_walking());
+    let found = ron::<ProfileChanges>("(play: (zero_health: true))");
+    let due = [
+        ProbeEvent::Improved(ron("()")),
+        ProbeEvent::Walks(ron("()")),
+        ProbeEvent::Improved(found.clone()),
+        ProbeEvent::Found { profile: found, stop: FightStep::End },
+    ];
+    assert_eq!(events, due);
+    net.wait(3.0);
+    let client = &net[peer];
+    assert!(client.is_walking() && client.world.players(Profile::embedded()).count() == 1);
+}
+
+#[test]
+fn each_step_of_the_fight_stops_a_client_and_is_got_past_as_the_docs_say() {
+    let rows = rows_under("### What it finds in the fight");
+    let mut differing = String::new();
+    let mut first_stops = Vec::new();
+    for (wrong, due) in &rows {
+        let net = network(&ProfileChanges::default(), &Profile::with(wrong));
+        let Outcome { found, tries, stops, .. } = probe_until(net, true, |_, _| true);
+        let stop = stops.first().map_or("nothing", |step| step.words());
+        let found = found.map_or("nothing".into(), |found| format!("`{found}`"));
+        let verdict = format!("{stop} | {found} | {tries}");
+        if verdict != *due {
+            differing += &format!("| `{wrong}` | {verdict} |\n");
+        }
+        first_stops.extend(stops.first().copied());
+    }
+    assert!(differing.is_empty(), "{differing}");
+    use FightStep::*;
+    assert!(
+        [SecondPawn, Chat, Correction, Round, NewRound]
+            .iter()
+            .all(|step| first_stops.contains(step))
+    );
+}
+
+#[test]
+fn a_client_that_crashes_at_a_health_of_zero_is_never_sent_one_again() {
+    let net = network(&ProfileChanges::default(), Profile::embedded());
+    let outcome = probe_until(net, true, |net, peer| net[peer].health() != Some(0));
+    assert_eq!((outcome.found, &outcome.stops[..]), (Some(ron("()")), &[FightStep::Death][..]));
+}
+
+#[test]
+fn a_client_that_no_remedy_helps_is_left_with_a_profile_under_which_it_walks() {
+    let net = network(&ProfileChanges::default(), Profile::embedded());
+    let outcome = probe_until(net, true, |net, peer| net[peer].world.actors.len() <= 4);
+    assert_eq!((outcome.found, outcome.stops.last()), (None, Some(&FightStep::SecondPawn)));
+}
+
+#[test]
+fn minimal_sends_the_roles_that_the_devlog_sent() {
+    let theirs =
+        Profile { roles: Profile::embedded().minimal_roles.clone(), ..Profile::embedded().clone() };
+    for (config, is_walking) in [("", false), ("minimal: true", true)] {
+        let mut net =
+            Network::new(Sources { config: ron(&format!("({config})")), ..Sources::default() }, 1)
+                .unwrap();
+        net.assets = ClientAssets::new(theirs.clone(), theirs.catalog(practice_game()));
+        let peer = net.start(Options {
+            is_silent: true,
+            url_options: "?Practice".into(),
+            ..Options::default()
+        });
+        net.wait(3.0);
+        assert_eq!(net[peer].is_walking(), is_walking, "{config}");
+    }
 }

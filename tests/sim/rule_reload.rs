@@ -253,7 +253,7 @@ fn a_walking_match_is_given_a_mode_and_relieved_of_it() {
     let peer = net.stander("");
     net.wait(1.0);
     reload(&mut net, ron(r#"(config: (bots: 1, plays: {"PracticeGame": "elimination"}))"#));
-    assert!(net.run_until(secs(60.0), |net| net[peer].health() == Some(0)));
+    assert!(net.run_until(secs(60.0), |net| net[peer].health() == Some(1)));
     reload(&mut net, ron("(config: (bots: 1))"));
     assert_eq!((net[peer].health(), net.server.rules_memory_bytes()), (Some(100), 0));
 }

@@ -325,7 +325,7 @@ fn note_codings(function: &Function, values: &[Value], profile: &Profile, findin
                 &reason,
             ),
             Coding::Name if wire.built_in_names == default.built_in_names => {
-                findings.confirm("names", &reason)
+                findings.decide("names", wire.names == default.names, &reason)
             }
             Coding::Id => findings.decide("id-bits", wire.id_bits == default.id_bits, &reason),
             Coding::Rotator => {

@@ -1,6 +1,5 @@
 //! `furyd doctor`
 
-pub mod candidates;
 mod names;
 mod report;
 mod retail;
@@ -18,6 +17,7 @@ use crate::mirror::BoundMode;
 use crate::runtime::{Setup, address, socket};
 use crate::settings::profile::Profile;
 use crate::settings::{Settings, Sources};
+use crate::starter::candidates;
 use crate::ue3::schema::Description;
 
 #[derive(Debug, clap::Args)]
@@ -52,7 +52,7 @@ pub fn examine(mut setup: Setup) -> Result<Report> {
     check_maps(&scan.game, &profile, &mut report);
     let modes = modes(&scan, &setup);
     let first_mode = modes.iter().flatten().next();
-    let candidates = first_mode.map(|mode| candidates::candidates(&scan.game, mode, &profile));
+    let candidates = first_mode.map(|mode| candidates(&scan.game, mode, &profile));
     retail::check(&profile, scan.game, first_mode, &mut report);
     for mode in &modes {
         match mode {

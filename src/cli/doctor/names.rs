@@ -1,6 +1,7 @@
 //! How the profile's names fared, and which fields may be those whose names nobody knows.
 
 use super::report::Report;
+use crate::base::text::has_word;
 use crate::mirror::{BindOutcome, BoundMode};
 use crate::settings::profile::{ActorKind, Profile};
 
@@ -35,9 +36,8 @@ pub fn list_clues(mode: &BoundMode, profile: &Profile, report: &mut Report) {
         let before = report.lines.len();
         for class in ActorKind::ALL.map(|kind| mode.class(kind)) {
             for (handle, field) in class.handles() {
-                // Capitals count, or `Face` would find every interface and surface.
                 let shown = field.to_string();
-                if words.iter().any(|it| shown.contains(it) || shown.contains(&it.to_uppercase())) {
+                if has_word(&shown, words) {
                     report
                         .row(&format!("handle {}", handle.0), format!("{}.{shown}", class.name()));
                 }

@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use super::candidates::{Candidate, Need, some_of};
+use crate::base::text::some_of;
+use crate::starter::{Candidate, Need};
 
 #[derive(Default, Serialize)]
 pub struct Report {

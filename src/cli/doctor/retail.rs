@@ -7,11 +7,13 @@ use anyhow::{Context, Result};
 
 use super::report::Report;
 use crate::base::Vec3;
-use crate::base::text::list;
+use crate::base::text::{leaf, list, same, some_of};
 use crate::mirror::BoundMode;
 use crate::settings::IndexWorking;
 use crate::settings::profile::{ActorKind, Profile, RetailNumber};
-use crate::ue3::schema::{Catalog, Class, Description, PackageEntry, PackageMap, SchemaError};
+use crate::ue3::schema::{
+    Catalog, Class, ClassEntry, Description, Literal, PackageEntry, PackageMap, SchemaError,
+};
 use crate::ue3::wire::{BitWriter, Coding, ObjectIndex, Reference, Value, bounded_width};
 
 /// The reported place has three decimals.
@@ -161,8 +163,26 @@ impl Import<'_> {
                 let mode = self.mode.context("they could not be bound")?;
                 Ok(ActorKind::ALL.iter().map(|&kind| mode.class(kind).fields.len()).sum())
             }),
+            InitialRotations { is } => self.initial_rotations(*is),
             Aside(inner) => self.compare(inner),
         }
+    }
+
+    fn initial_rotations(&self, count: usize) -> Comparison {
+        let flag = &self.profile.numbering.initial_rotation;
+        let sets_it = |entry: &ClassEntry| {
+            entry
+                .defaults
+                .iter()
+                .any(|(name, value)| same(name, flag) && *value == Literal::Bool(true))
+        };
+        let classes = self.catalog.description.classes.iter().filter(|(_, entry)| sets_it(entry));
+        let names: Vec<_> = classes.map(|(path, _)| leaf(path)).collect();
+        compared(
+            format!("classes that set {flag} ({})", some_of(&names)),
+            count,
+            || Ok(names.len()),
+        )
     }
 
     fn map(&self) -> Result<&PackageMap> {

@@ -3,18 +3,17 @@
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::PathBuf;
-use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
 use std::thread::JoinHandle;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 use super::lobby::CheckedSeat;
 use crate::base::text::Escaped;
 use crate::client::{ClientAssets, ClientEvent, MoveMode, Options, State};
 use crate::connection::login_option;
 use crate::install::{find_program, is_description};
-use crate::runtime::{ClientPool, Setup};
+use crate::runtime::{ClientPool, GameProcess, Launcher, Setup};
 use crate::settings::practice_game;
 
 #[derive(Debug, clap::Args)]
@@ -36,9 +35,8 @@ pub struct GameFlags {
 pub struct Game {
     setup: Setup,
     /// `None` if the headless client plays.
-    program: Option<PathBuf>,
-    with: Option<OsString>,
-    process: Option<Child>,
+    launcher: Option<Launcher>,
+    process: Option<GameProcess>,
     headless: Option<Headless>,
 }
 
@@ -65,11 +63,13 @@ impl Game {
             .game
             .as_ref()
             .filter(|it| !flags.headless && !is_description(it, &profile.layout));
-        let program = install.map(|it| find_program(it)).transpose()?;
-        if program.is_none() {
+        let launcher =
+            install.map(|folder| Launcher::new(find_program(folder)?, flags.with.as_deref()));
+        let launcher = launcher.transpose()?;
+        if launcher.is_none() {
             setup.load_game_for_client()?;
         }
-        Ok(Self { setup, program, with: flags.with.clone(), process: None, headless: None })
+        Ok(Self { setup, launcher, process: None, headless: None })
     }
 
     pub fn check_suits(&self, is_practice: bool) -> Result<()> {
@@ -86,27 +86,25 @@ impl Game {
         Ok(())
     }
 
-    /// Ends whatever it has started before. No shell is involved.
+    /// Ends whatever it has started before.
     pub fn start(
         &mut self,
         CheckedSeat { server, key }: &CheckedSeat,
         is_practice: bool,
     ) -> Result<()> {
         self.headless = None;
-        if let Some(mut earlier) = self.process.take() {
-            let _ = earlier.kill().and_then(|()| earlier.wait());
+        if let Some(earlier) = self.process.take() {
+            earlier.close();
         }
         let profile = self.setup.profile();
         let mut url_options = format!("?{}={}", profile.handshake.key_option, key.reveal());
-        if let Some(program) = self.program.as_ref().filter(|_| !is_practice) {
-            let mut command = Command::new(self.with.as_deref().unwrap_or(program.as_os_str()));
-            command.args(self.with.as_ref().map(|_| program)).arg(format!("{server}{url_options}"));
-            command.current_dir(program.parent().unwrap_or(program)).stdin(Stdio::null());
-            self.process =
-                Some(command.spawn().with_context(|| {
-                    format!("cannot start {}", command.get_program().display())
-                })?);
-            return Ok(writeln!(io::stdout(), "Started {} for {server}.", program.display())?);
+        if let Some(launcher) = self.launcher.as_ref().filter(|_| !is_practice) {
+            self.process = Some(launcher.start(&format!("{server}{url_options}"))?);
+            return Ok(writeln!(
+                io::stdout(),
+                "Started {} for {server}.",
+                launcher.program.display()
+            )?);
         }
         if is_practice {
             url_options += &format!("?{}", login_option::PRACTICE);

@@ -13,10 +13,11 @@ use crate::runtime::state::BansFile;
 use crate::settings::config::{Config, MovementLimits};
 use crate::settings::profile::Profile;
 use crate::settings::{Sources, practice_game};
-use crate::ue3::bytecode::{Listing, Program, ScriptKind, uses};
+use crate::ue3::bytecode::{Declarations, Listing, Program, ScriptKind, gates, uses};
 use crate::ue3::level::read_geometry;
 use crate::ue3::package::{Package, PackageError};
 use crate::ue3::schema::{Description, TableEntry};
+use crate::ue3::trace::{Scenario, trace};
 
 /// The bytes of a RON file. Its first byte says which: `b` for bans, `c` for checksums, `w` for a
 /// config with paths as Windows shows them, and any other for all the settings together, which then
@@ -75,6 +76,37 @@ pub fn geometry(input: &[u8]) -> Result<Checks, PackageError> {
         ground.push(from.at, (to.at - from.at).clamp_length_max(1000.0));
     }
     Ok(model.checks.clone().unwrap_or_default())
+}
+
+/// One script package. Its login is traced, and a few of its classes and functions by themselves.
+/// Returns how many events that has given.
+pub fn traces(input: &[u8]) -> Result<usize, PackageError> {
+    const MAX_TRIED: usize = 4;
+    let profile = Profile::embedded();
+    let mut program = Program::default();
+    program.add_package(Package::parse(
+        "Engine.u",
+        input.to_vec(),
+        &profile.layout,
+        &profile.layout_hints(),
+    )?);
+    let declarations = Declarations::of(&program);
+    let login = Scenario {
+        login: Some("GameInfo".into()),
+        turns_switches: true,
+        assumptions: vec!["AskDatabase=true".into()],
+        ..Scenario::default()
+    };
+    let mut scenarios = vec![login];
+    let mut functions: Vec<_> = declarations.functions().collect();
+    for function in functions.split_off(functions.len().saturating_sub(MAX_TRIED)) {
+        let class = &function.script.class.path;
+        gates(&declarations, class, function);
+        let call = Some(function.script.path().into());
+        scenarios.push(Scenario { spawn: Some(class.clone()), call, ..Scenario::default() });
+    }
+    let traces = scenarios.iter().filter_map(|scenario| trace(&declarations, scenario).ok());
+    Ok(traces.map(|trace| trace.events.len()).sum())
 }
 
 /// One script package, listed and searched. Returns the listing of its classes.

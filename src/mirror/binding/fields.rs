@@ -51,8 +51,11 @@ impl Binder<'_> {
         if profile.is_off(&member.name) {
             return Err(BindOutcome::Off);
         }
-        let Roles { owner, others } =
-            kind.map_or(profile.other_actors.roles, |it| profile.roles[&it]);
+        let Roles { owner, others } = match kind {
+            Some(kind) if self.settings.config.minimal => profile.minimal_roles_of(kind),
+            Some(kind) => profile.roles[&kind],
+            None => profile.other_actors.roles,
+        };
         let role = |role: u8| ValueSpec::Fixed(Literal::Int(role.into()));
         let specs = match &rule.value {
             ValueSpec::Role => {

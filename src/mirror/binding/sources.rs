@@ -26,8 +26,16 @@ impl Binder<'_> {
             ValueSpec::Role | ValueSpec::RemoteRole => {
                 return Err("roles are for fields, not for calls".into());
             }
-            ValueSpec::WhileLive(ref literal) => {
-                (ValueSource::WhileLive { live: constant(literal)?, after: default() }, true)
+            ValueSpec::WhileLive(ref literal) | ValueSpec::WhileArmed(ref literal) => {
+                let needs_arms = matches!(spec, ValueSpec::WhileArmed(_));
+                (
+                    ValueSource::WhileLive {
+                        live: constant(literal)?,
+                        after: default(),
+                        needs_arms,
+                    },
+                    true,
+                )
             }
             ValueSpec::ClassDefault => (ValueSource::Fixed(default()), member.coding.can_be_sent()),
             ValueSpec::Stat(stat) => (ValueSource::Stat(stat), member.coding.is_number()),

@@ -19,7 +19,7 @@ pub enum ValueSource {
     Fact(Fact),
     Stat(Stat),
     Actor(ActorKind),
-    WhileLive { live: WorldValue, after: WorldValue },
+    WhileLive { live: WorldValue, after: WorldValue, needs_arms: bool },
 }
 
 /// Fields, by what has to change for them to be set again.
@@ -79,6 +79,8 @@ pub struct ActorTemplate {
     pub speed_handle: Option<Handle>,
     pub default_speed: f32,
     is_speed_off: bool,
+    /// The property that shows a player's health only because the profile binds it.
+    pub stock_health: Option<Handle>,
 }
 
 impl ActorTemplate {
@@ -107,6 +109,7 @@ impl ActorTemplate {
             default_speed: speed.filter(|&speed| speed > 0.0).unwrap_or(play.fallback_speed.into())
                 as f32,
             is_speed_off: settings.profile.is_off(&play.ground_speed),
+            stock_health: None,
             class,
             kind,
         })

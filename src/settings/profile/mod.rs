@@ -21,7 +21,7 @@ use crate::ue3::schema::{
     Catalog, Description, HandleChanges, HandleEdit, InstallLayout, Literal, Numbering, PackageMap,
     SchemaError,
 };
-use crate::ue3::wire::WireFormat;
+use crate::ue3::wire::{NameForm, WireFormat};
 
 pub const EMBEDDED: &str = include_str!("../../../data/fury.ron");
 
@@ -36,6 +36,7 @@ mergeable! {
         pub handle_edits: Vec<HandleEdit>,
         pub classes: BTreeMap<ActorKind, ClassSource>,
         pub roles: BTreeMap<ActorKind, Roles>,
+        pub minimal_roles: BTreeMap<ActorKind, Roles>,
         pub fields: Vec<FieldRule>,
         pub more_fields: Vec<FieldRule>,
         pub calls: Vec<CallRule>,
@@ -74,6 +75,9 @@ mergeable! {
         pub score_words: Vec<String>,
         pub phase_words: Vec<String>,
         pub inventory_words: Vec<String>,
+        pub use_words: Vec<String>,
+        pub ability_words: Vec<String>,
+        pub command_words: Vec<String>,
     }
 }
 
@@ -98,6 +102,7 @@ mergeable! {
         pub stand_height: i16,
         pub clock_seconds: Seconds,
         pub ping_milliseconds: std::num::NonZeroU16,
+        pub zero_health: bool,
     }
 }
 
@@ -175,6 +180,12 @@ impl Profile {
         profile
     }
 
+    /// The roles that `--minimal` sends.
+    pub fn minimal_roles_of(&self, kind: ActorKind) -> Roles {
+        let is_changed = self.roles[&kind] != Self::embedded().roles[&kind];
+        if is_changed { self.roles[&kind] } else { self.minimal_roles[&kind] }
+    }
+
     pub fn is_off(&self, name: &str) -> bool {
         self.off.iter().any(|off| same(off, name))
     }
@@ -206,7 +217,8 @@ impl Profile {
     pub fn catalog(&self, description: Description) -> Arc<Catalog> {
         let handles =
             HandleChanges { lists: self.handles.clone(), edits: self.handle_edits.clone() };
-        Arc::new(Catalog::new(description, self.numbering.clone(), handles, self.wire.names))
+        let codes_names = self.wire.names != NameForm::Unknown;
+        Arc::new(Catalog::new(description, self.numbering.clone(), handles, codes_names))
     }
 
     /// The packages that this profile's USES lines name.

@@ -52,6 +52,10 @@ pub enum RetailNumber {
     AllHandles {
         is: usize,
     },
+    /// How many classes set the default that puts a rotation in the opening.
+    InitialRotations {
+        is: usize,
+    },
     /// Shown, but never held against the import.
     Aside(Box<RetailNumber>),
 }

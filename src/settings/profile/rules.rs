@@ -122,6 +122,8 @@ pub enum ValueSpec {
     ClassDefault,
     /// This while the match is live, and the class's default afterwards.
     WhileLive(Literal),
+    /// As `WhileLive`, for a player who has an appearance and a weapon.
+    WhileArmed(Literal),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

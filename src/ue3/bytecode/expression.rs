@@ -80,8 +80,13 @@ pub enum Kind {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Callee {
-    /// Also a delegate.
     Virtual(String),
+    /// The function is the one that is run while the variable holds no other.
+    Delegate {
+        variable: String,
+        is_local: bool,
+        function: String,
+    },
     Global(String),
     /// A final function, or one of an ancestor.
     Final(String),

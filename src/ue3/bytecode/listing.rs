@@ -39,12 +39,7 @@ pub fn signature(function: &FunctionOutline, defaults: &[Option<String>]) -> Str
         format!("{optional}{out}{it}{}", default.unwrap_or_default())
     });
     let parameters = parameters.collect::<Vec<_>>().join(", ");
-    let result = function
-        .variables
-        .iter()
-        .find(|it| it.is_result())
-        .map(|it| it.type_name() + " ")
-        .unwrap_or_default();
+    let result = function.result().map(|result| result.type_name() + " ").unwrap_or_default();
     let name = if function.flags.is_operator() { &function.symbol } else { leaf(&function.path) };
     format!("{} {result}{name}({parameters})", function.flags.keywords().join(" "))
 }

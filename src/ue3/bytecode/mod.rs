@@ -7,7 +7,10 @@
 //! No Fury script has been read. What Fury adds for its double and id types is unknown.
 
 mod conditions;
+mod declarations;
 mod expression;
+mod gates;
+mod guards;
 mod listing;
 mod print;
 mod program;
@@ -17,8 +20,11 @@ mod symbols;
 mod uses;
 
 pub use conditions::{Audience, Condition, conditions};
+pub use declarations::{Declarations, Function, State};
+pub use expression::{Callee, CastTarget, Constant, Expression, Kind, Offset, Statement};
+pub use gates::{Gates, MAX_CALLS_PER_ROUTE, Setters, gates};
 pub use listing::{Listing, signature};
-pub use program::{Program, Script, ScriptKind};
-pub use read::{Dialect, read_script};
-pub use symbols::Symbols;
+pub use program::{Program, Script, ScriptKind, without_package};
+pub use read::{Dialect, ScriptError, read_script};
+pub use symbols::{AND, NOT, OR, Symbols};
 pub use uses::{Use, UseKind, assigned_names, called_names, uses};

@@ -24,6 +24,7 @@ const ATOM: u16 = 0;
 const UNARY: u16 = 1;
 const LOOSEST: u16 = 256;
 
+#[derive(Clone, Copy)]
 pub(super) struct Printer<'a> {
     pub symbols: &'a Symbols,
     /// The path of the function whose script it is.
@@ -81,6 +82,12 @@ impl<'a> Printer<'a> {
             (Kind::Default(path), _) => format!("default.{}", leaf(path)),
             (Kind::Element, [index, array]) => format!("{}[{}]", atom(array), self.text(index)),
             (Kind::StructMember(path), [owner]) => format!("{}.{}", atom(owner), leaf(path)),
+            (
+                Kind::Context | Kind::ClassContext,
+                [owner, Expression { kind: Kind::Constant(value), .. }],
+            ) if !matches!(value, Constant::Function(_)) => {
+                self.constant_of(owner, value, expression.kind == Kind::ClassContext)
+            }
             (Kind::ClassContext, [class, call]) if matches!(call.kind, Kind::Call(_)) => {
                 format!("{}.static.{}", atom(class), self.member(call))
             }
@@ -98,6 +105,17 @@ impl<'a> Printer<'a> {
             (other, operands) => format!("{other:?}({})", self.list(operands)),
         };
         (text, ATOM)
+    }
+
+    /// The compiler puts a constant's value in place of its name, also behind a dot.
+    fn constant_of(&self, owner: &Expression, value: &Constant, is_of_class: bool) -> String {
+        let class = self.symbols.class_of(owner, self.function);
+        let owner = self.within(owner, ATOM);
+        match class.and_then(|class| self.symbols.constant_named(class, value)) {
+            Some(name) if is_of_class => format!("{owner}.const.{name}"),
+            Some(name) => format!("{owner}.{name}"),
+            None => format!("{} /* a constant of {owner} */", constant_text(value)),
+        }
     }
 
     /// A function of another object is never `super`, whatever its name.

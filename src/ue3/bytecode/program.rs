@@ -4,8 +4,9 @@ use std::collections::HashMap;
 
 use indexmap::IndexMap;
 
-use super::expression::Statement;
-use super::read::{Dialect, ScriptError, read_script};
+use super::expression::{Expression, Offset, Statement};
+use super::print::Printer;
+use super::read::{Dialect, ScriptError, read_script, read_statement};
 use super::symbols::Symbols;
 use crate::base::text::same;
 use crate::ue3::MAX_LINEAGE;
@@ -70,11 +71,20 @@ impl<'a> Script<'a> {
 
     /// The path without its package.
     pub fn name(&self) -> &'a str {
-        self.path().split_once('.').map_or(self.path(), |(_, rest)| rest)
+        without_package(self.path())
+    }
+
+    pub fn bytes(&self) -> &'a [u8] {
+        self.path_and_bytes().1
+    }
+
+    /// Returns the statement, and where the next begins.
+    pub fn statement_at(&self, offset: Offset) -> Result<(Statement, Offset), ScriptError> {
+        read_statement(self.bytes(), offset, &self.package.package, self.package.dialect)
     }
 
     pub fn read(&self) -> Result<Vec<Statement>, ScriptError> {
-        self.package.read(self.path_and_bytes().1)
+        self.package.read(self.bytes())
     }
 
     fn path_and_bytes(&self) -> (&'a str, &'a [u8]) {
@@ -84,6 +94,11 @@ impl<'a> Script<'a> {
             ScriptKind::Function(function) => (&function.path, &function.script),
         }
     }
+}
+
+/// `Pawn.Died` of `Engine.Pawn.Died`.
+pub fn without_package(path: &str) -> &str {
+    path.split_once('.').map_or(path, |(_, rest)| rest)
 }
 
 #[derive(Debug, Default)]
@@ -108,6 +123,11 @@ impl Program {
 
     pub fn is_empty(&self) -> bool {
         self.packages.is_empty()
+    }
+
+    /// An expression of that script, as UnrealScript.
+    pub fn print(&self, expression: &Expression, script: Script) -> String {
+        Printer { symbols: &self.symbols, function: script.path() }.text(expression)
     }
 
     pub fn classes(&self) -> impl Iterator<Item = &ClassOutline> {

@@ -84,6 +84,22 @@ pub fn read_script(
     Ok(statements)
 }
 
+/// Returns the statement, and where the next begins. Past the script's end is the end of script.
+pub fn read_statement(
+    bytes: &[u8],
+    offset: Offset,
+    package: &Package,
+    dialect: Dialect,
+) -> Result<(Statement, Offset), ScriptError> {
+    let rest = Cursor::new(bytes, offset.into()..Offset::MAX.into());
+    let mut reader = Reader { rest, package, dialect, depth: 0 };
+    let expression = match reader.rest.rest() {
+        [] => Expression { kind: Kind::EndOfScript, operands: Vec::new() },
+        _ => reader.expression()?,
+    };
+    Ok((Statement { offset, expression }, reader.rest.offset() as Offset))
+}
+
 struct Reader<'a> {
     rest: Cursor<'a>,
     package: &'a Package,
@@ -176,10 +192,12 @@ impl Reader<'_> {
             0x1B => (Kind::Call(Callee::Virtual(package.read_name(rest)?)), "a"),
             0x37 => (Kind::Call(Callee::Global(package.read_name(rest)?)), "a"),
             0x1C => (Kind::Call(Callee::Final(package.read_path(rest)?)), "a"),
-            0x42 => (
-                Kind::Call(Callee::Virtual(rest.skip(5).and_then(|()| package.read_name(rest))?)),
-                "a",
-            ),
+            0x42 => {
+                let is_local = rest.u8()? != 0;
+                let variable = package.read_path(rest)?;
+                let function = package.read_name(rest)?;
+                (Kind::Call(Callee::Delegate { variable, is_local, function }), "a")
+            }
             0x60..=0x6F => {
                 (Kind::Call(Callee::Native(u16::from_be_bytes([opcode - 0x60, rest.u8()?]))), "a")
             }

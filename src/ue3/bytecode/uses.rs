@@ -10,7 +10,7 @@ use super::structure::{Node, Shape, is_always, is_never, structure};
 use super::symbols::Symbols;
 use crate::base::text::{ends_path, leaf, same};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum UseKind {
     Calls,
@@ -32,9 +32,12 @@ pub struct Use {
 /// The functions that are called by name, which leaves out those with a native index.
 pub fn called_names(script: &[Statement]) -> BTreeSet<String> {
     collect(script, |it| match &it.kind {
-        Kind::Call(Callee::Virtual(name) | Callee::Global(name) | Callee::Final(name)) => {
-            Some(name)
-        }
+        Kind::Call(
+            Callee::Virtual(name)
+            | Callee::Global(name)
+            | Callee::Final(name)
+            | Callee::Delegate { function: name, .. },
+        ) => Some(name),
         _ => None,
     })
 }
@@ -139,6 +142,9 @@ impl Finder<'_> {
                 if same(name, leaf(self.name)) =>
             {
                 Some(UseKind::Names)
+            }
+            Kind::Call(Callee::Delegate { function, .. }) if same(function, leaf(self.name)) => {
+                Some(UseKind::Calls)
             }
             // Which class's function a call by name reaches is known only when it runs.
             Kind::Call(callee) if same(&symbols.name_of(callee), leaf(self.name)) => {

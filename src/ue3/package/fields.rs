@@ -17,6 +17,10 @@ const PROPERTY_NET: u64 = 0x20;
 pub(super) const PROPERTY_PARAMETER: u64 = 0x80;
 pub(super) const PROPERTY_RETURN: u64 = 0x400;
 const FUNCTION_NET: u32 = 0x40;
+const FUNCTION_NATIVE: u32 = 0x400;
+const FUNCTION_STATIC: u32 = 0x2000;
+/// The probe and ignore masks, and the offset of the labels.
+const BYTES_BEFORE_STATE_FLAGS: usize = 8 + 8 + 2;
 const END_OF_SCRIPT: u8 = 0x53;
 const MAX_ARRAY_ELEMENTS: usize = u16::MAX as usize;
 /// The class fallback tries script lengths up to this.
@@ -107,6 +111,19 @@ impl FunctionFlags {
         self.0 & FUNCTION_NET != 0
     }
 
+    pub fn is_native(self) -> bool {
+        self.0 & FUNCTION_NATIVE != 0
+    }
+
+    pub fn is_static(self) -> bool {
+        self.0 & FUNCTION_STATIC != 0
+    }
+
+    /// Whether state code that calls it waits for it.
+    pub fn is_latent(self) -> bool {
+        self.0 & 0x8 != 0
+    }
+
     pub fn is_operator(self) -> bool {
         self.0 & 0x1000 != 0
     }
@@ -123,8 +140,13 @@ impl FunctionFlags {
             (self.runs_on_server(), "server"),
             (self.runs_on_client(), "client"),
         ];
-        let others = [(0x400, "native"), (0x2000, "static"), (0x100, "simulated"), (0x200, "exec")]
-            .map(|(bit, word)| (self.0 & bit != 0, word));
+        let others = [
+            (FUNCTION_NATIVE, "native"),
+            (FUNCTION_STATIC, "static"),
+            (0x100, "simulated"),
+            (0x200, "exec"),
+        ]
+        .map(|(bit, word)| (self.0 & bit != 0, word));
         let kind = [(0x1000, "operator"), (0x10_0000, "delegate"), (0x800, "event")]
             .into_iter()
             .find(|(bit, _)| self.0 & bit != 0);
@@ -170,6 +192,15 @@ impl StructFlags {
     /// Whether its values are stored as bare members, and not as a list of tags.
     pub fn is_raw(&self, is_cooked: bool) -> bool {
         self.0 & 0x20 != 0 || (is_cooked && self.0 & 0x80 != 0)
+    }
+}
+
+pub(super) struct StateFlags(u32);
+
+impl StateFlags {
+    /// Whether an actor begins in this state.
+    pub fn is_auto(&self) -> bool {
+        self.0 & 0x2 != 0
     }
 }
 
@@ -362,10 +393,17 @@ impl Package {
         self.scope(rest, ObjectKind::Struct, layout, tail, |_| None)
     }
 
-    pub(super) fn state(&self, rest: Cursor, layout: &Layout) -> Result<Scope<()>, Located> {
+    pub(super) fn state(
+        &self,
+        rest: Cursor,
+        layout: &Layout,
+    ) -> Result<Scope<StateFlags>, Located> {
         let tail = |rest: &mut Cursor| {
+            let mut start = rest.clone();
             skip_state_tail(rest, ObjectKind::State, layout)?;
-            layout.skip(rest, ObjectKind::State, End, 0)
+            layout.skip(rest, ObjectKind::State, End, 0)?;
+            let flags = start.skip(BYTES_BEFORE_STATE_FLAGS).and_then(|()| start.u32());
+            Ok(StateFlags(flags.unwrap_or(0)))
         };
         self.scope(rest, ObjectKind::State, layout, tail, |_| None)
     }
@@ -435,6 +473,6 @@ fn after<T>(
 }
 
 fn skip_state_tail(rest: &mut Cursor, kind: ObjectKind, layout: &Layout) -> Result<(), Located> {
-    layout.skip(rest, kind, AfterScript, 8 + 8 + 2 + 4)?; // probe and ignore masks, label offset, flags
+    layout.skip(rest, kind, AfterScript, BYTES_BEFORE_STATE_FLAGS + 4)?;
     rest.skip_array(12)
 }

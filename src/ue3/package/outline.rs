@@ -12,6 +12,7 @@ use super::file::Package;
 use super::tables::{ExportId, MAX_NESTING, ObjectRef};
 use crate::base::text::leaf;
 
+const PROPERTY_CONST: u64 = 0x2;
 const PROPERTY_OPTIONAL: u64 = 0x10;
 const PROPERTY_OUT: u64 = 0x100;
 const PACKAGE_COOKED: u32 = 0x8;
@@ -62,6 +63,9 @@ pub struct FunctionOutline {
 #[derive(Clone, Debug)]
 pub struct StateOutline {
     pub path: String,
+    /// The state that it extends or overrides.
+    pub parent: Option<String>,
+    pub is_auto: bool,
     pub functions: Vec<FunctionOutline>,
     pub script: Vec<u8>,
 }
@@ -86,6 +90,15 @@ impl VariableOutline {
 
     pub fn is_out(&self) -> bool {
         self.is_parameter() && self.flags & PROPERTY_OUT != 0
+    }
+
+    pub fn is_const(&self) -> bool {
+        self.flags & PROPERTY_CONST != 0
+    }
+
+    /// Its type, or that of its elements if it is a dynamic array.
+    pub fn base_kind(&self) -> &VariableKind {
+        self.element.as_ref().unwrap_or(&self.kind)
     }
 
     pub fn is_optional(&self) -> bool {
@@ -123,6 +136,10 @@ fn type_name(kind: &VariableKind) -> String {
 }
 
 impl FunctionOutline {
+    pub fn result(&self) -> Option<&VariableOutline> {
+        self.variables.iter().find(|variable| variable.is_result())
+    }
+
     pub fn parameters(&self) -> impl Iterator<Item = &VariableOutline> {
         self.variables.iter().filter(|it| it.is_parameter())
     }
@@ -292,6 +309,8 @@ impl<'a> OutlineReader<'a> {
         let functions = children.filter_map(|it| self.function(it)).collect();
         Some(StateOutline {
             path: package.path(field.id),
+            parent: package.parent_path(field.id),
+            is_auto: scope.tail.is_ok_and(|flags| flags.is_auto()),
             functions,
             script: self.bytes(scope.script),
         })

@@ -22,6 +22,14 @@ mergeable! {
     }
 }
 
+impl InstallLayout {
+    /// Whether a class is the game's, and not the engine's, whose packages are the first in USES.
+    pub fn is_games_own(&self, class: &str) -> bool {
+        let package = class.split('.').next().unwrap_or_default();
+        !self.first_packages.iter().any(|engines| same(engines, package))
+    }
+}
+
 impl PackageEntry {
     pub(super) fn of(package: &Package, crc32: u32) -> Self {
         let summary = &package.summary;

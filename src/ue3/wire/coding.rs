@@ -7,8 +7,8 @@ use super::primitives::{
     clamp_vector, read_rotator, read_vector, round_rotator, write_rotator, write_vector,
 };
 use super::{
-    ArrayPresence, BitReader, BitWriter, Name, Reference, Value, WireError, WireFormat, read_text,
-    write_text,
+    ArrayPresence, BitReader, BitWriter, Name, NameForm, Reference, Value, WireError, WireFormat,
+    read_text, write_text,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -107,7 +107,7 @@ impl Coding {
             (Self::Text, Zero | Text(_)) => Text(value.text().into()),
             (Self::Name, Zero) => Name(self::Name::None),
             (Self::Name, Name(self::Name::BuiltIn(index)))
-                if *index >= wire.built_in_names.into() =>
+                if *index >= wire.built_in_names.into() || wire.names == NameForm::Unflagged =>
             {
                 return None;
             }

@@ -24,17 +24,61 @@ pub struct WireFormat, changed by WireFormatChanges {
     pub element_bits: u8,
     pub id_bits: u8,
     pub array_presence: ArrayPresence,
-    pub names: bool,
+    pub names: NameForm,
     pub built_in_names: u16,
 }
 }
 
-replaced_whole!(NoneReference, ArrayPresence);
+replaced_whole!(NoneReference, ArrayPresence, NameForm);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum NoneReference {
     ChannelZero,
     IndexZero,
+}
+
+/// How a name travels. A profile writes these as `true`, `"no_flag"` and `false`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "WrittenNameForm", into = "WrittenNameForm")]
+pub enum NameForm {
+    /// A flag says whether a string or an index follows.
+    Flagged,
+    /// It is always a string.
+    Unflagged,
+    Unknown,
+}
+
+const NO_FLAG: &str = "no_flag";
+
+#[derive(Serialize, Deserialize)]
+#[serde(untagged, expecting = "expected true, false or \"no_flag\"")]
+enum WrittenNameForm {
+    IsFlagged(bool),
+    Word(String),
+}
+
+impl TryFrom<WrittenNameForm> for NameForm {
+    type Error = String;
+
+    fn try_from(written: WrittenNameForm) -> Result<Self, String> {
+        match written {
+            WrittenNameForm::IsFlagged(true) => Ok(Self::Flagged),
+            WrittenNameForm::IsFlagged(false) => Ok(Self::Unknown),
+            WrittenNameForm::Word(word) if word == NO_FLAG => Ok(Self::Unflagged),
+            WrittenNameForm::Word(word) => {
+                Err(format!("expected true, false or {NO_FLAG:?}, and got {word:?}"))
+            }
+        }
+    }
+}
+
+impl From<NameForm> for WrittenNameForm {
+    fn from(form: NameForm) -> Self {
+        match form {
+            NameForm::Unflagged => Self::Word(NO_FLAG.into()),
+            NameForm::Flagged | NameForm::Unknown => Self::IsFlagged(form == NameForm::Flagged),
+        }
+    }
 }
 
 /// How many presence bits a fixed-array parameter has.
@@ -105,7 +149,7 @@ pub fn test_format() -> WireFormat {
         element_bits: 8,
         id_bits: 32,
         array_presence: ArrayPresence::Once,
-        names: true,
+        names: NameForm::Flagged,
         built_in_names: 1024,
     }
 }

@@ -17,7 +17,9 @@ pub use datagram::{
 };
 #[cfg(test)]
 pub use format::test_format;
-pub use format::{ArrayPresence, NoneReference, PACKET_ID_BITS, SEQUENCE_BITS, WireFormat};
+pub use format::{
+    ArrayPresence, NameForm, NoneReference, PACKET_ID_BITS, SEQUENCE_BITS, WireFormat,
+};
 pub use name::Name;
 pub use primitives::{read_text, write_text};
 pub use value::{ObjectIndex, Reference, Value};

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{BitReader, BitWriter, WireError, WireFormat, read_text, write_text};
+use super::{BitReader, BitWriter, NameForm, WireError, WireFormat, read_text, write_text};
 
 const NONE_TEXT: &str = "None";
 
@@ -43,14 +43,16 @@ impl Name {
     }
 
     pub(super) fn read(reader: &mut BitReader, wire: &WireFormat) -> Result<Self, WireError> {
-        if reader.bit()? {
+        if wire.names != NameForm::Unflagged && reader.bit()? {
             return Ok(Self::BuiltIn(reader.bounded(wire.built_in_names.into())?));
         }
         Ok(Self::of_text(&read_text(reader)?, reader.bits(32)? as i32))
     }
 
     pub(super) fn write(&self, wire: &WireFormat, out: &mut BitWriter) {
-        out.bit(matches!(self, Self::BuiltIn(_)));
+        if wire.names != NameForm::Unflagged {
+            out.bit(matches!(self, Self::BuiltIn(_)));
+        }
         let (text, number) = match self {
             Self::BuiltIn(index) => return out.bounded(*index, wire.built_in_names.into()),
             Self::None => (NONE_TEXT, 0),
@@ -75,6 +77,7 @@ impl fmt::Display for Name {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::ue3::wire::test_format;
 
     #[test]
     fn a_plain_number_after_an_underscore_is_split_off() {
@@ -83,5 +86,20 @@ mod tests {
             assert_eq!(Name::parse(whole), Name::Text { text: whole.into(), number: 0 });
         }
         assert_eq!(Name::parse("A_1_0").to_string(), "A_1_0");
+    }
+
+    #[test]
+    fn without_a_flag_a_name_is_one_bit_shorter() {
+        let name = Name::parse("Door_3");
+        let lengths = [NameForm::Flagged, NameForm::Unflagged].map(|names| {
+            let wire = WireFormat { names, ..test_format() };
+            let mut out = BitWriter::default();
+            name.write(&wire, &mut out);
+            let bytes = out.to_bytes();
+            assert_eq!(Name::read(&mut BitReader::new(&bytes, out.len()), &wire).unwrap(), name);
+            out.len()
+        });
+        // A length, five characters and a number.
+        assert_eq!(lengths, [1 + 32 + 40 + 32, 32 + 40 + 32]);
     }
 }

@@ -85,6 +85,11 @@ impl Field {
         Self { parent: parent.into(), ..self }
     }
 
+    /// The property that describes a dynamic array's elements.
+    pub fn holding(self, element: Field) -> Self {
+        Self { children: vec![element], ..self }
+    }
+
     pub fn times(mut self, elements: i32) -> Self {
         if let Body::Property { count, .. } = &mut self.body {
             *count = elements;

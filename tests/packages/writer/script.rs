@@ -44,6 +44,11 @@ impl Export {
         *self.data.last_mut().unwrap() = name(symbol);
     }
 
+    /// Of a state. Call it before `set_script`.
+    pub fn make_auto(&mut self) {
+        self.data[9] = Piece::Bytes([&[0; 18][..], &[2, 0, 0, 0]].concat());
+    }
+
     /// Of a net property.
     pub fn set_condition(&mut self, offset: u16) {
         self.data[8] = Piece::Bytes(offset.to_le_bytes().into());

@@ -1,65 +1,12 @@
 //! The classes and calls that have the shape of what a client needs before it can fight.
 
-use serde::Serialize;
+use std::cmp::Reverse;
 
-use crate::base::text::{leaf, list, same};
+use super::need::{Candidate, Need};
+use crate::base::text::{has_word, leaf, some_of};
 use crate::mirror::BoundMode;
 use crate::settings::profile::{ActorKind, Profile};
 use crate::ue3::schema::{Description, Direction, FieldEntry, Type, Variable};
-
-/// How many names a reason gives, before it says how many more there are.
-const MAX_NAMED: usize = 8;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Need {
-    Weapon,
-    Hotbar,
-    CombatValues,
-    Cooldowns,
-    Commands,
-    Score,
-    Inventory,
-    AbilityUse,
-}
-
-impl Need {
-    pub const ALL: [Self; 8] = [
-        Self::Weapon,
-        Self::Hotbar,
-        Self::CombatValues,
-        Self::Cooldowns,
-        Self::Commands,
-        Self::Score,
-        Self::Inventory,
-        Self::AbilityUse,
-    ];
-
-    pub fn title(self) -> &'static str {
-        match self {
-            Self::Weapon => "the weapon: the tables and the pawn's fields that name one",
-            Self::Hotbar => "the hotbar: a call with all its slots",
-            Self::CombatValues => "combat values: an actor that the player info refers to",
-            Self::Cooldowns => "cooldowns: an actor that the pawn refers to",
-            Self::Commands => "commands: an actor that the controller refers to",
-            Self::Score => "the score: an actor with a phase",
-            Self::Inventory => "the inventory, and the object that holds the rules",
-            Self::AbilityUse => "the use of an ability: a call to the server that takes a target",
-        }
-    }
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub struct Candidate {
-    #[serde(rename = "for")]
-    pub need: Need,
-    pub path: String,
-    pub why: String,
-    /// Those that can be spawned for it.
-    pub classes: Vec<String>,
-    /// Commands that show how the game uses it.
-    pub read: Vec<String>,
-}
 
 pub fn candidates(game: &Description, mode: &BoundMode, profile: &Profile) -> Vec<Candidate> {
     let search = Search { game, mode, profile };
@@ -75,7 +22,7 @@ pub fn candidates(game: &Description, mode: &BoundMode, profile: &Profile) -> Ve
         .chain(references)
         .chain(search.scores())
         .chain(search.inventories())
-        .chain(search.targeted_calls())
+        .chain(search.uses())
         .collect()
 }
 
@@ -86,26 +33,30 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    /// The engine's own packages are the first in USES.
     fn is_games_own(&self, class: &str) -> bool {
-        !self
-            .profile
-            .install
-            .first_packages
-            .iter()
-            .any(|it| class.split('.').next().is_some_and(|package| same(it, package)))
+        self.profile.install.is_games_own(class)
     }
 
-    /// The class and its heirs, as far as they are the game's own and can be spawned.
+    /// The class and its heirs, as far as they are the game's own and can be spawned. The one that
+    /// suits the mode is first: one that its defaults name, or else one that is named as it is.
     fn concrete(&self, class: &str) -> Vec<String> {
+        let can_be_spawned = |path: &&str| {
+            self.is_games_own(path)
+                && self.game.class(path).is_some_and(|(_, entry)| entry.is_spawnable())
+        };
         let family = [class].into_iter().chain(self.game.heirs(class));
-        family
-            .filter(|it| {
-                self.is_games_own(it)
-                    && self.game.class(it).is_some_and(|(_, entry)| entry.is_spawnable())
-            })
-            .map(String::from)
-            .collect()
+        let all: Vec<_> = family.filter(can_be_spawned).map(String::from).collect();
+        let mode = &self.mode.path;
+        let named: Vec<_> =
+            self.game.lineage(mode).flat_map(|(_, entry)| entry.defaults.values()).collect();
+        let mut sorted = all.clone();
+        sorted.sort_by_cached_key(|path| {
+            let nearest_naming = named.iter().position(|default| default.text() == Some(path));
+            let part = distinct_part(leaf(path), &all);
+            let shared_with_mode = if leaf(mode).contains(part) { part.len() } else { 0 };
+            (nearest_naming.unwrap_or(usize::MAX), Reverse(shared_with_mode))
+        });
+        sorted
     }
 
     /// With the class that declares each.
@@ -222,8 +173,10 @@ impl<'a> Search<'a> {
             let FieldEntry::Property(Variable { of: Type::Object(target), .. }) = field else {
                 return None;
             };
-            // A reference that one of the four actors would do for says nothing.
+            // A stock reference says nothing, nor does one that one of the four actors would do for.
             let is_new = self.game.is_a(target, "Actor")
+                && self.is_games_own(class)
+                && !has_word(leaf(target), &self.profile.shapes.inventory_words)
                 && !ActorKind::ALL.iter().any(|&kind| self.mode.class(kind).is_a(target));
             let classes = Some(target)
                 .filter(|_| is_new)
@@ -231,8 +184,8 @@ impl<'a> Search<'a> {
                 .filter(|it| !it.is_empty())?;
             let own: Vec<_> = self
                 .fields_of(target)
-                .filter(|(class, _)| self.is_games_own(class))
-                .map(|(_, it)| it.name())
+                .filter(|(class, _)| leaf(class) != "Actor")
+                .map(|(_, field)| field.name())
                 .collect();
             let why = format!(
                 "it is a replicated reference to a {}, whose own net fields are: {}",
@@ -249,8 +202,10 @@ impl<'a> Search<'a> {
         let shapes = &self.profile.shapes;
         let phases = self.all_fields().filter_map(|(class, field)| {
             let FieldEntry::Property(property) = field else { return None };
-            let is_named = has_word(&property.name, &shapes.phase_words)
-                || has_word(&property.of.name(), &shapes.phase_words);
+            let can_count_phases = matches!(property.of, Type::Enum(_) | Type::Byte | Type::Int);
+            let is_named = can_count_phases
+                && (has_word(&property.name, &shapes.phase_words)
+                    || has_word(&property.of.name(), &shapes.phase_words));
             let entries =
                 if let Type::Enum(path) = &property.of { self.game.enums.get(path) } else { None };
             let is_phase =
@@ -291,49 +246,64 @@ impl<'a> Search<'a> {
         })
     }
 
-    fn targeted_calls(&self) -> impl Iterator<Item = Candidate> {
-        let pawn = self.mode.class(ActorKind::Pawn);
-        self.all_fields().filter(|(class, _)| self.is_games_own(class)).filter_map(
-            move |(class, field)| {
-                let FieldEntry::Function {
-                    to: Direction::Server | Direction::Either,
-                    parameters,
-                    ..
-                } = field
-                else {
-                    return None;
-                };
-                let can_be_a_player = |it: &&Variable| match &it.of {
-                    Type::Object(target) => {
-                        pawn.is_a(target) || self.mode.class(ActorKind::PlayerInfo).is_a(target)
-                    }
-                    other => *other == Type::Id,
-                };
-                let target =
-                    parameters.iter().flat_map(|it| self.parts(it)).find(can_be_a_player)?;
+    /// A call that takes a target may as well ask about it, so those that speak of a use go before all others.
+    fn uses(&self) -> Vec<Candidate> {
+        let shapes = &self.profile.shapes;
+        let mut named = Vec::new();
+        let mut unnamed = Vec::new();
+        let mut commands = Vec::new();
+        for (class, field) in self.all_fields().filter(|(class, _)| self.is_games_own(class)) {
+            let FieldEntry::Function {
+                to: Direction::Server | Direction::Either, parameters, ..
+            } = field
+            else {
+                continue;
+            };
+            let parts: Vec<_> =
+                parameters.iter().flat_map(|parameter| self.parts(parameter)).collect();
+            let candidate = |why| Candidate {
+                classes: self.concrete(class),
+                ..self.field_candidate(Need::AbilityUse, class, field, why)
+            };
+            let mut names = parts.iter().map(|part| part.name.as_str()).chain([field.name()]);
+            let speaks_of_use = names.any(|name| has_word(name, &shapes.use_words));
+            let has_number = parts.iter().any(|part| matches!(part.of, Type::Byte | Type::Int));
+            let has_text = parameters.iter().any(|parameter| parameter.of == Type::Str);
+            if has_text && has_word(field.name(), &shapes.command_words) {
+                commands
+                    .push(candidate("it takes a text, which could be a hotkey's command".into()));
+            } else if let Some(Variable { name, of, .. }) =
+                parts.iter().find(|part| self.can_be_a_player(part))
+            {
                 let why = format!(
-                    "its parameter {}, of type {}, could name another player",
-                    target.name,
-                    target.of.name()
+                    "its parameter {name}, of type {}, could name another player",
+                    of.name()
                 );
-                Some(Candidate {
-                    classes: self.concrete(class),
-                    ..self.field_candidate(Need::AbilityUse, class, field, why)
-                })
-            },
-        )
+                match (speaks_of_use, has_number) {
+                    (true, _) => named.push(candidate(why)),
+                    (false, true) => unnamed.push(candidate(why)),
+                    (false, false) => {}
+                }
+            }
+        }
+        let is_nothing_named = named.is_empty() && commands.is_empty();
+        [named, commands, if is_nothing_named { unnamed } else { Vec::new() }].concat()
+    }
+
+    fn can_be_a_player(&self, variable: &Variable) -> bool {
+        match &variable.of {
+            Type::Object(target) => [ActorKind::Pawn, ActorKind::PlayerInfo]
+                .iter()
+                .any(|&kind| self.mode.class(kind).is_a(target)),
+            other => *other == Type::Id,
+        }
     }
 }
 
-fn has_word(name: &str, words: &[String]) -> bool {
-    words.iter().any(|word| name.contains(word) || name.starts_with(&word.to_lowercase()))
-}
-
-pub fn some_of(names: &[impl std::fmt::Display]) -> String {
-    let more = names
-        .len()
-        .checked_sub(MAX_NAMED)
-        .filter(|&it| it > 0)
-        .map(|count| format!(" and {count} more"));
-    list(names.iter().take(MAX_NAMED)) + &more.unwrap_or_default()
+/// What is left of a name without the start that all its namesakes share: `EL` of `ScoreEL` and `ScoreBB`.
+fn distinct_part<'n>(name: &'n str, all: &[String]) -> &'n str {
+    let is_shared = |&(at, letter): &(usize, char)| {
+        all.iter().all(|other| leaf(other).starts_with(&name[..at + letter.len_utf8()]))
+    };
+    name.char_indices().find(|letter| !is_shared(letter)).map_or("", |(at, _)| &name[at..])
 }

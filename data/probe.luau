@@ -1,0 +1,13 @@
+--!strict
+-- The probe adds this to the embedded rules. A bot might take long to find the player, or lose.
+
+local SECONDS_TO_LIVE = 4
+
+furyd.on("round_started", function()
+    furyd.wait(SECONDS_TO_LIVE)
+    for _, player in match:clients() do
+        if match.is_fighting and player.deaths == 0 then
+            player:apply({ damage = 1000000 }, player:nearest_enemy())
+        end
+    end
+end)
