@@ -6,8 +6,7 @@ use crate::support::Home;
 use crate::writer::*;
 
 fn home() -> Home {
-    let mut game = Writer::new("GOGame");
-    let classes = [
+    let classes = vec![
         Class {
             name: "MyShell",
             parent: "Engine.Actor",
@@ -50,14 +49,7 @@ fn home() -> Home {
             ..Class::default()
         },
     ];
-    for class in classes {
-        class.add_to(&mut game);
-    }
-    let home = Home::new();
-    for package in [core_with_natives(), small_engine(), game] {
-        home.write(&format!("plain/{}.u", package.name), package.bytes());
-    }
-    home
+    home_with(classes)
 }
 
 #[test]

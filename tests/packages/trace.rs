@@ -7,18 +7,6 @@ use crate::scripted::*;
 use crate::support::Home;
 use crate::writer::*;
 
-fn home_with(classes: Vec<Class>) -> Home {
-    let mut game = Writer::new("GOGame");
-    for class in classes {
-        class.add_to(&mut game);
-    }
-    let home = Home::new();
-    for package in [core_with_natives(), small_engine(), game] {
-        home.write(&format!("plain/{}.u", package.name), package.bytes());
-    }
-    home
-}
-
 fn traced(home: &Home, args: &[&str]) -> Value {
     serde_json::from_str(&home.ok(&[&["trace", "--game", "plain", "--json"], args].concat()))
         .unwrap()
