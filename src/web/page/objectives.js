@@ -1,4 +1,5 @@
 // What a mode is played for: its zones and carriables on the plot, and a line on who has what.
+// @ts-check
 
 import { make, mark, svg } from "./dom.js";
 import { TEAM_COLOURS } from "./fighters.js";
