@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 
 use super::library::{print_json, print_lines};
-use crate::base::text::Escaped;
+use crate::base::text::{Escaped, some_of};
 use crate::ue3::bytecode::{
     Declarations, Gates, MAX_CALLS_PER_ROUTE, Program, Setters, gates, without_package,
 };
@@ -17,12 +17,18 @@ pub fn print_gates(program: &Program, name: &str, as_json: bool) -> Result<()> {
     let declarations = Declarations::of(program);
     let found = declarations.function_named(name.trim());
     let (class, function) = found.map_err(|cause| anyhow!("{}", Escaped(&cause)))?;
+    let flags = function.outline.flags;
+    ensure!(
+        !(flags.is_net() && flags.runs_on_server()),
+        "{} is itself a server function; give one that leads to it, which --uses finds",
+        Escaped(function.script.name())
+    );
     let gates = gates(&declarations, &class.path, function);
     if as_json { print_json(&gates) } else { print_lines(lines(&gates, function.script.name())) }
 }
 
 /// A variable's setters stand under the first test that reads it.
-fn lines(Gates { routes, variables }: &Gates, start: &str) -> Vec<String> {
+fn lines(Gates { routes, variables, unread }: &Gates, start: &str) -> Vec<String> {
     let mut lines = Vec::new();
     let mut explained = HashSet::new();
     for route in routes.iter().take(MAX_PRINTED_ROUTES) {
@@ -45,6 +51,9 @@ fn lines(Gates { routes, variables }: &Gates, start: &str) -> Vec<String> {
         1..=MAX_PRINTED_ROUTES => None,
         count => Some(format!("It reaches {count} server functions, which --json lists")),
     });
+    if !unread.is_empty() {
+        lines.push(format!("These scripts cannot be read, and may hold more: {}", some_of(unread)));
+    }
     lines
 }
 

@@ -115,7 +115,7 @@ pub(super) fn with_host(
     }
     let mut host = Host::open(settings, Some(folder.clone()))?;
     if has_probe {
-        host.probing = Some(Probing::new(Probe::new(&host.settings), folder.join(state::PROBED))?);
+        host.probing = Some(Probing::new(Probe::new(&host.settings), folder.join(state::PROBED)));
     }
     host.faults = faults;
     run(host)

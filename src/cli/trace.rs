@@ -1,5 +1,7 @@
 //! `furyd trace`
 
+use std::io::{self, Write};
+
 use anyhow::{Result, anyhow, bail};
 use serde_json::{Value, json};
 
@@ -63,6 +65,12 @@ pub fn run(args: Args) -> Result<()> {
         keeps_all_values: false,
     };
     let declarations = Declarations::of(&program);
+    if declarations.class("Core.Object").is_none() {
+        writeln!(
+            io::stderr(),
+            "warning: Core.u is not among the packages, so every operator is unknown"
+        )?;
+    }
     let trace = trace(&declarations, &scenario).map_err(|cause| anyhow!("{}", Escaped(&cause)))?;
     if args.json { print_json(&to_json(&trace)) } else { print_lines(lines(&trace)) }?;
     match &trace.stopped {
@@ -96,7 +104,7 @@ fn to_json(trace: &Trace) -> Value {
 fn lines(trace: &Trace) -> Vec<String> {
     let mut lines = Vec::new();
     for stage in trace.events.chunk_by(|one, next| one.stage == next.stage) {
-        lines.push(format!("== {:?}", stage[0].stage));
+        lines.push(format!("== {}", stage[0].stage.name()));
         lines.extend(stage.iter().map(line));
     }
     let (deciding, idle): (Vec<_>, Vec<_>) =

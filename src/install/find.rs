@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use indexmap::IndexMap;
 use walkdir::WalkDir;
 
@@ -45,6 +45,7 @@ pub fn is_description(path: &Path, layout: &Layout) -> bool {
 /// The game's program. `given` is that file, or a folder that has it at most three levels down.
 pub fn find_program(given: &Path) -> Result<PathBuf> {
     let path = std::path::absolute(in_any_case(Path::new(""), given).unwrap_or(given.into()))?;
+    ensure!(path.exists(), "{} does not exist", given.display());
     if has_extension(&path, "exe") {
         return Ok(path);
     }

@@ -65,12 +65,19 @@ impl fmt::Display for ProbeEvent {
             }
             Self::TryingFight { number, reached, has_reached_goal, profile } => {
                 let verb = if *has_reached_goal { "gets as far as" } else { "stops at" };
-                write!(out, "the client {verb} {}. Try {number} is with {profile}", reached.words())
+                write!(out, "the client {verb} {}. ", reached.words())?;
+                write!(
+                    out,
+                    "Try {number} is with {}, and shows a death as {}",
+                    in_words(profile),
+                    death_in(profile)
+                )
             }
             Self::Found { profile, stop: FightStep::End } => write!(
                 out,
-                "done. The client walks with {}, and gets through a death and a new round",
-                in_words(profile)
+                "done. The client walks with {}, and gets through a death and a new round if the death is shown as {}",
+                in_words(profile),
+                death_in(profile)
             ),
             Self::Found { profile, stop } => write!(
                 out,
@@ -93,6 +100,11 @@ fn in_words(profile: &ProfileChanges) -> String {
     } else {
         profile.to_string()
     }
+}
+
+fn death_in(profile: &ProfileChanges) -> &'static str {
+    let sends_zero = profile.play.as_ref().is_some_and(|play| play.zero_health == Some(true));
+    if sends_zero { "a health of 0" } else { "a health of 1" }
 }
 
 fn describe(symptom: Symptom) -> &'static str {

@@ -39,9 +39,10 @@ impl Launcher {
         command.args(self.with.as_ref().map(|_| program)).arg(address);
         command.current_dir(program.parent().unwrap_or(program)).stdin(Stdio::null());
         lead_own_tree(&mut command);
-        let failure =
-            |command: &Command| format!("cannot start {}", command.get_program().display());
-        command.spawn().map(GameProcess).with_context(|| failure(&command))
+        let lacks_wine = cfg!(not(windows)) && self.with.is_none();
+        let hint = if lacks_wine { " (outside Windows, add --with wine)" } else { "" };
+        let failure = format!("cannot start {}{hint}", command.get_program().display());
+        command.spawn().map(GameProcess).context(failure)
     }
 }
 

@@ -225,7 +225,7 @@ impl Host {
                 Stop::OnSignal => on_signal.await,
                 Stop::When(told) | Stop::OnSignalOrWhen(told) => tokio::select! {
                     reason = on_signal => reason,
-                    _ = told => "it is done",
+                    _ = told => "it is no longer needed",
                 },
             }
         }))

@@ -20,18 +20,25 @@ pub struct Probing {
     pub file: PathBuf,
     /// Whoever starts the game is told of each event, once its profile is stored.
     pub launcher: Option<Sender<ProbeEvent>>,
+    has_stored: bool,
 }
 
 impl Probing {
-    /// What an earlier probe has left in `file` is moved aside.
-    pub fn new(probe: Probe, file: PathBuf) -> Result<Self> {
-        if file.exists() {
-            let aside = files::unused_name(&file);
-            std::fs::rename(&file, &aside)
-                .with_context(|| format!("cannot move {}", file.display()))?;
+    pub fn new(probe: Probe, file: PathBuf) -> Self {
+        Self { probe, file, launcher: None, has_stored: false }
+    }
+
+    /// What an earlier probe has left in the file is moved aside first.
+    fn store(&mut self, profile: &ProfileChanges) -> Result<()> {
+        if !self.has_stored && self.file.exists() {
+            let aside = files::unused_name(&self.file);
+            std::fs::rename(&self.file, &aside)
+                .with_context(|| format!("cannot move {}", self.file.display()))?;
             info!("probe: the earlier result is now {}", aside.display());
         }
-        Ok(Self { probe, file, launcher: None })
+        self.has_stored = true;
+        let text = format!("// What `furyd serve --probe` found.\n{}\n", to_text(profile, 1));
+        files::replace(&self.file, &text)
     }
 
     /// Whether the log need not have the event, because the probe speaks of it itself.
@@ -52,19 +59,17 @@ impl Probing {
     }
 
     pub fn report(&mut self) {
-        let file = self.file.display();
-        for event in self.probe.events() {
+        for event in self.probe.events().collect::<Vec<_>>() {
             match &event {
                 ProbeEvent::Improved(profile) => {
                     debug!("probe: {event}");
-                    let text =
-                        format!("// What `furyd serve --probe` found.\n{}\n", to_text(profile, 1));
-                    files::replace(&self.file, &text).unwrap_or_else(|error| warn!("{error:#}"));
+                    self.store(profile).unwrap_or_else(|error| warn!("{error:#}"));
                 }
                 ProbeEvent::NeedsLaunch if self.launcher.is_some() => {}
                 ProbeEvent::Found { profile, .. }
                     if *profile != ProfileChanges::default() && self.launcher.is_none() =>
                 {
+                    let file = self.file.display();
                     info!(
                         "probe: {event}. From now on, serve with --profile {file}, or copy that file to data/fury.ron"
                     );

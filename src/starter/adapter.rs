@@ -41,17 +41,20 @@ pub fn adapter(settings: &BoundSettings, program: &Program) -> String {
         keeps_all_values: true,
         ..Scenario::default()
     };
-    let traced = trace(&declarations, &scenario).unwrap_or_default();
-    let login = Login::of(&traced, guesser, &candidates);
+    let traced = trace(&declarations, &scenario);
+    let login = traced.as_ref().ok().and_then(|traced| Login::of(traced, guesser, &candidates));
     let command = format!("furyd trace --login {} --server", Escaped(&mode.path));
     let mut text = HEAD.to_owned();
-    text += &match &login {
-        Some(login) => format!(
+    text += &match (&login, &traced) {
+        (Some(login), _) => format!(
             "\n-- ==== What the game's own login does ====\n-- To see it: {command}\n{}",
             login.to_luau()
         ),
-        None if program.is_empty() => String::new(),
-        None => format!(
+        _ if program.is_empty() => String::new(),
+        (None, Err(cause)) => {
+            format!("\n-- The game's own login cannot be traced: {}\n", Escaped(cause))
+        }
+        (None, Ok(_)) => format!(
             "\n-- The game's own login spawns no helper as far as it can be traced. To see where it ends: {command}\n"
         ),
     };

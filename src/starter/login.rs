@@ -59,7 +59,7 @@ impl<'a> Login<'a> {
         has_own_helper.then_some(login)
     }
 
-    /// Those that are still there at the end, each with its owner.
+    /// The actors that are still there at the end, each with its owner.
     fn spawns(&self) -> Vec<(&'a Actor, Option<&'a str>)> {
         let mut spawns = IndexMap::new();
         for event in self.events {

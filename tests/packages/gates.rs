@@ -3,6 +3,7 @@
 use crate::commands::assert_has;
 use crate::scripted::*;
 use crate::support::Home;
+use crate::trace::home_with;
 use crate::writer::*;
 
 fn home() -> Home {
@@ -92,4 +93,32 @@ fn a_delegate_is_listed_by_its_variable_and_a_constant_by_its_name() {
             "LogInternal(\"2\" /* a constant of Shell */);",
         ],
     );
+}
+
+#[test]
+fn a_call_that_is_made_in_several_places_is_gated_only_by_what_all_of_them_need() {
+    let functions = [
+        ("server void ServerUse()", ""),
+        (
+            "void Both(bool A, bool B)",
+            "07 >e $A 07 >b $B 1B 'ServerUse ; 06 >e b: 1B 'ServerUse ; e:",
+        ),
+        ("void Either(bool A, bool B)", "07 >b $A 1B 'ServerUse ; b: 07 >e $B 1B 'ServerUse ; e:"),
+        ("void Unread()", "5F"),
+    ];
+    let home = home_with(vec![Class {
+        name: "MyKeys",
+        parent: "Engine.Actor",
+        functions: &functions,
+        ..Class::default()
+    }]);
+    let lines_of = |function| {
+        let text = home.ok(&["script", "--game", "plain", "--gates", function]);
+        text.lines().skip(1).map(String::from).collect::<Vec<_>>()
+    };
+    let unread = "These scripts cannot be read, and may hold more: MyKeys.Unread";
+    assert_eq!(lines_of("Both"), ["A must be true  // MyKeys.Both", unread]);
+    assert_eq!(lines_of("Either"), ["(A) || (B) must be true  // MyKeys.Either", unread]);
+    let refusal = home.fails(&["script", "--game", "plain", "--gates", "ServerUse"]);
+    assert_has(&refusal, &["is itself a server function"]);
 }

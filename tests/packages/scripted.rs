@@ -1,6 +1,5 @@
 //! Classes with script that can be run, from a shorthand, and a small engine that is made of them.
 
-use crate::support::Home;
 use crate::writer::*;
 
 /// Each native's index, and its declaration with the symbol for its name.
@@ -324,17 +323,4 @@ pub fn small_engine() -> Writer {
         class.add_to(&mut engine);
     }
     engine
-}
-
-/// Has the folder `plain`, with Core, Engine and a GOGame of those classes.
-pub fn home_with(classes: Vec<Class>) -> Home {
-    let mut game = Writer::new("GOGame");
-    for class in classes {
-        class.add_to(&mut game);
-    }
-    let home = Home::new();
-    for package in [core_with_natives(), small_engine(), game] {
-        home.write(&format!("plain/{}.u", package.name), package.bytes());
-    }
-    home
 }

@@ -7,6 +7,19 @@ use crate::scripted::*;
 use crate::support::Home;
 use crate::writer::*;
 
+/// Has the folder `plain`, with Core, Engine and a GOGame of those classes.
+pub fn home_with(classes: Vec<Class>) -> Home {
+    let mut game = Writer::new("GOGame");
+    for class in classes {
+        class.add_to(&mut game);
+    }
+    let home = Home::new();
+    for package in [core_with_natives(), small_engine(), game] {
+        home.write(&format!("plain/{}.u", package.name), package.bytes());
+    }
+    home
+}
+
 fn traced(home: &Home, args: &[&str]) -> Value {
     serde_json::from_str(&home.ok(&[&["trace", "--game", "plain", "--json"], args].concat()))
         .unwrap()
@@ -231,6 +244,13 @@ fn a_call_takes_arguments_of_each_type_and_shows_where_others_go() {
         (&["--spawn", "MyActr"], "there is no class MyActr; did you mean MyActor?"),
         (&["--login", "MyActor"], "has no function Login"),
         (&["--spawn", "MyActor", "--assume", "Count"], "NAME=VALUE"),
+        (&["--spawn", "MyActor", "--assume", "=1"], "NAME=VALUE"),
+        (&["--spawn", "MyActor", "--assume", "Count=1", "--assume", "count=2"], "assumed twice"),
+        (&["--spawn", "MyActor", "--server", "--keep", "Nope"], "no class or function Nope"),
+        (
+            &["--call", "MyActor.Take", "1", "", "()", "()", "0", "MyActor"],
+            "F: expected a Engine.Pawn, and got a GOGame.MyActor",
+        ),
     ] {
         assert_has(&home.fails(&[&["trace", "--game", "plain"], args].concat()), &[words]);
     }
@@ -326,4 +346,19 @@ fn a_server_runs_the_client_functions_of_an_actor_that_no_client_has() {
         let trace = traced(&home, &["--call", "MyActor.Greet", "--server"]);
         assert_eq!(trace["calls"].as_array().unwrap().len(), calls);
     }
+}
+
+#[test]
+fn a_long_test_around_one_call_is_where_a_function_gives_up() {
+    let home = home_with(vec![actor_with(&[
+        ("server void ServerUse()", ""),
+        ("void Use(bool A, bool B)", "07 >e 82 $A 82 $B 82 $A $B ; ; ; 1B 'ServerUse ; e:"),
+    ])]);
+    assert_has(&home.ok(&["trace", "--game", "plain", "--call", "MyActor.Use"]), &["gave up"]);
+}
+
+#[test]
+fn the_result_of_the_function_that_is_traced_can_be_assumed_too() {
+    let home = home_with(vec![actor_with(&[("int One()", "04 26")])]);
+    assert_eq!(traced(&home, &["--call", "MyActor.One", "--assume", "One=7"])["result"], 7);
 }

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::declarations::{Declarations, Function};
 use super::expression::{Callee, Constant, Expression, Kind, Statement};
-use super::guards::{Guard, Receiver, call_sites};
+use super::guards::{CallSite, Guard, Receiver, call_sites, either};
 use super::print::Printer;
 use super::uses::{Use, UseKind, uses};
 use crate::base::text::leaf;
@@ -27,6 +27,8 @@ pub struct Gates {
     pub routes: Vec<Route>,
     /// By path, each variable that a test reads.
     pub variables: IndexMap<String, Setters>,
+    /// The scripts that could not be read, which may hold more routes and setters.
+    pub unread: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -69,6 +71,14 @@ struct Visit<'a> {
     hops: Vec<Hop>,
 }
 
+/// One function's calls of another, which runs on an object of `class`.
+struct Call<'a, 's> {
+    callee: Function<'a>,
+    class: String,
+    /// The tests before each place that makes the call.
+    ways: Vec<&'s [Guard<'s>]>,
+}
+
 struct Search<'a> {
     declarations: &'a Declarations<'a>,
     by_name: HashMap<String, Vec<Function<'a>>>,
@@ -83,7 +93,8 @@ pub fn gates<'a>(declarations: &'a Declarations<'a>, class: &str, start: Functio
     let routes = search.routes(Visit { function: start, class: class.into(), hops: Vec::new() });
     let tests = routes.iter().flat_map(|route| &route.hops).flat_map(|hop| &hop.tests);
     let variables = setters(declarations, tests.flat_map(|test| &test.variables).collect());
-    Gates { routes, variables }
+    let unread = declarations.program.scripts().filter(|script| script.read().is_err());
+    Gates { routes, variables, unread: unread.map(|script| script.name().into()).collect() }
 }
 
 impl<'a> Search<'a> {
@@ -97,33 +108,20 @@ impl<'a> Search<'a> {
         let mut routes = Vec::new();
         while let Some(Visit { function, class, hops }) = queue.pop_front() {
             let script = function.script.read().unwrap_or_default();
-            for site in call_sites(&script, self.printer(function)) {
-                let receiver = match &site.receiver {
-                    Receiver::Itself => Some(class.as_str()),
-                    Receiver::Other(class) => class.as_deref(),
-                };
-                let mut callees = self.callees(site.callee, receiver);
-                callees.retain(|callee| seen.insert(callee.script.path()));
-                if callees.is_empty() {
+            let sites = call_sites(&script, self.printer(function));
+            for (path, call) in self.calls_at(&sites, &class) {
+                if !seen.insert(path) {
                     continue;
                 }
-                let tests =
-                    site.guards.iter().map(|guard| self.test(guard, &script, &class)).collect();
+                let guards = either(&call.ways);
+                let tests = guards.iter().map(|guard| self.test(guard, &script, &class)).collect();
                 let hop = Hop { function: function.script.name().into(), tests };
                 let hops = [&hops[..], &[hop]].concat();
-                for callee in callees {
-                    let flags = callee.outline.flags;
-                    let declarer = &callee.script.class.path;
-                    let class = receiver.filter(|class| self.declarations.is_a(class, declarer));
-                    if flags.is_net() && flags.runs_on_server() {
-                        routes.push(Route {
-                            server_call: callee.script.name().into(),
-                            hops: hops.clone(),
-                        });
-                    } else if hops.len() < MAX_CALLS_PER_ROUTE {
-                        let class = class.unwrap_or(declarer).into();
-                        queue.push_back(Visit { function: callee, class, hops: hops.clone() });
-                    }
+                let flags = call.callee.outline.flags;
+                if flags.is_net() && flags.runs_on_server() {
+                    routes.push(Route { server_call: call.callee.script.name().into(), hops });
+                } else if hops.len() < MAX_CALLS_PER_ROUTE {
+                    queue.push_back(Visit { function: call.callee, class: call.class, hops });
                 }
             }
         }
@@ -131,6 +129,29 @@ impl<'a> Search<'a> {
         let mut names = HashSet::new();
         routes.retain(|route| names.insert(leaf(&route.server_call).to_lowercase()));
         routes
+    }
+
+    /// By path, the functions that the sites can reach from an object of `own_class`.
+    fn calls_at<'s>(
+        &self,
+        sites: &'s [CallSite<'s>],
+        own_class: &str,
+    ) -> IndexMap<&'a str, Call<'a, 's>> {
+        let mut calls = IndexMap::new();
+        for site in sites {
+            let receiver = match &site.receiver {
+                Receiver::Itself => Some(own_class),
+                Receiver::Other(class) => class.as_deref(),
+            };
+            for callee in self.callees(site.callee, receiver) {
+                let declarer = &callee.script.class.path;
+                let class = receiver.filter(|class| self.declarations.is_a(class, declarer));
+                let first =
+                    || Call { callee, class: class.unwrap_or(declarer).into(), ways: Vec::new() };
+                calls.entry(callee.script.path()).or_insert_with(first).ways.push(&site.guards[..]);
+            }
+        }
+        calls
     }
 
     /// `class` is `None` where the receiver could be anything.

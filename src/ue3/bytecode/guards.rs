@@ -15,6 +15,12 @@ pub(super) struct Guard<'s> {
     pub tested: Vec<&'s Expression>,
 }
 
+impl PartialEq for Guard<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.must_be == other.must_be && self.text == other.text
+    }
+}
+
 impl Guard<'_> {
     fn rules_out_none(&self, object: &str) -> bool {
         let (joint, other_joint, relation) =
@@ -195,17 +201,41 @@ impl<'s> Walk<'s, '_> {
     }
 }
 
+/// The tests that hold if any of the ways is taken: those that all share, and a choice among the rest.
+pub(super) fn either<'s>(ways: &[&[Guard<'s>]]) -> Vec<Guard<'s>> {
+    let is_shared = |guard: &&Guard| ways.iter().all(|way| way.contains(guard));
+    let mut guards: Vec<_> =
+        ways.iter().take(1).copied().flatten().filter(is_shared).cloned().collect();
+    let rest_of =
+        |way: &&[Guard<'s>]| way.iter().filter(|guard| !is_shared(guard)).cloned().collect();
+    let rests: Vec<Vec<_>> = ways.iter().take(MAX_GUARDS).map(rest_of).collect();
+    let has_opposite =
+        |rest: &Vec<Guard>| avoiding(rest).is_some_and(|opposite| rests.contains(&vec![opposite]));
+    if !rests.iter().any(|rest| rest.is_empty() || has_opposite(rest)) {
+        guards.push(Guard {
+            text: rests.iter().map(|rest| conjunction(rest)).collect::<Vec<_>>().join(" || "),
+            must_be: true,
+            tested: rests.iter().flatten().flat_map(|guard| guard.tested.clone()).collect(),
+        });
+    }
+    guards
+}
+
 /// The one test that says that the way to an exit is not taken.
 fn avoiding<'s>(way: &[Guard<'s>]) -> Option<Guard<'s>> {
-    let as_true =
-        |guard: &Guard| format!("{}({})", if guard.must_be { "" } else { "!" }, guard.text);
     match way {
         [] => None,
         [only] => Some(Guard { must_be: !only.must_be, ..only.clone() }),
         _ => Some(Guard {
-            text: way.iter().map(as_true).collect::<Vec<_>>().join(" && "),
+            text: conjunction(way),
             must_be: false,
             tested: way.iter().flat_map(|guard| guard.tested.clone()).collect(),
         }),
     }
+}
+
+fn conjunction(way: &[Guard]) -> String {
+    let as_true =
+        |guard: &Guard| format!("{}({})", if guard.must_be { "" } else { "!" }, guard.text);
+    way.iter().map(as_true).collect::<Vec<_>>().join(" && ")
 }

@@ -23,13 +23,19 @@ pub(super) struct Assumptions(Vec<Assumption>);
 impl Assumptions {
     /// Each of `given` is as in `Name=Value`.
     pub fn new(given: &[String]) -> Run<Self> {
-        let read = |given: &String| {
-            let wrong =
-                || Halt::Input(format!("an assumption is written NAME=VALUE, and not {given:?}"));
-            let (name, text) = given.split_once('=').ok_or_else(wrong)?;
-            Ok(Assumption { name: name.trim().into(), text: text.trim().into(), value: None })
-        };
-        Ok(Self(given.iter().map(read).collect::<Run<_>>()?))
+        let mut all = Vec::<Assumption>::new();
+        for given in given {
+            let parts = given.split_once('=').map(|(name, text)| (name.trim(), text.trim()));
+            let Some((name, text)) = parts.filter(|(name, _)| !name.is_empty()) else {
+                let cause = format!("an assumption is written NAME=VALUE, and not {given:?}");
+                return Err(Halt::Input(cause));
+            };
+            if all.iter().any(|earlier| same(&earlier.name, name)) {
+                return Err(Halt::Input(format!("{name} is assumed twice")));
+            }
+            all.push(Assumption { name: name.into(), text: text.into(), value: None });
+        }
+        Ok(Self(all))
     }
 
     /// What is assumed for the variable or the function at `path`, which `object` may have from an ancestor.

@@ -29,6 +29,21 @@ pub enum Stage {
     Call,
 }
 
+impl Stage {
+    /// For a stage of the login, this is also the name of the mode's function.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::InitGame => "InitGame",
+            Self::BeginPlay => "BeginPlay",
+            Self::Login => "Login",
+            Self::PostLogin => "PostLogin",
+            Self::StartMatch => "StartMatch",
+            Self::Spawn => "Spawn",
+            Self::Call => "Call",
+        }
+    }
+}
+
 #[derive(Clone, Debug, Serialize)]
 pub struct Event {
     #[serde(flatten)]

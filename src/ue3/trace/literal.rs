@@ -2,7 +2,7 @@
 
 use super::budget::{Halt, MAX_VALUE_DEPTH, Run};
 use super::natives;
-use super::value::{Data, Step, Value};
+use super::value::{Data, ObjectId, Step, Value};
 use super::world::World;
 use crate::base::text::{did_you_mean, list, same};
 use crate::ue3::package::{VariableKind, VariableOutline};
@@ -66,13 +66,17 @@ impl Parser<'_, '_> {
             }
             VariableKind::Struct(path) => return self.members(word, path),
             _ if same(word, "none") => Data::Zero,
-            VariableKind::Class(_) => {
+            VariableKind::Class(due) => {
                 let class = self.world.declarations.class_named(word).map_err(Halt::Input)?;
+                self.check_class(&class.path, due)?;
                 Data::Object(self.world.heap.class_object(&class.path)?)
             }
-            VariableKind::Object(_) | VariableKind::Unsendable("Interface") => {
-                return self.object(word);
+            VariableKind::Object(due) => {
+                let object = self.object(word)?;
+                self.check_class(&self.world.heap[object].class, due)?;
+                Data::Object(object)
             }
+            VariableKind::Unsendable("Interface") => Data::Object(self.object(word)?),
             VariableKind::Array | VariableKind::Unsendable(_) | VariableKind::Unknown(_) => {
                 guess(word)
             }
@@ -81,15 +85,28 @@ impl Parser<'_, '_> {
     }
 
     /// An object is given by its name in the trace, or by its class: the newest of that class, or else a new one.
-    fn object(&mut self, word: &str) -> Run<Value> {
+    fn object(&mut self, word: &str) -> Run<ObjectId> {
         let heap = &self.world.heap;
         if let Some(named) =
             heap.ids().find(|&id| same(&heap[id].name, word) && !word.contains('.'))
         {
-            return Ok(Some(named).into());
+            return Ok(named);
         }
         let class = self.world.declarations.class_named(word).map_err(Halt::Input)?;
-        Ok(Some(natives::newest_or_new(self.world, &class.path)?).into())
+        natives::newest_or_new(self.world, &class.path)
+    }
+
+    /// A class passes if it, or what is due, is in no package at hand.
+    fn check_class(&self, class: &str, due: &str) -> Run {
+        let declarations = self.world.declarations;
+        let is_known = |path: &str| declarations.class(path).is_some();
+        if is_known(due)
+            && declarations.ancestry(class).all(is_known)
+            && !declarations.is_a(class, due)
+        {
+            return Err(Halt::Input(format!("expected a {due}, and got a {class}")));
+        }
+        Ok(())
     }
 
     fn members(&mut self, text: &str, path: &str) -> Run<Value> {

@@ -62,9 +62,7 @@ impl<'a> Machine<'a> {
     }
 
     pub fn turns_switches_of(&self, script: Script) -> bool {
-        let is_kept =
-            |name: &String| ends_path(script.path(), name) || ends_path(&script.class.path, name);
-        self.turns_switches && !self.kept_switches.iter().any(is_kept)
+        self.turns_switches && !self.kept_switches.iter().any(|name| is_named(script, name))
     }
 
     /// Calls a function as script would. `caller` tells a call of `super` from one that leaves the machine.
@@ -236,4 +234,9 @@ impl<'a> Machine<'a> {
         self.world.heap[actor].is_destroyed = true;
         Ok(())
     }
+}
+
+/// Whether `name` is that of the script, or of its class.
+pub(super) fn is_named(script: Script, name: &str) -> bool {
+    ends_path(script.path(), name) || ends_path(&script.class.path, name)
 }

@@ -7,7 +7,7 @@ use super::budget::{Halt, Run};
 use super::event::{EventKind, Stage, Trace};
 use super::heap::Origin;
 use super::library::Arguments;
-use super::machine::Machine;
+use super::machine::{Machine, is_named};
 use super::value::{Data, ObjectId, Value};
 use super::world::World;
 use super::{literal, natives};
@@ -77,6 +77,11 @@ fn play<'a>(machine: &mut Machine<'a>, scenario: &Scenario, subjects: &mut Vec<O
     let spawned = scenario.spawn.as_ref().map(class_named).transpose()?;
     let called = scenario.call.as_ref().map(|name| declarations.function_named(name));
     let called = called.transpose().map_err(Halt::Input)?;
+    for name in &scenario.kept_switches {
+        if !declarations.program.scripts().any(|script| is_named(script, name)) {
+            return Err(Halt::Input(format!("there is no class or function {name} to keep")));
+        }
+    }
     let placed = build_world(&mut machine.world)?;
     match mode {
         Some(mode) => log_in(machine, &mode.path, &placed, &scenario.options)?,
@@ -103,12 +108,17 @@ fn play<'a>(machine: &mut Machine<'a>, scenario: &Scenario, subjects: &mut Vec<O
     Ok(())
 }
 
-/// Returns the actors that stand in the map.
-fn build_world(world: &mut World) -> Run<[ObjectId; 2]> {
+/// The actors that stand in the map.
+struct Placed {
+    info: ObjectId,
+    start: ObjectId,
+}
+
+fn build_world(world: &mut World) -> Run<Placed> {
     let info = natives::place(world, "Engine.WorldInfo")?;
     world.initialize_entry(info, "NetMode", "NM_DedicatedServer")?;
     world.initialize(info, "bBegunPlay", Data::Bool(true))?;
-    Ok([info, natives::place(world, "Engine.PlayerStart")?])
+    Ok(Placed { info, start: natives::place(world, "Engine.PlayerStart")? })
 }
 
 /// Actors ask the mode whether they may exist, so there is one even where nobody logs in.
@@ -117,17 +127,17 @@ fn add_stock_mode(world: &mut World) -> Run {
     world.info.map_or(Ok(()), |info| world.initialize(info, "Game", Some(mode)))
 }
 
-fn log_in(machine: &mut Machine, class: &str, placed: &[ObjectId; 2], options: &str) -> Run {
+fn log_in(machine: &mut Machine, class: &str, placed: &Placed, options: &str) -> Run {
     let declarations = machine.world.declarations;
     if declarations.function_of(class, "Login").is_none() {
         return Err(Halt::Input(format!("{class} has no function Login, so it is no mode")));
     }
     let mode = natives::spawn(&mut machine.world, class, None)?;
-    machine.world.initialize(placed[0], "Game", Some(mode))?;
+    machine.world.initialize(placed.info, "Game", Some(mode))?;
     provide_pawn_class(&mut machine.world, mode)?;
     raise(machine, mode, Stage::InitGame, options, None)?;
     machine.world.journal.stage = Stage::BeginPlay;
-    for actor in [placed[0], placed[1], mode] {
+    for actor in [placed.info, placed.start, mode] {
         machine.follow_up(natives::begin_play(actor))?;
     }
     tick(machine)?;
@@ -181,7 +191,7 @@ fn raise(
     controller: Option<ObjectId>,
 ) -> Run<Option<ObjectId>> {
     machine.world.journal.stage = stage;
-    let Some(function) = machine.find_function(mode, &format!("{stage:?}")) else {
+    let Some(function) = machine.find_function(mode, stage.name()) else {
         return Ok(None);
     };
     let arguments = function.outline.parameters().map(|parameter| match parameter.kind {
@@ -201,7 +211,7 @@ fn run_stage<'a>(
     mut arguments: Arguments,
 ) -> Run<Value> {
     let outline = function.outline;
-    let result = machine.run(function, this, &mut arguments)?;
+    let result = machine.call(function, this, &mut arguments, function.name())?;
     let world = &mut machine.world;
     let out_parameters =
         outline.parameters().enumerate().filter(|(_, parameter)| parameter.is_out());

@@ -125,11 +125,9 @@ impl<'a> Machine<'a> {
                     return Ok(Value::of_unknown(unknown));
                 }
             };
-            while blocks
-                .branches
-                .pop_if(|branch| !(branch.start..branch.end).contains(&offset))
-                .is_some()
-            {}
+            let is_open = |branch: &Branch| (branch.start..branch.end).contains(&offset);
+            let innermost = blocks.branches.iter().rposition(is_open);
+            blocks.branches.truncate(innermost.map_or(0, |position| position + 1));
             offset = match self.execute(&parsed, frame, &mut blocks)? {
                 Flow::Next => next,
                 Flow::Jump(to) => to,
@@ -217,7 +215,7 @@ impl<'a> Machine<'a> {
         let outcome = self.test(test, !is_loop, frame)?;
         let (start, end) = if outcome { (*next, *to) } else { (*to, closing_jump.unwrap_or(0)) };
         let branch = Branch { test: parsed.clone(), outcome, start, end };
-        if !outcome && !is_loop && self.skips_most(frame.script, *next, *to)? {
+        if !outcome && !is_loop && self.skips_most(frame.script, statement.offset, *next, *to)? {
             self.give_up(&branch, frame)?;
         }
         branches.extend((!is_loop).then_some(branch));
@@ -249,9 +247,16 @@ impl<'a> Machine<'a> {
         Ok(value.bool())
     }
 
-    /// Whether a jump leaves out more than half of a function, and leads to its end.
-    fn skips_most(&mut self, script: Script<'a>, from: Offset, to: Offset) -> Run<bool> {
-        let is_most = usize::from(to.saturating_sub(from)) * 2 > script.bytes().len();
+    /// Whether a jump leads to the end of a function, and leaves out more than half of what is not its test.
+    fn skips_most(
+        &mut self,
+        script: Script<'a>,
+        test: Offset,
+        from: Offset,
+        to: Offset,
+    ) -> Run<bool> {
+        let rest = script.bytes().len().saturating_sub(from.saturating_sub(test).into());
+        let is_most = usize::from(to.saturating_sub(from)) * 2 > rest;
         let parsed = self.statement_at(script, to)?;
         let Ok((statement, _)) = &*parsed else { return Ok(false) };
         let expression = &statement.expression;
