@@ -44,9 +44,10 @@ impl ValueSource {
         Some(match self {
             Self::Fact(Clock | MoveStamp | Speaker | Text) => return None,
             Self::Fixed(_)
-            | Self::Fact(ServerName | LimitMinutes | Name | PlayerId | AvatarId | Group | IsBot) => {
-                FieldGroup::Constant
-            }
+            | Self::Fact(
+                ServerName | LimitMinutes | Name | PlayerId | AvatarId | AnyAvatarId | Group
+                | IsBot,
+            ) => FieldGroup::Constant,
             Self::Fact(Location | Velocity | Facing | ViewPitch | X | Y | Z) => FieldGroup::Body,
             Self::Stat(_) => FieldGroup::Stat,
             Self::Actor(_) | Self::Fact(Team | Ping | IsReady) => FieldGroup::Seat,

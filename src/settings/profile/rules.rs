@@ -87,7 +87,10 @@ pub enum Fact {
     LimitMinutes,
     Name,
     PlayerId,
+    /// The reservation's, or else 0.
     AvatarId,
+    /// The reservation's, or else the one that the match has made up.
+    AnyAvatarId,
     Team,
     Group,
     Ping,
