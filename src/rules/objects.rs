@@ -15,8 +15,8 @@ use crate::sim::{AbilityId, EntityId};
 use crate::world::ActorId;
 
 /// The keys of events' records that may be nil. Reading any other that is absent is a slip.
-const OPTIONAL_KEYS: [&str; 9] =
-    ["carrier", "source", "target", "ability", "side", "reason", "item", "look", "hotbar"];
+const OPTIONAL_KEYS: [&str; 10] =
+    ["carrier", "source", "target", "ability", "side", "reason", "item", "key", "look", "hotbar"];
 
 #[derive(Clone, Copy, Debug)]
 pub struct FighterRef(pub EntityId);

@@ -7,7 +7,7 @@ use crate::lobby_support::*;
 /// `ask(player, method, ...)` makes a request and returns its result.
 fn bag_scene(combat: &str, body: &str) {
     let ask = r#"local last
-        furyd.on("answered", function(_, answer) last = answer end)
+        furyd.on("answered", function(_, answer) assert(answer.key == nil) last = answer end)
         local function ask(who, method, ...)
             last = nil
             method(who, ...)
