@@ -50,9 +50,4 @@ pub use crate::ue3::wire::{
     NoneReference, ObjectIndex, PACKET_ID_BITS, Record, Reference, Value, WireFormat, write_ack,
     write_text,
 };
-
-/// With the embedded profile's layout.
-pub fn parse_package(file: &str, bytes: Vec<u8>) -> Result<Package, PackageError> {
-    let profile = Profile::embedded();
-    Package::parse(file, bytes, &profile.layout, &profile.layout_hints())
-}
+pub use fuzz::parse_package;

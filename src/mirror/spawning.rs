@@ -119,9 +119,7 @@ fn check_visibility(
         return Err(CommandError::Invalid(reason));
     }
     match visibility {
-        Visibility::Team(team) if !sim.has_team(*team) => {
-            Err(CommandError::Invalid(format!("there is no team {}; they count from 0", team.0)))
-        }
+        Visibility::Team(team) => sim.check_team(*team).map_err(CommandError::Invalid),
         Visibility::Seats(seats) => {
             seats.iter().try_for_each(|&seat| mirror.links().check_seat(seat))
         }

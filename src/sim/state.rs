@@ -153,6 +153,11 @@ impl Sim {
         team.0 < self.teams || self.fighters().players().any(|player| player.team() == Some(team))
     }
 
+    pub fn check_team(&self, team: TeamId) -> Result<(), String> {
+        let missing = || format!("there is no team {}; they count from 0", team.0);
+        self.has_team(team).then_some(()).ok_or_else(missing)
+    }
+
     /// With just one team, its players are each other's enemies.
     pub fn set_sides(&mut self, sides: Sides) {
         let has_no_opponents = sides == Sides::Teams && self.teams == 1;
@@ -337,9 +342,7 @@ impl Sim {
 
     /// As [`Sim::set_team`], for a script. Evening the teams out then leaves the player there.
     pub fn choose_team(&mut self, id: EntityId, team: TeamId) -> Result<(), String> {
-        if !self.has_team(team) {
-            return Err(format!("there is no team {}; they count from 0", team.0));
-        }
+        self.check_team(team)?;
         let player = self.entities.fighters.get_mut(id).filter(|fighter| fighter.is_player());
         player.ok_or("a monster has no team")?.overrides.has_team = true;
         self.set_team(id, team);

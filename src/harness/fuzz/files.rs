@@ -42,8 +42,7 @@ pub fn settings(input: &[u8]) -> Result<bool, String> {
 /// One file, read both as a script package and as a map, linked, and stored as a description.
 pub fn packages(input: &[u8]) -> Result<(Description, Vec<PackageError>), PackageError> {
     let profile = Profile::embedded();
-    let package =
-        Package::parse("Game.u", input.to_vec(), &profile.layout, &profile.layout_hints())?;
+    let package = parse_package("Game.u", input.to_vec())?;
     let mut game = Description::default();
     let mut problems = game.add_package(&package, 0);
     let (markers, of_map) = game.describe_map(&package, &[], &profile.install);
@@ -64,8 +63,7 @@ pub fn packages(input: &[u8]) -> Result<(Description, Vec<PackageError>), Packag
 /// One map, with its geometry read, built whatever its checks say, and walked on.
 pub fn geometry(input: &[u8]) -> Result<Checks, PackageError> {
     let profile = Profile::embedded();
-    let package =
-        Package::parse("Map.fmap", input.to_vec(), &profile.layout, &profile.layout_hints())?;
+    let package = parse_package("Map.fmap", input.to_vec())?;
     let game = Description::default();
     let mut map = game.describe_map(&package, &[], &profile.install).0;
     map.geometry = read_geometry(&[&package], &game, &mut |name| Err(name.into()));
@@ -82,14 +80,8 @@ pub fn geometry(input: &[u8]) -> Result<Checks, PackageError> {
 /// Returns how many events that has given.
 pub fn traces(input: &[u8]) -> Result<usize, PackageError> {
     const MAX_TRIED: usize = 4;
-    let profile = Profile::embedded();
     let mut program = Program::default();
-    program.add_package(Package::parse(
-        "Engine.u",
-        input.to_vec(),
-        &profile.layout,
-        &profile.layout_hints(),
-    )?);
+    program.add_package(parse_package("Engine.u", input.to_vec())?);
     let declarations = Declarations::of(&program);
     let login = Scenario {
         login: Some("GameInfo".into()),
@@ -111,13 +103,8 @@ pub fn traces(input: &[u8]) -> Result<usize, PackageError> {
 
 /// One script package, listed and searched. Returns the listing of its classes.
 pub fn bytecode(input: &[u8]) -> Result<Vec<String>, PackageError> {
-    let (mut program, profile) = (Program::default(), Profile::embedded());
-    program.add_package(Package::parse(
-        "Game.u",
-        input.to_vec(),
-        &profile.layout,
-        &profile.layout_hints(),
-    )?);
+    let mut program = Program::default();
+    program.add_package(parse_package("Game.u", input.to_vec())?);
     let mut lines = Vec::new();
     for script in program.scripts() {
         script
@@ -158,4 +145,10 @@ pub fn tables(input: &[u8]) -> BTreeMap<String, TableEntry> {
         "a row does not fit its columns"
     );
     tables
+}
+
+/// With the embedded profile's layout.
+pub fn parse_package(file: &str, bytes: Vec<u8>) -> Result<Package, PackageError> {
+    let profile = Profile::embedded();
+    Package::parse(file, bytes, &profile.layout, &profile.layout_hints())
 }

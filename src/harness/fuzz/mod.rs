@@ -11,7 +11,7 @@ mod session;
 
 pub use captures::{CaptureJob, captures};
 pub use clients::{ActorPayloads, Datagrams, control_lines};
-pub use files::{bytecode, geometry, packages, settings, tables, traces};
+pub use files::{bytecode, geometry, packages, parse_package, settings, tables, traces};
 pub use requests::Requests;
 pub use scripts::Scripts;
 pub use session::Session;

@@ -92,9 +92,10 @@ pub fn gates<'a>(declarations: &'a Declarations<'a>, class: &str, start: Functio
     let search = Search { declarations, by_name };
     let routes = search.routes(Visit { function: start, class: class.into(), hops: Vec::new() });
     let tests = routes.iter().flat_map(|route| &route.hops).flat_map(|hop| &hop.tests);
-    let variables = setters(declarations, tests.flat_map(|test| &test.variables).collect());
-    let unread = declarations.program.scripts().filter(|script| script.read().is_err());
-    Gates { routes, variables, unread: unread.map(|script| script.name().into()).collect() }
+    let wanted = tests.flat_map(|test| &test.variables).collect();
+    let mut unread = Vec::new();
+    let variables = setters(declarations, wanted, &mut unread);
+    Gates { routes, variables, unread }
 }
 
 impl<'a> Search<'a> {
@@ -240,7 +241,12 @@ fn values_of_locals<'s>(test: &Expression, script: &'s [Statement]) -> Vec<&'s E
     script.iter().filter_map(value_of).collect()
 }
 
-fn setters(declarations: &Declarations, wanted: IndexSet<&String>) -> IndexMap<String, Setters> {
+/// Reads every script, and adds the names of those that it cannot to `unread`.
+fn setters(
+    declarations: &Declarations,
+    wanted: IndexSet<&String>,
+    unread: &mut Vec<String>,
+) -> IndexMap<String, Setters> {
     let mut found = IndexMap::new();
     let mut actor_classes = Vec::new();
     for path in wanted {
@@ -256,7 +262,10 @@ fn setters(declarations: &Declarations, wanted: IndexSet<&String>) -> IndexMap<S
     }
     let symbols = &declarations.program.symbols;
     for script in declarations.program.scripts() {
-        let statements = script.read().unwrap_or_default();
+        let Ok(statements) = script.read() else {
+            unread.push(script.name().into());
+            continue;
+        };
         let mut searches = IndexSet::new();
         for statement in &statements {
             statement.expression.visit(&mut |part| match &part.kind {

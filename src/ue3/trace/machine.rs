@@ -126,7 +126,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Runs a function here, wherever its flags would send it.
-    pub fn run(
+    fn run(
         &mut self,
         function: Function<'a>,
         this: ObjectId,
