@@ -247,6 +247,7 @@ export type Match = {
     is_bound: (self: Match, actor: Actor, property: string) -> boolean,
     call: (self: Match, actor: Actor, name: string, ...any) -> (),
     say: (self: Match, text: string) -> (),
+    set_caption: (self: Match, text: string?, seconds: number?) -> (),
     rounds_won: (self: Match, side: number) -> number,
     score: (self: Match, side: number) -> number,
     set_score: (self: Match, side: number, score: number) -> (),
@@ -334,6 +335,7 @@ export type Furyd = {
     ability: (name: string, numbers: AbilityNumbers) -> (),
     find_ability: (name_or_id: string | number) -> Ability?,
     item: (name: string, numbers: ItemNumbers) -> (),
+    limit_loadout: (name: string, limit: { most: number, costs: { [string]: number } }) -> (),
     setting: (name: string) -> any,
 }
 

@@ -10,6 +10,7 @@ mod prefetch;
 mod ron_hints;
 mod ron_keys;
 pub mod ron_text;
+mod secret_hash;
 pub mod text;
 mod time;
 mod token_bucket;
@@ -25,6 +26,7 @@ pub use names::{
 };
 pub use packed::Packed;
 pub use prefetch::prefetch;
+pub use secret_hash::SecretHash;
 pub use time::{Moment, Seconds};
 pub use token_bucket::TokenBucket;
 

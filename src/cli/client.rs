@@ -67,6 +67,8 @@ struct Summary {
     client: usize,
     possessed: bool,
     error: Option<String>,
+    /// Why the server has said goodbye, if nothing went wrong.
+    ended: Option<&'static str>,
     name: Option<String>,
     location: Option<Vec3>,
     walked: u32,
@@ -183,7 +185,12 @@ fn summarise(number: usize, client: &Client, heard: Vec<String>, profile: &Profi
             .filter(move |(_, channel, _)| (Some(*channel) == own) == mine);
         players.map(|(name, ..)| name.to_owned())
     };
+    let ended = match client.state() {
+        State::Failed(failure) if client.movement.has_had_ack => failure.normal_end(),
+        _ => None,
+    };
     let error = match client.state() {
+        _ if ended.is_some() => None,
         State::Failed(failure) => Some(failure.to_string()),
         _ if client.is_walking() => None,
         State::Joined if client.movement.moves == 0 && own.is_some() => {
@@ -195,8 +202,9 @@ fn summarise(number: usize, client: &Client, heard: Vec<String>, profile: &Profi
     };
     Summary {
         client: number,
-        possessed: client.is_walking(),
+        possessed: client.is_walking() || ended.is_some(),
         error,
+        ended,
         name: names(true).next(),
         location: client.movement.location,
         walked: client.movement.walked as u32,
@@ -227,6 +235,9 @@ fn print(summaries: &[Summary], json: bool) -> Result<()> {
         // Of several clients, each would repeat the others' lines.
         for line in summary.heard.iter().filter(|_| !json && *client == 1) {
             writeln!(out, "  heard: {}", Escaped(line))?;
+        }
+        if let Some(words) = summary.ended.filter(|_| !json) {
+            writeln!(out, "  {words}")?;
         }
     }
     Ok(())

@@ -222,11 +222,11 @@ impl Demo {
                 }
             });
             let outcome = host.run(Stop::OnSignal, |host| {
-                if let Some((address, lobby)) = host.admin_address().zip(host.lobby_url()) {
+                if let Some((address, lobby)) = host.admin_address().zip(host.lobby_addresses()) {
                     let _ = writeln!(
                         io::stdout(),
-                        "Watch it at http://{address}/?token={}\nTo fight bots yourself, open the lobby at {lobby}/\nCtrl-C ends it.",
-                        host.tokens.admin
+                        "Watch it at http://{address}/?token={}\nTo fight bots yourself, open the lobby at {}/\nCtrl-C ends it.",
+                        host.tokens.admin, lobby.lobby
                     );
                 }
             });

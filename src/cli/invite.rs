@@ -27,6 +27,7 @@ pub struct Args {
 #[derive(Deserialize)]
 struct Invitation {
     link: String,
+    fingerprint: Option<String>,
 }
 
 pub fn run(Args { uses, days, revoke_all, server }: Args) -> Result<()> {
@@ -35,10 +36,16 @@ pub fn run(Args { uses, days, revoke_all, server }: Args) -> Result<()> {
         server.delete("invitations")?;
         return Ok(writeln!(io::stdout(), "No invitation works any more.")?);
     }
-    let Invitation { link } = server.post("invitations", &json!({ "uses": uses, "days": days }))?;
-    Ok(writeln!(
-        io::stdout(),
-        "For {uses} sign-up(s), within {days} day(s):\n  {}",
-        Escaped(&link)
-    )?)
+    let Invitation { link, fingerprint } =
+        server.post("invitations", &json!({ "uses": uses, "days": days }))?;
+    let mut out = io::stdout().lock();
+    writeln!(out, "For {uses} sign-up(s), within {days} day(s):\n  {}", Escaped(&link))?;
+    if let Some(fingerprint) = fingerprint {
+        writeln!(
+            out,
+            "Browsers warn once about the lobby's own certificate. Send its SHA-256 fingerprint along:\n  {}",
+            Escaped(&fingerprint)
+        )?;
+    }
+    Ok(())
 }

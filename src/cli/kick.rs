@@ -6,7 +6,9 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::remote::ServerFlags;
-use super::restrict::Terms;
+use super::restrict::{player_at, restrict_player};
+use super::terms::Terms;
+use crate::connection::RestrictionKind;
 
 #[derive(Debug, clap::Args)]
 #[command(mut_group("Terms", |group| group.requires("ban")))]
@@ -14,7 +16,7 @@ pub struct Args {
     /// A player's name, or a connection's id from `furyd status`. A number is always an id
     #[arg(value_name = "NAME_OR_ID")]
     who: String,
-    /// Also ban the IP address, which disconnects everyone else at it
+    /// Also ban them, as `furyd ban` does
     #[arg(long)]
     ban: bool,
     #[command(flatten)]
@@ -27,12 +29,9 @@ pub fn run(args: Args) -> Result<()> {
     let server = args.server.find()?;
     let found = server.connection(&args.who)?;
     if args.ban {
-        let address = found.address.ip().into();
-        server.post::<()>("bans", &args.terms.body(address, found.name.as_deref()))?;
-        writeln!(io::stdout(), "Kicked {found} and banned {address}.")?;
+        restrict_player(&server, RestrictionKind::Ban, player_at(&server, &found)?, &args.terms)?;
     } else {
         server.post::<()>(&format!("connections/{}/kick", found.id), &json!({}))?;
-        writeln!(io::stdout(), "Kicked {found}.")?;
     }
-    Ok(())
+    Ok(writeln!(io::stdout(), "Kicked {found}.")?)
 }

@@ -2,13 +2,13 @@
 
 use std::io::{self, Write};
 
-use anyhow::Result;
-use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use anyhow::{Result, ensure};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::remote::ServerFlags;
-use crate::base::text::Escaped;
+use super::remote::{Remote, ServerFlags, encoded};
+use super::terms::{Terms, describe_terms};
+use crate::base::text::{Escaped, list};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -24,14 +24,48 @@ enum Action {
     Link { name: String },
     /// Sign a member out everywhere. They keep their characters, and come back only by a new link
     Revoke { name: String },
+    /// Give a member another name, and so the character that is named like them
+    Rename { name: String, new_name: String },
+    /// Shut a member out. `furyd unban NAME` lets them back in
+    Suspend {
+        name: String,
+        #[command(flatten)]
+        terms: Terms,
+    },
+    /// Delete a member's account and characters for good
+    Remove {
+        name: String,
+        /// Confirm it, as it cannot be undone
+        #[arg(long)]
+        yes: bool,
+    },
 }
 
 #[derive(Deserialize)]
-struct Member {
-    name: String,
+pub struct Member {
+    pub name: String,
     joined: i64,
     played: u64,
     sign_ins: u64,
+    characters: Vec<Named>,
+    pub suspension: Option<Suspension>,
+}
+
+#[derive(Deserialize)]
+pub struct Suspension {
+    reason: Option<String>,
+    until: Option<i64>,
+}
+
+impl Suspension {
+    pub fn describe(&self) -> String {
+        describe_terms(self.until, self.reason.as_deref())
+    }
+}
+
+#[derive(Deserialize)]
+struct Named {
+    name: String,
 }
 
 #[derive(Deserialize)]
@@ -41,35 +75,55 @@ struct SignIn {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let (server, mut out) = (args.server.find()?, io::stdout().lock());
-    let sign_ins_of =
-        |name| format!("members/{}/sign-ins", utf8_percent_encode(name, NON_ALPHANUMERIC));
-    match &args.action {
+    let server = args.server.find()?;
+    let route = |name: &str, rest: &str| format!("members/{}{rest}", encoded(name));
+    let report = match &args.action {
         Some(Action::Link { name }) => {
-            let SignIn { name, link } = server.post(&sign_ins_of(name), &json!({}))?;
-            writeln!(
-                out,
-                "Whoever opens this is signed in as {}:\n  {}",
-                Escaped(&name),
-                Escaped(&link)
-            )?;
+            let SignIn { name, link } = server.post(&route(name, "/sign-ins"), &json!({}))?;
+            format!("Whoever opens this is signed in as {}:\n  {}", Escaped(&name), Escaped(&link))
         }
         Some(Action::Revoke { name }) => {
-            server.delete(&sign_ins_of(name))?;
-            writeln!(out, "{} is signed out everywhere.", Escaped(name))?;
+            server.delete(&route(name, "/sign-ins"))?;
+            format!("{} is signed out everywhere.", Escaped(name))
         }
-        None => {
-            let members: Vec<Member> = server.get("members")?;
-            for Member { name, joined, played, sign_ins } in &members {
-                let day = jiff::Timestamp::from_second(*joined)?.strftime("%F");
-                writeln!(
-                    out,
-                    "{}: joined {day}, {played} match(es), {sign_ins} sign-in(s)",
-                    Escaped(name)
-                )?;
-            }
-            writeln!(out, "{} member(s)", members.len())?;
+        Some(Action::Rename { name, new_name }) => {
+            let new: Named = server.put(&route(name, "/name"), &json!({ "name": new_name }))?;
+            format!("{} is now {}.", Escaped(name), Escaped(&new.name))
         }
+        Some(Action::Suspend { name, terms }) => suspend(&server, name, terms)?,
+        Some(Action::Remove { name, yes }) => {
+            ensure!(
+                *yes,
+                "this deletes {}'s account and characters for good; add --yes",
+                Escaped(name)
+            );
+            server.delete(&route(name, ""))?;
+            format!("The account of {} is deleted.", Escaped(name))
+        }
+        None => return print_list(&server),
+    };
+    Ok(writeln!(io::stdout(), "{report}")?)
+}
+
+/// Returns what to tell the host.
+pub fn suspend(server: &Remote, name: &str, terms: &Terms) -> Result<String> {
+    server.put::<()>(&format!("members/{}/suspension", encoded(name)), &terms.body())?;
+    Ok(format!("Now suspended: the member {}{}", Escaped(name), terms.describe()))
+}
+
+fn print_list(server: &Remote) -> Result<()> {
+    let members: Vec<Member> = server.get("members")?;
+    let mut out = io::stdout().lock();
+    for Member { name, joined, played, sign_ins, characters, suspension } in &members {
+        let day = jiff::Timestamp::from_second(*joined)?.strftime("%F");
+        let characters = list(characters.iter().map(|character| Escaped(&character.name)));
+        let suspended = suspension.as_ref().map(|terms| format!("; suspended{}", terms.describe()));
+        writeln!(
+            out,
+            "{}: joined {day}, {played} match(es), {sign_ins} sign-in(s), plays as {characters}{}",
+            Escaped(name),
+            suspended.unwrap_or_default()
+        )?;
     }
-    Ok(())
+    Ok(writeln!(out, "{} member(s)", members.len())?)
 }

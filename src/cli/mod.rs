@@ -37,6 +37,7 @@ mod script;
 mod serve;
 mod status;
 mod tables;
+mod terms;
 mod trace;
 
 use std::io::{self, ErrorKind, IsTerminal, Write};

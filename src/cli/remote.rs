@@ -1,11 +1,12 @@
 //! Finding a running server and talking to its admin API.
 
-use std::net::{SocketAddr, TcpStream};
+use std::net::{IpAddr, SocketAddr, TcpStream};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{fmt, fs, io};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -84,6 +85,11 @@ impl Remote {
         self.read(request.header("Authorization", &self.authorization).send_json(body))
     }
 
+    pub fn put<T: DeserializeOwned>(&self, route: &str, body: &Value) -> Result<T> {
+        let request = self.agent.put(self.url(route));
+        self.read(request.header("Authorization", &self.authorization).send_json(body))
+    }
+
     pub fn delete(&self, route: &str) -> Result<()> {
         self.read(
             self.agent.delete(self.url(route)).header("Authorization", &self.authorization).call(),
@@ -109,6 +115,11 @@ impl Remote {
         })
     }
 
+    /// Everyone who has the name: connected, just gone, or a member.
+    pub fn players(&self, name: &str) -> Result<Vec<Player>> {
+        self.get(&format!("players?name={}", encoded(name)))
+    }
+
     fn url(&self, route: &str) -> String {
         format!("http://{}/api/{route}", self.address)
     }
@@ -131,6 +142,19 @@ impl Remote {
         }
         serde_json::from_value(reply).map_err(|_| stranger())
     }
+}
+
+/// For a part of a route.
+pub fn encoded(text: &str) -> String {
+    utf8_percent_encode(text, NON_ALPHANUMERIC).to_string()
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Player {
+    pub name: String,
+    pub address: Option<IpAddr>,
+    pub is_connected: bool,
+    pub member: Option<String>,
 }
 
 pub fn is_named(name: &Option<String>, typed: &str) -> bool {

@@ -1,48 +1,20 @@
 //! `furyd ban`, `unban`, `mute` and `unmute`.
 
 use std::io::{self, Write};
-use std::time::Duration;
 
-use anyhow::{Result, bail};
-use jiff::{Span, SpanRelativeTo, Timestamp};
-use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
 
-use super::remote::{Remote, ServerFlags, is_named};
-use crate::base::AddressRange;
+use super::members::{self, Member};
+use super::remote::{Connection, Player, Remote, ServerFlags, encoded, is_named};
+use super::terms::{Terms, describe_terms};
 use crate::base::text::{Escaped, list};
+use crate::base::{AddressRange, is_this_machine};
 use crate::connection::{Restriction, RestrictionKind};
 
 #[derive(Debug, clap::Args)]
-pub struct Terms {
-    /// A note for yourself; the player is not shown it
-    #[arg(long, value_name = "TEXT")]
-    reason: Option<String>,
-    /// How long it lasts, as in 30m, 12h, 7d or 2w [default: until it is lifted]
-    #[arg(long = "for", value_name = "SPAN", value_parser = span)]
-    lasts: Option<Duration>,
-}
-
-impl Terms {
-    pub fn body(&self, address: AddressRange, name: Option<&str>) -> Value {
-        let seconds = self.lasts.map(|it| it.as_secs_f64());
-        json!({ "address": address, "name": name, "reason": self.reason, "seconds": seconds })
-    }
-}
-
-fn span(text: &str) -> Result<Duration, &'static str> {
-    let read = || {
-        let span: Span = text.trim().parse().ok()?;
-        Duration::try_from(span.to_duration(SpanRelativeTo::days_are_24_hours()).ok()?).ok()
-    };
-    read()
-        .filter(|it| !it.is_zero())
-        .ok_or("give minutes, hours, days or weeks, as in 30m, 12h, 7d or 2w")
-}
-
-#[derive(Debug, clap::Args)]
 pub struct AddArgs {
-    /// A connected player's name or id, an IP address, or a range such as 192.0.2.0/24. Without one, the list is shown
+    /// The name of a player or a member, a connection's id, an IP address, or a range such as 192.0.2.0/24. Without one, the list is shown
     #[arg(value_name = "WHO")]
     who: Option<String>,
     #[command(flatten)]
@@ -72,31 +44,118 @@ fn listed(server: &Remote, kind: RestrictionKind) -> Result<Vec<Restriction>> {
     server.get(&format!("{}?details=true", words(kind).0))
 }
 
+/// For the list of bans. A server without a lobby has none.
+fn suspended(server: &Remote, kind: RestrictionKind) -> Result<Vec<Member>> {
+    if kind == RestrictionKind::Mute || server.get::<Value>("status")?["lobby"].is_null() {
+        return Ok(Vec::new());
+    }
+    let mut members: Vec<Member> = server.get("members")?;
+    members.retain(|member| member.suspension.is_some());
+    Ok(members)
+}
+
 pub fn add(kind: RestrictionKind, args: AddArgs) -> Result<()> {
-    let (server, (route, state), mut out) = (args.server.find()?, words(kind), io::stdout().lock());
-    let Some(who) = &args.who else {
-        let all = listed(&server, kind)?;
-        all.iter().try_for_each(|it| writeln!(out, "{}", describe(it)))?;
-        return Ok(writeln!(out, "{} {state}", all.len())?);
+    let server = args.server.find()?;
+    let Some(who) = &args.who else { return print_list(&server, kind) };
+    let player = match who.parse::<AddressRange>() {
+        _ if who.parse::<u64>().is_ok() => player_at(&server, &server.connection(who)?)?,
+        Ok(address) => return restrict(&server, kind, &Restriction::of(address), &args.terms),
+        Err(slip) if is_meant_as_address(who) => bail!("{slip}"),
+        Err(_) => player_named(&server, who)?,
     };
-    let is_id = who.parse::<u64>().is_ok();
-    let target = match who.parse::<AddressRange>() {
-        Ok(address) if !is_id => Restriction::of(address),
-        Err(slip) if !is_id && is_meant_as_address(who) => bail!("{slip}"),
-        _ => {
-            let found = server.connection(who)?;
-            Restriction { name: found.name, ..Restriction::of(found.address.ip().into()) }
+    restrict_player(&server, kind, player, &args.terms)
+}
+
+fn print_list(server: &Remote, kind: RestrictionKind) -> Result<()> {
+    let mut lines: Vec<_> = listed(server, kind)?.iter().map(describe).collect();
+    for Member { name, suspension, .. } in suspended(server, kind)? {
+        let terms = suspension.map(|terms| terms.describe()).unwrap_or_default();
+        lines.push(format!("the member {}{terms}", Escaped(&name)));
+    }
+    let mut out = io::stdout().lock();
+    lines.iter().try_for_each(|line| writeln!(out, "{line}"))?;
+    Ok(writeln!(out, "{} {}", lines.len(), words(kind).1)?)
+}
+
+/// A connection that has no name yet is known by its address alone.
+pub fn player_at(server: &Remote, connection: &Connection) -> Result<Player> {
+    let address = Some(connection.address.ip().to_canonical());
+    let name = connection.name.clone().unwrap_or_default();
+    let found = server.players(&name)?.into_iter().find(|player| player.address == address);
+    Ok(found.unwrap_or(Player { name, address, is_connected: true, member: None }))
+}
+
+fn player_named(server: &Remote, name: &str) -> Result<Player> {
+    let mut found = server.players(name)?;
+    if found.iter().any(|player| player.is_connected) {
+        return player_at(server, &server.connection(name)?);
+    }
+    found.dedup_by(|later, first| later.member.is_some() && later.member == first.member);
+    let whom = |player: &Player| match (&player.member, player.address) {
+        (Some(member), _) => format!("the member {}", Escaped(member)),
+        (None, address) => list(address),
+    };
+    ensure!(
+        found.len() < 2,
+        "several have had that name; give an address, or use `furyd members suspend`: {}",
+        list(found.iter().map(whom))
+    );
+    found.pop().with_context(|| {
+        format!("{} is not connected, has not just left, and is no member", Escaped(name))
+    })
+}
+
+/// A ban falls on the member, and also on the address unless all browser players share it.
+pub fn restrict_player(
+    server: &Remote,
+    kind: RestrictionKind,
+    Player { name, address, member, .. }: Player,
+    terms: &Terms,
+) -> Result<()> {
+    if let Some(member) = member.filter(|_| kind == RestrictionKind::Ban) {
+        writeln!(io::stdout(), "{}", members::suspend(server, &member, terms)?)?;
+        if address.is_none_or(is_this_machine) {
+            return Ok(());
         }
-    };
+    }
+    let address =
+        address.with_context(|| format!("{} has not been in a match lately", Escaped(&name)))?;
+    let name = Some(name).filter(|name| !name.is_empty());
+    restrict(server, kind, &Restriction { name, ..Restriction::of(address.into()) }, terms)
+}
+
+fn restrict(
+    server: &Remote,
+    kind: RestrictionKind,
+    target: &Restriction,
+    terms: &Terms,
+) -> Result<()> {
+    let (route, state) = words(kind);
     let find = || -> Result<_> {
-        Ok(listed(&server, kind)?
-            .into_iter()
-            .find(|it| (it.address, &it.name) == (target.address, &target.name)))
+        let is_target =
+            |entry: &Restriction| entry.address == target.address && entry.name == target.name;
+        Ok(listed(server, kind)?.into_iter().find(is_target))
     };
     let before = find()?;
-    server.post::<()>(route, &args.terms.body(target.address, target.name.as_deref()))?;
-    writeln!(out, "Now {state}: {}", describe(find()?.as_ref().unwrap_or(&target)))?;
-    Ok(before.iter().try_for_each(|it| writeln!(out, "That replaces: {}", describe(it)))?)
+    let mut body = terms.body();
+    body["address"] = json!(target.address);
+    body["name"] = json!(target.name);
+    server.post::<()>(route, &body)?;
+    let mut out = io::stdout().lock();
+    writeln!(out, "Now {state}: {}", describe(find()?.as_ref().unwrap_or(target)))?;
+    Ok(before.iter().try_for_each(|old| writeln!(out, "That replaces: {}", describe(old)))?)
+}
+
+/// Returns whether the name, which may be a character's, was a suspended member's.
+fn lift_suspension(server: &Remote, kind: RestrictionKind, name: &str) -> Result<bool> {
+    let owners: Vec<_> =
+        server.players(name)?.into_iter().filter_map(|player| player.member).collect();
+    let found = suspended(server, kind)?.into_iter().find(|member| owners.contains(&member.name));
+    if let Some(Member { name, .. }) = &found {
+        server.delete(&format!("members/{}/suspension", encoded(name)))?;
+        writeln!(io::stdout(), "Lifted for the member {}.", Escaped(name))?;
+    }
+    Ok(found.is_some())
 }
 
 fn is_meant_as_address(who: &str) -> bool {
@@ -111,9 +170,11 @@ pub fn lift(kind: RestrictionKind, args: LiftArgs) -> Result<()> {
     let target = match args.who.parse() {
         Ok(address) => Restriction::of(address),
         Err(_) => {
+            let was_suspended = lift_suspension(&server, kind, &args.who)?;
             let all = listed(&server, kind)?;
             match all.iter().filter(|it| is_named(&it.name, &args.who)).collect::<Vec<_>>()[..] {
                 [only] => Restriction { name: only.name.clone(), ..Restriction::of(only.address) },
+                [] if was_suspended => return Ok(()),
                 [] => bail!("nobody named {} is {state}", Escaped(&args.who)),
                 ref several => bail!(
                     "several have that name; give an address: {}",
@@ -122,7 +183,6 @@ pub fn lift(kind: RestrictionKind, args: LiftArgs) -> Result<()> {
             }
         }
     };
-    let encoded = |text: &str| utf8_percent_encode(text, NON_ALPHANUMERIC).to_string();
     let name =
         target.name.as_deref().map(|it| format!("?name={}", encoded(it))).unwrap_or_default();
     server.delete(&format!("{route}/{}{name}", encoded(&target.address.to_string())))?;
@@ -139,11 +199,6 @@ pub fn lift(kind: RestrictionKind, args: LiftArgs) -> Result<()> {
 }
 
 fn describe(Restriction { address, name, reason, until }: &Restriction) -> String {
-    let until = until.and_then(|it| Timestamp::from_second(it).ok());
-    let parts = [
-        name.as_ref().map(|name| format!(" ({})", Escaped(name))),
-        until.map(|end| format!(", until {}", end.strftime("%F %R UTC"))),
-        reason.as_ref().map(|reason| format!(": {}", Escaped(reason))),
-    ];
-    parts.into_iter().flatten().fold(address.to_string(), |text, part| text + &part)
+    let name = name.as_ref().map(|name| format!(" ({})", Escaped(name))).unwrap_or_default();
+    format!("{address}{name}{}", describe_terms(*until, reason.as_deref()))
 }

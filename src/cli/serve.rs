@@ -12,6 +12,7 @@ use super::notices::{Notice, notices};
 use super::options::SetupFlags;
 use crate::base::{Endpoint, VERSION};
 use crate::install::group_problems;
+use crate::lobby::Addresses;
 use crate::probe::Probe;
 use crate::runtime::log_file::{self, LogFile};
 use crate::runtime::{Host, Probing, Setup, Stop, logging, state, trial};
@@ -181,13 +182,18 @@ fn banner(host: &Host) {
             "probe: start one client, and leave it running until a line here says done. If it crashes or closes, start it again"
         );
     }
-    if let Some(url) = host.lobby_url() {
+    if let Some(Addresses { lobby: url, fingerprint, .. }) = host.lobby_addresses() {
         let way_in = if config.lobby.open_registration {
             "anyone can sign up"
         } else {
             "`furyd invite` makes a link to sign up with"
         };
         info!("lobby: {url}/ ({way_in})");
+        if let Some(fingerprint) = fingerprint {
+            info!(
+                "browsers warn once about the lobby's own certificate; its SHA-256 fingerprint is {fingerprint}"
+            );
+        }
     }
     if let Some(admin) = host.admin_address() {
         if std::io::stdout().is_terminal() {

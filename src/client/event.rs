@@ -20,6 +20,19 @@ pub enum Failure {
     Protocol(String),
 }
 
+impl Failure {
+    /// A FAILURE line is also how a server says goodbye. Returns words for it if nothing went wrong.
+    pub fn normal_end(&self) -> Option<&'static str> {
+        let Self::Refused(line) = self else { return None };
+        match line.split_once(':')?.0 {
+            "OVER" => Some("The match is over."),
+            "MOVED" => Some("The match is over, and the map changes."),
+            "LEFT" => Some("The seat was given up in the lobby."),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum ClientEvent {
     /// A control line from the server.

@@ -31,6 +31,8 @@ pub enum DisconnectReason {
     Kicked,
     #[error("LEFT: the seat was given up in the lobby")]
     Withdrawn,
+    #[error("OFF: a player has left, so the start is called off")]
+    CalledOff,
     #[error("BANNED by the host")]
     Banned,
     #[error("the server is shutting down")]

@@ -35,7 +35,7 @@ impl Restriction {
         self.address == other.address && self.has_name(other.name.as_deref())
     }
 
-    fn has_name(&self, name: Option<&str>) -> bool {
+    pub fn has_name(&self, name: Option<&str>) -> bool {
         self.name.as_deref().map(NameKey::of) == name.map(NameKey::of)
     }
 }

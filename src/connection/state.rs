@@ -12,6 +12,7 @@ use super::{
     Progress, Who,
 };
 use crate::base::{Moment, TokenBucket, is_this_machine};
+use crate::settings::config::AvatarId;
 use crate::ue3::handshake::{Handshake, HandshakeState, Line, read_lines, send_line};
 use crate::ue3::link::{Link, PacketBuffer, PacketWriter};
 use crate::ue3::wire::{BitWriter, Bunch, BunchHeader, ChannelId, Datagram, WireFormat};
@@ -42,6 +43,8 @@ pub struct Connection {
     pub progress: Progress,
     /// The name of its seat. `None` if it never had one.
     pub name: Option<String>,
+    /// Of its seat, which it may outlast.
+    pub avatar: Option<AvatarId>,
     datagrams: TokenBucket,
     pub(super) control_lines: TokenBucket,
     pub(super) handshake: Handshake,
@@ -74,6 +77,7 @@ impl Connection {
             traffic: Traffic::new(now),
             progress: Progress::new(now),
             name: None,
+            avatar: None,
             datagrams: TokenBucket::new(datagrams, datagrams * BURST_SECONDS, now),
             control_lines: TokenBucket::new(lines / 60.0, lines, now),
             handshake: Handshake::default(),

@@ -6,7 +6,7 @@ use tempfile::TempDir;
 use crate::matches::{FightResult, MatchEvent};
 use crate::server::Event;
 use crate::sim::Side;
-use crate::store::{Backlog, FILE_NAME, Store};
+use crate::store::{Backlog, FILE_NAME, ResultFilter, Store};
 
 pub(super) struct Accounts {
     /// The line with which the rules have announced the result.
@@ -40,8 +40,14 @@ impl Accounts {
     }
 
     pub fn check(&self, result: &FightResult) -> Result<()> {
-        let stored = self.store.results(None, None)?.pop().context("no result is stored")?.record;
-        let winners = stored.players.iter().filter(|player| player.has_won);
+        let stored = self
+            .store
+            .results(ResultFilter::default())?
+            .pop()
+            .context("no result is stored")?
+            .record;
+        let winners =
+            stored.players.iter().map(|stored| &stored.player).filter(|player| player.has_won);
         let winners: Vec<_> = winners.map(|player| player.name.clone()).collect();
         ensure!(
             stored.winner == result.side && winners == result.winners,

@@ -13,6 +13,7 @@ use crate::base::{CheckedName, Moment};
 use crate::lobby::{Addresses, Catalog, Lobby, LobbyError, MemberId, MemberView, PartyRequest};
 use crate::server::{AdminCommand, Event, Input};
 use crate::settings::Sources;
+use crate::settings::config::AvatarId;
 use crate::store::{Backlog, FILE_NAME, SignUp, Store};
 
 const STEP: Duration = Duration::from_millis(100);
@@ -61,7 +62,7 @@ impl Community {
             lobby.restore(id, record, profiles, Moment::START);
         }
         let (visitors, from_store) = Default::default();
-        Ok(Self {
+        let mut community = Self {
             net,
             lobby,
             store,
@@ -72,7 +73,9 @@ impl Community {
             events_seen: 0,
             seed,
             folder,
-        })
+        };
+        community.step_lobby()?;
+        Ok(community)
     }
 
     /// The member has the page open from now on.
@@ -90,13 +93,37 @@ impl Community {
         Ok(id)
     }
 
+    /// The member chooses a new character of this name, and deletes the one that they had.
+    pub fn replace_character(&mut self, member: MemberId, name: &str) -> Result<AvatarId> {
+        let old = self.store.profile(member)?.avatar;
+        let character = self.lobby.catalog.new_character();
+        let new = self.store.add_character(member, &CheckedName::new(name)?, &character)?.id;
+        self.store.choose_character(member, new)?;
+        self.store.delete_character(member, old)?;
+        self.lobby.update_profile(self.store.profile(member)?);
+        Ok(new)
+    }
+
+    /// As the member or the host does by the API.
+    pub fn delete_account(&mut self, member: MemberId) -> Result<()> {
+        let profile = self.store.profile(member)?;
+        let names = self.store.delete_member(member)?.freed;
+        self.net.command(AdminCommand::ProtectNames { names, is_on: false })?;
+        self.lobby.expel(&profile);
+        self.visitors.retain(|&visitor| visitor != member);
+        Ok(())
+    }
+
     pub fn ask(&mut self, member: MemberId, request: PartyRequest) -> Result<(), LobbyError> {
-        self.lobby.handle_request(member, request)
+        self.lobby.handle_request(member, request, self.net.now())
     }
 
     pub fn view(&self, member: MemberId) -> Option<MemberView> {
-        let addresses =
-            Addresses { game: "192.0.2.1:7777".into(), lobby: "http://192.0.2.1:7778".into() };
+        let addresses = Addresses {
+            game: "192.0.2.1:7777".into(),
+            lobby: "http://192.0.2.1:7778".into(),
+            fingerprint: None,
+        };
         self.lobby.view(member, &addresses, self.net.now())
     }
 
@@ -121,7 +148,7 @@ impl Community {
         for &id in &self.visitors {
             self.lobby.visit(self.store.profile(id)?, now);
         }
-        for command in self.lobby.step(self.net.server.private_seats(), now) {
+        for command in self.lobby.step(self.net.server.occupancy(), now) {
             if let Err(error) = self.net.command(command.clone()) {
                 self.lobby.handle_failure(&command, &error.to_string());
             }

@@ -1,5 +1,6 @@
 //! What members can choose from, by one set of settings.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -27,6 +28,11 @@ pub struct Offer {
 }
 
 impl Offer {
+    /// What the offers of one mode share: the name of its script, or else its class.
+    pub fn mode_name(&self) -> &str {
+        self.plays.as_ref().unwrap_or(&self.mode)
+    }
+
     /// Seats that cannot be shared out evenly stay empty.
     pub fn players(&self) -> usize {
         self.teams * self.team_size
@@ -40,6 +46,8 @@ pub struct Catalog {
     /// With the abilities and items that scripts define on any map.
     pub combat: Combat,
     pub looks: Vec<String>,
+    /// Each part of a look, with its choices.
+    pub parts: BTreeMap<String, Vec<String>>,
 }
 
 impl Catalog {
@@ -66,7 +74,8 @@ impl Catalog {
             offers.extend(offers.iter().all(|it| it.id != offer.id).then_some(offer));
         }
         let looks = settings.arenas[0].mode.looks().cloned().collect();
-        Self { settings, offers, combat, looks }
+        let parts = settings.arenas[0].mode.parts();
+        Self { settings, offers, combat, looks, parts }
     }
 
     pub fn new_character(&self) -> Character {
@@ -80,7 +89,7 @@ impl Catalog {
             let (bag, worn) =
                 (|| template.bag.iter().flatten(), template.equipment.iter().flatten());
             problems.extend(bag().filter_map(|(item, _)| combat.item(item).err()));
-            problems.extend(template.hotbar.as_ref().and_then(|it| combat.check_hotbar(it).err()));
+            problems.extend(template.hotbar.as_ref().and_then(|it| combat.check_loadout(it).err()));
             problems.extend(worn.filter_map(|(place, item)| {
                 match combat.item(item) {
                     Ok(it) => (it.place.as_ref() != Some(place))
@@ -116,13 +125,16 @@ impl Catalog {
     pub fn check(&self, change: &Change) -> Result<(), String> {
         match change {
             Change::Hotbar { slots: Some(slots) } => {
-                self.combat.check_hotbar(slots)?;
+                self.combat.check_loadout(slots)?;
                 let barred = slots
                     .iter()
                     .find(|name| !name.is_empty() && self.choosable().all(|it| it.name != **name));
                 barred.map_or(Ok(()), |name| Err(format!("{name} cannot be chosen for a hotbar")))
             }
             Change::Look { look: Some(look) } => self.settings.avatars.check_look(look),
+            Change::Part { part, choice: Some(choice) } => {
+                self.settings.avatars.check_part(part, choice)
+            }
             _ => Ok(()),
         }
     }

@@ -1,10 +1,13 @@
 //! A member who is in the lobby, and their seat.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::Moment;
+use super::rating::Rating;
+use crate::base::{Moment, Seconds};
+use crate::matches::SeatRef;
 use crate::server::PrivateSeat;
 use crate::settings::config::AvatarId;
 use crate::sim::Presence;
@@ -12,6 +15,10 @@ use crate::sim::Presence;
 /// A browser lets a hidden tab ask only once a minute.
 const OFFLINE_AFTER: Duration = Duration::from_secs(90);
 const FORGOTTEN_AFTER: Duration = Duration::from_secs(30 * 60);
+/// Whoever leaves this soon after a fight has begun has left at its start.
+const START_OF_FIGHT_SECONDS: u32 = 30;
+/// Each early leave in a row lengthens the wait, up to this many times the first.
+const MAX_COUNTED_LEAVES: u32 = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -24,6 +31,8 @@ pub struct Profile {
     pub name: String,
     pub avatar: AvatarId,
     pub character: String,
+    /// By mode, for those that the member has a rated result in.
+    pub ratings: BTreeMap<String, Rating>,
 }
 
 #[derive(Debug, Default)]
@@ -35,7 +44,7 @@ pub(super) enum MemberSeat {
     /// The member is shown its line from `line_at` on.
     Held { seat: Box<PrivateSeat>, line_at: Moment, launch: u64 },
     /// The server is to release it.
-    Leaving,
+    Leaving { is_own_choice: bool },
 }
 
 #[derive(Debug)]
@@ -44,11 +53,21 @@ pub(super) struct Member {
     pub is_ready: bool,
     pub last_seen: Moment,
     pub seat: MemberSeat,
+    /// How many of the queue's matches in a row the member has left at the start.
+    early_leaves: u32,
+    held_back_until: Moment,
 }
 
 impl Member {
     pub fn new(profile: Profile, now: Moment) -> Self {
-        Self { profile, is_ready: false, last_seen: now, seat: MemberSeat::None }
+        Self {
+            profile,
+            is_ready: false,
+            last_seen: now,
+            seat: MemberSeat::None,
+            early_leaves: 0,
+            held_back_until: now,
+        }
     }
 
     pub fn has_seat(&self) -> bool {
@@ -59,10 +78,59 @@ impl Member {
         if let MemberSeat::Held { seat, .. } = &self.seat { Some(seat) } else { None }
     }
 
-    pub fn leave_seat(&mut self) {
-        if self.has_seat() {
-            self.seat = MemberSeat::Leaving;
+    pub fn leave_seat(&mut self, is_own_choice: bool) {
+        if matches!(self.seat, MemberSeat::Requested { .. } | MemberSeat::Held { .. }) {
+            self.seat = MemberSeat::Leaving { is_own_choice };
         }
+    }
+
+    pub fn hold_back(&mut self, leaver_seconds: Seconds, now: Moment) {
+        self.early_leaves = (self.early_leaves + 1).min(MAX_COUNTED_LEAVES);
+        self.held_back_until = now + leaver_seconds.0 * self.early_leaves;
+    }
+
+    /// Until the member may queue for other players again.
+    pub fn held_back_seconds(&self, now: Moment) -> Option<u64> {
+        (now < self.held_back_until)
+            .then(|| self.held_back_until.since(now).as_secs_f64().ceil() as u64)
+    }
+
+    /// Takes the seat as the server has it now. Returns it if it is to be released.
+    pub fn follow(
+        &mut self,
+        found: Option<PrivateSeat>,
+        leaver_seconds: Seconds,
+        now: Moment,
+    ) -> Option<SeatRef> {
+        if self.is_playing() {
+            self.last_seen = now;
+        }
+        let before = std::mem::take(&mut self.seat);
+        self.is_ready &= found.is_none() && self.is_online(now);
+        let seat = Box::new(found?);
+        let (line_at, launch) = match before {
+            MemberSeat::Leaving { is_own_choice } => {
+                let is_early =
+                    seat.seconds_fought.is_some_and(|span| span < START_OF_FIGHT_SECONDS);
+                if is_own_choice && seat.is_queued && is_early {
+                    self.hold_back(leaver_seconds, now);
+                }
+                self.seat = MemberSeat::Leaving { is_own_choice: false };
+                return Some(seat.seat_ref);
+            }
+            MemberSeat::Held { seat: former, line_at, launch }
+                if former.seat_ref == seat.seat_ref =>
+            {
+                (line_at, launch)
+            }
+            MemberSeat::Requested { line_at } => (line_at, 0),
+            MemberSeat::Held { .. } | MemberSeat::None => (now, 0),
+        };
+        if seat.is_queued && seat.seconds_fought.is_none() {
+            self.early_leaves = 0;
+        }
+        self.seat = MemberSeat::Held { seat, line_at, launch };
+        None
     }
 
     pub fn is_playing(&self) -> bool {
@@ -74,6 +142,8 @@ impl Member {
     }
 
     pub fn is_forgotten(&self, now: Moment) -> bool {
-        !self.has_seat() && now.since(self.last_seen) >= FORGOTTEN_AFTER
+        !self.has_seat()
+            && now >= self.held_back_until
+            && now.since(self.last_seen) >= FORGOTTEN_AFTER
     }
 }

@@ -6,6 +6,7 @@
 mod catalog;
 mod member;
 mod party;
+mod rating;
 mod state;
 mod teams;
 
@@ -17,6 +18,7 @@ mod view;
 pub use catalog::Catalog;
 pub use member::{MemberId, Profile};
 pub use party::{Choice, MAX_PARTY, PartyId, PartyRecord};
+pub use rating::{Entrant, Rating, rate};
 pub use requests::{LobbyError, PartyRequest};
 pub use state::Lobby;
 pub use view::{Addresses, MemberView};

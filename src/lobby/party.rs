@@ -1,14 +1,17 @@
 //! A party, and its ready check as one state machine.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 
 use super::catalog::Offer;
 use super::member::{Member, MemberId};
-use crate::base::text::list;
-use crate::base::{Moment, Seconds};
+use crate::base::{Moment, Seconds, SecretHash};
 use crate::sim::Presence;
 
 pub const MAX_PARTY: usize = 16;
+/// A seat that is this near to being given up counts as late, so that its member is the one blamed.
+const LAST_MOMENTS: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct PartyId(pub i64);
@@ -28,7 +31,16 @@ pub enum Opponents {
 pub struct Choice {
     /// An offer's id. `None` takes any.
     pub arena: Option<String>,
+    /// Narrows "any" down to the offers of one [`Offer::mode_name`].
+    pub mode: Option<String>,
     pub opponents: Opponents,
+}
+
+impl Choice {
+    pub(super) fn takes(&self, offer: &Offer) -> bool {
+        self.arena.as_ref().is_none_or(|id| *id == offer.id)
+            && self.mode.as_ref().is_none_or(|mode| mode == offer.mode_name())
+    }
 }
 
 /// What of a party outlasts a restart. The store holds it with these keys.
@@ -36,39 +48,52 @@ pub struct Choice {
 pub struct PartyRecord {
     /// The leader first, and then by arrival.
     pub members: Vec<MemberId>,
-    /// What its link holds.
-    pub code: Option<String>,
+    /// Of the code that its link holds.
+    pub code_hash: Option<SecretHash>,
     pub choice: Choice,
+}
+
+/// Sorts the queue: first those whose start was spoilt, and then by the time of waiting.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct QueuePlace {
+    pub is_new: bool,
+    pub since: Moment,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum PartyState {
     /// It is in the queue while all are ready.
     NoServer {
-        queued_since: Option<Moment>,
+        place: Option<QueuePlace>,
     },
-    /// `taken` counts the seats that its match was made with.
     Starting {
         since: Moment,
+        /// The seats that its match was made with.
         taken: usize,
+        /// If the match goes before it is live, another party is to blame.
+        can_requeue: bool,
     },
     Live,
     ShuttingDown,
 }
 
 /// Why a start has ended before its match went live.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) enum CallOff {
-    #[error("The start was called off: {} did not get into the game in time.", list(.0))]
-    Late(Vec<String>),
-    #[error("The start was called off: the other players did not get into the game in time.")]
+    /// These members did not get into the game in time. In a queued match, others waited for them.
+    Late {
+        members: Vec<MemberId>,
+        is_queued: bool,
+    },
     OthersLate,
-    #[error("The start was called off: a player has left, and the teams are not full.")]
+    /// A player has left, and no bot takes the seat.
     Short,
+    /// Someone of another party has left the queue's match, or never came.
+    Abandoned,
 }
 
 impl PartyState {
-    pub const IDLE: Self = Self::NoServer { queued_since: None };
+    pub const IDLE: Self = Self::NoServer { place: None };
 
     pub fn word(self) -> &'static str {
         match self {
@@ -87,48 +112,62 @@ impl PartyState {
         start_seconds: Seconds,
         now: Moment,
     ) -> Result<Self, CallOff> {
-        let seat = members.iter().find_map(|it| it.held());
-        let has_seats = members.iter().any(|it| it.has_seat());
+        let seat = members.iter().find_map(|member| member.held());
+        let has_seats = members.iter().any(|member| member.has_seat());
         Ok(match (self, seat) {
-            (Self::NoServer { queued_since }, None) => {
-                let are_ready = members.iter().all(|it| it.is_ready);
-                Self::NoServer { queued_since: are_ready.then(|| queued_since.unwrap_or(now)) }
+            (Self::NoServer { place }, None) => {
+                let are_ready = members.iter().all(|member| member.is_ready);
+                let last = QueuePlace { is_new: true, since: now };
+                Self::NoServer { place: are_ready.then(|| place.unwrap_or(last)) }
             }
+            (Self::Starting { can_requeue: true, .. }, None) => return Err(CallOff::Abandoned),
             (Self::ShuttingDown, None) if !has_seats => Self::IDLE,
             (_, None) => Self::ShuttingDown,
             (_, Some(seat)) if seat.is_ending => Self::ShuttingDown,
             (_, Some(seat)) if seat.has_been_live => Self::Live,
-            (Self::Starting { taken, .. }, Some(seat)) if seat.taken < taken => {
-                return Err(CallOff::Short);
+            (Self::Starting { since, taken, .. }, Some(seat)) => {
+                let is_due = now >= since + start_seconds;
+                let late = late_members(members, is_due);
+                // The server itself closes a queued match that anyone has left.
+                match seat.is_queued {
+                    is_queued if !late.is_empty() => {
+                        return Err(CallOff::Late { members: late, is_queued });
+                    }
+                    false if seat.taken < taken => return Err(CallOff::Short),
+                    false if is_due => return Err(CallOff::OthersLate),
+                    _ => self,
+                }
             }
-            (Self::Starting { since, .. }, Some(_)) if now >= since + start_seconds => {
-                let is_late =
-                    |it: &&&Member| it.held().is_some_and(|it| it.presence != Presence::Loaded);
-                let late: Vec<_> =
-                    members.iter().filter(is_late).map(|it| it.profile.name.clone()).collect();
-                return Err(if late.is_empty() {
-                    CallOff::OthersLate
-                } else {
-                    CallOff::Late(late)
-                });
-            }
-            (Self::Starting { .. }, Some(_)) => self,
             // The seats have moved to the next map, or the server has restarted.
-            (_, Some(seat)) => Self::Starting { since: now, taken: seat.taken },
+            (_, Some(seat)) => {
+                Self::Starting { since: now, taken: seat.taken, can_requeue: seat.is_queued }
+            }
         })
     }
+}
+
+fn late_members(members: &[&Member], is_due: bool) -> Vec<MemberId> {
+    let is_late = |member: &&&Member| {
+        member.held().is_some_and(|seat| {
+            let is_expiring = seat.time_left.is_some_and(|left| left < LAST_MOMENTS);
+            seat.presence != Presence::Loaded && (is_due || (seat.is_queued && is_expiring))
+        })
+    };
+    members.iter().filter(is_late).map(|member| member.profile.id).collect()
 }
 
 #[derive(Debug)]
 pub(super) struct Party {
     pub record: PartyRecord,
+    /// What its link holds. After a restart only the record's hash is left of it.
+    pub code: Option<String>,
     pub state: PartyState,
     pub notice: Option<String>,
 }
 
 impl Party {
     pub fn new(record: PartyRecord) -> Self {
-        Self { record, state: PartyState::IDLE, notice: None }
+        Self { record, code: None, state: PartyState::IDLE, notice: None }
     }
 
     pub fn size(&self) -> usize {
@@ -139,30 +178,48 @@ impl Party {
         self.record.members.first() == Some(&member)
     }
 
-    pub fn queued_since(&self) -> Option<Moment> {
-        if let PartyState::NoServer { queued_since } = self.state { queued_since } else { None }
+    pub fn place(&self) -> Option<QueuePlace> {
+        if let PartyState::NoServer { place } = self.state { place } else { None }
+    }
+
+    pub fn time_queued(&self, now: Moment) -> Option<Duration> {
+        self.place().map(|place| now.since(place.since))
+    }
+
+    /// For a party that has changed, or given up, since it got ready.
+    pub fn forbid_requeue(&mut self) {
+        if let PartyState::Starting { can_requeue, .. } = &mut self.state {
+            *can_requeue = false;
+        }
     }
 
     /// Fails with the reason why it cannot play there.
-    pub fn check(&self, offer: &Offer, has_bots: bool) -> Result<(), &'static str> {
-        let (Choice { arena, opponents }, size) = (&self.record.choice, self.size());
-        let problem = match opponents {
-            _ if arena.as_ref().is_some_and(|it| *it != offer.id) => {
-                "that map is not hosted any more"
-            }
-            _ if size > offer.players() => "the party has more members than the match has seats",
-            Opponents::Party if !has_bots && size != even_count(size, offer) => {
-                "the party cannot be shared out over even teams"
-            }
+    pub fn check(&self, offer: &Offer, has_bots: bool) -> Result<(), Unplayable> {
+        let size = self.size();
+        Err(match self.record.choice.opponents {
+            _ if !self.record.choice.takes(offer) => Unplayable::NotHosted,
+            _ if size > offer.players() => Unplayable::TooFewSeats(offer.players()),
+            Opponents::Party if !has_bots && size != even_count(size, offer) => Unplayable::Uneven,
             Opponents::Party => return Ok(()),
-            _ if size > offer.team_size => {
-                "the party is larger than a team; it can play each other instead"
-            }
-            Opponents::Bots if !has_bots => "this server has no bots",
+            _ if size > offer.team_size => Unplayable::LargerThanTeam(offer.team_size),
+            Opponents::Bots if !has_bots => Unplayable::NoBots,
             _ => return Ok(()),
-        };
-        Err(problem)
+        })
     }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub enum Unplayable {
+    #[error("that map is not hosted any more")]
+    NotHosted,
+    #[error("the party has more members than the match has seats, which is {0}")]
+    TooFewSeats(usize),
+    #[error("the party cannot be shared out over even teams")]
+    Uneven,
+    #[error("the party is larger than a team, which has {0}; it can play each other instead")]
+    LargerThanTeam(usize),
+    #[error("this server has no bots")]
+    NoBots,
 }
 
 /// The fewest players, from `people` up, that make even teams with someone to fight.

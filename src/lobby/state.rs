@@ -5,20 +5,29 @@ use std::sync::Arc;
 
 use super::catalog::Catalog;
 use super::member::{Member, MemberId, Profile};
-use super::party::{Choice, Party, PartyId, PartyRecord};
-use crate::base::Moment;
+use super::party::{Choice, Party, PartyId, PartyRecord, PartyState};
+use crate::base::{Moment, SecretHash};
+use crate::server::PrivateSeat;
+use crate::settings::config::AvatarId;
 
 /// Makes a session key or a party's code.
 pub type NewSecret = Box<dyn FnMut() -> String + Send>;
 
-/// [`Lobby::visit`] it before each request of a member's. A few times a second, [`Lobby::step`] it
-/// and carry its commands out before the next step. After either, [`Lobby::take_changes`].
+/// [`Lobby::step`] it first of all and then a few times a second, and carry its commands out before
+/// the next step. [`Lobby::visit`] it before each request of a member's. After either,
+/// [`Lobby::take_changes`].
 pub struct Lobby {
     pub catalog: Arc<Catalog>,
     pub(super) members: BTreeMap<MemberId, Member>,
     /// Each member is in exactly one.
     pub(super) parties: BTreeMap<PartyId, Party>,
     pub(super) party_of: HashMap<MemberId, PartyId>,
+    /// The seats of members who have not been here since a restart, as of the last step.
+    pub(super) unclaimed_seats: HashMap<AvatarId, PrivateSeat>,
+    /// The characters of expelled members, until their seats are gone.
+    pub(super) expelled: Vec<AvatarId>,
+    /// Whether the server had no room for another match at the last step.
+    pub(super) is_full: bool,
     /// The first of those who are online, by name, as of the last step.
     pub(super) listed: Vec<MemberId>,
     pub(super) online: usize,
@@ -38,6 +47,9 @@ impl Lobby {
             members: BTreeMap::new(),
             parties: BTreeMap::new(),
             party_of: HashMap::new(),
+            unclaimed_seats: HashMap::new(),
+            expelled: Vec::new(),
+            is_full: false,
             listed: Vec::new(),
             online: 0,
             next_offer: 0,
@@ -57,6 +69,10 @@ impl Lobby {
         now: Moment,
     ) {
         self.last_party = self.last_party.max(id);
+        if profiles.is_empty() {
+            self.changed.insert(id);
+            return;
+        }
         self.parties.insert(id, Party::new(PartyRecord { members: Vec::new(), ..record }));
         for profile in profiles {
             self.enter(profile.id, id);
@@ -64,16 +80,37 @@ impl Lobby {
         }
     }
 
-    /// The member is online. A seat stays with the character that it was reserved for.
+    /// The member is online.
     pub fn visit(&mut self, profile: Profile, now: Moment) {
-        let Some(member) = self.members.get_mut(&profile.id) else {
-            self.enter_new_party(profile.id);
-            return drop(self.members.insert(profile.id, Member::new(profile, now)));
-        };
-        member.last_seen = now;
-        if !member.has_seat() {
-            member.profile = profile;
+        if let Some(member) = self.members.get_mut(&profile.id) {
+            member.last_seen = now;
+            return self.update_profile(profile);
         }
+        self.enter_new_party(profile.id);
+        let seat = self.unclaimed_seats.remove(&profile.avatar);
+        let mut member = Member::new(profile, now);
+        member.follow(seat, self.catalog.settings.config.lobby.leaver_seconds, now);
+        self.members.insert(member.profile.id, member);
+    }
+
+    /// A seat stays with the character that it was reserved for.
+    pub fn update_profile(&mut self, profile: Profile) {
+        match self.members.get_mut(&profile.id) {
+            Some(member) if member.has_seat() => member.profile.name = profile.name,
+            Some(member) => member.profile = profile,
+            None => {}
+        }
+    }
+
+    /// Takes the member out of their party and the queue now, and out of their seat at the next step.
+    pub fn expel(&mut self, profile: &Profile) {
+        let party = self.party_of.get(&profile.id).copied();
+        if let Some(party) = party.and_then(|id| self.parties.get_mut(&id)) {
+            party.forbid_requeue();
+        }
+        self.leave_party(profile.id);
+        let member = self.members.remove(&profile.id);
+        self.expelled.push(member.map_or(profile.avatar, |member| member.profile.avatar));
     }
 
     pub fn has_seat(&self, id: MemberId) -> bool {
@@ -103,11 +140,22 @@ impl Lobby {
         }
     }
 
+    pub(super) fn set_state(&mut self, id: PartyId, state: PartyState) {
+        self.parties.entry(id).and_modify(|party| party.state = state);
+    }
+
+    /// Without a code, no link to the party works.
+    pub(super) fn set_code(&mut self, id: PartyId, code: Option<String>) {
+        self.change_record(id, |record| record.code_hash = code.as_deref().map(SecretHash::of));
+        self.parties.entry(id).and_modify(|party| party.code = code);
+    }
+
     /// One that has nothing to keep is not stored.
     pub(super) fn enter_new_party(&mut self, member: MemberId) {
         self.leave_party(member);
         self.last_party.0 += 1;
-        let record = PartyRecord { members: vec![member], code: None, choice: Choice::default() };
+        let record =
+            PartyRecord { members: vec![member], code_hash: None, choice: Choice::default() };
         self.parties.insert(self.last_party, Party::new(record));
         self.party_of.insert(member, self.last_party);
     }
@@ -130,10 +178,13 @@ impl Lobby {
 
     /// Takes the party out of the queue or out of its match, and says why.
     pub(super) fn call_off(&mut self, party: PartyId, notice: String) {
-        self.parties.entry(party).and_modify(|it| it.notice = Some(notice));
+        self.parties.entry(party).and_modify(|party| {
+            party.notice = Some(notice);
+            party.forbid_requeue();
+        });
         self.for_members(party, |member| {
             member.is_ready = false;
-            member.leave_seat();
+            member.leave_seat(false);
         });
     }
 }

@@ -1,10 +1,14 @@
 //! Puts whole parties on teams. Each function takes their sizes, the longest waiting first, and
 //! returns the position and the team of each party that plays.
 
+use std::cmp::Reverse;
+
 use super::party::MAX_PARTY;
 
 /// Of the search for full teams. A queue that would need more goes on waiting.
 const MAX_STEPS: u32 = 100_000;
+/// This is enough to try every way for twelve people in two teams.
+const MAX_BALANCING_STEPS: u32 = 4000;
 
 type Counts = [usize; MAX_PARTY + 1];
 
@@ -51,6 +55,93 @@ pub(super) fn partial_teams(
         Some((position, team))
     };
     sizes.iter().enumerate().filter_map(place).collect()
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Strength {
+    pub size: usize,
+    /// The sum of its members' ratings.
+    pub points: i64,
+}
+
+impl Strength {
+    pub fn average(self) -> f64 {
+        self.points as f64 / self.size as f64
+    }
+}
+
+/// Returns each party's team, such that the strongest team is as near to the weakest as was found.
+/// `first_try` fills every team, and is kept unless there is better.
+pub(super) fn even_teams(
+    parties: &[Strength],
+    first_try: Vec<usize>,
+    teams: usize,
+    team_size: usize,
+) -> Vec<usize> {
+    let empty = vec![Strength { size: 0, points: 0 }; teams];
+    let mut totals = empty.clone();
+    for (party, &team) in parties.iter().zip(&first_try) {
+        totals[team].points += party.points;
+    }
+    let mut order: Vec<_> = (0..parties.len()).collect();
+    order.sort_by_key(|&party| Reverse(parties[party].points));
+    let mut balance = Balance {
+        parties,
+        team_size,
+        smallest_gap: gap(&totals),
+        totals: empty,
+        tried: first_try.clone(),
+        best: first_try,
+        steps: MAX_BALANCING_STEPS,
+    };
+    balance.place(&order);
+    balance.best
+}
+
+fn gap(totals: &[Strength]) -> i64 {
+    let points = || totals.iter().map(|total| total.points);
+    points().max().unwrap_or(0) - points().min().unwrap_or(0)
+}
+
+struct Balance<'a> {
+    parties: &'a [Strength],
+    team_size: usize,
+    /// By team.
+    totals: Vec<Strength>,
+    /// Each party's team, in the arrangement that is being tried and in the best so far.
+    tried: Vec<usize>,
+    best: Vec<usize>,
+    smallest_gap: i64,
+    steps: u32,
+}
+
+impl Balance<'_> {
+    /// Tries the weakest team first, so that a search which is cut short has still found a good way.
+    fn place(&mut self, unplaced: &[usize]) {
+        let Some((&next, rest)) = unplaced.split_first() else {
+            if gap(&self.totals) < self.smallest_gap {
+                self.smallest_gap = gap(&self.totals);
+                self.best.clone_from(&self.tried);
+            }
+            return;
+        };
+        let Strength { size, points } = self.parties[next];
+        let mut teams: Vec<_> = (0..self.totals.len()).collect();
+        teams.retain(|&team| self.totals[team].size + size <= self.team_size);
+        teams.sort_by_key(|&team| self.totals[team].points);
+        for team in teams {
+            if self.steps == 0 || self.smallest_gap == 0 {
+                return;
+            }
+            self.steps -= 1;
+            let before = self.totals[team];
+            self.totals[team] =
+                Strength { size: before.size + size, points: before.points + points };
+            self.tried[next] = team;
+            self.place(rest);
+            self.totals[team] = before;
+        }
+    }
 }
 
 struct Search {
@@ -124,6 +215,17 @@ mod tests {
                 prop_assert!(!can_be_filled(&sizes[..last], teams, team_size), "a later party was waited for");
             }
         }
+    }
+
+    #[test]
+    fn a_pair_changes_places_with_two_who_are_alone_if_that_evens_the_teams() {
+        let parties = [(2, 3000), (2, 2800), (1, 900), (1, 800), (1, 1000), (1, 1100)]
+            .map(|(size, points)| Strength { size, points });
+        let teams = even_teams(&parties, vec![0, 0, 1, 1, 1, 1], 2, 4);
+        let of_first = parties.iter().zip(&teams).filter(|(_, team)| **team == teams[0]);
+        let (size, points) =
+            of_first.fold((0, 0), |sum, (party, _)| (sum.0 + party.size, sum.1 + party.points));
+        assert_eq!((size, points), (4, 4800));
     }
 
     #[test]

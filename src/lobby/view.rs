@@ -17,6 +17,20 @@ pub struct Addresses {
     pub game: String,
     /// With no slash at its end.
     pub lobby: String,
+    /// Of the certificate that the lobby has made for itself, if it uses one.
+    pub fingerprint: Option<String>,
+}
+
+impl Addresses {
+    pub fn sign_in_link(&self, secret: &str) -> String {
+        format!("{}/#sign-in={secret}", self.lobby)
+    }
+
+    pub fn play_link(&self, secret: &str) -> String {
+        // A shell that is given the link without quotes would stop at an `&`.
+        let pin = self.fingerprint.as_ref().map(|fingerprint| format!(".{fingerprint}"));
+        format!("{}/#play={secret}{}", self.lobby, pin.unwrap_or_default())
+    }
 }
 
 #[derive(Debug, Serialize)]
@@ -32,6 +46,7 @@ pub struct MemberView {
 pub struct PartyView {
     pub state: &'static str,
     pub queued_seconds: Option<u64>,
+    pub is_server_full: bool,
     pub ready: usize,
     pub link: Option<String>,
     pub notice: Option<String>,
@@ -46,6 +61,7 @@ pub struct PartyMemberView {
     pub is_leader: bool,
     pub is_ready: bool,
     pub is_online: bool,
+    pub held_back_seconds: Option<u64>,
     pub presence: Option<&'static str>,
 }
 
@@ -57,6 +73,8 @@ pub struct SeatView {
     pub mode: String,
     pub phase: &'static str,
     pub presence: &'static str,
+    pub is_queued: bool,
+    pub is_undecided: bool,
     pub address: String,
     pub key: SessionKey,
     pub command: String,
@@ -85,6 +103,7 @@ impl Lobby {
             is_leader: party.is_led_by(it.profile.id),
             is_ready: it.is_ready,
             is_online: it.is_online(now),
+            held_back_seconds: it.held_back_seconds(now),
             presence: it.held().map(|seat| presence_word(seat.presence)),
         };
         let members: Vec<_> = self.members_of(party).into_iter().map(describe).collect();
@@ -93,13 +112,10 @@ impl Lobby {
             character: member.profile.avatar,
             party: PartyView {
                 state: party.state.word(),
-                queued_seconds: party.queued_since().map(|since| now.since(since).as_secs()),
+                queued_seconds: party.time_queued(now).map(|span| span.as_secs()),
+                is_server_full: self.is_full,
                 ready: members.iter().filter(|it| it.is_ready).count(),
-                link: party
-                    .record
-                    .code
-                    .as_ref()
-                    .map(|code| format!("{}/#party={code}", addresses.lobby)),
+                link: party.code.as_ref().map(|code| format!("{}/#party={code}", addresses.lobby)),
                 notice: party.notice.clone(),
                 choice: party.record.choice.clone(),
                 members,
@@ -121,6 +137,8 @@ impl Lobby {
             mode: seat.mode.clone(),
             phase: seat.phase.name(),
             presence: presence_word(seat.presence),
+            is_queued: seat.is_queued,
+            is_undecided: seat.is_undecided,
             address: addresses.game.clone(),
             key: seat.key.clone(),
             command: format!("Fury.exe {}?{option}={}", addresses.game, seat.key.reveal()),
@@ -130,7 +148,7 @@ impl Lobby {
 
     fn online_member(&self, id: MemberId) -> Option<OnlineMember> {
         let (member, party) = (self.members.get(&id)?, self.parties.get(self.party_of.get(&id)?)?);
-        let activity = match party.queued_since() {
+        let activity = match party.place() {
             _ if member.has_seat() => "match",
             Some(_) => "queue",
             None => "lobby",

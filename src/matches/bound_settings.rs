@@ -126,7 +126,8 @@ impl BoundSettings {
                 }
             });
         let avatars = store.templates().flat_map(|(_, it)| [&it.pawn, &it.player_info]);
-        let looks = store.looks.values().flat_map(|it| [&it.pawn, &it.player_info]);
+        let parts = store.parts.values().flat_map(|choices| choices.values());
+        let looks = store.looks.values().chain(parts).flat_map(|it| [&it.pawn, &it.player_info]);
         constants.chain(avatars.chain(looks).flat_map(|fields| fields.values()))
     }
 }

@@ -4,7 +4,7 @@ use super::play::Play;
 use super::player::trigger_for;
 use super::players::Players;
 use super::roster::Roster;
-use super::{FightResult, MatchEvent, MatchRecord, PlayerRecord, chat};
+use super::{FightResult, MatchEvent, MatchRecord, chat};
 use crate::connection::Context;
 use crate::mirror::{Receivers, seat_of};
 use crate::rules::ScriptOutput;
@@ -43,9 +43,7 @@ pub(super) fn dispatch(
                     }
                 }
             }
-            Milestone::Result { outcome, mode } => {
-                report_result(&outcome, mode, roster.take_leavers(), play)
-            }
+            Milestone::Result { outcome, mode } => report_result(&outcome, mode, roster, play),
         }
     }
     for (fighter, query) in play.sim_mut().take_queries() {
@@ -54,18 +52,22 @@ pub(super) fn dispatch(
 }
 
 /// The log and the database get the same outcome that chat and the pages show.
-fn report_result(outcome: &Outcome, mode: String, mut leavers: Vec<PlayerRecord>, play: &mut Play) {
+fn report_result(outcome: &Outcome, mode: String, roster: &mut Roster, play: &mut Play) {
     play.report(MatchEvent::Result(FightResult::of(outcome)));
-    let avatar_of = |fighter| seat_and_avatar(fighter, play)?.1;
-    let mut players: Vec<_> =
-        outcome.standings.iter().map(|own| PlayerRecord::of(own, avatar_of(own.player))).collect();
-    leavers.retain(|leaver| players.iter().all(|player| player.avatar != leaver.avatar));
-    players.extend(leavers);
-    if players.iter().any(|player| !player.is_bot) {
-        let Outcome { side, seconds, ref reason, .. } = *outcome;
-        let map = play.mirror().venue().map.clone();
-        let record =
-            MatchRecord { map, mode, seconds, winner: side, reason: reason.clone(), players };
+    let players = roster.take_participants(outcome, play.sim());
+    let people = players.iter().filter(|player| !player.is_bot).count();
+    if people > 0 {
+        let record = MatchRecord {
+            map: play.mirror().venue().map.clone(),
+            mode,
+            seconds: outcome.seconds,
+            winner: outcome.side,
+            reason: outcome.reason.clone(),
+            is_rated: roster
+                .private()
+                .is_some_and(|terms| terms.is_queued && people >= terms.fill_to),
+            players,
+        };
         play.report(MatchEvent::Finished(Box::new(record)));
     }
 }

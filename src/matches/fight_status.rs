@@ -19,10 +19,11 @@ pub struct FightStatus {
     pub is_fighting: bool,
     pub rounds_won: BTreeMap<Side, u32>,
     pub scores: BTreeMap<Side, i32>,
+    pub caption: Option<CaptionStatus>,
     pub result: Option<FightResult>,
     pub fighters: Vec<FighterStatus>,
     pub projectiles: Vec<EntityStatus>,
-    pub pickups: Vec<EntityStatus>,
+    pub pickups: Vec<PickupStatus>,
     pub zones: Vec<ZoneStatus>,
     pub carriables: Vec<CarriableStatus>,
     #[serde(flatten)]
@@ -57,8 +58,23 @@ pub struct FighterStatus {
 }
 
 #[derive(Clone, Debug, Serialize)]
+pub struct CaptionStatus {
+    pub text: String,
+    pub seconds_left: Option<f32>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct PickupStatus {
+    #[serde(flatten)]
+    pub entity: EntityStatus,
+    pub purpose: &'static str,
+}
+
+#[derive(Clone, Debug, Serialize)]
 pub struct SlotStatus {
     pub name: String,
+    /// The step of its combo that a use would be now.
+    pub next: String,
     pub cooldown_seconds: f32,
 }
 
@@ -111,10 +127,9 @@ impl FightStatus {
         let projectiles = sim.entities.projectiles.iter().map(|(id, ability, location)| {
             EntityStatus { id, name: sim.rulebook.ability(ability).numbers.name.clone(), location }
         });
-        let pickups = sim.entities.pickups.iter().map(|(id, pickup)| EntityStatus {
-            id,
-            name: pickup.name.clone(),
-            location: pickup.location(),
+        let pickups = sim.entities.pickups.iter().map(|(id, pickup)| PickupStatus {
+            entity: EntityStatus { id, name: pickup.name.clone(), location: pickup.location() },
+            purpose: pickup.purpose(),
         });
         let zones = sim.entities.zones.iter().map(|(id, zone)| ZoneStatus {
             entity: EntityStatus { id, name: zone.name.clone(), location: zone.location() },
@@ -133,6 +148,10 @@ impl FightStatus {
             is_fighting: contest.is_fighting(),
             rounds_won: contest.rounds_won().clone(),
             scores: contest.scores().clone(),
+            caption: contest.caption().map(|caption| CaptionStatus {
+                text: caption.text.clone(),
+                seconds_left: caption.counts_down_to.map(|end| end.since(sim.now).as_secs_f32()),
+            }),
             result: contest.result().map(|outcome| FightResult::of(outcome)),
             fighters: sim.fighters().iter().map(|fighter| fighter_status(sim, fighter)).collect(),
             projectiles: projectiles.collect(),
@@ -146,9 +165,10 @@ impl FightStatus {
 
 fn fighter_status(sim: &Sim, fighter: &Fighter) -> FighterStatus {
     let slot_status = |slot| {
-        let name = sim.rulebook.ability(fighter.ability_in(slot)?).numbers.name.clone();
+        let name_of = |ability| sim.rulebook.ability(ability).numbers.name.clone();
         Some(SlotStatus {
-            name,
+            name: name_of(fighter.ability_in(slot)?),
+            next: name_of(sim.ability_due(fighter, slot)?),
             cooldown_seconds: sim.cooldown_left(fighter, Choice::Slot(slot)).as_secs_f32(),
         })
     };

@@ -10,6 +10,7 @@ mod decoder;
 mod dispatch;
 mod event;
 mod fight_status;
+mod participants;
 mod phases;
 mod play;
 mod player;

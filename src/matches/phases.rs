@@ -21,19 +21,27 @@ pub(super) fn advance(
     play: &mut Play,
     context: &mut Context,
 ) {
-    let config = &context.settings.config;
     let now = context.now;
     let phase = play.sim().phase();
+    let needs_everyone = roster.private().is_some_and(|terms| terms.is_queued)
+        && !play.sim().contest().has_been_live();
+    if needs_everyone && roster.has_lost_person() {
+        roster.remove_people(&DisconnectReason::CalledOff, players, play, context);
+    }
     if !roster.has_people() {
         play.sim_mut().decide(Verdict::draw("everyone has left"));
         return play.sim_mut().enter(Phase::Closed);
     }
     if phase.is_live() {
+        reward_last_side(roster, players, play);
         return forfeit_no_shows(roster, players, play, context);
     }
-    if context.draining_since.is_some() && matches!(phase, Phase::Waiting { .. }) {
+    let is_held_up = context.draining_since.is_some()
+        || (needs_everyone && !roster.views(players, play.sim()).all(SeatView::has_loaded));
+    if is_held_up && matches!(phase, Phase::Waiting { .. }) {
         return;
     }
+    let config = &context.settings.config;
     let attendance = |roster: &Roster, play: &Play| roster.attendance(players, play.sim(), now);
     // Evening the teams out can make opponents, so it comes before the look for them.
     let with_opponents =
@@ -79,6 +87,22 @@ pub(super) fn balance_teams(
         play.sim_mut().set_team(fighter, team);
         play.report(MatchEvent::TeamChanged { name, team });
         roster.deal_spots(arena, play.sim_mut());
+    }
+}
+
+/// In a lobby's fight that began with people alone, the last side to have any wins at once. It
+/// would otherwise have to beat the bots in the leavers' seats, or lose by leaving too.
+#[inline]
+fn reward_last_side(roster: &Roster, players: &Players, play: &mut Play) {
+    let leavers = roster.leavers();
+    let Some(terms) = roster.private().filter(|_| !leavers.is_empty()) else { return };
+    let people = || roster.views(players, play.sim()).filter(|seat| !seat.is_bot());
+    let Some(side) = sole(people().map(|seat| seat.fighter.side)) else { return };
+    if people().count() + leavers.len() >= terms.fill_to
+        && people().any(|seat| seat.fighter.is_in_play && seat.fighter.is_present)
+        && leavers.iter().any(|leaver| leaver.side != side)
+    {
+        play.sim_mut().end(Verdict { side: Some(side), reason: "the others have left".into() });
     }
 }
 

@@ -310,8 +310,7 @@ impl Play {
             return;
         };
         sim.handle_answer(fighter, answer);
-        let look = sim.character(fighter).and_then(|character| character.look.clone());
-        mirror.set_look(sim, seat, look);
+        mirror.set_look(sim, seat);
     }
 
     /// The fighter that a person means by `aim`, for a use of `slot`.

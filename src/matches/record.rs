@@ -2,23 +2,28 @@
 
 use serde::Serialize;
 
-use crate::settings::config::AvatarId;
+use crate::settings::config::{AvatarId, GroupId, Reservation};
 use crate::sim::{Side, Standing};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct MatchRecord {
+pub struct MatchRecord<Player = PlayerRecord> {
     pub map: String,
     pub mode: String,
     pub seconds: u32,
     pub winner: Option<Side>,
     pub reason: String,
-    pub players: Vec<PlayerRecord>,
+    /// The queue made the match, and it began with a person in every seat.
+    pub is_rated: bool,
+    pub players: Vec<Player>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct PlayerRecord {
     #[serde(skip)]
     pub avatar: Option<AvatarId>,
+    /// Those who came as one party share it.
+    #[serde(skip)]
+    pub group: Option<GroupId>,
     pub name: String,
     pub side: Side,
     pub is_bot: bool,
@@ -30,9 +35,10 @@ pub struct PlayerRecord {
 }
 
 impl PlayerRecord {
-    pub(super) fn of(standing: &Standing, avatar: Option<AvatarId>) -> Self {
-        let Standing { ref name, side, is_bot, has_won, has_left, score, kills, deaths, .. } =
-            *standing;
-        Self { avatar, name: name.clone(), side, is_bot, has_won, has_left, score, kills, deaths }
+    pub(super) fn of(standing: Standing, reservation: Option<&Reservation>) -> Self {
+        let Standing { name, side, is_bot, has_won, has_left, score, kills, deaths, .. } = standing;
+        let avatar = reservation.and_then(|reservation| reservation.avatar_id);
+        let group = reservation.and_then(|reservation| reservation.group);
+        Self { avatar, group, name, side, is_bot, has_won, has_left, score, kills, deaths }
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::net::IpAddr;
 
+use super::participants::Participants;
 use super::play::Play;
 use super::player::Player;
 use super::players::Players;
@@ -13,9 +14,11 @@ use crate::base::{Body, Moment, TokenBucket};
 use crate::connection::{Connection, Context, DisconnectReason};
 use crate::mirror::Identity;
 use crate::rules::Event;
-use crate::settings::config::{MAX_SEATS, Reservation, SeatId, TeamId};
+use crate::settings::config::{Reservation, SeatId, TeamId};
 use crate::settings::profile::ActorKind;
-use crate::sim::{Attendance, Attendee, NewPlayer, Presence, Sides, Sim, team_for_newcomer};
+use crate::sim::{
+    Attendance, Attendee, NewPlayer, Outcome, Presence, Sides, Sim, team_for_newcomer,
+};
 
 #[derive(Debug, Default)]
 pub(super) struct Roster {
@@ -27,9 +30,10 @@ pub(super) struct Roster {
     revision: u64,
     /// No seat is released before this.
     next_release: Option<Moment>,
-    /// The characters that have left the fight which is on, so that leaving spares none the loss.
-    leavers: Vec<PlayerRecord>,
-    /// What was left of the chat budget of those who have just left.
+    participants: Participants,
+    /// A person's seat has been given up.
+    has_lost_person: bool,
+    /// What was left of the chat budget of the walk-ins who have just left.
     leavers_chat: HashMap<IpAddr, TokenBucket>,
 }
 
@@ -52,6 +56,17 @@ impl Roster {
     #[inline]
     pub fn has_people(&self) -> bool {
         self.seats.values().any(|seat| !seat.is_bot())
+    }
+
+    #[inline]
+    pub fn has_lost_person(&self) -> bool {
+        self.has_lost_person
+    }
+
+    /// The characters that have left the fight which is on.
+    #[inline]
+    pub fn leavers(&self) -> &[PlayerRecord] {
+        self.participants.leavers()
     }
 
     pub fn view<'a>(
@@ -230,6 +245,7 @@ impl Roster {
                 avatar: reservation.avatar_id,
                 group: reservation.group,
                 look: None,
+                parts: BTreeMap::new(),
             },
         );
         play.tell_rules(Event::Seated(fighter));
@@ -339,7 +355,7 @@ impl Roster {
     pub fn admit(
         &mut self,
         id: SeatId,
-        connection: Connection,
+        mut connection: Connection,
         players: &mut Players,
         play: &mut Play,
         context: &Context,
@@ -350,10 +366,11 @@ impl Roster {
         if matches!(seat.claim, Claim::Restored | Claim::Dropped) {
             seat.claim = Claim::Reserved;
         }
+        connection.avatar = seat.reservation.avatar_id;
         seat.address = Some(address);
         seat.kept_until = None;
         seat.claimed_at.get_or_insert(context.now);
-        if let Some(left_behind) = self.leavers_chat.get(&address) {
+        if let Some(left_behind) = self.leavers_chat.get(&address).filter(|_| seat.is_walk_in()) {
             seat.chat_lines = emptier(seat.chat_lines, *left_behind, context.now);
         }
         players.insert(Player::welcome(connection, id, seat.fighter, play, context), play);
@@ -374,7 +391,7 @@ impl Roster {
     pub fn vacate(&mut self, id: SeatId, players: &mut Players, play: &mut Play, now: Moment) {
         let Some(seat) = self.seats.get(&id).filter(|_| players.get(id).is_some()) else { return };
         players.remove(id, play);
-        if let Some(address) = seat.address {
+        if let Some(address) = seat.address.filter(|_| seat.is_walk_in()) {
             let kept = self.leavers_chat.entry(address).or_insert(seat.chat_lines);
             *kept = emptier(*kept, seat.chat_lines, now);
         }
@@ -458,9 +475,9 @@ impl Roster {
         self.views(players, sim).filter_map(guest).collect()
     }
 
-    /// The characters that have left since the last call, while a fight was on.
-    pub fn take_leavers(&mut self) -> Vec<PlayerRecord> {
-        std::mem::take(&mut self.leavers)
+    /// Everyone whom the result is for, with those who have left since the last one.
+    pub fn take_participants(&mut self, outcome: &Outcome, sim: &Sim) -> Vec<PlayerRecord> {
+        self.participants.take_all(outcome, self.seats.values(), self.private.is_some(), sim)
     }
 
     pub fn sweep(&mut self, now: Moment) {
@@ -479,14 +496,8 @@ impl Roster {
     fn remove_seat(&mut self, id: SeatId, play: &mut Play) -> Option<Seat> {
         let seat = self.seats.remove(&id)?;
         let (mirror, sim) = play.parts_mut();
-        if let Some(avatar) = seat.reservation.avatar_id.filter(|_| sim.contest().is_undecided())
-            && let Some(standing) =
-                sim.fighters().get(seat.fighter).and_then(|fighter| fighter.standing())
-            && self.leavers.len() < MAX_SEATS
-        {
-            self.leavers.retain(|earlier| earlier.avatar != Some(avatar));
-            self.leavers.push(PlayerRecord::of(&standing, Some(avatar)));
-        }
+        self.participants.note_leaver(&seat, self.private.is_some(), sim);
+        self.has_lost_person |= !seat.is_bot();
         mirror.remove_seat(sim, id);
         sim.entities.remove(seat.fighter);
         play.tell_rules(Event::Unseated(seat.fighter));

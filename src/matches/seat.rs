@@ -82,6 +82,9 @@ pub struct Private {
     pub fill_to: usize,
     /// It closes after its first result.
     pub is_played_once: bool,
+    /// The queue has brought several parties together. It begins with all of them or not at all.
+    #[serde(default)]
+    pub is_queued: bool,
 }
 
 /// The people of a match that has closed, who are to go on in the rotation's next entry.

@@ -24,6 +24,8 @@ pub struct Identity {
     pub group: Option<GroupId>,
     /// The name of the character's look, as applied to the pawn and the player info.
     pub look: Option<String>,
+    /// The character's choice for each part, which goes on top of the look.
+    pub parts: BTreeMap<String, String>,
 }
 
 #[derive(Debug)]

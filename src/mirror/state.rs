@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::binding::{ActorTemplate, FieldGroup};
+use super::binding::{ActorTemplate, FieldGroup, PropertyPath};
 use super::copy::{Copier, Source, default_element};
 use super::facts::Facts;
 use super::links::{Links, SeatActors};
@@ -22,6 +22,7 @@ use crate::ue3::schema::Handle;
 use crate::ue3::wire::Value;
 use crate::world::{
     ActorId, Call, MapState, NewActor, ValueError, Viewer, Visibility, World, WorldValue,
+    check_property,
 };
 
 const MAX_CORPSES_PER_SEAT: usize = 3;
@@ -358,11 +359,12 @@ impl Mirror {
         }
     }
 
-    pub fn set_look(&mut self, sim: &mut Sim, seat: SeatId, look: Option<String>) {
-        if let Some(actors) =
-            self.links.seat_mut(seat).filter(|actors| actors.identity.look != look)
-        {
-            actors.identity.look = look;
+    pub fn set_look(&mut self, sim: &mut Sim, seat: SeatId) {
+        let Some(SeatActors { identity, .. }) = self.links.seat_mut(seat) else { return };
+        let Some(character) = sim.character(identity.fighter) else { return };
+        if identity.look != character.look || identity.parts != character.parts {
+            identity.look.clone_from(&character.look);
+            identity.parts.clone_from(&character.parts);
             self.dress(sim, seat);
         }
     }
@@ -415,6 +417,7 @@ impl Mirror {
         };
         let fighter = identity.fighter;
         let mode = self.venue.mode.clone();
+        let parts = mode.part_values(&identity.parts);
         for value in mode.avatar_values(identity.avatar, identity.look.as_deref()) {
             let id = if value.on == ActorKind::Pawn { pawn } else { info };
             self.set_by_hand(id, value.handle, (0..).zip(value.elements.clone()));
@@ -423,6 +426,24 @@ impl Mirror {
                     .set_speed(fighter, value.elements.first().map_or(0.0, Value::number) as f32);
             }
             self.copier(sim).copy_stats(id, |field| field.path.handle == value.handle);
+        }
+        for part in parts {
+            let id = if part.on == ActorKind::Pawn { pawn } else { info };
+            self.set_part(id, &part.path, part.value.clone());
+            self.copier(sim).copy_stats(id, |field| field.path.handle == part.path.handle);
+        }
+    }
+
+    /// Leaves the rest of the property as it is. A value that no longer fits with it is left out.
+    fn set_part(&mut self, id: ActorId, path: &PropertyPath, value: WorldValue) {
+        let (Some(actor), Some(binding)) = (self.world.get(id), self.table.get(id)) else { return };
+        let &PropertyPath { handle, element, .. } = path;
+        let mut whole = (actor.value(handle, element).cloned())
+            .unwrap_or_else(|| default_element(&self.venue, &binding.template, handle, element));
+        path.replace_in(&mut whole, value);
+        if let Ok(whole) = check_property(&actor.class, handle, element, &whole, self.world.wire())
+        {
+            self.set_by_hand(id, handle, [(element, whole)]);
         }
     }
 

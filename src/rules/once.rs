@@ -10,13 +10,15 @@ use super::budget::Budget;
 use super::error::Place;
 use super::scene::{self, fail};
 use super::script::Script;
-use super::values::from_literal;
+use super::values::{from_literal, to_plain_within};
 use super::{ScriptError, sandbox};
-use crate::settings::combat::Combat;
+use crate::settings::combat::{Combat, MAX_ABILITIES};
 use crate::settings::rules::ScriptKind;
 use crate::ue3::schema::Catalog;
 
 const MAX_PRINTED_LINES: usize = 100;
+/// A limit may name every ability, with a cost for each.
+const MAX_VALUES_PER_LIMIT: usize = 2 * MAX_ABILITIES + 8;
 const STEPS_PER_DEFINITION: u32 = 20;
 
 pub(super) struct Loaded {
@@ -89,11 +91,18 @@ impl UserData for Furyd {
             let item = definitions::item(numbers)?;
             with_loaded(lua, |loaded| loaded.combat.define_item(name, item))
         });
+        methods.add_function("limit_loadout", |lua, (name, limit): (String, Table)| {
+            let limit = to_plain_within(Value::Table(limit), MAX_VALUES_PER_LIMIT)?;
+            with_loaded(lua, |loaded| {
+                loaded.combat.loadout_limits.insert(name, limit);
+                Ok(())
+            })
+        });
         methods.add_function("setting", |lua, name: String| {
             from_literal(lua, &with_loaded(lua, |loaded| loaded.combat.setting(&name).cloned())?)
         });
         methods.add_meta_function(MetaMethod::Index, |_, (_, name): (Value, String)| {
-            let has = "furyd.ability, furyd.item and furyd.setting";
+            let has = "furyd.ability, furyd.item, furyd.limit_loadout and furyd.setting";
             Err::<(), _>(fail(format!("a script in once/ has no furyd.{name}; it has {has}")))
         });
     }

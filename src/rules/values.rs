@@ -91,7 +91,14 @@ impl FromLua for Yaw {
 
 /// For what is written in Luau as it is in `combat.ron`.
 pub fn to_plain<T: DeserializeOwned>(value: Value) -> mlua::Result<T> {
-    let mut values_left = MAX_PLAIN_VALUES;
+    to_plain_within(value, MAX_PLAIN_VALUES)
+}
+
+/// Each key and each value counts against `values_left`.
+pub fn to_plain_within<T: DeserializeOwned>(
+    value: Value,
+    mut values_left: usize,
+) -> mlua::Result<T> {
     check_plain(&value, &mut values_left, 0).map_err(fail)?;
     serde_path_to_error::deserialize(mlua::serde::Deserializer::new(value)).map_err(|error| {
         let mut cause = cause_of(error.inner());

@@ -12,6 +12,7 @@ use tokio::sync::{mpsc, oneshot};
 use super::address::{for_others, from_here, resolve};
 use super::clock::Clock;
 use super::game_loop::{GameLoop, LoopState};
+use super::lobby_port::LobbyPort;
 use super::probing::Probing;
 use super::recording::Recording;
 use super::report::Reporter;
@@ -19,7 +20,7 @@ use super::saver::Saver;
 use super::socket::{self, Socket};
 use super::storage::Storage;
 use super::{signals, state, web_threads};
-use crate::base::{Endpoint, Moment};
+use crate::base::Moment;
 use crate::capture::RecordingInfo;
 use crate::connection::PersistentState;
 use crate::lobby::{Addresses, Catalog, Lobby};
@@ -50,8 +51,7 @@ pub struct Host {
     pub probing: Option<Probing>,
     socket: UdpSocket,
     listener: Option<TcpListener>,
-    lobby_listener: Option<TcpListener>,
-    lobby_url: Option<String>,
+    lobby_port: Option<LobbyPort>,
     /// Without a folder, nothing is kept.
     state_folder: Option<PathBuf>,
     storage: Option<Storage>,
@@ -67,17 +67,13 @@ impl Host {
         let socket = socket::bind(resolve(&settings.config.bind)?)?;
         let address = socket.local_addr()?;
         let listener = web_threads::listen_for_admin(&settings.config.admin, address.port())?;
-        let lobby_listener = settings
-            .config
-            .lobby
-            .bind
-            .as_ref()
-            .map(web_threads::listen)
+        let config = &settings.config;
+        let lobby_port = (config.lobby.bind.as_ref().zip(state_folder.as_deref()))
+            .map(|(bind, folder)| LobbyPort::open(bind, config, address, folder))
             .transpose()
             .context("the lobby cannot start")?;
-        let mut host = Self {
-            lobby_listener,
-            lobby_url: None,
+        let host = Self {
+            lobby_port,
             storage,
             settings,
             address,
@@ -90,7 +86,6 @@ impl Host {
             state_folder,
             state,
         };
-        host.lobby_url = host.find_lobby_url();
         if let Some(folder) = &host.state_folder {
             state::note_admin_address(folder, host.admin_address());
         }
@@ -113,28 +108,14 @@ impl Host {
         SocketAddr::new(ip.unwrap_or(Ipv4Addr::LOCALHOST.into()), self.address.port())
     }
 
-    /// Where members reach the lobby, with no slash at its end.
-    pub fn lobby_url(&self) -> Option<&str> {
-        self.lobby_url.as_deref()
-    }
-
-    /// By the game's own host name, unless the config has a `url` or only this machine can connect.
-    fn find_lobby_url(&self) -> Option<String> {
-        let address = self.lobby_listener.as_ref()?.local_addr().ok()?;
-        let config = &self.settings.config;
-        Some(match &config.lobby.url {
-            Some(url) => url.text().into(),
-            None if address.ip().is_unspecified() => {
-                let game = for_others(self.address, config.public_address.as_ref());
-                format!("http://{}", Endpoint { port: Some(address.port()), ..game })
-            }
-            None => format!("http://{address}"),
-        })
+    pub fn lobby_addresses(&self) -> Option<&Addresses> {
+        Some(&self.lobby_port.as_ref()?.addresses)
     }
 
     fn start_admin(
         &mut self,
         game: GameLink,
+        lobby: Option<Arc<Site>>,
         late_ticks: &Arc<AtomicU64>,
         calls: &CallStream,
     ) -> Result<()> {
@@ -144,7 +125,7 @@ impl Host {
             faults: self.faults.clone(),
             game,
             store: self.storage.as_ref().map(|it| it.handle().clone()),
-            lobby_url: self.lobby_url.clone(),
+            lobby,
             loader: self.loader.take(),
             recordings: self.settings.config.record.clone(),
             join_address: self.join_address(),
@@ -155,25 +136,23 @@ impl Host {
         web_threads::spawn("admin", listener, async |listener| admin::serve(listener, admin).await)
     }
 
-    fn start_lobby(&mut self, game: GameLink) -> Result<()> {
-        let addresses = Addresses {
-            game: self.join_address(),
-            lobby: self.lobby_url.clone().unwrap_or_default(),
+    fn start_lobby(&mut self, game: GameLink) -> Result<Option<Arc<Site>>> {
+        let (Some(port), Some(storage)) = (self.lobby_port.take(), &mut self.storage) else {
+            return Ok(None);
         };
-        let (Some(listener), Some(storage)) = (self.lobby_listener.take(), &mut self.storage)
-        else {
-            return Ok(());
-        };
+        let LobbyPort { listener, tls, addresses } = port;
         let mut lobby =
             Lobby::new(Arc::new(Catalog::new(self.settings.clone())), Box::new(random_secret));
         for (id, record, profiles) in storage.parties.drain(..) {
             lobby.restore(id, record, profiles, Moment::START);
         }
-        let site =
-            Site::new(lobby, game, storage.handle().clone(), addresses, from_here(self.address));
+        let store = storage.handle().clone();
+        let site = Arc::new(Site::new(lobby, game, store, addresses, from_here(self.address)));
+        let served = site.clone();
         web_threads::spawn("lobby", listener, async |listener| {
-            web::lobby::serve(listener, site).await
-        })
+            web::lobby::serve(listener, served, tls).await
+        })?;
+        Ok(Some(site))
     }
 
     /// Calls `on_ready` once a signal would be handled and the recording has begun.
@@ -196,8 +175,8 @@ impl Host {
         on_ready(&self);
         let (requests, inbox) = mpsc::channel(REQUEST_QUEUE);
         let (late_ticks, calls) = (Arc::default(), CallStream::default());
-        self.start_admin(GameLink(requests.clone()), &late_ticks, &calls)?;
-        self.start_lobby(GameLink(requests))?;
+        let lobby = self.start_lobby(GameLink(requests.clone()))?;
+        self.start_admin(GameLink(requests), lobby, &late_ticks, &calls)?;
         let socket = Socket::new(self.socket, settings.profile.wire.max_datagram.into());
         let game_loop = GameLoop {
             socket: socket.context("cannot set the game's socket up")?,

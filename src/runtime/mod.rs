@@ -2,6 +2,7 @@
 
 pub mod address;
 mod batch;
+pub mod certificate;
 mod client_pool;
 mod clock;
 pub mod database;
@@ -9,6 +10,7 @@ pub mod files;
 mod game_loop;
 mod game_process;
 mod host;
+mod lobby_port;
 pub mod log_file;
 pub mod logging;
 mod misplaced;

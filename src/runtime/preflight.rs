@@ -7,6 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::address::resolve;
+use super::certificate::Certificate;
 use super::{database, files, socket, state};
 use crate::settings::config::{AdminAddress, Config};
 
@@ -18,6 +19,11 @@ pub fn run(config: &Config) -> Result<()> {
     }
     for folder in config.record.iter().chain([&config.state]) {
         check_writable(folder).with_context(|| format!("cannot write in {}", folder.display()))?;
+    }
+    if let Some(lobby) = &config.lobby.bind
+        && config.lobby.needs_tls(resolve(lobby)?.ip())
+    {
+        Certificate::check(&config.lobby, &config.state)?;
     }
     state::load(&config.state)?;
     state::check_tokens(&config.state)?;

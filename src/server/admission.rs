@@ -13,6 +13,8 @@ use crate::ue3::handshake::Url;
 
 /// Past this many throttled networks, every further one counts as throttled.
 const MAX_THROTTLED: usize = 65_536;
+/// The keys that furyd makes are this long.
+const MIN_UNGUESSABLE_KEY_BYTES: usize = 32;
 
 impl Server {
     pub(super) fn admit(&mut self, peer: SocketAddr, url: &Url) {
@@ -86,7 +88,14 @@ impl Server {
         address: IpAddr,
         key: &SessionKey,
     ) -> Result<SeatRef, DisconnectReason> {
-        let (network, now) = (network_of(address), self.context.now);
+        // Browser players, and friends in one house, must not be shut out by each other's slips.
+        if let Some(seat_ref) = self.matchmaker.seat_with_key(key)
+            && key.reveal().len() >= MIN_UNGUESSABLE_KEY_BYTES
+        {
+            return Ok(seat_ref);
+        }
+        let network = network_of(address);
+        let now = self.context.now;
         let has_tries_left = self.wrong_keys.get(&network).map(|tries| tries.left(now) >= 1.0);
         if !has_tries_left.unwrap_or(self.wrong_keys.len() < MAX_THROTTLED) {
             return Err(DisconnectReason::Throttled);

@@ -25,7 +25,7 @@ impl Server {
         self.broadcasts += 1;
         for id in matches.iter().map(|the_match| the_match.id).collect::<Vec<_>>() {
             self.in_match(id, |the_match, _| the_match.announce(text))?;
-            if let (Some(record), None) = (self.chat.back_mut(), only) {
+            if let (Some(record), None) = (self.history.chat.back_mut(), only) {
                 record.broadcast = Some(self.broadcasts);
             }
         }

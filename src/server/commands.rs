@@ -97,6 +97,10 @@ impl Server {
             Drain { is_on } => self.set_draining(is_on),
             Announce { in_match, ref text } => reply.listeners = self.announce(in_match, text)?,
             Start { in_match } => {
+                conflict_unless(
+                    !self.is_draining(),
+                    "the server is draining, and begins no fight",
+                )?;
                 let has_started =
                     self.in_match(in_match, |the_match, context| the_match.start(context.now))?;
                 conflict_unless(has_started, "it is live already")?;

@@ -49,21 +49,6 @@ pub enum Event {
     },
 }
 
-/// A chat line, as the status keeps it.
-#[derive(Clone, Debug, Serialize)]
-pub struct ChatRecord {
-    #[serde(rename = "match")]
-    pub in_match: MatchId,
-    /// Of the server's uptime.
-    pub seconds: u64,
-    pub speaker: Option<String>,
-    pub is_from_rules: bool,
-    pub text: String,
-    pub team: bool,
-    /// The copies of one announcement to all matches share this number.
-    pub broadcast: Option<u64>,
-}
-
 #[derive(Clone, Debug, Serialize)]
 pub struct ScriptErrorRecord {
     /// The first in which it came up.

@@ -355,7 +355,7 @@ impl Matchmaker {
         let arenas = &self.settings.arenas;
         let in_turn =
             (0..arenas.len()).map(|offset| ArenaId((self.next_arena + offset) % arenas.len()));
-        let suitable: Vec<(_, RangeInclusive<_>)> = in_turn
+        let mut suitable: Vec<(_, RangeInclusive<_>)> = in_turn
             .filter(|&it| placement.allows(self.settings.arena(it)))
             .map(|it| (it, party.len()..=self.settings.arena(it).seats))
             .collect();
@@ -363,6 +363,18 @@ impl Matchmaker {
             return Err(Refusal::NotHosted(list(
                 arenas.iter().map(|it| format!("{} ({})", it.map, it.mode.path)),
             )));
+        }
+        // Those who are to share a team are set against each other only if no team has room.
+        let first_group = party[0].reservation.group;
+        let is_one_group = first_group.is_some()
+            && party.len() > 1
+            && party.iter().all(|guest| guest.reservation.group == first_group);
+        let fits_a_team = |(id, _): &(ArenaId, _)| {
+            let teams = usize::from(self.settings.rulesheet(*id).teams);
+            party.len() <= self.settings.arena(*id).seats / teams
+        };
+        if is_one_group && suitable.iter().any(fits_a_team) {
+            suitable.retain(fits_a_team);
         }
         let groups = party.iter().filter_map(|it| it.reservation.group).map(Some).chain([None]);
         let mut groups = groups.filter(|_| private.is_none());

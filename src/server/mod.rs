@@ -4,6 +4,7 @@
 
 mod command;
 mod event;
+mod history;
 mod input;
 mod matchmaker;
 mod placement;
@@ -29,6 +30,6 @@ pub use command::{AdminCommand, Reloaded, Reply};
 pub use event::Event;
 pub use input::Input;
 pub use placement::{Placement, SeatPlan};
-pub use reservations::PrivateSeat;
+pub use reservations::{Occupancy, PrivateSeat};
 pub use state::Server;
 pub use status::{MatchStatus, Status};

@@ -1,11 +1,13 @@
 //! Reservations beyond their match: kept for a restart, and shown to the lobby.
 
+use std::time::Duration;
+
 use super::{Event, Input, Placement, SeatPlan, Server};
 use crate::base::Moment;
 use crate::matches::{Claim, Guest, Match, MatchId, SeatRef};
 use crate::mirror::CommandError;
 use crate::settings::config::{AvatarId, Reservation, SessionKey};
-use crate::sim::{Phase, Presence};
+use crate::sim::{Phase, Presence, Side};
 
 /// A character's seat in a match that the lobby has made.
 #[derive(Clone, Debug, PartialEq)]
@@ -17,36 +19,63 @@ pub struct PrivateSeat {
     pub map: String,
     pub mode: String,
     pub phase: Phase,
+    pub side: Side,
+    /// How long it is still kept, while nobody is in it.
+    pub time_left: Option<Duration>,
     pub has_been_live: bool,
+    /// Whole seconds since its first fight began. `None` from its first result on.
+    pub seconds_fought: Option<u32>,
+    pub is_undecided: bool,
     pub is_ending: bool,
+    pub is_queued: bool,
     /// How many seats of the match are taken, or will be by bots.
     pub taken: usize,
 }
 
+/// What the lobby needs to know of the server at each of its steps.
+#[derive(Debug)]
+pub struct Occupancy {
+    pub seats: Vec<PrivateSeat>,
+    /// How many more matches could be opened now.
+    pub room: usize,
+}
+
 impl Server {
-    pub fn private_seats(&self) -> Vec<PrivateSeat> {
-        let mut all = Vec::new();
-        for (the_match, terms) in
-            self.matchmaker.matches().filter_map(|it| Some((it, it.private()?)))
-        {
+    pub fn occupancy(&self) -> Occupancy {
+        let mut seats = Vec::new();
+        for the_match in self.matchmaker.matches() {
+            let Some(terms) = the_match.private() else { continue };
             let people = the_match.seats().filter(|seat| !seat.is_bot());
             let taken = people.clone().count().max(terms.fill_to);
-            all.extend(people.filter_map(|seat| {
+            let contest = the_match.sim().contest();
+            let now = self.context.now;
+            let is_first_fight = contest.rematches() == 0 && contest.result().is_none();
+            seats.extend(people.filter_map(|seat| {
                 Some(PrivateSeat {
                     avatar: seat.reservation.avatar_id?,
                     key: seat.reservation.session_key.clone()?,
                     seat_ref: SeatRef { in_match: the_match.id, seat: seat.id },
-                    presence: seat.attendee(self.context.now).presence,
+                    presence: seat.attendee(now).presence,
                     map: the_match.arena().map.clone(),
                     mode: the_match.arena().mode.path.clone(),
                     phase: the_match.phase(),
-                    has_been_live: the_match.sim().contest().has_been_live(),
+                    side: seat.fighter.side,
+                    time_left: seat.released_at().map(|end| end.since(now)),
+                    has_been_live: contest.has_been_live(),
+                    seconds_fought: is_first_fight.then(|| the_match.phase().elapsed(now)),
+                    is_undecided: contest.is_undecided(),
                     is_ending: the_match.is_ending(),
+                    is_queued: terms.is_queued,
                     taken,
                 })
             }));
         }
-        all
+        Occupancy { seats, room: self.room_for_matches() }
+    }
+
+    pub fn room_for_matches(&self) -> usize {
+        let most = if self.is_draining() { 0 } else { self.settings.config.max_matches };
+        most.saturating_sub(self.matchmaker.matches().len())
     }
 
     pub fn key_of(&self, seat_ref: SeatRef) -> Option<SessionKey> {

@@ -27,7 +27,9 @@ impl Server {
             reservation.spawn_point = None;
             reservation.team.take_if(|_| teams != moving.teams);
         }
-        if let Some(Private { fill_to, .. }) = &mut private {
+        if let Some(Private { fill_to, is_queued, .. }) = &mut private {
+            // The queue made its teams for the last map, and nobody chose this one.
+            *is_queued = false;
             let teams = usize::from(teams).min(arena.seats);
             let largest = deal(&mut guests, teams).filter(|&it| it <= arena.seats / teams)?;
             let full = |seats: usize, teams: usize| seats / teams * teams;

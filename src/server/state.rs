@@ -1,11 +1,12 @@
 //! The state of the whole server.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{HashMap, HashSet};
 use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::event::{ChatRecord, ScriptErrorRecord};
+use super::event::ScriptErrorRecord;
+use super::history::{ChatRecord, Departure, History};
 use super::matchmaker::Matchmaker;
 use super::routes::Routes;
 use super::strays::Strays;
@@ -20,8 +21,6 @@ use crate::matches::{
 };
 use crate::rules::{HandlerReport, MAX_REPORTED_ERRORS};
 use crate::settings::config::SeatId;
-
-const CHAT_LINES_KEPT: usize = 100;
 
 /// The whole server, without sockets or a clock.
 ///
@@ -49,7 +48,7 @@ pub struct Server {
     pub(super) next_tick: Moment,
     /// How far game time is behind real time.
     pub(super) paused: Duration,
-    pub(super) chat: VecDeque<ChatRecord>,
+    pub(super) history: History,
     pub(super) broadcasts: u64,
     /// Since the rules last changed.
     pub(super) script_errors: Vec<ScriptErrorRecord>,
@@ -74,7 +73,7 @@ impl Server {
             instant_restrictions: Vec::new(),
             next_tick: Moment::START + settings.config.tick(),
             paused: Duration::ZERO,
-            chat: VecDeque::new(),
+            history: History::default(),
             broadcasts: 0,
             script_errors: Vec::new(),
             events: Vec::new(),
@@ -196,7 +195,17 @@ impl Server {
     }
 
     fn take_over(&mut self, id: MatchId, output: MatchOutput) {
+        let seconds = self.context.uptime.elapsed().as_secs();
         for connection in output.closed {
+            if let Some(name) = connection.name.clone() {
+                let address = connection.peer.ip().to_canonical();
+                self.history.note_departure(Departure {
+                    name,
+                    address,
+                    avatar_id: connection.avatar,
+                    seconds,
+                });
+            }
             self.routes.add_unseated(connection);
         }
         for event in output.events {
@@ -209,11 +218,7 @@ impl Server {
                 self.script_errors.push(ScriptErrorRecord { in_match: id, error: error.clone() });
             }
             if let MatchEvent::Chat { ref speaker, is_from_rules, ref text, team } = event {
-                if self.chat.len() == CHAT_LINES_KEPT {
-                    self.chat.pop_front();
-                }
-                let seconds = self.context.uptime.elapsed().as_secs();
-                self.chat.push_back(ChatRecord {
+                self.history.note_line(ChatRecord {
                     in_match: id,
                     seconds,
                     speaker: speaker.clone(),

@@ -2,16 +2,19 @@
 
 use std::collections::BTreeMap;
 use std::net::SocketAddr;
+use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
 
 use super::Server;
-use super::event::{ChatRecord, ScriptErrorRecord};
+use super::event::ScriptErrorRecord;
+use super::history::{ChatRecord, Departure};
 use crate::base::{Moment, VERSION, Vec3};
 use crate::connection::{Connection, ConnectionId, Context, Counters, Restrictions, Seen, Stage};
 use crate::matches::{Aim, Claim, FightStatus, Match, MatchId, SeatRef, SeatView};
 use crate::mirror::CommandError;
 use crate::mirror::inspect::{self, ActorDetails, ActorStatus};
+use crate::settings::combat::Ability;
 use crate::settings::config::{AvatarId, GroupId, SeatId, TeamId};
 use crate::sim::{Phase, Presence};
 use crate::ue3::handshake::HandshakeState;
@@ -29,6 +32,7 @@ pub struct Status {
     /// Connections that have not been admitted. Only the first few are among `connections`.
     pub handshakes: usize,
     pub chat: Vec<ChatRecord>,
+    pub departures: Vec<Departure>,
     pub script_errors: Vec<ScriptErrorRecord>,
     pub checksums: BTreeMap<String, Vec<Seen>>,
     #[serde(serialize_with = "addresses_alone")]
@@ -37,7 +41,7 @@ pub struct Status {
     pub is_draining: bool,
     pub counters: Counters,
     #[serde(skip)]
-    pub settings: std::sync::Arc<crate::matches::BoundSettings>,
+    pub settings: Arc<crate::matches::BoundSettings>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -54,6 +58,8 @@ pub struct MatchStatus {
     pub waiting_for: Vec<SeatId>,
     pub needs_opponent: bool,
     pub capacity: usize,
+    /// 1 where it has none.
+    pub teams: u8,
     pub seats: Vec<SeatStatus>,
     pub fight: Option<FightStatus>,
 }
@@ -85,6 +91,7 @@ pub struct ConnectionStatus {
     #[serde(rename = "match")]
     pub in_match: Option<MatchId>,
     pub seat: Option<SeatId>,
+    pub avatar_id: Option<AvatarId>,
     pub stage: Stage,
     pub is_muted: bool,
     pub silent_seconds: u64,
@@ -142,7 +149,8 @@ impl Server {
                 .collect(),
             connections,
             handshakes: self.routes.handshakes(),
-            chat: self.chat.iter().cloned().collect(),
+            chat: self.history.chat.iter().cloned().collect(),
+            departures: self.history.departures.iter().cloned().collect(),
             script_errors: self.script_errors.clone(),
             checksums: self.context.state.checksums.files.clone(),
             bans: self.context.state.bans.clone(),
@@ -172,6 +180,17 @@ impl Server {
         self.matchmaker.get(seat_ref.in_match).ok()?.target_channel(seat_ref.seat, slot, aim)
     }
 
+    /// What each of a seat's slots would use now, by name.
+    pub fn abilities_due(&self, seat_ref: SeatRef) -> BTreeMap<String, Arc<Ability>> {
+        let Ok(the_match) = self.matchmaker.get(seat_ref.in_match) else { return BTreeMap::new() };
+        let Some(seat) = the_match.seat(seat_ref.seat) else { return BTreeMap::new() };
+        let sim = the_match.sim();
+        let slots = 1..=seat.fighter.slots().len() as i64;
+        let due = slots.filter_map(|slot| sim.ability_due(seat.fighter, slot));
+        let numbers = due.map(|id| sim.rulebook.ability(id).numbers.clone());
+        numbers.map(|ability| (ability.name.clone(), ability)).collect()
+    }
+
     pub fn one_match(&self, id: MatchId) -> Option<MatchStatus> {
         self.matchmaker.get(id).ok().map(|the_match| self.match_status(the_match))
     }
@@ -197,6 +216,7 @@ impl Server {
             waiting_for: the_match.seats().filter(is_awaited).map(|seat| seat.id).collect(),
             needs_opponent: is_waiting && !the_match.attendance(now).has_opponents,
             capacity: the_match.arena().seats,
+            teams: the_match.sim().teams(),
             fight: FightStatus::of(the_match.sim()),
             seats: the_match.seats().map(|seat| seat_status(seat, now)).collect(),
         }
@@ -238,6 +258,7 @@ fn connection_status(
         name: connection.name.clone(),
         in_match,
         seat,
+        avatar_id: connection.avatar,
         stage: connection.progress.stage(),
         is_muted: (connection.name.as_ref())
             .is_some_and(|name| context.state.mutes.has_player(connection.peer.ip(), name)),

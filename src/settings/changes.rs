@@ -28,6 +28,9 @@ const AT_RESTART: &[&str] = &[
     "lobby.bind",
     "lobby.url",
     "lobby.proxy",
+    "lobby.certificate",
+    "lobby.private_key",
+    "lobby.plain_http",
     "lobby.connections",
     "lobby.connections_per_address",
 ];
@@ -146,6 +149,9 @@ fn keep_until_restart(new: &mut Sources, old: &Settings) {
         bind: config.lobby.bind,
         url: config.lobby.url,
         proxy: config.lobby.proxy,
+        certificate: config.lobby.certificate,
+        private_key: config.lobby.private_key,
+        plain_http: config.lobby.plain_http,
         connections: config.lobby.connections,
         connections_per_address: config.lobby.connections_per_address,
         ..

@@ -33,6 +33,9 @@ pub struct Stack {
 pub struct Character {
     pub revision: Revision,
     pub look: Option<String>,
+    /// The choice for each part of the look that has one.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub parts: BTreeMap<String, String>,
     /// `None` for the usual one.
     pub hotbar: Option<Vec<String>>,
     /// It keeps items and slots that the host has since taken out of the rules.
@@ -70,6 +73,11 @@ pub enum Change {
     Look {
         look: Option<String>,
     },
+    /// Without a choice, the part is as the look has it.
+    Part {
+        part: String,
+        choice: Option<String>,
+    },
     #[serde(skip)]
     Use {
         slot: Slot,
@@ -101,6 +109,7 @@ impl Change {
             Self::Discard { .. } => "discard",
             Self::Hotbar { .. } => "hotbar",
             Self::Look { .. } => "look",
+            Self::Part { .. } => "part",
             Self::Use { .. } => "use",
             Self::Give { .. } => "give",
             Self::Take { .. } => "take",
@@ -175,6 +184,7 @@ impl Character {
         Self {
             revision: Revision(1),
             look: templates().find_map(|it| it.look.clone()),
+            parts: BTreeMap::new(),
             hotbar: templates().find_map(|it| it.hotbar.clone()),
             bag: slots(combat).zip(stacks).collect(),
             equipment: templates().find_map(|it| it.equipment.clone()).unwrap_or_default(),
@@ -240,6 +250,11 @@ impl Character {
             }
             Change::Look { ref look } => {
                 self.look.clone_from(look);
+                return Ok(None);
+            }
+            Change::Part { ref part, ref choice } => {
+                self.parts.remove(part);
+                self.parts.extend(choice.clone().map(|choice| (part.clone(), choice)));
                 return Ok(None);
             }
             Change::Store { ref key, ref value } => return self.store(key, value).map(|()| None),

@@ -14,6 +14,13 @@ pub enum Milestone {
     Result { outcome: Arc<Outcome>, mode: String },
 }
 
+/// A mode's words on how the fight stands, which the pages show beside the score.
+#[derive(Clone, Debug)]
+pub struct Caption {
+    pub text: String,
+    pub counts_down_to: Option<Moment>,
+}
+
 #[derive(Debug, Default)]
 pub struct Contest {
     phase: Phase,
@@ -24,6 +31,7 @@ pub struct Contest {
     next_round_at: Option<Moment>,
     rounds_won: BTreeMap<Side, u32>,
     scores: BTreeMap<Side, i32>,
+    caption: Option<Box<Caption>>,
     result: Option<Arc<Outcome>>,
     milestones: Vec<Milestone>,
 }
@@ -71,6 +79,14 @@ impl Contest {
     /// Returns false if the side has that score already.
     pub(super) fn set_score(&mut self, side: Side, score: i32) -> bool {
         self.scores.insert(side, score).unwrap_or(0) != score
+    }
+
+    pub fn caption(&self) -> Option<&Caption> {
+        self.caption.as_deref().filter(|_| self.result.is_none())
+    }
+
+    pub(super) fn set_caption(&mut self, caption: Option<Caption>) {
+        self.caption = caption.map(Box::new);
     }
 
     pub fn result(&self) -> Option<&Arc<Outcome>> {
@@ -121,6 +137,7 @@ impl Contest {
         self.next_round_at = None;
         self.rounds_won.clear();
         self.scores.clear();
+        self.caption = None;
         self.result = None;
     }
 

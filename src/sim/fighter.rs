@@ -364,9 +364,12 @@ impl Fighter {
         changed
     }
 
-    /// `None` for a player who has had no part in the fight.
-    pub fn standing(&self) -> Option<Standing> {
-        (self.is_in_play || self.is_entrant).then(|| Standing {
+    pub fn has_taken_part(&self) -> bool {
+        self.is_in_play || self.is_entrant
+    }
+
+    pub fn standing(&self) -> Standing {
+        Standing {
             player: self.id,
             name: self.name.clone(),
             side: self.side,
@@ -376,7 +379,7 @@ impl Fighter {
             score: self.score,
             kills: self.kills,
             deaths: self.deaths,
-        })
+        }
     }
 
     pub(super) fn take_side(&mut self, sides: Sides) {
@@ -406,7 +409,8 @@ impl Fighter {
         let template = self.template();
         let usual_health = template.map_or(combat.health, |monster| monster.health);
         let usual_hotbar = template.map_or(&combat.hotbar, |monster| &monster.abilities);
-        let names = character.and_then(|own| own.hotbar.as_ref()).unwrap_or(usual_hotbar);
+        let chosen = character.and_then(|own| Some(combat.trim_loadout(own.hotbar.as_ref()?)));
+        let names = chosen.as_ref().unwrap_or(usual_hotbar);
         let slots = self.overrides.hotbar.clone().unwrap_or_else(|| rulebook.slots(names));
         let mut build = Build { slots, ..Build::default() };
         for item in character.into_iter().flat_map(|own| own.worn(combat)) {

@@ -55,6 +55,15 @@ impl Pickup {
         self.mover.location()
     }
 
+    /// `"loot"` goes into a bag, a `"boon"` acts at once, and a `"token"` is for the mode to judge.
+    pub fn purpose(&self) -> &'static str {
+        match self.loot {
+            Some(_) => "loot",
+            None if self.kind.effects == Default::default() => "token",
+            None => "boon",
+        }
+    }
+
     pub fn appearance(&self, pickup: EntityId) -> SimEvent {
         SimEvent::PickupAppeared { pickup, kind: self.name.clone(), location: self.location() }
     }

@@ -5,8 +5,10 @@ use std::time::Duration;
 
 use fastrand::Rng;
 
+use super::abilities::AbilityId;
 use super::character::{Change, Character, Revision};
 use super::characters::{Origin, Request};
+use super::contest::Caption;
 use super::contest::Contest;
 use super::entities::Entities;
 use super::fight::{Fight, Referee};
@@ -228,6 +230,11 @@ impl Sim {
         }
     }
 
+    pub fn set_caption(&mut self, text: Option<String>, countdown: Option<Duration>) {
+        let counts_down_to = countdown.map(|span| self.now + span);
+        self.contest.set_caption(text.map(|text| Caption { text, counts_down_to }));
+    }
+
     /// Returns false if the match is over already.
     pub fn end(&mut self, verdict: Verdict) -> bool {
         let phase = self.phase();
@@ -260,13 +267,15 @@ impl Sim {
     }
 
     fn outcome(&self, verdict: Verdict) -> Arc<Outcome> {
-        let standings = self.fighters().players().filter_map(Fighter::standing).collect();
+        let players = self.fighters().players().filter(|player| player.has_taken_part());
+        let standings = players.map(Fighter::standing).collect();
         Arc::new(Outcome::new(verdict, standings, self.phase().elapsed(self.now)))
     }
 
     /// Goes back to how it was before the fight began. Players stay where they are.
     fn reset(&mut self) {
         self.contest.reset();
+        self.feed.kills.clear();
         self.fight.cease_fire(&mut self.entities);
         self.entities.clear_round();
         for id in self.entities.fighters.ids() {
@@ -391,6 +400,11 @@ impl Sim {
 
 /// What scripts and the host do in a fight.
 impl Sim {
+    /// What the slot would use now: the step that its combo is at.
+    pub fn ability_due(&self, fighter: &Fighter, slot: i64) -> Option<AbilityId> {
+        conditions!(self).ability_due(fighter, slot)
+    }
+
     pub fn cooldown_left(&self, fighter: &Fighter, choice: Choice) -> Duration {
         match choice {
             Choice::Slot(slot) => conditions!(self).cooldown_left(fighter, slot),

@@ -1,11 +1,14 @@
-//! What has happened already, and is written as soon as it can be: reservations, parties and results.
+//! What has happened already, and is written as soon as it can be: reservations, parties, results
+//! and the use of sign-ins.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::time::Duration;
 
 use serde::Serialize;
 
 use super::database::{Store, StoreResult};
+use super::error::{Refusal, StoreError};
+use super::sign_ins::SignInId;
 use crate::lobby::{PartyId, PartyRecord, Profile};
 use crate::matches::{MatchId, MatchRecord};
 use crate::server::SeatPlan;
@@ -20,6 +23,7 @@ pub(super) const RENEWAL_INTERVAL: Duration = Duration::from_secs(60);
 pub struct Backlog {
     pub plans: BTreeMap<MatchId, Option<SeatPlan>>,
     pub parties: BTreeMap<PartyId, Option<PartyRecord>>,
+    pub used_sign_ins: BTreeSet<SignInId>,
     results: VecDeque<EndedMatch>,
     dropped_results: usize,
 }
@@ -54,7 +58,10 @@ impl Backlog {
     }
 
     pub(super) fn is_empty(&self) -> bool {
-        self.plans.is_empty() && self.parties.is_empty() && self.results.is_empty()
+        self.plans.is_empty()
+            && self.parties.is_empty()
+            && self.results.is_empty()
+            && self.used_sign_ins.is_empty()
     }
 }
 
@@ -82,6 +89,7 @@ impl Store {
                     "DELETE FROM parties WHERE id = ?",
                 )?;
             }
+            backlog.used_sign_ins.iter().try_for_each(|&id| self.note_use(id))?;
             backlog
                 .results
                 .iter()
@@ -120,17 +128,22 @@ impl Store {
         self.run("UPDATE reservations SET seen = unixepoch()", ()).map(drop)
     }
 
-    /// Each with its members' profiles.
+    /// Each with its members' profiles. A crash can have left someone in one who is gone since.
     pub fn parties(&self) -> StoreResult<Vec<(PartyId, PartyRecord, Vec<Profile>)>> {
-        let read = |(id, record): (_, String)| {
+        let rows: Vec<(_, String)> =
+            self.all("SELECT id, record FROM parties", (), |row| row.try_into())?;
+        let mut parties = Vec::new();
+        for (id, record) in rows {
             let record: PartyRecord = serde_json::from_str(&record)?;
-            let profiles =
-                record.members.iter().map(|it| self.profile(*it)).collect::<StoreResult<_>>()?;
-            Ok((PartyId(id), record, profiles))
-        };
-        self.all("SELECT id, record FROM parties", (), |row| row.try_into())?
-            .into_iter()
-            .map(read)
-            .collect()
+            let mut profiles = Vec::new();
+            for &member in &record.members {
+                match self.profile(member) {
+                    Err(StoreError::Refused(Refusal::NotFound(_))) => {}
+                    found => profiles.push(found?),
+                }
+            }
+            parties.push((PartyId(id), record, profiles));
+        }
+        Ok(parties)
     }
 }

@@ -9,17 +9,15 @@ use rusqlite::config::DbConfig;
 use rusqlite::{
     Connection, ErrorCode, OpenFlags, OptionalExtension, Params, Row, TransactionBehavior,
 };
-use rusqlite_migration::{M, Migrations};
 
 use super::error::StoreError;
+use super::migrations::{LATEST_FORMAT, migrations};
 
 pub const FILE_NAME: &str = "furyd.sqlite";
 /// Of the database itself, its log, and the log's index.
 pub const SUFFIXES: [&str; 3] = ["", "-wal", "-shm"];
 /// `fury` in ASCII.
 const APPLICATION_ID: i64 = 0x6675_7279;
-/// A database's format is the number of these that it has had. Add to them, and change none.
-const MIGRATIONS: &[M] = &[M::up(include_str!("migrations/1.sql"))];
 const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub type StoreResult<T = ()> = Result<T, StoreError>;
@@ -69,12 +67,13 @@ impl Store {
     fn migrate(path: &Path) -> StoreResult<Self> {
         let mut store = Self::connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
         store.connection.execute_batch(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON",
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;
+            PRAGMA secure_delete = ON",
         )?;
         if store.pragma("application_id")? != APPLICATION_ID {
             store.connection.pragma_update(None, "application_id", APPLICATION_ID)?;
         }
-        match Migrations::from_slice(MIGRATIONS).to_latest(&mut store.connection) {
+        match migrations().to_latest(&mut store.connection) {
             Ok(()) => Ok(store),
             Err(rusqlite_migration::Error::RusqliteError { err, .. }) => Err(err.into()),
             Err(other) => Err(StoreError::Failed(other.to_string())),
@@ -131,7 +130,7 @@ impl Store {
         {
             return Err(StoreError::Foreign);
         }
-        if format > MIGRATIONS.len() as i64 {
+        if format > LATEST_FORMAT {
             return Err(StoreError::Later(format));
         }
         let verdict: String =
@@ -143,6 +142,10 @@ impl Store {
     /// Writes all of it, as of one moment, to a file that is empty or not there.
     pub fn copy_to(&self, path: &Path) -> StoreResult {
         self.run("VACUUM INTO ?", [path.to_string_lossy()]).map(drop)
+    }
+
+    pub(super) fn connection(&self) -> &Connection {
+        &self.connection
     }
 
     pub(super) fn rows_written(&self) -> u64 {
@@ -163,6 +166,12 @@ impl Store {
         let made = act()?;
         transaction.commit()?;
         Ok(made)
+    }
+
+    /// All that `read` sees is as of one moment.
+    pub fn snapshot<T>(&self, read: impl FnOnce() -> StoreResult<T>) -> StoreResult<T> {
+        let _snapshot = self.connection.unchecked_transaction()?;
+        read()
     }
 
     /// Returns how many rows it has changed.

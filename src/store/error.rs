@@ -2,6 +2,10 @@
 
 use rusqlite::ErrorCode;
 
+pub const MAX_CHARACTERS: usize = 8;
+/// Of one member, for browsers and for `furyd play` together.
+pub(super) const MAX_LINKS: usize = 10;
+
 /// Worded for the host and for members alike, so none names a path.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum StoreError {
@@ -35,13 +39,13 @@ pub enum Refusal {
     NameTaken,
     #[error("that invitation is used up, has expired or is mistyped; ask the host for another")]
     BadInvitation,
-    #[error("this server has as many members as it takes")]
-    TooManyMembers,
-    #[error("you have as many characters as a member can have")]
+    #[error("this server takes {0} members, and has them; its host can raise `lobby.max_members`")]
+    TooManyMembers(u32),
+    #[error("a member can have {MAX_CHARACTERS} characters; delete one first")]
     TooManyCharacters,
-    #[error("you have as many sign-ins as a member can have; revoke one first")]
+    #[error("a member can have {MAX_LINKS} sign-in links; revoke one first")]
     TooManySignIns,
-    #[error("that is your last sign-in, without which you could not come back")]
+    #[error("that is your last sign-in link, without which you could not come back")]
     LastSignIn,
     #[error("that is your chosen character; choose another first")]
     ChosenCharacter,

@@ -1,18 +1,15 @@
-//! Members, their invitations, and the making and deleting of their characters.
+//! Members, and the making and deleting of their characters.
 
 use rusqlite::Row;
-use serde::Serialize;
 
 use super::characters::NamedCharacter;
 use super::database::{Store, StoreResult};
-use super::error::Refusal;
-use super::secret::{hash_of, random_secret};
+use super::error::{MAX_CHARACTERS, Refusal};
+use super::ratings::ratings_of;
 use crate::base::{CheckedName, NameKey};
 use crate::lobby::{MemberId, Profile};
 use crate::settings::config::AvatarId;
 use crate::sim::character::Character;
-
-pub const MAX_CHARACTERS: usize = 8;
 
 #[derive(Debug)]
 pub struct SignUp {
@@ -23,46 +20,19 @@ pub struct SignUp {
     pub max_members: u32,
 }
 
-/// A member, as the host sees one. `docs/api.md` explains each key.
-#[derive(Debug, Serialize)]
-pub struct MemberSummary {
-    name: String,
-    joined: i64,
-    played: i64,
-    sign_ins: i64,
-    avatar_id: i32,
-}
-
 impl Store {
-    /// Returns its code.
-    pub fn invite(&self, uses: u32, seconds: u32) -> StoreResult<String> {
-        let code = random_secret();
-        self.transaction(|| {
-            self.run("DELETE FROM invitations WHERE uses_left = 0 OR expires <= unixepoch()", ())?;
-            self.run(
-                "INSERT INTO invitations VALUES (?, ?, unixepoch() + ?)",
-                (hash_of(&code), uses, seconds),
-            )
-        })?;
-        Ok(code)
-    }
-
-    pub fn revoke_invitations(&self) -> StoreResult {
-        self.run("DELETE FROM invitations", ()).map(drop)
-    }
-
     /// The member gets a character of the same name, but no sign-in yet.
     pub fn sign_up(
         &self,
         SignUp { name, invitation, character, max_members }: &SignUp,
     ) -> StoreResult<MemberId> {
         self.transaction(|| {
-            let spend = "UPDATE invitations SET uses_left = uses_left - 1 WHERE hash = ? AND uses_left > 0 AND expires > unixepoch()";
-            if let Some(code) = invitation && self.run(spend, [hash_of(code)])? == 0 {
-                return Err(Refusal::BadInvitation.into());
+            if let Some(code) = invitation {
+                self.spend_invitation(code)?;
             }
-            if self.count("SELECT count(*) FROM members", ())? >= i64::from(*max_members) {
-                return Err(Refusal::TooManyMembers.into());
+            let members = self.count("SELECT count(*) FROM members WHERE is_deleted = 0", ())?;
+            if members >= i64::from(*max_members) {
+                return Err(Refusal::TooManyMembers(*max_members).into());
             }
             self.check_name(&name.key(), None)?;
             let insert = "INSERT INTO members (name, name_key, avatar) VALUES (?, ?, 0)";
@@ -107,18 +77,25 @@ impl Store {
         if profile.avatar == avatar {
             return Err(Refusal::ChosenCharacter.into());
         }
-        self.run("DELETE FROM characters WHERE avatar = ?", [avatar.0])?;
+        self.transaction(|| self.retire_character(member, avatar))?;
         Ok(Some(name).filter(|it| *it != NameKey::of(&profile.name)))
     }
 
+    /// A result that the character is still to get goes to the member all the same.
+    pub(super) fn retire_character(&self, member: MemberId, avatar: AvatarId) -> StoreResult {
+        self.run("REPLACE INTO former_characters VALUES (?, ?)", (avatar.0, member.0))?;
+        self.run("DELETE FROM characters WHERE avatar = ?", [avatar.0]).map(drop)
+    }
+
     pub fn profile(&self, member: MemberId) -> StoreResult<Profile> {
-        let sql = "SELECT members.name, avatar, characters.name FROM members JOIN characters USING (avatar) WHERE id = ?";
+        let sql = "SELECT members.name, avatar, characters.name FROM members JOIN characters USING (avatar) WHERE id = ? AND is_deleted = 0";
         let read = |row: &Row| {
             Ok(Profile {
                 id: member,
                 name: row.get(0)?,
                 avatar: AvatarId(row.get(1)?),
                 character: row.get(2)?,
+                ratings: ratings_of(self.connection(), member)?,
             })
         };
         Ok(self.one(sql, [member.0], read)?.ok_or(Refusal::NotFound("member"))?)
@@ -132,22 +109,29 @@ impl Store {
         Ok(MemberId(id.ok_or(Refusal::NotFound("member"))?))
     }
 
-    pub fn members(&self) -> StoreResult<Vec<MemberSummary>> {
-        let sql = "SELECT name, joined, played, (SELECT count(*) FROM sign_ins WHERE member = members.id), avatar FROM members ORDER BY id";
-        self.all(sql, (), |row| {
-            let (name, joined, played, sign_ins, avatar_id) = row.try_into()?;
-            Ok(MemberSummary { name, joined, played, sign_ins, avatar_id })
-        })
+    /// The member who has this name, or a character of this name.
+    pub fn owner_of_name(&self, name: &str) -> StoreResult<Option<MemberId>> {
+        let sql = "SELECT id FROM members WHERE name_key = ?1
+            UNION ALL SELECT member FROM characters WHERE name_key = ?1";
+        self.one(sql, [NameKey::of(name).0], |row| row.get(0).map(MemberId))
+    }
+
+    /// The member whose character it is, or was. A deleted account has none.
+    pub fn owner_of_avatar(&self, avatar: AvatarId) -> StoreResult<Option<MemberId>> {
+        let sql = "SELECT id FROM members WHERE is_deleted = 0 AND id IN (
+            SELECT member FROM characters WHERE avatar = ?1
+            UNION ALL SELECT member FROM former_characters WHERE avatar = ?1)";
+        self.one(sql, [avatar.0], |row| row.get(0).map(MemberId))
     }
 
     /// Of members and of their characters.
     pub(super) fn names(&self) -> StoreResult<Vec<NameKey>> {
-        let sql = "SELECT name_key FROM members UNION SELECT name_key FROM characters WHERE name_key IS NOT NULL";
+        let sql = "SELECT name_key FROM members WHERE is_deleted = 0 UNION SELECT name_key FROM characters WHERE name_key IS NOT NULL";
         self.all(sql, (), |row| row.get(0).map(NameKey))
     }
 
     /// A character may have the name of its own member.
-    fn check_name(&self, key: &NameKey, owner: Option<MemberId>) -> StoreResult {
+    pub(super) fn check_name(&self, key: &NameKey, owner: Option<MemberId>) -> StoreResult {
         let sql = "SELECT EXISTS (SELECT 1 FROM members WHERE name_key = ?1 AND id IS NOT ?2)
             OR EXISTS (SELECT 1 FROM characters WHERE name_key = ?1)";
         let is_free = self.count(sql, (&key.0, owner.map(|it| it.0)))? == 0;

@@ -5,27 +5,32 @@
 
 mod database;
 mod error;
+mod migrations;
+mod ratings;
 mod secret;
 
+mod accounts;
 mod backlog;
 mod characters;
 mod game;
+mod invitations;
+mod leaderboard;
 mod members;
 mod results;
 mod sign_ins;
 
 mod handle;
 
+pub use accounts::{FORMER_MEMBER, NameChanges, Suspension};
 #[cfg(feature = "harness")]
 pub use backlog::Backlog;
 pub use characters::NamedCharacter;
-#[cfg(feature = "harness")]
-pub use database::StoreResult;
-pub use database::{FILE_NAME, SUFFIXES, Store, companion_of};
-pub use error::{Refusal, StoreError};
+pub use database::{FILE_NAME, SUFFIXES, Store, StoreResult, companion_of};
+pub use error::{MAX_CHARACTERS, Refusal, StoreError};
 pub use game::StoredGame;
 pub use handle::{StoreHandle, StoreThreads};
-pub use members::{MAX_CHARACTERS, SignUp};
-pub use results::ResultId;
+pub use invitations::InvitationId;
+pub use members::SignUp;
+pub use results::{ResultFilter, ResultId};
 pub use secret::random_secret;
-pub use sign_ins::{SignIn, SignInId, SignInKind};
+pub use sign_ins::{NewSignIn, SignIn, SignInId, SignInKind};

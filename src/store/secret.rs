@@ -1,6 +1,6 @@
 //! Secrets: made at random, and stored as hashes.
 
-use sha2::{Digest, Sha256};
+use crate::base::SecretHash;
 
 /// 128 bits, as 32 hexadecimal digits.
 pub fn random_secret() -> String {
@@ -9,7 +9,6 @@ pub fn random_secret() -> String {
     hex::encode(bytes)
 }
 
-/// No person chose the secret, so there is nothing to guess, and a plain hash is enough.
-pub(super) fn hash_of(secret: &str) -> Vec<u8> {
-    Sha256::digest(secret.trim()).to_vec()
+pub(super) fn hash_of(secret: &str) -> [u8; 32] {
+    SecretHash::of(secret).0
 }

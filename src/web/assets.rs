@@ -15,17 +15,21 @@ pub type Files = &'static [(&'static str, &'static str)];
 
 /// Each page has an `api.js` of its own, which these import.
 const SHARED: Files = page_files![
+    "abilities.js",
     "controls.js",
     "dom.js",
     "effects.js",
+    "elements.js",
     "fight.css",
     "fighters.js",
     "hotbar.js",
     "icon.svg",
+    "input-queue.js",
     "objectives.js",
     "page.css",
     "pawn.js",
     "play.css",
+    "player.js",
     "plot.css",
     "plot.js",
     "score.js"

@@ -88,7 +88,10 @@ impl From<LobbyError> for ApiError {
         match error {
             LobbyError::NotLeader => Self::forbidden(error),
             LobbyError::NotFound(_) => Self::not_found(error),
-            LobbyError::Conflict(_) => Self::conflict(error),
+            LobbyError::Conflict(_)
+            | LobbyError::PartyFull
+            | LobbyError::Unplayable(_)
+            | LobbyError::HeldBack(_) => Self::conflict(error),
         }
     }
 }

@@ -69,3 +69,20 @@ impl<T: DeserializeOwned, S: Sync + Send> FromRequest<S> for JsonBody<T> {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct EmptyBody {}
+
+/// A person's own words, such as a label or a reason. `None` if nothing is left of them.
+pub fn short_text(key: &str, text: Option<String>, most: usize) -> ApiResult<Option<String>> {
+    match text.as_deref().map(str::trim) {
+        Some(text) if text.chars().count() > most => {
+            Err(ApiError::invalid(format!("`{key}` may have {most} letters")))
+        }
+        text => Ok(text.filter(|text| !text.is_empty()).map(String::from)),
+    }
+}
+
+/// The body of a route that takes a name and nothing else.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct NameBody {
+    pub name: String,
+}

@@ -13,10 +13,13 @@ use hyper::server::conn::http1;
 use hyper::service::{Service, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
+use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::task::JoinHandle;
 use tokio::time::{sleep, timeout};
+use tokio_rustls::TlsAcceptor;
 
+use super::tls;
 use crate::base::{AddressRange, network_of};
 
 const MAX_HEADER_BYTES: usize = 16 * 1024;
@@ -67,7 +70,12 @@ impl Peer {
     }
 }
 
-pub async fn serve(listener: TcpListener, router: Router, limits: ConnectionLimits) {
+pub async fn serve(
+    listener: TcpListener,
+    router: Router,
+    limits: ConnectionLimits,
+    tls: Option<TlsAcceptor>,
+) {
     // Oldest first.
     let mut open: Vec<(Peer, JoinHandle<()>)> = Vec::new();
     loop {
@@ -92,13 +100,27 @@ pub async fn serve(listener: TcpListener, router: Router, limits: ConnectionLimi
         if open.len() < limits.in_all && (is_proxy || neighbours.count() < limits.per_address) {
             let called = stream.local_addr().ok().map(|it| it.ip().to_canonical());
             let peer = Peer::new(address, called);
-            open.push((peer.clone(), tokio::spawn(converse(stream, router.clone(), peer))));
+            let task = tokio::spawn(greet(stream, router.clone(), peer.clone(), tls.clone()));
+            open.push((peer, task));
         }
     }
 }
 
-async fn converse(stream: TcpStream, router: Router, peer: Peer) {
+async fn greet(stream: TcpStream, router: Router, peer: Peer, tls: Option<TlsAcceptor>) {
     let _ = stream.set_nodelay(true);
+    let Some(acceptor) = tls else { return converse(stream, router, peer).await };
+    match timeout(HEADER_TIMEOUT, tls::begins_handshake(&stream)).await {
+        Ok(Ok(true)) => {
+            if let Ok(Ok(secured)) = timeout(HEADER_TIMEOUT, acceptor.accept(stream)).await {
+                converse(secured, router, peer).await;
+            }
+        }
+        Ok(Ok(false)) => converse(stream, tls::plain_http_router(), peer).await,
+        _ => {}
+    }
+}
+
+async fn converse(stream: impl AsyncRead + AsyncWrite + Unpin, router: Router, peer: Peer) {
     let router = TowerToHyperService::new(router);
     let service = service_fn(|mut request: Request<Incoming>| {
         request.extensions_mut().insert(peer.clone());

@@ -10,6 +10,8 @@ mod json;
 mod listener;
 mod markers;
 mod page_player;
+mod results;
+mod tls;
 
 pub mod admin;
 pub mod lobby;

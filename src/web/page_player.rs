@@ -1,7 +1,8 @@
 //! A headless client that someone steers from a page. It reaches the server over UDP like any other.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::net::{SocketAddr, UdpSocket};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
@@ -12,23 +13,31 @@ use crate::base::{Moment, Vec3};
 use crate::client::{Client, ClientAssets, ClientEvent, MoveMode, Options, State};
 use crate::connection::login_option;
 use crate::matches::{Aim, MatchId, SeatRef};
+use crate::server::{MatchStatus, Server};
 use crate::settings::Settings;
-use crate::settings::combat::HOTBAR_SLOTS;
+use crate::settings::combat::{Ability, HOTBAR_SLOTS};
 use crate::settings::config::{SeatId, SessionKey};
 use crate::sim::EntityId;
 use crate::ue3::wire::ChannelId;
 
-pub const FRAME: Duration = Duration::from_micros(1_000_000 / 60);
+const FRAME: Duration = Duration::from_micros(1_000_000 / 60);
 /// A page that has been silent for this long is taken to be closed.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(20);
 const LINES_KEPT: usize = 40;
 /// So that a lost key-up does not walk it off the map.
 const HEADING_LIFETIME: Duration = Duration::from_secs(1);
 const BUFFER_BYTES: usize = 8193;
+const MAX_USES_PER_INPUT: usize = 32;
 
+/// Have a task [`PagePlayer::run`] a clone of it.
+#[derive(Clone)]
 pub struct PagePlayer {
-    client: Client,
     pub seat_ref: SeatRef,
+    pilot: Arc<Mutex<Pilot>>,
+}
+
+struct Pilot {
+    client: Client,
     last_request: Instant,
     socket: UdpSocket,
     started: Instant,
@@ -56,6 +65,15 @@ struct Received {
     text: String,
 }
 
+/// The answer to an input.
+#[derive(Serialize)]
+pub struct Frame {
+    #[serde(flatten)]
+    view: PlayerView,
+    status: Option<MatchStatus>,
+    abilities: BTreeMap<String, Arc<Ability>>,
+}
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Input {
@@ -64,29 +82,47 @@ pub struct Input {
     slot: Option<u8>,
     target_id: Option<u32>,
     target: Option<Vec3>,
+    /// Every press since the last input, in order.
+    #[serde(default)]
+    uses: Vec<Press>,
     say: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Press {
+    slot: u8,
+    target_id: Option<u32>,
 }
 
 /// Whom a use is aimed at, as the page's client knows it.
 #[derive(Clone, Copy, Debug)]
-pub enum Target {
+enum Target {
     NearestEnemy,
     /// `None` if the one that was chosen is gone.
     Chosen(Option<ChannelId>),
 }
 
 impl Input {
-    /// Only the server knows by which channel a client has a fighter.
-    pub async fn target(&self, game: &GameLink, seat_ref: SeatRef) -> ApiResult<Target> {
-        let aim = self.target_id.map(|id| Aim::At(EntityId(id))).or(self.target.map(Aim::Near));
-        let (Some(slot), Some(aim)) = (self.slot, aim) else { return Ok(Target::NearestEnemy) };
-        game.query(move |server| Target::Chosen(server.target_channel(seat_ref, slot.into(), aim)))
-            .await
+    /// Each with its slot.
+    fn aims(&self) -> ApiResult<Vec<(u8, Option<Aim>)>> {
+        if self.uses.len() > MAX_USES_PER_INPUT {
+            return Err(ApiError::invalid(format!("`uses` may have {MAX_USES_PER_INPUT} entries")));
+        }
+        let at = |id: Option<u32>| id.map(|id| Aim::At(EntityId(id)));
+        let single =
+            self.slot.map(|slot| (slot, at(self.target_id).or(self.target.map(Aim::Near))));
+        let listed = self.uses.iter().map(|press| (press.slot, at(press.target_id)));
+        let aims: Vec<_> = single.into_iter().chain(listed).collect();
+        if aims.iter().any(|&(slot, _)| !(1..=HOTBAR_SLOTS).contains(&slot.into())) {
+            return Err(ApiError::invalid(format!("`use` is a slot from 1 to {HOTBAR_SLOTS}")));
+        }
+        Ok(aims)
     }
 }
 
 impl PagePlayer {
-    /// On the practice game. Give it a [`PagePlayer::frame`] each [`FRAME`].
+    /// On the practice game.
     pub fn connect(
         settings: &Settings,
         server: SocketAddr,
@@ -108,53 +144,87 @@ impl PagePlayer {
             Moment::START,
         );
         let now = Instant::now();
-        Ok(Self {
-            client,
-            seat_ref,
-            last_request: now,
-            socket,
-            started: now,
-            steered: now,
-            received: VecDeque::new(),
-        })
+        let received = VecDeque::new();
+        let pilot =
+            Pilot { client, last_request: now, socket, started: now, steered: now, received };
+        Ok(Self { seat_ref, pilot: Arc::new(Mutex::new(pilot)) })
+    }
+
+    /// Returns once the client has ended, or the page has fallen silent.
+    pub async fn run(self) {
+        while self.is_playing() && !self.is_abandoned() {
+            tokio::time::sleep(FRAME).await;
+            self.pilot().frame();
+        }
+        self.quit();
     }
 
     pub fn is_abandoned(&self) -> bool {
-        self.last_request.elapsed() > IDLE_TIMEOUT
+        self.pilot().last_request.elapsed() > IDLE_TIMEOUT
     }
 
     pub fn is_playing(&self) -> bool {
-        !matches!(self.client.state(), State::Left | State::Failed(_))
+        !matches!(self.pilot().client.state(), State::Left | State::Failed(_))
     }
 
-    pub fn handle_input(
-        &mut self,
-        Input { heading, slot, say, .. }: Input,
-        target: Target,
-    ) -> ApiResult<PlayerView> {
-        if slot.is_some_and(|slot| !(1..=HOTBAR_SLOTS).contains(&slot.into())) {
-            return Err(ApiError::invalid(format!("`use` is a slot from 1 to {HOTBAR_SLOTS}")));
+    pub fn quit(&self) {
+        if self.is_playing() {
+            let mut pilot = self.pilot();
+            pilot.client.leave();
+            pilot.frame();
         }
+    }
+
+    pub fn view(&self) -> PlayerView {
+        self.pilot().view(self.seat_ref)
+    }
+
+    pub async fn exchange(&self, input: Input, game: &GameLink) -> ApiResult<Frame> {
+        let aims = input.aims()?;
+        let seat_ref = self.seat_ref;
+        // Only the server knows by which channel a client has a fighter.
+        let ask = move |server: &Server| {
+            let resolve = |(slot, aim): (u8, Option<Aim>)| {
+                let chosen =
+                    |aim| Target::Chosen(server.target_channel(seat_ref, slot.into(), aim));
+                (slot, aim.map_or(Target::NearestEnemy, chosen))
+            };
+            let uses: Vec<_> = aims.into_iter().map(resolve).collect();
+            (uses, server.one_match(seat_ref.in_match), server.abilities_due(seat_ref))
+        };
+        let (uses, status, abilities) = game.query(ask).await?;
+        self.pilot().handle_input(input, uses)?;
+        Ok(Frame { view: self.view(), status: status.filter(|_| self.is_playing()), abilities })
+    }
+
+    fn pilot(&self) -> MutexGuard<'_, Pilot> {
+        self.pilot.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Pilot {
+    fn handle_input(&mut self, input: Input, uses: Vec<(u8, Target)>) -> ApiResult<()> {
         let client = &mut self.client;
-        if let Some([x, y]) = heading {
-            (client.movement.heading, self.steered) = (Vec3::new(x, y, 0.0), Instant::now());
+        if let Some([x, y]) = input.heading {
+            client.movement.heading = Vec3::new(x, y, 0.0);
+            self.steered = Instant::now();
         }
-        if let Some(slot) = slot {
+        for (slot, target) in uses {
             let target = match target {
                 Target::NearestEnemy => client.nearest_enemy().map(|(channel, _)| channel),
                 Target::Chosen(channel) => channel,
             };
             client.use_slot(slot - 1, target);
         }
-        if say.is_some_and(|line| !client.say(&line, false)) {
+        if input.say.is_some_and(|line| !client.say(&line, false)) {
             return Err(ApiError::invalid(
                 "the line is too long, or the client has not joined yet",
             ));
         }
-        Ok(self.view())
+        Ok(())
     }
 
-    pub fn frame(&mut self) {
+    fn frame(&mut self) {
         let (now, mut buffer) = (Moment::START + self.started.elapsed(), [0; BUFFER_BYTES]);
         if self.steered.elapsed() > HEADING_LIFETIME {
             self.client.movement.heading = Vec3::ZERO;
@@ -164,11 +234,6 @@ impl PagePlayer {
         }
         self.client.frame(now, |bytes| drop(self.socket.send(bytes)));
         self.client.events().collect::<Vec<_>>().into_iter().for_each(|event| self.note(event));
-    }
-
-    pub fn quit(&mut self) {
-        self.client.leave();
-        self.frame();
     }
 
     fn note(&mut self, event: ClientEvent) {
@@ -189,7 +254,7 @@ impl PagePlayer {
         self.received.push_back(Received { number, kind, text });
     }
 
-    pub fn view(&mut self) -> PlayerView {
+    fn view(&mut self, SeatRef { in_match, seat }: SeatRef) -> PlayerView {
         self.last_request = Instant::now();
         let (state, error) = match self.client.state() {
             State::Failed(failure) => ("ended", Some(failure.to_string())),
@@ -197,7 +262,7 @@ impl PagePlayer {
             _ if self.client.is_walking() => ("playing", None),
             _ => ("joining", None),
         };
-        let (SeatRef { in_match, seat }, client) = (self.seat_ref, &self.client);
+        let client = &self.client;
         PlayerView {
             in_match,
             seat,

@@ -48,7 +48,7 @@ fn kick_takes_a_name_or_an_id_and_never_guesses() {
     assert_says(&wren.refusal(), "KICKED");
     server.home.ok(&["kick", &server.get("/api/connections")[0]["id"].to_string()]);
     assert_says(&first.refusal(), "KICKED");
-    assert_says(&server.home.ok(&["kick", "Twin", "--ban"]), "banned 127.0.0.1");
+    assert_says(&server.home.ok(&["kick", "Twin", "--ban"]), "banned: 127.0.0.1");
     assert_says(&second.refusal(), "BANNED");
     assert_eq!(server.get("/api/bans"), json!(["127.0.0.1"]));
 }

@@ -27,7 +27,7 @@ pub fn documented_routes(page: &str) -> Vec<(&str, String)> {
 fn every_documented_route_exists_and_needs_the_token() {
     let (server, routes) =
         (TestServer::start(&[]), documented_routes(include_str!("../../docs/api.md")));
-    assert_eq!(routes.len(), 44);
+    assert_eq!(routes.len(), 53);
     let longer = format!("Bearer {}0", server.token);
     let shorter = format!("Bearer {}", &server.token[1..]);
     for (method, path) in routes {

@@ -192,9 +192,9 @@ fn a_late_confirmation_does_not_end_the_next_round() {
     server.post("/api/matches/1/start", json!({})).expect(204);
     browser.until("!document.getElementById('end').disabled");
     browser.click("#end");
-    browser.sees("#confirm-text", "Round 1 ends now");
+    browser.sees("#confirm-text", "Fight 1 ends now");
     server.post("/api/matches/1/end", json!({})).expect(204);
-    browser.sees("#match-facts", "ound 2");
+    browser.sees("#match-facts", "Fight 2");
     browser.click("#confirm-yes");
-    browser.said("Not ended: round 1 of match 1 is over already.");
+    browser.said("Not ended: fight 1 of match 1 is over already.");
 }

@@ -62,14 +62,45 @@ impl Browser {
     }
 
     pub fn become_phone_of(&self, width: u32) {
+        self.resize(width, 1400, true);
+    }
+
+    pub fn resize(&self, width: u32, height: u32, is_phone: bool) {
         let screen =
-            json!({ "width": width, "height": 1400, "deviceScaleFactor": 1, "mobile": true });
+            json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": is_phone });
         for (cmd, params) in [
             ("Emulation.setDeviceMetricsOverride", screen),
-            ("Emulation.setTouchEmulationEnabled", json!({ "enabled": true })),
+            ("Emulation.setTouchEmulationEnabled", json!({ "enabled": is_phone })),
         ] {
             self.command("goog/cdp/execute", json!({ "cmd": cmd, "params": params })).unwrap();
         }
+    }
+
+    /// Checks that nothing sticks out sideways, at a desk and on a phone both ways up. `top` is
+    /// scrolled to for the screenshots.
+    pub fn look_at(&self, name: &str, top: &str) {
+        for (screen, width, height) in
+            [("upright", 360, 780), ("sideways", 780, 360), ("desk", 1280, 900)]
+        {
+            self.resize(width, height, screen != "desk");
+            self.eval(&format!("document.querySelector({}).scrollIntoView()", json!(top)));
+            self.screenshot(&format!("{name}-{screen}"));
+            let widest = self.eval("document.documentElement.scrollWidth").as_u64().unwrap();
+            assert!(widest <= width.into(), "{name} is {widest} wide, {screen}");
+        }
+    }
+
+    /// Returns the handle of the tab that was in use.
+    pub fn open_tab(&self, url: &str) -> Value {
+        let mut reply = agent().get(format!("{}/window", self.session)).call().unwrap();
+        let former = reply.body_mut().read_json::<Value>().unwrap()["value"].take();
+        self.switch_to(&self.command("window/new", json!({ "type": "tab" })).unwrap()["handle"]);
+        self.open(url);
+        former
+    }
+
+    pub fn switch_to(&self, tab: &Value) {
+        self.command("window", json!({ "handle": tab })).unwrap();
     }
 
     /// Saves a PNG file in the folder that `SCREENSHOTS` names, if it is set.

@@ -35,7 +35,7 @@ const SCRIPT_USES: [&str; 16] = [
 ];
 
 /// One after another, each with who asks. All succeed.
-const REQUESTS: [&str; 44] = [
+const REQUESTS: [&str; 59] = [
     "sGET /api/about",
     "sGET /lobby.js\nif-none-match: \"1\"",
     r#"sPOST /api/members|{"name": "Heron", "invitation": "$INVITATION"}"#,
@@ -80,6 +80,21 @@ const REQUESTS: [&str; 44] = [
     "aPOST /api/matches/1/end",
     "aDELETE /api/matches/1/seats/1",
     r#"mPOST /api/match/leave|{"with_party": true}"#,
+    r#"sPOST /api/invitations/check|{"invitation": "$INVITATION"}"#,
+    r#"nPOST /api/sign-ins|{"kind": "device", "label": "A phone"}"#,
+    r#"nPUT /api/account/name|{"name": "Perch"}"#,
+    "nGET /api/members/Perch",
+    "nGET /api/leaderboard?mode=elimination",
+    "aGET /api/results?member=Wren&after=0",
+    "aGET /api/players?name=Perch",
+    "aGET /api/members?find=per",
+    "aGET /api/invitations",
+    "aDELETE /api/invitations/2",
+    r#"aPUT /api/members/Heron/name|{"name": "Egret"}"#,
+    r#"aPUT /api/members/Egret/suspension|{"reason": "no", "seconds": 60}"#,
+    "aDELETE /api/members/Egret/suspension",
+    "aDELETE /api/members/Egret",
+    r#"nPOST /api/account/delete|{"name": "Perch"}"#,
 ];
 
 #[test]

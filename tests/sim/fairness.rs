@@ -23,8 +23,9 @@ fn a_leader_who_has_dropped_out_loses_in_chat_in_the_api_and_in_the_database() {
         all.wait(4.0);
         assert_eq!(all.net.chat(kestrel).last().unwrap(), ": Kestrel wins the match: time is up.");
         assert_eq!(fight(&all.net).result.unwrap().winners, ["Kestrel"]);
-        let stored = all.store.results(None, None).unwrap().remove(0).record;
-        let winners = stored.players.iter().filter(|player| player.has_won);
+        let stored = all.store.results(Default::default()).unwrap().remove(0).record;
+        let winners =
+            stored.players.iter().map(|stored| &stored.player).filter(|player| player.has_won);
         let winners: Vec<_> = winners.map(|player| (&*player.name, Some(player.side))).collect();
         assert_eq!(winners, [("Kestrel", stored.winner)]);
     }
@@ -113,8 +114,8 @@ fn a_reserved_opponent_who_never_loads_has_the_loss_on_record() {
     let key = all.sees(wren).seat.unwrap().key;
     all.net.mute(&format!("?SessionKey={}", key.reveal()));
     all.wait(8.0);
-    let stored = all.store.results(Some(wren), None).unwrap().remove(0).record;
-    let outcomes: Vec<_> = stored.players.iter().map(|own| (&*own.name, own.has_won)).collect();
+    let stored = all.results(Some(wren)).remove(0);
+    let outcomes: Vec<_> = stored.iter().map(|own| (&*own.name, own.has_won)).collect();
     assert_eq!(outcomes, [("Kestrel", true), ("Wren", false)]);
 }
 

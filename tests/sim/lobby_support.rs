@@ -2,6 +2,7 @@
 
 pub use furyd::harness::community::Community;
 pub use furyd::harness::{Choice, LobbyError, MemberId, MemberView, Opponents, PartyRequest};
+use furyd::harness::{PlayerRecord, ResultFilter};
 
 pub use crate::fight_support::*;
 
@@ -50,7 +51,9 @@ pub trait CommunityExt {
         members
             .iter()
             .for_each(|&it| self.it().ask(it, PartyRequest::Join { code: code.clone() }).unwrap());
-        self.it().ask(members[0], PartyRequest::Choose(Choice { arena: None, opponents })).unwrap();
+        self.it()
+            .ask(members[0], PartyRequest::Choose(Choice { opponents, ..Choice::default() }))
+            .unwrap();
         members
     }
 
@@ -78,6 +81,13 @@ pub trait CommunityExt {
         let peers = members.map(|it| self.enter(it, mode));
         self.until(5.0, |it| it.state(members[0]) == "live");
         peers
+    }
+
+    /// The players of each stored result, the newest first.
+    fn results(&mut self, member: Option<MemberId>) -> Vec<Vec<PlayerRecord>> {
+        let results = self.it().store.results(ResultFilter { member, ..Default::default() });
+        let players = results.unwrap().into_iter().map(|result| result.record.players);
+        players.map(|all| all.into_iter().map(|stored| stored.player).collect()).collect()
     }
 
     /// The names on each team of each match, with `*` for a bot.

@@ -165,7 +165,7 @@ fn a_pickup_moves_with_its_actor() {
     );
     let target = format!("id: {}", actor_number(&net, "PracticePickup"));
     set(&mut net, &target, "Location", "[0, -900, 30]").unwrap();
-    assert_eq!(fight(&net).pickups[0].location, Vec3::new(0.0, -900.0, 30.0));
+    assert_eq!(fight(&net).pickups[0].entity.location, Vec3::new(0.0, -900.0, 30.0));
     let place = net.seat("Kestrel").location.to_array();
     set(&mut net, &target, "Location", &format!("{place:?}")).unwrap();
     assert_eq!(health(&net, "Kestrel"), 80);

@@ -83,7 +83,7 @@ fn parties_meet_only_on_a_map_that_both_take() {
     );
     for (name, offer) in [("Ada", 0), ("Bea", 1), ("Cat", 2)] {
         let member = all.sign_up(name).unwrap();
-        let choice = Choice { arena: Some(offers[offer].0.clone()), opponents: Opponents::Queue };
+        let choice = Choice { arena: Some(offers[offer].0.clone()), ..Choice::default() };
         all.ask(member, PartyRequest::Choose(choice)).unwrap();
         all.ready(&[member]);
     }
@@ -102,7 +102,7 @@ fn a_party_that_cannot_play_is_told_why() {
     let [leader, ..] = all.party(["Ada", "Bea", "Cat"], Opponents::Queue);
     let [alone] = all.party(["Dan"], Opponents::Bots);
     let mut refusal = |member, opponents| {
-        all.ask(member, PartyRequest::Choose(Choice { arena: None, opponents })).unwrap();
+        all.ask(member, PartyRequest::Choose(Choice { opponents, ..Choice::default() })).unwrap();
         all.ask(member, PartyRequest::SetReady(true)).unwrap_err().to_string()
     };
     assert!(refusal(leader, Opponents::Queue).contains("larger than a team"));

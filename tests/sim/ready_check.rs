@@ -52,9 +52,8 @@ fn a_party_goes_through_every_state_and_back() {
     assert_eq!((all.net.phase(), names(&mut all, wren).len()), ("closed", 2));
     assert_eq!(all.net.refusal(&format!("?SessionKey={}", keys[0].reveal())), "WRONGSID");
 
-    let stored = all.store.results(Some(wren), None).unwrap();
-    let players: Vec<_> =
-        stored[0].record.players.iter().map(|it| (&*it.name, it.has_won, it.kills)).collect();
+    let stored = all.results(Some(wren));
+    let players: Vec<_> = stored[0].iter().map(|it| (&*it.name, it.has_won, it.kills)).collect();
     assert_eq!((stored.len(), players), (1, vec![("Kestrel", true, 2), ("Wren", false, 0)]));
     all.go_live([kestrel, wren], MoveMode::Standing);
 }
@@ -76,32 +75,17 @@ fn a_start_that_never_goes_live_is_called_off() {
 }
 
 #[test]
-fn a_start_is_called_off_for_all_parties_when_a_stranger_leaves_or_stays_away() {
-    for (leaves, words) in [(true, "teams are not full"), (false, "the other players did not")] {
-        let mut all = community(&format!("{DUEL}, lobby: (bots: false, start_seconds: 20)"));
-        let ([kestrel], [wren]) =
-            (all.party(["Kestrel"], Opponents::Queue), all.party(["Wren"], Opponents::Queue));
-        all.ready(&[kestrel, wren]);
-        all.enter(kestrel, MoveMode::Standing);
-        if leaves {
-            all.ask(wren, PartyRequest::LeaveMatch { with_party: false }).unwrap();
-        }
-        all.until(if leaves { 1.0 } else { 21.0 }, |it| {
-            [kestrel, wren].map(|who| it.state(who)) == ["no_server"; 2]
-        });
-        assert!(all.sees(kestrel).party.notice.unwrap().contains(words));
-    }
-}
-
-#[test]
 fn a_start_that_the_server_refuses_says_why() {
-    let (mut all, members) = pair("max_matches: 1");
-    all.net.stander("");
+    let (mut all, members) = pair("");
+    let avatar = all.store.profile(members[0]).unwrap().avatar;
+    let party = vec![ron(&format!(r#"(avatar_id: {}, session_key: "a")"#, avatar.0))];
+    let placement = Default::default();
+    all.net.command(AdminCommand::Reserve { party, placement, is_permanent: false }).unwrap();
     all.ready(&members);
     all.wait(0.5);
     let party = all.sees(members[0]).party;
     assert_eq!((party.state, party.ready), ("no_server", 0));
-    assert!(party.notice.unwrap().contains("no match has room"));
+    assert!(party.notice.unwrap().contains("taken by another reservation"));
 }
 
 #[test]
@@ -122,14 +106,16 @@ fn one_leaves_alone_or_the_leader_with_all() {
     assert_eq!(all.teams(), ["Kestrel *", "Wren *"]);
 
     all.ask(kestrel, PartyRequest::LeaveMatch { with_party: true }).unwrap();
-    all.wait(0.1);
-    assert_eq!(all.state(wren), "shutting_down");
+    all.wait(1.0);
+    assert_eq!(all.teams(), ["* *", "Wren *"], "the leader's opponent fights on");
+    assert!(all.ask(kestrel, PartyRequest::LeaveMatch { with_party: true }).is_err());
+    all.ask(wren, PartyRequest::LeaveMatch { with_party: false }).unwrap();
     all.wait(0.5);
     assert_eq!((all.state(wren), all.net.phase()), ("no_server", "closed"));
     assert_eq!(names(&mut all, pike), ["Kestrel", "Wren", "Pike"]);
-    let record = all.store.results(Some(pike), None).unwrap().remove(0).record;
+    let players = all.results(Some(pike)).remove(0);
     assert_eq!(
-        record.players.iter().filter(|it| it.has_left && !it.has_won).count(),
+        players.iter().filter(|it| it.has_left && !it.has_won).count(),
         3,
         "leaving spares no loss"
     );
@@ -156,7 +142,8 @@ fn whoever_drops_out_is_offered_the_way_back_until_the_seat_is_given_up() {
     all.wait(99.0);
     assert!(all.sees(wren).seat.is_some());
     all.wait(2.0);
-    assert_eq!((all.sees(wren).seat.is_none(), all.state(wren)), (true, "live"));
+    assert_eq!((all.sees(wren).seat.is_none(), all.state(wren)), (true, "shutting_down"));
+    assert!(all.results(Some(kestrel))[0][0].has_won);
     assert!(all.ask(wren, PartyRequest::Rejoin).is_err());
 }
 
@@ -228,13 +215,14 @@ fn parties_and_lines_outlast_a_kill() {
     let (mut all, [kestrel, wren]) = pair("");
     all.go_live([kestrel, wren], MoveMode::Standing);
     let before = all.sees(wren);
+    let code = all.code(wren);
     let mut all = all.kill_and_restart().unwrap();
     all.wait(0.2);
     let after = all.sees(wren);
-    assert_eq!(
-        (after.party.state, &after.party.link, &after.party.choice),
-        ("starting", &before.party.link, &before.party.choice)
-    );
+    assert_eq!((after.party.state, &after.party.choice), ("starting", &before.party.choice));
+    assert_eq!(after.party.link, None, "only the hash of its code is stored");
+    let pike = all.sign_up("Pike").unwrap();
+    all.ask(pike, PartyRequest::Join { code }).unwrap();
     let (old, new) = (before.seat.unwrap(), after.seat.unwrap());
     assert_eq!((new.command, new.launch == old.launch), (old.command, false));
     all.enter(kestrel, MoveMode::Fighting);
@@ -248,7 +236,7 @@ fn parties_and_lines_outlast_a_kill() {
         ("no_server", "closed"),
         "a match that was decided stays so"
     );
-    assert_eq!(all.store.results(None, None).unwrap().len(), 1);
+    assert_eq!(all.results(None).len(), 1);
 }
 
 #[test]
@@ -257,6 +245,6 @@ fn with_rematches_the_party_stays_in_its_match() {
     all.go_live(members, MoveMode::Fighting);
     all.until(120.0, |it| {
         assert_eq!(it.state(members[0]), "live");
-        it.store.results(None, None).unwrap().len() == 2
+        it.results(None).len() == 2
     });
 }

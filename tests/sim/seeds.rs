@@ -23,6 +23,8 @@ fn the_invariants_hold_through_fights_reloads_pauses_and_restarts() {
     let mut tally = hosting::Tally::default();
     (0..40).for_each(|seed| tally += hosting::run_seed(seed).unwrap());
     let hosting::Tally { results, deaths, bag_changes, reloads, pauses, restarts, .. } = tally;
+    let hosting::Tally { rated_results, leavers, deletions, .. } = tally;
+    assert!([rated_results, leavers, deletions].iter().all(|&count| count >= 3), "{tally:?}");
     let counts = [results, deaths, bag_changes, reloads, pauses, restarts];
     assert!(counts.iter().all(|&count| count >= 10), "{tally:?}");
 }

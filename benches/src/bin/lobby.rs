@@ -1,6 +1,6 @@
 //! Lobby requests against a large database, while the game ticks and the queue makes matches.
 //!
-//! `lobby [MEMBERS]`, with ten results a member.
+//! `lobby [MEMBERS]`, with ten rated results a member, 400 abilities and 38 entries in the rotation.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -11,7 +11,7 @@ use anyhow::{Result, ensure};
 use fastrand::Rng;
 use furyd::harness::{
     AvatarId, Avatars, Character, CheckedName, Combat, MatchRecord, PlayerRecord, RonText, Side,
-    SignInKind, SignUp, Store,
+    SignInKind, SignUp, Store, large_rules,
 };
 use furyd_benches::{Players, Process, agent, furyd};
 use serde_json::{Value, json};
@@ -19,9 +19,11 @@ use serde_json::{Value, json};
 const RESULTS_A_MEMBER: usize = 10;
 const VISITORS: usize = 1000;
 const WALKERS: usize = 100;
+const ASKING_AT_ONCE: usize = 32;
 /// All requests come from one address.
-const CONFIG: &str =
-    r#"(lobby: (bind: "127.0.0.1:0", requests_a_second: 100000, max_members: 1000000))"#;
+const LOBBY: &str = r#"(bind: "127.0.0.1:0", requests_a_second: 100000, max_members: 1000000)"#;
+
+type Times = BTreeMap<&'static str, Vec<Duration>>;
 
 struct Member {
     name: String,
@@ -33,7 +35,9 @@ fn main() -> Result<()> {
     let count = std::env::args().nth(1).map_or(Ok(10_000), |it| it.parse())?;
     let (home, mut rng) = (tempfile::tempdir()?, Rng::with_seed(1));
     std::fs::create_dir(home.path().join("state"))?;
-    std::fs::write(home.path().join("furyd.ron"), CONFIG)?;
+    std::fs::write(home.path().join("furyd.ron"), config())?;
+    std::fs::create_dir_all(home.path().join("data/rules/once"))?;
+    std::fs::write(home.path().join("data/rules/once/abilities.luau"), large_rules::ABILITIES)?;
     let mut members = fill(&home.path().join("state/furyd.sqlite"), count, &mut rng)?;
     rng.shuffle(&mut members);
 
@@ -49,12 +53,24 @@ fn main() -> Result<()> {
     let mut walkers = Players::join(server.address, WALKERS);
     let ticks = || ["furyd_ticks_total", "furyd_late_ticks_total"].map(|it| server.metric(it));
     let (before, url) = (ticks(), status["lobby"].as_str().expect("a lobby"));
+    let walkers_matches = server.metric("furyd_matches");
+    let visitors = &members[..VISITORS.min(count)];
     let times = std::thread::scope(|scope| {
-        let visits = scope.spawn(|| visit(url, &members[..VISITORS.min(count)], &mut rng));
-        while !visits.is_finished() {
+        let visit_share = |first: usize| {
+            let share = visitors.iter().skip(first).step_by(ASKING_AT_ONCE);
+            scope.spawn(move || visit(url, share, count, first as u64))
+        };
+        let visits: Vec<_> = (0..ASKING_AT_ONCE).map(visit_share).collect();
+        while visits.iter().any(|visit| !visit.is_finished()) {
             walkers.frame();
         }
-        visits.join().expect("no panic")
+        let mut all = Times::new();
+        for visit in visits {
+            for (route, times) in visit.join().expect("no panic")? {
+                all.entry(route).or_default().extend(times);
+            }
+        }
+        anyhow::Ok(all)
     })?;
     let after = ticks();
 
@@ -73,8 +89,18 @@ fn main() -> Result<()> {
         after[0] - before[0],
         server.peak_kib()
     );
-    ensure!(matches > (WALKERS / 2) as f64, "the queue has made no match");
+    ensure!(matches > walkers_matches, "the queue has made no match");
     Ok(())
+}
+
+fn config() -> String {
+    let entry = |number: usize| {
+        let mode = ["PracticeElimination", "PracticeBloodbath"][number % 2];
+        let map = ["Practice_Arena", "Practice_Yard", "Practice_Duel"][number % 3];
+        format!(r#"(map: "{map}", mode: "{mode}", seats: {}),"#, 2 + number / 6)
+    };
+    let rotation: String = (0..large_rules::MAPS).map(entry).collect();
+    format!("(rotation: [{rotation}], lobby: {LOBBY})")
 }
 
 fn fill(path: &Path, count: usize, rng: &mut Rng) -> Result<Vec<Member>> {
@@ -113,6 +139,7 @@ fn result(members: &[Member], rng: &mut Rng) -> MatchRecord {
         let (avatar, name, side) = (Some(member.avatar), member.name.clone(), Side(seat % 2));
         PlayerRecord {
             avatar,
+            group: None,
             name,
             side,
             is_bot: false,
@@ -130,23 +157,34 @@ fn result(members: &[Member], rng: &mut Rng) -> MatchRecord {
         seconds: 90,
         winner: Some(Side(0)),
         reason,
+        is_rated: true,
         players: (0..4).map(player).collect(),
     }
 }
 
 /// Each member looks at every tab, changes their bag, and every other one queues for a match.
-fn visit(
+fn visit<'a>(
     url: &str,
-    members: &[Member],
-    rng: &mut Rng,
-) -> Result<BTreeMap<&'static str, Vec<Duration>>> {
-    let (agent, mut times) = (agent(), BTreeMap::<_, Vec<_>>::new());
+    members: impl Iterator<Item = &'a Member>,
+    stored_members: usize,
+    seed: u64,
+) -> Result<Times> {
+    let agent = agent();
+    let mut rng = Rng::with_seed(seed);
+    let mut times = Times::new();
     for member in members {
-        let older = format!("results?before={}", rng.usize(..members.len() * RESULTS_A_MEMBER));
+        let older = format!("results?before={}", rng.usize(..stored_members * RESULTS_A_MEMBER));
         let change = format!("characters/{}/changes", member.avatar.0);
         let split = json!({ "revision": 1, "change": { "action": "move", "from": 1, "to": 2, "count": 1 } });
-        let reads =
-            ["state", "catalog", "characters", "results", "results?mine=true", "leaderboard"];
+        let reads = [
+            "state",
+            "catalog",
+            "characters",
+            "results",
+            "results?mine=true",
+            "leaderboard",
+            "leaderboard?mode=elimination",
+        ];
         let others = [
             ("older results", "GET", &*older, Value::Null),
             ("a change to the bag", "POST", &change, split),

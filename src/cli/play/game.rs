@@ -86,16 +86,21 @@ impl Game {
         Ok(())
     }
 
+    /// Ends whatever it has started, with all that this has started in turn.
+    pub fn close(&mut self) {
+        self.headless = None;
+        if let Some(process) = self.process.take() {
+            process.close();
+        }
+    }
+
     /// Ends whatever it has started before.
     pub fn start(
         &mut self,
         CheckedSeat { server, key }: &CheckedSeat,
         is_practice: bool,
     ) -> Result<()> {
-        self.headless = None;
-        if let Some(earlier) = self.process.take() {
-            earlier.close();
-        }
+        self.close();
         let profile = self.setup.profile();
         let mut url_options = format!("?{}={}", profile.handshake.key_option, key.reveal());
         if let Some(launcher) = self.launcher.as_ref().filter(|_| !is_practice) {
@@ -112,7 +117,7 @@ impl Game {
         let game =
             self.setup.sources.game.clone().filter(|_| !is_practice).unwrap_or_else(practice_game);
         let assets = ClientAssets::new(profile.clone(), profile.catalog(game));
-        let mut pool = ClientPool::new(assets, *server);
+        let mut pool = ClientPool::new(assets, (*server).into());
         pool.connect(Options { url_options, mode: MoveMode::Fighting, ..Options::default() })?;
         let (stop, stopped) = mpsc::channel();
         self.headless =
@@ -132,7 +137,7 @@ fn play(mut pool: ClientPool, stopped: &Receiver<()>) {
             }
         }
         if let State::Failed(failure) = pool.clients[0].state() {
-            print(&failure.to_string());
+            print(&failure.normal_end().map_or_else(|| failure.to_string(), String::from));
             break;
         }
     }

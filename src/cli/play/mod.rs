@@ -2,6 +2,7 @@
 
 mod game;
 mod lobby;
+mod pinning;
 
 use std::io::{self, Write};
 use std::time::Duration;
@@ -27,31 +28,45 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let (lobby, mut game) = (LobbyClient::new(&args.link)?, Game::find(&args.game)?);
-    let mut state = lobby.poll()?;
+    let mut shown = String::new();
+    let mut state = poll_until_answered(&lobby, &mut shown)?;
     game.check_suits(state.practice)?;
     // Someone who is in the game already is not thrown out of it.
     let mut launched =
         state.seat.as_ref().filter(|it| it.presence == "playing").map(|it| it.launch.clone());
-    let mut shown = String::new();
     loop {
-        show(&mut shown, describe(&state))?;
+        let mut news = describe(&state);
         match &state.seat {
-            Some(seat) if launched.as_ref() != Some(&seat.launch) => {
-                game.start(&seat.check()?, state.practice)?;
-                launched = Some(seat.launch.clone());
+            Some(seat) if launched.as_ref() != Some(&seat.launch) => match seat.check()? {
+                Some(checked) => {
+                    show(&mut shown, news.clone())?;
+                    game.start(&checked, state.practice)?;
+                    launched = Some(seat.launch.clone());
+                }
+                None => {
+                    news = format!("{} cannot be looked up. Trying again.", seat.shown_address())
+                }
+            },
+            None if args.once && launched.is_some() => {
+                game.close();
+                return Ok(());
             }
-            None if args.once && launched.is_some() => return Ok(()),
             _ => {}
         }
-        state = loop {
-            std::thread::sleep(POLL_INTERVAL);
-            match lobby.poll() {
-                Err(error @ PollError::NoAnswer(_)) => {
-                    show(&mut shown, format!("{error}. Trying again."))?
-                }
-                other => break other?,
-            }
-        };
+        show(&mut shown, news)?;
+        std::thread::sleep(POLL_INTERVAL);
+        state = poll_until_answered(&lobby, &mut shown)?;
+    }
+}
+
+/// It waits for a lobby that is down or cannot be looked up, as at a machine's start.
+fn poll_until_answered(lobby: &LobbyClient, shown: &mut String) -> Result<SeatState> {
+    loop {
+        match lobby.poll() {
+            Err(error @ PollError::NoAnswer(_)) => show(shown, format!("{error}. Trying again."))?,
+            other => return Ok(other?),
+        }
+        std::thread::sleep(POLL_INTERVAL);
     }
 }
 

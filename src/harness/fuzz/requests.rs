@@ -65,11 +65,11 @@ fn add_members(store: &Store, lobby: &mut Lobby, addresses: &Addresses) -> Store
         StoreResult::Ok((id, store.add_sign_in(id, SignInKind::Browser)?))
     };
     let ((leader, first), (_, second)) = (sign_up("Wren")?, sign_up("Pike")?);
-    lobby.handle_request(leader, PartyRequest::MakeLink).expect("a leader may");
+    lobby.handle_request(leader, PartyRequest::MakeLink, Moment::START).expect("a leader may");
     let link = lobby.view(leader, addresses, Moment::START).and_then(|it| it.party.link);
     let party = link.and_then(|it| Some(it.split_once('=')?.1.into())).expect("it has a link now");
     let (invitation, character) =
-        (store.invite(100, 3600)?, store.profile(leader)?.avatar.0.to_string());
+        (store.invite(100, 3600, None)?, store.profile(leader)?.avatar.0.to_string());
     Ok(Secrets { members: [first, second], invitation, party, character })
 }
 
@@ -82,32 +82,29 @@ impl Session for Requests {
         let folder = tempfile::tempdir().expect("a scratch folder");
         let path = folder.path().join(FILE_NAME);
         let store = Store::open(&path).expect("a new database");
-        let addresses = Addresses { game: "localhost:7777".into(), lobby: LOBBY_URL.into() };
+        let addresses =
+            Addresses { game: "localhost:7777".into(), lobby: LOBBY_URL.into(), fingerprint: None };
         let mut lobby =
             Lobby::new(Arc::new(Catalog::new(SETUP.settings.clone())), Box::new(random_secret));
         let secrets = add_members(&store, &mut lobby, &addresses).expect("room on the disk");
         let store = StoreThreads::start(store, &path).expect("two threads");
         let (sender, asked_of_game) = mpsc::channel(16);
+        let game = GameLink(sender);
+        let site = Site::new(lobby, game.clone(), store.handle.clone(), addresses, GAME_ADDRESS);
+        let site = Arc::new(site);
         let admin = AdminState {
             tokens: Tokens { admin: ADMIN_TOKEN.into(), metrics: "the metrics token".into() },
             faults: Default::default(),
-            game: GameLink(sender.clone()),
+            game,
             store: Some(store.handle.clone()),
-            lobby_url: Some(LOBBY_URL.into()),
+            lobby: Some(site.clone()),
             loader: None,
             recordings: Some(folder.path().join("recordings")),
-            join_address: addresses.game.clone(),
+            join_address: site.addresses.game.clone(),
             game_address: GAME_ADDRESS,
             late_ticks: Default::default(),
             calls: Default::default(),
         };
-        let site = Arc::new(Site::new(
-            lobby,
-            GameLink(sender),
-            store.handle.clone(),
-            addresses,
-            GAME_ADDRESS,
-        ));
         Self {
             game: Loopback::with_two_players(&SETUP),
             asked_of_game,

@@ -8,7 +8,7 @@ use super::Hosting;
 use super::state::STEP;
 use crate::base::Moment;
 use crate::base::ron_text::RonText;
-use crate::lobby::PartyRequest;
+use crate::lobby::{MemberId, PartyRequest};
 use crate::server::AdminCommand;
 use crate::settings::Sources;
 use crate::settings::profile::ProfileChanges;
@@ -21,7 +21,7 @@ impl Hosting {
     pub(super) fn inject_faults(mut self) -> Result<Self> {
         for person in 0..self.people.len() {
             if self.is_due(self.rates.client_faults) {
-                self.disturb(person);
+                self.disturb(person)?;
             }
         }
         if self.is_due(self.rates.reloads) {
@@ -47,9 +47,10 @@ impl Hosting {
         Duration::from_millis(self.rng.u64(100..4000))
     }
 
-    fn disturb(&mut self, person: usize) {
-        let (span, Some(peer)) = (self.draw_span(), self.people[person].peer) else { return };
-        match (self.rng.u8(..6), self.people[person].member) {
+    fn disturb(&mut self, person: usize) -> Result<()> {
+        let span = self.draw_span();
+        let Some(peer) = self.people[person].peer else { return Ok(()) };
+        match (self.rng.u8(..8), self.people[person].member) {
             (0, _) => self.community.net.stall(peer, span),
             (1, _) => self.community.net.cut(peer, span),
             (2, _) => self.community.net[peer].leave(),
@@ -57,8 +58,32 @@ impl Hosting {
             (4, Some(member)) => {
                 _ = self.community.ask(member, PartyRequest::LeaveMatch { with_party: false })
             }
+            (5, Some(member)) => self.leave_and_delete_character(member)?,
+            (6, Some(member)) => {
+                self.community.delete_account(member)?;
+                let name = self.name_after_deletion();
+                self.people[person].member = Some(self.sign_up(&name)?);
+            }
             _ => self.stop_client(person),
         }
+        Ok(())
+    }
+
+    /// It is how a loser would try to have no loss.
+    fn leave_and_delete_character(&mut self, member: MemberId) -> Result<()> {
+        let _ = self.community.ask(member, PartyRequest::LeaveMatch { with_party: false });
+        self.step()?;
+        if !self.community.lobby.has_seat(member) {
+            let name = self.name_after_deletion();
+            let avatar = self.community.replace_character(member, &name)?;
+            self.ledger.note_character(avatar, member);
+        }
+        Ok(())
+    }
+
+    fn name_after_deletion(&mut self) -> String {
+        self.tally.deletions += 1;
+        format!("Newcomer {}", self.tally.deletions)
     }
 
     fn reload_something(&mut self) -> Result<()> {
@@ -98,6 +123,7 @@ impl Hosting {
         self.community = self.community.kill_and_restart()?;
         (self.audit, self.store_held_until) =
             (Self::connect(&mut self.community, conditions), Moment::START);
+        self.ledger.note_restart();
         self.tally.restarts += 1;
         Ok(self)
     }

@@ -10,16 +10,23 @@ use crate::client::{Failure, MoveMode, Options, State};
 use crate::lobby::{Choice, MemberId, Opponents, PartyRequest};
 
 const NETSPEEDS: [u32; 4] = [5000, 15_000, 15_000, 100_000];
-const OPPONENTS: [Opponents; 2] = [Opponents::Queue, Opponents::Bots];
+/// Most stay in the queue for a few steps, so that members meet each other too.
+const SHARE_WHO_ASK_FOR_BOTS: f32 = 0.2;
 
 impl Hosting {
     pub fn add_people(&mut self, members: usize, walk_ins: usize) -> Result<()> {
         for number in 0..members + walk_ins {
             let name = format!("{} {number}", if number < members { "Member" } else { "Guest" });
-            let member = (number < members).then(|| self.community.sign_up(&name)).transpose()?;
+            let member = (number < members).then(|| self.sign_up(&name)).transpose()?;
             self.people.push(Person { name, member, peer: None, key: None });
         }
         Ok(())
+    }
+
+    pub(super) fn sign_up(&mut self, name: &str) -> Result<MemberId> {
+        let member = self.community.sign_up(name)?;
+        self.ledger.note_character(self.community.store.profile(member)?.avatar, member);
+        Ok(member)
     }
 
     pub(super) fn act(&mut self, person: usize) -> Result<()> {
@@ -55,11 +62,12 @@ impl Hosting {
                 self.start_client(person, format!("?SessionKey={}", key.reveal()))
             }
             None if view.party.state == "no_server" && !self.is_settling => {
-                let opponents = OPPONENTS[self.rng.usize(..OPPONENTS.len())];
+                let wants_bots = self.rng.f32() < SHARE_WHO_ASK_FOR_BOTS;
+                let opponents = if wants_bots { Opponents::Bots } else { Opponents::Queue };
                 // The lobby may refuse either, as it may a person.
                 let _ = self
                     .community
-                    .ask(member, PartyRequest::Choose(Choice { arena: None, opponents }));
+                    .ask(member, PartyRequest::Choose(Choice { opponents, ..Choice::default() }));
                 let _ = self.community.ask(member, PartyRequest::SetReady(true));
             }
             _ => {}

@@ -12,7 +12,7 @@ use crate::harness::fights::MODES;
 use crate::settings::Sources;
 use crate::ue3::schema::Literal;
 
-const RATES: Rates = Rates { client_faults: 0.05, reloads: 0.1, pauses: 0.06, restarts: 0.03 };
+const RATES: Rates = Rates { client_faults: 0.065, reloads: 0.1, pauses: 0.06, restarts: 0.03 };
 
 /// An error names the seed.
 pub fn run_seed(seed: u64) -> Result<Tally> {
@@ -21,7 +21,7 @@ pub fn run_seed(seed: u64) -> Result<Tally> {
         let mode = MODES.get(rng.usize(..=MODES.len())).copied();
         let mut hosting =
             Hosting::new(draw_sources(mode, &mut rng), draw_conditions(&mut rng), seed)?;
-        hosting.add_people(rng.usize(1..=2), rng.usize(..=2))?;
+        hosting.add_people(rng.usize(1..=3), rng.usize(..=2))?;
         hosting.rates = RATES;
         let mut hosting = hosting.run(Duration::from_secs(rng.u64(10..25)))?;
         hosting.settle()?;

@@ -30,8 +30,7 @@ impl Hosting {
             let Some(lack) = lack else { break };
             ensure!(self.community.net.now() < deadline, "no convergence: {lack}");
         }
-        self.ledger
-            .check_results(self.people.iter().filter_map(|it| it.member), &self.community.store)?;
+        self.ledger.check_results(&self.community.store)?;
         self.set_settling(false);
         self.reload(false, |sources| sources.config.intermission_seconds = usual)
     }
@@ -63,7 +62,7 @@ impl Hosting {
     /// Everyone goes, and then nothing may be left.
     pub fn empty(&mut self) -> Result<()> {
         (0..self.people.len()).for_each(|person| self.stop_client(person));
-        let members: Vec<_> = self.people.drain(..).filter_map(|it| it.member).collect();
+        self.people.clear();
         self.community.visitors.clear();
         let (limits, net) =
             (self.community.net.server.settings().config.limits, &self.community.net);
@@ -73,7 +72,7 @@ impl Hosting {
             let (server, now) = (&self.community.net.server, self.community.net.now());
             let status = server.status();
             if status.matches.is_empty() && status.handshakes == 0 && !server.has_connections() {
-                return self.ledger.check_results(members.into_iter(), &self.community.store);
+                return self.ledger.check_results(&self.community.store);
             }
             ensure!(now < deadline, "left behind: {:?} {:?}", status.matches, status.connections);
         }

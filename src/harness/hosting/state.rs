@@ -40,6 +40,11 @@ pub struct Rates {
 pub struct Tally {
     pub visits: u64,
     pub results: u64,
+    pub rated_results: u64,
+    /// Members who have lost a fight by leaving it.
+    pub leavers: u64,
+    /// Of accounts and of characters.
+    pub deletions: u64,
     pub deaths: u64,
     pub bag_changes: u64,
     pub reloads: u64,
@@ -51,6 +56,9 @@ impl AddAssign for Tally {
     fn add_assign(&mut self, other: Self) {
         self.visits += other.visits;
         self.results += other.results;
+        self.rated_results += other.rated_results;
+        self.leavers += other.leavers;
+        self.deletions += other.deletions;
         self.deaths += other.deaths;
         self.bag_changes += other.bag_changes;
         self.reloads += other.reloads;
@@ -123,7 +131,11 @@ impl Hosting {
         self.community.run(STEP)?;
         // Also those that a held store has yet to see, or an answer that came too early would pass.
         self.community.net.events.iter().try_for_each(|event| self.check_event(event))?;
-        self.community.take_events().into_iter().for_each(|event| self.count_event(event));
+        let has_fights = self.community.net.server.settings().config.mode.is_some();
+        for event in self.community.take_events() {
+            self.ledger.note(&event, has_fights)?;
+            self.count_event(event);
+        }
         let counters = self.community.net.server.counters();
         ensure!(counters.payloads_unreadable == 0, "an honest payload was unreadable");
         self.audit.borrow_mut().breach.take().map_or(Ok(()), |breach| bail!(breach))
@@ -141,7 +153,7 @@ impl Hosting {
                 let is_there = self.people.iter().any(|it| it.peer == Some(who.peer));
                 let is_fair = matches!(
                     reason,
-                    Quit | MatchOver | MapChanges | Withdrawn | TakenOver | Refused(_)
+                    Quit | MatchOver | MapChanges | Withdrawn | CalledOff | TakenOver | Refused(_)
                 );
                 ensure!(is_fair || !is_there, "{who} was dropped: {reason}");
             }
@@ -157,7 +169,9 @@ impl Hosting {
                 self.tally.results += 1;
                 self.tally.deaths +=
                     record.players.iter().map(|it| u64::from(it.deaths)).sum::<u64>();
-                self.ledger.note_result(&record);
+                self.tally.rated_results += u64::from(record.is_rated);
+                let members = record.players.iter().filter(|player| player.avatar.is_some());
+                self.tally.leavers += members.filter(|player| player.has_left).count() as u64;
             }
             _ => {}
         }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::binder::Binder;
+use super::parts::BoundParts;
 use crate::settings::config::{Avatar, AvatarId, Avatars, File, Look, SetupError};
 use crate::settings::profile::ActorKind;
 use crate::ue3::schema::{Handle, Literal};
@@ -21,6 +22,7 @@ pub(super) struct BoundAvatars {
     /// Under `None`, what everyone gets first.
     pub by_id: BTreeMap<Option<AvatarId>, Vec<AvatarValue>>,
     pub looks: BTreeMap<String, Vec<AvatarValue>>,
+    pub parts: BoundParts,
 }
 
 impl Binder<'_> {
@@ -39,7 +41,7 @@ impl Binder<'_> {
                 .looks
                 .insert(name.clone(), self.avatar_values("look", name, [pawn, player_info])?);
         }
-        Ok(bound)
+        Ok(BoundAvatars { parts: self.bind_parts()?, ..bound })
     }
 
     /// A mistake of the user's is an error. What the embedded store has too, as a copy of it does, is

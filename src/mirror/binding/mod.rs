@@ -7,6 +7,7 @@ mod calls;
 mod fields;
 mod mode;
 mod outcome;
+mod parts;
 mod path;
 mod sources;
 mod template;

@@ -1,11 +1,13 @@
 //! The profile, bound to the classes of one mode.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::BindOutcome;
 use super::avatars::{AvatarValue, BoundAvatars};
 use super::binder::Binder;
 use super::calls::BoundRequest;
+use super::parts::PartValue;
 use super::{ActorTemplate, BindingReport, BoundCall};
 use crate::base::text::{did_you_mean, list};
 use crate::settings::Settings;
@@ -126,6 +128,18 @@ impl BoundMode {
     /// Those that set any field in this game.
     pub fn looks(&self) -> impl Iterator<Item = &String> {
         self.avatars.looks.iter().filter(|(_, values)| !values.is_empty()).map(|(name, _)| name)
+    }
+
+    /// Each part that can be chosen in this game, with its choices.
+    pub fn parts(&self) -> BTreeMap<String, Vec<String>> {
+        let parts = self.avatars.parts.iter();
+        parts.map(|(part, choices)| (part.clone(), choices.keys().cloned().collect())).collect()
+    }
+
+    pub fn part_values(&self, chosen: &BTreeMap<String, String>) -> Vec<&PartValue> {
+        let values =
+            chosen.iter().filter_map(|(part, choice)| self.avatars.parts.get(part)?.get(choice));
+        values.flatten().collect()
     }
 
     fn binder<'a>(&'a self, settings: &'a Settings) -> Binder<'a> {

@@ -21,7 +21,7 @@ use crate::rules::{RuleSet, Scene, ScriptOutput};
 use crate::settings::profile::RpcHandler;
 use crate::ue3::schema::Direction;
 
-const NAMES: [&str; 18] = [
+const NAMES: [&str; 19] = [
     "on_emit",
     "on",
     "before",
@@ -35,6 +35,7 @@ const NAMES: [&str; 18] = [
     "play",
     "ability",
     "item",
+    "limit_loadout",
     "setting",
     "mirror",
     "relay",
@@ -107,6 +108,11 @@ impl UserData for Furyd {
         methods.add_function("item", |lua, (name, numbers): (String, Table)| {
             let item = definitions::item(numbers)?;
             scene::with(lua, |scene| scene.sim.rulebook.define_item(name, item))
+        });
+        methods.add_function("limit_loadout", |_, ()| {
+            Err::<(), _>(fail(
+                "the lobby must know a loadout's limits, so set them in a script in once/",
+            ))
         });
         methods.add_function("setting", |lua, name: String| {
             from_literal(

@@ -18,7 +18,7 @@ use crate::ue3::schema::Handle;
 use crate::ue3::wire::Member;
 use crate::world::{ActorId, WorldValue};
 
-const NAMES: [&str; 56] = [
+const NAMES: [&str; 57] = [
     "id",
     "map",
     "class",
@@ -44,6 +44,7 @@ const NAMES: [&str; 56] = [
     "is_bound",
     "call",
     "say",
+    "set_caption",
     "rounds_won",
     "end_round",
     "end_match",
@@ -192,6 +193,13 @@ fn add_fight_methods<M: UserDataMethods<TheMatch>>(methods: &mut M) {
     methods.add_method("rounds_won", |lua, _, side: i32| {
         scene::with(lua, |scene| {
             Ok(scene.sim.contest().rounds_won().get(&Side(side)).copied().unwrap_or(0))
+        })
+    });
+    methods.add_method("set_caption", |lua, _, (text, span): (Option<ChatText>, Option<Span>)| {
+        let text = text.map(|text| plain_line(shortened(&text.0, MAX_REASON_BYTES)));
+        scene::with(lua, |scene| {
+            scene.sim.set_caption(text, span.map(|span| span.0));
+            Ok(())
         })
     });
     methods.add_method("end_round", |lua, _, (side, pause, reason): (_, Option<Span>, _)| {

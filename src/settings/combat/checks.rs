@@ -9,11 +9,12 @@ use crate::ue3::schema::Literal;
 
 const MAX_COMBO_STEPS: usize = 4;
 const MAX_LAG_SECONDS: u64 = 1;
-const MAX_ABILITIES: usize = 2048;
+pub const MAX_ABILITIES: usize = 2048;
 const MAX_ITEMS: usize = 8192;
 const MAX_BAG_SLOTS: u16 = 256;
 const MAX_NAME_BYTES: usize = 64;
 const MAX_DESCRIPTION_BYTES: usize = 1000;
+const MAX_LOADOUT_LIMITS: usize = 64;
 const MAX_DATA_BYTES: usize = 2048;
 
 impl Combat {
@@ -31,7 +32,8 @@ impl Combat {
         blame("energy_a_second", regained)?;
         blame("removed", self.check_removed())?;
         blame("lag_seconds", within("lag_seconds", lag, 0.0, MAX_LAG_SECONDS as f32))?;
-        blame("hotbar", self.check_hotbar(&self.hotbar))?;
+        blame("loadout_limits", self.check_loadout_limits())?;
+        blame("hotbar", self.check_loadout(&self.hotbar))?;
         for (name, ability) in &self.abilities {
             blame_entry(name, self.check_ability(ability))?;
         }
@@ -105,6 +107,22 @@ impl Combat {
             );
         }
         self.check_hotbar(&item.grants)
+    }
+
+    fn check_loadout_limits(&self) -> Result<(), String> {
+        if self.loadout_limits.len() > MAX_LOADOUT_LIMITS {
+            return Err(format!("there can be {MAX_LOADOUT_LIMITS} loadout limits"));
+        }
+        for (name, limit) in &self.loadout_limits {
+            if !(1..=MAX_NAME_BYTES).contains(&name.len()) {
+                return Err(format!("a loadout limit's name has 1 to {MAX_NAME_BYTES} bytes"));
+            }
+            for ability in limit.costs.keys() {
+                self.ability(ability)
+                    .map_err(|problem| format!("the loadout limit \"{name}\": {problem}"))?;
+            }
+        }
+        Ok(())
     }
 
     fn check_monster(&self, monster: &Monster) -> Result<(), String> {

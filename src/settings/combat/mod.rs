@@ -4,8 +4,10 @@ mod checks;
 mod effects;
 mod entries;
 mod limits;
+mod loadout;
 mod numbers;
 
+pub use checks::MAX_ABILITIES;
 pub use effects::{Effects, MAX_HASTE};
 pub use entries::{Ability, Element, Item, Monster, PickupKind, TargetKind};
 pub use limits::{MAX_AMOUNT, distance, within};

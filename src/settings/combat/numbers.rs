@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
 use super::entries::{Ability, Element, Item, Monster, PickupKind};
+use super::loadout::LoadoutLimit;
 use crate::base::ron_text::{Format, RonText};
 use crate::base::text::did_you_mean;
 use crate::base::{Merge, Seconds, mergeable};
@@ -25,6 +26,7 @@ mergeable! {
         pub energy: u32,
         pub energy_a_second: f32,
         pub hotbar: Vec<String>,
+        pub loadout_limits: BTreeMap<String, LoadoutLimit>,
         pub max_charges: u8,
         pub opposed: Vec<(Element, Element)>,
         pub lag_seconds: Seconds,
@@ -127,6 +129,32 @@ impl Combat {
             .iter()
             .filter(|name| !name.is_empty())
             .try_for_each(|name| self.ability(name).map(drop))
+    }
+
+    /// Fails with the first limit that a character's hotbar would pass.
+    pub fn check_loadout(&self, slots: &[String]) -> Result<(), String> {
+        self.check_hotbar(slots)?;
+        match self.loadout_limits.iter().find(|(_, limit)| !limit.allows(slots)) {
+            Some((name, limit)) => Err(format!(
+                "that hotbar needs {} of \"{name}\", and the limit is {}",
+                limit.spent_on(slots),
+                limit.most
+            )),
+            None => Ok(()),
+        }
+    }
+
+    /// Empties each slot that passes a limit, as one may that was chosen under other limits.
+    pub fn trim_loadout(&self, slots: &[String]) -> Vec<String> {
+        let mut kept = Vec::new();
+        for name in slots {
+            kept.push(name.clone());
+            if !self.loadout_limits.values().all(|limit| limit.allows(&kept)) {
+                kept.pop();
+                kept.push(String::new());
+            }
+        }
+        kept
     }
 
     /// The entries that stay lose their mentions of those that go.

@@ -19,6 +19,9 @@ pub struct Avatars {
     pub everyone: Avatar,
     pub avatars: BTreeMap<AvatarId, Avatar>,
     pub looks: BTreeMap<String, Look>,
+    /// By part, such as the hair, the choices that go on top of any look.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub parts: BTreeMap<String, BTreeMap<String, Look>>,
     pub bot_names: Vec<String>,
 }
 
@@ -55,6 +58,16 @@ impl Avatars {
         let missing =
             || format!("there is no look {name} (there are: {})", list(self.looks.keys()));
         self.looks.contains_key(name).then_some(()).ok_or_else(missing)
+    }
+
+    /// Fails with a message that names the parts, or the part's choices.
+    pub fn check_part(&self, part: &str, choice: &str) -> Result<(), String> {
+        let missing =
+            || format!("there is no part {part} (there are: {})", list(self.parts.keys()));
+        let choices = self.parts.get(part).ok_or_else(missing)?;
+        let missing =
+            || format!("{part} has no choice {choice} (it has: {})", list(choices.keys()));
+        choices.contains_key(choice).then_some(()).ok_or_else(missing)
     }
 
     /// The key under which one of [`Avatars::templates`] stands.

@@ -1,8 +1,11 @@
 //! The config's `lobby`. `docs/lobby.md` explains each key.
 
+use std::net::IpAddr;
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 
-use crate::base::{AddressRange, Endpoint, Seconds};
+use crate::base::{AddressRange, Endpoint, Seconds, is_this_machine};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -11,11 +14,16 @@ pub struct LobbyConfig {
     pub bind: Option<Endpoint>,
     pub url: Option<SiteUrl>,
     pub proxy: Option<AddressRange>,
+    /// Two PEM files. Without them, a lobby that needs a certificate makes its own.
+    pub certificate: Option<PathBuf>,
+    pub private_key: Option<PathBuf>,
+    pub plain_http: bool,
     pub open_registration: bool,
 
     pub bots: bool,
     pub bot_seconds: Seconds,
     pub start_seconds: Seconds,
+    pub leaver_seconds: Seconds,
     pub rematches: bool,
 
     pub max_members: u32,
@@ -32,10 +40,14 @@ impl Default for LobbyConfig {
             bind: None,
             url: None,
             proxy: None,
+            certificate: None,
+            private_key: None,
+            plain_http: false,
             open_registration: false,
             bots: true,
             bot_seconds: Seconds::new(30),
             start_seconds: Seconds::new(240),
+            leaver_seconds: Seconds::new(60),
             rematches: false,
             max_members: 20_000,
             browser_players: 16,
@@ -57,9 +69,27 @@ impl SiteUrl {
         &self.0
     }
 
-    /// The host, with its port if it has one.
-    pub fn authority(&self) -> &str {
-        self.0.rsplit('/').next().unwrap_or_default()
+    /// The same host and the same port, over HTTPS.
+    pub fn secured(&self) -> Self {
+        let Some(site) = self.0.strip_prefix("http://") else { return self.clone() };
+        let has_port = site.rsplit(']').next().is_some_and(|end| end.contains(':'));
+        let site = if has_port { site.into() } else { format!("{site}:80") };
+        Self(format!("https://{}", site.strip_suffix(":443").unwrap_or(&site)))
+    }
+
+    /// An IPv6 address loses its brackets.
+    pub fn host_name(&self) -> &str {
+        let site = self.0.rsplit('/').next().unwrap_or_default();
+        let end = if site.starts_with('[') { ']' } else { ':' };
+        site.trim_start_matches('[').split(end).next().unwrap_or_default()
+    }
+}
+
+impl LobbyConfig {
+    /// Whether the lobby's own port speaks TLS, if it listens on this address.
+    pub fn needs_tls(&self, address: IpAddr) -> bool {
+        let is_exposed = !is_this_machine(address) && self.proxy.is_none();
+        self.certificate.is_some() || (is_exposed && !self.plain_http)
     }
 }
 

@@ -129,8 +129,18 @@ impl Default for Config {
 
 impl Config {
     /// The keys that hold a path.
-    pub const PATH_KEYS: [&str; 8] =
-        ["game", "profile", "avatars", "maps", "rules", "combat", "state", "record"];
+    pub const PATH_KEYS: [&str; 10] = [
+        "game",
+        "profile",
+        "avatars",
+        "maps",
+        "rules",
+        "combat",
+        "state",
+        "record",
+        "certificate",
+        "private_key",
+    ];
 
     pub fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
         let optional = [
@@ -141,6 +151,8 @@ impl Config {
             &mut self.rules,
             &mut self.combat,
             &mut self.record,
+            &mut self.lobby.certificate,
+            &mut self.lobby.private_key,
         ];
         optional.into_iter().flatten().chain([&mut self.state])
     }

@@ -46,6 +46,14 @@ impl Config {
             let reason = format!("the lobby's address \"{bind}\" needs a port, as in 0.0.0.0:7778");
             return Err(File::Config.error(&["lobby", "bind"], reason));
         }
+        if self.lobby.certificate.is_some() != self.lobby.private_key.is_some() {
+            let reason = "the lobby needs both `certificate` and `private_key`, or neither";
+            return Err(File::Config.error(&["lobby"], reason));
+        }
+        if self.lobby.certificate.is_some() && self.lobby.plain_http {
+            let reason = "the lobby has a `certificate`, which `plain_http` would leave unused";
+            return Err(File::Config.error(&["lobby", "plain_http"], reason));
+        }
         self.validate_reservations()
     }
 

@@ -15,7 +15,8 @@ use super::CallStream;
 use crate::matches::BoundSettings;
 use crate::server::{AdminCommand, Reply, Server, Status};
 use crate::store::{StoreHandle, random_secret};
-use crate::web::error::ApiResult;
+use crate::web::error::{ApiError, ApiResult};
+use crate::web::lobby::Site;
 use crate::web::page_player::PagePlayer;
 use crate::web::{Faults, GameLink, Output};
 
@@ -45,8 +46,7 @@ pub struct AdminState {
     pub game: GameLink,
     /// A server that keeps nothing has none.
     pub store: Option<StoreHandle>,
-    /// Where members reach the lobby, if it is on.
-    pub lobby_url: Option<String>,
+    pub lobby: Option<Arc<Site>>,
     pub loader: Option<Loader>,
     /// The folder that `--record` writes to.
     pub recordings: Option<PathBuf>,
@@ -109,7 +109,19 @@ impl GameHandle {
     /// Whoever gave a command sees its effect in the next snapshot.
     pub async fn command(&self, command: AdminCommand) -> ApiResult<Reply> {
         let reply = self.admin.game.command(command).await?;
-        *self.latest.lock().await = None;
+        self.forget_status().await;
         Ok(reply)
+    }
+
+    pub async fn forget_status(&self) {
+        *self.latest.lock().await = None;
+    }
+
+    pub fn lobby(&self) -> ApiResult<&Arc<Site>> {
+        self.admin.lobby.as_ref().ok_or_else(|| {
+            ApiError::conflict(
+                "the lobby is off; start the server with --lobby 0.0.0.0:7778, or set `lobby` in its config",
+            )
+        })
     }
 }

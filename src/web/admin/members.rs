@@ -1,59 +1,89 @@
-//! The host's side of the lobby: invitations, and members' ways to sign in.
+//! What the host does about the lobby's members.
 
 use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::game_handle::{GameHandle, Shared};
-use crate::matches::SeatRef;
-use crate::server::{AdminCommand, Server};
-use crate::store::{SignInKind, Store, StoreHandle};
-use crate::web::error::{ApiError, ApiResult};
-use crate::web::extract::{EmptyBody, JsonBody, PathParams};
+use super::terms::Terms;
+use crate::lobby::MemberId;
+use crate::settings::config::AvatarId;
+use crate::store::{SignInKind, Store, Suspension};
+use crate::web::error::ApiResult;
+use crate::web::extract::{EmptyBody, JsonBody, NameBody, PathParams, QueryParams};
+use crate::web::lobby::accounts;
 
-const MAX_DAYS: u32 = 3650;
-const SECONDS_A_DAY: u32 = 24 * 60 * 60;
-
-/// The store, and the lobby's address for links.
-fn lobby(game: &GameHandle) -> ApiResult<(&StoreHandle, &str)> {
-    let is_off = || {
-        ApiError::conflict(
-            "the lobby is off; start the server with --lobby 0.0.0.0:7778, or set `lobby` in its config",
-        )
-    };
-    game.admin.store.as_ref().zip(game.admin.lobby_url.as_deref()).ok_or_else(is_off)
+async fn named(game: &GameHandle, name: String) -> ApiResult<MemberId> {
+    Ok(game.lobby()?.store.read(move |store| store.member_named(&name)).await?)
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Invite {
-    uses: Option<u32>,
-    days: Option<u32>,
+pub struct Search {
+    find: Option<String>,
 }
 
-pub async fn invite(
+pub async fn list(
     State(game): Shared,
-    JsonBody(Invite { uses, days }): JsonBody<Invite>,
+    QueryParams(Search { find }): QueryParams<Search>,
 ) -> ApiResult {
-    let ((store, url), uses, days) = (lobby(&game)?, uses.unwrap_or(1), days.unwrap_or(7));
-    if uses == 0 || !(1..=MAX_DAYS).contains(&days) {
-        return Err(ApiError::invalid(format!("`uses` is at least 1, and `days` 1 to {MAX_DAYS}")));
-    }
-    let code = store.write(move |it| it.invite(uses, days * SECONDS_A_DAY)).await?;
-    let reply = json!({ "link": format!("{url}/#invitation={code}"), "code": code, "uses": uses, "days": days });
-    Ok((StatusCode::CREATED, Json(reply)).into_response())
+    let read = move |store: &Store| match find {
+        Some(text) => store.find_members(&text),
+        None => store.members(),
+    };
+    Ok(Json(game.lobby()?.store.read(read).await?).into_response())
 }
 
-pub async fn revoke_invitations(State(game): Shared, _: JsonBody<EmptyBody>) -> ApiResult {
-    lobby(&game)?.0.write(Store::revoke_invitations).await?;
-    Ok(StatusCode::NO_CONTENT.into_response())
+pub async fn rename(
+    State(game): Shared,
+    PathParams(name): PathParams<String>,
+    JsonBody(new): JsonBody<NameBody>,
+) -> ApiResult<Json<Value>> {
+    let member = named(&game, name).await?;
+    Ok(Json(json!({ "name": accounts::rename(game.lobby()?, member, None, &new.name).await? })))
 }
 
-pub async fn list(State(game): Shared) -> ApiResult {
-    Ok(Json(lobby(&game)?.0.read(Store::members).await?).into_response())
+pub async fn rename_character(
+    State(game): Shared,
+    PathParams((name, avatar)): PathParams<(String, AvatarId)>,
+    JsonBody(new): JsonBody<NameBody>,
+) -> ApiResult<Json<Value>> {
+    let member = named(&game, name).await?;
+    let stored = accounts::rename(game.lobby()?, member, Some(avatar), &new.name).await?;
+    Ok(Json(json!({ "name": stored })))
+}
+
+pub async fn remove(
+    State(game): Shared,
+    PathParams(name): PathParams<String>,
+    _: JsonBody<EmptyBody>,
+) -> ApiResult<StatusCode> {
+    accounts::delete(game.lobby()?, named(&game, name).await?).await?;
+    game.forget_status().await;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+pub async fn suspend(
+    State(game): Shared,
+    PathParams(name): PathParams<String>,
+    JsonBody(terms): JsonBody<Terms>,
+) -> ApiResult<StatusCode> {
+    let suspension = Suspension { reason: terms.reason()?, until: terms.until()? };
+    accounts::suspend(game.lobby()?, named(&game, name).await?, suspension).await?;
+    game.forget_status().await;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+pub async fn lift_suspension(
+    State(game): Shared,
+    PathParams(name): PathParams<String>,
+    _: JsonBody<EmptyBody>,
+) -> ApiResult<StatusCode> {
+    let member = named(&game, name).await?;
+    game.lobby()?.store.write(move |store| store.lift_suspension(member)).await?;
+    Ok(StatusCode::NO_CONTENT)
 }
 
 pub async fn add_sign_in(
@@ -61,14 +91,15 @@ pub async fn add_sign_in(
     PathParams(name): PathParams<String>,
     _: JsonBody<EmptyBody>,
 ) -> ApiResult {
-    let ((store, url), kind) = (lobby(&game)?, SignInKind::Browser);
+    let site = game.lobby()?;
     let add = move |store: &Store| {
         let member = store.member_named(&name)?;
-        store.make_room_for_sign_in(member)?;
-        Ok((store.profile(member)?.name, store.add_sign_in(member, kind)?))
+        store.make_room_for_link(member)?;
+        Ok((store.profile(member)?.name, store.add_sign_in(member, SignInKind::Browser)?))
     };
-    let (name, secret) = store.write(add).await?;
-    let reply = json!({ "name": name, "link": kind.link(url, &secret), "secret": secret });
+    let (name, secret) = site.store.write(add).await?;
+    let link = site.addresses.sign_in_link(&secret);
+    let reply = json!({ "name": name, "link": link, "secret": secret });
     Ok((StatusCode::CREATED, Json(reply)).into_response())
 }
 
@@ -76,15 +107,8 @@ pub async fn revoke_sign_ins(
     State(game): Shared,
     PathParams(name): PathParams<String>,
     _: JsonBody<EmptyBody>,
-) -> ApiResult {
-    let revoke = move |store: &Store| {
-        let member = store.member_named(&name)?;
-        store.revoke_sign_ins(member).and_then(|()| store.profile(member))
-    };
-    let avatar = lobby(&game)?.0.write(revoke).await?.avatar;
-    for seat in game.query(Server::private_seats).await?.iter().filter(|it| it.avatar == avatar) {
-        let SeatRef { in_match, seat } = seat.seat_ref;
-        game.command(AdminCommand::Release { in_match, seat }).await?;
-    }
-    Ok(StatusCode::NO_CONTENT.into_response())
+) -> ApiResult<StatusCode> {
+    accounts::revoke_sign_ins(game.lobby()?, named(&game, name).await?).await?;
+    game.forget_status().await;
+    Ok(StatusCode::NO_CONTENT)
 }

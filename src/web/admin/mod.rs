@@ -6,14 +6,17 @@ mod call_stream;
 mod events;
 mod game_handle;
 mod guard;
+mod invitations;
 mod members;
 mod metrics;
 mod play;
+mod players;
 mod recordings;
 mod reload;
 mod reservations;
 mod restrictions;
 mod router;
+mod terms;
 mod views;
 
 pub use call_stream::CallStream;

@@ -15,7 +15,7 @@ use crate::settings::config::{Reservation, SessionKey};
 use crate::store::random_secret;
 use crate::web::error::{ApiError, ApiResult};
 use crate::web::extract::{EmptyBody, JsonBody};
-use crate::web::page_player::{FRAME, Input, PagePlayer};
+use crate::web::page_player::{Input, PagePlayer};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -59,24 +59,16 @@ pub async fn join(
         .seat_ref;
     let player =
         slot.insert(PagePlayer::connect(&settings, game.admin.game_address, &key, seat_ref)?);
-    tokio::spawn(run(game.clone(), seat_ref));
+    tokio::spawn(run(game.clone(), player.clone()));
     Ok((StatusCode::CREATED, Json(player.view())).into_response())
 }
 
-/// Until the client has ended, or the page has fallen silent.
-async fn run(game: Arc<GameHandle>, seat_ref: SeatRef) {
-    loop {
-        tokio::time::sleep(FRAME).await;
-        let mut slot = game.player.lock().await;
-        let Some(player) = slot.as_mut().filter(|it| it.seat_ref == seat_ref) else { return };
-        player.frame();
-        if !player.is_playing() || player.is_abandoned() {
-            return release(&game, player).await;
-        }
-    }
+async fn run(game: Arc<GameHandle>, player: PagePlayer) {
+    player.clone().run().await;
+    release(&game, &player).await;
 }
 
-async fn release(game: &GameHandle, player: &mut PagePlayer) {
+async fn release(game: &GameHandle, player: &PagePlayer) {
     player.quit();
     let SeatRef { in_match, seat } = player.seat_ref;
     // It is refused if the seat has been taken away already.
@@ -88,18 +80,16 @@ fn no_seat() -> ApiError {
 }
 
 pub async fn view(State(game): Shared) -> ApiResult {
-    Ok(Json(game.player.lock().await.as_mut().ok_or_else(no_seat)?.view()).into_response())
+    Ok(Json(game.player.lock().await.as_ref().ok_or_else(no_seat)?.view()).into_response())
 }
 
 pub async fn leave(State(game): Shared, _: JsonBody<EmptyBody>) -> ApiResult {
-    let mut player = game.player.lock().await.take().ok_or_else(no_seat)?;
-    release(&game, &mut player).await;
+    let player = game.player.lock().await.take().ok_or_else(no_seat)?;
+    release(&game, &player).await;
     Ok(StatusCode::NO_CONTENT.into_response())
 }
 
 pub async fn input(State(game): Shared, JsonBody(input): JsonBody<Input>) -> ApiResult {
-    let seat_ref = game.player.lock().await.as_ref().ok_or_else(no_seat)?.seat_ref;
-    let target = input.target(&game.admin.game, seat_ref).await?;
-    let mut player = game.player.lock().await;
-    Ok(Json(player.as_mut().ok_or_else(no_seat)?.handle_input(input, target)?).into_response())
+    let player = game.player.lock().await.clone().ok_or_else(no_seat)?;
+    Ok(Json(player.exchange(input, &game.admin.game).await?).into_response())
 }

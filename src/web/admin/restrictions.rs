@@ -2,17 +2,20 @@
 
 use axum::Json;
 use axum::extract::State;
+use axum::http::StatusCode;
 use axum::response::IntoResponse;
 use serde::Deserialize;
 
 use super::game_handle::{GameHandle, Shared};
-use crate::base::{AddressRange, Seconds};
+use super::players;
+use super::terms::{MAX_TEXT_LETTERS, Terms};
+use crate::base::{AddressRange, Seconds, is_this_machine};
 use crate::connection::{Restriction, RestrictionKind};
 use crate::server::AdminCommand;
+use crate::store::Suspension;
 use crate::web::error::{ApiError, ApiResult};
-use crate::web::extract::{EmptyBody, JsonBody, PathParams, QueryParams};
-
-const MAX_TEXT_LETTERS: usize = 200;
+use crate::web::extract::{EmptyBody, JsonBody, PathParams, QueryParams, short_text};
+use crate::web::lobby::accounts;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -24,25 +27,14 @@ pub struct RestrictionBody {
 }
 
 impl RestrictionBody {
-    fn into_command(self, kind: RestrictionKind) -> ApiResult<AdminCommand> {
-        let text = |key: &str, text: Option<String>| match text.as_deref().map(str::trim) {
-            Some(text) if text.chars().count() > MAX_TEXT_LETTERS => {
-                Err(ApiError::invalid(format!("`{key}` may have {MAX_TEXT_LETTERS} letters")))
-            }
-            text => Ok(text.filter(|it| !it.is_empty()).map(String::from)),
-        };
-        if self.seconds.is_some_and(|it| it.0.is_zero()) {
-            return Err(ApiError::invalid("`seconds` must be above 0; leave it out for no end"));
-        }
-        let end =
-            |span: Seconds| jiff::Timestamp::now().as_second() + span.0.as_secs_f64().ceil() as i64;
-        let restriction = Restriction {
+    fn check(self) -> ApiResult<Restriction> {
+        let terms = Terms { reason: self.reason, seconds: self.seconds };
+        Ok(Restriction {
             address: self.address,
-            name: text("name", self.name)?,
-            reason: text("reason", self.reason)?,
-            until: self.seconds.map(end),
-        };
-        Ok(AdminCommand::Restrict(kind, restriction))
+            name: short_text("name", self.name, MAX_TEXT_LETTERS)?,
+            reason: terms.reason()?,
+            until: terms.until()?,
+        })
     }
 }
 
@@ -69,8 +61,24 @@ pub async fn bans(
     })
 }
 
+/// Every browser player connects from this machine, so a ban on one of them falls on the member.
 pub async fn ban(State(game): Shared, JsonBody(body): JsonBody<RestrictionBody>) -> ApiResult {
-    execute_and_save(&game, body.into_command(RestrictionKind::Ban)?).await
+    let ban = body.check()?;
+    let address = ban.address.first();
+    if let Some(name) = ban.name.clone()
+        && is_this_machine(address)
+        && ban.address == address.into()
+    {
+        let mut found = players::find(&game, name).await?.into_iter();
+        let player = found.find(|player| player.address.is_none_or(|own| own == address));
+        if let Some(member) = player.and_then(|player| player.member_id) {
+            let suspension = Suspension { reason: ban.reason, until: ban.until };
+            accounts::suspend(game.lobby()?, member, suspension).await?;
+            game.forget_status().await;
+            return Ok(StatusCode::NO_CONTENT.into_response());
+        }
+    }
+    execute_and_save(&game, AdminCommand::Restrict(RestrictionKind::Ban, ban)).await
 }
 
 #[derive(Deserialize)]
@@ -93,7 +101,7 @@ pub async fn mutes(State(game): Shared) -> ApiResult {
 }
 
 pub async fn mute(State(game): Shared, JsonBody(body): JsonBody<RestrictionBody>) -> ApiResult {
-    execute_and_save(&game, body.into_command(RestrictionKind::Mute)?).await
+    execute_and_save(&game, AdminCommand::Restrict(RestrictionKind::Mute, body.check()?)).await
 }
 
 pub async fn unmute(

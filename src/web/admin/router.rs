@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use axum::routing::{delete, get, post};
+use axum::routing::{delete, get, post, put};
 use axum::{Router, middleware};
 use tokio::net::TcpListener;
 
 use super::game_handle::{AdminState, GameHandle};
 use super::{
-    actions, actors, events, guard, members, metrics, play, recordings, reload, reservations,
-    restrictions, views,
+    actions, actors, events, guard, invitations, members, metrics, play, players, recordings,
+    reload, reservations, restrictions, views,
 };
 use crate::web::assets::{self, Files, page_files};
 use crate::web::error::with_refusals;
@@ -35,10 +35,13 @@ const PAGE: Files = page_files![
     "index.html",
     "inspector.css",
     "inspector.js",
+    "invitations.js",
     "main.js",
     "matches.js",
+    "members.js",
     "panels.js",
     "play.js",
+    "prompts.js",
     "reload.js",
     "reserve.js",
     "restrictions.js",
@@ -51,7 +54,7 @@ const PAGE: Files = page_files![
 
 pub async fn serve(listener: TcpListener, admin: AdminState) {
     let router = router(Arc::new(GameHandle::new(admin)));
-    listener::serve(listener, router, LIMITS).await;
+    listener::serve(listener, router, LIMITS, None).await;
 }
 
 /// `docs/api.md` describes each route.
@@ -75,8 +78,21 @@ pub fn router(game: Arc<GameHandle>) -> Router {
         .route("/api/play/input", post(play::input))
         .route("/api/events", get(events::stream))
         .route("/api/reservations", post(reservations::reserve))
-        .route("/api/invitations", post(members::invite).delete(members::revoke_invitations))
+        .route(
+            "/api/invitations",
+            get(invitations::list).post(invitations::invite).delete(invitations::revoke_all),
+        )
+        .route("/api/invitations/{id}", delete(invitations::revoke))
+        .route("/api/players", get(players::list))
+        .route("/api/results", get(views::results))
         .route("/api/members", get(members::list))
+        .route("/api/members/{name}", delete(members::remove))
+        .route("/api/members/{name}/name", put(members::rename))
+        .route("/api/members/{name}/characters/{id}/name", put(members::rename_character))
+        .route(
+            "/api/members/{name}/suspension",
+            put(members::suspend).delete(members::lift_suspension),
+        )
         .route(
             "/api/members/{name}/sign-ins",
             post(members::add_sign_in).delete(members::revoke_sign_ins),

@@ -14,7 +14,8 @@ use crate::matches::MatchId;
 use crate::server::Status;
 use crate::web::Output;
 use crate::web::error::{ApiError, ApiResult};
-use crate::web::extract::PathParams;
+use crate::web::extract::{PathParams, QueryParams};
+use crate::web::results::{self, ResultQuery};
 
 #[derive(Serialize)]
 struct Overview<'a> {
@@ -25,6 +26,7 @@ struct Overview<'a> {
     recording: bool,
     late_ticks: u64,
     lobby: Option<&'a str>,
+    lobby_fingerprint: Option<&'a str>,
     faults: BTreeMap<Output, String>,
     run: &'a str,
 }
@@ -32,12 +34,14 @@ struct Overview<'a> {
 pub async fn status(State(game): Shared) -> ApiResult {
     let status = game.status().await?;
     let faults = game.faults();
+    let lobby = game.admin.lobby.as_ref().map(|site| &site.addresses);
     let overview = Overview {
         status: &status,
         join_address: &game.admin.join_address,
         walk_ins: status.settings.config.walk_ins,
         recording: game.admin.recordings.is_some() && !faults.contains_key(&Output::Recording),
-        lobby: game.admin.lobby_url.as_deref(),
+        lobby: lobby.map(|addresses| addresses.lobby.as_str()),
+        lobby_fingerprint: lobby.and_then(|addresses| addresses.fingerprint.as_deref()),
         faults,
         run: &game.run,
         late_ticks: game.admin.late_ticks.load(Ordering::Relaxed),
@@ -68,6 +72,15 @@ pub async fn health(State(game): Shared) -> ApiResult {
         (false, true) => "ok",
     };
     Ok(Json(json!({ "status": status })).into_response())
+}
+
+pub async fn results(
+    State(game): Shared,
+    QueryParams(query): QueryParams<ResultQuery>,
+) -> ApiResult {
+    let store = game.admin.store.as_ref();
+    let store = store.ok_or_else(|| ApiError::conflict("this server keeps no results"))?;
+    results::page(store, query, None).await
 }
 
 pub async fn maps(State(game): Shared) -> ApiResult {

@@ -1,65 +1,41 @@
 //! A member's characters, and what there is to choose for them.
 
-use std::collections::BTreeMap;
-
 use axum::Json;
 use axum::extract::State;
-use axum::http::StatusCode;
+use axum::http::{StatusCode, header};
 use axum::response::IntoResponse;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
+use super::accounts::{check_name, protect_names};
 use super::guard::Member;
-use super::members::{check_name, protect_name};
 use super::site::{Shared, Site};
-use crate::lobby::{MAX_PARTY, PartyRequest};
-use crate::settings::combat::HOTBAR_SLOTS;
+use crate::lobby::PartyRequest;
 use crate::settings::config::AvatarId;
 use crate::sim::character::{Change, Revision};
-use crate::store::{MAX_CHARACTERS, NamedCharacter, Store};
+use crate::store::{NameChanges, NamedCharacter, Store};
 use crate::web::error::{ApiError, ApiResult};
-use crate::web::extract::{EmptyBody, JsonBody, PathParams};
+use crate::web::extract::{EmptyBody, JsonBody, NameBody, PathParams};
 
-pub async fn catalog(State(site): Shared, _: Member) -> Json<Value> {
-    let catalog = site.catalog();
-    let (combat, config) = (&catalog.combat, &catalog.settings.config.lobby);
-    Json(json!({
-        "arenas": catalog.offers,
-        "abilities": catalog.choosable().map(|it| (&it.name, it)).collect::<BTreeMap<_, _>>(),
-        "usual_hotbar": combat.hotbar,
-        "hotbar_slots": HOTBAR_SLOTS,
-        "items": combat.items,
-        "bag_slots": combat.bag_slots,
-        "looks": catalog.looks,
-        "bots": config.bots,
-        "bot_seconds": config.bot_seconds,
-        "browser_play": catalog.settings.is_practice() && config.browser_players > 0,
-        "max_characters": MAX_CHARACTERS,
-        "max_party": MAX_PARTY,
-    }))
+pub async fn catalog(State(site): Shared, _: Member) -> impl IntoResponse {
+    ([(header::CONTENT_TYPE, "application/json")], site.state().catalog.text.clone())
 }
 
 pub async fn list(State(site): Shared, member: Member) -> ApiResult<Json<Vec<NamedCharacter>>> {
     Ok(Json(site.store.read(move |it| it.characters_of(member.id)).await?))
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct NewCharacter {
-    name: String,
-}
-
 pub async fn add(
     State(site): Shared,
     member: Member,
-    JsonBody(body): JsonBody<NewCharacter>,
+    JsonBody(body): JsonBody<NameBody>,
 ) -> ApiResult {
     let catalog = site.catalog();
     let name = check_name(&body.name, &catalog)?;
     let character = catalog.new_character();
     let key = name.key();
     let added = site.store.write(move |it| it.add_character(member.id, &name, &character)).await?;
-    protect_name(&site, key, true).await;
+    protect_names(&site, NameChanges { taken: vec![key], freed: Vec::new() }).await;
     Ok((StatusCode::CREATED, Json(added)).into_response())
 }
 
@@ -70,21 +46,34 @@ async fn require_no_seat(site: &Site, &Member { id, avatar, .. }: &Member) -> Ap
     if has_seat { Err(ApiError::conflict("your character is in a match")) } else { Ok(()) }
 }
 
+/// A mute goes by the name in the game, so another name would end it.
+pub(super) async fn require_free_to_change_names(site: &Site, member: &Member) -> ApiResult<()> {
+    require_no_seat(site, member).await?;
+    let id = member.id;
+    let character = site.store.read(move |store| store.profile(id)).await?.character;
+    if site.state().mutes.iter().any(|mute| mute.has_name(Some(&character))) {
+        return Err(ApiError::forbidden(
+            "the host has muted your character, so you keep it and its name until that ends",
+        ));
+    }
+    Ok(())
+}
+
 pub async fn choose(
     State(site): Shared,
     member: Member,
     PathParams(avatar): PathParams<AvatarId>,
     _: JsonBody<EmptyBody>,
 ) -> ApiResult<StatusCode> {
-    require_no_seat(&site, &member).await?;
-    site.state().lobby.handle_request(member.id, PartyRequest::SetReady(false))?;
+    require_free_to_change_names(&site, &member).await?;
+    site.state().lobby.handle_request(member.id, PartyRequest::SetReady(false), site.now())?;
     let profile = site
         .store
         .write(move |it| {
             it.choose_character(member.id, avatar).and_then(|()| it.profile(member.id))
         })
         .await?;
-    site.state().lobby.visit(profile, site.now());
+    site.state().lobby.update_profile(profile);
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -94,7 +83,7 @@ pub async fn delete(
     PathParams(avatar): PathParams<AvatarId>,
 ) -> ApiResult<StatusCode> {
     if let Some(name) = site.store.write(move |it| it.delete_character(member.id, avatar)).await? {
-        protect_name(&site, name, false).await;
+        protect_names(&site, NameChanges { freed: vec![name], taken: Vec::new() }).await;
     }
     Ok(StatusCode::NO_CONTENT)
 }

@@ -10,12 +10,12 @@ use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode};
 use axum::middleware::Next;
 
-use super::site::{Shared, Site};
-use crate::base::network_of;
+use super::site::{Caller, Shared, Site};
 use crate::base::text::same;
+use crate::base::{SecretHash, network_of};
 use crate::lobby::{MemberId, Profile};
 use crate::settings::config::AvatarId;
-use crate::store::{SignIn, SignInId, SignInKind, Store};
+use crate::store::{SignIn, SignInKind, Store, Suspension};
 use crate::web::error::{ApiError, ApiResult};
 use crate::web::headers;
 use crate::web::listener::Peer;
@@ -25,13 +25,16 @@ const REQUEST_TIMEOUT: Duration = Duration::from_secs(15);
 const MEMBER_REQUESTS_A_SECOND: f32 = 30.0;
 /// So many seconds' worth of requests may come at once.
 const BURST_SECONDS: f32 = 4.0;
+/// A sign-in's last use is written down no more often than this.
+const USE_NOTED_EVERY_SECONDS: i64 = 300;
 
 /// Where a request is from, as far as limits care. Each request has it as an extension.
 #[derive(Clone, Copy, Debug)]
 pub struct Network(pub IpAddr);
 
-pub fn too_many(what: &str) -> ApiError {
-    ApiError::new(StatusCode::TOO_MANY_REQUESTS, format!("too many {what}; try again later"))
+pub fn too_many(what: &str, limit: &str) -> ApiError {
+    let reason = format!("too many {what}: the limit is {limit}. Try again later");
+    ApiError::new(StatusCode::TOO_MANY_REQUESTS, reason)
 }
 
 pub async fn limit_requests(
@@ -49,13 +52,30 @@ pub async fn limit_requests(
         return Err(ApiError::forbidden("the host has banned your address"));
     }
     let network = network_of(address);
-    let rate = config.requests_a_second as f32;
-    if !site.state().by_network.take(network, rate, rate * BURST_SECONDS, site.now()) {
-        return Err(too_many("requests from your address"));
-    }
+    charge(&site, request.headers(), network, config.requests_a_second as f32)?;
     request.extensions_mut().insert(Network(network));
     let reply = tokio::time::timeout(REQUEST_TIMEOUT, next.run(request)).await;
     reply.map_err(|_| ApiError::too_slow())
+}
+
+/// A member who is signed in has a limit of their own, so that nobody at their address can use it up.
+fn charge(site: &Site, given: &HeaderMap, network: IpAddr, network_rate: f32) -> ApiResult<()> {
+    let state = &mut *site.state();
+    let caller =
+        headers::bearer(given).and_then(|secret| state.callers.get(&SecretHash::of(secret)));
+    let now = site.now();
+    let (is_allowed, whose, rate) = match caller {
+        Some(caller) => {
+            let rate = MEMBER_REQUESTS_A_SECOND;
+            (state.by_member.take(caller.member, rate, rate * BURST_SECONDS, now), "you", rate)
+        }
+        None => {
+            let rate = network_rate;
+            (state.by_network.take(network, rate, rate * BURST_SECONDS, now), "your address", rate)
+        }
+    };
+    let refusal = || too_many(&format!("requests from {whose}"), &format!("{rate} a second"));
+    is_allowed.then_some(()).ok_or_else(refusal)
 }
 
 /// The last entry is the proxy's own. A client can write those before it, in any bytes.
@@ -107,30 +127,57 @@ pub struct Member {
     pub id: MemberId,
     /// The chosen character.
     pub avatar: AvatarId,
-    pub sign_in: SignInId,
+    pub sign_in: SignIn,
 }
 
 impl FromRequestParts<Arc<Site>> for Visitor {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, site: &Arc<Site>) -> ApiResult<Self> {
-        let unknown = || {
-            ApiError::new(StatusCode::UNAUTHORIZED, "this sign-in is unknown, or has been revoked")
-        };
-        let secret = headers::bearer(&parts.headers).ok_or_else(unknown)?.to_owned();
-        let find = move |store: &Store| {
-            let with_profile =
-                |sign_in: SignIn| Ok(Self { profile: store.profile(sign_in.member)?, sign_in });
-            store.find_sign_in(&secret)?.map(with_profile).transpose()
-        };
-        let visitor = site.store.read(find).await?.ok_or_else(unknown)?;
-        let (mut state, rate) = (site.state(), MEMBER_REQUESTS_A_SECOND);
-        if !state.by_member.take(visitor.profile.id, rate, rate * BURST_SECONDS, site.now()) {
-            return Err(too_many("requests"));
+        let secret = headers::bearer(&parts.headers).ok_or_else(unknown_sign_in)?;
+        let hash = SecretHash::of(secret);
+        loop {
+            let expulsions = site.state().expulsions;
+            let found = Self::find(site, secret.to_owned()).await;
+            let mut state = site.state();
+            let visitor = found.inspect_err(|_| _ = state.callers.remove(&hash))?;
+            if state.expulsions != expulsions {
+                continue;
+            }
+            let SignIn { id, member, last_used, .. } = visitor.sign_in;
+            let due = jiff::Timestamp::now().as_second() - USE_NOTED_EVERY_SECONDS;
+            state.used_sign_ins.extend((last_used < Some(due)).then_some(id));
+            state.callers.insert(hash, Caller { member, last_request: site.now() });
+            state.lobby.visit(visitor.profile.clone(), site.now());
+            return Ok(visitor);
         }
-        state.lobby.visit(visitor.profile.clone(), site.now());
-        Ok(visitor)
     }
+}
+
+impl Visitor {
+    async fn find(site: &Site, secret: String) -> ApiResult<Self> {
+        let read = move |store: &Store| {
+            store.snapshot(|| {
+                let Some(sign_in) = store.find_sign_in(&secret)? else { return Ok(None) };
+                let suspension = store.suspension(sign_in.member)?;
+                Ok(Some((Self { profile: store.profile(sign_in.member)?, sign_in }, suspension)))
+            })
+        };
+        match site.store.read(read).await?.ok_or_else(unknown_sign_in)? {
+            (visitor, None) => Ok(visitor),
+            (_, Some(suspension)) => Err(suspended(&suspension)),
+        }
+    }
+}
+
+fn unknown_sign_in() -> ApiError {
+    ApiError::new(StatusCode::UNAUTHORIZED, "this sign-in is unknown, or has been revoked")
+}
+
+fn suspended(suspension: &Suspension) -> ApiError {
+    let end = suspension.until.and_then(|end| jiff::Timestamp::from_second(end).ok());
+    let end = end.map(|end| format!(" until {}", end.strftime("%F %R UTC")));
+    ApiError::forbidden(format!("the host has suspended your account{}", end.unwrap_or_default()))
 }
 
 impl FromRequestParts<Arc<Site>> for Member {
@@ -139,10 +186,10 @@ impl FromRequestParts<Arc<Site>> for Member {
     async fn from_request_parts(parts: &mut Parts, site: &Arc<Site>) -> ApiResult<Self> {
         let visitor = Visitor::from_request_parts(parts, site).await?;
         match visitor.sign_in.kind {
-            SignInKind::Browser => Ok(Self {
+            SignInKind::Browser | SignInKind::Device => Ok(Self {
                 id: visitor.profile.id,
                 avatar: visitor.profile.avatar,
-                sign_in: visitor.sign_in.id,
+                sign_in: visitor.sign_in,
             }),
             SignInKind::Play => {
                 Err(ApiError::forbidden("a link for `furyd play` shows only your seat"))

@@ -1,25 +1,23 @@
-//! Signing up, and a member's ways to sign in.
+//! Signing up, and a member's own account.
 
 use std::net::IpAddr;
 
 use axum::extract::State;
 use axum::http::StatusCode;
-use axum::response::IntoResponse;
 use axum::{Extension, Json};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::accounts::{self, check_name, protect_names};
+use super::characters::require_free_to_change_names;
 use super::guard::{Member, Network, too_many};
+use super::sign_ins::created;
 use super::site::{Shared, Site};
-use crate::base::{CheckedName, NameKey, VERSION, are_alike, passes_for_server};
-use crate::lobby::Catalog;
-use crate::server::AdminCommand;
-use crate::store::{SignInId, SignInKind, SignUp, Store};
+use crate::base::{VERSION, are_alike};
+use crate::store::{NameChanges, SignInKind, SignUp, Store};
 use crate::web::error::{ApiError, ApiResult};
-use crate::web::extract::{JsonBody, PathParams};
+use crate::web::extract::{JsonBody, NameBody};
 
-/// The server gives this to those who name none, and a retail client may send it by itself.
-const DEFAULT_NAME: &str = "Player";
 /// Open registration takes this many addresses' worth of sign-ups in all.
 const SIGN_UP_ADDRESSES: f32 = 10.0;
 
@@ -33,23 +31,18 @@ pub async fn about(State(site): Shared) -> Json<Value> {
     }))
 }
 
-/// Of a member or a character.
-pub fn check_name(typed: &str, catalog: &Catalog) -> ApiResult<CheckedName> {
-    let name = CheckedName::new(typed).map_err(ApiError::invalid)?;
-    let is_default = NameKey::with_stem(name.text()).contains(&NameKey::of(DEFAULT_NAME));
-    if is_default || passes_for_server(name.text()) {
-        return Err(ApiError::conflict("that name is kept for the server's own use"));
-    }
-    let mut kept = catalog.settings.avatars.bot_names.iter().chain(catalog.combat.monsters.keys());
-    if kept.any(|kept| are_alike(name.text(), kept)) {
-        return Err(ApiError::conflict("that name is taken by a bot or a monster"));
-    }
-    Ok(name)
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct InvitationBody {
+    invitation: String,
 }
 
-/// It fails only if the game has stopped, and the next start reads all names from the store.
-pub async fn protect_name(site: &Site, name: NameKey, is_on: bool) {
-    let _ = site.game.command(AdminCommand::ProtectNames { names: vec![name], is_on }).await;
+pub async fn check_invitation(
+    State(site): Shared,
+    JsonBody(InvitationBody { invitation }): JsonBody<InvitationBody>,
+) -> ApiResult<StatusCode> {
+    site.store.read(move |store| store.check_invitation(&invitation)).await?;
+    Ok(StatusCode::NO_CONTENT)
 }
 
 #[derive(Deserialize)]
@@ -72,7 +65,10 @@ pub async fn sign_up(
     let invitation = match body.invitation {
         _ if is_open => None,
         Some(code) => Some(code),
-        None if config.open_registration => return Err(too_many("sign-ups")),
+        None if config.open_registration => {
+            let limit = format!("{} an hour from one address", config.sign_ups_an_hour);
+            return Err(too_many("sign-ups", &limit));
+        }
         None => return Err(ApiError::forbidden("you need an invitation from the host")),
     };
     let (key, kind) = (name.key(), SignInKind::Browser);
@@ -90,7 +86,7 @@ pub async fn sign_up(
             site.state().sign_ups.give_back(caller, site.now());
         }
     })?;
-    protect_name(&site, key, true).await;
+    protect_names(&site, NameChanges { taken: vec![key], freed: Vec::new() }).await;
     Ok(created(&site, kind, &secret))
 }
 
@@ -100,36 +96,24 @@ fn take_sign_up(site: &Site, network: IpAddr, an_hour: f32) -> bool {
     take(Some(network), an_hour) && take(None, an_hour * SIGN_UP_ADDRESSES)
 }
 
-fn created(site: &Site, kind: SignInKind, secret: &str) -> axum::response::Response {
-    let reply = json!({ "secret": secret, "link": kind.link(&site.addresses.lobby, secret) });
-    (StatusCode::CREATED, Json(reply)).into_response()
-}
-
-pub async fn sign_ins(State(site): Shared, member: Member) -> ApiResult<Json<Vec<Value>>> {
-    let all = site.store.read(move |it| it.sign_ins_of(member.id)).await?.into_iter();
-    let shown = all.map(|it| json!({ "id": it.id, "kind": it.kind, "created": it.created, "is_current": it.id == member.sign_in }));
-    Ok(Json(shown.collect()))
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct SignInBody {
-    kind: SignInKind,
-}
-
-pub async fn add_sign_in(
+pub async fn rename(
     State(site): Shared,
     member: Member,
-    JsonBody(SignInBody { kind }): JsonBody<SignInBody>,
-) -> ApiResult {
-    Ok(created(&site, kind, &site.store.write(move |it| it.add_sign_in(member.id, kind)).await?))
+    JsonBody(NameBody { name }): JsonBody<NameBody>,
+) -> ApiResult<Json<Value>> {
+    require_free_to_change_names(&site, &member).await?;
+    Ok(Json(json!({ "name": accounts::rename(&site, member.id, None, &name).await? })))
 }
 
-pub async fn revoke_sign_in(
+/// The member must name themselves, so that no slip deletes an account.
+pub async fn delete(
     State(site): Shared,
     member: Member,
-    PathParams(id): PathParams<SignInId>,
+    JsonBody(NameBody { name }): JsonBody<NameBody>,
 ) -> ApiResult<StatusCode> {
-    site.store.write(move |it| it.revoke_sign_in(member.id, id)).await?;
+    if !are_alike(&name, &site.view(member.id)?.name) {
+        return Err(ApiError::invalid("that is not your name, so nothing was deleted"));
+    }
+    accounts::delete(&site, member.id).await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -1,6 +1,8 @@
 //! The players' page and its API. They have a listener and a thread of their own, and no admin power.
 
+pub(super) mod accounts;
 mod browser;
+mod catalog;
 mod characters;
 mod driver;
 mod guard;
@@ -9,6 +11,7 @@ mod parties;
 mod rate_limit;
 mod results;
 mod router;
+mod sign_ins;
 mod site;
 
 pub use router::serve;

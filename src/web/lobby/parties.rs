@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use axum::Json;
 use axum::extract::State;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::driver;
@@ -12,12 +12,24 @@ use super::guard::{Member, Visitor};
 use super::site::{Shared, Site};
 use crate::lobby::{Choice, MemberView, PartyRequest};
 use crate::web::error::{ApiError, ApiResult};
-use crate::web::extract::{EmptyBody, JsonBody};
+use crate::web::extract::{EmptyBody, JsonBody, NameBody};
 
-type ViewResult = ApiResult<Json<MemberView>>;
+#[derive(Serialize)]
+pub struct StateReply {
+    #[serde(flatten)]
+    view: MemberView,
+    catalog_version: u32,
+}
+
+type ViewResult = ApiResult<Json<StateReply>>;
+
+fn reply(site: &Site, member: &Member) -> ViewResult {
+    let view = site.view(member.id)?;
+    Ok(Json(StateReply { view, catalog_version: site.state().catalog.version }))
+}
 
 pub async fn state(State(site): Shared, member: Member) -> ViewResult {
-    site.view(member.id).map(Json)
+    reply(&site, &member)
 }
 
 pub async fn seat(State(site): Shared, visitor: Visitor) -> ApiResult<Json<Value>> {
@@ -35,19 +47,15 @@ pub async fn seat(State(site): Shared, visitor: Visitor) -> ApiResult<Json<Value
 /// Replies once a change to a party or to its seats is stored.
 async fn ask(site: &Arc<Site>, member: Member, request: PartyRequest) -> ViewResult {
     let had_match = site.view(member.id)?.party.state != "no_server";
-    site.state().lobby.handle_request(member.id, request)?;
+    site.state().lobby.handle_request(member.id, request, site.now())?;
     let has_changed = site.store_parties();
     if had_match {
-        // A task of its own, so that a caller who goes away does not cut the step short.
-        let site = site.clone();
-        tokio::spawn(async move { driver::step(&site).await })
-            .await
-            .map_err(ApiError::internal)??;
+        driver::step_now(site).await?;
     }
     if has_changed || had_match {
         site.store.flush().await.map_err(ApiError::unstored)?;
     }
-    site.view(member.id).map(Json)
+    reply(site, &member)
 }
 
 pub async fn make_link(State(site): Shared, member: Member, _: JsonBody<EmptyBody>) -> ViewResult {
@@ -72,16 +80,10 @@ pub async fn leave(State(site): Shared, member: Member, _: JsonBody<EmptyBody>) 
     ask(&site, member, PartyRequest::Leave).await
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Remove {
-    name: String,
-}
-
 pub async fn remove(
     State(site): Shared,
     member: Member,
-    JsonBody(Remove { name }): JsonBody<Remove>,
+    JsonBody(NameBody { name }): JsonBody<NameBody>,
 ) -> ViewResult {
     ask(&site, member, PartyRequest::Remove { name }).await
 }

@@ -1,4 +1,4 @@
-//! Results and the leaderboard.
+//! Results, the leaderboards, and members' own pages.
 
 use axum::Json;
 use axum::extract::State;
@@ -7,26 +7,41 @@ use serde::Deserialize;
 
 use super::guard::Member;
 use super::site::Shared;
-use crate::store::ResultId;
+use crate::store::Store;
 use crate::web::error::ApiResult;
-use crate::web::extract::QueryParams;
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Page {
-    mine: bool,
-    before: Option<ResultId>,
-}
+use crate::web::extract::{PathParams, QueryParams};
+use crate::web::results::{ResultQuery, page};
 
 pub async fn list(
     State(site): Shared,
     member: Member,
-    QueryParams(Page { mine, before }): QueryParams<Page>,
+    QueryParams(query): QueryParams<ResultQuery>,
 ) -> ApiResult {
-    Ok(Json(site.store.read(move |it| it.results(mine.then_some(member.id), before)).await?)
-        .into_response())
+    page(&site.store, query, Some(member.id)).await
 }
 
-pub async fn leaderboard(State(site): Shared, member: Member) -> ApiResult {
-    Ok(Json(site.store.read(move |it| it.leaderboard(member.id)).await?).into_response())
+#[derive(Deserialize)]
+pub struct Board {
+    mode: Option<String>,
+}
+
+pub async fn leaderboard(
+    State(site): Shared,
+    member: Member,
+    QueryParams(Board { mode }): QueryParams<Board>,
+) -> ApiResult {
+    let read = move |store: &Store| match mode {
+        Some(mode) => store.mode_leaderboard(&mode, member.id),
+        None => store.leaderboard(member.id),
+    };
+    Ok(Json(site.store.read(read).await?).into_response())
+}
+
+pub async fn career(
+    State(site): Shared,
+    _: Member,
+    PathParams(name): PathParams<String>,
+) -> ApiResult {
+    let read = move |store: &Store| store.career(store.member_named(&name)?);
+    Ok(Json(site.store.read(read).await?).into_response())
 }

@@ -1,15 +1,16 @@
 //! What the lobby's routes share.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::net::{IpAddr, SocketAddr};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
+use super::catalog::CatalogJson;
 use super::rate_limit::RateLimit;
-use crate::base::Moment;
+use crate::base::{Moment, SecretHash};
 use crate::connection::Restrictions;
 use crate::lobby::{Addresses, Catalog, Lobby, MemberId, MemberView};
-use crate::store::StoreHandle;
+use crate::store::{SignInId, StoreHandle};
 use crate::web::GameLink;
 use crate::web::error::{ApiError, ApiResult};
 use crate::web::page_player::PagePlayer;
@@ -18,8 +19,8 @@ pub type Shared = axum::extract::State<Arc<Site>>;
 
 pub struct Site {
     pub(super) game: GameLink,
-    pub(super) store: StoreHandle,
-    pub(super) addresses: Addresses,
+    pub store: StoreHandle,
+    pub addresses: Addresses,
     /// Where this machine reaches the game's port.
     pub(super) game_address: SocketAddr,
     /// Held during a step, which must see what the last one has done.
@@ -30,13 +31,27 @@ pub struct Site {
 
 pub(super) struct SiteState {
     pub lobby: Lobby,
-    /// The game's, as of the last step.
+    pub catalog: CatalogJson,
+    /// These two are the game's, as of the last step.
     pub bans: Restrictions,
+    pub mutes: Restrictions,
+    /// Goes up with each expulsion, so that a request which was let in just before can tell.
+    pub expulsions: u64,
+    /// The sign-ins that have been used lately. Their requests do not count against an address.
+    pub callers: HashMap<SecretHash, Caller>,
+    /// Those whose use the store has yet to be told of.
+    pub used_sign_ins: BTreeSet<SignInId>,
     pub players: HashMap<MemberId, PagePlayer>,
     pub by_network: RateLimit<IpAddr>,
     pub by_member: RateLimit<MemberId>,
     /// Under `None`, those from everywhere together.
     pub sign_ups: RateLimit<Option<IpAddr>>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Caller {
+    pub member: MemberId,
+    pub last_request: Moment,
 }
 
 impl Site {
@@ -48,8 +63,19 @@ impl Site {
         addresses: Addresses,
         game_address: SocketAddr,
     ) -> Self {
-        let (bans, players, by_network, by_member, sign_ups) = Default::default();
-        let state = Mutex::new(SiteState { lobby, bans, players, by_network, by_member, sign_ups });
+        let state = Mutex::new(SiteState {
+            catalog: CatalogJson::of(&lobby.catalog),
+            lobby,
+            bans: Restrictions::default(),
+            mutes: Restrictions::default(),
+            expulsions: 0,
+            callers: HashMap::new(),
+            used_sign_ins: BTreeSet::new(),
+            players: HashMap::new(),
+            by_network: RateLimit::default(),
+            by_member: RateLimit::default(),
+            sign_ups: RateLimit::default(),
+        });
         Self {
             game,
             store,

@@ -21,7 +21,7 @@ export function heading() {
 
 export const keyOfSlot = (slot) => (slot <= 10 ? String(slot % 10) : "");
 
-const isTyping = ({ target }) => Boolean(target.closest?.("input, textarea, select, dialog"));
+const isTyping = ({ target }) => Boolean(target.closest?.('input:not([type="checkbox"]), textarea, select, dialog'));
 
 export function listen({ isActive, onHeading, onUse, onCancel }) {
   const pad = $("pad");

@@ -41,7 +41,12 @@ export function sync(parent, items, keyOf, build) {
     row.update?.(item);
     return [keyOf(item), row];
   }));
-  for (const [key, row] of before) if (!rows.has(key)) row.node.remove();
+  for (const [key, { node }] of before) {
+    if (rows.has(key)) continue;
+    // The list takes the focus over. A neighbour's button would act on the next press of a key.
+    if (node.contains(document.activeElement)) Object.assign(parent, { tabIndex: -1 }).focus({ preventScroll: true });
+    node.remove();
+  }
   let next = parent.firstChild;
   for (const { node } of rows.values()) {
     if (node === next) next = next.nextSibling;
@@ -56,6 +61,10 @@ export function toast(text, isError = false) {
   Object.assign($("toast"), { textContent: text, className: isError ? "error" : "", hidden: false });
   clearTimeout(toastTimer);
   toastTimer = setTimeout(() => ($("toast").hidden = true), isError ? 7000 : Math.max(2500, text.length * 70));
+}
+
+export function hideToast() {
+  $("toast").hidden = true;
 }
 
 export function ask(title, text, yes) {
@@ -106,5 +115,8 @@ export function size(bytes) {
   const number = bytes / 1000 ** power;
   return `${number.toFixed(power && number < 10 ? 1 : 0)} ${["B", "kB", "MB", "GB"][power]}`;
 }
+
+export const dateText = (seconds) =>
+  new Date(seconds * 1000).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 
 export const countOf = (shown, all) => (shown < all ? `${shown} of ${all}` : all || "");

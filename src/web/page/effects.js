@@ -62,8 +62,8 @@ export class Effects {
     this.#previous = fight && { id, fight, at: now };
   }
 
-  #entity(kind, { name }) {
-    const node = Object.assign(make("div", "entity", make("i", kind)), { title: name });
+  #entity(kind, { name, purpose = "" }) {
+    const node = Object.assign(make("div", "entity", make("i", `${kind} ${purpose}`)), { title: name });
     return { node, update: ({ location }) => this.#place(node, location) };
   }
 

@@ -29,6 +29,16 @@ export function stateOf(fighter) {
 
 export const isAlive = (fighter) => !["absent", "dead"].includes(stateOf(fighter));
 
+const AILMENTS = { slow: "slowed", damage_a_second: "poisoned", root: "rooted", silence: "silenced" };
+
+// A stun has a ring of its own.
+export function ailmentsText({ effects }) {
+  const harmful = effects.filter(({ kind, is_harmful: isHarmful }) => isHarmful && kind !== "stun");
+  return [...new Set(harmful.map(({ kind }) => AILMENTS[kind] ?? "weakened"))].join(", ");
+}
+
+export const hasTeams = (match) => match.teams > 1 && (match.fight?.sides ?? "teams") === "teams";
+
 export const healthText = ({ health, shield }) => (shield ? `${health}+${shield}` : health);
 
 export function healthBar() {

@@ -1,8 +1,9 @@
-// What the host sees of their own seat: health, charges, slots, and what their client received.
+// What a player sees of their own seat: health, charges, slots, and what their client received.
 
+import { costText, joined, numbersText } from "./abilities.js";
 import { keyOfSlot } from "./controls.js";
 import { $, button, make, mark, sync, write } from "./dom.js";
-import { healthBar, healthText, stateOf } from "./fighters.js";
+import { ailmentsText, healthBar, healthText, stateOf } from "./fighters.js";
 
 const REFUSAL_MS = 4000;
 const REFUSAL = /^ClientRefused\(Slot=(\d+), Reason="(.*)"\)$/;
@@ -26,23 +27,35 @@ const bar = healthBar();
 let hotbar = [];
 let lastNumber = 0;
 let refusalTimer;
+// The slot that was last pointed at or used, which the line under the hotbar describes.
+let described = 1;
 
 $("own-health").after(bar.node);
 
+export function describeSlot(slot) {
+  described = slot;
+}
+
+const factsText = (name, ability) =>
+  (ability ? `${name}: ${joined([ability.description, numbersText(ability)])}` : name);
+
 function slotButton(slot, use) {
-  const [label, wait] = [make("span", "clip"), make("span", "wait")];
+  const [label, wait, cost] = [make("span", "clip"), make("span", "wait"), make("small", "clip")];
   const node = button(make("kbd", "", keyOfSlot(slot)), () => use(slot), "slot");
-  node.append(wait, label);
+  node.append(wait, label, cost);
+  node.onpointerenter = node.onfocus = () => describeSlot(slot);
   mark(node, { slot });
   // A second finger makes no click while the first is on the pad.
   node.onpointerdown = (event) => void (event.isPrimary || use(slot));
   // The server tells only what is left, so the whole cooldown is the most that was seen.
   let whole = 0;
-  const update = ({ name, cooldown_seconds: left }) => {
+  const update = ({ name, next, ability, cooldown_seconds: left }) => {
     whole = left && Math.max(whole, left);
     node.style.setProperty("--left", `${whole && (left / whole) * 100}%`);
-    node.title = name;
-    write(label, name);
+    node.title = factsText(next, ability);
+    node.classList.toggle("combo", next !== name);
+    write(label, next);
+    write(cost, ability ? costText(ability) : "");
     write(wait, left ? left.toFixed(left < 10 ? 1 : 0) : "");
   };
   return { node, update };
@@ -59,10 +72,13 @@ function chargeRow([element]) {
 }
 
 // `fighter` is undefined where players only walk.
-export function showHotbar(fighter, use) {
+export function showHotbar(fighter, abilities, use) {
   hotbar = fighter?.hotbar ?? [];
-  const slots = hotbar.flatMap((it, index) => (it ? [{ ...it, slot: index + 1 }] : []));
+  const slots = hotbar.flatMap((it, index) => (it ? [{ ...it, slot: index + 1, ability: abilities[it.next] }] : []));
   sync($("hotbar"), slots, (it) => it.slot, ({ slot }) => slotButton(slot, use));
+  const shown = slots.find(({ slot }) => slot === described) ?? slots[0];
+  write($("slot-facts"), shown ? factsText(shown.next, shown.ability) : "");
+  write($("own-ailments"), fighter ? ailmentsText(fighter) : "");
   // Energy is shown only while some is lacking, as many games have no ability that costs any.
   const energy = fighter?.health && fighter.energy < fighter.max_energy ? { energy: fighter.energy } : {};
   sync($("charges"), Object.entries({ ...fighter?.charges, ...energy }), ([element]) => element, chargeRow);
@@ -75,7 +91,7 @@ export function showHotbar(fighter, use) {
 const refusalIn = ({ kind, text }) => kind === "call" && REFUSAL.exec(text);
 
 function showRefusal([, index, reason]) {
-  const ability = hotbar[index]?.name ?? `Slot ${Number(index) + 1}`;
+  const ability = hotbar[index]?.next ?? `Slot ${Number(index) + 1}`;
   write($("refusal"), `${ability}: ${REASONS.get(reason) ?? reason}`);
   clearTimeout(refusalTimer);
   refusalTimer = setTimeout(() => write($("refusal"), ""), REFUSAL_MS);

@@ -1,7 +1,7 @@
 // One figure on the plot: a seat's pawn or a monster, with its health if it fights.
 
 import { make, mark, write } from "./dom.js";
-import { coloursOf, fighterIn, healthBar, stateOf } from "./fighters.js";
+import { ailmentsText, coloursOf, fighterIn, healthBar, stateOf } from "./fighters.js";
 
 export function figuresOf(match) {
   const colours = coloursOf(match);
@@ -63,7 +63,8 @@ export function arrangeTags(pawns, bounds, obstacles) {
 export function pawn(place) {
   const [nose, dot, tag] = [make("i", "nose"), make("i", "mark"), make("span", "tag clip")];
   const [bar, note] = [healthBar(), make("span", "note")];
-  const node = make("div", "pawn", nose, dot, tag, bar.node, note);
+  const ailments = make("span", "ailments");
+  const node = make("div", "pawn", nose, dot, tag, bar.node, note, ailments);
   let turns = 0;
   const update = ({ name, colour, control, location, yaw, fighter, isOwn, isTarget }) => {
     place(node, location);
@@ -78,6 +79,7 @@ export function pawn(place) {
     node.classList.toggle("target", isTarget);
     write(tag, name);
     write(note, state === "dead" ? "" : behaviour);
+    write(ailments, fighter ? ailmentsText(fighter) : "");
     bar.node.hidden = state === "absent" || state === "dead";
     if (fighter) bar.update(fighter);
   };

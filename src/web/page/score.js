@@ -20,9 +20,8 @@ function sideColour(match, side) {
 }
 
 function resultText(match) {
-  const { sides, result: { side, winners, reason } } = match.fight;
-  // The winner of a free-for-all may have left since.
-  const winner = (sides === "free_for_all" && winners.join(", ")) || sideName(match, side);
+  const { side, winners, reason } = match.fight.result;
+  const winner = winners.join(", ") || sideName(match, side);
   return [side === null ? "Draw" : `${winner} won`, reason].filter(Boolean).join(": ");
 }
 
@@ -48,6 +47,11 @@ function showSides(match) {
   });
 }
 
+function captionText(caption) {
+  if (!caption) return "";
+  return caption.seconds_left === null ? caption.text : `${caption.text} in ${Math.ceil(caption.seconds_left)} s`;
+}
+
 function killRow({ killer, victim, ability }) {
   const parts = killer === null
     ? [make("bdi", "clip", victim), make("span", "quiet", "died")]
@@ -58,6 +62,7 @@ function killRow({ killer, victim, ability }) {
 export function showScore(match) {
   const { id, fight } = match;
   $("main").classList.toggle("fighting", Boolean(fight));
+  $("caption").hidden = !fight?.caption;
   $("score").hidden = $("fight-legend").hidden = !fight;
   const kills = fight?.kills.slice(-KILLS_SHOWN).reverse() ?? [];
   sync($("kills"), kills, (kill) => `${id}/${kill.number}`, killRow);
@@ -67,6 +72,7 @@ export function showScore(match) {
   write($("score-round"), fight.round ? `Round ${fight.round}${pause}` : "Not started");
   showSides(match);
   write($("score-objective"), fight.result ? "" : carriersText(fight));
+  write($("caption"), captionText(fight.caption));
   write($("score-result"), fight.result ? resultText(match) : "");
 }
 

@@ -11,13 +11,14 @@ use crate::guards::documented_routes;
 use crate::support::eventually;
 
 #[test]
-fn every_documented_route_exists_and_all_but_two_need_a_sign_in() {
+fn every_documented_route_exists_and_all_but_three_need_a_sign_in() {
     let (site, routes) =
         (Site::start(""), documented_routes(include_str!("../../../docs/lobby-api.md")));
     let (wren, host) = (site.sign_up("Wren"), site.signed_in(&site.server.token));
-    assert_eq!(routes.len(), 26);
+    assert_eq!(routes.len(), 32);
     for (method, path) in routes {
-        let is_public = ["/api/about", "/api/members"].contains(&path.as_str());
+        let is_public =
+            ["/api/about", "/api/members", "/api/invitations/check"].contains(&path.as_str());
         for stranger in [site.raw(method, &path, &[], ""), host.send(method, &path, Value::Null)] {
             assert_eq!(stranger.status != 401, is_public, "{method} {path}");
         }
@@ -71,7 +72,7 @@ fn sign_ups_members_and_requests_are_limited_whatever_a_header_claims() {
     sign_up("Heron", "192.0.2.4").refused(429, "sign-ups");
     site.sign_up("Heron");
     site.try_sign_up(json!({ "name": "Crane", "invitation": site.invite()["code"] }))
-        .refused(409, "as many members");
+        .refused(409, "takes 3 members");
 
     let about = || site.raw("GET", "/api/about", &[], "").status;
     assert!((0..2000).any(|_| about() == 429));

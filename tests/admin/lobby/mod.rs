@@ -1,8 +1,15 @@
+mod accounts;
 mod guards;
 mod members;
+mod moderation;
 mod page;
+mod page_accounts;
+mod page_choices;
+mod page_fights;
+mod page_moderation;
 mod play;
 mod proxy;
 mod restore;
 pub mod site;
 mod store;
+mod tls;

@@ -2,25 +2,31 @@
 
 use serde_json::json;
 
-use super::site::{Site, text};
+use super::site::{Member, Site, text};
 use crate::support::{Home, eventually};
 use crate::webdriver::Browser;
 
 const MARKUP: &str = "<img src=x onerror=a>";
 const DUEL: &str = r#"(mode: "PracticeElimination", map: "Practice_Arena", seats: 2, countdown_seconds: 1, intermission_seconds: 2)"#;
 /// One blow from anywhere ends a round.
-const SHORT_FIGHTS: &str = r#"(
+pub const SHORT_FIGHTS: &str = r#"(
     hotbar: ["Smite"],
     abilities: {"Smite": (range: 50000, cooldown: 1, effects: (damage: 100))},
     settings: {"elimination.pause_seconds": 0.5},
 )"#;
 
-fn sign_up(site: &Site, browser: &Browser, name: &str) {
+pub fn sign_up(site: &Site, browser: &Browser, name: &str) {
     browser.open(&text(&site.invite()["link"]));
     browser.type_in("#name", name);
     browser.click("#sign-up-go");
     browser.sees("#sign-in-link", "#sign-in=");
     browser.click("#new-member-close");
+}
+
+/// As the member's page does, by the sign-in that the browser holds.
+pub fn member_of(site: &Site, browser: &Browser) -> Member {
+    browser.sees("#member-name", "Signed in");
+    site.signed_in(&text(&browser.eval("localStorage.secret")))
 }
 
 fn join_party(leader: &Browser, other: &Browser) {
@@ -54,6 +60,7 @@ fn two_people_go_from_an_invitation_through_a_match_and_find_its_result_after_a_
     wren.sees("#ready-count", "1/2 ready");
     look("party");
     wren.click("#ready");
+    other.click("#line-box summary");
     let lines = both.map(|it| it.sees("#line", "?SessionKey="));
     assert_ne!(lines[0], lines[1]);
     wren.sees("#ready-count", "0/2 ready");
@@ -78,7 +85,7 @@ fn two_people_go_from_an_invitation_through_a_match_and_find_its_result_after_a_
         browser.sees("#ready-count", "0/2 ready");
         browser.click("#tab-results");
         browser.sees("#results li", "Wren won");
-        assert!(browser.sees("#leaderboard-rows tr", "").starts_with("1Wren11"));
+        browser.sees("#results li", "not rated");
         assert_eq!(browser.eval("document.querySelectorAll('main img').length"), 0);
     }
     look("results");
@@ -96,7 +103,7 @@ fn a_member_makes_dresses_chooses_and_deletes_characters() {
     home.write("data/avatars.ron", avatars);
     let (site, browser) = (Site::start_in(home, &["--lobby", "127.0.0.1:0"]), Browser::start());
     sign_up(&site, &browser, "Wren");
-    let member = site.signed_in(&text(&browser.eval("localStorage.secret")));
+    let member = member_of(&site, &browser);
     let saved = |revision: u32| {
         member.until("a change", "/api/characters", |it| {
             (it[1]["revision"] == revision).then_some(())
@@ -115,7 +122,7 @@ fn a_member_makes_dresses_chooses_and_deletes_characters() {
     browser.sees("#equipment li", "Cleaver");
     browser.click("#look option[value=Plain]");
     saved(4);
-    browser.click("#hotbar-slots select option[value=Chill]");
+    browser.click("#abilities [data-ability=Chill] button");
     saved(5);
     browser.click("#characters li:last-child .choose");
     browser.click("#characters li:first-child .danger");
@@ -130,8 +137,9 @@ fn a_member_makes_dresses_chooses_and_deletes_characters() {
     browser.click("#tab-account");
     browser.click("#play-link-get");
     browser.sees("#play-link", "furyd play \"http");
+    browser.sees("#sign-ins li", "furyd play");
     browser.click("#sign-ins li:last-child button");
     browser.click("#confirm-yes");
-    browser.until("document.querySelectorAll('#sign-ins li').length === 1");
+    browser.until("document.querySelectorAll('#sign-ins li').length === 2");
     assert_eq!(browser.command("se/log", json!({ "type": "browser" })), Ok(json!([])));
 }

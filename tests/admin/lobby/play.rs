@@ -20,6 +20,7 @@ fn the_headless_client_is_taken_through_a_match() {
     wren.until("the fight", "/api/seat", |it| (it["state"] == "live").then_some(()));
     site.server.post("/api/matches/1/end", json!({})).expect(204);
     assert!(play.wait().success(), "{}", play.output());
+    assert!(!play.output().contains("FAILURE"), "{}", play.output());
     assert_eq!(wren.get("/api/results?mine=true")[0]["players"][0]["name"], "Wren");
 
     let replaced = wren.play_link();
@@ -99,10 +100,43 @@ fn what_is_no_address_or_no_key_starts_nothing() {
     let home = home_with_game();
     let bad_keys = ["a -exec=x", "a?Name=b", "$(id)", ""].map(|key| seat("127.0.0.1:9", key, "1"));
     let bad_address = seat("127.0.0.1:9 -exec=x", "a1", "1");
-    for seat in bad_keys.into_iter().chain([bad_address]) {
+    for seat in bad_keys.into_iter().chain([bad_address, seat("[::1]:9", "a1", "1")]) {
         let message =
             home.fails(&["play", &mock_lobby(vec![seat]), "--game", "Fury", "--with", "sh"]);
         assert!(message.contains("the lobby"), "{message}");
     }
     assert!(!home.path("Fury/Binaries/started").exists());
+}
+
+#[test]
+fn a_match_that_ends_is_no_error_for_furyd_client() {
+    let site = Site::start(DUEL);
+    let wren = site.sign_up("Wren");
+    wren.send("PUT", "/api/party/choice", json!({ "opponents": "bots" })).expect(200);
+    wren.get_ready();
+    let mut client = site.server.walker(&["--key", &text(&wren.wait_for_seat()["key"])]);
+    wren.until("the fight", "/api/seat", |seat| (seat["state"] == "live").then_some(()));
+    site.server.post("/api/matches/1/end", json!({})).expect(204);
+    assert!(client.wait().success(), "{}", client.output());
+    assert!(client.output().contains("The match is over."));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_failed_look_up_is_tried_again_and_the_games_whole_tree_is_asked_to_close() {
+    let home = Home::new();
+    let game = r#"(trap 'echo closed > child; exit' TERM; sleep 100 & wait) & wait"#;
+    home.write("Fury/Binaries/Fury.exe", game).write("tools/run", "#!/bin/sh\nexec sh \"$@\"");
+    let runnable = std::os::unix::fs::PermissionsExt::from_mode(0o755);
+    std::fs::set_permissions(home.path("tools/run"), runnable).unwrap();
+    // A label of over 63 letters fails in the resolver itself, which so asks no server.
+    let unknown = format!("{}.invalid:9", "x".repeat(70));
+    let seats = [unknown.as_str(), "localhost:9"].map(|address| seat(address, "a1", "1"));
+    let link = mock_lobby([&seats[..], &[Value::Null]].concat());
+    let output = home.ok(&["play", &link, "--game", "Fury", "--with", "tools/run", "--once"]);
+    assert!(
+        output.contains("cannot be looked up") && output.contains("for 127.0.0.1:9."),
+        "{output}"
+    );
+    assert_eq!(home.read("Fury/Binaries/child"), "closed\n");
 }

@@ -65,6 +65,17 @@ impl Site {
             member
         })
     }
+
+    /// Their fight is on, and each plays it in the browser.
+    pub fn live_opponents(&self) -> [Member; 2] {
+        let members = self.opponents();
+        for member in &members {
+            member.wait_for_seat();
+            member.post("/api/play", json!({})).expect(201);
+        }
+        members[0].until("the fight", "/api/seat", |seat| (seat["state"] == "live").then_some(()));
+        members
+    }
 }
 
 pub struct Member {

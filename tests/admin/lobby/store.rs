@@ -106,6 +106,8 @@ fn a_database_of_format_1_opens_whole() {
     );
     assert_eq!(wren.get("/api/results?mine=true")[0]["players"][0]["kills"], 2);
     assert_eq!(wren.get("/api/leaderboard")["own"]["rank"], 1);
+    assert_eq!(wren.get("/api/members/Wren")["ratings"][0]["rating"], 1105);
+    site.sign_up("Heron").post("/api/party/join", json!({ "code": "c0de" })).expect(200);
     site.try_sign_up(json!({ "name": "PIKE", "invitation": "abc" })).refused(409, "taken");
 }
 

@@ -108,5 +108,7 @@ export function afterEachCommand(listener) {
 
 export function explain(error) {
   if (!(error instanceof Refusal)) return "The server did not answer.";
+  // A message may begin with the name of a file, a key or a player, whose case matters.
+  if (!/^[a-z]+[ ,;]/.test(error.message)) return error.message;
   return error.message.charAt(0).toUpperCase() + error.message.slice(1);
 }

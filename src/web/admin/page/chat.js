@@ -10,6 +10,9 @@ let viewed = null;
 // The match that "one" stands for. It follows the viewed match, except under a draft.
 let scope = { id: null, isOpen: false };
 
+// Only scrolling changes this. The list also leaves its end when the panel above it grows.
+let isFollowing = true;
+
 const isToAll = () => $("chat-scope").value === "all";
 
 function showScope() {
@@ -28,7 +31,7 @@ function linesToShow(chat) {
   const isFirstCopy = ({ broadcast }) =>
     broadcast === null || (!broadcasts.has(broadcast) && broadcasts.add(broadcast));
   // Lines have no id, and the same words can come twice in a second.
-  return chat.filter((line) => isToAll() || line.match === scope.id).filter(isFirstCopy).map((line) => {
+  return chat.filter((line) => isToAll() || line.match === scope.id || line.broadcast !== null).filter(isFirstCopy).map((line) => {
     const words = JSON.stringify(line);
     repeats.set(words, (repeats.get(words) ?? 0) + 1);
     return { ...line, key: words + repeats.get(words) };
@@ -39,8 +42,7 @@ export function showChat({ chat, matches, run, uptime_seconds: uptime }) {
   scope.isOpen &&= matches.some((match) => match.id === scope.id);
   showScope();
   const list = $("chat");
-  const isAtEnd = list.scrollHeight - list.scrollTop - list.clientHeight < 24;
-  sync(list, linesToShow(chat), (line) => run + line.key, (line) => {
+  sync(list, linesToShow(chat), (line) => run + (line.broadcast ?? line.key), (line) => {
     const { match, seconds, speaker, is_from_rules: isFromRules, text, team, broadcast } = line;
     const when = new Date(Date.now() - (uptime - seconds) * 1000);
     const node = make("li", speaker === null ? "host" : "",
@@ -49,7 +51,11 @@ export function showChat({ chat, matches, run, uptime_seconds: uptime }) {
       make("span", "quiet", broadcast === null ? `${team ? "team, " : ""}match ${match}` : "all"));
     return { node };
   });
-  if (isAtEnd) list.scrollTop = list.scrollHeight;
+  follow();
+}
+
+function follow() {
+  if (isFollowing) $("chat").scrollTop = $("chat").scrollHeight;
 }
 
 async function announce() {
@@ -75,6 +81,12 @@ afterEachReport((match) => {
   showScope();
 });
 afterEachRestart(() => (scope.isOpen = false));
+new ResizeObserver(follow).observe($("chat"));
+let lastTop = 0;
+$("chat").onscroll = ({ target: { scrollHeight, scrollTop, clientHeight } }) => {
+  isFollowing = scrollHeight - scrollTop - clientHeight < 24 || (isFollowing && scrollTop >= lastTop);
+  lastTop = scrollTop;
+};
 onSubmit($("announce"), once(announce));
 $("chat-scope").onchange = () => {
   if ($("chat-scope").value === "viewed") {

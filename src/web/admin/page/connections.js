@@ -1,7 +1,8 @@
 // The list of connections, and how each is doing.
 
 import { act, commandButton, label } from "./commands.js";
-import { $, countOf, make, mark, size, sync, write } from "./dom.js";
+import { $, button, countOf, make, mark, size, sync, write } from "./dom.js";
+import { findMember } from "./members.js";
 import { ban, ipOf, mute, unmute } from "./restrictions.js";
 
 const MOST_ROWS = 50;
@@ -18,6 +19,7 @@ const STAGES = {
 
 let byId = new Map();
 let matches = [];
+let hasLobby = false;
 
 // Returns null unless the connection has been silent for long enough to mention.
 export function silenceOf(id) {
@@ -41,6 +43,7 @@ const nameOf = (it) => it.name ?? `connection ${it.id}`;
 export function showConnections(status) {
   const all = status.connections;
   [byId, matches] = [new Map(all.map((it) => [it.id, it])), status.matches];
+  hasLobby = status.lobby !== null;
   const wanted = $("connection-filter").value.trim().toLowerCase();
   const found = all.filter((it) => `${it.name ?? ""} ${it.address}`.toLowerCase().includes(wanted));
   // Rows keep their order, unless that would cut off those in trouble.
@@ -79,14 +82,16 @@ function connectionRow(first) {
   });
   const [match, ping, loss, inward, outward] = cells;
   const buttons = buttonsOf(first);
+  const member = button("Find the member", () => findMember(name.textContent), "find-member");
   const node = make("li", "connection",
-    make("div", "who", name, make("span", "quiet", `#${first.id} · ${first.address}`)),
+    make("div", "who", name, make("span", "quiet", `#${first.id} · ${first.address}`), member),
     make("div", "progress", stage, make("div", "steps", ...steps)),
     ...cells, buttons.node, diagnosis);
   const update = (it) => {
     const [reached, silence] = [Object.keys(STAGES).indexOf(it.stage), silenceOf(it.id)];
     steps.forEach((step, index) => step.classList.toggle("done", index <= reached));
     write(name, it.name ?? "No name yet");
+    member.hidden = !hasLobby || it.avatar_id === null;
     write(stage, silence?.text ?? STAGES[it.stage]);
     write(match, it.match ?? "–");
     // Both were measured before the silence.

@@ -6,13 +6,15 @@ import { showConnections } from "./connections.js";
 import { $, copy, mark, onSubmit, size, toast, write } from "./dom.js";
 import { showHealth } from "./health.js";
 import "./inspector.js";
+import { loadInvitations } from "./invitations.js";
 import { picked, showMatch, showMatches } from "./matches.js";
+import { loadMembers } from "./members.js";
 import { showChecksums, showRecordings, showScriptErrors } from "./panels.js";
 import { offerPlay } from "./play.js";
 import { forgetMaps } from "./plot.js";
 import "./reload.js";
 import "./reserve.js";
-import { showBans, showMutes } from "./restrictions.js";
+import { showBans, showDepartures, showMutes } from "./restrictions.js";
 import { trackButtons } from "./taps.js";
 
 const FRAME_MS = 120;
@@ -74,11 +76,12 @@ function showStatus(status) {
   showHealth(status);
   showSummary(status);
   showJoinLine(status);
-  $("invite").hidden = status.lobby === null;
+  $("invite").hidden = $("community").hidden = status.lobby === null;
   showScriptErrors(status.script_errors);
   offerPlay(status);
   showConnections(status);
-  showMatches(status.matches);
+  showMatches(status.matches, status.is_draining);
+  showDepartures(status);
   showChat(status);
   showChecksums(status.checksums);
   showBans(bans.details);
@@ -93,6 +96,8 @@ async function pollRecords(status) {
   trackButtons(() => showBans(details));
   const recordings = await get("recordings");
   trackButtons(() => showRecordings(recordings, status));
+  // A database that cannot be read has its own banner, and is no lost server.
+  if (status.lobby !== null) await Promise.allSettled([loadMembers(), loadInvitations()]);
 }
 
 async function pollStatus() {

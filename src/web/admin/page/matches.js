@@ -9,11 +9,12 @@ import { showSeats, waitingText } from "./seats.js";
 
 const TILES_A_PAGE = 6;
 const PHASES = { waiting: "Waiting", countdown: "Countdown", live: "Live", over: "Over" };
-const CLOCKS = { countdown: "to start", live: "left", over: "to next round" };
+const CLOCKS = { countdown: "to start", live: "left", over: "to next fight" };
 
 export const plot = new Plot($("plot"), { hasEffects: true });
 const listeners = [];
 let matches = [];
+let isDraining = false;
 let page = 0;
 export let picked = null;
 // The match on the screen, which the buttons act on. It follows `picked` with the next report.
@@ -33,7 +34,8 @@ export function afterEachReport(listener) {
   listeners.push(listener);
 }
 
-export function showMatches(all) {
+export function showMatches(all, isDrainOn = isDraining) {
+  isDraining = isDrainOn;
   matches = all;
   if (picked !== null && !all.some((match) => match.id === picked)) drop(`Match ${picked} has closed`);
   if (all.length === 0) absence = "";
@@ -94,7 +96,7 @@ export function showMatch(match) {
   if (!match) return;
   const { id, phase, seats, remaining_seconds: remaining } = match;
   write($("match-title"), match.map);
-  write($("match-facts"), `Match ${id} · Round ${match.round} · ${match.mode.split(".").pop()}`);
+  write($("match-facts"), `Match ${id} · Fight ${match.round} · ${match.mode.split(".").pop()}`);
   write($("match-phase"), PHASES[phase]);
   mark($("match-phase"), { phase });
   write($("match-clock"), clock(remaining ?? match.elapsed_seconds));
@@ -105,7 +107,7 @@ export function showMatch(match) {
   label($("start"), `Start match ${id}`);
   label($("end"), `End match ${id}`);
   $("add-bot").disabled = seats.length >= match.capacity;
-  $("start").disabled = phase === "live";
+  $("start").disabled = phase === "live" || isDraining;
   $("end").disabled = phase === "over";
   plot.show(match);
   showScore(match);
@@ -137,8 +139,8 @@ $("add-bot").onclick = once(() => act(`Added a bot to match ${viewed}.`, "POST",
 $("start").onclick = once(() => act(`Started match ${viewed}.`, "POST", `matches/${viewed}/start`));
 $("end").onclick = once(async () => {
   const [id, round] = [viewed, viewedRound];
-  if (!(await ask(`End match ${id}?`, `Round ${round} ends now, and a fight is drawn.`, "End match"))) return;
-  if (viewedRound !== round) return toast(`Not ended: round ${round} of match ${id} is over already.`, true);
+  if (!(await ask(`End match ${id}?`, `Fight ${round} ends now, as a draw.`, "End match"))) return;
+  if (viewedRound !== round) return toast(`Not ended: fight ${round} of match ${id} is over already.`, true);
   await act(`Ended match ${id}.`, "POST", `matches/${id}/end`);
 });
 afterEachRestart(() => {

@@ -1,60 +1,40 @@
 // The host's own seat in the practice game: taking it, steering its client, and leaving.
 
-import { afterEachRestart, explain, get, post, sendCommand, stored } from "./api.js";
+import { afterEachRestart, explain, get, sendCommand, stored } from "./api.js";
 import { act, label, once } from "./commands.js";
-import { heading, listen } from "./controls.js";
-import { $, button, make, toast, write } from "./dom.js";
-import { fighterIn, isAlive } from "./fighters.js";
-import { showHotbar, showReceived } from "./hotbar.js";
+import { $, button, hideToast, make, toast } from "./dom.js";
 import { afterEachReport, pick, plot } from "./matches.js";
+import { Player } from "./player.js";
 
-// Well within the second that the server keeps a heading for.
-const REPEAT_MS = 200;
-
-// What /api/play last said, or null without a seat.
-let view = null;
 let viewed = null;
-let targetId = null;
 let isPractice = false;
-let unsent = null;
-let isSending = false;
-let repeatTimer;
 // Only a tab that had a seat asks after it, as the browser logs each 404 as an error.
 let mayHaveSeat = Boolean(stored((storage) => storage.getItem("seat")));
 
-const isHere = () => view !== null && view.match === viewed?.id;
-const isWalking = () => isHere() && heading().some(Boolean);
-const target = () =>
-  (isHere() ? viewed.fight?.fighters.find((it) => it.id === targetId && isAlive(it)) : undefined);
+const isHere = () => player.frame !== null && player.frame.match === viewed?.id;
+const player = new Player({ plot, isInView: isHere, onFrame: () => {}, onEnd: lose });
 
 function show() {
-  const aimedAt = target();
-  targetId = aimedAt?.id ?? null;
-  plot.highlight(isHere() ? view.seat : null, targetId);
+  const { frame } = player;
   $("main").classList.toggle("playing", isHere());
-  $("take-seat").hidden = $("play-open").hidden = $("play-first").hidden = !isPractice || view !== null;
+  $("take-seat").hidden = $("play-open").hidden = $("play-first").hidden = !isPractice || frame !== null;
   if (viewed) label($("take-seat"), `Take a seat in match ${viewed.id}`);
-  if (view) label($("leave"), `Leave match ${view.match}`);
-  $("play-return").hidden = view === null || isHere();
+  if (frame) label($("leave"), `Leave match ${frame.match}`);
+  $("play-return").hidden = frame === null || isHere();
   const wasHidden = $("play").hidden;
   $("play").hidden = $("pad").hidden = !isHere();
-  if (!isHere()) return;
-  const aim = viewed.fight ? `Target: ${aimedAt?.name ?? "nearest enemy"}` : "You have a seat.";
-  write($("play-state"), view.state === "playing" ? aim : "Joining…");
-  showHotbar(fighterIn(viewed, view.seat), use);
-  if (wasHidden) $("play").scrollIntoView({ block: "nearest" });
-  if (isWalking()) plot.scrollToOwn();
+  player.show();
+  if (isHere() && wasHidden) $("play").scrollIntoView({ block: "nearest" });
 }
 
 function setSeat(next) {
-  [view, targetId, unsent] = [next, null, null];
   stored((storage) => (next ? storage.setItem("seat", "taken") : storage.removeItem("seat")));
-  clearInterval(repeatTimer);
-  showReceived(next ?? { received: [] }, true);
+  player.stop();
   if (next) {
+    // It may say that the last seat was lost.
+    hideToast();
     pick(next.match);
-    // An empty input fetches the view, and keeps the seat.
-    repeatTimer = setInterval(() => input(isWalking() ? { heading: heading() } : {}), REPEAT_MS);
+    player.start(next);
   }
   show();
 }
@@ -62,39 +42,6 @@ function setSeat(next) {
 function lose(reason) {
   setSeat(null);
   toast(`You have lost your seat${reason ? `: ${reason}` : "."}`, true);
-}
-
-// One request at a time, so that an older heading never overtakes the stop.
-async function input(more) {
-  unsent = { ...unsent, ...more };
-  if (isSending) return;
-  isSending = true;
-  while (unsent && view) {
-    const [body, before] = [unsent, view];
-    unsent = null;
-    try {
-      const reply = await post("play/input", body);
-      if (view !== before) continue;
-      view = reply;
-      if (reply.state === "ended") lose(reply.error);
-      else showReceived(reply, false);
-    } catch (error) {
-      // A server that does not answer has its own banner, and the seat may outlast the gap.
-      if (view === before && [401, 404].includes(error.status)) lose();
-      else if (error.status === 400) toast(explain(error), true);
-    }
-  }
-  isSending = false;
-}
-
-function use(slot) {
-  input({ use: slot, target_id: target()?.id });
-}
-
-function aimAt(id) {
-  const isOwn = id === fighterIn(viewed, view.seat)?.id;
-  targetId = isOwn || id === targetId ? null : id;
-  show();
 }
 
 async function findSeat() {
@@ -108,8 +55,8 @@ const join = once(async (where) => {
   } catch (error) {
     // There is one seat for the host, and another tab may have taken it.
     if (error.status === 409) await findSeat();
-    if (!view) toast(explain(error), true);
-    else toast(`You already have a seat, in match ${view.match}.`);
+    if (!player.frame) toast(explain(error), true);
+    else toast(`You already have a seat, in match ${player.frame.match}.`);
   }
 });
 
@@ -140,22 +87,11 @@ afterEachReport((match) => {
   show();
 });
 afterEachRestart(() => setSeat(null));
-listen({
-  isActive: isHere,
-  onHeading: () => view && input({ heading: heading() }),
-  onUse: use,
-  onCancel: () => aimAt(null),
-});
-// Not a click: a running fighter is gone from under the pointer before the button is up.
-$("plot").onpointerdown = ({ clientX, clientY }) => {
-  const id = isHere() ? plot.fighterNear(clientX, clientY) : null;
-  if (id !== null) aimAt(id);
-};
 $("take-seat").onclick = () => join({ match: viewed.id });
 $("play-open").onclick = $("play-first").onclick = chooseMode;
-$("play-return").onclick = () => pick(view.match);
+$("play-return").onclick = () => pick(player.frame.match);
 $("leave").onclick = () => {
-  const { match } = view;
+  const { match } = player.frame;
   setSeat(null);
   act(`You have left match ${match}.`, "DELETE", "play");
 };

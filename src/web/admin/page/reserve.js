@@ -3,6 +3,7 @@
 import { explain, get, sendCommand } from "./api.js";
 import { commandButton, label, once } from "./commands.js";
 import { $, make, onSubmit, teamName, toast, write } from "./dom.js";
+import { hasTeams } from "./fighters.js";
 import { afterEachReport, pick, picked } from "./matches.js";
 import { copyLine, expiryOf } from "./share.js";
 
@@ -82,7 +83,8 @@ afterEachReport((match) => {
   for (const { id, facts } of reserved.lines) {
     const seat = match?.seats.find((it) => it.id === id);
     const state = seat?.control === "placeholder" ? `the line ${expiryOf(seat) || "works"}` : "claimed";
-    write(facts, seat ? `${teamName(seat.team)} · ${state}` : "The seat is gone, and the line no longer works.");
+    const team = seat && hasTeams(match) ? `${teamName(seat.team)} · ` : "";
+    write(facts, seat ? team + state : "The seat is gone, and the line no longer works.");
   }
 });
 

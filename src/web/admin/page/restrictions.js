@@ -2,11 +2,15 @@
 
 import { explain, get } from "./api.js";
 import { act, commandButton, label, once } from "./commands.js";
-import { $, ask, countOf, make, mark, onSubmit, sync, toast, write } from "./dom.js";
+import { $, countOf, dateText, make, mark, onSubmit, sync, toast, write } from "./dom.js";
+import { memberPath } from "./members.js";
+import { askTerms } from "./prompts.js";
 
 const MOST_ROWS = 200;
 const LOOPBACK_WARNING = " This is the server's own machine, from which every browser player " +
   "connects: all of them are shut out.";
+// An IPv4 address or range, even a mistyped one, or anything with two colons.
+const ADDRESS = /^\d+\.[\d.*:/-]*$|:.*:/;
 
 let mutes = [];
 
@@ -21,14 +25,41 @@ function coversLoopback(range) {
   return parseInt(address, 10) >> spare === 127 >> spare;
 }
 
-export async function ban(body) {
-  const text = `Everyone at ${body.address} is disconnected now, and kept out until ` +
-    `${body.seconds ? "the ban ends" : "you lift the ban"}.${coversLoopback(body.address) ? LOOPBACK_WARNING : ""}`;
-  return (await ask(`Ban ${describe(body)}?`, text, "Ban")) &&
-    act(`Banned ${describe(body)}.`, "POST", "bans", body);
+const playersNamed = (name) => get(`players?name=${encodeURIComponent(name)}`);
+
+async function banAddress({ address, name }) {
+  const text = `Everyone at ${address} is disconnected now, and kept out.${coversLoopback(address) ? LOOPBACK_WARNING : ""}`;
+  const answer = await askTerms("Ban", describe({ address, name }), text);
+  return answer && act(`Banned ${describe({ address, name })}.`, "POST", "bans", { address, name, ...answer.terms });
 }
 
-export const mute = (address, name) => act(`Muted ${name}.`, "POST", "mutes", { address, name });
+// Their address is offered too, as they could come back as a walk-in, unless all browser players share it.
+async function banMember({ member, address, name }) {
+  const text = "The member is out of queue, party and seat at once, and cannot use the lobby.";
+  const option = address && !coversLoopback(address) ? `Also ban everyone at ${address}` : "";
+  const answer = await askTerms("Ban", member, text, option);
+  if (!answer) return false;
+  const isDone = await act(`Banned ${member}. Lift that under Members.`, "PUT", `${memberPath(member)}/suspension`, answer.terms);
+  if (!isDone || !answer.hasOption) return isDone;
+  return act(`Banned ${member}, and everyone at ${address}.`, "POST", "bans", { address, name, ...answer.terms });
+}
+
+const banPlayer = (player) => (player.member ? banMember(player) : banAddress(player));
+
+// Takes someone who is connected or has just left.
+export async function ban({ address, name }) {
+  try {
+    const found = name ? await playersNamed(name) : [];
+    await banPlayer(found.find((player) => player.address === address) ?? { address, name });
+  } catch (error) {
+    toast(explain(error), true);
+  }
+}
+
+export async function mute(address, name) {
+  const answer = await askTerms("Mute", name, "Nobody else gets their chat lines.");
+  if (answer) await act(`Muted ${name}.`, "POST", "mutes", { address, name, ...answer.terms });
+}
 
 // Of that one entry. Without the query, all at the address would go.
 const pathOf = (list, { address, name }) => `${list}/${address}?name=${encodeURIComponent(name ?? "")}`;
@@ -50,19 +81,20 @@ function unban(entry) {
   return act(done, "DELETE", pathOf("bans", entry));
 }
 
-// Who is meant by what the host typed: a connected player, or else an address. Null if neither.
+// Who is meant by what the host typed: an address, or else a player or a member. Null if nobody.
 async function targetOf(text) {
-  const named = (await get("connections")).filter((it) => it.name?.toLowerCase() === text.toLowerCase());
-  if (named.length === 1) return { address: ipOf(named[0]), name: named[0].name };
-  if (/^\[?[\da-f]*[.:]/i.test(text)) return { address: text };
-  const who = named.length ? `Several players are named ${text}` : `Nobody named ${text} is connected`;
+  if (ADDRESS.test(text)) return { address: text };
+  const found = await playersNamed(text);
+  const connected = found.filter((player) => player.is_connected);
+  const named = connected.length ? connected : found;
+  if (new Set(named.map((player) => player.member ?? player.address)).size === 1) return named[0];
+  const who = named.length ? `Several players are named ${text}` : `No player or member is named ${text}`;
   toast(`${who}. Type an IP address, or a range such as 192.0.2.0/24.`, true);
   return null;
 }
 
 function row({ address, name, reason, until }, lift) {
-  const when = new Date(until * 1000).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-  const facts = make("span", "quiet", until === null ? "No end" : `Until ${when}`);
+  const facts = make("span", "quiet", until === null ? "No end" : `Until ${dateText(until)}`);
   if (reason) facts.append(" · ", make("bdi", "", reason));
   const who = make("span", "", ...(name ? [make("bdi", "name", name), " "] : []), make("code", "", address));
   return { node: make("li", "", make("span", "who grow", who, facts), lift) };
@@ -72,7 +104,7 @@ export function showBans(all) {
   // The field also searches a list that is too long to show.
   const wanted = all.length > MOST_ROWS ? $("ban-address").value.trim() : "";
   const shown = all.filter((it) => it.address.includes(wanted)).slice(0, MOST_ROWS);
-  mark($("bans"), { empty: all.length ? "No ban is listed under that address." : "Nobody is banned." });
+  mark($("bans"), { empty: all.length ? "No ban is listed under that address." : "No address is banned." });
   write($("ban-count"), countOf(shown.length, all.length));
   sync($("bans"), shown, (it) => JSON.stringify(it), (it) => {
     const lift = commandButton(() => unban(it));
@@ -93,8 +125,19 @@ export function showMutes(all) {
   });
 }
 
+export function showDepartures({ departures, connections, uptime_seconds: uptime }) {
+  const isBack = ({ name, address }) => connections.some((other) => other.name === name && ipOf(other) === address);
+  const gone = departures.filter((departure) => !isBack(departure)).reverse();
+  sync($("departures"), gone, ({ name, address }) => `${address} ${name}`, ({ name, address }) => {
+    const facts = make("span", "quiet");
+    const banning = commandButton(() => ban({ address, name }), "danger");
+    label(banning, `Ban ${name}, who has left`, "Ban");
+    const update = ({ seconds }) => write(facts, `${address} · ${Math.floor((uptime - seconds) / 60)} min ago`);
+    return { node: make("li", "", make("span", "who grow", make("bdi", "name", name), facts), banning), update };
+  });
+}
+
 onSubmit($("ban"), once(async () => {
-  const [who, reason, span] = ["address", "reason", "span"].map((id) => $(`ban-${id}`).value.trim());
-  const target = await targetOf(who).catch((error) => void toast(explain(error), true));
-  if (target && await ban({ ...target, reason, seconds: Number(span) || null })) $("ban").reset();
+  const target = await targetOf($("ban-address").value.trim()).catch((error) => void toast(explain(error), true));
+  if (target && await banPlayer(target)) $("ban").reset();
 }));

@@ -3,7 +3,7 @@
 import { act, commandButton, label } from "./commands.js";
 import { kickedText, silenceOf } from "./connections.js";
 import { $, make, mark, sync, teamName, toast, write } from "./dom.js";
-import { coloursOf, fighterIn, stateOf } from "./fighters.js";
+import { coloursOf, fighterIn, hasTeams, stateOf } from "./fighters.js";
 import { scoreCells } from "./score.js";
 import { copyLine, expiryOf } from "./share.js";
 
@@ -24,10 +24,9 @@ export function waitingText({ seats, waiting_for: ids, needs_opponent: needsOppo
 // Not by score: a row that moved would put another player's Kick under the pointer.
 export function showSeats(match) {
   const colours = coloursOf(match);
-  const hasTeams = (match.fight?.sides ?? "teams") === "teams";
   const rows = match.seats
-    .map((seat) => ({ ...seat, colour: colours.get(seat.id), fighter: fighterIn(match, seat.id) }))
-    .sort((a, b) => (hasTeams && a.team - b.team) || a.id - b.id);
+    .map((seat) => ({ ...seat, team: hasTeams(match) ? seat.team : null, colour: colours.get(seat.id), fighter: fighterIn(match, seat.id) }))
+    .sort((a, b) => a.team - b.team || a.id - b.id);
   sync($("seats"), rows, (seat) => `${match.id}/${seat.id}`, (seat) => seatRow(match.id, seat));
 }
 
@@ -55,7 +54,7 @@ function seatRow(match, seat) {
     if (fighter) cells.update(fighter);
     write(name, seat.name);
     const notes = [silence?.text, seat.is_permanent && "from the config", expiryOf(seat)];
-    const usual = cells.node.hidden ? [CONTROLS[control], teamName(team)] : [];
+    const usual = cells.node.hidden ? [CONTROLS[control], team !== null && teamName(team)] : [];
     write(facts, [...usual, ...notes].filter(Boolean).join(" · "));
     facts.classList.toggle("poor", Boolean(silence?.isWorrying));
     copy.hidden = !isEmpty || !seat.has_key;

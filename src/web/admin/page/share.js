@@ -1,10 +1,9 @@
-// What the host hands to players: a seat's line, and an invitation to the lobby.
+// What the host hands to players: a seat's line, or a link.
 
-import { explain, get, sendCommand } from "./api.js";
-import { once } from "./commands.js";
-import { $, clock, copy, toast, write } from "./dom.js";
+import { explain, get } from "./api.js";
+import { $, clock, copy, write } from "./dom.js";
 
-function show(title, note, text) {
+export function showShared(title, note, text) {
   write($("share-title"), title);
   write($("share-note"), note);
   write($("share-text"), text);
@@ -20,18 +19,10 @@ export async function copyLine(match, { id, name }, source, say) {
     const { command } = await get(`matches/${match}/seats/${id}/line`);
     if (await copy(command, source)) say(`Copied the line for ${name}.`);
     // Some browsers refuse to copy once the click has waited for a reply.
-    else show(`The line for ${name}`, "Whoever has it takes the seat.", command);
+    else showShared(`The line for ${name}`, "Whoever has it takes the seat.", command);
   } catch (error) {
     say(error.status === 404 ? `The seat for ${name} is gone. Reserve another.` : explain(error), true);
   }
 }
 
-$("invite").onclick = once(async () => {
-  try {
-    const { link, days } = await sendCommand("POST", "invitations");
-    show("Invitation to the lobby", `It lets one person sign up, within ${days} days.`, link);
-  } catch (error) {
-    toast(explain(error), true);
-  }
-});
 $("share-copy").onclick = () => copy($("share-text").textContent, $("share-copy"));

@@ -26,7 +26,14 @@ export function storedValue(storage, key) {
     attempt((it) => (next ? it.setItem(key, next) : it.getItem(key) === value && it.removeItem(key)));
     value = next;
   };
-  return { get: () => value, set };
+  const listeners = [];
+  addEventListener("storage", (event) => {
+    const latest = attempt((area) => area.getItem(key));
+    if (event.storageArea !== attempt((area) => area) || latest === value) return;
+    value = latest;
+    for (const listener of listeners) listener();
+  });
+  return { get: () => value, set, whenChangedElsewhere: (listener) => void listeners.push(listener) };
 }
 
 export const secret = storedValue("localStorage", "secret");

@@ -1,7 +1,8 @@
 // The open character's bag and equipment.
 
+import { joined } from "./abilities.js";
 import { changeCharacter, isSaving, openCharacter } from "./characters.js";
-import { itemText, joined } from "./describe.js";
+import { itemText } from "./describe.js";
 import { $, ask, button, make, mark, sync, toast, write } from "./dom.js";
 import { onChange, store } from "./store.js";
 import { guarded, onClick } from "./widgets.js";

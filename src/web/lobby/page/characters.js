@@ -3,7 +3,7 @@
 import { sendCommand } from "./api.js";
 import { $, ask, button, make, onSubmit, sync, write } from "./dom.js";
 import { adoptCharacter, chooseCharacter, on, onChange, refresh, refreshQuietly, store, update } from "./store.js";
-import { fillSelect, guarded, namedOptions, showError } from "./widgets.js";
+import { guarded, showError } from "./widgets.js";
 
 let openId = null;
 let inFlight = null;
@@ -75,13 +75,8 @@ onChange(() => {
   if (!character) return;
   $("character").disabled = Boolean(state.seat) && character.id === state.character;
   $("character-locked").hidden = !$("character").disabled;
-  $("look-field").hidden = catalog.looks.length === 0;
-  if (isSaving()) return;
-  const none = character.look ? [] : [{ value: "", label: "Usual" }];
-  fillSelect($("look"), [...none, ...namedOptions(catalog.looks, character.look)], character.look ?? "");
 });
-on("tab", () => store.tab === "characters" && ["characters", "catalog"].forEach(refreshQuietly));
-$("look").onchange = ({ target: { value } }) => changeCharacter(() => ({ action: "look", look: value }));
+on("tab", () => store.tab === "characters" && refreshQuietly("characters"));
 onSubmit($("character-create"), guarded(async () => {
   const character = await sendCommand("POST", "characters", { name: $("character-name").value.trim() });
   $("character-create").reset();

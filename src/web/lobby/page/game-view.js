@@ -1,6 +1,7 @@
 // Draws the match that the member plays in the browser.
 
-import { joined, modeName } from "./describe.js";
+import { joined } from "./abilities.js";
+import { modeName } from "./describe.js";
 import { $, clock, make, mark, sync, write } from "./dom.js";
 import { coloursOf, fighterIn, stateOf } from "./fighters.js";
 import { Plot } from "./plot.js";

@@ -1,30 +1,39 @@
 // Starts the page, and polls the state once a second.
 
+import "./ability-picker.js";
 import "./account.js";
 import "./bag.js";
 import "./characters.js";
 import "./game.js";
 import "./hotbar-editor.js";
+import "./leaderboard.js";
+import "./look.js";
 import "./party.js";
 import "./results.js";
 import "./seat.js";
 import "./tabs.js";
 import { Refusal, secret, whenUnauthorized } from "./api.js";
+import { ensureOwnSignIn } from "./device.js";
 import { $, copy, mark, write } from "./dom.js";
 import { joinPendingParty, openAddressBar } from "./links.js";
-import { emit, loadAbout, loadLists, on, onChange, refresh, refreshQuietly, store } from "./store.js";
+import { emit, loadAbout, loadLists, on, onChange, refresh, refreshQuietly, store, update } from "./store.js";
 import { showWelcome, signOut } from "./welcome.js";
 
 const POLL_MS = 1000;
+// What another device or a late result can change is fetched again after this long.
+const STALE_MS = 3000;
 
 let wake = () => {};
 let isConnected = false;
 let wasInMatch = false;
+let catalogVersion = null;
+let freshAt = 0;
 
 function showConnection(error) {
   isConnected = !error;
   mark(document.body, { link: error ? "lost" : "live" });
-  write($("link"), error ? "Offline" : "Online");
+  write($("link"), error?.status === 403 ? "Shut out" : error ? "Offline" : "Online");
+  if (error?.status === 403) update({ state: null });
   write($("lost-reason"), error instanceof Refusal ? error.message : "Lost the server.");
   $("lost").hidden = !error;
 }
@@ -44,9 +53,17 @@ async function poll() {
   // A server that was away may have come back with other settings.
   if (!isConnected) await loadAbout();
   if (!secret.get()) return;
+  if (!store.state) await ensureOwnSignIn();
   if (!isConnected || !store.state) await loadLists();
   await refresh("state");
-  if (store.state) await joinPendingParty();
+  if (!store.state) return;
+  const { catalog_version: version } = store.state;
+  if (catalogVersion !== null && version !== catalogVersion) await refresh("catalog");
+  catalogVersion = version;
+  await joinPendingParty();
+  if (document.hidden || performance.now() < freshAt + STALE_MS) return;
+  freshAt = performance.now();
+  emit("stale");
 }
 
 async function keepPolling() {
@@ -75,7 +92,7 @@ onChange(() => {
   wasInMatch = isInMatch;
   if (hasEnded) emit("match-ended");
 });
-on("match-ended", () => ["characters", "catalog"].forEach(refreshQuietly));
+for (const event of ["match-ended", "stale"]) on(event, () => refreshQuietly("characters"));
 on("signed-out", () => {
   wasInMatch = false;
   showScreen();

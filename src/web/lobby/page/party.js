@@ -1,7 +1,9 @@
 // The party: its members, the leader's choice, readiness, and who else is online.
 
-import { arenaName, joined } from "./describe.js";
+import { joined } from "./abilities.js";
+import { careerButton } from "./career.js";
 import { $, button, clock, make, mark, sync, write } from "./dom.js";
+import { chosenMap, showMapChoice } from "./map-choice.js";
 import { changeState, chooseCharacter, onChange, ownMember, store } from "./store.js";
 import { fillSelect, guarded, onClick, showError, writeOrHide } from "./widgets.js";
 
@@ -47,16 +49,22 @@ function memberRow({ name }) {
 
 function onlineRow({ name }) {
   const note = make("span", "quiet");
-  const node = make("li", "", make("bdi", "grow clip", name), note);
+  const node = make("li", "", make("span", "grow clip", careerButton(name)), note);
   return { node, update: ({ activity }) => write(note, ACTIVITIES[activity] ?? activity) };
 }
 
-function stateText({ state, queued_seconds: queued, members, choice }) {
+const waitText = ({ name, held_back_seconds: left }) =>
+  `${name === store.state.name ? "You" : name} left a match at its start, and can queue for other players again in ${clock(left)}.`;
+
+function stateText({ state, queued_seconds: queued, is_server_full: isFull, members, choice }) {
   if (state !== "no_server") return STATES[state] ?? state;
   if (queued === null) {
+    const heldBack = choice.opponents === "queue" && members.find((member) => member.held_back_seconds);
+    if (heldBack) return waitText(heldBack);
     if (ownMember().is_ready) return "Waiting for the rest of the party.";
     return members.length > 1 ? "It starts when everyone is ready." : "Get ready to play, or invite friends first.";
   }
+  if (isFull) return `The server has no room for another match just now. You keep your place, ${clock(queued)}.`;
   const { bots, bot_seconds: wait } = store.catalog;
   const left = Math.ceil(wait - queued);
   const botText = left > 0 ? `Bots fill in after ${clock(left)} more.` : "Bots are about to fill in.";
@@ -71,8 +79,7 @@ function showChoices() {
   $("chosen-character").disabled = Boolean(seat);
   $("leader-chooses").hidden = isLeader;
   if (choicesInFlight) return;
-  const arenas = catalog.arenas.map((it) => ({ value: it.id, label: arenaName(it) }));
-  fillSelect($("arena"), [{ value: "", label: "Any map" }, ...arenas], party.choice.arena ?? "");
+  showMapChoice(party.choice);
   const opponents = Object.entries(OPPONENTS).map(([value, label]) => ({ value, label }));
   fillSelect($("opponents"), opponents.filter((it) => it.value !== "bots" || catalog.bots), party.choice.opponents);
   fillSelect($("chosen-character"), characters.map((it) => ({ value: it.id, label: it.name })), character);
@@ -107,8 +114,7 @@ async function choose(request) {
 
 onChange(show);
 $("arena").onchange = $("opponents").onchange = () => {
-  const arena = store.catalog.arenas.find((it) => String(it.id) === $("arena").value)?.id ?? null;
-  choose(changeState("PUT", "party/choice", { arena, opponents: $("opponents").value || "queue" }));
+  choose(changeState("PUT", "party/choice", { ...chosenMap(), opponents: $("opponents").value || "queue" }));
 };
 $("chosen-character").onchange = ({ target }) => choose(chooseCharacter(target.value));
 onClick("ready", () => changeState("PUT", "party/ready", { is_ready: !ownMember().is_ready }));

@@ -3,6 +3,7 @@
 import { get, requestAs, secret, sendCommand } from "./api.js";
 
 // `state` is null until the member is signed in. From then on `about` and `catalog` are set too.
+/** @type {{ about: any, catalog: any, state: any, characters: any[], tab: string }} */
 export const store = { about: null, catalog: null, state: null, characters: [], tab: "play" };
 
 const listeners = [];
@@ -17,7 +18,7 @@ export function update(changes) {
 
 const events = new EventTarget();
 
-// The events are "signed-out", "tab" (one was opened) and "match-ended".
+// The events are "signed-out", "tab" (one was opened), "match-ended", and "stale" (every few seconds).
 export const on = (name, listener) => events.addEventListener(name, listener);
 export const emit = (name) => events.dispatchEvent(new Event(name));
 
@@ -72,6 +73,12 @@ export async function chooseCharacter(id) {
 // Takes another member's secret, or null, and forgets all that was the last member's.
 export function switchSecret(next) {
   secret.set(next);
+  forgetMember();
+}
+
+export function forgetMember() {
   update({ state: null, characters: [] });
   emit("signed-out");
 }
+
+secret.whenChangedElsewhere(forgetMember);

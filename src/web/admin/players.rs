@@ -1,0 +1,102 @@
+//! Finds who is behind a name: someone who is connected, who has just left, or a member.
+
+use std::net::IpAddr;
+
+use axum::Json;
+use axum::extract::State;
+use serde::{Deserialize, Serialize};
+
+use super::game_handle::{GameHandle, Shared};
+use crate::lobby::MemberId;
+use crate::server::Status;
+use crate::settings::config::AvatarId;
+use crate::store::{Store, StoreResult};
+use crate::web::error::ApiResult;
+use crate::web::extract::QueryParams;
+
+/// `docs/api.md` explains each key.
+#[derive(Serialize)]
+pub struct Player {
+    name: String,
+    pub address: Option<IpAddr>,
+    is_connected: bool,
+    member: Option<String>,
+    #[serde(skip)]
+    pub member_id: Option<MemberId>,
+    #[serde(skip)]
+    avatar: Option<AvatarId>,
+}
+
+#[derive(Deserialize)]
+pub struct Wanted {
+    name: String,
+}
+
+pub async fn list(
+    State(game): Shared,
+    QueryParams(Wanted { name }): QueryParams<Wanted>,
+) -> ApiResult<Json<Vec<Player>>> {
+    find(&game, name).await.map(Json)
+}
+
+/// Those who are connected come first, and then those who left last.
+pub async fn find(game: &GameHandle, name: String) -> ApiResult<Vec<Player>> {
+    let players = seen_as(&*game.status().await?, &name);
+    let Some(site) = &game.admin.lobby else { return Ok(players) };
+    Ok(site.store.read(move |store| with_members(players, name, store)).await?)
+}
+
+fn seen_as(status: &Status, wanted: &str) -> Vec<Player> {
+    let connected = status.connections.iter().filter_map(|connection| {
+        Some((connection.name.as_ref()?, connection.address.ip(), connection.avatar_id, true))
+    });
+    let departed = status.departures.iter().rev();
+    let departed = departed.map(|gone| (&gone.name, gone.address, gone.avatar_id, false));
+    let wanted = wanted.to_lowercase();
+    let mut players = Vec::<Player>::new();
+    for (name, address, avatar, is_connected) in connected.chain(departed) {
+        let address = Some(address.to_canonical());
+        let is_listed =
+            players.iter().any(|other| other.address == address && other.avatar == avatar);
+        if name.to_lowercase() == wanted && !is_listed {
+            let name = name.clone();
+            players.push(Player {
+                name,
+                address,
+                is_connected,
+                member: None,
+                member_id: None,
+                avatar,
+            });
+        }
+    }
+    players
+}
+
+/// A player is a member's by their character, as a name alone could be a namesake's.
+fn with_members(mut players: Vec<Player>, name: String, store: &Store) -> StoreResult<Vec<Player>> {
+    for player in &mut players {
+        if let Some(avatar) = player.avatar {
+            player.member_id = store.owner_of_avatar(avatar)?;
+        }
+    }
+    if let Some(owner) = store.owner_of_name(&name)?
+        && players.iter().all(|player| player.member_id != Some(owner))
+    {
+        let member_id = Some(owner);
+        players.push(Player {
+            name,
+            address: None,
+            is_connected: false,
+            member: None,
+            member_id,
+            avatar: None,
+        });
+    }
+    for player in &mut players {
+        if let Some(member) = player.member_id {
+            player.member = Some(store.profile(member)?.name);
+        }
+    }
+    Ok(players)
+}
