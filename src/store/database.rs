@@ -104,7 +104,10 @@ impl Store {
     }
 
     fn connect_with(path: &Path, flags: OpenFlags, locking: &str) -> rusqlite::Result<Connection> {
-        let connection = Connection::open_with_flags(path, flags)?;
+        let connection =
+            Connection::open_with_flags(path, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+        // Without this, a cached statement is compiled again for each new LIMIT that is bound.
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
         connection.busy_timeout(BUSY_TIMEOUT)?;
         connection.set_prepared_statement_cache_capacity(64);
         connection.pragma_update(None, "locking_mode", locking)?;
@@ -168,8 +171,7 @@ impl Store {
         Ok(made)
     }
 
-    /// All that `read` sees is as of one moment.
-    pub fn snapshot<T>(&self, read: impl FnOnce() -> StoreResult<T>) -> StoreResult<T> {
+    pub(super) fn snapshot<T>(&self, read: impl FnOnce() -> StoreResult<T>) -> StoreResult<T> {
         let _snapshot = self.connection.unchecked_transaction()?;
         read()
     }

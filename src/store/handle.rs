@@ -196,11 +196,12 @@ impl StoreHandle {
         self.writer.ask(move |store, _| fault.note_write(store, || write(store))).await
     }
 
+    /// All that `read` sees is as of one moment.
     pub async fn read<T: Send + 'static>(
         &self,
         read: impl FnOnce(&Store) -> StoreResult<T> + Send + 'static,
     ) -> StoreResult<T> {
-        self.fault.note(self.reader.ask(|store, _| read(store)).await)
+        self.fault.note(self.reader.ask(|store, _| store.snapshot(|| read(store))).await)
     }
 }
 

@@ -124,6 +124,10 @@ impl Store {
         self.one(sql, [avatar.0], |row| row.get(0).map(MemberId))
     }
 
+    pub fn is_deleted_character(&self, avatar: AvatarId) -> StoreResult<bool> {
+        Ok(self.count("SELECT count(*) FROM former_characters WHERE avatar = ?", [avatar.0])? > 0)
+    }
+
     /// Of members and of their characters.
     pub(super) fn names(&self) -> StoreResult<Vec<NameKey>> {
         let sql = "SELECT name_key FROM members WHERE is_deleted = 0 UNION SELECT name_key FROM characters WHERE name_key IS NOT NULL";

@@ -8,6 +8,10 @@ use crate::lobby::{Entrant, MemberId, Rating, rate};
 use crate::matches::PlayerRecord;
 use crate::sim::Side;
 
+/// Of `result_players`, under the name `player`.
+pub(super) const PLAYER_COLUMNS: &str =
+    "player.name, side, is_bot, has_won, has_left, score, player.kills, player.deaths";
+
 /// A row of `result_players`.
 pub(super) struct Participant {
     pub position: i64,
@@ -78,18 +82,18 @@ fn add_game(
     Ok(())
 }
 
-/// Of a row that has the columns of `result_players`.
+/// Of a row that begins with [`PLAYER_COLUMNS`].
 pub(super) fn read_player(row: &Row) -> Result<PlayerRecord> {
     Ok(PlayerRecord {
         avatar: None,
         group: None,
-        name: row.get("name")?,
-        side: Side(row.get("side")?),
-        is_bot: row.get("is_bot")?,
-        has_won: row.get("has_won")?,
-        has_left: row.get("has_left")?,
-        score: row.get("score")?,
-        kills: row.get("kills")?,
-        deaths: row.get("deaths")?,
+        name: row.get(0)?,
+        side: Side(row.get(1)?),
+        is_bot: row.get(2)?,
+        has_won: row.get(3)?,
+        has_left: row.get(4)?,
+        score: row.get(5)?,
+        kills: row.get(6)?,
+        deaths: row.get(7)?,
     })
 }

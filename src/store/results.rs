@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::accounts::FORMER_MEMBER;
 use super::database::{Store, StoreResult};
-use super::ratings::{Participant, rate_result, read_player};
+use super::ratings::{PLAYER_COLUMNS, Participant, rate_result, read_player};
 use crate::lobby::MemberId;
 use crate::matches::{MatchRecord, PlayerRecord};
 use crate::sim::Side;
@@ -118,13 +118,15 @@ impl Store {
     }
 
     fn result(&self, id: i64) -> StoreResult<Option<StoredResult>> {
-        let sql = "SELECT result_players.*, nullif(members.name, '') AS member_name
-            FROM result_players LEFT JOIN members ON members.id = member WHERE result = ? ORDER BY position";
-        let players = self.all(sql, [id], |row| {
+        let sql = format!(
+            "SELECT {PLAYER_COLUMNS}, nullif(members.name, ''), rating_change FROM result_players AS player
+            LEFT JOIN members ON members.id = member WHERE result = ? ORDER BY position"
+        );
+        let players = self.all(&sql, [id], |row| {
             Ok(StoredPlayer {
                 player: read_player(row)?,
-                member: row.get("member_name")?,
-                rating_change: row.get("rating_change")?,
+                member: row.get(8)?,
+                rating_change: row.get(9)?,
             })
         })?;
         let read = |row: &Row| {

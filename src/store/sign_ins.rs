@@ -120,11 +120,12 @@ impl Store {
         })
     }
 
-    /// If the member has as many links as they can, the oldest goes. Its devices stay signed in.
+    /// If the member has as many links as they can, the oldest for a browser goes. Its devices stay signed in.
     pub fn make_room_for_link(&self, member: MemberId) -> StoreResult {
         let mut links = self.sign_ins_of(member)?;
         links.retain(|sign_in| !sign_in.is_device());
-        let oldest = links.first().filter(|_| links.len() >= MAX_LINKS);
+        let oldest = links.iter().find(|link| link.kind == SignInKind::Browser);
+        let oldest = oldest.filter(|_| links.len() >= MAX_LINKS);
         oldest.map_or(Ok(()), |oldest| self.delete_sign_in(oldest.id))
     }
 

@@ -5,7 +5,7 @@ ALTER TABLE members ADD COLUMN is_deleted INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE members ADD COLUMN rated_won INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE members ADD COLUMN points_gained INTEGER NOT NULL DEFAULT 0;
 DROP INDEX members_by_rank;
-CREATE INDEX members_by_rank ON members (rated_won DESC, points_gained DESC, id)
+CREATE INDEX members_by_rank ON members (rated_won DESC, points_gained DESC, id, played, is_deleted)
     WHERE played > 0 AND is_deleted = 0;
 
 CREATE TABLE suspensions (
@@ -51,7 +51,7 @@ CREATE TABLE ratings (
     is_listed INTEGER NOT NULL DEFAULT 1,
     PRIMARY KEY (member, mode)
 ) STRICT, WITHOUT ROWID;
-CREATE INDEX ratings_by_rank ON ratings (mode, skill DESC, member) WHERE is_listed = 1;
+CREATE INDEX ratings_by_rank ON ratings (mode, skill DESC, member, is_listed) WHERE is_listed = 1;
 
 ALTER TABLE results ADD COLUMN is_rated INTEGER NOT NULL DEFAULT 0;
 -- In points. NULL unless the result is rated.

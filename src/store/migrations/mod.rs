@@ -3,7 +3,7 @@
 use rusqlite::{Result, Row, Transaction};
 use rusqlite_migration::{HookResult, M, Migrations};
 
-use super::ratings::{Participant, rate_result, read_player};
+use super::ratings::{PLAYER_COLUMNS, Participant, rate_result, read_player};
 use crate::base::SecretHash;
 use crate::lobby::MemberId;
 
@@ -45,7 +45,10 @@ fn rate_stored_results(database: &Transaction) -> Result<()> {
         .prepare("SELECT id, mode FROM results ORDER BY id")?
         .query_map((), |row| row.try_into())?
         .collect::<Result<_>>()?;
-    let mut of_result = database.prepare("SELECT * FROM result_players WHERE result = ?")?;
+    let sql = format!(
+        "SELECT {PLAYER_COLUMNS}, member, position FROM result_players AS player WHERE result = ?"
+    );
+    let mut of_result = database.prepare(&sql)?;
     for (result, mode) in results {
         let participants: Vec<_> = of_result.query_map([result], read)?.collect::<Result<_>>()?;
         let players = || participants.iter().map(|participant| &participant.player);
