@@ -13,11 +13,9 @@ pub(super) fn is_armed(seat: &SeatActors, world: &World, profile: &Profile) -> b
     let holders = [ActorKind::Pawn, ActorKind::PlayerInfo].map(|kind| world.get(seat.actor(kind)?));
     let is_set = |words: &Vec<String>| {
         holders.iter().flatten().any(|actor| {
-            actor.class.handles().any(|(handle, _)| {
-                let Some(member) = actor.class.property_at(handle) else { return false };
-                let mut values =
-                    (0..member.count).filter_map(|element| actor.value(handle, element));
-                values.any(|value| shows(member, value, words))
+            actor.properties.iter().any(|(_, property)| {
+                let member = actor.class.property_at(property.handle);
+                member.is_some_and(|member| shows(member, &property.value, words))
             })
         })
     };

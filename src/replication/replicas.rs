@@ -1,9 +1,11 @@
 //! Which actors one client has or is to get, and on which channels.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::VecDeque;
+use std::hint::black_box;
 use std::time::Duration;
 
 use slotmap::SecondaryMap;
+use smallvec::SmallVec;
 
 use super::channels::Channels;
 use super::unacked::Unacked;
@@ -17,6 +19,7 @@ const RANKING_INTERVAL: Duration = Duration::from_millis(500);
 /// An actor must be this much more relevant to take a channel from another, or two of about the
 /// same relevance would keep replacing each other.
 const EVICTION_MARGIN: f32 = 1.25;
+const MAX_ACTORS_PREFETCHED: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum State {
@@ -49,6 +52,31 @@ pub(super) struct Replica {
     pub is_hidden: bool,
 }
 
+/// A sorted set. The few actors that it usually has are kept where the view is, and so in the cache.
+#[derive(Debug, Default)]
+pub(super) struct ActorSet(SmallVec<[ActorId; 4]>);
+
+impl ActorSet {
+    pub fn as_slice(&self) -> &[ActorId] {
+        &self.0
+    }
+
+    fn contains(&self, id: ActorId) -> bool {
+        self.0.binary_search(&id).is_ok()
+    }
+
+    fn set(&mut self, id: ActorId, is_member: bool) {
+        match (self.0.binary_search(&id), is_member) {
+            (Err(position), true) => self.0.insert(position, id),
+            (Ok(position), false) => _ = self.0.remove(position),
+            _ => {}
+        }
+        if self.0.is_empty() {
+            self.0.shrink_to_fit();
+        }
+    }
+}
+
 #[derive(Debug)]
 pub(super) struct Replicas {
     all: SecondaryMap<ActorId, Replica>,
@@ -60,7 +88,7 @@ pub(super) struct Replicas {
     queue: VecDeque<ActorId>,
     opening: Unacked,
     /// To be closed: destroyed, hidden or evicted.
-    pub leaving: BTreeSet<ActorId>,
+    pub leaving: ActorSet,
     has_starved: bool,
     next_ranking: Moment,
 }
@@ -74,7 +102,7 @@ impl Replicas {
             capacity: wire.actor_channels(),
             queue: VecDeque::new(),
             opening: Unacked::default(),
-            leaving: BTreeSet::new(),
+            leaving: ActorSet::default(),
             has_starved: false,
             next_ranking: Moment::START,
         }
@@ -103,6 +131,22 @@ impl Replicas {
         self.channels.actor_on(channel)
     }
 
+    /// Fetches what opening and closing touch, if this tick has any of that. Returns whether it has.
+    #[inline]
+    pub fn prefetch(&self, changed: &[ActorId]) -> bool {
+        let busy =
+            changed.iter().chain(self.leaving.as_slice()).copied().chain(self.opening.actors());
+        let mut is_busy = self.channels.is_closing_any();
+        for id in busy.take(MAX_ACTORS_PREFETCHED) {
+            black_box(self.all.contains_key(id));
+            is_busy = true;
+        }
+        if is_busy {
+            self.channels.prefetch();
+        }
+        is_busy
+    }
+
     pub fn has_free_channel(&self, now: Moment) -> bool {
         self.channels.has_free(now)
     }
@@ -127,11 +171,7 @@ impl Replicas {
                 is_destroyed
             }
         };
-        if is_leaving {
-            self.leaving.insert(id)
-        } else {
-            self.leaving.remove(&id)
-        };
+        self.leaving.set(id, is_leaving);
     }
 
     /// The next queued actor, with a channel for it. Follow it with [`Replicas::note_opening`].
@@ -185,7 +225,7 @@ impl Replicas {
         if let Some((channel, closing_bunch)) = closed {
             self.channels.release(channel, closing_bunch);
         }
-        self.leaving.remove(&id);
+        self.leaving.set(id, false);
         let was_hidden = self.all.remove(id).is_some_and(|replica| replica.is_hidden);
         let state = match actor.destroyed {
             Some(_) if actor.is_placed() => State::Removed,
@@ -205,7 +245,7 @@ impl Replicas {
         }
         self.next_ranking = now + RANKING_INTERVAL;
         let competes = |id: &ActorId, state: State| {
-            state != State::Removed && !(self.leaving.contains(id) && state.channel().is_some())
+            state != State::Removed && !(self.leaving.contains(*id) && state.channel().is_some())
         };
         let score = |(id, Replica { state, .. }): (ActorId, &Replica)| {
             let margin = if state.channel().is_some() { EVICTION_MARGIN } else { 1.0 };
@@ -224,7 +264,7 @@ impl Replicas {
                 }
                 (State::Queued, false) => *state = State::Starved,
                 (State::Starved, false) | (_, true) => {}
-                (_, false) => _ = self.leaving.insert(id),
+                (_, false) => self.leaving.set(id, true),
             }
         }
     }

@@ -14,6 +14,10 @@ impl Unacked {
         self.0.push((id, receipt));
     }
 
+    pub fn actors(&self) -> impl Iterator<Item = ActorId> {
+        self.0.iter().map(|&(id, _)| id)
+    }
+
     pub fn remove(&mut self, id: ActorId) {
         self.0.retain(|(other, _)| *other != id);
     }

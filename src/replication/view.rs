@@ -149,8 +149,11 @@ impl View {
     }
 
     #[inline]
-    pub fn prefetch_for_flush(&self) {
+    pub fn prefetch_for_flush(&self, world: &World, link: &Link) {
         self.values.prefetch();
+        if self.replicas.prefetch(&world.changes().visibility) {
+            link.prefetch_newest_channels();
+        }
     }
 
     /// Call it once every tick, or changes are missed.
@@ -263,7 +266,7 @@ impl View {
             },
             has_join_actors,
         );
-        if !self.replicas.leaving.is_empty() {
+        if !self.replicas.leaving.as_slice().is_empty() {
             self.close_channels(world, encoder, writer);
         }
         self.open_channels(world, encoder, writer, now);
@@ -300,8 +303,14 @@ impl View {
     /// A channel closes only after its calls and, if the actor was destroyed, its last values.
     fn close_channels(&mut self, world: &World, encoder: &mut Encoder, writer: &mut PacketWriter) {
         let in_use = self.calls.actors_in_use();
-        let leaving: SmallVec<[_; 8]> =
-            self.replicas.leaving.iter().copied().filter(|id| !in_use.contains(id)).collect();
+        let leaving: SmallVec<[_; 8]> = self
+            .replicas
+            .leaving
+            .as_slice()
+            .iter()
+            .copied()
+            .filter(|id| !in_use.contains(id))
+            .collect();
         for id in leaving {
             let (Some(actor), Some(Replica { state, is_hidden })) =
                 (world.get_even_destroyed(id), self.replicas.get(id))

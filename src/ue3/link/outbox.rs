@@ -54,6 +54,12 @@ impl Outbox {
         prefetch(&self.bunches[..]);
     }
 
+    #[inline]
+    pub fn prefetch_newest_channels(&self) {
+        const CHANNELS: usize = 12;
+        prefetch(&self.channels[self.channels.len().saturating_sub(CHANNELS)..]);
+    }
+
     pub fn push(&mut self, mut header: BunchHeader, payload: BitWriter) -> Receipt {
         if self.channels.len() <= header.channel.index() {
             self.channels.resize(header.channel.index() + 1, ChannelSequence::default());

@@ -80,6 +80,11 @@ impl Link {
         self.outbox.prefetch();
     }
 
+    #[inline]
+    pub fn prefetch_newest_channels(&self) {
+        self.outbox.prefetch_newest_channels();
+    }
+
     /// Hands `deliver` every bunch that is now due, with the packet that carried it.
     pub fn receive(
         &mut self,
