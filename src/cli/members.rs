@@ -26,12 +26,14 @@ enum Action {
     Revoke { name: String },
     /// Give a member another name, and so the character that is named like them
     Rename { name: String, new_name: String },
-    /// Shut a member out. `furyd unban NAME` lets them back in
+    /// Shut a member out
     Suspend {
         name: String,
         #[command(flatten)]
         terms: Terms,
     },
+    /// Let a suspended member back in
+    Unsuspend { name: String },
     /// Delete a member's account and characters for good
     Remove {
         name: String,
@@ -91,6 +93,10 @@ pub fn run(args: Args) -> Result<()> {
             format!("{} is now {}.", Escaped(name), Escaped(&new.name))
         }
         Some(Action::Suspend { name, terms }) => suspend(&server, name, terms)?,
+        Some(Action::Unsuspend { name }) => {
+            server.delete(&route(name, "/suspension"))?;
+            format!("{} may come back.", Escaped(name))
+        }
         Some(Action::Remove { name, yes }) => {
             ensure!(
                 *yes,

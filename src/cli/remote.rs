@@ -155,6 +155,7 @@ pub struct Player {
     pub address: Option<IpAddr>,
     pub is_connected: bool,
     pub member: Option<String>,
+    pub character: Option<String>,
 }
 
 pub fn is_named(name: &Option<String>, typed: &str) -> bool {

@@ -82,7 +82,7 @@ pub fn player_at(server: &Remote, connection: &Connection) -> Result<Player> {
     let address = Some(connection.address.ip().to_canonical());
     let name = connection.name.clone().unwrap_or_default();
     let found = server.players(&name)?.into_iter().find(|player| player.address == address);
-    Ok(found.unwrap_or(Player { name, address, is_connected: true, member: None }))
+    Ok(found.unwrap_or(Player { name, address, is_connected: true, member: None, character: None }))
 }
 
 fn player_named(server: &Remote, name: &str) -> Result<Player> {
@@ -106,20 +106,31 @@ fn player_named(server: &Remote, name: &str) -> Result<Player> {
 }
 
 /// A ban falls on the member, and also on the address unless all browser players share it.
+/// A mute falls on the member's present character, wherever it plays from.
 pub fn restrict_player(
     server: &Remote,
     kind: RestrictionKind,
-    Player { name, address, member, .. }: Player,
+    Player { name, address, member, character, .. }: Player,
     terms: &Terms,
 ) -> Result<()> {
-    if let Some(member) = member.filter(|_| kind == RestrictionKind::Ban) {
+    if character.is_some() && kind == RestrictionKind::Mute {
+        let everywhere =
+            if address.is_some_and(|address| address.is_ipv6()) { "::/0" } else { "0.0.0.0/0" };
+        let range = everywhere.parse().map_err(anyhow::Error::msg)?;
+        return restrict(
+            server,
+            kind,
+            &Restriction { name: character, ..Restriction::of(range) },
+            terms,
+        );
+    }
+    if let Some(member) = member {
         writeln!(io::stdout(), "{}", members::suspend(server, &member, terms)?)?;
         if address.is_none_or(is_this_machine) {
             return Ok(());
         }
     }
-    let address =
-        address.with_context(|| format!("{} has not been in a match lately", Escaped(&name)))?;
+    let address = address.with_context(|| format!("{} has no address", Escaped(&name)))?;
     let name = Some(name).filter(|name| !name.is_empty());
     restrict(server, kind, &Restriction { name, ..Restriction::of(address.into()) }, terms)
 }

@@ -17,6 +17,10 @@ const OFFLINE_AFTER: Duration = Duration::from_secs(90);
 const FORGOTTEN_AFTER: Duration = Duration::from_secs(30 * 60);
 /// Whoever leaves this soon after a fight has begun has left at its start.
 const START_OF_FIGHT_SECONDS: u32 = 30;
+/// A member who has not even connected by then is not put back into the queue.
+const TIME_TO_CONNECT: Duration = Duration::from_secs(20);
+/// After this, those who wait for a start may give up, and those who hold it up are to blame.
+const TIME_TO_WAIT_FOR_START: Duration = Duration::from_secs(60);
 /// Each early leave in a row lengthens the wait, up to this many times the first.
 const MAX_COUNTED_LEAVES: u32 = 10;
 
@@ -47,6 +51,24 @@ pub(super) enum MemberSeat {
     Leaving { is_own_choice: bool },
 }
 
+/// How a member last stood in their seat. It outlasts the seat, to tell who has spoilt a start.
+#[derive(Clone, Copy, Debug)]
+struct Sighting {
+    seated_at: Moment,
+    presence: Presence,
+    /// They dropped out as a queued fight began, and have not come back.
+    has_dropped_early: bool,
+}
+
+/// What a member's part was in a start that another has called off.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Blame {
+    None,
+    /// They may be away from the machine, so they must get ready again.
+    Slow,
+    Absent,
+}
+
 #[derive(Debug)]
 pub(super) struct Member {
     pub profile: Profile,
@@ -56,6 +78,7 @@ pub(super) struct Member {
     /// How many of the queue's matches in a row the member has left at the start.
     early_leaves: u32,
     held_back_until: Moment,
+    sighting: Option<Sighting>,
 }
 
 impl Member {
@@ -67,6 +90,7 @@ impl Member {
             seat: MemberSeat::None,
             early_leaves: 0,
             held_back_until: now,
+            sighting: None,
         }
     }
 
@@ -95,6 +119,19 @@ impl Member {
             .then(|| self.held_back_until.since(now).as_secs_f64().ceil() as u64)
     }
 
+    pub fn blame(&self, now: Moment) -> Blame {
+        let Some(Sighting { seated_at, presence, .. }) = self.sighting else { return Blame::None };
+        let waited = now.since(seated_at);
+        match presence {
+            Presence::Expected { .. } | Presence::Away if waited >= TIME_TO_WAIT_FOR_START => {
+                Blame::Absent
+            }
+            Presence::Expected { .. } | Presence::Away if waited >= TIME_TO_CONNECT => Blame::Slow,
+            Presence::Loading { .. } if waited >= TIME_TO_WAIT_FOR_START => Blame::Slow,
+            _ => Blame::None,
+        }
+    }
+
     /// Takes the seat as the server has it now. Returns it if it is to be released.
     pub fn follow(
         &mut self,
@@ -105,32 +142,53 @@ impl Member {
         if self.is_playing() {
             self.last_seen = now;
         }
-        let before = std::mem::take(&mut self.seat);
         self.is_ready &= found.is_none() && self.is_online(now);
+        if self.has_left_early(found.as_ref(), now) {
+            self.sighting = None;
+            self.hold_back(leaver_seconds, now);
+        }
+        let before = std::mem::take(&mut self.seat);
         let seat = Box::new(found?);
-        let (line_at, launch) = match before {
-            MemberSeat::Leaving { is_own_choice } => {
-                let is_early =
-                    seat.seconds_fought.is_some_and(|span| span < START_OF_FIGHT_SECONDS);
-                if is_own_choice && seat.is_queued && is_early {
-                    self.hold_back(leaver_seconds, now);
-                }
+        let (line_at, launch, earlier) = match before {
+            MemberSeat::Leaving { .. } => {
                 self.seat = MemberSeat::Leaving { is_own_choice: false };
                 return Some(seat.seat_ref);
             }
             MemberSeat::Held { seat: former, line_at, launch }
                 if former.seat_ref == seat.seat_ref =>
             {
-                (line_at, launch)
+                (line_at, launch, self.sighting)
             }
-            MemberSeat::Requested { line_at } => (line_at, 0),
-            MemberSeat::Held { .. } | MemberSeat::None => (now, 0),
+            MemberSeat::Requested { line_at } => (line_at, 0, None),
+            MemberSeat::Held { .. } | MemberSeat::None => (now, 0, None),
         };
-        if seat.is_queued && seat.seconds_fought.is_none() {
+        let is_gone = seat.presence != Presence::Loaded;
+        let had_dropped = earlier.is_some_and(|earlier| earlier.has_dropped_early);
+        self.sighting = Some(Sighting {
+            seated_at: earlier.map_or(now, |earlier| earlier.seated_at),
+            presence: seat.presence,
+            has_dropped_early: is_gone
+                && (had_dropped || (seat.is_undecided && is_at_start(&seat))),
+        });
+        if seat.is_queued && seat.seconds_fought.is_none() && !is_gone {
             self.early_leaves = 0;
         }
         self.seat = MemberSeat::Held { seat, line_at, launch };
         None
+    }
+
+    fn has_left_early(&self, seat: Option<&PrivateSeat>, now: Moment) -> bool {
+        if self.sighting.is_some_and(|last| last.has_dropped_early) {
+            return seat.is_none_or(|seat| !seat.is_undecided);
+        }
+        let (MemberSeat::Leaving { is_own_choice: true }, Some(seat)) = (&self.seat, seat) else {
+            return false;
+        };
+        let has_waited =
+            self.sighting.is_some_and(|last| now.since(last.seated_at) >= TIME_TO_WAIT_FOR_START);
+        let was_kept_waiting =
+            has_waited && seat.presence == Presence::Loaded && !seat.has_been_live;
+        is_at_start(seat) && !was_kept_waiting
     }
 
     pub fn is_playing(&self) -> bool {
@@ -146,4 +204,9 @@ impl Member {
             && now >= self.held_back_until
             && now.since(self.last_seen) >= FORGOTTEN_AFTER
     }
+}
+
+/// Whether the seat is in a queued match that has not begun, or has only just.
+fn is_at_start(seat: &PrivateSeat) -> bool {
+    seat.is_queued && seat.seconds_fought.is_some_and(|span| span < START_OF_FIGHT_SECONDS)
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::catalog::Offer;
-use super::member::{Member, MemberId};
+use super::member::{Blame, Member, MemberId};
 use crate::base::{Moment, Seconds, SecretHash};
 use crate::sim::Presence;
 
@@ -80,10 +80,10 @@ pub(super) enum PartyState {
 /// Why a start has ended before its match went live.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum CallOff {
-    /// These members did not get into the game in time. In a queued match, others waited for them.
+    /// These members did not get into the game in time.
     Late {
         members: Vec<MemberId>,
-        is_queued: bool,
+        are_held_back: bool,
     },
     OthersLate,
     /// A player has left, and no bot takes the seat.
@@ -120,7 +120,9 @@ impl PartyState {
                 let last = QueuePlace { is_new: true, since: now };
                 Self::NoServer { place: are_ready.then(|| place.unwrap_or(last)) }
             }
-            (Self::Starting { can_requeue: true, .. }, None) => return Err(CallOff::Abandoned),
+            (Self::Starting { can_requeue: true, .. }, None) => {
+                return Err(abandoned(members, now));
+            }
             (Self::ShuttingDown, None) if !has_seats => Self::IDLE,
             (_, None) => Self::ShuttingDown,
             (_, Some(seat)) if seat.is_ending => Self::ShuttingDown,
@@ -131,7 +133,7 @@ impl PartyState {
                 // The server itself closes a queued match that anyone has left.
                 match seat.is_queued {
                     is_queued if !late.is_empty() => {
-                        return Err(CallOff::Late { members: late, is_queued });
+                        return Err(CallOff::Late { members: late, are_held_back: is_queued });
                     }
                     false if seat.taken < taken => return Err(CallOff::Short),
                     false if is_due => return Err(CallOff::OthersLate),
@@ -144,6 +146,17 @@ impl PartyState {
             }
         })
     }
+}
+
+/// Whoever kept the leaver waiting must not be sent to the front of the queue for it.
+fn abandoned(members: &[&Member], now: Moment) -> CallOff {
+    let worst = members.iter().map(|member| member.blame(now)).max().unwrap_or(Blame::None);
+    if worst == Blame::None {
+        return CallOff::Abandoned;
+    }
+    let blamed = members.iter().filter(|member| member.blame(now) == worst);
+    let members = blamed.map(|member| member.profile.id).collect();
+    CallOff::Late { members, are_held_back: worst == Blame::Absent }
 }
 
 fn late_members(members: &[&Member], is_due: bool) -> Vec<MemberId> {

@@ -52,13 +52,14 @@ pub fn rate(entrants: &[Entrant]) -> Option<Vec<Rating>> {
     is_contest.then(|| entrants.iter().map(|entrant| new_rating(entrant, &sides)).collect())
 }
 
-/// Each other side counts as one game, unless it holds someone of the entrant's own party.
+/// It is the average of one game against each other side that holds nobody of the entrant's party.
+/// Their sum would let one large free-for-all outweigh many matches.
 fn new_rating(entrant: &Entrant, sides: &BTreeMap<Side, Vec<Entrant>>) -> Rating {
     let Entrant { player, rating: before } = *entrant;
     let own = &sides[&player.side];
     let position = own.iter().position(|ally| std::ptr::eq(ally.player, player)).unwrap_or(0);
     let is_friend = |other: &Entrant| player.group.is_some() && other.player.group == player.group;
-    let mut after = before;
+    let mut games = Vec::new();
     for (&side, others) in sides {
         if side == player.side || others.iter().any(is_friend) {
             continue;
@@ -76,10 +77,15 @@ fn new_rating(entrant: &Entrant, sides: &BTreeMap<Side, Vec<Entrant>>) -> Rating
             &outcome,
             &WengLinConfig::new(),
         );
-        after.skill += rated[position].rating - before.skill;
-        after.uncertainty *= rated[position].uncertainty / before.uncertainty;
+        games.push(rated[position]);
     }
-    Rating { uncertainty: after.uncertainty.max(MIN_UNCERTAINTY), ..after }
+    if games.is_empty() {
+        return before;
+    }
+    let count = games.len() as f64;
+    let skill = games.iter().map(|game| game.rating).sum::<f64>() / count;
+    let uncertainty = games.iter().map(|game| game.uncertainty).sum::<f64>() / count;
+    Rating { skill, uncertainty: uncertainty.max(MIN_UNCERTAINTY) }
 }
 
 /// The greater of two has done better.
@@ -155,7 +161,7 @@ mod tests {
 
     #[test]
     fn a_free_for_all_goes_by_score_but_not_within_a_party() {
-        assert_eq!(changes(&[winner(1), player(2, 5), player(3, 1)]), Some(vec![211, 0, -211]));
+        assert_eq!(changes(&[winner(1), player(2, 5), player(3, 1)]), Some(vec![105, 0, -105]));
         let group = Some(GroupId(1));
         let friends = [PlayerRecord { group, ..winner(1) }, PlayerRecord { group, ..player(2, 5) }];
         assert_eq!(changes(&[&friends[..], &[player(3, 7)]].concat()), Some(vec![105, -105, 0]));

@@ -121,7 +121,8 @@ impl Lobby {
         Ok(())
     }
 
-    /// In a fight, the leader takes out only their own side. The others have a win coming.
+    /// In a fight, the leader takes out only their own side, as the others have a win coming. In a
+    /// queued one the leader goes alone, as the loss would cost the others their ratings.
     fn leave_match(
         &mut self,
         leaver: MemberId,
@@ -131,9 +132,9 @@ impl Lobby {
         let own_side = self.members.get(&leaver).and_then(Member::held).map(|seat| seat.side);
         let goes_along = |member: &Member| {
             with_party
-                && member
-                    .held()
-                    .is_none_or(|seat| !seat.is_undecided || Some(seat.side) == own_side)
+                && member.held().is_none_or(|seat| {
+                    !seat.is_undecided || (Some(seat.side) == own_side && !seat.is_queued)
+                })
         };
         let members = self.members_of(&self.parties[&id]);
         let is_anyone_going = self.has_seat(leaver)

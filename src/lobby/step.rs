@@ -87,13 +87,13 @@ impl Lobby {
                 self.parties.entry(id).and_modify(|party| party.notice = Some(notice.into()));
                 return self.requeue(id, now);
             }
-            CallOff::Late { members, is_queued } => {
+            CallOff::Late { members, are_held_back } => {
                 let leaver_seconds = self.catalog.settings.config.lobby.leaver_seconds;
                 let mut names = Vec::new();
                 self.for_members(id, |member| {
                     if members.contains(&member.profile.id) {
                         names.push(member.profile.name.clone());
-                        if is_queued {
+                        if are_held_back {
                             member.hold_back(leaver_seconds, now);
                         }
                     }

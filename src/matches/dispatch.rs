@@ -56,6 +56,7 @@ fn report_result(outcome: &Outcome, mode: String, roster: &mut Roster, play: &mu
     play.report(MatchEvent::Result(FightResult::of(outcome)));
     let players = roster.take_participants(outcome, play.sim());
     let people = players.iter().filter(|player| !player.is_bot).count();
+    let is_first_fight = play.sim().contest().rematches() == 0;
     if people > 0 {
         let record = MatchRecord {
             map: play.mirror().venue().map.clone(),
@@ -65,7 +66,7 @@ fn report_result(outcome: &Outcome, mode: String, roster: &mut Roster, play: &mu
             reason: outcome.reason.clone(),
             is_rated: roster
                 .private()
-                .is_some_and(|terms| terms.is_queued && people >= terms.fill_to),
+                .is_some_and(|terms| terms.is_queued && is_first_fight && people >= terms.fill_to),
             players,
         };
         play.report(MatchEvent::Finished(Box::new(record)));

@@ -111,10 +111,10 @@ impl Player {
     }
 
     #[inline]
-    pub fn prefetch_for_flush(&self) {
+    pub fn prefetch_for_flush(&self, play: &Play) {
         self.connection.link.prefetch();
         if let Some(view) = self.view() {
-            view.prefetch_for_flush();
+            view.prefetch_for_flush(play.mirror().world(), &self.connection.link);
         }
     }
 

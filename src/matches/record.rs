@@ -12,7 +12,7 @@ pub struct MatchRecord<Player = PlayerRecord> {
     pub seconds: u32,
     pub winner: Option<Side>,
     pub reason: String,
-    /// The queue made the match, and it began with a person in every seat.
+    /// It is the first fight of a match that the queue made, and it began with a person in every seat.
     pub is_rated: bool,
     pub players: Vec<Player>,
 }

@@ -36,7 +36,7 @@ fn a_loss_outlives_the_character_and_the_account() {
     all.wait(0.1);
     let board = all.store.mode_leaderboard("bloodbath", ada).unwrap();
     let ratings: Vec<_> = board.top.iter().map(|row| (&*row.name, row.rating.unwrap())).collect();
-    assert_eq!(ratings, [("Cat", 1211), ("Ada", 789)]);
+    assert_eq!(ratings, [("Cat", 1105), ("Ada", 895)]);
     assert_eq!(outcomes(&mut all), ["A former member left", "Ada left", "Cat won"]);
 }
 
@@ -159,4 +159,60 @@ fn a_removed_member_is_told_by_whom() {
     all.ask(kestrel, PartyRequest::Remove { name: "Wren".into() }).unwrap();
     all.wait(0.5);
     assert_eq!(all.sees(wren).party.notice.unwrap(), "Kestrel has removed you from the party.");
+}
+
+#[test]
+fn whoever_gives_up_on_an_absent_opponent_does_not_send_them_to_the_next() {
+    for (seconds, held_back) in [(30.0, [true, false]), (61.0, [false, true])] {
+        let (mut all, [honest, absent]) = strangers(DUEL, ["Honest", "Absent"]);
+        all.ready(&[honest, absent]);
+        all.enter(honest, MoveMode::Standing);
+        all.wait(seconds);
+        all.ask(honest, LEAVE).unwrap();
+        all.wait(1.0);
+        let parties = [honest, absent].map(|member| all.sees(member).party);
+        assert_eq!(parties[1].queued_seconds, None);
+        assert_eq!(parties.map(|party| party.members[0].held_back_seconds.is_some()), held_back);
+    }
+}
+
+#[test]
+fn closing_the_game_at_the_start_is_leaving_unless_the_player_comes_back() {
+    for comes_back in [false, true] {
+        let config = format!("{DUEL}, time_limit_seconds: 10, intermission_seconds: 1");
+        let (mut all, [ada, bea]) = strangers(&config, ["Ada", "Bea"]);
+        let [peer, _] = all.go_live([ada, bea], MoveMode::Standing);
+        all.net.quit(peer);
+        all.wait(3.0);
+        if comes_back {
+            all.enter(ada, MoveMode::Standing);
+        }
+        all.until(20.0, |all| all.state(ada) == "no_server");
+        let wait = all.sees(ada).party.members[0].held_back_seconds;
+        assert_eq!(wait.is_some_and(|seconds| seconds <= 60), !comes_back, "{wait:?}");
+    }
+}
+
+#[test]
+fn a_leader_cannot_take_a_teammates_rating_along() {
+    let mut all = community(TWO_A_SIDE);
+    let [leader, mate] = all.party(["Leader", "Mate"], Opponents::Queue);
+    let [ada, bea] = all.party(["Ada", "Bea"], Opponents::Queue);
+    all.go_live([leader, mate, ada, bea], MoveMode::Standing);
+    all.ask(leader, PartyRequest::LeaveMatch { with_party: true }).unwrap();
+    all.wait(1.0);
+    assert_eq!([leader, mate].map(|member| all.sees(member).seat.is_some()), [false, true]);
+}
+
+#[test]
+fn a_rematch_is_not_rated() {
+    let config =
+        format!("{DUEL}, intermission_seconds: 1, time_limit_seconds: 2, lobby: (rematches: true)");
+    let (mut all, members) = strangers(&config, ["Ada", "Bea"]);
+    all.go_live(members, MoveMode::Standing);
+    all.until(30.0, |all| all.results(None).len() == 3);
+    assert_eq!(
+        all.store.mode_leaderboard("elimination", members[0]).unwrap().own.unwrap().played,
+        1
+    );
 }

@@ -15,12 +15,15 @@ use crate::web::error::ApiResult;
 use crate::web::extract::QueryParams;
 
 /// `docs/api.md` explains each key.
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Player {
     name: String,
     pub address: Option<IpAddr>,
     is_connected: bool,
     member: Option<String>,
+    character: Option<String>,
+    #[serde(skip)]
+    pub is_of_deleted_account: bool,
     #[serde(skip)]
     pub member_id: Option<MemberId>,
     #[serde(skip)]
@@ -60,14 +63,7 @@ fn seen_as(status: &Status, wanted: &str) -> Vec<Player> {
             players.iter().any(|other| other.address == address && other.avatar == avatar);
         if name.to_lowercase() == wanted && !is_listed {
             let name = name.clone();
-            players.push(Player {
-                name,
-                address,
-                is_connected,
-                member: None,
-                member_id: None,
-                avatar,
-            });
+            players.push(Player { name, address, is_connected, avatar, ..Player::default() });
         }
     }
     players
@@ -78,24 +74,21 @@ fn with_members(mut players: Vec<Player>, name: String, store: &Store) -> StoreR
     for player in &mut players {
         if let Some(avatar) = player.avatar {
             player.member_id = store.owner_of_avatar(avatar)?;
+            player.is_of_deleted_account =
+                player.member_id.is_none() && store.is_deleted_character(avatar)?;
         }
     }
     if let Some(owner) = store.owner_of_name(&name)?
         && players.iter().all(|player| player.member_id != Some(owner))
     {
         let member_id = Some(owner);
-        players.push(Player {
-            name,
-            address: None,
-            is_connected: false,
-            member: None,
-            member_id,
-            avatar: None,
-        });
+        players.push(Player { name, member_id, ..Player::default() });
     }
     for player in &mut players {
         if let Some(member) = player.member_id {
-            player.member = Some(store.profile(member)?.name);
+            let profile = store.profile(member)?;
+            player.member = Some(profile.name);
+            player.character = Some(profile.character);
         }
     }
     Ok(players)

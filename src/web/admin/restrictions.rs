@@ -71,6 +71,11 @@ pub async fn ban(State(game): Shared, JsonBody(body): JsonBody<RestrictionBody>)
     {
         let mut found = players::find(&game, name).await?.into_iter();
         let player = found.find(|player| player.address.is_none_or(|own| own == address));
+        if player.as_ref().is_some_and(|player| player.is_of_deleted_account) {
+            return Err(ApiError::conflict(
+                "that account is deleted already, and a ban on its address would shut out every browser player",
+            ));
+        }
         if let Some(member) = player.and_then(|player| player.member_id) {
             let suspension = Suspension { reason: ban.reason, until: ban.until };
             accounts::suspend(game.lobby()?, member, suspension).await?;

@@ -17,6 +17,10 @@ const DEFAULT_NAME: &str = "Player";
 /// Of a member or a character.
 pub fn check_name(typed: &str, catalog: &Catalog) -> ApiResult<CheckedName> {
     let name = CheckedName::new(typed).map_err(ApiError::invalid)?;
+    // The host's commands would take it for a connection's id or for an address.
+    if !name.text().contains(char::is_alphabetic) {
+        return Err(ApiError::invalid("a name needs at least one letter"));
+    }
     let is_default = NameKey::with_stem(name.text()).contains(&NameKey::of(DEFAULT_NAME));
     if is_default || passes_for_server(name.text()) || are_alike(name.text(), FORMER_MEMBER) {
         return Err(ApiError::conflict("that name is kept for the server's own use"));

@@ -157,11 +157,9 @@ impl FromRequestParts<Arc<Site>> for Visitor {
 impl Visitor {
     async fn find(site: &Site, secret: String) -> ApiResult<Self> {
         let read = move |store: &Store| {
-            store.snapshot(|| {
-                let Some(sign_in) = store.find_sign_in(&secret)? else { return Ok(None) };
-                let suspension = store.suspension(sign_in.member)?;
-                Ok(Some((Self { profile: store.profile(sign_in.member)?, sign_in }, suspension)))
-            })
+            let Some(sign_in) = store.find_sign_in(&secret)? else { return Ok(None) };
+            let suspension = store.suspension(sign_in.member)?;
+            Ok(Some((Self { profile: store.profile(sign_in.member)?, sign_in }, suspension)))
         };
         match site.store.read(read).await?.ok_or_else(unknown_sign_in)? {
             (visitor, None) => Ok(visitor),

@@ -82,3 +82,24 @@ fn a_characters_name_leads_to_its_member_who_is_renamed_and_removed() {
     wren.send("GET", "/api/state", Value::Null).refused(401, "revoked");
     assert!(home.ok(&["members"]).ends_with("1 member(s)\n"));
 }
+
+#[test]
+fn a_mute_follows_a_rename_and_a_deleted_accounts_ban_hits_nobody() {
+    let site = Site::start(DUEL);
+    let [wren, pike] = site.live_opponents();
+    pike.post("/api/match/leave", json!({})).expect(200);
+    pike.until("the seat to go", "/api/state", |state| {
+        (state["party"]["state"] == "no_server").then_some(())
+    });
+    pike.send("PUT", "/api/account/name", json!({ "name": "1337" })).refused(400, "one letter");
+    pike.send("PUT", "/api/account/name", json!({ "name": "Saint" })).expect(200);
+    let home = &site.server.home;
+    assert_eq!(home.ok(&["mute", "Pike"]), "Now muted: 0.0.0.0/0 (Saint)\n");
+    home.ok(&["unmute", "Saint"]);
+
+    home.ok(&["members", "suspend", "Saint"]);
+    home.ok(&["members", "unsuspend", "Saint"]);
+    pike.post("/api/account/delete", json!({ "name": "Saint" })).expect(204);
+    assert!(home.fails(&["ban", "Pike"]).contains("deleted already"));
+    wren.get("/api/state");
+}

@@ -25,6 +25,8 @@ function coversLoopback(range) {
   return parseInt(address, 10) >> spare === 127 >> spare;
 }
 
+const everywhere = (address) => (address.includes(":") ? "::/0" : "0.0.0.0/0");
+
 const playersNamed = (name) => get(`players?name=${encodeURIComponent(name)}`);
 
 async function banAddress({ address, name }) {
@@ -56,9 +58,14 @@ export async function ban({ address, name }) {
   }
 }
 
+// A member's character is muted wherever it plays from.
 export async function mute(address, name) {
   const answer = await askTerms("Mute", name, "Nobody else gets their chat lines.");
-  if (answer) await act(`Muted ${name}.`, "POST", "mutes", { address, name, ...answer.terms });
+  if (!answer) return;
+  const found = await playersNamed(name).catch(() => []);
+  const character = found.find((player) => player.address === address)?.character;
+  const whom = character ? { address: everywhere(address), name: character } : { address, name };
+  await act(`Muted ${name}.`, "POST", "mutes", { ...whom, ...answer.terms });
 }
 
 // Of that one entry. Without the query, all at the address would go.
@@ -66,7 +73,8 @@ const pathOf = (list, { address, name }) => `${list}/${address}?name=${encodeURI
 
 // Lifts only the player's own mute: a wider one holds others too.
 export async function unmute(address, { id, name }) {
-  const own = mutes.find((it) => it.address === address && it.name?.toLowerCase() === name.toLowerCase());
+  const own = mutes.find((entry) =>
+    [address, everywhere(address)].includes(entry.address) && entry.name?.toLowerCase() === name.toLowerCase());
   const wider = `${name} is still muted, by a wider entry. Lift it under Mutes.`;
   if (!own) return toast(wider, true);
   const isMuted = async () => (await get("connections")).some((it) => it.id === id && it.is_muted);

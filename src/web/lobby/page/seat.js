@@ -14,7 +14,7 @@ const returnsHere = () => store.catalog.browser_play && (isHandheld || wasPlayed
 function costOfLeaving({ is_undecided: isUndecided, is_queued: isQueued }) {
   const wait = "have to wait before you can queue for other players again";
   if (isUndecided) return `It counts as a loss, and you cannot come back.${isQueued ? ` In the first half minute, you also ${wait}.` : ""}`;
-  if (isQueued && store.state.party.state === "starting") return `The start is called off for everyone, and you ${wait}.`;
+  if (isQueued && store.state.party.state === "starting") return `The start is called off for everyone, and unless you have waited in the game for a minute, you ${wait}.`;
   return "You give your seat up, and cannot come back.";
 }
 
@@ -35,7 +35,7 @@ onChange(() => {
   write($("seat-facts"), joined([modeName(seat.mode), seat.map]));
   $("dropped").hidden = seat.presence !== "dropped";
   $("rejoin-help").hidden = returnsHere();
-  $("leave-with-party").hidden = !ownMember().is_leader || party.members.length < 2;
+  $("leave-with-party").hidden = !ownMember().is_leader || party.members.length < 2 || (seat.is_queued && seat.is_undecided);
 });
 onClick("rejoin", async () => {
   if (returnsHere()) return playHere();
