@@ -1,10 +1,10 @@
 //! Writes the rows of the table into their properties.
 
 use super::Venue;
-use super::arms::is_armed;
 use super::binding::{ActorTemplate, BoundField, FieldGroup, PropertyPath, ValueSource};
 use super::facts::{CallContext, Facts, body_fact};
 use super::links::Links;
+use super::links::SeatActors;
 use super::table::{ActorBinding, Table};
 use crate::base::Body;
 use crate::settings::config::{Config, SeatId};
@@ -108,8 +108,12 @@ impl Copier<'_> {
     fn value_of(&self, id: ActorId, field: &BoundField, facts: &Facts) -> Option<WorldValue> {
         let is_held_back = matches!(field.source, ValueSource::WhileLive { needs_arms: true, .. })
             && self.to.get(id)?.value(field.path.handle, field.path.element).is_none()
-            && !is_armed(facts.seat?, self.to, &self.from.venue.settings.profile);
+            && !self.is_armed(facts.seat?);
         if is_held_back { None } else { facts.value(&field.source) }
+    }
+
+    fn is_armed(&self, seat: &SeatActors) -> bool {
+        self.from.venue.mode.arms.are_set(|kind| self.to.get(seat.actor(kind)?))
     }
 
     /// A row that has nothing to say yet gives the value that the client began with.

@@ -10,6 +10,7 @@ use super::calls::BoundRequest;
 use super::parts::PartValue;
 use super::{ActorTemplate, BindingReport, BoundCall};
 use crate::base::text::{did_you_mean, list};
+use crate::mirror::arms::ArmsFields;
 use crate::settings::Settings;
 use crate::settings::config::{AvatarId, File, SetupError};
 use crate::settings::profile::{ActorKind, ClassSource, RpcHandler, Trigger};
@@ -26,6 +27,7 @@ pub struct BoundMode {
     calls: Vec<BoundCall>,
     requests: Vec<BoundRequest>,
     avatars: BoundAvatars,
+    pub(in crate::mirror) arms: ArmsFields,
 }
 
 impl BoundMode {
@@ -52,6 +54,7 @@ impl BoundMode {
         reports.extend(profile.all_calls().map(|rule| binder.bind_call(rule, &mut calls)));
         reports.extend(profile.all_requests().map(|rule| binder.bind_request(rule, &mut requests)));
         let corpse_template = Arc::new(templates[ActorKind::Pawn as usize].without_fields());
+        let arms = ArmsFields::find(profile, |kind| &templates[kind as usize].class);
         let templates = templates.into_iter().map(Arc::new).collect();
         Ok(Self {
             path,
@@ -61,6 +64,7 @@ impl BoundMode {
             calls,
             requests,
             avatars: BoundAvatars::default(),
+            arms,
         })
     }
 
