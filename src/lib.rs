@@ -43,6 +43,8 @@ mod web;
 
 mod runtime;
 
+mod doctor;
+
 mod cli;
 
 pub use cli::run;

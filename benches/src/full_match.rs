@@ -110,7 +110,6 @@ impl Game {
         // The same calls as the UDP loop makes.
         let cost = measure(&mut || {
             let peer = |player: usize| ([10, 0, 0, 1], player as u16).into();
-            server.prefetch(up.players().map(peer));
             up.drain(|from, bytes| {
                 server.handle_datagram(received_at, peer(from), bytes, &mut send)
             });

@@ -13,10 +13,6 @@ impl Wire {
         self.ends.push((player, self.bytes.len()));
     }
 
-    pub fn players(&self) -> impl Iterator<Item = usize> {
-        self.ends.iter().map(|(player, _)| *player)
-    }
-
     pub fn drain(&mut self, mut take: impl FnMut(usize, &[u8])) {
         let mut start = 0;
         for (player, end) in self.ends.drain(..) {

@@ -1,6 +1,7 @@
 //! Small things that every layer shares.
 
 mod address;
+mod batch;
 mod endpoint;
 mod geometry;
 mod merge;
@@ -16,6 +17,7 @@ mod time;
 mod token_bucket;
 
 pub use address::{AddressRange, is_this_machine, network_of};
+pub use batch::Batch;
 pub use endpoint::{Endpoint, HostName};
 pub use geometry::{Body, Bounds, Facing, whole_units};
 pub use glam::{IVec3, Vec3};

@@ -1,6 +1,6 @@
 //! Asks the processor for memory ahead of its use.
 //!
-//! A player's state is touched every 16 to 33 ms, and has left the cache by then. Read field by
+//! A player's state is touched every 33 ms, and has left the cache by then. Read field by
 //! field, each miss waits for the one before it; prefetched, they overlap.
 
 const CACHE_LINE_BYTES: usize = 64;

@@ -13,7 +13,7 @@ use crate::base::text::same;
 use crate::base::{AddressRange, Moment};
 use crate::connection::{ChecksumLedger, PersistentState, Restriction, RestrictionKind};
 use crate::matches::{ArenaId, MatchId};
-use crate::server::{AdminCommand, Input};
+use crate::server::{AdminCommand, Input, RecordedMatch};
 use crate::settings::Sources;
 use crate::settings::config::{ChecksumPolicy, Config, Spawn};
 use crate::ue3::schema::Description;
@@ -57,6 +57,9 @@ pub struct RecordedState {
     /// Only format 1 has them. Later ones have an input wherever a ban acts.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub bans: BTreeSet<IpAddr>,
+    /// How far into each period the match ticks. Only a busy server has such matches.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tick_offset_microseconds: Option<u64>,
 }
 
 impl RecordedState {
@@ -68,7 +71,7 @@ impl RecordedState {
             } else {
                 ChecksumLedger::default()
             },
-            bans: BTreeSet::new(),
+            ..Self::default()
         }
     }
 
@@ -79,6 +82,12 @@ impl RecordedState {
 }
 
 impl Header {
+    pub fn recorded_match(&self) -> Option<RecordedMatch> {
+        let (id, arena) = self.hosts?;
+        let tick_offset = Duration::from_micros(self.state.tick_offset_microseconds.unwrap_or(0));
+        Some(RecordedMatch { id, arena, tick_offset })
+    }
+
     /// The time since 1970 that the recording's moments are counted from.
     pub fn origin(&self) -> Duration {
         Duration::from_micros(self.started)

@@ -4,9 +4,12 @@ use std::net::IpAddr;
 use std::time::Duration;
 
 use etherparse::{EtherType, LaxNetSlice, LaxSlicedPacket, TransportSlice, UdpHeader};
-use pcap_file::DataLink;
+use pcap_parser::Linktype;
 
 use super::frame::Frame;
+
+/// The link types of Wi-Fi frames, bare or after a radio's header.
+const WIFI: [i32; 4] = [105, 119, 127, 163];
 
 #[derive(Clone, Copy, Debug)]
 pub enum LinkLayer {
@@ -26,16 +29,16 @@ impl LinkLayer {
     /// The error is the name of a link type that cannot be read.
     pub fn of(link_type: i32) -> Result<Self, String> {
         // The upper bits may announce a frame check sequence, which UDP's own length leaves out.
-        match DataLink::from(link_type as u32 & 0xFFFF) {
-            DataLink::ETHERNET => Ok(Self::Ethernet),
-            DataLink::LINUX_SLL => Ok(Self::Cooked { protocol_at: 14, length: 16 }),
-            DataLink::LINUX_SLL2 => Ok(Self::Cooked { protocol_at: 0, length: 20 }),
-            DataLink::RAW | DataLink::IPV4 | DataLink::IPV6 => Ok(Self::Ip { after: 0 }),
-            DataLink::NULL | DataLink::LOOP => Ok(Self::Ip { after: 4 }),
-            other => {
-                let name = format!("{other:?}").replace("IEEE802_11", "IEEE 802.11");
-                Err(format!("{name} (number {})", u32::from(other)))
+        match Linktype(link_type & 0xFFFF) {
+            Linktype::ETHERNET => Ok(Self::Ethernet),
+            Linktype::LINUX_SLL => Ok(Self::Cooked { protocol_at: 14, length: 16 }),
+            Linktype::LINUX_SLL2 => Ok(Self::Cooked { protocol_at: 0, length: 20 }),
+            Linktype::RAW | Linktype::IPV4 | Linktype::IPV6 => Ok(Self::Ip { after: 0 }),
+            Linktype::NULL | Linktype::LOOP => Ok(Self::Ip { after: 4 }),
+            Linktype(number) if WIFI.contains(&number) => {
+                Err(format!("IEEE 802.11 (number {number})"))
             }
+            Linktype(number) => Err(format!("number {number}")),
         }
     }
 

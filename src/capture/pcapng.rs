@@ -2,18 +2,12 @@
 
 use std::io;
 use std::net::IpAddr;
-use std::time::Duration;
 
 use etherparse::PacketBuilder;
-use pcap_file::DataLink;
-use pcap_file::pcapng::PcapNgWriter;
-use pcap_file::pcapng::blocks::enhanced_packet::{EnhancedPacketBlock, EnhancedPacketOption};
-use pcap_file::pcapng::blocks::interface_description::InterfaceDescriptionBlock;
-use pcap_file::pcapng::blocks::interface_statistics::{
-    InterfaceStatisticsBlock, InterfaceStatisticsOption,
+use pcap_parser::{
+    EnhancedPacketBlock, InterfaceDescriptionBlock, InterfaceStatisticsBlock, Linktype, OptionCode,
+    PcapNGOption, SectionHeaderBlock, ToVec,
 };
-use pcap_file::pcapng::blocks::opt_common::CommonOption;
-use pcap_file::pcapng::blocks::section_header::{SectionHeaderBlock, SectionHeaderOption};
 
 use super::frame::Frame;
 use super::header::REBOUND_MARK;
@@ -21,39 +15,69 @@ use super::{Header, RecordedInput};
 use crate::base::VERSION;
 
 const HOP_LIMIT: u8 = 64;
+/// Times are in units of ten to the minus this many seconds.
+const MICROSECONDS: u8 = 6;
+const UNKNOWN_LENGTH: i64 = -1;
 /// No larger block is written or read. A fuzzer would spend its time on clearing that much memory.
 pub(super) const MAX_BLOCK_BYTES: usize = if cfg!(fuzzing) { 128 << 10 } else { 128 << 20 };
 /// The rest of a block is for its packet, and for the comments' own framing.
 const MAX_COMMENT_BYTES: usize = 127 << 20;
 
-pub(super) fn begin(header: &Header) -> io::Result<PcapNgWriter<Vec<u8>>> {
+fn option(code: OptionCode, text: String) -> PcapNGOption<'static> {
+    PcapNGOption { code, len: text.len() as u16, value: text.into_bytes().into() }
+}
+
+fn comment(text: String) -> PcapNGOption<'static> {
+    option(OptionCode::Comment, text)
+}
+
+/// This fills in the block's type, its lengths and the like, which the caller leaves at 0.
+fn encode(mut block: impl ToVec) -> io::Result<Vec<u8>> {
+    block.to_vec().map_err(io::Error::other)
+}
+
+/// The blocks that a file begins with.
+pub(super) fn begin(header: &Header) -> io::Result<Vec<u8>> {
     let comments = header.to_comments();
     if !fit_in_a_block(&comments) {
         return Err(io::Error::other("the rules and settings are too large for a recording"));
     }
-    let comments = comments.into_iter().map(|text| CommonOption::Comment(text.into()));
-    let maker = SectionHeaderOption::UserApplication(format!("furyd {VERSION}").into());
-    begin_section([maker].into_iter().chain(comments.map(SectionHeaderOption::Common)).collect())
-}
-
-fn begin_section(options: Vec<SectionHeaderOption<'static>>) -> io::Result<PcapNgWriter<Vec<u8>>> {
-    let section = SectionHeaderBlock { options, ..SectionHeaderBlock::default() };
-    let mut writer =
-        PcapNgWriter::with_section_header(Vec::new(), section).map_err(io::Error::other)?;
-    let interface =
-        InterfaceDescriptionBlock { linktype: DataLink::RAW, snaplen: 0, options: Vec::new() };
-    writer.write_pcapng_block(interface).map_err(io::Error::other)?;
-    Ok(writer)
+    let maker = option(OptionCode::ShbUserAppl, format!("furyd {VERSION}"));
+    let section = SectionHeaderBlock {
+        section_len: UNKNOWN_LENGTH,
+        options: [maker].into_iter().chain(comments.into_iter().map(comment)).collect(),
+        block_type: 0,
+        block_len1: 0,
+        block_len2: 0,
+        bom: 0,
+        major_version: 0,
+        minor_version: 0,
+    };
+    let interface = InterfaceDescriptionBlock {
+        linktype: Linktype::RAW,
+        snaplen: 0,
+        if_tsresol: MICROSECONDS,
+        if_tsoffset: 0,
+        options: Vec::new(),
+        block_type: 0,
+        block_len1: 0,
+        block_len2: 0,
+        reserved: 0,
+    };
+    Ok([encode(section)?, encode(interface)?].concat())
 }
 
 /// A block that holds no packet, but just a comment.
-pub(super) fn closing_block(comment: &'static str) -> io::Result<Vec<u8>> {
-    let mut writer = begin_section(Vec::new())?;
-    writer.get_mut().clear();
-    let options = vec![InterfaceStatisticsOption::Common(CommonOption::Comment(comment.into()))];
-    let block = InterfaceStatisticsBlock { interface_id: 0, timestamp: Duration::ZERO, options };
-    writer.write_pcapng_block(block).map_err(io::Error::other)?;
-    Ok(writer.into_inner())
+pub(super) fn closing_block(text: &'static str) -> io::Result<Vec<u8>> {
+    encode(InterfaceStatisticsBlock {
+        if_id: 0,
+        ts_high: 0,
+        ts_low: 0,
+        options: vec![comment(text.into())],
+        block_type: 0,
+        block_len1: 0,
+        block_len2: 0,
+    })
 }
 
 fn fit_in_a_block(comments: &[String]) -> bool {
@@ -70,21 +94,25 @@ fn comments_for_latest(inputs: &[RecordedInput]) -> Vec<String> {
     comments_for_latest(&inputs[inputs.len().div_ceil(2)..])
 }
 
-pub(super) fn write_frame(writer: &mut PcapNgWriter<Vec<u8>>, frame: &Frame) -> io::Result<()> {
+pub(super) fn write_frame(out: &mut Vec<u8>, frame: &Frame) -> io::Result<()> {
     let data = ip_packet(frame)?;
     let comments = comments_for_latest(&frame.inputs)
         .into_iter()
         .chain(frame.is_rebound.then(|| REBOUND_MARK.into()));
-    let block = EnhancedPacketBlock {
-        interface_id: 0,
-        timestamp: frame.at,
-        original_len: data.len() as u32,
-        data: data.into(),
-        options: comments
-            .map(|text| EnhancedPacketOption::Common(CommonOption::Comment(text.into())))
-            .collect(),
-    };
-    writer.write_pcapng_block(block).map(drop).map_err(io::Error::other)
+    let microseconds = frame.at.as_micros() as u64;
+    out.extend(encode(EnhancedPacketBlock {
+        if_id: 0,
+        ts_high: (microseconds >> 32) as u32,
+        ts_low: microseconds as u32,
+        caplen: data.len() as u32,
+        origlen: data.len() as u32,
+        data: &data,
+        options: comments.map(comment).collect(),
+        block_type: 0,
+        block_len1: 0,
+        block_len2: 0,
+    })?);
+    Ok(())
 }
 
 fn ip_packet(Frame { from, to, bytes, .. }: &Frame) -> io::Result<Vec<u8>> {

@@ -4,6 +4,7 @@
 use std::collections::HashMap;
 use std::net::SocketAddr;
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::header::{RecordedInput, RecordedState};
 use super::worth::Worth;
@@ -143,11 +144,7 @@ impl Recorder {
                 }
             }
             Event::Match { id, event: MatchEvent::Opened(arena) } => {
-                self.entries.push(Entry::Begin(
-                    RecordingId::Match(*id),
-                    *arena,
-                    RecordedState::of(server.persistent_state(), &server.settings().config),
-                ));
+                self.begin(*id, *arena, server)
             }
             Event::Match { id, event: MatchEvent::Phase(Phase::Closed) } => {
                 self.update(*id, |users| users.is_closed = true)
@@ -183,14 +180,17 @@ impl Recorder {
                 self.add_input(Some(RecordingId::Match(in_match)), now, Input::MetBan { address });
             }
             &Event::Match { id, event: MatchEvent::Muted { address, ref name } } => {
-                self.add_input(
-                    Some(RecordingId::Match(id)),
-                    now,
-                    Input::MetMute { address, name: name.clone() },
-                );
+                self.add_input_before_tick(id, now, Input::MetMute { address, name: name.clone() });
             }
             _ => {}
         }
+    }
+
+    fn begin(&mut self, id: MatchId, arena: ArenaId, server: &Server) {
+        let mut state = RecordedState::of(server.persistent_state(), &server.settings().config);
+        let offset = server.tick_offset(id).filter(|offset| !offset.is_zero());
+        state.tick_offset_microseconds = offset.map(|offset| offset.as_micros() as u64);
+        self.entries.push(Entry::Begin(RecordingId::Match(id), arena, state));
     }
 
     fn note_input(
@@ -243,6 +243,15 @@ impl Recorder {
 
     fn add_input(&mut self, only: Option<RecordingId>, at: Moment, input: Input) {
         self.entries.push(Entry::Input(only, RecordedInput { at, input: Some(input), game: None }));
+    }
+
+    /// For what a match has met in the tick at `now`, whose datagrams are noted already.
+    fn add_input_before_tick(&mut self, id: MatchId, now: Moment, input: Input) {
+        let is_of_tick = |entry: &Entry| matches!(entry, Entry::Datagram(_, recorded) if !recorded.to_server && recorded.at == now);
+        let position = self.entries.iter().position(is_of_tick).unwrap_or(self.entries.len());
+        let at = now.earlier_by(Duration::from_micros(1));
+        let input = RecordedInput { at, input: Some(input), game: None };
+        self.entries.insert(position, Entry::Input(Some(RecordingId::Match(id)), input));
     }
 
     /// For entries that cannot be written yet.

@@ -54,7 +54,7 @@ impl Redactor {
         self.sources(&mut header.sources);
         header.server = self.socket(header.server);
         header.state.bans = header.state.bans.iter().map(|&it| self.address(it)).collect();
-        let mut writer = begin(&header)?;
+        let mut blocks = begin(&header)?;
         let outcome = capture.read(|mut frame| {
             for input in frame.inputs.iter_mut().flat_map(|recorded| &mut recorded.input) {
                 self.input(input);
@@ -63,12 +63,12 @@ impl Redactor {
                 Datagram::parse(frame.bytes, &wire).ok().and_then(|it| self.datagram(&it, &wire));
             let (from, to) = (self.socket(frame.from), self.socket(frame.to));
             write_frame(
-                &mut writer,
+                &mut blocks,
                 &Frame { from, to, bytes: bytes.as_deref().unwrap_or(frame.bytes), ..frame },
             )
         });
         match outcome {
-            Ok(()) | Err(CaptureError::Truncated(_)) => Ok(writer.into_inner()),
+            Ok(()) | Err(CaptureError::Truncated(_)) => Ok(blocks),
             Err(error) => Err(error),
         }
     }

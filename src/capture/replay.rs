@@ -146,7 +146,7 @@ impl<'a> Replay<'a> {
         };
         let mut server = Server::new(settings.clone(), state, seed);
         if let Some(header) = &self.header {
-            server.confine_to(header.hosts);
+            server.confine_to(header.recorded_match());
         }
         let (mut last, mut shutdown_at) = (None, self.shutdown_at);
         self.steps.for_each(|at, step| {

@@ -7,8 +7,6 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
 
-use pcap_file::pcapng::PcapNgWriter;
-
 use super::frame::Frame;
 use super::header::RecordedState;
 use super::openings::Openings;
@@ -89,7 +87,8 @@ struct OpenRecording {
 }
 
 struct OpenFile {
-    writer: PcapNgWriter<Vec<u8>>,
+    /// The blocks that have yet to be handed to the disk.
+    blocks: Vec<u8>,
     /// Until it is full.
     room: u64,
     /// Of its last datagram.
@@ -205,9 +204,9 @@ impl OpenRecording {
     }
 
     fn take_chunk(&mut self, is_last: bool) -> Option<Chunk> {
-        let file = self.file.as_mut().filter(|it| is_last || !it.writer.get_ref().is_empty())?;
+        let file = self.file.as_mut().filter(|it| is_last || !it.blocks.is_empty())?;
         let (bytes, is_first) =
-            (std::mem::take(file.writer.get_mut()), std::mem::take(&mut file.is_new));
+            (std::mem::take(&mut file.blocks), std::mem::take(&mut file.is_new));
         Some(Chunk { part: self.part, bytes, is_first, is_last, worth: self.worth })
     }
 
@@ -371,20 +370,20 @@ impl OpenRecording {
         let file = match &mut self.file {
             Some(file) => file,
             None => {
-                let mut writer = begin(&self.header(info))?;
+                let mut blocks = begin(&self.header(info))?;
                 self.openings
                     .datagrams()
-                    .try_for_each(|it| write_frame(&mut writer, &frame(it, info)))?;
+                    .try_for_each(|it| write_frame(&mut blocks, &frame(it, info)))?;
                 let is_unseated = self.part.id == RecordingId::Unseated;
                 let room = if is_unseated { sizes.unseated } else { sizes.of_match };
-                self.file.insert(OpenFile { writer, room, latest: recorded.at, is_new: true })
+                self.file.insert(OpenFile { blocks, room, latest: recorded.at, is_new: true })
             }
         };
         let (inputs, is_rebound) =
             (std::mem::take(&mut self.inputs), std::mem::take(&mut self.is_rebound));
-        let before = file.writer.get_ref().len();
-        write_frame(&mut file.writer, &Frame { inputs, is_rebound, ..frame(recorded, info) })?;
-        file.room = file.room.saturating_sub((file.writer.get_ref().len() - before) as u64);
+        let before = file.blocks.len();
+        write_frame(&mut file.blocks, &Frame { inputs, is_rebound, ..frame(recorded, info) })?;
+        file.room = file.room.saturating_sub((file.blocks.len() - before) as u64);
         file.latest = recorded.at;
         Ok(())
     }

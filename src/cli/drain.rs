@@ -4,10 +4,10 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use serde::Deserialize;
-use serde_json::json;
 
 use super::remote::ServerFlags;
+use crate::server::Status;
+use crate::web::admin::api::EmptyBody;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
 
@@ -20,24 +20,13 @@ pub struct Args {
     server: ServerFlags,
 }
 
-#[derive(Deserialize)]
-struct Status {
-    is_draining: bool,
-    matches: Vec<Match>,
-}
-
-#[derive(Deserialize)]
-struct Match {
-    phase: String,
-}
-
 pub fn run(args: Args) -> Result<()> {
     let (server, mut out) = (args.server.find()?, io::stdout().lock());
     if args.cancel {
         server.delete("drain")?;
         return Ok(writeln!(out, "The server stays up, and gives out seats.")?);
     }
-    server.post::<()>("drain", &json!({}))?;
+    server.post::<()>("drain", &EmptyBody {})?;
     let mut last_count = 0;
     while server.is_listening() {
         // While the server shuts down, it listens but does not answer.

@@ -13,8 +13,9 @@ use tracing::info;
 
 use super::library::print_lines;
 use super::options::SetupFlags;
-use super::{doctor, report, serve};
+use super::{report, serve};
 use crate::base::Endpoint;
+use crate::doctor;
 use crate::install::find_program;
 use crate::probe::{FightStep, ProbeEvent};
 use crate::runtime::{GameProcess, Launcher, Setup, Stop, files, state};

@@ -4,12 +4,14 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use serde::Serialize;
 
+use super::library::print_json;
 use super::options::SetupFlags;
-use super::scan::{Findings, GameScan};
 use crate::base::VERSION;
 use crate::base::ron_text::to_text;
 use crate::base::text::Escaped;
+use crate::doctor::{Findings, GameScan};
 use crate::runtime::files;
 
 /// Gives each field, default and player start a line of its own, for people who mend the file.
@@ -25,6 +27,22 @@ pub struct Args {
     /// Write what could be read, even if the configured match cannot be played with it
     #[arg(long)]
     keep_going: bool,
+    /// Print one JSON object, also if nothing is written
+    #[arg(long)]
+    json: bool,
+}
+
+/// `docs/game-files.md` explains each key.
+#[derive(Serialize)]
+struct Outcome {
+    written: Option<String>,
+    packages: usize,
+    packages_in_use: usize,
+    classes: usize,
+    maps: usize,
+    tables: usize,
+    warnings: Vec<String>,
+    errors: Vec<String>,
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -38,27 +56,41 @@ pub fn run(args: Args) -> Result<()> {
     }
     // A closed pipe must not cost the file.
     let _ = io::stderr().write_all(report.concat().as_bytes());
+    let game = &scan.game;
+    let is_written = args.keep_going || errors.is_empty();
+    if is_written {
+        let mut text = format!(
+            "// Written by furyd {VERSION} from a game's files; docs/game-files.md explains it.\n"
+        );
+        text.extend(report.iter().map(|line| format!("// {line}")));
+        text.extend([&to_text(game, LINE_DEPTH), "\n"]);
+        files::replace(&args.out, &text)?;
+    }
+    let outcome = Outcome {
+        written: is_written.then(|| args.out.display().to_string()),
+        packages: game.packages.len(),
+        packages_in_use: game.order.len(),
+        classes: game.classes.len(),
+        maps: game.maps.len(),
+        tables: game.tables.len(),
+        warnings,
+        errors,
+    };
+    let shown = if args.json { print_json(&outcome) } else { print_summary(&outcome) };
     ensure!(
-        args.keep_going || errors.is_empty(),
+        is_written,
         "nothing was written; --keep-going writes what could be read, to be mended by hand"
     );
-    let mut text = format!(
-        "// Written by furyd {VERSION} from a game's files; docs/game-files.md explains it.\n"
-    );
-    text.extend(report.iter().map(|line| format!("// {line}")));
-    text.extend([&to_text(&scan.game, LINE_DEPTH), "\n"]);
-    files::replace(&args.out, &text)?;
-    let game = &scan.game;
+    shown
+}
+
+fn print_summary(outcome: &Outcome) -> Result<()> {
+    let Outcome { written, packages, packages_in_use, classes, maps, tables, .. } = outcome;
+    let Some(file) = written else { return Ok(()) };
     Ok(writeln!(
         io::stdout(),
-        "wrote {}: {} packages ({} in use), {} classes, {} maps, {} tables; {} warning(s), {} error(s)",
-        args.out.display(),
-        game.packages.len(),
-        game.order.len(),
-        game.classes.len(),
-        game.maps.len(),
-        game.tables.len(),
-        warnings.len(),
-        errors.len(),
+        "wrote {file}: {packages} packages ({packages_in_use} in use), {classes} classes, {maps} maps, {tables} tables; {} warning(s), {} error(s)",
+        outcome.warnings.len(),
+        outcome.errors.len(),
     )?)
 }

@@ -1,22 +1,26 @@
 //! `furyd inspect`
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
+use super::library::{print_json, print_lines};
 use crate::base::ron_text::to_text;
-use crate::base::text::{Escaped, escaped_json, leaf, list};
-use crate::install::open_package;
+use crate::base::text::{leaf, list};
+use crate::install::{Contents, Install, is_description};
 use crate::runtime::Setup;
-use crate::ue3::package::{PackageError, Placed, Summary};
-use crate::ue3::schema::{ClassEntry, Description, FieldEntry, MapEntry, Marker, properties_of};
+use crate::ue3::package::{Placed, Summary};
+use crate::ue3::schema::{ClassEntry, FieldEntry, MapEntry, Marker, properties_of};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// A script package or a map
+    /// A script package or a map. With --game, its name will do
     file: PathBuf,
+    /// Your Fury folder, whose scripts say what the package's actors are
+    #[arg(long, value_name = "DIR")]
+    game: Option<PathBuf>,
     /// A profile whose `layout` it is read with [default: data/fury.ron, if it is there]
     #[arg(long, value_name = "FILE")]
     profile: Option<PathBuf>,
@@ -25,137 +29,118 @@ pub struct Args {
     json: bool,
 }
 
-/// All that one package says with no other at hand.
-struct Contents<'a> {
-    summary: &'a Summary,
-    imports: Vec<String>,
-    /// In export order.
-    classes: Vec<(&'a String, &'a ClassEntry)>,
-    markers: MapEntry,
-    placed: Vec<Placed>,
-    /// How many exports have a state frame, and how many a stored net index.
-    prologues: [usize; 2],
-    problems: Vec<PackageError>,
-}
-
 pub fn run(args: Args) -> Result<()> {
-    let profile = Setup::load(None, |config| {
-        config.profile = args.profile.clone().or(config.profile.take())
-    })?
-    .profile();
-    let package = open_package(&args.file, &profile)?;
-    let mut game = Description::default();
-    let mut problems = game.add_package(&package, 0);
-    let (markers, of_map) = game.describe_map(&package, &[], &profile.install);
-    let (placed, unreadable): (Vec<_>, Vec<_>) = package.actors().partition(Result::is_ok);
-    let unreadable = unreadable
-        .into_iter()
-        .filter_map(Result::err)
-        .filter(|it| !of_map.of_markers.contains(it) && !of_map.others.contains(it))
-        .collect();
-    problems.extend([of_map.of_markers, of_map.others, unreadable].concat());
-    let placed = placed.into_iter().flatten().collect();
-    let mut classes: Vec<_> = game.classes.iter().collect();
-    classes.sort_by_key(|(_, class)| class.export);
-    let (summary, imports) = (&package.summary, package.imported_packages());
-    let prologues = package.exports().filter_map(|id| package.prologue(id).ok());
-    let prologues = prologues.fold([0, 0], |[framed, indexed], it| {
-        [framed + usize::from(it.has_state_frame), indexed + usize::from(it.net_index.is_some())]
-    });
-    let contents = Contents { summary, imports, classes, markers, placed, prologues, problems };
-    let mut out = BufWriter::new(io::stdout().lock());
+    let contents = read(&args)?;
     if args.json {
-        writeln!(out, "{}", escaped_json(&format!("{:#}", contents.json())))?;
+        print_json(&to_json(&contents))?;
     } else {
-        contents.lines().iter().try_for_each(|line| writeln!(out, "{}", Escaped(line)))?;
+        print_lines(to_lines(&contents))?;
     }
-    out.flush()?;
     for problem in &contents.problems {
         writeln!(io::stderr(), "warning: {problem}")?;
     }
     Ok(())
 }
 
+fn read(Args { file, game, profile, .. }: &Args) -> Result<Contents> {
+    let setup =
+        Setup::load(None, |config| config.profile = profile.clone().or(config.profile.take()))?;
+    let profile = setup.profile();
+    let Some(game) = game else { return Contents::of_file(file, &profile) };
+    ensure!(
+        !is_description(game, &profile.layout),
+        "a description holds no packages to inspect; give --game your Fury folder"
+    );
+    let install = Install::find_scripts(game, &profile)?;
+    let found =
+        if file.is_file() { Some(&**file) } else { install.package_named(&file.to_string_lossy()) };
+    let found = found.with_context(|| {
+        format!("{} is no file, and no script package or map of {}", file.display(), game.display())
+    })?;
+    Contents::in_install(found, &install, &profile)
+}
+
 fn with_handles(class: &ClassEntry) -> impl Iterator<Item = &FieldEntry> {
     class.fields.iter().filter(|field| !field.is_override())
 }
 
-impl Contents<'_> {
-    fn json(&self) -> serde_json::Value {
-        let field = |it: &FieldEntry| json!({"name": it.name(), "declaration": it.to_string()});
-        let class = |(path, class): &(&String, &ClassEntry)| {
-            json!({
-                "name": leaf(path),
-                "parent": class.parent.as_deref().map(leaf),
-                "abstract": class.is_abstract,
-                "export": class.export,
-                "default_object": class.default_object,
-                "net_fields": with_handles(class).map(field).collect::<Vec<_>>(),
-                "fault": class.fault,
-            })
-        };
-        let spots = |spots: &[Marker]| -> Vec<_> {
-            let spot = |it: &Marker| json!({"name": it.name, "location": it.at, "yaw": it.yaw});
-            spots.iter().map(spot).collect()
-        };
-        let placed = |actor: &Placed| {
-            let mut entry = json!(actor);
-            entry["properties"] = json!(properties_of(actor));
-            entry
-        };
+fn to_json(contents: &Contents) -> serde_json::Value {
+    let field = |it: &FieldEntry| json!({"name": it.name(), "declaration": it.to_string()});
+    let class = |(path, class): &(String, ClassEntry)| {
         json!({
-            "version": self.summary.version,
-            "licensee": self.summary.licensee,
-            "id": self.summary.id,
-            "exports": self.summary.exports.count,
-            "generations": self.summary.generations,
-            "imported_packages": self.imports,
-            "classes": self.classes.iter().map(class).collect::<Vec<_>>(),
-            "starts": spots(&self.markers.starts),
-            "path_nodes": spots(&self.markers.path_nodes),
-            "placed": self.placed.iter().map(placed).collect::<Vec<_>>(),
-            "paths": self.markers.walks().map(|(from, to, edge)| json!({"from": from.name, "to": to.name, "distance": edge.distance})).collect::<Vec<_>>(),
-            "streamed_levels": self.markers.streamed,
-            "problems": self.problems.iter().map(ToString::to_string).collect::<Vec<_>>(),
+            "name": leaf(path),
+            "parent": class.parent.as_deref().map(leaf),
+            "abstract": class.is_abstract,
+            "export": class.export,
+            "default_object": class.default_object,
+            "net_fields": with_handles(class).map(field).collect::<Vec<_>>(),
+            "fault": class.fault,
         })
-    }
+    };
+    let spots = |spots: &[Marker]| -> Vec<_> {
+        let spot = |it: &Marker| json!({"name": it.name, "location": it.at, "yaw": it.yaw});
+        spots.iter().map(spot).collect()
+    };
+    let placed = |actor: &Placed| {
+        let mut entry = json!(actor);
+        entry["properties"] = json!(properties_of(actor));
+        entry
+    };
+    json!({
+        "version": contents.package.summary.version,
+        "licensee": contents.package.summary.licensee,
+        "id": contents.package.summary.id,
+        "exports": contents.package.summary.exports.count,
+        "generations": contents.package.summary.generations,
+        "imported_packages": contents.package.imported_packages(),
+        "classes": contents.classes.iter().map(class).collect::<Vec<_>>(),
+        "starts": spots(&contents.markers.starts),
+        "path_nodes": spots(&contents.markers.path_nodes),
+        "placed": contents.placed.iter().map(placed).collect::<Vec<_>>(),
+        "paths": contents.markers.walks().map(|(from, to, edge)| json!({"from": from.name, "to": to.name, "distance": edge.distance})).collect::<Vec<_>>(),
+        "streamed_levels": contents.markers.streamed,
+        "problems": contents.problems.iter().map(ToString::to_string).collect::<Vec<_>>(),
+    })
+}
 
-    fn lines(&self) -> Vec<String> {
-        let Summary { version, licensee, id, flags, names, imports, exports, .. } = self.summary;
-        let net_objects = list(self.summary.generations.iter().map(|it| it.net_objects));
-        let (engine, [framed, indexed]) = (self.summary.engine_version, self.prologues);
-        let mut lines = vec![
-            format!("version {version}, licensee {licensee}, engine {engine}, flags {flags:#x}"),
-            format!("id {id}"),
-            format!("{} names, {} imports, {} exports", names.count, imports.count, exports.count),
-            format!("{framed} exports have a state frame, {indexed} a stored net index"),
-            format!("net objects by generation: {net_objects}"),
-            format!("imports from: {}", list(&self.imports)),
-        ];
-        for (path, class) in &self.classes {
-            let kind = if class.is_abstract { "abstract class" } else { "class" };
-            let parent = class.parent.as_ref().map(|it| format!(" extends {it}"));
-            let (name, parent) = (leaf(path), parent.unwrap_or_default());
-            let damage = if class.fault.is_some() { ", DAMAGED" } else { "" };
-            lines.push(format!("{kind} {name}{parent} (export {}{damage})", class.export));
-            let fields = with_handles(class).enumerate();
-            lines.extend(fields.map(|(position, field)| format!("  +{position:<3} {field}")));
-        }
-        let MapEntry { starts, path_nodes, paths, streamed, .. } = &self.markers;
-        lines.push(format!("{} player starts, {} path nodes", starts.len(), path_nodes.len()));
-        lines.extend(starts.iter().map(|Marker { name, at, yaw, .. }| {
-            format!("  {name} at ({}, {}, {}), yaw {yaw}", at.x, at.y, at.z)
-        }));
-        lines.push(format!("{} walking edges; streamed levels: {}", paths.len(), list(streamed)));
-        lines.push(format!("{} placed actors", self.placed.len()));
-        for actor @ Placed { name, class, location: at, tag, .. } in &self.placed {
-            let tag = tag.as_deref().unwrap_or("none");
-            lines.push(format!("  {name}: {class} at ({}, {}, {}), tag {tag}", at.x, at.y, at.z));
-            let properties = properties_of(actor).into_iter();
-            lines.extend(
-                properties.map(|(name, value)| format!("      {name} = {}", to_text(&value, 0))),
-            );
-        }
-        lines
+fn to_lines(contents: &Contents) -> Vec<String> {
+    let Summary { version, licensee, id, flags, names, imports, exports, .. } =
+        &contents.package.summary;
+    let net_objects = list(contents.package.summary.generations.iter().map(|it| it.net_objects));
+    let engine = contents.package.summary.engine_version;
+    let framed = contents.exports_with_state_frame;
+    let indexed = contents.exports_with_net_index;
+    let mut lines = vec![
+        format!("version {version}, licensee {licensee}, engine {engine}, flags {flags:#x}"),
+        format!("id {id}"),
+        format!("{} names, {} imports, {} exports", names.count, imports.count, exports.count),
+        format!("{framed} exports have a state frame, {indexed} a stored net index"),
+        format!("net objects by generation: {net_objects}"),
+        format!("imports from: {}", list(contents.package.imported_packages())),
+    ];
+    for (path, class) in &contents.classes {
+        let kind = if class.is_abstract { "abstract class" } else { "class" };
+        let parent = class.parent.as_ref().map(|it| format!(" extends {it}"));
+        let (name, parent) = (leaf(path), parent.unwrap_or_default());
+        let damage = if class.fault.is_some() { ", DAMAGED" } else { "" };
+        lines.push(format!("{kind} {name}{parent} (export {}{damage})", class.export));
+        let fields = with_handles(class).enumerate();
+        lines.extend(fields.map(|(position, field)| format!("  +{position:<3} {field}")));
     }
+    let MapEntry { starts, path_nodes, paths, streamed, .. } = &contents.markers;
+    lines.push(format!("{} player starts, {} path nodes", starts.len(), path_nodes.len()));
+    lines.extend(starts.iter().map(|Marker { name, at, yaw, .. }| {
+        format!("  {name} at ({}, {}, {}), yaw {yaw}", at.x, at.y, at.z)
+    }));
+    lines.push(format!("{} walking edges; streamed levels: {}", paths.len(), list(streamed)));
+    lines.push(format!("{} placed actors", contents.placed.len()));
+    for actor @ Placed { name, class, location: at, tag, .. } in &contents.placed {
+        let tag = tag.as_deref().unwrap_or("none");
+        lines.push(format!("  {name}: {class} at ({}, {}, {}), tag {tag}", at.x, at.y, at.z));
+        let properties = properties_of(actor).into_iter();
+        lines.extend(
+            properties.map(|(name, value)| format!("      {name} = {}", to_text(&value, 0))),
+        );
+    }
+    lines
 }

@@ -3,11 +3,10 @@
 use std::io::{self, Write};
 
 use anyhow::Result;
-use serde::Deserialize;
-use serde_json::json;
 
 use super::remote::ServerFlags;
 use crate::base::text::Escaped;
+use crate::web::admin::api::{Invitation, Invite};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -24,20 +23,14 @@ pub struct Args {
     server: ServerFlags,
 }
 
-#[derive(Deserialize)]
-struct Invitation {
-    link: String,
-    fingerprint: Option<String>,
-}
-
 pub fn run(Args { uses, days, revoke_all, server }: Args) -> Result<()> {
     let server = server.find()?;
     if revoke_all {
         server.delete("invitations")?;
         return Ok(writeln!(io::stdout(), "No invitation works any more.")?);
     }
-    let Invitation { link, fingerprint } =
-        server.post("invitations", &json!({ "uses": uses, "days": days }))?;
+    let Invitation { link, fingerprint, .. } =
+        server.post("invitations", &Invite { uses: Some(uses), days: Some(days), note: None })?;
     let mut out = io::stdout().lock();
     writeln!(out, "For {uses} sign-up(s), within {days} day(s):\n  {}", Escaped(&link))?;
     if let Some(fingerprint) = fingerprint {

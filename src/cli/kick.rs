@@ -3,12 +3,12 @@
 use std::io::{self, Write};
 
 use anyhow::Result;
-use serde_json::json;
 
-use super::remote::ServerFlags;
+use super::remote::{ServerFlags, describe_connection};
 use super::restrict::{player_at, restrict_player};
 use super::terms::Terms;
 use crate::connection::RestrictionKind;
+use crate::web::admin::api::EmptyBody;
 
 #[derive(Debug, clap::Args)]
 #[command(mut_group("Terms", |group| group.requires("ban")))]
@@ -31,7 +31,7 @@ pub fn run(args: Args) -> Result<()> {
     if args.ban {
         restrict_player(&server, RestrictionKind::Ban, player_at(&server, &found)?, &args.terms)?;
     } else {
-        server.post::<()>(&format!("connections/{}/kick", found.id), &json!({}))?;
+        server.post::<()>(&format!("connections/{}/kick", found.id), &EmptyBody {})?;
     }
-    Ok(writeln!(io::stdout(), "Kicked {found}.")?)
+    Ok(writeln!(io::stdout(), "Kicked {}.", describe_connection(&found))?)
 }

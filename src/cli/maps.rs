@@ -7,8 +7,8 @@ use serde::Serialize;
 
 use super::library::{print_json, print_lines};
 use super::options::SetupFlags;
-use super::scan::GameScan;
 use crate::base::text::same;
+use crate::doctor::GameScan;
 use crate::geometry::{Checks, Reading, Walking};
 use crate::install::group_problems;
 use crate::matches::usual_seats;

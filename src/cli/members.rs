@@ -3,12 +3,12 @@
 use std::io::{self, Write};
 
 use anyhow::{Result, ensure};
-use serde::Deserialize;
-use serde_json::json;
 
 use super::remote::{Remote, ServerFlags, encoded};
 use super::terms::{Terms, describe_terms};
 use crate::base::text::{Escaped, list};
+use crate::store::MemberSummary;
+use crate::web::admin::api::{EmptyBody, NameBody, SignInLink};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -43,45 +43,13 @@ enum Action {
     },
 }
 
-#[derive(Deserialize)]
-pub struct Member {
-    pub name: String,
-    joined: i64,
-    played: u64,
-    sign_ins: u64,
-    characters: Vec<Named>,
-    pub suspension: Option<Suspension>,
-}
-
-#[derive(Deserialize)]
-pub struct Suspension {
-    reason: Option<String>,
-    until: Option<i64>,
-}
-
-impl Suspension {
-    pub fn describe(&self) -> String {
-        describe_terms(self.until, self.reason.as_deref())
-    }
-}
-
-#[derive(Deserialize)]
-struct Named {
-    name: String,
-}
-
-#[derive(Deserialize)]
-struct SignIn {
-    name: String,
-    link: String,
-}
-
 pub fn run(args: Args) -> Result<()> {
     let server = args.server.find()?;
     let route = |name: &str, rest: &str| format!("members/{}{rest}", encoded(name));
     let report = match &args.action {
         Some(Action::Link { name }) => {
-            let SignIn { name, link } = server.post(&route(name, "/sign-ins"), &json!({}))?;
+            let SignInLink { name, link, .. } =
+                server.post(&route(name, "/sign-ins"), &EmptyBody {})?;
             format!("Whoever opens this is signed in as {}:\n  {}", Escaped(&name), Escaped(&link))
         }
         Some(Action::Revoke { name }) => {
@@ -89,7 +57,8 @@ pub fn run(args: Args) -> Result<()> {
             format!("{} is signed out everywhere.", Escaped(name))
         }
         Some(Action::Rename { name, new_name }) => {
-            let new: Named = server.put(&route(name, "/name"), &json!({ "name": new_name }))?;
+            let new: NameBody =
+                server.put(&route(name, "/name"), &NameBody { name: new_name.clone() })?;
             format!("{} is now {}.", Escaped(name), Escaped(&new.name))
         }
         Some(Action::Suspend { name, terms }) => suspend(&server, name, terms)?,
@@ -118,12 +87,14 @@ pub fn suspend(server: &Remote, name: &str, terms: &Terms) -> Result<String> {
 }
 
 fn print_list(server: &Remote) -> Result<()> {
-    let members: Vec<Member> = server.get("members")?;
+    let members: Vec<MemberSummary> = server.get("members")?;
     let mut out = io::stdout().lock();
-    for Member { name, joined, played, sign_ins, characters, suspension } in &members {
+    for MemberSummary { name, joined, played, sign_ins, characters, suspension, .. } in &members {
         let day = jiff::Timestamp::from_second(*joined)?.strftime("%F");
         let characters = list(characters.iter().map(|character| Escaped(&character.name)));
-        let suspended = suspension.as_ref().map(|terms| format!("; suspended{}", terms.describe()));
+        let suspended = suspension.as_ref().map(|terms| {
+            format!("; suspended{}", describe_terms(terms.until, terms.reason.as_deref()))
+        });
         writeln!(
             out,
             "{}: joined {day}, {played} match(es), {sign_ins} sign-in(s), plays as {characters}{}",

@@ -32,7 +32,6 @@ mod report;
 mod reserve;
 mod restore;
 mod restrict;
-mod scan;
 mod script;
 mod serve;
 mod status;

@@ -3,12 +3,11 @@
 use std::io::{self, Write};
 
 use anyhow::Result;
-use serde::Deserialize;
-use serde_json::json;
 
 use super::remote::ServerFlags;
 use crate::base::text::{Escaped, list};
 use crate::server::Reloaded;
+use crate::web::admin::api::{ReloadBody, ReloadReply};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -19,15 +18,9 @@ pub struct Args {
     server: ServerFlags,
 }
 
-#[derive(Deserialize)]
-struct Reply {
-    #[serde(flatten)]
-    reloaded: Reloaded,
-    warnings: Vec<String>,
-}
-
 pub fn run(args: Args) -> Result<()> {
-    let reply: Reply = args.server.find()?.post("reload", &json!({ "at_once": args.at_once }))?;
+    let reply: ReloadReply =
+        args.server.find()?.post("reload", &ReloadBody { at_once: args.at_once })?;
     let (Reloaded { changes, matches_changed, matches_waiting, matches_retired }, mut out) =
         (reply.reloaded, io::stdout().lock());
     let groups = [

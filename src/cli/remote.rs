@@ -1,13 +1,13 @@
 //! Finding a running server and talking to its admin API.
 
-use std::net::{IpAddr, SocketAddr, TcpStream};
+use std::net::{SocketAddr, TcpStream};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-use std::{fmt, fs, io};
+use std::{fs, io};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
-use serde::Deserialize;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use ureq::http::{Response, StatusCode};
@@ -16,6 +16,8 @@ use ureq::{Agent, Body};
 use crate::base::text::{Escaped, escaped_lines, list};
 use crate::runtime::address::find_server;
 use crate::runtime::{Setup, state};
+use crate::server::ConnectionStatus;
+use crate::web::admin::api::Player;
 
 const TIMEOUT: Duration = Duration::from_secs(60);
 const MAX_REPLY_BYTES: u64 = 64 << 20;
@@ -80,12 +82,12 @@ impl Remote {
         self.read(request.header("Authorization", &self.authorization).call())
     }
 
-    pub fn post<T: DeserializeOwned>(&self, route: &str, body: &Value) -> Result<T> {
+    pub fn post<T: DeserializeOwned>(&self, route: &str, body: &impl Serialize) -> Result<T> {
         let request = self.agent.post(self.url(route));
         self.read(request.header("Authorization", &self.authorization).send_json(body))
     }
 
-    pub fn put<T: DeserializeOwned>(&self, route: &str, body: &Value) -> Result<T> {
+    pub fn put<T: DeserializeOwned>(&self, route: &str, body: &impl Serialize) -> Result<T> {
         let request = self.agent.put(self.url(route));
         self.read(request.header("Authorization", &self.authorization).send_json(body))
     }
@@ -102,14 +104,17 @@ impl Remote {
 
     /// The one connection that has this name or this id. A number is never a name, or a player
     /// could steer a kick by naming themselves one.
-    pub fn connection(&self, who: &str) -> Result<Connection> {
-        let (id, mut found): (_, Vec<Connection>) =
-            (who.parse::<u64>().ok(), self.get("connections")?);
-        found.retain(|it| match id {
-            Some(id) => it.id == id,
-            None => is_named(&it.name, who),
+    pub fn connection(&self, who: &str) -> Result<ConnectionStatus> {
+        let mut found: Vec<ConnectionStatus> = self.get("connections")?;
+        found.retain(|connection| match who.parse::<u64>() {
+            Ok(id) => connection.id.0 == id,
+            Err(_) => is_named(&connection.name, who),
         });
-        ensure!(found.len() < 2, "several players have that name; give an id: {}", list(&found));
+        ensure!(
+            found.len() < 2,
+            "several players have that name; give an id: {}",
+            list(found.iter().map(describe_connection))
+        );
         found.pop().with_context(|| {
             format!("{} is not connected; `furyd status` lists who is", Escaped(who))
         })
@@ -149,36 +154,13 @@ pub fn encoded(text: &str) -> String {
     utf8_percent_encode(text, NON_ALPHANUMERIC).to_string()
 }
 
-#[derive(Debug, Deserialize)]
-pub struct Player {
-    pub name: String,
-    pub address: Option<IpAddr>,
-    pub is_connected: bool,
-    pub member: Option<String>,
-    pub character: Option<String>,
-}
-
 pub fn is_named(name: &Option<String>, typed: &str) -> bool {
     name.as_ref().is_some_and(|name| name.to_lowercase() == typed.to_lowercase())
 }
 
-#[derive(Debug, Deserialize)]
-pub struct Connection {
-    pub id: u64,
-    pub address: SocketAddr,
-    pub name: Option<String>,
-    pub stage: String,
-    pub ping_ms: u32,
-    pub loss: f32,
-    #[serde(default)]
-    pub silent_seconds: u64,
-    #[serde(rename = "verdict")]
-    pub diagnosis: Option<String>,
-}
-
-impl fmt::Display for Connection {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let name = Escaped(self.name.as_deref().unwrap_or("a client with no name"));
-        write!(out, "{name} (connection {} from {})", self.id, self.address)
-    }
+pub fn describe_connection(
+    ConnectionStatus { id, name, address, .. }: &ConnectionStatus,
+) -> String {
+    let name = Escaped(name.as_deref().unwrap_or("a client with no name"));
+    format!("{name} (connection {id} from {address})")
 }

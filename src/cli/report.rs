@@ -9,11 +9,11 @@ use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 use super::decode::{Source, evidence};
-use super::doctor;
 use super::options::SetupFlags;
 use crate::base::VERSION;
 use crate::base::text::{Escaped, list, without_quoted_lines};
 use crate::capture::{Capture, CaptureError, ContextTracker, Redactor};
+use crate::doctor;
 use crate::runtime::{Setup, state};
 use crate::settings::config::Config;
 use crate::settings::profile::Profile;

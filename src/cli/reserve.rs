@@ -3,12 +3,12 @@
 use std::io::{self, Write};
 
 use anyhow::{Result, ensure};
-use serde::Deserialize;
-use serde_json::json;
 
 use super::remote::ServerFlags;
 use crate::base::text::Escaped;
+use crate::matches::MatchId;
 use crate::settings::config::{AvatarId, GroupId, Reservation, SessionKey, SpawnPoint, TeamId};
+use crate::web::admin::api::{ReserveBody, Reserved, ReservedSeat};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -43,20 +43,6 @@ pub struct Args {
     server: ServerFlags,
 }
 
-#[derive(Deserialize)]
-struct Reserved {
-    #[serde(rename = "match")]
-    in_match: u32,
-    seats: Vec<Seat>,
-}
-
-#[derive(Deserialize)]
-struct Seat {
-    seat: u32,
-    name: Option<String>,
-    command: String,
-}
-
 pub fn run(args: Args) -> Result<()> {
     ensure!(
         args.names.len() < 2
@@ -76,13 +62,18 @@ pub fn run(args: Args) -> Result<()> {
     let party: Vec<_> = (0..args.names.len().max(1))
         .map(|index| Reservation { name: args.names.get(index).cloned(), ..shared.clone() })
         .collect();
-    let request =
-        json!({ "party": party, "match": args.in_match, "map": args.map, "mode": args.mode });
+    let request = ReserveBody {
+        in_match: args.in_match.map(MatchId),
+        map: args.map,
+        mode: args.mode,
+        party: Some(party),
+        rest: Default::default(),
+    };
     let Reserved { in_match, seats } = args.server.find()?.post("reservations", &request)?;
     let mut out = io::stdout().lock();
-    for Seat { seat, name, command } in seats {
-        let name = Escaped(name.as_deref().unwrap_or("The player"));
-        writeln!(out, "{name} has seat {seat} in match {in_match}:\n  {}", Escaped(&command))?;
+    for ReservedSeat { seat, name, command, .. } in seats {
+        let name = Escaped(&name);
+        writeln!(out, "{name} has seat {} in match {in_match}:\n  {}", seat.0, Escaped(&command))?;
     }
     Ok(())
 }

@@ -3,14 +3,16 @@
 use std::io::{self, Write};
 
 use anyhow::{Context, Result, bail, ensure};
-use serde_json::{Value, json};
 
-use super::members::{self, Member};
-use super::remote::{Connection, Player, Remote, ServerFlags, encoded, is_named};
+use super::members;
+use super::remote::{Remote, ServerFlags, encoded, is_named};
 use super::terms::{Terms, describe_terms};
 use crate::base::text::{Escaped, list};
 use crate::base::{AddressRange, is_this_machine};
 use crate::connection::{Restriction, RestrictionKind};
+use crate::server::ConnectionStatus;
+use crate::store::MemberSummary;
+use crate::web::admin::api::{self, Overview, Player, RestrictionBody};
 
 #[derive(Debug, clap::Args)]
 pub struct AddArgs {
@@ -45,11 +47,11 @@ fn listed(server: &Remote, kind: RestrictionKind) -> Result<Vec<Restriction>> {
 }
 
 /// For the list of bans. A server without a lobby has none.
-fn suspended(server: &Remote, kind: RestrictionKind) -> Result<Vec<Member>> {
-    if kind == RestrictionKind::Mute || server.get::<Value>("status")?["lobby"].is_null() {
+fn suspended(server: &Remote, kind: RestrictionKind) -> Result<Vec<MemberSummary>> {
+    if kind == RestrictionKind::Mute || server.get::<Overview>("status")?.lobby.is_none() {
         return Ok(Vec::new());
     }
-    let mut members: Vec<Member> = server.get("members")?;
+    let mut members: Vec<MemberSummary> = server.get("members")?;
     members.retain(|member| member.suspension.is_some());
     Ok(members)
 }
@@ -68,9 +70,9 @@ pub fn add(kind: RestrictionKind, args: AddArgs) -> Result<()> {
 
 fn print_list(server: &Remote, kind: RestrictionKind) -> Result<()> {
     let mut lines: Vec<_> = listed(server, kind)?.iter().map(describe).collect();
-    for Member { name, suspension, .. } in suspended(server, kind)? {
-        let terms = suspension.map(|terms| terms.describe()).unwrap_or_default();
-        lines.push(format!("the member {}{terms}", Escaped(&name)));
+    for MemberSummary { name, suspension, .. } in suspended(server, kind)? {
+        let terms = suspension.map(|terms| describe_terms(terms.until, terms.reason.as_deref()));
+        lines.push(format!("the member {}{}", Escaped(&name), terms.unwrap_or_default()));
     }
     let mut out = io::stdout().lock();
     lines.iter().try_for_each(|line| writeln!(out, "{line}"))?;
@@ -78,11 +80,11 @@ fn print_list(server: &Remote, kind: RestrictionKind) -> Result<()> {
 }
 
 /// A connection that has no name yet is known by its address alone.
-pub fn player_at(server: &Remote, connection: &Connection) -> Result<Player> {
+pub fn player_at(server: &Remote, connection: &ConnectionStatus) -> Result<Player> {
     let address = Some(connection.address.ip().to_canonical());
     let name = connection.name.clone().unwrap_or_default();
     let found = server.players(&name)?.into_iter().find(|player| player.address == address);
-    Ok(found.unwrap_or(Player { name, address, is_connected: true, member: None, character: None }))
+    Ok(found.unwrap_or(Player { name, address, is_connected: true, ..Player::default() }))
 }
 
 fn player_named(server: &Remote, name: &str) -> Result<Player> {
@@ -148,9 +150,9 @@ fn restrict(
         Ok(listed(server, kind)?.into_iter().find(is_target))
     };
     let before = find()?;
-    let mut body = terms.body();
-    body["address"] = json!(target.address);
-    body["name"] = json!(target.name);
+    let api::Terms { reason, seconds } = terms.body();
+    let body =
+        RestrictionBody { address: target.address, name: target.name.clone(), reason, seconds };
     server.post::<()>(route, &body)?;
     let mut out = io::stdout().lock();
     writeln!(out, "Now {state}: {}", describe(find()?.as_ref().unwrap_or(target)))?;
@@ -162,7 +164,7 @@ fn lift_suspension(server: &Remote, kind: RestrictionKind, name: &str) -> Result
     let owners: Vec<_> =
         server.players(name)?.into_iter().filter_map(|player| player.member).collect();
     let found = suspended(server, kind)?.into_iter().find(|member| owners.contains(&member.name));
-    if let Some(Member { name, .. }) = &found {
+    if let Some(MemberSummary { name, .. }) = &found {
         server.delete(&format!("members/{}/suspension", encoded(name)))?;
         writeln!(io::stdout(), "Lifted for the member {}.", Escaped(name))?;
     }

@@ -1,14 +1,14 @@
 //! `furyd status`: what a running server is doing.
 
-use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use anyhow::Result;
-use serde::Deserialize;
 use serde_json::Value;
 
-use super::remote::{Connection, ServerFlags};
-use crate::base::text::{Escaped, escaped_json};
+use super::remote::ServerFlags;
+use crate::base::text::{Escaped, escaped_json, list};
+use crate::server::SeatStatus;
+use crate::web::admin::api::Overview;
 
 const NOTABLE_SILENCE_SECONDS: u64 = 3;
 
@@ -21,57 +21,27 @@ pub struct Args {
     server: ServerFlags,
 }
 
-#[derive(Deserialize)]
-struct Status {
-    name: String,
-    version: String,
-    practice: bool,
-    uptime_seconds: u64,
-    join_address: String,
-    matches: Vec<Match>,
-    connections: Vec<Connection>,
-    bans: Vec<String>,
-    #[serde(default)]
-    faults: BTreeMap<String, String>,
-    #[serde(default)]
-    is_draining: bool,
-}
-
-#[derive(Deserialize)]
-struct Match {
-    id: u32,
-    map: String,
-    phase: String,
-    remaining_seconds: Option<u64>,
-    capacity: usize,
-    seats: Vec<Seat>,
-}
-
-#[derive(Deserialize)]
-struct Seat {
-    id: u32,
-    name: String,
-    team: u8,
-    control: String,
-}
-
 pub fn run(args: Args) -> Result<()> {
-    let status: Value = args.server.find()?.get("status")?;
+    let server = args.server.find()?;
     let mut out = io::stdout().lock();
     if args.json {
+        let status: Value = server.get("status")?;
         writeln!(out, "{}", escaped_json(&format!("{status:#}")))?;
     } else {
-        describe(&serde_json::from_value(status)?, &mut out)?;
+        describe(&server.get("status")?, &mut out)?;
     }
     Ok(())
 }
 
-fn describe(status: &Status, out: &mut impl Write) -> io::Result<()> {
+fn describe(
+    Overview { status, join_address, faults, .. }: &Overview,
+    out: &mut impl Write,
+) -> io::Result<()> {
     writeln!(
         out,
         "{} at {}: furyd {}{}, up {}",
         Escaped(&status.name),
-        Escaped(&status.join_address),
+        Escaped(join_address),
         Escaped(&status.version),
         if status.practice { ", practice game" } else { "" },
         clock(status.uptime_seconds),
@@ -79,8 +49,8 @@ fn describe(status: &Status, out: &mut impl Write) -> io::Result<()> {
     if status.is_draining {
         writeln!(out, "It is draining, and stops once the fights under way are over.")?;
     }
-    for (output, reason) in &status.faults {
-        writeln!(out, "warning, {}: {}", Escaped(output), Escaped(reason))?;
+    for (output, reason) in faults {
+        writeln!(out, "warning, {}: {}", output.name(), Escaped(reason))?;
     }
     if status.matches.is_empty() {
         writeln!(out, "\nNo match is open.")?;
@@ -97,9 +67,9 @@ fn describe(status: &Status, out: &mut impl Write) -> io::Result<()> {
             game.seats.len(),
             game.capacity,
         )?;
-        for Seat { id, name, team, control } in &game.seats {
+        for SeatStatus { id, name, team, control, .. } in &game.seats {
             let control = Escaped(control).to_string();
-            writeln!(out, "  seat {id:<3} team {team}  {control:<12} {}", Escaped(name))?;
+            writeln!(out, "  seat {:<3} team {}  {control:<12} {}", id.0, team.0, Escaped(name))?;
         }
     }
     if !status.connections.is_empty() {
@@ -112,9 +82,9 @@ fn describe(status: &Status, out: &mut impl Write) -> io::Result<()> {
         writeln!(
             out,
             "  {:<5} {:<22} {:<9} {:>3} ms {:>5.1}%  {}",
-            it.id,
+            it.id.0,
             it.address,
-            Escaped(&it.stage).to_string(),
+            it.stage.name(),
             it.ping_ms,
             it.loss * 100.0,
             Escaped(it.name.as_deref().unwrap_or("-")),
@@ -126,8 +96,8 @@ fn describe(status: &Status, out: &mut impl Write) -> io::Result<()> {
             writeln!(out, "        This client {}.", Escaped(diagnosis))?;
         }
     }
-    if !status.bans.is_empty() {
-        writeln!(out, "\nBanned: {}", Escaped(&status.bans.join(", ")))?;
+    if status.bans.addresses().len() > 0 {
+        writeln!(out, "\nBanned: {}", list(status.bans.addresses()))?;
     }
     Ok(())
 }

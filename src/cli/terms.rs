@@ -3,9 +3,10 @@
 use std::time::Duration;
 
 use jiff::{Span, SpanRelativeTo, Timestamp};
-use serde_json::{Value, json};
 
+use crate::base::Seconds;
 use crate::base::text::Escaped;
+use crate::web::admin::api;
 
 #[derive(Debug, clap::Args)]
 pub struct Terms {
@@ -18,8 +19,8 @@ pub struct Terms {
 }
 
 impl Terms {
-    pub fn body(&self) -> Value {
-        json!({ "reason": self.reason, "seconds": self.lasts.map(|span| span.as_secs_f64()) })
+    pub fn body(&self) -> api::Terms {
+        api::Terms { reason: self.reason.clone(), seconds: self.lasts.map(Seconds) }
     }
 
     pub fn describe(&self) -> String {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde::Serialize;
 
@@ -9,6 +10,18 @@ use super::{ChecksumLedger, ConnectionEvent, LapsedRestriction, Restrictions};
 use crate::base::Moment;
 use crate::settings::Settings;
 use crate::ue3::link::PacketBuffer;
+
+/// How often pings are published and idle tables are swept.
+const SWEEP_INTERVAL: Duration = Duration::from_secs(2);
+
+/// One instant, by both of the server's clocks.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Time {
+    /// Game time stands still while the process is held up.
+    pub now: Moment,
+    /// Real time is what clients are told.
+    pub uptime: Moment,
+}
 
 /// The server lends it to whatever handles a datagram, a command or a tick.
 #[derive(Debug)]
@@ -40,6 +53,23 @@ impl Context {
             reported_calls: ReportedCalls::None,
             buffer: PacketBuffer::default(),
         }
+    }
+
+    #[inline]
+    pub fn time(&self) -> Time {
+        Time { now: self.now, uptime: self.uptime }
+    }
+
+    #[inline]
+    pub fn set_time(&mut self, time: Time) {
+        self.now = time.now;
+        self.uptime = time.uptime;
+    }
+
+    /// Whether the present tick also does what need not be done in every one.
+    pub fn is_sweep_due(&self) -> bool {
+        let previous_tick = self.uptime.earlier_by(self.settings.config.tick());
+        previous_tick.next_multiple_of(SWEEP_INTERVAL) <= self.uptime
     }
 }
 

@@ -18,7 +18,7 @@ mod traffic;
 
 pub use calls::{RpcError, read_client_call};
 pub use checksums::{ChecksumLedger, HEADLESS_FOLDER, ReportedFile, Seen, published_checksums};
-pub use context::{Context, Counters, PersistentState, ReportedCalls};
+pub use context::{Context, Counters, PersistentState, ReportedCalls, Time};
 pub use diagnosis::Diagnosis;
 pub use disconnect::{DisconnectReason, Refusal};
 pub use event::{ConnectionEvent, ConnectionId, Who};

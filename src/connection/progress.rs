@@ -4,7 +4,7 @@
 use std::mem::{Discriminant, discriminant};
 use std::time::Duration;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::diagnosis::Diagnosis;
 use super::symptom::{CallHistory, Symptom};
@@ -21,7 +21,7 @@ const MAX_ACTIVE_GAP: Duration = Duration::from_millis(500);
 const LOADING_SCREEN_TIMEOUTS: u32 = 4;
 
 /// Each is reached when the client shows it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Stage {
     Hello,
@@ -31,6 +31,19 @@ pub enum Stage {
     /// It makes calls, and no longer those of a spectator.
     Possessed,
     Walking,
+}
+
+impl Stage {
+    /// The word by which the API knows it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Hello => "hello",
+            Self::Loading => "loading",
+            Self::Joined => "joined",
+            Self::Possessed => "possessed",
+            Self::Walking => "walking",
+        }
+    }
 }
 
 /// Datagrams in a row that had no ack.

@@ -130,6 +130,15 @@ impl Install {
         Ok(Self { scripts, maps, tables, files: by_name, duplicates })
     }
 
+    /// The script package or the map of this name, with or without its extension.
+    pub fn package_named(&self, name: &str) -> Option<&Path> {
+        let is_named = |path: &&PathBuf| {
+            same(&stem(path), name)
+                || path.file_name().is_some_and(|own| own.eq_ignore_ascii_case(name))
+        };
+        self.scripts.iter().chain(self.maps.values()).find(is_named).map(PathBuf::as_path)
+    }
+
     /// As [`Install::find`], but a plain folder of script packages will do too.
     pub fn find_scripts(given: &Path, profile: &Profile) -> Result<Self> {
         Self::find(given, profile).or_else(|error| {

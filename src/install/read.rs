@@ -138,7 +138,8 @@ impl<'a> InstallReader<'a> {
             .for_each(|(name, fault)| self.note(format!("table {name}: {fault}"), None));
     }
 
-    fn open(&mut self, path: &Path) -> Result<(Package, u32)> {
+    /// Also returns the file's CRC-32.
+    pub(super) fn open(&mut self, path: &Path) -> Result<(Package, u32)> {
         (self.progress)(path);
         self.note_duplicates_of(path);
         let bytes = read_file(path)?;

@@ -1,6 +1,6 @@
 //! One match: who has a seat in it, their connections, and the play that they take part in.
 //!
-//! [`Match`] holds a `Roster`, its `Players` and a `Play`, and ticks them in order.
+//! [`Match`] holds an `Inbox`, a `Roster`, its `Players` and a `Play`, and ticks them in order.
 
 mod arena;
 mod bound_settings;
@@ -10,12 +10,14 @@ mod decoder;
 mod dispatch;
 mod event;
 mod fight_status;
+mod inbox;
 mod participants;
 mod phases;
 mod play;
 mod player;
 mod players;
 mod prefetch;
+mod receive;
 mod record;
 mod reload;
 mod roster;
@@ -32,7 +34,7 @@ pub use decoder::DecodeBuffers;
 pub use event::{ClientCall, FightResult, MatchEvent, MatchId};
 pub use fight_status::FightStatus;
 pub use play::Aim;
-pub use prefetch::{prefetch_for_datagrams, prefetch_for_ticks};
+pub use prefetch::prefetch_for_ticks;
 pub use record::{MatchRecord, PlayerRecord};
 pub use reload::ReloadOutcome;
 pub use seat::{Claim, Guest, Moving, Private, SeatRef};

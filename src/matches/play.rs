@@ -5,8 +5,8 @@ use std::sync::Arc;
 use fastrand::Rng;
 
 use super::{Arena, MatchEvent};
-use crate::base::{Moment, Vec3};
-use crate::connection::Context;
+use crate::base::Vec3;
+use crate::connection::Time;
 use crate::mirror::Mirror;
 use crate::rules::{Event, HandlerReport, RuleSet, Rules, Scene, ScriptOutput};
 use crate::settings::Settings;
@@ -26,21 +26,6 @@ pub struct Rulesheet {
     pub teams: u8,
     /// With the abilities and items that the scripts define.
     pub combat: Arc<Combat>,
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Time {
-    /// It stands still while the server does.
-    now: Moment,
-    /// What clients are told.
-    uptime: Moment,
-}
-
-impl Time {
-    #[inline]
-    pub fn of(context: &Context) -> Self {
-        Self { now: context.now, uptime: context.uptime }
-    }
 }
 
 /// How a page names a target.

@@ -7,10 +7,11 @@ use std::time::Duration;
 
 use fastrand::Rng;
 
-use super::decoder::ClientMessage;
 use super::dispatch::dispatch;
-use super::play::{Play, Time};
+use super::inbox::{Arrival, Inbox};
+use super::play::Play;
 use super::players::Players;
+use super::receive::Receiver;
 use super::reload::MatchSettings;
 use super::roster::Roster;
 use super::{
@@ -20,12 +21,10 @@ use super::{
 use crate::base::Moment;
 use crate::connection::{Connection, Context, DisconnectReason};
 use crate::mirror::Mirror;
-use crate::replication::Channels;
 use crate::rules::HandlerReport;
 use crate::settings::config::SeatId;
 use crate::settings::profile::ActorKind;
 use crate::sim::{Attendance, CharacterAnswer, Phase, Sim, Verdict};
-use crate::ue3::handshake::HandshakeState;
 use crate::ue3::wire::{ChannelId, Datagram};
 
 #[derive(Debug, Default)]
@@ -53,6 +52,7 @@ struct VacancyKey {
 pub struct Match {
     pub id: MatchId,
     settings: MatchSettings,
+    inbox: Inbox,
     roster: Roster,
     players: Players,
     play: Play,
@@ -77,11 +77,12 @@ impl Match {
             &settings.unbound,
             &settings.rules,
             rng,
-            Time::of(context),
+            context.time(),
         );
         play.report(MatchEvent::Opened(arena));
         Self {
             id,
+            inbox: Inbox::default(),
             roster: Roster::new(settings.config.bots),
             players: Players::default(),
             play,
@@ -91,45 +92,50 @@ impl Match {
         }
     }
 
-    /// Decodes all of a player's datagram, and only then acts on it.
+    /// Keeps a datagram for the next tick. Returns false if the inbox was full, and has been read at once.
     #[inline]
     pub fn handle_datagram(
         &mut self,
         seat: SeatId,
-        datagram: &Datagram,
+        bytes: &[u8],
         buffers: &mut DecodeBuffers,
         context: &mut Context,
-    ) {
-        let Self { id, roster, players, play, .. } = self;
-        play.set_time(Time::of(context));
-        let Some(mut player) = players.get_mut(seat) else { return };
-        player.prefetch_for_datagram(play);
-        let control = player.decode(datagram, play, buffers, context);
-        for message in buffers.messages.drain(..) {
-            if player.handle_message(&message, *id, play, context)
-                && let ClientMessage::Say { text, team } = message
-            {
-                chat::say(seat, &text, team, roster, players, play, context);
-                let Some(speaker) = players.get_mut(seat) else { return };
-                player = speaker;
-            }
+    ) -> bool {
+        self.inbox.push(Arrival { seat, time: context.time() }, bytes);
+        let has_room = !self.inbox.is_full();
+        if !has_room {
+            self.receive(buffers, context);
         }
-        player.prefetch_possession();
-        player.connection.handle_control(control, context);
-        match player.connection.state() {
-            HandshakeState::Joined if !player.has_joined() => {
-                context.counters.joins += 1;
-                play.report(MatchEvent::Joined { who: player.connection.who() });
-                roster.note_joined(seat);
-                player.possess(Channels::new(play.mirror().world().wire()), play, context);
-            }
-            HandshakeState::Closed => roster.leave(seat, players, play, context),
-            _ => {}
-        }
+        has_room
     }
 
-    pub fn tick(&mut self, context: &mut Context, transmit: &mut dyn FnMut(SocketAddr, &[u8])) {
-        self.play.set_time(Time::of(context));
+    /// Acts on each datagram of the inbox as of the time at which it came.
+    fn receive(&mut self, buffers: &mut DecodeBuffers, context: &mut Context) {
+        let Self { id, inbox, roster, players, play, .. } = self;
+        let mut receiver = Receiver { in_match: *id, roster, players, play, buffers };
+        let present = context.time();
+        for (Arrival { seat, time }, bytes) in inbox.iter() {
+            context.set_time(time);
+            receiver.play.set_time(time);
+            if let Ok(datagram) = Datagram::parse(bytes, &context.settings.profile.wire) {
+                receiver.handle_datagram(seat, &datagram, context);
+            }
+        }
+        inbox.clear();
+        context.set_time(present);
+        play.set_time(present);
+    }
+
+    pub fn tick(
+        &mut self,
+        buffers: &mut DecodeBuffers,
+        context: &mut Context,
+        transmit: &mut dyn FnMut(SocketAddr, &[u8]),
+    ) {
+        self.receive(buffers, context);
+        if context.is_sweep_due() {
+            self.sweep(context);
+        }
         self.close_if_played_out(context);
         let Self { settings, roster, players, play, .. } = self;
         for seat in players.check(context) {
@@ -149,8 +155,7 @@ impl Match {
         players.flush(play, context, transmit);
     }
 
-    /// Does what need not be done every tick. Call it between ticks.
-    pub fn sweep(&mut self, context: &Context) {
+    fn sweep(&mut self, context: &Context) {
         self.roster.sweep(context.now);
         self.players.sweep(&mut self.play, context);
         self.play.sweep();
@@ -162,7 +167,7 @@ impl Match {
         context: &mut Context,
         change: impl FnOnce(&mut Self, &mut Context) -> R,
     ) -> R {
-        self.play.set_time(Time::of(context));
+        self.play.set_time(context.time());
         let result = change(self, context);
         dispatch(&mut self.roster, &mut self.players, &mut self.play, context);
         self.play.update_mirror();
@@ -264,7 +269,8 @@ impl Match {
 
     /// Takes over a connection that has sent LOGIN. Any connection that had the seat is closed.
     pub fn admit(&mut self, seat: SeatId, connection: Connection, context: &mut Context) {
-        let Self { settings, roster, players, play, .. } = self;
+        let Self { settings, inbox, roster, players, play, .. } = self;
+        inbox.forget(seat);
         players.close(seat, DisconnectReason::TakenOver, context);
         roster.vacate(seat, players, play, context.now);
         settings.rebind_if_possible(false, players, play, context);
@@ -352,6 +358,11 @@ impl Match {
     #[inline]
     pub fn mirror(&self) -> &Mirror {
         self.play.mirror()
+    }
+
+    #[inline]
+    pub(super) fn inbox(&self) -> &Inbox {
+        &self.inbox
     }
 
     #[inline]

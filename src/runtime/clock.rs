@@ -23,8 +23,4 @@ impl Clock {
     pub fn now(&self) -> Moment {
         Moment::START + self.started.elapsed()
     }
-
-    pub fn instant(&self, moment: Moment) -> Instant {
-        self.started + moment.elapsed()
-    }
 }

@@ -3,20 +3,21 @@
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::task::{Context, Poll, Wake, Waker};
+use std::thread::{self, Thread};
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use tokio::sync::mpsc;
+use tokio::sync::{mpsc, oneshot};
 
-use super::batch::Batch;
 use super::clock::Clock;
 use super::probing::Probing;
 use super::recording::Recording;
 use super::report::Reporter;
 use super::saver::Saver;
-use super::socket::{BATCH, Route, Socket};
+use super::socket::{Backlog, Route, Socket};
 use super::storage::Storage;
-use crate::base::Moment;
+use crate::base::{Batch, Moment};
 use crate::connection::ConnectionEvent;
 use crate::matches::MatchEvent;
 use crate::server::{AdminCommand, Event, Input, Server};
@@ -29,12 +30,22 @@ const MAX_LATENESS: Duration = Duration::from_millis(500);
 const HANDOVER_INTERVAL: Duration = Duration::from_millis(100);
 /// How long clients get to ack the last FAILURE.
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
-/// Nothing is answered before the next tick anyway, so a busy server lets datagrams gather for
-/// this long rather than wake for each.
+/// Nothing is answered before the next tick anyway, so datagrams gather for this long, and the
+/// thread does not wake for each.
 const BATCHING_DELAY: Duration = Duration::from_millis(2);
-const BUSY_DATAGRAMS_A_TICK: usize = 32;
+/// With no connection, and no datagram for this long, the thread wakes only to tick.
+const SILENCE_BEFORE_IDLE: Duration = Duration::from_secs(1);
 /// Batches that are read before the clock is looked at again.
-const BATCHES_A_TURN: usize = 32;
+const MAX_BATCHES_PER_TURN: usize = 32;
+
+/// Lets a channel wake the game's thread, which runs no async runtime.
+struct Unparker(Thread);
+
+impl Wake for Unparker {
+    fn wake(self: Arc<Self>) {
+        self.0.unpark();
+    }
+}
 
 pub struct GameLoop {
     pub server: Server,
@@ -54,56 +65,72 @@ pub struct GameLoop {
 pub struct LoopState {
     incoming: Batch<Route>,
     outgoing: Batch<SocketAddr>,
-    /// Of the latest datagram.
+    /// The route of the latest datagram.
     route: Option<Route>,
     events: Vec<Event>,
     is_state_unsaved: bool,
     next_handover: Moment,
     /// When bans and mutes were last looked at for their end, in seconds since 1970.
     expired_at: i64,
-    datagrams_this_tick: usize,
-    datagrams_last_tick: usize,
+    idle_from: Moment,
+    /// A period counts as late once, however many of its ticks are.
+    late_until: Moment,
 }
 
 impl GameLoop {
     /// `stop` gives its reason. Fails if anything could not be written before the end.
-    pub async fn run(
+    pub fn run(
         mut self,
         mut requests: mpsc::Receiver<Request>,
-        stop: impl Future<Output = &'static str>,
+        mut stop: oneshot::Receiver<&'static str>,
     ) -> Result<()> {
-        self.storage.iter_mut().for_each(|it| it.restore(&mut self.server));
+        super::process::ask_for_fine_timers();
+        if let Some(storage) = &mut self.storage {
+            storage.restore(&mut self.server);
+        }
         self.dispatch_events(Moment::START);
-        let mut stop = std::pin::pin!(stop);
-        let mut timer = std::pin::pin!(tokio::time::sleep(Duration::ZERO));
+        let waker = Waker::from(Arc::new(Unparker(thread::current())));
+        let mut task = Context::from_waker(&waker);
         let mut deadline = None;
         loop {
-            tokio::select! {
-                biased;
-                reason = &mut stop, if deadline.is_none() => deadline = Some(self.shut_down(reason)),
-                () = &mut timer => {}
-                Some(answer) = async { self.storage.as_mut()?.next_answer().await } => {
-                    // It is refused if its match has closed meanwhile.
-                    self.input(answer);
+            let had_message = self.take_message(&mut requests, &mut task);
+            let backlog = self.turn();
+            match deadline {
+                Some(end) if !self.server.has_connections() || self.clock.now() >= end => break,
+                Some(_) => {}
+                None => {
+                    let is_drained = self.server.is_drained();
+                    let reason =
+                        is_drained.then_some("the drain is complete").or(stop.try_recv().ok());
+                    deadline = reason.map(|reason| self.shut_down(reason));
                 }
-                Some(request) = requests.recv() => self.answer(request),
-                _ = self.socket.readable() => {}
             }
-            let next_tick = self.server.next_tick();
-            self.turn();
-            if deadline.is_none() && self.server.is_drained() {
-                deadline = Some(self.shut_down("the drain is complete"));
-            }
-            if self.server.next_tick() != next_tick || timer.is_elapsed() {
-                timer.as_mut().reset(self.clock.instant(self.server.next_tick()).into());
-            }
-            if deadline.is_some_and(|deadline| {
-                !self.server.has_connections() || self.clock.now() >= deadline
-            }) {
-                break;
+            if !had_message && backlog == Backlog::Empty {
+                self.wait();
             }
         }
         self.finish()
+    }
+
+    /// Takes an answer of the store's or a request of a page's. Returns false if there was none.
+    fn take_message(&mut self, requests: &mut mpsc::Receiver<Request>, task: &mut Context) -> bool {
+        if let Some(answer) = self.storage.as_mut().and_then(|storage| storage.poll_answer(task)) {
+            // It is refused if its match has closed meanwhile.
+            self.input(answer);
+        } else if let Poll::Ready(Some(request)) = requests.poll_recv(task) {
+            self.answer(request);
+        } else {
+            return false;
+        }
+        true
+    }
+
+    /// Sleeps until the socket should be read again, a tick is due or a message comes.
+    fn wait(&self) {
+        let now = self.clock.now();
+        let until_tick = self.server.next_tick().since(now);
+        let is_idle = !self.server.has_connections() && now >= self.state.idle_from;
+        thread::park_timeout(if is_idle { until_tick } else { until_tick.min(BATCHING_DELAY) });
     }
 
     fn finish(self) -> Result<()> {
@@ -139,22 +166,15 @@ impl GameLoop {
         self.clock.now().min(Moment::START + last)
     }
 
-    fn turn(&mut self) {
+    /// Reads the socket, and runs the tick that is due, if any.
+    fn turn(&mut self) -> Backlog {
         self.server.report_calls(self.calls.wanted());
-        let mut is_drained = false;
-        for _ in 0..BATCHES_A_TURN {
-            is_drained = self.receive() < BATCH;
-            if is_drained {
-                break;
-            }
-        }
+        let is_empty = (0..MAX_BATCHES_PER_TURN).any(|_| self.receive() == Backlog::Empty);
         let now = self.skip_missed_ticks();
-        while self.server.next_tick() <= now {
+        if self.server.next_tick() <= now {
             self.tick();
         }
-        if is_drained && self.state.datagrams_last_tick >= BUSY_DATAGRAMS_A_TICK {
-            std::thread::sleep(BATCHING_DELAY.min(self.server.next_tick().since(self.clock.now())));
-        }
+        if is_empty { Backlog::Empty } else { Backlog::Unknown }
     }
 
     /// Tells the server if the process has been held up. Returns the time.
@@ -167,33 +187,39 @@ impl GameLoop {
         now
     }
 
-    /// Returns how many datagrams there were.
-    fn receive(&mut self) -> usize {
+    fn receive(&mut self) -> Backlog {
         let mut incoming = std::mem::take(&mut self.state.incoming);
-        self.socket.receive(&mut incoming);
-        // First, or what has piled up meanwhile would count against its senders.
+        let backlog = self.socket.receive(&mut incoming);
+        // This comes first, or what has piled up meanwhile would count against its senders.
         self.skip_missed_ticks();
         let now = self.stamp();
-        self.server.prefetch(incoming.from(0).map(|(route, _)| route.peer));
-        for (route, bytes) in incoming.from(0) {
-            let (peer, replies) = (route.peer, self.state.outgoing.len());
-            self.state.route = Some(route);
-            self.server
-                .handle_datagram(now, peer, bytes, |to, reply| self.state.outgoing.push(to, reply));
-            self.dispatch_events(now);
-            if let Some(recording) = &mut self.recording {
-                recording.recorder.note_datagram(now, peer, true, bytes);
-            }
-            self.record_outgoing(now, replies);
-            if let Some(probing) = &mut self.probing {
-                probing.probe.note_datagram(peer, bytes);
-                self.step_probe(now);
-            }
+        for (route, bytes) in incoming.iter() {
+            self.handle_datagram(now, route, bytes);
+        }
+        if !incoming.is_empty() {
+            self.state.idle_from = now + SILENCE_BEFORE_IDLE;
         }
         self.socket.send(&mut self.state.outgoing);
-        self.state.datagrams_this_tick += incoming.len();
         self.state.incoming = incoming;
-        self.state.incoming.len()
+        backlog
+    }
+
+    fn handle_datagram(&mut self, now: Moment, route: Route, bytes: &[u8]) {
+        let outgoing = &mut self.state.outgoing;
+        let earlier_replies = outgoing.len();
+        self.server.handle_datagram(now, route.peer, bytes, |to, reply| outgoing.push(to, reply));
+        if self.server.has_events() {
+            self.state.route = Some(route);
+            self.dispatch_events(now);
+        }
+        if let Some(recording) = &mut self.recording {
+            recording.recorder.note_datagram(now, route.peer, true, bytes);
+            self.record_outgoing(now, earlier_replies);
+        }
+        if let Some(probing) = &mut self.probing {
+            probing.probe.note_datagram(route.peer, bytes);
+            self.step_probe(now);
+        }
     }
 
     fn step_probe(&mut self, now: Moment) {
@@ -206,14 +232,15 @@ impl GameLoop {
     fn tick(&mut self) {
         self.step_probe(self.stamp());
         let now = self.server.next_tick();
-        if self.clock.now().since(now) > self.server.settings().config.tick() / 2 {
+        let period = self.server.settings().config.tick();
+        if self.clock.now().since(now) > period / 2 && now >= self.state.late_until {
+            self.state.late_until = now.next_multiple_of(period);
             self.late_ticks.fetch_add(1, Ordering::Relaxed);
         }
         self.server.tick(|peer, bytes| self.state.outgoing.push(peer, bytes));
         self.record_outgoing(now, 0);
         self.socket.send(&mut self.state.outgoing);
         self.dispatch_events(now);
-        self.state.datagrams_last_tick = std::mem::take(&mut self.state.datagrams_this_tick);
         if now >= self.state.next_handover {
             self.state.next_handover = now + HANDOVER_INTERVAL;
             self.recording.iter_mut().for_each(Recording::hand_over);
@@ -255,9 +282,9 @@ impl GameLoop {
 
     fn record_outgoing(&mut self, now: Moment, first: usize) {
         if let Some(recording) = &mut self.recording {
-            self.state.outgoing.from(first).for_each(|(peer, bytes)| {
-                recording.recorder.note_datagram(now, peer, false, bytes)
-            });
+            for (peer, bytes) in self.state.outgoing.iter().skip(first) {
+                recording.recorder.note_datagram(now, peer, false, bytes);
+            }
         }
     }
 

@@ -6,8 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
 use anyhow::{Context, Result};
-use tokio::runtime::Builder;
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::mpsc;
 
 use super::address::{for_others, from_here, resolve};
 use super::clock::Clock;
@@ -17,9 +16,10 @@ use super::probing::Probing;
 use super::recording::Recording;
 use super::report::Reporter;
 use super::saver::Saver;
+use super::signals::Stop;
 use super::socket::{self, Socket};
 use super::storage::Storage;
-use super::{signals, state, web_threads};
+use super::{state, web_threads};
 use crate::base::Moment;
 use crate::capture::RecordingInfo;
 use crate::connection::PersistentState;
@@ -33,13 +33,6 @@ use crate::web::{self, Faults, GameLink};
 
 /// Requests of the web threads that may wait for the game loop.
 const REQUEST_QUEUE: usize = 16;
-
-pub enum Stop {
-    /// Ctrl-C, SIGTERM, or the terminal closing.
-    OnSignal,
-    When(oneshot::Receiver<()>),
-    OnSignalOrWhen(oneshot::Receiver<()>),
-}
 
 pub struct Host {
     pub settings: Arc<BoundSettings>,
@@ -66,7 +59,7 @@ impl Host {
         let tokens = state::tokens(state_folder.as_deref())?;
         let socket = socket::bind(resolve(&settings.config.bind)?)?;
         let address = socket.local_addr()?;
-        let listener = web_threads::listen_for_admin(&settings.config.admin, address.port())?;
+        let listener = web_threads::listen_for_admin(&settings.config, address.port())?;
         let config = &settings.config;
         let lobby_port = (config.lobby.bind.as_ref().zip(state_folder.as_deref()))
             .map(|(bind, folder)| LobbyPort::open(bind, config, address, folder))
@@ -157,9 +150,7 @@ impl Host {
 
     /// Calls `on_ready` once a signal would be handled and the recording has begun.
     pub fn run(mut self, stop: Stop, on_ready: impl FnOnce(&Self)) -> Result<()> {
-        let runtime = Builder::new_current_thread().enable_all().build()?;
-        let _context = runtime.enter();
-        let signal = (!matches!(stop, Stop::When(_))).then(signals::listen).transpose()?;
+        let stop = stop.watch().context("cannot listen for signals")?;
         let (settings, clock) = (self.settings.clone(), Clock::start());
         let seed = settings.config.seed.unwrap_or_else(|| getrandom::u64().unwrap_or_default());
         let info = RecordingInfo {
@@ -193,20 +184,6 @@ impl Host {
             recording,
             late_ticks,
         };
-        runtime.block_on(game_loop.run(inbox, async {
-            let on_signal = async {
-                match signal {
-                    Some(signal) => signal.await,
-                    None => std::future::pending().await,
-                }
-            };
-            match stop {
-                Stop::OnSignal => on_signal.await,
-                Stop::When(told) | Stop::OnSignalOrWhen(told) => tokio::select! {
-                    reason = on_signal => reason,
-                    _ = told => "it is no longer needed",
-                },
-            }
-        }))
+        game_loop.run(inbox, stop)
     }
 }

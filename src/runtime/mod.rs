@@ -1,7 +1,6 @@
 //! The game's socket, the clock, signals, threads, and the files that a server reads and writes.
 
 pub mod address;
-mod batch;
 pub mod certificate;
 mod client_pool;
 mod clock;
@@ -32,6 +31,7 @@ mod web_threads;
 
 pub use client_pool::ClientPool;
 pub use game_process::{GameProcess, Launcher};
-pub use host::{Host, Stop};
+pub use host::Host;
 pub use probing::Probing;
 pub use setup::{CONFIG_FILE, Setup};
+pub use signals::Stop;

@@ -1,6 +1,7 @@
 //! Connects the game to the store: what is read at the start, and what is written as it happens.
 
 use std::path::Path;
+use std::task::{self, Poll};
 
 use anyhow::{Context, Result};
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
@@ -53,8 +54,12 @@ impl Storage {
         self.handle().add_to_backlog(|backlog| backlog.plans.extend(changes));
     }
 
-    pub async fn next_answer(&mut self) -> Option<Input> {
-        self.answers.1.recv().await
+    /// If there is none, the next one wakes `task`.
+    pub fn poll_answer(&mut self, task: &mut task::Context) -> Option<Input> {
+        match self.answers.1.poll_recv(task) {
+            Poll::Ready(answer) => answer,
+            Poll::Pending => None,
+        }
     }
 
     /// Never waits.

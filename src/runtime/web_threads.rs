@@ -9,7 +9,7 @@ use tokio::runtime::Builder;
 
 use super::address::{resolve, socket_for};
 use crate::base::Endpoint;
-use crate::settings::config::AdminAddress;
+use crate::settings::config::{AdminAddress, Config};
 
 const BACKLOG: i32 = 1024;
 
@@ -29,11 +29,16 @@ pub fn listen(endpoint: &Endpoint) -> Result<TcpListener> {
 }
 
 /// A port that nobody has asked for may be taken without stopping the game.
-pub fn listen_for_admin(wanted: &AdminAddress, game_port: u16) -> Result<Option<TcpListener>> {
-    match wanted {
+pub fn listen_for_admin(config: &Config, game_port: u16) -> Result<Option<TcpListener>> {
+    match &config.admin {
         AdminAddress::Off => Ok(None),
         AdminAddress::At(address) => {
             listen(address).map(Some).context("the admin page cannot start")
+        }
+        // The system has chosen the game's port, and has not looked at TCP for that.
+        AdminAddress::Default if config.bind.port == Some(0) => {
+            let same = listen(&Endpoint::loopback(game_port));
+            same.or_else(|_| listen(&Endpoint::loopback(0))).map(Some)
         }
         AdminAddress::Default => {
             let warn = |reason: &anyhow::Error| {
@@ -61,4 +66,18 @@ pub fn spawn(
             .map(drop)
     };
     start().with_context(|| format!("cannot start the {name} page"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_game_on_any_port_has_its_page_though_that_number_is_taken_for_tcp() {
+        let taken = listen(&Endpoint::loopback(0)).unwrap();
+        let game_port = taken.local_addr().unwrap().port();
+        let on_port = |port| Config { bind: Endpoint::loopback(port), ..Config::default() };
+        assert!(listen_for_admin(&on_port(0), game_port).unwrap().is_some());
+        assert!(listen_for_admin(&on_port(game_port), game_port).unwrap().is_none());
+    }
 }

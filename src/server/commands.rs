@@ -51,12 +51,8 @@ impl Server {
             }
             Input::CarryOver(ref plan) => return self.place(plan, reply),
             Input::SkipTo(moment) => self.skip_to(moment),
-            Input::MetBan { address } => {
-                self.restrict_for_an_instant(RestrictionKind::Ban, address, None)?
-            }
-            Input::MetMute { address, ref name } => {
-                self.restrict_for_an_instant(RestrictionKind::Mute, address, Some(name.clone()))?;
-            }
+            Input::MetBan { address } => self.replay_ban(address)?,
+            Input::MetMute { address, ref name } => self.replay_mute(address, name)?,
             Input::MetMembersName(ref name) => self.protect_names(std::slice::from_ref(name), true),
         }
         Ok(None)

@@ -8,16 +8,18 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use indexmap::IndexMap;
+use smallvec::SmallVec;
 
 use super::placement::{Placement, SeatPlan};
+use super::schedule::Schedule;
 use super::seat_lookup::SeatLookup;
 use super::vacancies::Vacancies;
 use crate::base::text::list;
 use crate::base::{is_this_machine, network_of};
 use crate::connection::{Connection, Context, Refusal};
 use crate::matches::{
-    ArenaId, BoundSettings, Claim, Guest, Match, MatchEvent, MatchId, MatchOutput, SeatRef,
-    SeatView, prefetch_for_ticks,
+    ArenaId, BoundSettings, Claim, DecodeBuffers, Guest, Match, MatchEvent, MatchId, MatchOutput,
+    SeatRef, SeatView, prefetch_for_ticks,
 };
 use crate::mirror::CommandError;
 use crate::settings::config::{GroupId, Reservation, SessionKey, find_duplicate};
@@ -44,26 +46,40 @@ enum Room {
     InNewMatch(ArenaId),
 }
 
+/// The one match of a recording, for its replay.
+#[derive(Clone, Copy, Debug)]
+pub struct RecordedMatch {
+    pub id: MatchId,
+    pub arena: ArenaId,
+    /// How far into each period it has ticked.
+    pub tick_offset: Duration,
+}
+
 #[derive(Debug)]
 pub(super) struct Matchmaker {
     settings: Arc<BoundSettings>,
     seed: u64,
-    /// Oldest first.
-    matches: IndexMap<MatchId, Match, foldhash::fast::FixedState>,
+    /// Oldest first. The boxes keep the table small, as each datagram looks into it.
+    matches: IndexMap<MatchId, Box<Match>, foldhash::fast::FixedState>,
     /// What is left of the matches that have panicked.
     failed: Vec<(MatchId, MatchOutput)>,
+    schedule: Schedule,
     vacancies: Vacancies,
     lookup: SeatLookup,
     next_match: MatchId,
     next_arena: usize,
     /// In place of the config's `max_matches`, in a replay.
     confined_to: Option<usize>,
+    /// In place of the schedule's choice, in a replay.
+    tick_offset: Option<Duration>,
 }
 
 impl Matchmaker {
     pub fn new(settings: Arc<BoundSettings>, seed: u64) -> Self {
         Self {
             confined_to: None,
+            tick_offset: None,
+            schedule: Schedule::new(settings.config.tick()),
             settings,
             seed,
             matches: IndexMap::default(),
@@ -76,11 +92,18 @@ impl Matchmaker {
     }
 
     /// For replaying one recording: host that one match, or none.
-    pub fn confine_to(&mut self, only: Option<(MatchId, ArenaId)>) {
+    pub fn confine_to(&mut self, only: Option<RecordedMatch>) {
         self.confined_to = Some(only.is_some().into());
-        if let Some((id, arena)) = only {
-            (self.next_match, self.next_arena) = (id, arena.0 % self.settings.arenas.len());
+        if let Some(RecordedMatch { id, arena, tick_offset }) = only {
+            self.next_match = id;
+            self.next_arena = arena.0 % self.settings.arenas.len();
+            self.tick_offset = Some(tick_offset.min(self.settings.config.tick()));
         }
+    }
+
+    #[inline]
+    pub fn schedule(&self) -> &Schedule {
+        &self.schedule
     }
 
     /// For the matches that open from now on.
@@ -89,7 +112,7 @@ impl Matchmaker {
     }
 
     pub fn matches(&self) -> impl ExactSizeIterator<Item = &Match> + Clone {
-        self.matches.values()
+        self.matches.values().map(Box::as_ref)
     }
 
     pub fn ids(&self) -> Vec<MatchId> {
@@ -97,7 +120,7 @@ impl Matchmaker {
     }
 
     pub fn get(&self, id: MatchId) -> Result<&Match, CommandError> {
-        self.matches.get(&id).ok_or_else(|| no_match(id))
+        self.matches.get(&id).map(Box::as_ref).ok_or_else(|| no_match(id))
     }
 
     pub fn connection_mut(&mut self, seat_ref: SeatRef) -> Option<&mut Connection> {
@@ -114,30 +137,36 @@ impl Matchmaker {
         act: impl FnOnce(&mut Match, &mut Context) -> R,
     ) -> Result<R, CommandError> {
         let the_match = self.matches.get_mut(&id).ok_or_else(|| no_match(id))?;
-        catch_unwind(AssertUnwindSafe(|| act(the_match, context)))
+        contain_panic(context, |context| act(the_match, context))
             .map_err(|panic| self.fail(id, &*panic, context))
     }
 
-    /// Returns the matches that have output.
+    /// Ticks the next shift. Returns the matches that have output.
     pub fn tick(
         &mut self,
+        buffers: &mut DecodeBuffers,
         context: &mut Context,
         transmit: &mut dyn FnMut(SocketAddr, &[u8]),
     ) -> Vec<MatchId> {
         let mut with_output = Vec::new();
         let mut panics = Vec::new();
-        for first in (0..self.matches.len()).step_by(MATCHES_PER_PREFETCH) {
-            prefetch_for_ticks(self.matches.values().skip(first).take(MATCHES_PER_PREFETCH));
-            for the_match in self.matches.values_mut().skip(first).take(MATCHES_PER_PREFETCH) {
-                match catch_unwind(AssertUnwindSafe(|| the_match.tick(context, transmit))) {
-                    Ok(()) => with_output.extend(the_match.has_output().then_some(the_match.id)),
+        for group in self.schedule.due().chunks(MATCHES_PER_PREFETCH) {
+            let matches: SmallVec<[_; MATCHES_PER_PREFETCH]> =
+                group.iter().filter_map(|id| self.matches.get(id)).map(Box::as_ref).collect();
+            prefetch_for_ticks(&matches);
+            drop(matches);
+            for id in group {
+                let Some(the_match) = self.matches.get_mut(id) else { continue };
+                match contain_panic(context, |context| the_match.tick(buffers, context, transmit)) {
+                    Ok(()) => with_output.extend(the_match.has_output().then_some(*id)),
                     Err(panic) => {
-                        context.buffer = PacketBuffer::default();
-                        panics.push((the_match.id, panic));
+                        *buffers = DecodeBuffers::default();
+                        panics.push((*id, panic));
                     }
                 }
             }
         }
+        self.schedule.note_ticked();
         for (id, panic) in panics {
             self.fail(id, &*panic, context);
         }
@@ -162,6 +191,7 @@ impl Matchmaker {
                 MatchOutput { events: vec![MatchEvent::Failed(text)], ..MatchOutput::default() }
             }
         };
+        self.schedule.remove(id);
         self.vacancies.remove(id);
         self.failed.push((id, output));
         CommandError::Conflict(format!("a bug in the server has ended match {id}"))
@@ -206,15 +236,12 @@ impl Matchmaker {
         }
         if the_match.phase() == Phase::Closed {
             self.matches.shift_remove(&id);
+            self.schedule.remove(id);
         }
         output
     }
 
-    pub fn sweep(&mut self, context: &mut Context) {
-        for id in self.ids() {
-            // A match that fails is seen to at the end of the tick.
-            let _ = self.run(id, context, |the_match, context| the_match.sweep(context));
-        }
+    pub fn sweep(&mut self) {
         self.lookup.sweep(|seat_ref| {
             self.matches.get(&seat_ref.in_match).is_some_and(|it| it.seat(seat_ref.seat).is_some())
         });
@@ -404,13 +431,28 @@ impl Matchmaker {
             self.next_arena = arena.0 + 1;
         }
         self.next_match = MatchId(id.0.wrapping_add(1));
-        let opened = catch_unwind(AssertUnwindSafe(|| {
+        let opened = contain_panic(context, |context| {
             Match::new(id, self.settings.clone(), arena, self.seed, context)
-        }));
+        });
         let the_match = opened.map_err(|panic| self.fail(id, &*panic, context))?;
-        self.matches.insert(id, the_match);
+        self.matches.insert(id, Box::new(the_match));
+        let offset = self.tick_offset.unwrap_or_else(|| self.schedule.best_offset());
+        self.schedule.add(id, offset, context.now);
         Ok(id)
     }
+}
+
+/// Runs a match's code. If that panics, the context is left fit for the other matches.
+#[inline]
+fn contain_panic<R>(
+    context: &mut Context,
+    act: impl FnOnce(&mut Context) -> R,
+) -> std::thread::Result<R> {
+    let time = context.time();
+    catch_unwind(AssertUnwindSafe(|| act(context))).inspect_err(|_| {
+        context.set_time(time);
+        context.buffer = PacketBuffer::default();
+    })
 }
 
 #[cold]

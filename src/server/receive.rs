@@ -2,29 +2,13 @@
 
 use std::net::SocketAddr;
 
-use smallvec::SmallVec;
-
 use super::{Event, Server};
 use crate::base::Moment;
 use crate::connection::{Connection, Diagnosis, DisconnectReason};
-use crate::matches::{SeatRef, prefetch_for_datagrams};
 use crate::ue3::handshake::{Line, read_lines};
 use crate::ue3::wire::Datagram;
 
-/// As many as the socket yields at once. A larger batch costs an allocation.
-const USUAL_BATCH: usize = 64;
-
 impl Server {
-    /// Makes a batch of datagrams from these peers faster to handle, and changes nothing else.
-    pub fn prefetch(&self, peers: impl Iterator<Item = SocketAddr>) {
-        type Batch<T> = SmallVec<[T; USUAL_BATCH]>;
-        // One step of every lookup at a time, so that their cache misses overlap.
-        let routes: Batch<_> = peers.filter_map(|peer| self.routes.seat_of(peer)).collect();
-        let with_match = |it: &SeatRef| Some((self.matchmaker.get(it.in_match).ok()?, it.seat));
-        let seats: Batch<_> = routes.iter().filter_map(with_match).collect();
-        prefetch_for_datagrams(&seats);
-    }
-
     /// Only a first HELLO is answered at once, so that a flood cannot evict it before a tick.
     pub fn handle_datagram(
         &mut self,
@@ -39,9 +23,9 @@ impl Server {
         let is_taken =
             Datagram::parse(bytes, &self.context.settings.profile.wire).is_ok_and(|datagram| {
                 if says_hello(&datagram) {
-                    self.handle_hello(peer, &datagram, &mut transmit)
+                    self.handle_hello(peer, &datagram, bytes, &mut transmit)
                 } else {
-                    self.route(peer, &datagram)
+                    self.route(peer, &datagram, bytes)
                 }
             });
         self.context.counters.datagrams_dropped += u64::from(!is_taken);
@@ -50,21 +34,15 @@ impl Server {
 
     /// Returns false if the address has no connection.
     #[inline]
-    fn route(&mut self, peer: SocketAddr, datagram: &Datagram) -> bool {
+    fn route(&mut self, peer: SocketAddr, datagram: &Datagram, bytes: &[u8]) -> bool {
         let Some(seat_ref) = self.routes.seat_of(peer) else {
             return self.handle_unseated(peer, datagram);
         };
-        let has_output =
+        let is_kept =
             self.matchmaker.run(seat_ref.in_match, &mut self.context, |the_match, context| {
-                the_match.handle_datagram(
-                    seat_ref.seat,
-                    datagram,
-                    &mut self.decode_buffers,
-                    context,
-                );
-                the_match.has_output()
+                the_match.handle_datagram(seat_ref.seat, bytes, &mut self.decode_buffers, context)
             });
-        if let Ok(true) = has_output {
+        if let Ok(false) = is_kept {
             self.collect_output(seat_ref.in_match);
         }
         true
@@ -95,6 +73,7 @@ impl Server {
         &mut self,
         peer: SocketAddr,
         datagram: &Datagram,
+        bytes: &[u8],
         transmit: &mut dyn FnMut(SocketAddr, &[u8]),
     ) -> bool {
         let now = self.context.now;
@@ -105,7 +84,7 @@ impl Server {
                 .newest_received()
                 .is_none_or(|newest| i64::from(datagram.packet_id) >= newest.0)
             {
-                return self.route(peer, datagram);
+                return self.route(peer, datagram, bytes);
             }
             // Not acked either: a restarted client then repeats it, and a late copy needs no ack.
             if !known.liveness.has_stopped(now) {

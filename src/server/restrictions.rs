@@ -39,15 +39,28 @@ impl Server {
         if kind == RestrictionKind::Ban { self.expel_range(address) } else { Ok(()) }
     }
 
-    /// For a replay. The restriction is lifted as soon as the time has moved on.
-    pub(super) fn restrict_for_an_instant(
-        &mut self,
-        kind: RestrictionKind,
-        address: IpAddr,
-        name: Option<String>,
-    ) -> Result<(), CommandError> {
-        self.instant_restrictions.push((kind, address.into()));
-        self.restrict(kind, Restriction { name, ..Restriction::of(address.into()) })
+    pub(super) fn replay_ban(&mut self, address: IpAddr) -> Result<(), CommandError> {
+        self.replayed_bans.push(address.into());
+        self.restrict(RestrictionKind::Ban, Restriction::of(address.into()))
+    }
+
+    pub(super) fn replay_mute(&mut self, address: IpAddr, name: &str) -> Result<(), CommandError> {
+        self.replayed_mutes.push(address.into());
+        let mute = Restriction { name: Some(name.into()), ..Restriction::of(address.into()) };
+        self.restrict(RestrictionKind::Mute, mute)
+    }
+
+    pub(super) fn lift_replayed_bans(&mut self) {
+        for address in std::mem::take(&mut self.replayed_bans) {
+            // It fails only if the same one was met twice.
+            let _ = self.lift(RestrictionKind::Ban, address, None);
+        }
+    }
+
+    pub(super) fn lift_replayed_mutes(&mut self) {
+        for address in std::mem::take(&mut self.replayed_mutes) {
+            let _ = self.lift(RestrictionKind::Mute, address, None);
+        }
     }
 
     /// The seats that are kept for its addresses go too.

@@ -49,7 +49,7 @@ impl Routes {
         self.seated.get(&peer).copied()
     }
 
-    pub fn unseated(&self) -> impl Iterator<Item = &Connection> {
+    pub fn unseated(&self) -> impl ExactSizeIterator<Item = &Connection> {
         self.unseated.values()
     }
 

@@ -7,17 +7,17 @@ use std::time::Duration;
 
 use super::event::ScriptErrorRecord;
 use super::history::{ChatRecord, Departure, History};
-use super::matchmaker::Matchmaker;
+use super::matchmaker::{Matchmaker, RecordedMatch};
 use super::routes::Routes;
 use super::strays::Strays;
 use super::{AdminCommand, Event, Placement, SeatPlan};
 use crate::base::{AddressRange, Moment, NameKey, TokenBucket};
 use crate::connection::{
     Connection, ConnectionEvent, ConnectionId, Context, DisconnectReason, PersistentState,
-    ReportedCalls, RestrictionKind,
+    ReportedCalls,
 };
 use crate::matches::{
-    Arena, ArenaId, BoundSettings, DecodeBuffers, Match, MatchEvent, MatchId, MatchOutput, SeatRef,
+    Arena, BoundSettings, DecodeBuffers, Match, MatchEvent, MatchId, MatchOutput, SeatRef,
 };
 use crate::rules::{HandlerReport, MAX_REPORTED_ERRORS};
 use crate::settings::config::SeatId;
@@ -43,9 +43,10 @@ pub struct Server {
     pub(super) reservations: HashMap<MatchId, SeatPlan>,
     pub(super) last_connection: ConnectionId,
     pub(super) is_shutting_down: bool,
-    /// In a replay, the bans and mutes that last for the present instant.
-    pub(super) instant_restrictions: Vec<(RestrictionKind, AddressRange)>,
-    pub(super) next_tick: Moment,
+    /// In a replay, the bans that last for the present instant.
+    pub(super) replayed_bans: Vec<AddressRange>,
+    /// In a replay, the mutes that last until the next tick has read the inboxes.
+    pub(super) replayed_mutes: Vec<AddressRange>,
     /// How far game time is behind real time.
     pub(super) paused: Duration,
     pub(super) history: History,
@@ -70,8 +71,8 @@ impl Server {
             reservations: HashMap::new(),
             last_connection: ConnectionId(0),
             is_shutting_down: false,
-            instant_restrictions: Vec::new(),
-            next_tick: Moment::START + settings.config.tick(),
+            replayed_bans: Vec::new(),
+            replayed_mutes: Vec::new(),
             paused: Duration::ZERO,
             history: History::default(),
             broadcasts: 0,
@@ -93,7 +94,7 @@ impl Server {
     }
 
     /// For replaying one recording: host that one match, or none.
-    pub fn confine_to(&mut self, only: Option<(MatchId, ArenaId)>) {
+    pub fn confine_to(&mut self, only: Option<RecordedMatch>) {
         self.matchmaker.confine_to(only);
     }
 
@@ -157,22 +158,31 @@ impl Server {
         !self.routes.is_empty()
     }
 
+    #[inline]
+    pub fn has_events(&self) -> bool {
+        !(self.events.is_empty() && self.context.events.is_empty())
+    }
+
     pub fn events(&mut self) -> impl Iterator<Item = Event> {
         self.events.drain(..).chain(self.context.events.drain(..).map(Event::Connection))
     }
 
-    /// Ticks lie on a fixed grid, so one that runs late does not delay the next.
+    /// Ticks lie on a fixed grid, so one that runs late does not delay the next. A server with many
+    /// matches has several in a period, each for some of the matches.
+    #[inline]
     pub fn next_tick(&self) -> Moment {
-        self.next_tick
+        self.matchmaker.schedule().next_tick() + self.paused
+    }
+
+    /// How far into each period the match ticks.
+    pub fn tick_offset(&self, id: MatchId) -> Option<Duration> {
+        self.matchmaker.schedule().offset_of(id)
     }
 
     #[inline]
     pub(super) fn set_time(&mut self, uptime: Moment) {
-        if !self.instant_restrictions.is_empty() && uptime > self.context.uptime {
-            for (kind, address) in std::mem::take(&mut self.instant_restrictions) {
-                // It fails only if the same one was met twice.
-                let _ = self.lift(kind, address, None);
-            }
+        if !self.replayed_bans.is_empty() && uptime > self.context.uptime {
+            self.lift_replayed_bans();
         }
         self.context.uptime = uptime;
         self.context.now = self.context.now.max(uptime.earlier_by(self.paused));

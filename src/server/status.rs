@@ -1,16 +1,19 @@
 //! A snapshot of the server, as the admin API shows it.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::net::SocketAddr;
 use std::sync::Arc;
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::Server;
 use super::event::ScriptErrorRecord;
 use super::history::{ChatRecord, Departure};
 use crate::base::{Moment, VERSION, Vec3};
-use crate::connection::{Connection, ConnectionId, Context, Counters, Restrictions, Seen, Stage};
+use crate::connection::{
+    Connection, ConnectionId, Context, Counters, Restriction, Restrictions, Seen, Stage,
+};
 use crate::matches::{Aim, Claim, FightStatus, Match, MatchId, SeatRef, SeatView};
 use crate::mirror::CommandError;
 use crate::mirror::inspect::{self, ActorDetails, ActorStatus};
@@ -21,35 +24,41 @@ use crate::ue3::handshake::HandshakeState;
 use crate::ue3::wire::ChannelId;
 use crate::world::ActorNumber;
 
-#[derive(Clone, Debug, Serialize)]
+/// The commands read it back, but for the parts that only the page shows.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Status {
-    pub version: &'static str,
+    pub version: String,
     pub name: String,
     pub practice: bool,
+    pub walk_ins: bool,
     pub uptime_seconds: u64,
     pub matches: Vec<MatchStatus>,
     pub connections: Vec<ConnectionStatus>,
     /// Connections that have not been admitted. Only the first few are among `connections`.
     pub handshakes: usize,
+    #[serde(skip_deserializing)]
     pub chat: Vec<ChatRecord>,
+    #[serde(skip_deserializing)]
     pub departures: Vec<Departure>,
+    #[serde(skip_deserializing)]
     pub script_errors: Vec<ScriptErrorRecord>,
+    #[serde(skip_deserializing)]
     pub checksums: BTreeMap<String, Vec<Seen>>,
-    #[serde(serialize_with = "addresses_alone")]
+    #[serde(serialize_with = "addresses_alone", deserialize_with = "from_addresses")]
     pub bans: Restrictions,
+    #[serde(skip_deserializing)]
     pub mutes: Restrictions,
     pub is_draining: bool,
+    #[serde(skip_deserializing)]
     pub counters: Counters,
-    #[serde(skip)]
-    pub settings: Arc<crate::matches::BoundSettings>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct MatchStatus {
     pub id: MatchId,
     pub map: String,
     pub mode: String,
-    pub phase: &'static str,
+    pub phase: Cow<'static, str>,
     pub round: u32,
     pub elapsed_seconds: u32,
     /// Until the phase ends, if it has an end.
@@ -61,10 +70,11 @@ pub struct MatchStatus {
     /// 1 where it has none.
     pub teams: u8,
     pub seats: Vec<SeatStatus>,
+    #[serde(skip_deserializing)]
     pub fight: Option<FightStatus>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SeatStatus {
     pub id: SeatId,
     pub name: String,
@@ -72,7 +82,7 @@ pub struct SeatStatus {
     pub group: Option<GroupId>,
     pub avatar_id: Option<AvatarId>,
     /// `placeholder`, `arriving`, `player` or `bot`.
-    pub control: &'static str,
+    pub control: Cow<'static, str>,
     pub connection: Option<ConnectionId>,
     pub has_key: bool,
     /// From the config.
@@ -83,7 +93,7 @@ pub struct SeatStatus {
     pub yaw: u16,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ConnectionStatus {
     pub id: ConnectionId,
     pub address: SocketAddr,
@@ -107,6 +117,10 @@ const HANDSHAKES_LISTED: usize = 32;
 
 fn addresses_alone<S: Serializer>(bans: &Restrictions, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_seq(bans.addresses())
+}
+
+fn from_addresses<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Restrictions, D::Error> {
+    Ok(Vec::deserialize(deserializer)?.into_iter().map(Restriction::of).collect())
 }
 
 fn seconds_until(end: Moment, now: Moment) -> u64 {
@@ -138,9 +152,10 @@ impl Server {
         }
         connections.sort_by_key(|connection| connection.id);
         Status {
-            version: VERSION,
+            version: VERSION.into(),
             name: self.settings.config.server_name.clone(),
             practice: self.settings.is_practice(),
+            walk_ins: self.settings.config.walk_ins,
             uptime_seconds: self.context.uptime.elapsed().as_secs(),
             matches: self
                 .matchmaker
@@ -157,7 +172,6 @@ impl Server {
             mutes: self.context.state.mutes.clone(),
             is_draining: self.is_draining(),
             counters: self.context.counters.clone(),
-            settings: self.settings.clone(),
         }
     }
 
@@ -209,7 +223,7 @@ impl Server {
             id: the_match.id,
             map: the_match.arena().map.clone(),
             mode: the_match.arena().mode.path.clone(),
-            phase: the_match.phase().name(),
+            phase: the_match.phase().name().into(),
             round: the_match.round(),
             elapsed_seconds: the_match.phase().elapsed(now),
             remaining_seconds: deadline.map(|end| seconds_until(end, now)),
@@ -231,12 +245,12 @@ fn seat_status(seat: SeatView, now: Moment) -> SeatStatus {
         team: seat.team(),
         group: seat.reservation.group,
         avatar_id: seat.reservation.avatar_id,
-        control: match seat.connection() {
+        control: Cow::Borrowed(match seat.connection() {
             _ if seat.is_bot() => "bot",
             None => "placeholder",
             Some(_) if seat.has_joined() => "player",
             Some(_) => "arriving",
-        },
+        }),
         connection: seat.connection().map(|connection| connection.id),
         has_key: seat.reservation.session_key.is_some(),
         is_permanent: seat.claim == Claim::Permanent,

@@ -1,35 +1,45 @@
 //! The server's tick.
 
 use std::net::SocketAddr;
-use std::time::Duration;
 
 use super::Server;
 use crate::base::Moment;
 
-/// How often pings are published and idle tables are swept.
-const SWEEP_INTERVAL: Duration = Duration::from_secs(2);
-
 impl Server {
+    /// Ticks the matches that are due at [`Server::next_tick`].
     pub fn tick(&mut self, mut transmit: impl FnMut(SocketAddr, &[u8])) {
-        let (uptime, period) = (self.next_tick, self.settings.config.tick());
-        self.set_time(uptime);
-        self.next_tick = uptime + period;
-        self.context.counters.ticks += 1;
-        if uptime.earlier_by(period).next_multiple_of(SWEEP_INTERVAL) <= uptime {
-            self.sweep();
-        }
-        for id in self.matchmaker.tick(&mut self.context, &mut transmit) {
+        let schedule = self.matchmaker.schedule();
+        let begins_period = schedule.next_tick() == schedule.next_period();
+        let unseated_before = self.routes.unseated().len();
+        self.set_time(self.next_tick());
+        for id in self.matchmaker.tick(&mut self.decode_buffers, &mut self.context, &mut transmit) {
             self.collect_output(id);
         }
         self.collect_failures();
-
-        let mut finished = Vec::new();
-        for connection in self.routes.all_unseated_mut() {
-            connection.check(0, &mut self.context);
-            connection.flush(&mut self.context, &mut transmit);
-            finished.extend(connection.is_finished(self.context.now).then_some(connection.peer));
+        self.lift_replayed_mutes();
+        if begins_period {
+            self.context.counters.ticks += 1;
+            if self.context.is_sweep_due() {
+                self.sweep();
+            }
+            self.tick_unseated(unseated_before, &mut transmit);
         }
-        finished.into_iter().for_each(|peer| self.remove_connection(peer));
+    }
+
+    /// Those from position `first_new` on have left a match in this tick. They stay until the next,
+    /// so that the probe can see what their last datagrams have shown.
+    fn tick_unseated(&mut self, first_new: usize, transmit: &mut dyn FnMut(SocketAddr, &[u8])) {
+        let mut finished = Vec::new();
+        for (position, connection) in self.routes.all_unseated_mut().enumerate() {
+            connection.check(0, &mut self.context);
+            connection.flush(&mut self.context, transmit);
+            if position < first_new && connection.is_finished(self.context.now) {
+                finished.push(connection.peer);
+            }
+        }
+        for peer in finished {
+            self.remove_connection(peer);
+        }
     }
 
     fn sweep(&mut self) {
@@ -37,15 +47,16 @@ impl Server {
         self.wrong_keys.retain(|_, tries| !tries.is_full(now));
         self.strays.sweep(now);
         self.routes.all_unseated_mut().for_each(|connection| connection.traffic.sample(now));
-        self.matchmaker.sweep(&mut self.context);
+        self.matchmaker.sweep();
     }
 
-    /// Drops the ticks until `moment`. No deadline comes nearer meanwhile, and the clients are
-    /// allowed what they have sent and walked.
+    /// Drops the whole periods until `moment`. No deadline comes nearer meanwhile, and the clients
+    /// are allowed what they have sent and walked.
     pub(super) fn skip_to(&mut self, moment: Moment) {
-        let resumed = self.next_tick.max(moment.next_multiple_of(self.settings.config.tick()));
-        let (span, now) = (resumed.since(self.next_tick), self.context.now);
-        (self.next_tick, self.paused) = (resumed, self.paused + span);
+        let next_period = self.matchmaker.schedule().next_period() + self.paused;
+        let span = moment.next_multiple_of(self.settings.config.tick()).since(next_period);
+        self.paused += span;
+        let now = self.context.now;
         self.routes
             .all_unseated_mut()
             .for_each(|connection| connection.note_server_pause(span, now));

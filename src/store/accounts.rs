@@ -1,7 +1,7 @@
 //! What is done to an account as a whole: listing, renaming, suspending and deleting.
 
 use rusqlite::Row;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::database::{Store, StoreResult};
 use super::error::Refusal;
@@ -14,7 +14,7 @@ pub const FORMER_MEMBER: &str = "A former member";
 const MAX_MEMBERS_FOUND: u32 = 50;
 const IS_IN_FORCE: &str = "(until IS NULL OR until > unixepoch())";
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Suspension {
     /// For the host's eyes only.
     pub reason: Option<String>,
@@ -23,22 +23,22 @@ pub struct Suspension {
 }
 
 /// A member, as the host sees one. `docs/api.md` explains each key.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct MemberSummary {
-    name: String,
-    joined: i64,
-    played: i64,
-    sign_ins: i64,
-    last_seen: Option<i64>,
-    avatar_id: i32,
-    characters: Vec<CharacterName>,
-    suspension: Option<Suspension>,
+    pub name: String,
+    pub joined: i64,
+    pub played: i64,
+    pub sign_ins: i64,
+    pub last_seen: Option<i64>,
+    pub avatar_id: i32,
+    pub characters: Vec<CharacterName>,
+    pub suspension: Option<Suspension>,
 }
 
-#[derive(Debug, Serialize)]
-struct CharacterName {
-    id: AvatarId,
-    name: String,
+#[derive(Debug, Serialize, Deserialize)]
+pub struct CharacterName {
+    pub id: AvatarId,
+    pub name: String,
 }
 
 /// The names that walk-ins may have from now on, and those that they may not.

@@ -21,7 +21,7 @@ mod sign_ins;
 
 mod handle;
 
-pub use accounts::{FORMER_MEMBER, NameChanges, Suspension};
+pub use accounts::{FORMER_MEMBER, MemberSummary, NameChanges, Suspension};
 #[cfg(feature = "harness")]
 pub use backlog::Backlog;
 pub use characters::NamedCharacter;

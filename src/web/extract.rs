@@ -6,8 +6,8 @@ use axum::body::Bytes;
 use axum::extract::{FromRequest, FromRequestParts, Path, Query, Request};
 use axum::http::StatusCode;
 use axum::http::request::Parts;
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 use super::error::{ApiError, ApiResult, MAX_BODY_BYTES};
 use super::json;
@@ -66,7 +66,7 @@ impl<T: DeserializeOwned, S: Sync + Send> FromRequest<S> for JsonBody<T> {
 }
 
 /// The body of a route that takes no keys.
-#[derive(Deserialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct EmptyBody {}
 
@@ -81,7 +81,7 @@ pub fn short_text(key: &str, text: Option<String>, most: usize) -> ApiResult<Opt
 }
 
 /// The body of a route that takes a name and nothing else.
-#[derive(Deserialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct NameBody {
     pub name: String,

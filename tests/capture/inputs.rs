@@ -119,7 +119,7 @@ fn a_capture_with_next_to_nothing_to_compare_does_not_pass() {
             .stdout;
         String::from_utf8_lossy(&text).contains("CHALLENGE")
     };
-    let header = u32::from_be_bytes(whole[4..8].try_into().unwrap()) as usize;
+    let header = u32::from_le_bytes(whole[4..8].try_into().unwrap()) as usize;
     (header..).step_by(20).take(100).find(is_before_welcome).unwrap();
     assert!(home.fails(&["replay", "start"]).contains("nothing to replay"));
 }

@@ -14,6 +14,7 @@ mod parts;
 mod record;
 mod replay;
 mod report;
+mod shifts;
 #[path = "../support/mod.rs"]
 mod support;
 mod walls;

@@ -95,6 +95,37 @@ fn import_gives_back_the_game_that_the_install_was_made_from() {
 }
 
 #[test]
+fn import_reports_as_json_whether_or_not_it_writes() {
+    let home = Install::new().write();
+    let import = [&IMPORT[..], &["--json"]].concat();
+    let report: Value = serde_json::from_str(&home.ok(&import)).unwrap();
+    assert_eq!(report["written"], "game.ron");
+    assert_eq!([&report["packages"], &report["packages_in_use"]], [4, 3]);
+    assert_eq!(report["classes"], imported(&home).classes.len());
+    assert_eq!(report["errors"], json!([]));
+
+    home.write(&format!("{SCRIPTS}/Engine.u"), "damaged");
+    let output = home.command(&import).output().unwrap();
+    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert!(!output.status.success() && report["written"].is_null());
+    assert_has(&report["errors"].to_string(), &["Engine.u"]);
+}
+
+#[test]
+fn inspect_finds_a_package_of_the_game_by_its_name() {
+    let home = Install::new().write();
+    let inspect = |name: &str| -> Value {
+        serde_json::from_str(&home.ok(&["inspect", name, "--game", ROOT, "--json"])).unwrap()
+    };
+    assert_eq!(names(&inspect("practice_yard")["starts"]).len(), 8);
+    assert!(names(&inspect("Engine")["classes"]).contains(&"Pawn"));
+    assert_eq!(inspect("engine.U"), inspect(&format!("{SCRIPTS}/Engine.u")));
+    assert_has(&home.fails(&["inspect", "Gone", "--game", ROOT]), &["Gone is no file", ROOT]);
+    home.ok(&IMPORT);
+    assert_has(&home.fails(&["inspect", "Engine", "--game", "game.ron"]), &["holds no packages"]);
+}
+
+#[test]
 fn the_game_is_found_from_its_root_its_parent_inside_it_and_in_any_case() {
     let home = Install::new().write();
     home.ok(&IMPORT);

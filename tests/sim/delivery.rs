@@ -19,6 +19,7 @@ fn a_doubled_datagram_runs_its_unreliable_calls_once() {
     for id in [501, 501, 500, 500, 502, 501] {
         net.inject(peer, &datagram(id, BunchHeader::on(ChannelId(CONTROLLER)), &call));
     }
+    net.wait(0.1);
     assert_eq!(net.server.counters().calls_unhandled["ServerSetSpectatorLocation"], 3);
 }
 

@@ -182,7 +182,7 @@ fn each_entry_has_its_own_script_teams_time_limit_and_settings() {
         .status()
         .matches
         .into_iter()
-        .map(|open| (open.fight.unwrap().mode, open.phase))
+        .map(|open| (open.fight.unwrap().mode, &*open.phase.into_owned().leak()))
         .collect();
     assert_eq!(matches, [("elimination".into(), "over"), ("bloodbath".into(), "live")]);
     assert_eq!(net.seats()[..3].iter().map(|seat| seat.team).collect::<Vec<_>>(), [0, 1, 2]);

@@ -155,7 +155,7 @@ pub trait NetworkExt {
                 id: seat.id.0,
                 name: seat.name,
                 team: seat.team.0,
-                control: seat.control,
+                control: seat.control.into_owned().leak(),
                 location: seat.location,
             })
         });
@@ -168,7 +168,7 @@ pub trait NetworkExt {
     }
 
     fn phase(&mut self) -> &'static str {
-        self.net().server.status().matches.first().map_or("closed", |game| game.phase)
+        self.net().server.matches().next().map_or("closed", |first| first.phase().name())
     }
 
     /// The functions that were called on a client since its events were last taken.

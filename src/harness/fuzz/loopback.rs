@@ -82,7 +82,6 @@ impl Loopback {
     pub fn send(&mut self, peer: usize, bytes: &[u8]) {
         let mut replies = Vec::new();
         let reply = |to, bytes: &[u8]| replies.push((to, bytes.to_vec()));
-        self.server.prefetch([address(peer)].into_iter());
         self.server.handle_datagram(self.now, address(peer), bytes, reply);
         self.deliver(replies);
     }

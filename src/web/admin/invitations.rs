@@ -4,8 +4,7 @@ use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
-use serde::Deserialize;
-use serde_json::json;
+use serde::{Deserialize, Serialize};
 
 use super::game_handle::Shared;
 use crate::lobby::Addresses;
@@ -17,12 +16,22 @@ const MAX_DAYS: u32 = 3650;
 const SECONDS_PER_DAY: u32 = 24 * 60 * 60;
 const MAX_NOTE_LETTERS: usize = 200;
 
-#[derive(Deserialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Invite {
-    uses: Option<u32>,
-    days: Option<u32>,
-    note: Option<String>,
+    pub uses: Option<u32>,
+    pub days: Option<u32>,
+    pub note: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Invitation {
+    pub link: String,
+    code: String,
+    uses: u32,
+    days: u32,
+    /// The lobby's certificate has this fingerprint, if the lobby has made it itself.
+    pub fingerprint: Option<String>,
 }
 
 pub async fn invite(State(game): Shared, JsonBody(body): JsonBody<Invite>) -> ApiResult {
@@ -36,13 +45,8 @@ pub async fn invite(State(game): Shared, JsonBody(body): JsonBody<Invite>) -> Ap
     let write = move |store: &Store| store.invite(uses, days * SECONDS_PER_DAY, note.as_deref());
     let code = site.store.write(write).await?;
     let Addresses { lobby, fingerprint, .. } = &site.addresses;
-    let reply = json!({
-        "link": format!("{lobby}/#invitation={code}"),
-        "code": code,
-        "uses": uses,
-        "days": days,
-        "fingerprint": fingerprint,
-    });
+    let link = format!("{lobby}/#invitation={code}");
+    let reply = Invitation { link, code, uses, days, fingerprint: fingerprint.clone() };
     Ok((StatusCode::CREATED, Json(reply)).into_response())
 }
 

@@ -4,8 +4,7 @@ use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
 
 use super::game_handle::{GameHandle, Shared};
 use super::terms::Terms;
@@ -40,19 +39,20 @@ pub async fn rename(
     State(game): Shared,
     PathParams(name): PathParams<String>,
     JsonBody(new): JsonBody<NameBody>,
-) -> ApiResult<Json<Value>> {
+) -> ApiResult<Json<NameBody>> {
     let member = named(&game, name).await?;
-    Ok(Json(json!({ "name": accounts::rename(game.lobby()?, member, None, &new.name).await? })))
+    let stored = accounts::rename(game.lobby()?, member, None, &new.name).await?;
+    Ok(Json(NameBody { name: stored }))
 }
 
 pub async fn rename_character(
     State(game): Shared,
     PathParams((name, avatar)): PathParams<(String, AvatarId)>,
     JsonBody(new): JsonBody<NameBody>,
-) -> ApiResult<Json<Value>> {
+) -> ApiResult<Json<NameBody>> {
     let member = named(&game, name).await?;
     let stored = accounts::rename(game.lobby()?, member, Some(avatar), &new.name).await?;
-    Ok(Json(json!({ "name": stored })))
+    Ok(Json(NameBody { name: stored }))
 }
 
 pub async fn remove(
@@ -86,6 +86,13 @@ pub async fn lift_suspension(
     Ok(StatusCode::NO_CONTENT)
 }
 
+#[derive(Serialize, Deserialize)]
+pub struct SignInLink {
+    pub name: String,
+    pub link: String,
+    secret: String,
+}
+
 pub async fn add_sign_in(
     State(game): Shared,
     PathParams(name): PathParams<String>,
@@ -99,7 +106,7 @@ pub async fn add_sign_in(
     };
     let (name, secret) = site.store.write(add).await?;
     let link = site.addresses.sign_in_link(&secret);
-    let reply = json!({ "name": name, "link": link, "secret": secret });
+    let reply = SignInLink { name, link, secret };
     Ok((StatusCode::CREATED, Json(reply)).into_response())
 }
 

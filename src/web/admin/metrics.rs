@@ -12,7 +12,7 @@ use prometheus_client::metrics::gauge::{ConstGauge, Gauge};
 use prometheus_client::registry::Registry;
 
 use super::game_handle::Shared;
-use crate::connection::{Counters, Stage};
+use crate::connection::Counters;
 use crate::server::Status;
 use crate::web::error::{ApiError, ApiResult};
 
@@ -29,21 +29,15 @@ pub async fn scrape(State(game): Shared) -> ApiResult {
 }
 
 fn add_gauges(registry: &mut Registry, status: &Status, faults: usize) {
-    let phases = status.matches.iter().map(|game| game.phase);
+    let phases = status.matches.iter().map(|game| &*game.phase);
     let family = tally("phase", &["waiting", "countdown", "live", "over"], phases);
     registry.register("matches", "Open matches", family);
 
-    let controls = status.matches.iter().flat_map(|game| &game.seats).map(|seat| seat.control);
+    let controls = status.matches.iter().flat_map(|game| &game.seats).map(|seat| &*seat.control);
     let family = tally("control", &["placeholder", "arriving", "player", "bot"], controls);
     registry.register("seats", "Seats that are taken", family);
 
-    let stages = status.connections.iter().map(|connection| match connection.stage {
-        Stage::Hello => "hello",
-        Stage::Loading => "loading",
-        Stage::Joined => "joined",
-        Stage::Possessed => "possessed",
-        Stage::Walking => "walking",
-    });
+    let stages = status.connections.iter().map(|connection| connection.stage.name());
     let family = tally("stage", &["hello", "loading", "joined", "possessed", "walking"], stages);
     registry.register("connections", "Connections that the status lists", family);
 
@@ -60,17 +54,17 @@ fn add_gauges(registry: &mut Registry, status: &Status, faults: usize) {
 }
 
 /// The `known` values are there even at zero, so that their series have no gaps.
-fn tally(
+fn tally<'a>(
     label: &'static str,
     known: &[&'static str],
-    values: impl Iterator<Item = &'static str>,
-) -> Family<[(&'static str, &'static str); 1], Gauge> {
+    values: impl Iterator<Item = &'a str>,
+) -> Family<[(&'static str, String); 1], Gauge> {
     let family = Family::<_, Gauge>::default();
     for &value in known {
-        family.get_or_create(&[(label, value)]).set(0);
+        family.get_or_create(&[(label, value.into())]).set(0);
     }
     for value in values {
-        family.get_or_create(&[(label, value)]).inc();
+        family.get_or_create(&[(label, value.into())]).inc();
     }
     family
 }

@@ -19,6 +19,19 @@ mod router;
 mod terms;
 mod views;
 
+/// The bodies that the commands send and read.
+pub mod api {
+    pub use super::invitations::{Invitation, Invite};
+    pub use super::members::SignInLink;
+    pub use super::players::Player;
+    pub use super::reload::{ReloadBody, ReloadReply};
+    pub use super::reservations::{ReserveBody, Reserved, ReservedSeat};
+    pub use super::restrictions::RestrictionBody;
+    pub use super::terms::Terms;
+    pub use super::views::Overview;
+    pub use crate::web::extract::{EmptyBody, NameBody};
+}
+
 pub use call_stream::CallStream;
 pub use game_handle::{AdminState, Loaded, Loader, Tokens};
 pub use router::serve;

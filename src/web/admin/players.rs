@@ -15,19 +15,19 @@ use crate::web::error::ApiResult;
 use crate::web::extract::QueryParams;
 
 /// `docs/api.md` explains each key.
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Player {
-    name: String,
+    pub name: String,
     pub address: Option<IpAddr>,
-    is_connected: bool,
-    member: Option<String>,
-    character: Option<String>,
+    pub is_connected: bool,
+    pub member: Option<String>,
+    pub character: Option<String>,
     #[serde(skip)]
     pub is_of_deleted_account: bool,
     #[serde(skip)]
     pub member_id: Option<MemberId>,
     #[serde(skip)]
-    avatar: Option<AvatarId>,
+    pub avatar: Option<AvatarId>,
 }
 
 #[derive(Deserialize)]

@@ -10,17 +10,17 @@ use crate::server::{AdminCommand, Reloaded};
 use crate::web::error::{ApiError, ApiResult};
 use crate::web::extract::JsonBody;
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ReloadBody {
-    at_once: bool,
+    pub at_once: bool,
 }
 
-#[derive(Serialize)]
-struct ReloadReply {
+#[derive(Serialize, Deserialize)]
+pub struct ReloadReply {
     #[serde(flatten)]
-    reloaded: Option<Reloaded>,
-    warnings: Vec<String>,
+    pub reloaded: Reloaded,
+    pub warnings: Vec<String>,
 }
 
 pub async fn reload(
@@ -36,5 +36,5 @@ pub async fn reload(
         loaded.map_err(|error| ApiError::invalid(format!("{error:#}")))?;
     let sources = Box::new(settings.whole_sources());
     let reply = game.command(AdminCommand::Reload { sources, at_once }).await?;
-    Ok(Json(ReloadReply { reloaded: reply.reloaded, warnings }).into_response())
+    Ok(Json(ReloadReply { reloaded: reply.reloaded.unwrap_or_default(), warnings }).into_response())
 }

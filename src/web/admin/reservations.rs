@@ -4,28 +4,45 @@ use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::game_handle::{GameHandle, Shared};
 use crate::matches::{MatchId, SeatRef};
 use crate::server::{AdminCommand, Placement, Reply};
-use crate::settings::config::{MAX_SEATS, Reservation, SeatId, SessionKey};
+use crate::settings::config::{MAX_SEATS, Reservation, SeatId, SessionKey, TeamId};
 use crate::store::random_secret;
 use crate::web::error::{ApiError, ApiResult};
 use crate::web::extract::{JsonBody, PathParams};
 use crate::web::json;
 
-#[derive(Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct ReserveBody {
     #[serde(rename = "match")]
-    in_match: Option<MatchId>,
-    map: Option<String>,
-    mode: Option<String>,
-    party: Option<Vec<Reservation>>,
+    pub in_match: Option<MatchId>,
+    pub map: Option<String>,
+    pub mode: Option<String>,
+    pub party: Option<Vec<Reservation>>,
     /// One reservation's keys. Flattening a `Reservation` itself would let unknown keys through.
     #[serde(flatten)]
-    rest: Map<String, Value>,
+    pub rest: Map<String, Value>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Reserved {
+    #[serde(rename = "match")]
+    pub in_match: MatchId,
+    pub seats: Vec<ReservedSeat>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct ReservedSeat {
+    pub seat: SeatId,
+    pub name: String,
+    team: TeamId,
+    session_key: SessionKey,
+    /// The line that starts the game for this seat.
+    pub command: String,
 }
 
 /// `{"name": "Wren", "team": 1}` or `{"party": [{"name": "Wren"}, {}], "map": "EL1_Mortem"}`
@@ -43,18 +60,17 @@ pub async fn reserve(State(game): Shared, JsonBody(body): JsonBody<ReserveBody>)
     }
     let placement = Placement { in_match, map, mode, seats: None };
     let seats = reserve_and_store(&game, party, placement).await?.seats;
-    let in_match = seats.first().map(|seat| seat.seat_ref.in_match);
+    let first = seats.first().ok_or_else(|| ApiError::invalid("the party is empty"))?;
+    let in_match = first.seat_ref.in_match;
     let before_key = line_before_key(&game).await?;
-    let seats = seats.iter().zip(&keys).map(|(seat, key)| {
-        json!({
-            "seat": seat.seat_ref.seat,
-            "name": seat.name,
-            "team": seat.team,
-            "session_key": key,
-            "command": format!("{before_key}{}", key.reveal()),
-        })
+    let seats = seats.into_iter().zip(keys).map(|(seat, key)| ReservedSeat {
+        seat: seat.seat_ref.seat,
+        name: seat.name,
+        team: seat.team,
+        command: format!("{before_key}{}", key.reveal()),
+        session_key: key,
     });
-    let reply = json!({ "match": in_match, "seats": seats.collect::<Vec<_>>() });
+    let reply = Reserved { in_match, seats: seats.collect() };
     Ok((StatusCode::CREATED, Json(reply)).into_response())
 }
 

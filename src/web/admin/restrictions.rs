@@ -4,7 +4,7 @@ use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::game_handle::{GameHandle, Shared};
 use super::players;
@@ -17,13 +17,13 @@ use crate::web::error::{ApiError, ApiResult};
 use crate::web::extract::{EmptyBody, JsonBody, PathParams, QueryParams, short_text};
 use crate::web::lobby::accounts;
 
-#[derive(Deserialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct RestrictionBody {
-    address: AddressRange,
-    name: Option<String>,
-    reason: Option<String>,
-    seconds: Option<Seconds>,
+    pub address: AddressRange,
+    pub name: Option<String>,
+    pub reason: Option<String>,
+    pub seconds: Option<Seconds>,
 }
 
 impl RestrictionBody {

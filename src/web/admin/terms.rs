@@ -1,6 +1,6 @@
 //! The reason and the end of a ban, a mute or a suspension.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::base::Seconds;
 use crate::web::error::{ApiError, ApiResult};
@@ -8,7 +8,7 @@ use crate::web::extract::short_text;
 
 pub const MAX_TEXT_LETTERS: usize = 200;
 
-#[derive(Deserialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Terms {
     pub reason: Option<String>,

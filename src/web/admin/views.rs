@@ -1,12 +1,13 @@
 //! The routes that only read.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use axum::Json;
 use axum::extract::State;
 use axum::response::IntoResponse;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::game_handle::Shared;
@@ -17,18 +18,18 @@ use crate::web::error::{ApiError, ApiResult};
 use crate::web::extract::{PathParams, QueryParams};
 use crate::web::results::{self, ResultQuery};
 
-#[derive(Serialize)]
-struct Overview<'a> {
+/// `docs/api.md` explains each key.
+#[derive(Serialize, Deserialize)]
+pub struct Overview {
     #[serde(flatten)]
-    status: &'a Status,
-    join_address: &'a str,
-    walk_ins: bool,
+    pub status: Arc<Status>,
+    pub join_address: String,
     recording: bool,
     late_ticks: u64,
-    lobby: Option<&'a str>,
-    lobby_fingerprint: Option<&'a str>,
-    faults: BTreeMap<Output, String>,
-    run: &'a str,
+    pub lobby: Option<String>,
+    lobby_fingerprint: Option<String>,
+    pub faults: BTreeMap<Output, String>,
+    run: String,
 }
 
 pub async fn status(State(game): Shared) -> ApiResult {
@@ -36,14 +37,13 @@ pub async fn status(State(game): Shared) -> ApiResult {
     let faults = game.faults();
     let lobby = game.admin.lobby.as_ref().map(|site| &site.addresses);
     let overview = Overview {
-        status: &status,
-        join_address: &game.admin.join_address,
-        walk_ins: status.settings.config.walk_ins,
+        status,
+        join_address: game.admin.join_address.clone(),
         recording: game.admin.recordings.is_some() && !faults.contains_key(&Output::Recording),
-        lobby: lobby.map(|addresses| addresses.lobby.as_str()),
-        lobby_fingerprint: lobby.and_then(|addresses| addresses.fingerprint.as_deref()),
+        lobby: lobby.map(|addresses| addresses.lobby.to_string()),
+        lobby_fingerprint: lobby.and_then(|addresses| addresses.fingerprint.clone()),
         faults,
-        run: &game.run,
+        run: game.run.clone(),
         late_ticks: game.admin.late_ticks.load(Ordering::Relaxed),
     };
     Ok(Json(overview).into_response())
@@ -84,8 +84,8 @@ pub async fn results(
 }
 
 pub async fn maps(State(game): Shared) -> ApiResult {
-    let status = game.status().await?;
-    let hosted = status.settings.arenas.iter().map(|arena| {
+    let settings = game.query(|server| server.settings().clone()).await?;
+    let hosted = settings.arenas.iter().map(|arena| {
         json!({
             "map": arena.map,
             "mode": arena.mode.path,
@@ -97,5 +97,6 @@ pub async fn maps(State(game): Shared) -> ApiResult {
 }
 
 pub async fn markers(State(game): Shared, PathParams(name): PathParams<String>) -> ApiResult {
-    crate::web::markers::markers(game.status().await?.settings.clone(), name).await
+    let settings = game.query(|server| server.settings().clone()).await?;
+    crate::web::markers::markers(settings, name).await
 }

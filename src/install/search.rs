@@ -1,11 +1,10 @@
-//! Everything in a game that has a name.
+//! Searches everything in a game that has a name.
 
 use serde::Serialize;
 
 use crate::base::ron_text::to_text;
 use crate::base::text::leaf;
-use crate::cli::library::Library;
-use crate::ue3::bytecode::signature;
+use crate::ue3::bytecode::{Program, signature};
 use crate::ue3::package::{ClassOutline, VariableOutline};
 use crate::ue3::schema::{Description, Direction, FieldEntry, Literal, Variable};
 
@@ -41,8 +40,43 @@ pub struct Entry {
     pub travels: Option<Direction>,
 }
 
+/// What an entry must be like to be found.
+#[derive(Debug)]
+pub struct Query {
+    /// Part of a name or of a cell. With a dot, it is part of a path.
+    pub word: String,
+    pub is_replicated: bool,
+    pub travels_to: Option<Direction>,
+    pub of_type: Option<String>,
+    /// If there are none, any kind will do.
+    pub kinds: Vec<EntryKind>,
+}
+
+impl Query {
+    /// `program` may be empty, as it is for a description.
+    pub fn run(&self, game: &Description, program: &Program) -> Vec<Entry> {
+        let mut found = entries(game, program);
+        found.extend(cells(game, &self.word));
+        found.retain(|entry| self.passes(entry));
+        found
+    }
+
+    fn passes(&self, entry: &Entry) -> bool {
+        let has =
+            |text: &str, part: &str| text.to_lowercase().contains(&part.trim().to_lowercase());
+        let goes = |way| entry.travels.is_some_and(|own| own == way || own == Direction::Either);
+        let has_type = |wanted: &String| entry.types.iter().any(|own| has(own, wanted));
+        let name = if self.word.contains('.') { &entry.path } else { leaf(&entry.path) };
+        (entry.kind == EntryKind::Cell || has(name, &self.word))
+            && (!self.is_replicated || entry.travels.is_some())
+            && self.travels_to.is_none_or(goes)
+            && self.of_type.as_ref().is_none_or(has_type)
+            && (self.kinds.is_empty() || self.kinds.contains(&entry.kind))
+    }
+}
+
 /// In the order of their kinds.
-pub fn entries(Library { game, program, .. }: &Library) -> Vec<Entry> {
+fn entries(game: &Description, program: &Program) -> Vec<Entry> {
     let mut all = Entries::default();
     all.add_types_and_tables(game);
     if program.is_empty() {
@@ -57,7 +91,7 @@ pub fn entries(Library { game, program, .. }: &Library) -> Vec<Entry> {
 
 /// The cells whose text has `word` in it in any letter case, or whose number it is. A path has the
 /// row's number, from 1.
-pub fn cells(game: &Description, word: &str) -> Vec<Entry> {
+fn cells(game: &Description, word: &str) -> Vec<Entry> {
     let word = word.trim().to_lowercase();
     let number = word.parse::<f64>().ok();
     let holds_it = |cell: &Literal| match cell.text() {

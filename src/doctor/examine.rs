@@ -1,16 +1,10 @@
-//! `furyd doctor`
+//! Runs each check in turn.
 
-mod names;
-mod report;
-mod retail;
+use anyhow::Result;
 
-use anyhow::{Result, ensure};
-
-use self::report::Report;
-use super::library::{print_json, print_lines};
-use super::options::SetupFlags;
+use super::report::Report;
 use super::scan::{Findings, GameScan};
-use crate::base::Endpoint;
+use super::{names, retail};
 use crate::base::text::{list, same};
 use crate::geometry::{Reading, Walking, describe_census};
 use crate::mirror::BoundMode;
@@ -19,26 +13,6 @@ use crate::settings::profile::Profile;
 use crate::settings::{Settings, Sources};
 use crate::starter::candidates;
 use crate::ue3::schema::Description;
-
-#[derive(Debug, clap::Args)]
-pub struct Args {
-    #[command(flatten)]
-    setup: SetupFlags,
-    /// The address whose port must be free [default: the config's, or 127.0.0.1:7777]
-    #[arg(long, value_name = "ADDRESS")]
-    bind: Option<Endpoint>,
-    /// Print one JSON object
-    #[arg(long)]
-    json: bool,
-}
-
-pub fn run(args: Args) -> Result<()> {
-    let report =
-        examine(args.setup.load(|config| config.bind = args.bind.unwrap_or(config.bind.clone()))?)?;
-    let shown = if args.json { print_json(&report) } else { print_lines(&report.lines) };
-    ensure!(report.failures.is_empty(), "{}", report.failures.join("; "));
-    shown
-}
 
 pub fn examine(mut setup: Setup) -> Result<Report> {
     let profile = setup.profile();

@@ -1,13 +1,10 @@
 //! `furyd find`
 
-mod entries;
-
 use anyhow::Result;
 
-use self::entries::{Entry, EntryKind, cells, entries};
 use super::library::{Library, print_json, print_lines};
 use super::options::SetupFlags;
-use crate::base::text::leaf;
+use crate::install::search::{Entry, EntryKind, Query};
 use crate::ue3::schema::Direction;
 
 #[derive(Debug, clap::Args)]
@@ -37,29 +34,17 @@ pub struct Args {
     json: bool,
 }
 
-impl Args {
-    fn passes(&self, entry: &Entry) -> bool {
-        let has =
-            |text: &str, part: &str| text.to_lowercase().contains(&part.trim().to_lowercase());
-        let goes = |way| entry.travels.is_some_and(|it| it == way || it == Direction::Either);
-        let name = if self.word.contains('.') { &entry.path } else { leaf(&entry.path) };
-        (entry.kind == EntryKind::Cell || has(name, &self.word))
-            && (!self.replicated || entry.travels.is_some())
-            && (!self.to_server || goes(Direction::Server))
-            && (!self.to_client || goes(Direction::Client))
-            && self
-                .of_type
-                .as_ref()
-                .is_none_or(|wanted| entry.types.iter().any(|it| has(it, wanted)))
-            && (self.kind.is_empty() || self.kind.contains(&entry.kind))
-    }
-}
-
 pub fn run(args: Args) -> Result<()> {
     let library = Library::open(&args.setup, true)?;
-    let mut found = entries(&library);
-    found.extend(cells(&library.game, &args.word));
-    found.retain(|entry| args.passes(entry));
+    let to_server = args.to_server.then_some(Direction::Server);
+    let query = Query {
+        word: args.word,
+        is_replicated: args.replicated,
+        travels_to: to_server.or(args.to_client.then_some(Direction::Client)),
+        of_type: args.of_type,
+        kinds: args.kind,
+    };
+    let found = query.run(&library.game, &library.program);
     if args.json {
         return print_json(&found);
     }
