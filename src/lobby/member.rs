@@ -21,6 +21,8 @@ const START_OF_FIGHT_SECONDS: u32 = 30;
 const TIME_TO_CONNECT: Duration = Duration::from_secs(20);
 /// After this, those who wait for a start may give up, and those who hold it up are to blame.
 const TIME_TO_WAIT_FOR_START: Duration = Duration::from_secs(60);
+/// A shorter absence from a fight is taken for a hiccup.
+const MIN_ABSENCE: Duration = Duration::from_secs(5);
 /// Each early leave in a row lengthens the wait, up to this many times the first.
 const MAX_COUNTED_LEAVES: u32 = 10;
 
@@ -51,13 +53,40 @@ pub(super) enum MemberSeat {
     Leaving { is_own_choice: bool },
 }
 
-/// How a member last stood in their seat. It outlasts the seat, to tell who has spoilt a start.
+/// How a member has stood in their seat. It outlasts the seat by one step, to tell who has spoilt
+/// a start.
 #[derive(Clone, Copy, Debug)]
 struct Sighting {
-    seated_at: Moment,
+    at: Moment,
     presence: Presence,
-    /// They dropped out as a queued fight began, and have not come back.
-    has_dropped_early: bool,
+    /// These two are sums, so that coming and going resets neither.
+    time_in_game: Duration,
+    time_awaited: Duration,
+    /// When they dropped out, if that was as a queued fight began and they have not come back.
+    dropped_early_at: Option<Moment>,
+}
+
+impl Sighting {
+    fn first(seat: &PrivateSeat, now: Moment) -> Self {
+        Self {
+            at: now,
+            presence: seat.presence,
+            time_in_game: Duration::ZERO,
+            time_awaited: Duration::ZERO,
+            dropped_early_at: None,
+        }
+    }
+
+    fn followed_by(mut self, seat: &PrivateSeat, now: Moment) -> Self {
+        match self.presence {
+            Presence::Loaded => self.time_in_game += now.since(self.at),
+            _ => self.time_awaited += now.since(self.at),
+        }
+        let is_out_of_fight = seat.is_undecided && seat.presence != Presence::Loaded;
+        let dropped_at = self.dropped_early_at.or(is_at_start(seat).then_some(now));
+        let dropped_early_at = dropped_at.filter(|_| is_out_of_fight);
+        Self { at: now, presence: seat.presence, dropped_early_at, ..self }
+    }
 }
 
 /// What a member's part was in a start that another has called off.
@@ -119,9 +148,10 @@ impl Member {
             .then(|| self.held_back_until.since(now).as_secs_f64().ceil() as u64)
     }
 
-    pub fn blame(&self, now: Moment) -> Blame {
-        let Some(Sighting { seated_at, presence, .. }) = self.sighting else { return Blame::None };
-        let waited = now.since(seated_at);
+    pub fn blame(&self) -> Blame {
+        let Some(Sighting { presence, time_awaited: waited, .. }) = self.sighting else {
+            return Blame::None;
+        };
         match presence {
             Presence::Expected { .. } | Presence::Away if waited >= TIME_TO_WAIT_FOR_START => {
                 Blame::Absent
@@ -143,6 +173,9 @@ impl Member {
             self.last_seen = now;
         }
         self.is_ready &= found.is_none() && self.is_online(now);
+        if !self.has_seat() {
+            self.sighting = None;
+        }
         if self.has_left_early(found.as_ref(), now) {
             self.sighting = None;
             self.hold_back(leaver_seconds, now);
@@ -162,15 +195,9 @@ impl Member {
             MemberSeat::Requested { line_at } => (line_at, 0, None),
             MemberSeat::Held { .. } | MemberSeat::None => (now, 0, None),
         };
-        let is_gone = seat.presence != Presence::Loaded;
-        let had_dropped = earlier.is_some_and(|earlier| earlier.has_dropped_early);
-        self.sighting = Some(Sighting {
-            seated_at: earlier.map_or(now, |earlier| earlier.seated_at),
-            presence: seat.presence,
-            has_dropped_early: is_gone
-                && (had_dropped || (seat.is_undecided && is_at_start(&seat))),
-        });
-        if seat.is_queued && seat.seconds_fought.is_none() && !is_gone {
+        let earlier = earlier.unwrap_or_else(|| Sighting::first(&seat, now));
+        self.sighting = Some(earlier.followed_by(&seat, now));
+        if seat.is_queued && seat.seconds_fought.is_none() && seat.presence == Presence::Loaded {
             self.early_leaves = 0;
         }
         self.seat = MemberSeat::Held { seat, line_at, launch };
@@ -178,17 +205,17 @@ impl Member {
     }
 
     fn has_left_early(&self, seat: Option<&PrivateSeat>, now: Moment) -> bool {
-        if self.sighting.is_some_and(|last| last.has_dropped_early) {
-            return seat.is_none_or(|seat| !seat.is_undecided);
-        }
+        let dropped_at = self.sighting.and_then(|last| last.dropped_early_at);
         let (MemberSeat::Leaving { is_own_choice: true }, Some(seat)) = (&self.seat, seat) else {
-            return false;
+            let is_too_late_to_return = seat.is_none_or(|seat| !seat.is_undecided);
+            return is_too_late_to_return
+                && dropped_at.is_some_and(|at| now.since(at) >= MIN_ABSENCE);
         };
         let has_waited =
-            self.sighting.is_some_and(|last| now.since(last.seated_at) >= TIME_TO_WAIT_FOR_START);
+            self.sighting.is_some_and(|last| last.time_in_game >= TIME_TO_WAIT_FOR_START);
         let was_kept_waiting =
             has_waited && seat.presence == Presence::Loaded && !seat.has_been_live;
-        is_at_start(seat) && !was_kept_waiting
+        dropped_at.is_some() || (is_at_start(seat) && !was_kept_waiting)
     }
 
     pub fn is_playing(&self) -> bool {

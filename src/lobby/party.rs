@@ -70,7 +70,9 @@ pub(super) enum PartyState {
         since: Moment,
         /// The seats that its match was made with.
         taken: usize,
-        /// If the match goes before it is live, another party is to blame.
+        /// The queue has brought several parties together.
+        is_queued: bool,
+        /// Nobody has left the match or changed the party since.
         can_requeue: bool,
     },
     Live,
@@ -120,9 +122,11 @@ impl PartyState {
                 let last = QueuePlace { is_new: true, since: now };
                 Self::NoServer { place: are_ready.then(|| place.unwrap_or(last)) }
             }
-            (Self::Starting { can_requeue: true, .. }, None) => {
-                return Err(abandoned(members, now));
-            }
+            (Self::Starting { is_queued: true, can_requeue, .. }, None) => match blamed(members) {
+                Some(late) => return Err(late),
+                None if can_requeue => return Err(CallOff::Abandoned),
+                None => Self::ShuttingDown,
+            },
             (Self::ShuttingDown, None) if !has_seats => Self::IDLE,
             (_, None) => Self::ShuttingDown,
             (_, Some(seat)) if seat.is_ending => Self::ShuttingDown,
@@ -141,22 +145,23 @@ impl PartyState {
                 }
             }
             // The seats have moved to the next map, or the server has restarted.
-            (_, Some(seat)) => {
-                Self::Starting { since: now, taken: seat.taken, can_requeue: seat.is_queued }
-            }
+            (_, Some(seat)) => Self::Starting {
+                since: now,
+                taken: seat.taken,
+                is_queued: seat.is_queued,
+                can_requeue: true,
+            },
         })
     }
 }
 
 /// Whoever kept the leaver waiting must not be sent to the front of the queue for it.
-fn abandoned(members: &[&Member], now: Moment) -> CallOff {
-    let worst = members.iter().map(|member| member.blame(now)).max().unwrap_or(Blame::None);
-    if worst == Blame::None {
-        return CallOff::Abandoned;
-    }
-    let blamed = members.iter().filter(|member| member.blame(now) == worst);
+fn blamed(members: &[&Member]) -> Option<CallOff> {
+    let worst =
+        members.iter().map(|member| member.blame()).max().filter(|worst| *worst > Blame::None)?;
+    let blamed = members.iter().filter(|member| member.blame() == worst);
     let members = blamed.map(|member| member.profile.id).collect();
-    CallOff::Late { members, are_held_back: worst == Blame::Absent }
+    Some(CallOff::Late { members, are_held_back: worst == Blame::Absent })
 }
 
 fn late_members(members: &[&Member], is_due: bool) -> Vec<MemberId> {

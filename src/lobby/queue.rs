@@ -166,7 +166,8 @@ impl Lobby {
                 };
                 guests.push(Guest { reservation, claim: Claim::Reserved });
             }
-            let state = PartyState::Starting { since: now, taken: players, can_requeue: is_queued };
+            let state =
+                PartyState::Starting { since: now, taken: players, is_queued, can_requeue: true };
             self.set_state(id, state);
             self.parties.entry(id).and_modify(|party| party.notice = None);
         }

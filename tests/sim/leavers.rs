@@ -216,3 +216,82 @@ fn a_rematch_is_not_rated() {
         1
     );
 }
+
+fn is_held_back(all: &mut Community, member: MemberId) -> bool {
+    let name = all.store.profile(member).unwrap().name;
+    let party = all.sees(member).party;
+    party.members.iter().find(|own| own.name == name).unwrap().held_back_seconds.is_some()
+}
+
+#[test]
+fn a_hiccup_as_the_opponent_leaves_is_no_leaving() {
+    let (mut all, [ada, bea]) = strangers(DUEL, ["Ada", "Bea"]);
+    let [peer, _] = all.go_live([ada, bea], MoveMode::Standing);
+    all.net.stall(peer, secs(2.5));
+    all.wait(1.7);
+    all.ask(bea, LEAVE).unwrap();
+    all.wait(15.0);
+    assert_eq!([ada, bea].map(|member| is_held_back(&mut all, member)), [false, true]);
+}
+
+#[test]
+fn closing_the_game_just_before_leaving_is_still_leaving() {
+    let (mut all, [ada, bea]) = strangers(DUEL, ["Ada", "Bea"]);
+    let [peer, _] = all.go_live([ada, bea], MoveMode::Standing);
+    all.net.quit(peer);
+    all.wait(1.0);
+    all.ask(ada, LEAVE).unwrap();
+    all.wait(1.0);
+    let wait = all.sees(ada).party.members[0].held_back_seconds;
+    assert!(wait.is_some_and(|seconds| seconds <= 60), "{wait:?}");
+}
+
+#[test]
+fn an_absent_member_is_held_back_whatever_they_or_their_party_ask_for() {
+    let (mut all, [honest, absent]) = strangers(DUEL, ["Honest", "Absent"]);
+    all.ready(&[honest, absent]);
+    all.enter(honest, MoveMode::Standing);
+    all.ask(absent, PartyRequest::Choose(Choice::default())).unwrap();
+    all.wait(61.0);
+    all.ask(honest, LEAVE).unwrap();
+    all.wait(1.0);
+    assert_eq!([honest, absent].map(|member| is_held_back(&mut all, member)), [false, true]);
+
+    let mut all = community(TWO_A_SIDE);
+    let [leader, absent] = all.party(["Leader", "Absent"], Opponents::Queue);
+    let [ada, bea] = all.party(["Ada", "Bea"], Opponents::Queue);
+    all.ready(&[leader, absent, ada, bea]);
+    for member in [leader, ada, bea] {
+        all.enter(member, MoveMode::Standing);
+    }
+    all.wait(61.0);
+    all.ask(leader, LEAVE).unwrap();
+    all.wait(1.0);
+    let held_back = [leader, absent, ada, bea].map(|member| is_held_back(&mut all, member));
+    assert_eq!(held_back, [false, true, false, false]);
+}
+
+#[test]
+fn whoever_has_held_a_start_up_cannot_call_it_off_for_free() {
+    let (mut all, [honest, late]) = strangers(DUEL, ["Honest", "Late"]);
+    all.ready(&[honest, late]);
+    all.enter(honest, MoveMode::Standing);
+    all.wait(61.0);
+    all.enter(late, MoveMode::Standing);
+    all.ask(late, LEAVE).unwrap();
+    all.wait(1.0);
+    assert_eq!([honest, late].map(|member| is_held_back(&mut all, member)), [false, true]);
+}
+
+#[test]
+fn a_hiccup_during_the_wait_is_no_absence() {
+    let (mut all, members) = strangers(TWO_A_SIDE, ["Ada", "Bea", "Cat", "Absent"]);
+    all.ready(&members);
+    let peers = [0, 1, 2].map(|at| all.enter(members[at], MoveMode::Standing));
+    all.wait(61.0);
+    all.net.stall(peers[1], secs(3.0));
+    all.wait(1.7);
+    all.ask(members[0], LEAVE).unwrap();
+    all.wait(1.0);
+    assert_eq!(members.map(|member| is_held_back(&mut all, member)), [false, false, false, true]);
+}

@@ -51,7 +51,8 @@ pub(super) async fn require_free_to_change_names(site: &Site, member: &Member) -
     require_no_seat(site, member).await?;
     let id = member.id;
     let character = site.store.read(move |store| store.profile(id)).await?.character;
-    if site.state().mutes.iter().any(|mute| mute.has_name(Some(&character))) {
+    let mutes = site.game.query(|server| server.persistent_state().mutes.clone()).await?;
+    if mutes.iter().any(|mute| mute.has_name(Some(&character))) {
         return Err(ApiError::forbidden(
             "the host has muted your character, so you keep it and its name until that ends",
         ));

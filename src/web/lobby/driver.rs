@@ -31,17 +31,15 @@ pub async fn step_now(site: &Arc<Site>) -> ApiResult<()> {
 pub async fn step(site: &Site) -> ApiResult<()> {
     let _turn = site.stepping.lock().await;
     let read = |server: &Server| {
-        let state = server.persistent_state();
-        (server.settings().clone(), server.occupancy(), state.bans.clone(), state.mutes.clone())
+        (server.settings().clone(), server.occupancy(), server.persistent_state().bans.clone())
     };
-    let (settings, occupancy, bans, mutes) = site.game.query(read).await?;
+    let (settings, occupancy, bans) = site.game.query(read).await?;
     if !Arc::ptr_eq(&settings, &site.catalog().settings) {
         renew_catalog(site, settings).await?;
     }
     let commands = {
         let mut state = site.state();
         state.bans = bans;
-        state.mutes = mutes;
         sweep(&mut state, site.now());
         state.lobby.step(occupancy, site.now())
     };

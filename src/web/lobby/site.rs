@@ -32,9 +32,8 @@ pub struct Site {
 pub(super) struct SiteState {
     pub lobby: Lobby,
     pub catalog: CatalogJson,
-    /// These two are the game's, as of the last step.
+    /// These are the game's, as of the last step.
     pub bans: Restrictions,
-    pub mutes: Restrictions,
     /// Goes up with each expulsion, so that a request which was let in just before can tell.
     pub expulsions: u64,
     /// The sign-ins that have been used lately. Their requests do not count against an address.
@@ -67,7 +66,6 @@ impl Site {
             catalog: CatalogJson::of(&lobby.catalog),
             lobby,
             bans: Restrictions::default(),
-            mutes: Restrictions::default(),
             expulsions: 0,
             callers: HashMap::new(),
             used_sign_ins: BTreeSet::new(),

@@ -95,6 +95,7 @@ fn a_mute_follows_a_rename_and_a_deleted_accounts_ban_hits_nobody() {
     pike.send("PUT", "/api/account/name", json!({ "name": "Saint" })).expect(200);
     let home = &site.server.home;
     assert_eq!(home.ok(&["mute", "Pike"]), "Now muted: 0.0.0.0/0 (Saint)\n");
+    pike.send("PUT", "/api/account/name", json!({ "name": "Sinner" })).refused(403, "muted");
     home.ok(&["unmute", "Saint"]);
 
     home.ok(&["members", "suspend", "Saint"]);
