@@ -27,7 +27,7 @@ pub struct Args {
     /// Write what could be read, even if the configured match cannot be played with it
     #[arg(long)]
     keep_going: bool,
-    /// Print one JSON object, also if nothing is written
+    /// Print one JSON object, also if the game's errors keep the file from being written
     #[arg(long)]
     json: bool,
 }

@@ -19,7 +19,7 @@ struct Clue {
 
 /// Where a mode's classes may hold a player's arms.
 #[derive(Debug)]
-pub(super) struct ArmsFields(Vec<Clue>);
+pub struct ArmsFields(Vec<Clue>);
 
 impl ArmsFields {
     pub fn find<'a>(profile: &Profile, class_of: impl Fn(ActorKind) -> &'a Class) -> Self {

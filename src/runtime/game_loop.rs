@@ -163,15 +163,15 @@ impl GameLoop {
     /// a tick is then handled before it, and a replay puts the two in the same order.
     fn stamp(&self) -> Moment {
         let last = self.server.next_tick().elapsed().saturating_sub(Duration::from_micros(1));
-        self.clock.now().min(Moment::START + last)
+        self.clock.now().max(self.server.uptime()).min(Moment::START + last)
     }
 
-    /// Reads the socket, and runs the tick that is due, if any.
+    /// Reads the socket, and runs the ticks that are due.
     fn turn(&mut self) -> Backlog {
         self.server.report_calls(self.calls.wanted());
         let is_empty = (0..MAX_BATCHES_PER_TURN).any(|_| self.receive() == Backlog::Empty);
         let now = self.skip_missed_ticks();
-        if self.server.next_tick() <= now {
+        while self.server.next_tick() <= now {
             self.tick();
         }
         if is_empty { Backlog::Empty } else { Backlog::Unknown }

@@ -149,7 +149,7 @@ impl Server {
         self.context.now
     }
 
-    /// The time of the latest datagram, command or tick.
+    /// The time of the latest datagram, command or tick, or the end of a pause. Stamp nothing earlier.
     pub fn uptime(&self) -> Moment {
         self.context.uptime
     }

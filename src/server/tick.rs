@@ -57,6 +57,8 @@ impl Server {
         let span = moment.next_multiple_of(self.settings.config.tick()).since(next_period);
         self.paused += span;
         let now = self.context.now;
+        // From here on the two clocks run together, which a later match's replay takes for granted.
+        self.context.uptime = now + self.paused;
         self.routes
             .all_unseated_mut()
             .for_each(|connection| connection.note_server_pause(span, now));

@@ -52,3 +52,31 @@ fn a_flood_within_one_tick_costs_only_its_sender() {
     });
     home.ok(&["replay", "--exact", "0.pcapng"]);
 }
+
+/// Its recording lacks the pause, in which the server's two clocks have come apart.
+#[cfg(unix)]
+#[test]
+fn a_match_that_opens_just_after_a_pause_replays_byte_for_byte() {
+    use crate::files_in;
+    use crate::support::Home;
+
+    let home = Home::new();
+    let (mut server, address) = home.serve(&["--record", "rec", "--seats", "1"]);
+    let join = ["client", &address.to_string(), "--seconds", "3"];
+    let mut clients = Vec::new();
+    for round in 1..=4 {
+        server.send_signal("STOP");
+        std::thread::sleep(seconds(0.6));
+        clients.push(home.spawn(&join, &format!("client-{round}.log")));
+        std::thread::sleep(seconds(0.3));
+        server.send_signal("CONT");
+        server.wait_for(&format!("joined match {round}"));
+    }
+    assert!(clients.iter_mut().all(|client| client.wait().success()));
+    assert!(server.signal("TERM").success());
+    let files = files_in(home.path("rec"));
+    assert_eq!(files.len(), 4, "{files:?}");
+    for file in &files {
+        Home::new().ok(&["replay", "--exact", file]);
+    }
+}

@@ -27,7 +27,7 @@ pub struct BoundMode {
     calls: Vec<BoundCall>,
     requests: Vec<BoundRequest>,
     avatars: BoundAvatars,
-    pub(in crate::mirror) arms: ArmsFields,
+    pub arms: ArmsFields,
 }
 
 impl BoundMode {
