@@ -1,4 +1,4 @@
-# Lints and tests on Linux and Windows. For a tag such as v0.2.0, it also attaches both binaries to a release.
+# Lints on Linux, and tests on Linux and Windows. For a tag such as v0.2.0, it also attaches both binaries to a release.
 name: build
 
 on:
@@ -40,8 +40,8 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       - run: rustup toolchain install 1.95 --profile minimal --component rustfmt,clippy && rustup default 1.95
-      - run: cargo fmt --check
-      - run: cargo clippy --locked --all-targets -- -D warnings
+      - if: runner.os == 'Linux'
+        run: cargo fmt --check && cargo clippy --locked --all-targets -- -D warnings
       - run: cargo test --locked
       - run: cargo build --locked --release
       - run: '"$BINARY" demo && cp "$BINARY" "$ASSET"'
