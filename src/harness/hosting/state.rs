@@ -151,10 +151,13 @@ impl Hosting {
             }
             Event::Connection(ConnectionEvent::Closed { who, reason }) => {
                 let is_there = self.people.iter().any(|it| it.peer == Some(who.peer));
-                let is_fair = matches!(
-                    reason,
-                    Quit | MatchOver | MapChanges | Withdrawn | CalledOff | TakenOver | Refused(_)
-                );
+                let is_fair = match reason {
+                    Quit | MatchOver | MapChanges | Withdrawn | CalledOff | TakenOver => true,
+                    Refused(_) => true,
+                    // `wait_seconds` is short here, and a bad link can use it up.
+                    NeverLoaded => is_there && !self.community.net[who.peer].is_walking(),
+                    _ => false,
+                };
                 ensure!(is_fair || !is_there, "{who} was dropped: {reason}");
             }
             _ => {}
