@@ -6,14 +6,16 @@
 use crate::base::Batch;
 use crate::connection::Time;
 use crate::settings::config::SeatId;
+use crate::ue3::wire::Framing;
 
 /// A tick of a full match brings about an eighth of this.
 const MAX_BYTES: usize = 64 << 10;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Arrival {
+pub struct Arrival {
     pub seat: SeatId,
     pub time: Time,
+    pub framing: Framing,
 }
 
 #[derive(Debug, Default)]
@@ -61,7 +63,7 @@ mod tests {
     use super::*;
 
     fn from_seat(seat: u32) -> Arrival {
-        Arrival { seat: SeatId(seat), time: Time::default() }
+        Arrival { seat: SeatId(seat), time: Time::default(), framing: Framing::default() }
     }
 
     #[test]

@@ -33,6 +33,7 @@ pub use bound_settings::BoundSettings;
 pub use decoder::DecodeBuffers;
 pub use event::{ClientCall, FightResult, MatchEvent, MatchId};
 pub use fight_status::FightStatus;
+pub use inbox::Arrival;
 pub use play::Aim;
 pub use prefetch::prefetch_for_ticks;
 pub use record::{MatchRecord, PlayerRecord};

@@ -160,6 +160,8 @@ impl Player {
         buffers: &mut DecodeBuffers,
         context: &mut Context,
     ) -> Vec<ControlMessage> {
+        // A match that has panicked in the middle of a datagram has left its messages behind.
+        buffers.messages.clear();
         let mut decoder = RpcDecoder {
             seat: self.seat,
             view: self.possession.as_ref().map(|possession| &possession.view),

@@ -7,13 +7,11 @@ use super::Match;
 use super::player::Player;
 use crate::base::prefetch;
 
-pub fn prefetch_for_ticks(matches: &[&Match]) {
-    let matches = matches.iter().copied();
+pub fn prefetch_for_ticks<'a>(matches: impl Iterator<Item = &'a Match> + Clone) {
     for the_match in matches.clone() {
-        prefetch(the_match);
+        the_match.prefetch_parts();
     }
     for the_match in matches.clone() {
-        the_match.inbox().prefetch();
         the_match.sim().fighters().prefetch();
         for seat in the_match.mirror().links().seats() {
             prefetch(seat);

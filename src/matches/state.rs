@@ -18,7 +18,7 @@ use super::{
     Aim, Arena, ArenaId, BoundSettings, DecodeBuffers, Guest, MatchEvent, MatchId, Moving, Private,
     ReloadOutcome, SeatView, SpotId, chat, phases,
 };
-use crate::base::Moment;
+use crate::base::{Moment, prefetch};
 use crate::connection::{Connection, Context, DisconnectReason};
 use crate::mirror::Mirror;
 use crate::rules::HandlerReport;
@@ -53,9 +53,10 @@ pub struct Match {
     pub id: MatchId,
     settings: MatchSettings,
     inbox: Inbox,
-    roster: Roster,
-    players: Players,
-    play: Play,
+    /// The boxes keep the table of matches small, as each datagram is put into an inbox there.
+    roster: Box<Roster>,
+    players: Box<Players>,
+    play: Box<Play>,
     reported_vacancy: Option<VacancyKey>,
     moving: Option<Box<Moving>>,
 }
@@ -83,9 +84,9 @@ impl Match {
         Self {
             id,
             inbox: Inbox::default(),
-            roster: Roster::new(settings.config.bots),
-            players: Players::default(),
-            play,
+            roster: Box::new(Roster::new(settings.config.bots)),
+            players: Box::default(),
+            play: Box::new(play),
             settings: MatchSettings::new(settings, arena),
             reported_vacancy: None,
             moving: None,
@@ -96,12 +97,12 @@ impl Match {
     #[inline]
     pub fn handle_datagram(
         &mut self,
-        seat: SeatId,
+        arrival: Arrival,
         bytes: &[u8],
         buffers: &mut DecodeBuffers,
         context: &mut Context,
     ) -> bool {
-        self.inbox.push(Arrival { seat, time: context.time() }, bytes);
+        self.inbox.push(arrival, bytes);
         let has_room = !self.inbox.is_full();
         if !has_room {
             self.receive(buffers, context);
@@ -114,10 +115,11 @@ impl Match {
         let Self { id, inbox, roster, players, play, .. } = self;
         let mut receiver = Receiver { in_match: *id, roster, players, play, buffers };
         let present = context.time();
-        for (Arrival { seat, time }, bytes) in inbox.iter() {
+        for (Arrival { seat, time, framing }, bytes) in inbox.iter() {
             context.set_time(time);
             receiver.play.set_time(time);
-            if let Ok(datagram) = Datagram::parse(bytes, &context.settings.profile.wire) {
+            let wire = &context.settings.profile.wire;
+            if let Ok(datagram) = Datagram::with_framing(bytes, framing, wire) {
                 receiver.handle_datagram(seat, &datagram, context);
             }
         }
@@ -361,8 +363,11 @@ impl Match {
     }
 
     #[inline]
-    pub(super) fn inbox(&self) -> &Inbox {
-        &self.inbox
+    pub(super) fn prefetch_parts(&self) {
+        self.inbox.prefetch();
+        prefetch(&*self.roster);
+        prefetch(&*self.players);
+        prefetch(&*self.play);
     }
 
     #[inline]

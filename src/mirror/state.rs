@@ -93,9 +93,10 @@ impl Mirror {
         self.newest = newest;
         if let Some(venue) = alike {
             self.venue = venue;
-            for id in self.table.actors() {
-                self.copier(sim).copy_group(id, FieldGroup::Constant);
-                self.copier(sim).copy_stats(id, |field| !field.path.steps.is_empty());
+            let mut copier = self.copier(sim);
+            for id in copier.from.table.actors() {
+                copier.copy_group(id, FieldGroup::Constant);
+                copier.copy_stats(id, |field| !field.path.steps.is_empty());
             }
         }
     }
@@ -170,8 +171,9 @@ impl Mirror {
         }
         let round = Some((sim.phase(), sim.phase().elapsed(sim.now)));
         if std::mem::replace(&mut self.copied_round, round) != round {
-            for id in self.table.actors() {
-                self.copier(sim).copy_group(id, FieldGroup::Round);
+            let mut copier = self.copier(sim);
+            for id in copier.from.table.actors() {
+                copier.copy_group(id, FieldGroup::Round);
             }
         }
     }

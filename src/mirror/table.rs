@@ -149,8 +149,8 @@ impl Table {
         }
     }
 
-    pub fn actors(&self) -> Vec<ActorId> {
-        self.bindings.keys().collect()
+    pub fn actors(&self) -> impl Iterator<Item = ActorId> {
+        self.bindings.keys()
     }
 
     pub fn template(&self, id: TemplateId) -> &Arc<ActorTemplate> {

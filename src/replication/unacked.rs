@@ -24,6 +24,10 @@ impl Unacked {
 
     #[inline]
     pub fn take_acked(&mut self, link: &Link) -> SmallVec<[ActorId; 4]> {
+        if self.0.is_empty() { SmallVec::new() } else { self.take_any_acked(link) }
+    }
+
+    fn take_any_acked(&mut self, link: &Link) -> SmallVec<[ActorId; 4]> {
         let mut acked = SmallVec::new();
         self.0.retain(|&mut (id, receipt)| {
             let is_acked = link.is_acked(receipt);

@@ -18,8 +18,8 @@ use crate::base::text::list;
 use crate::base::{is_this_machine, network_of};
 use crate::connection::{Connection, Context, Refusal};
 use crate::matches::{
-    ArenaId, BoundSettings, Claim, DecodeBuffers, Guest, Match, MatchEvent, MatchId, MatchOutput,
-    SeatRef, SeatView, prefetch_for_ticks,
+    ArenaId, Arrival, BoundSettings, Claim, DecodeBuffers, Guest, Match, MatchEvent, MatchId,
+    MatchOutput, SeatRef, SeatView, prefetch_for_ticks,
 };
 use crate::mirror::CommandError;
 use crate::settings::config::{GroupId, Reservation, SessionKey, find_duplicate};
@@ -55,12 +55,20 @@ pub struct RecordedMatch {
     pub tick_offset: Duration,
 }
 
+/// Which matches can be opened.
+#[derive(Clone, Copy, Debug)]
+enum Scope {
+    Any,
+    /// A replay hosts the one match of its recording, or none.
+    Replay(Option<RecordedMatch>),
+}
+
 #[derive(Debug)]
 pub(super) struct Matchmaker {
     settings: Arc<BoundSettings>,
     seed: u64,
-    /// Oldest first. The boxes keep the table small, as each datagram looks into it.
-    matches: IndexMap<MatchId, Box<Match>, foldhash::fast::FixedState>,
+    /// Oldest first.
+    matches: IndexMap<MatchId, Match, foldhash::fast::FixedState>,
     /// What is left of the matches that have panicked.
     failed: Vec<(MatchId, MatchOutput)>,
     schedule: Schedule,
@@ -68,17 +76,15 @@ pub(super) struct Matchmaker {
     lookup: SeatLookup,
     next_match: MatchId,
     next_arena: usize,
-    /// In place of the config's `max_matches`, in a replay.
-    confined_to: Option<usize>,
-    /// In place of the schedule's choice, in a replay.
-    tick_offset: Option<Duration>,
+    scope: Scope,
+    buffers: DecodeBuffers,
 }
 
 impl Matchmaker {
     pub fn new(settings: Arc<BoundSettings>, seed: u64) -> Self {
         Self {
-            confined_to: None,
-            tick_offset: None,
+            scope: Scope::Any,
+            buffers: DecodeBuffers::default(),
             schedule: Schedule::new(settings.config.tick()),
             settings,
             seed,
@@ -93,11 +99,10 @@ impl Matchmaker {
 
     /// For replaying one recording: host that one match, or none.
     pub fn confine_to(&mut self, only: Option<RecordedMatch>) {
-        self.confined_to = Some(only.is_some().into());
-        if let Some(RecordedMatch { id, arena, tick_offset }) = only {
+        self.scope = Scope::Replay(only);
+        if let Some(RecordedMatch { id, arena, .. }) = only {
             self.next_match = id;
             self.next_arena = arena.0 % self.settings.arenas.len();
-            self.tick_offset = Some(tick_offset.min(self.settings.config.tick()));
         }
     }
 
@@ -112,7 +117,7 @@ impl Matchmaker {
     }
 
     pub fn matches(&self) -> impl ExactSizeIterator<Item = &Match> + Clone {
-        self.matches.values().map(Box::as_ref)
+        self.matches.values()
     }
 
     pub fn ids(&self) -> Vec<MatchId> {
@@ -120,15 +125,15 @@ impl Matchmaker {
     }
 
     pub fn get(&self, id: MatchId) -> Result<&Match, CommandError> {
-        self.matches.get(&id).map(Box::as_ref).ok_or_else(|| no_match(id))
+        self.matches.get(&id).ok_or_else(|| no_match(id))
     }
 
     pub fn connection_mut(&mut self, seat_ref: SeatRef) -> Option<&mut Connection> {
         self.matches.get_mut(&seat_ref.in_match)?.connection_mut(seat_ref.seat)
     }
 
-    /// All of a match's code runs through here or through [`Matchmaker::tick`], so a panic in it ends
-    /// that match alone. Afterwards, see to [`Matchmaker::pop_failed`].
+    /// All of a match's code runs through here or through the two functions below, so a panic in it
+    /// ends that match alone. Afterwards, see to [`Matchmaker::pop_failed`].
     #[inline]
     pub fn run<R>(
         &mut self,
@@ -141,28 +146,40 @@ impl Matchmaker {
             .map_err(|panic| self.fail(id, &*panic, context))
     }
 
+    /// Returns whether the match has read its inbox at once, and so may have output.
+    #[inline]
+    pub fn handle_datagram(
+        &mut self,
+        id: MatchId,
+        arrival: Arrival,
+        bytes: &[u8],
+        context: &mut Context,
+    ) -> bool {
+        let Some(the_match) = self.matches.get_mut(&id) else { return false };
+        let outcome = contain_panic(context, |context| {
+            the_match.handle_datagram(arrival, bytes, &mut self.buffers, context)
+        });
+        outcome.map_err(|panic| self.fail(id, &*panic, context)).is_ok_and(|is_kept| !is_kept)
+    }
+
     /// Ticks the next shift. Returns the matches that have output.
     pub fn tick(
         &mut self,
-        buffers: &mut DecodeBuffers,
         context: &mut Context,
         transmit: &mut dyn FnMut(SocketAddr, &[u8]),
     ) -> Vec<MatchId> {
         let mut with_output = Vec::new();
         let mut panics = Vec::new();
         for group in self.schedule.due().chunks(MATCHES_PER_PREFETCH) {
-            let matches: SmallVec<[_; MATCHES_PER_PREFETCH]> =
-                group.iter().filter_map(|id| self.matches.get(id)).map(Box::as_ref).collect();
-            prefetch_for_ticks(&matches);
-            drop(matches);
-            for id in group {
-                let Some(the_match) = self.matches.get_mut(id) else { continue };
-                match contain_panic(context, |context| the_match.tick(buffers, context, transmit)) {
-                    Ok(()) => with_output.extend(the_match.has_output().then_some(*id)),
-                    Err(panic) => {
-                        *buffers = DecodeBuffers::default();
-                        panics.push((*id, panic));
-                    }
+            let positions: SmallVec<[_; MATCHES_PER_PREFETCH]> =
+                group.iter().filter_map(|id| self.matches.get_index_of(id)).collect();
+            prefetch_for_ticks(positions.iter().map(|&position| &self.matches[position]));
+            for position in positions {
+                let the_match = &mut self.matches[position];
+                let tick = |context: &mut _| the_match.tick(&mut self.buffers, context, transmit);
+                match contain_panic(context, tick) {
+                    Ok(()) => with_output.extend(the_match.has_output().then_some(the_match.id)),
+                    Err(panic) => panics.push((the_match.id, panic)),
                 }
             }
         }
@@ -411,10 +428,12 @@ impl Matchmaker {
             return Ok(Room::In(id));
         }
         let large_enough = suitable.iter().find(|(_, rooms)| !rooms.is_empty());
+        let max_matches = match self.scope {
+            Scope::Any => self.settings.config.max_matches,
+            Scope::Replay(only) => only.is_some().into(),
+        };
         large_enough
-            .filter(|_| {
-                self.matches.len() < self.confined_to.unwrap_or(self.settings.config.max_matches)
-            })
+            .filter(|_| self.matches.len() < max_matches)
             .map(|(it, _)| Room::InNewMatch(*it))
             .ok_or(Refusal::Full)
     }
@@ -435,8 +454,11 @@ impl Matchmaker {
             Match::new(id, self.settings.clone(), arena, self.seed, context)
         });
         let the_match = opened.map_err(|panic| self.fail(id, &*panic, context))?;
-        self.matches.insert(id, Box::new(the_match));
-        let offset = self.tick_offset.unwrap_or_else(|| self.schedule.best_offset());
+        self.matches.insert(id, the_match);
+        let offset = match self.scope {
+            Scope::Replay(Some(recorded)) => recorded.tick_offset.min(self.settings.config.tick()),
+            Scope::Replay(None) | Scope::Any => self.schedule.best_offset(),
+        };
         self.schedule.add(id, offset, context.now);
         Ok(id)
     }

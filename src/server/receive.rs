@@ -5,6 +5,7 @@ use std::net::SocketAddr;
 use super::{Event, Server};
 use crate::base::Moment;
 use crate::connection::{Connection, Diagnosis, DisconnectReason};
+use crate::matches::Arrival;
 use crate::ue3::handshake::{Line, read_lines};
 use crate::ue3::wire::Datagram;
 
@@ -38,11 +39,9 @@ impl Server {
         let Some(seat_ref) = self.routes.seat_of(peer) else {
             return self.handle_unseated(peer, datagram);
         };
-        let is_kept =
-            self.matchmaker.run(seat_ref.in_match, &mut self.context, |the_match, context| {
-                the_match.handle_datagram(seat_ref.seat, bytes, &mut self.decode_buffers, context)
-            });
-        if let Ok(false) = is_kept {
+        let time = self.context.time();
+        let arrival = Arrival { seat: seat_ref.seat, time, framing: datagram.framing() };
+        if self.matchmaker.handle_datagram(seat_ref.in_match, arrival, bytes, &mut self.context) {
             self.collect_output(seat_ref.in_match);
         }
         true

@@ -16,9 +16,7 @@ use crate::connection::{
     Connection, ConnectionEvent, ConnectionId, Context, DisconnectReason, PersistentState,
     ReportedCalls,
 };
-use crate::matches::{
-    Arena, BoundSettings, DecodeBuffers, Match, MatchEvent, MatchId, MatchOutput, SeatRef,
-};
+use crate::matches::{Arena, BoundSettings, Match, MatchEvent, MatchId, MatchOutput, SeatRef};
 use crate::rules::{HandlerReport, MAX_REPORTED_ERRORS};
 use crate::settings::config::SeatId;
 
@@ -34,7 +32,6 @@ pub struct Server {
     pub(super) seed: u64,
     pub(super) matchmaker: Matchmaker,
     pub(super) routes: Routes,
-    pub(super) decode_buffers: DecodeBuffers,
     pub(super) strays: Strays,
     /// By network, how many more wrong session keys it may try.
     pub(super) wrong_keys: HashMap<IpAddr, TokenBucket>,
@@ -64,7 +61,6 @@ impl Server {
             matchmaker: Matchmaker::new(settings.clone(), seed),
             seed,
             routes: Routes::default(),
-            decode_buffers: DecodeBuffers::default(),
             strays: Strays::default(),
             wrong_keys: HashMap::new(),
             protected_names: HashSet::new(),
@@ -198,8 +194,6 @@ impl Server {
     #[inline]
     pub(super) fn collect_failures(&mut self) {
         while let Some((id, output)) = self.matchmaker.pop_failed() {
-            // A match that stopped in the middle of a datagram has left its half behind.
-            self.decode_buffers = DecodeBuffers::default();
             self.take_over(id, output);
         }
     }

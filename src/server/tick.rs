@@ -12,7 +12,7 @@ impl Server {
         let begins_period = schedule.next_tick() == schedule.next_period();
         let unseated_before = self.routes.unseated().len();
         self.set_time(self.next_tick());
-        for id in self.matchmaker.tick(&mut self.decode_buffers, &mut self.context, &mut transmit) {
+        for id in self.matchmaker.tick(&mut self.context, &mut transmit) {
             self.collect_output(id);
         }
         self.collect_failures();

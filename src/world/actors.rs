@@ -209,6 +209,10 @@ impl World {
     ) -> Result<(), ValueError> {
         let actor = &self.actors[id];
         let held = actor.properties.get(property);
+        // A value that is held has passed these checks, unless it names an actor that has gone since.
+        if held.is_set() && !held.holds_actors && held.value == *value {
+            return Ok(());
+        }
         let mut value = check_property(&actor.class, held.handle, held.element, value, &self.wire)?;
         if let (true, Some(member)) = (held.holds_actors, actor.class.property_at(held.handle)) {
             let mut outcome = Ok(());

@@ -54,14 +54,20 @@ impl<'a> BitReader<'a> {
         if count as usize > self.left() {
             return Err(WireError::Short);
         }
-        let rest = &self.bytes[self.position / 8..];
-        let word = match rest.first_chunk() {
-            Some(chunk) => u64::from_le_bytes(*chunk),
-            None => rest.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte)),
-        };
-        let value = (word >> (self.position % 8)) & ((1 << count) - 1);
+        let value = self.peek() & ((1 << count) - 1);
         self.position += count as usize;
         Ok(value as u32)
+    }
+
+    /// At least the next 57 bits, or all that the bytes have.
+    #[inline]
+    fn peek(&self) -> u64 {
+        let start = (self.position / 8).min(self.bytes.len().saturating_sub(8));
+        let word = match self.bytes[start..].first_chunk() {
+            Some(chunk) => u64::from_le_bytes(*chunk),
+            None => short_word(self.bytes),
+        };
+        word.wrapping_shr((self.position - 8 * start) as u32)
     }
 
     #[inline]
@@ -69,11 +75,9 @@ impl<'a> BitReader<'a> {
         Ok(self.bits(1)? == 1)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn bounded(&mut self, bound: u32) -> Result<u32, WireError> {
-        let certain = bound.max(1).ilog2();
-        let low = self.bits(certain)?;
-        if low + (1 << certain) < bound { Ok(low | self.bits(1)? << certain) } else { Ok(low) }
+        self.bits(bounded_width(self.peek() as u32, bound))
     }
 
     /// Splits off the next `count` bits.
@@ -86,6 +90,12 @@ impl<'a> BitReader<'a> {
         self.position += count;
         Ok(taken)
     }
+}
+
+/// `bytes` are fewer than eight.
+#[inline(never)]
+fn short_word(bytes: &[u8]) -> u64 {
+    bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte))
 }
 
 /// A growing bit string. Clearing it keeps its memory.

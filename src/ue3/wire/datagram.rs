@@ -142,7 +142,7 @@ pub enum Record<'a> {
 }
 
 impl<'a> Record<'a> {
-    #[inline]
+    #[inline(always)]
     fn read(reader: &mut BitReader<'a>, wire: &WireFormat) -> Result<Self, WireError> {
         if reader.bit()? {
             return Ok(Self::Ack(reader.bits(PACKET_ID_BITS)? as u16));
@@ -169,6 +169,13 @@ pub fn write_ack(packet_id: u16, out: &mut BitWriter) {
     out.bits(1 | u32::from(packet_id) << 1, ACK_BITS as u32);
 }
 
+/// What parsing has found out about a datagram, for one that is kept to be read later.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Framing {
+    has_ack: bool,
+    opens_channel: bool,
+}
+
 /// A datagram that frames from its first bit to its last.
 #[derive(Clone, Copy, Debug)]
 pub struct Datagram<'a> {
@@ -185,18 +192,34 @@ impl<'a> Datagram<'a> {
         if bytes.len() > wire.max_datagram.into() {
             return Err(WireError::Oversized);
         }
-        let end_bit = bytes.last().and_then(|last| last.checked_ilog2());
-        let end = end_bit.ok_or(WireError::NoEndBit)? as usize + (bytes.len() - 1) * 8;
-        let mut reader = BitReader::new(bytes, end);
-        let packet_id = reader.bits(PACKET_ID_BITS)? as u16;
-        let (records, mut has_ack, mut opens_channel) = (reader, false, false);
+        let mut datagram = Self::with_framing(bytes, Framing::default(), wire)?;
+        let mut reader = datagram.records;
         while !reader.is_empty() {
             match Record::read(&mut reader, wire)? {
-                Record::Ack(_) => has_ack = true,
-                Record::Bunch(bunch) => opens_channel |= bunch.header.open,
+                Record::Ack(_) => datagram.has_ack = true,
+                Record::Bunch(bunch) => datagram.opens_channel |= bunch.header.open,
             }
         }
+        Ok(datagram)
+    }
+
+    /// Makes the datagram again from bytes that have been parsed, without going through its records.
+    #[inline]
+    pub fn with_framing(
+        bytes: &'a [u8],
+        Framing { has_ack, opens_channel }: Framing,
+        wire: &WireFormat,
+    ) -> Result<Self, WireError> {
+        let end_bit = bytes.last().and_then(|last| last.checked_ilog2());
+        let end = end_bit.ok_or(WireError::NoEndBit)? as usize + (bytes.len() - 1) * 8;
+        let mut records = BitReader::new(bytes, end);
+        let packet_id = records.bits(PACKET_ID_BITS)? as u16;
         Ok(Self { packet_id, size: bytes.len(), has_ack, opens_channel, records, wire: *wire })
+    }
+
+    #[inline]
+    pub fn framing(&self) -> Framing {
+        Framing { has_ack: self.has_ack, opens_channel: self.opens_channel }
     }
 
     pub fn records(&self) -> impl Iterator<Item = Record<'a>> + use<'a> {

@@ -13,7 +13,8 @@ mod value;
 pub use bits::{BitReader, BitWriter, WireError, bounded_width};
 pub use coding::{Coding, EnumType, Member, StructType, read_argument, write_argument};
 pub use datagram::{
-    ACK_BITS, Bunch, BunchHeader, ChannelId, Datagram, Record, ShortBunch, plain_header, write_ack,
+    ACK_BITS, Bunch, BunchHeader, ChannelId, Datagram, Framing, Record, ShortBunch, plain_header,
+    write_ack,
 };
 #[cfg(test)]
 pub use format::test_format;
