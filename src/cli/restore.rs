@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::runtime::{CONFIG_FILE, Setup, database};
+use crate::runtime::database::{self, Restored};
+use crate::runtime::{CONFIG_FILE, Setup};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -23,11 +24,17 @@ pub fn run(Args { file, config }: Args) -> Result<()> {
         folder.exists() || config.is_some() || Path::new(CONFIG_FILE).exists(),
         "there is no {CONFIG_FILE} and no state folder here; run this in the server's folder, or give --config"
     );
-    let kept = database::restore(&file, &folder)
+    let Restored { replaced, keeps_revocations } = database::restore(&file, &folder)
         .with_context(|| format!("cannot restore {}", file.display()))?;
     let mut out = io::stdout().lock();
     writeln!(out, "The database in {} is now a copy of {}.", folder.display(), file.display())?;
-    if let Some(kept) = kept {
+    let access = if keeps_revocations {
+        "Sign-ins and invitations that were revoked since the backup stay revoked, and suspensions stay."
+    } else {
+        "No database here could tell what has been revoked or suspended since the backup. Do that again."
+    };
+    writeln!(out, "{access}")?;
+    if let Some(kept) = replaced {
         writeln!(out, "The one that it replaces is kept as {}.", kept.display())?;
     }
     Ok(())

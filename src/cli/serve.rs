@@ -100,6 +100,7 @@ pub(super) fn with_host(
     let faults = Faults::default();
     let file = LogFile { folder: folder.clone(), faults: faults.clone() };
     let _logs = logging::start(setup.config().log_format, Some(file));
+    log_file::keep_private(&folder);
     setup.load_game()?;
     for line in group_problems(&setup.problems) {
         warn!("{line}");

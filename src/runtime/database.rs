@@ -72,9 +72,15 @@ fn checked_copy(store: &Store, beside: &Path) -> Result<NamedTempFile> {
     Ok(draft)
 }
 
-/// Puts a copy of `backup` in the database's place. Returns where the old database now is, if there
-/// was one.
-pub fn restore(backup: &Path, folder: &Path) -> Result<Option<PathBuf>> {
+pub struct Restored {
+    /// Where the old database now is, if there was one.
+    pub replaced: Option<PathBuf>,
+    /// False if the old database was missing, or too damaged to say what has been revoked.
+    pub keeps_revocations: bool,
+}
+
+/// Puts a copy of `backup` in the database's place.
+pub fn restore(backup: &Path, folder: &Path) -> Result<Restored> {
     let owned = files::nearest_existing(folder).metadata()?;
     let store = Store::open_checked(backup)?;
     ensure!(!store.is_blank()?, StoreError::Foreign);
@@ -85,10 +91,14 @@ pub fn restore(backup: &Path, folder: &Path) -> Result<Option<PathBuf>> {
     }
     let draft = checked_copy(&store, &path)?;
     drop(store);
+    let keeps_revocations = Store::has_sound_members(&path);
+    if keeps_revocations {
+        Store::open_copy(draft.path())?.keep_revocations_of(&path)?;
+    }
     give_to_owner_of(&owned, draft.path());
-    let kept = set_aside(&path).context("cannot move the present database aside")?;
+    let replaced = set_aside(&path).context("cannot move the present database aside")?;
     draft.persist_noclobber(&path)?;
-    Ok(kept)
+    Ok(Restored { replaced, keeps_revocations })
 }
 
 /// The files keep their names, in a new folder, so that they can be restored in their turn.

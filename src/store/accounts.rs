@@ -12,7 +12,7 @@ use crate::settings::config::AvatarId;
 /// What results show in place of the names of a deleted account.
 pub const FORMER_MEMBER: &str = "A former member";
 const MAX_MEMBERS_FOUND: u32 = 50;
-const IS_IN_FORCE: &str = "(until IS NULL OR until > unixepoch())";
+pub(super) const IS_IN_FORCE: &str = "(until IS NULL OR until > unixepoch())";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Suspension {

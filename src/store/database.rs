@@ -18,6 +18,10 @@ pub const FILE_NAME: &str = "furyd.sqlite";
 pub const SUFFIXES: [&str; 3] = ["", "-wal", "-shm"];
 /// `fury` in ASCII.
 const APPLICATION_ID: i64 = 0x6675_7279;
+/// An empty file with this suffix says that damage was found while a server ran.
+const DAMAGED: &str = "-damaged";
+/// Checking takes longer with each result, so those of a larger file are checked after the start.
+const MAX_BYTES_CHECKED_WHOLE: u64 = 2 << 20;
 const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub type StoreResult<T = ()> = Result<T, StoreError>;
@@ -27,6 +31,7 @@ pub type StoreResult<T = ()> = Result<T, StoreError>;
 pub struct Store {
     connection: Connection,
     is_exclusive: bool,
+    has_unchecked_results: bool,
 }
 
 /// The path of a file that belongs to a database, such as its `-wal`.
@@ -38,10 +43,11 @@ pub fn companion_of(database: &Path, suffix: &str) -> PathBuf {
 
 impl Store {
     /// Makes the file if it is not there. One that is damaged or not ours is left as it is.
+    /// Afterwards, see to [`Store::has_unchecked_results`].
     pub fn open(path: &Path) -> StoreResult<Self> {
         if path.exists() {
-            Self::open_checked(path)?;
-            return Self::migrate(path);
+            let has_unchecked_results = Self::check_for_start(path)?;
+            return Ok(Self { has_unchecked_results, ..Self::migrate(path)? });
         }
         create_private(path)?;
         // Or the next start would find it empty, and take that for a loss.
@@ -52,8 +58,37 @@ impl Store {
         })
     }
 
+    /// Returns whether it has left the results out.
+    fn check_for_start(path: &Path) -> StoreResult<bool> {
+        let store = Self::open_if_ours(path)?;
+        let mark = companion_of(path, DAMAGED);
+        let skips_results = path.metadata()?.len() > MAX_BYTES_CHECKED_WHOLE
+            && store.pragma("user_version")? == LATEST_FORMAT
+            && !store.is_exclusive
+            && !mark.exists();
+        if skips_results {
+            store.check_all_but_results()?;
+        } else {
+            store.check_whole()?;
+            let _ = std::fs::remove_file(mark);
+        }
+        Ok(skips_results)
+    }
+
     /// For reading, once every page has been read.
     pub fn open_checked(path: &Path) -> StoreResult<Self> {
+        let store = Self::open_if_ours(path)?;
+        store.check_whole().map(|()| store)
+    }
+
+    /// Whether the file is a database of furyd's in which nothing is damaged but perhaps results.
+    pub fn has_sound_members(path: &Path) -> bool {
+        Self::open_if_ours(path).is_ok_and(|store| {
+            store.is_blank() == Ok(false) && store.check_all_but_results().is_ok()
+        })
+    }
+
+    fn open_if_ours(path: &Path) -> StoreResult<Self> {
         if path.metadata()?.len() == 0 {
             return Err(StoreError::Emptied);
         }
@@ -61,7 +96,15 @@ impl Store {
             return Err(StoreError::ForeignLog);
         }
         let store = Self::open_to_read(path)?;
-        store.check().map(|()| store)
+        if store.pragma("application_id")? != APPLICATION_ID
+            && store.count("SELECT count(*) FROM sqlite_schema", ())? > 0
+        {
+            return Err(StoreError::Foreign);
+        }
+        match store.pragma("user_version")? {
+            format if format > LATEST_FORMAT => Err(StoreError::Later(format)),
+            _ => Ok(store),
+        }
     }
 
     fn migrate(path: &Path) -> StoreResult<Self> {
@@ -78,6 +121,11 @@ impl Store {
             Err(rusqlite_migration::Error::RusqliteError { err, .. }) => Err(err.into()),
             Err(other) => Err(StoreError::Failed(other.to_string())),
         }
+    }
+
+    /// Opens a copy that nothing else uses, and leaves its format and its kind of journal as they are.
+    pub fn open_copy(path: &Path) -> StoreResult<Self> {
+        Self::connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE)
     }
 
     /// It can read while another connection, or another process, writes.
@@ -97,9 +145,11 @@ impl Store {
                 let connection = exclusive.map_err(|_| error)?;
                 let only_reads = flags.contains(OpenFlags::SQLITE_OPEN_READ_ONLY);
                 connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, only_reads)?;
-                Ok(Self { connection, is_exclusive: true })
+                Ok(Self { connection, is_exclusive: true, has_unchecked_results: false })
             }
-            shared => Ok(Self { connection: shared?, is_exclusive: false }),
+            shared => {
+                Ok(Self { connection: shared?, is_exclusive: false, has_unchecked_results: false })
+            }
         }
     }
 
@@ -126,18 +176,35 @@ impl Store {
         Ok(self.pragma("user_version")? == 0)
     }
 
-    fn check(&self) -> StoreResult {
-        let (format, application) = (self.pragma("user_version")?, self.pragma("application_id")?);
-        if application != APPLICATION_ID
-            && self.count("SELECT count(*) FROM sqlite_schema", ())? > 0
-        {
-            return Err(StoreError::Foreign);
+    /// If so, another connection should go on with [`Store::check_after_start`].
+    pub(super) fn has_unchecked_results(&self) -> bool {
+        self.has_unchecked_results
+    }
+
+    /// Damage that this finds stops the next start. `path` is this database's.
+    pub(super) fn check_after_start(&self, path: &Path) -> Option<StoreError> {
+        let damage = self.check_whole().err();
+        let damage = damage.filter(|error| matches!(error, StoreError::Damaged(_)))?;
+        // Without the mark, the next server finds the damage as this one has.
+        let _ = File::create(companion_of(path, DAMAGED));
+        Some(damage)
+    }
+
+    fn check_whole(&self) -> StoreResult {
+        self.require_ok("PRAGMA integrity_check(1)", ())
+    }
+
+    fn check_all_but_results(&self) -> StoreResult {
+        let sql = "SELECT name FROM sqlite_schema
+            WHERE type = 'table' AND name NOT IN ('results', 'result_players')";
+        for table in self.all(sql, (), |row| row.get::<_, String>(0))? {
+            self.require_ok("SELECT * FROM pragma_integrity_check(?)", [table])?;
         }
-        if format > LATEST_FORMAT {
-            return Err(StoreError::Later(format));
-        }
-        let verdict: String =
-            self.connection.query_row("PRAGMA integrity_check(1)", (), |row| row.get(0))?;
+        Ok(())
+    }
+
+    fn require_ok(&self, check: &str, values: impl Params) -> StoreResult {
+        let verdict: String = self.connection.query_row(check, values, |row| row.get(0))?;
         let fault = || StoreError::Damaged(verdict.lines().last().unwrap_or_default().into());
         (verdict == "ok").then_some(()).ok_or_else(fault)
     }

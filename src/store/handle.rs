@@ -1,11 +1,12 @@
-//! The store's two threads. One writes, and the other reads without waiting for the disk to.
+//! The store's threads. One writes, and another reads without waiting for the disk to.
 
 use std::path::Path;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::thread::{Builder, JoinHandle};
 use std::time::{Duration, Instant};
 
+use rusqlite::InterruptHandle;
 use tokio::sync::{Semaphore, oneshot};
 
 use super::backlog::{Backlog, RENEWAL_INTERVAL};
@@ -70,6 +71,8 @@ pub struct StoreHandle {
     writer: Queue,
     reader: Queue,
     fault: Fault,
+    /// What was found after the start. No write mends it.
+    damage: Arc<OnceLock<StoreError>>,
 }
 
 /// What had happened, and could not be written before the end.
@@ -86,9 +89,35 @@ struct Worker {
     thread: JoinHandle<Result<(), Unsaved>>,
 }
 
-#[derive(Debug)]
+/// Checks the results of a large database while the server runs.
+struct Checker {
+    interrupt: InterruptHandle,
+    thread: JoinHandle<()>,
+}
+
+impl Checker {
+    fn start(path: &Path, found: Arc<OnceLock<StoreError>>) -> StoreResult<Self> {
+        let store = Store::open_to_read(path)?;
+        let interrupt = store.connection().get_interrupt_handle();
+        let path = path.to_owned();
+        let check = move || {
+            if let Some(damage) = store.check_after_start(&path) {
+                let remedy = "Stop the server, and put a backup in place with `furyd restore FILE`";
+                tracing::error!("{}. {remedy}", found.get_or_init(|| damage));
+            }
+        };
+        Ok(Self { interrupt, thread: Builder::new().name("store check".into()).spawn(check)? })
+    }
+
+    fn stop(self) {
+        self.interrupt.interrupt();
+        let _ = self.thread.join();
+    }
+}
+
 pub struct StoreThreads {
     pub handle: StoreHandle,
+    checker: Option<Checker>,
     threads: Vec<Worker>,
 }
 
@@ -97,6 +126,10 @@ impl StoreThreads {
     pub fn start(store: Store, path: &Path) -> StoreResult<Self> {
         let (fault, mut threads) = (Fault::default(), Vec::new());
         let is_exclusive = store.is_exclusive();
+        let damage = Arc::default();
+        let checker =
+            store.has_unchecked_results().then(|| Checker::start(path, Arc::clone(&damage)));
+        let checker = checker.transpose()?;
         let mut start = |store, is_writer| -> StoreResult<Queue> {
             let ((jobs, inbox), fault) = (mpsc::channel(), fault.clone());
             let thread = Builder::new()
@@ -110,11 +143,14 @@ impl StoreThreads {
             (!is_exclusive).then(|| start(Store::open_to_read(path)?, false)).transpose()?;
         let writer = start(store, true)?;
         let reader = reader.unwrap_or_else(|| writer.clone());
-        Ok(Self { handle: StoreHandle { writer, reader, fault }, threads })
+        Ok(Self { handle: StoreHandle { writer, reader, fault, damage }, checker, threads })
     }
 
     /// Writes what is left, and closes the database.
     pub fn finish(&mut self) -> Result<(), Unsaved> {
+        if let Some(checker) = self.checker.take() {
+            checker.stop();
+        }
         let mut outcome = Ok(());
         for Worker { jobs, thread } in self.threads.drain(..) {
             let _ = jobs.send(Job::Stop);
@@ -165,7 +201,8 @@ fn work(
 
 impl StoreHandle {
     pub fn fault(&self) -> Option<StoreError> {
-        self.fault.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        let latest = self.fault.0.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        self.damage.get().cloned().or(latest)
     }
 
     /// Never waits. [`StoreHandle::flush`] tells when it is on the disk.

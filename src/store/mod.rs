@@ -17,6 +17,7 @@ mod invitations;
 mod leaderboard;
 mod members;
 mod results;
+mod revocations;
 mod sign_ins;
 
 mod handle;

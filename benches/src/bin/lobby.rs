@@ -1,6 +1,7 @@
 //! Lobby requests against a large database, while the game ticks and the queue makes matches.
 //!
-//! `lobby [MEMBERS]`, with ten rated results a member, 400 abilities and 38 entries in the rotation.
+//! `lobby [MEMBERS [RESULTS]]`, with 400 abilities and 38 entries in the rotation. Unless they are
+//! given, there are 10,000 members and ten rated results for each.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -16,7 +17,7 @@ use furyd::harness::{
 use furyd_benches::{Players, Process, agent, furyd};
 use serde_json::{Value, json};
 
-const RESULTS_A_MEMBER: usize = 10;
+const RESULTS_PER_MEMBER: usize = 10;
 const VISITORS: usize = 1000;
 const WALKERS: usize = 100;
 const ASKING_AT_ONCE: usize = 32;
@@ -33,22 +34,20 @@ struct Member {
 
 fn main() -> Result<()> {
     let count = std::env::args().nth(1).map_or(Ok(10_000), |it| it.parse())?;
+    let results = std::env::args().nth(2);
+    let results = results.map_or(Ok(count * RESULTS_PER_MEMBER), |text| text.parse())?;
     let (home, mut rng) = (tempfile::tempdir()?, Rng::with_seed(1));
     std::fs::create_dir(home.path().join("state"))?;
     std::fs::write(home.path().join("furyd.ron"), config())?;
     std::fs::create_dir_all(home.path().join("data/rules/once"))?;
     std::fs::write(home.path().join("data/rules/once/abilities.luau"), large_rules::ABILITIES)?;
-    let mut members = fill(&home.path().join("state/furyd.sqlite"), count, &mut rng)?;
+    let mut members = fill(&home.path().join("state/furyd.sqlite"), count, results, &mut rng)?;
     rng.shuffle(&mut members);
 
     let began = Instant::now();
     let server = Process::serve_in(home, Command::new(furyd()), &[]);
     let status: Value = serde_json::from_str(&server.get("/api/status"))?;
-    println!(
-        "{count} members, {} results: started in {} ms",
-        count * RESULTS_A_MEMBER,
-        began.elapsed().as_millis()
-    );
+    println!("{count} members, {results} results: started in {} ms", began.elapsed().as_millis());
 
     let mut walkers = Players::join(server.address, WALKERS);
     let ticks = || ["furyd_ticks_total", "furyd_late_ticks_total"].map(|it| server.metric(it));
@@ -103,7 +102,7 @@ fn config() -> String {
     format!("(rotation: [{rotation}], lobby: {LOBBY})")
 }
 
-fn fill(path: &Path, count: usize, rng: &mut Rng) -> Result<Vec<Member>> {
+fn fill(path: &Path, count: usize, results: usize, rng: &mut Rng) -> Result<Vec<Member>> {
     let avatars: Avatars =
         RonText::new("avatars.ron", include_str!("../../../data/avatars.ron")).parse()?;
     let (store, character) =
@@ -126,8 +125,7 @@ fn fill(path: &Path, count: usize, rng: &mut Rng) -> Result<Vec<Member>> {
     Ok(store.transaction(|| {
         let members: Vec<_> =
             (0..count).map(sign_up).collect::<Result<_, furyd::harness::StoreError>>()?;
-        (0..count * RESULTS_A_MEMBER)
-            .try_for_each(|_| store.add_result(&result(&members, rng), 0))?;
+        (0..results).try_for_each(|_| store.add_result(&result(&members, rng), 0))?;
         Ok(members)
     })?)
 }

@@ -2,7 +2,9 @@
 
 use std::fs;
 
-use super::site::Site;
+use serde_json::json;
+
+use super::site::{Site, secret_of, text};
 use crate::support::Home;
 
 const FILE: &str = "state/furyd.sqlite";
@@ -33,6 +35,42 @@ fn a_restore_brings_the_backup_back_and_can_be_undone() {
     let kept = report.split("kept as ").nth(1).unwrap().trim().trim_end_matches('.');
     home.ok(&["restore", kept]);
     assert_eq!(members(home).1, ["Wren", "Pike"]);
+}
+
+#[test]
+fn a_restore_lets_nobody_back_in_who_was_shut_out_since() {
+    let site = Site::start("");
+    let [wren, pike, heron] = ["Wren", "Pike", "Heron"].map(|name| site.sign_up(name));
+    let [revoked, open] = [(); 2].map(|()| site.invite());
+    let home = &site.server.home;
+    home.ok(&["backup", "copy.sqlite"]);
+    home.ok(&["members", "revoke", "Wren"]);
+    let new_link = site.server.post("/api/members/Wren/sign-ins", json!({})).expect(201);
+    home.ok(&["members", "suspend", "Pike"]);
+    let id = &site.server.list("/api/invitations")[0]["id"];
+    site.server.send("DELETE", &format!("/api/invitations/{id}"), "").expect(204);
+
+    let home = site.server.kill();
+    assert!(home.ok(&["restore", "copy.sqlite"]).contains("stay revoked"));
+    let site = Site::start_in(home, &["--lobby", "127.0.0.1:0"]);
+    let status = |secret: &str| site.signed_in(secret).send("GET", "/api/state", json!({})).status;
+    assert_eq!([&wren, &pike, &heron].map(|member| status(&member.secret)), [401, 403, 200]);
+    assert_eq!(status(secret_of(&text(&new_link["link"]))), 200);
+    let sign_up = |invitation: &serde_json::Value| {
+        site.try_sign_up(json!({ "name": "Crane", "invitation": invitation["code"] })).status
+    };
+    assert_eq!([sign_up(&revoked), sign_up(&open)], [403, 201]);
+}
+
+#[test]
+fn a_new_servers_database_takes_no_sign_in_from_a_backup() {
+    let site = Site::start("");
+    let wren = site.sign_up("Wren");
+    site.server.home.ok(&["backup", "copy.sqlite"]);
+    let home = Site::start("").server.kill();
+    home.ok(&["restore", site.server.home.path("copy.sqlite").to_str().unwrap()]);
+    let site = Site::start_in(home, &["--lobby", "127.0.0.1:0"]);
+    assert_eq!(site.signed_in(&wren.secret).character()["name"], "Wren");
 }
 
 #[test]

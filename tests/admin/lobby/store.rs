@@ -65,6 +65,37 @@ fn a_backup_made_while_serving_takes_a_damaged_databases_place() {
 }
 
 #[test]
+fn damage_among_many_results_is_found_after_the_start_and_stops_the_next() {
+    let home = Site::start("").server.kill();
+    let database = Connection::open(home.path(FILE)).unwrap();
+    let fill = "WITH RECURSIVE numbers (n) AS (VALUES (1) UNION ALL SELECT n + 1 FROM numbers WHERE n < 9000)
+        INSERT INTO results (map, mode, seconds, reason) SELECT 'Yard', 'Duel', n, printf('%300s', '') FROM numbers";
+    database.execute_batch(fill).unwrap();
+    let page_of = |table: &str| -> usize {
+        let sql = "SELECT rootpage FROM sqlite_schema WHERE name = ?";
+        database.query_row(sql, [table], |row| row.get::<_, u32>(0)).unwrap() as usize
+    };
+    let [results, ratings] = ["results", "ratings"].map(page_of);
+    drop(database);
+    let sound = fs::read(home.path(FILE)).unwrap();
+    let damaged_in = |page: usize| {
+        let mut bytes = sound.clone();
+        bytes[(page - 1) * 4096..page * 4096].fill(0xA5);
+        bytes
+    };
+    let serve = ["serve", "--bind", "127.0.0.1:0"];
+    assert!(home.write(FILE, damaged_in(ratings)).fails(&serve).contains("is damaged"));
+
+    home.write(FILE, damaged_in(results));
+    let site = Site::start_in(home, &LOBBY);
+    site.sign_up("Wren");
+    site.server.until("the damage to show", |status| {
+        status["faults"]["database"].as_str().is_some_and(|fault| fault.contains("is damaged"))
+    });
+    assert!(site.server.kill().fails(&serve).contains("is damaged"));
+}
+
+#[test]
 fn a_database_that_is_later_empty_or_anothers_is_refused_and_left_alone() {
     let later =
         "PRAGMA application_id = 0x66757279; PRAGMA user_version = 99; CREATE TABLE new (a)";
