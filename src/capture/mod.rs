@@ -1,5 +1,6 @@
 //! Record, read, dissect and replay.
 
+mod company;
 mod compare;
 mod contexts;
 mod diagnose;
@@ -26,6 +27,7 @@ mod transcript;
 mod worth;
 mod write;
 
+pub use company::has_clients_at_once;
 pub use contexts::ContextTracker;
 pub use diagnose::StallFinder;
 pub use dissect::{Dissector, Filter};

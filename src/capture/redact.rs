@@ -189,10 +189,12 @@ impl Redactor {
             Place(plan) => self.plan(plan),
             Kick { peer } => *peer = self.socket(*peer),
             // A recording has no ranges.
-            Unban { address, .. }
-            | Unmute { address, .. }
-            | Restrict(_, Restriction { address, .. }) => {
+            Unban { address, .. } | Unmute { address, .. } => {
                 *address = self.address(address.first()).into()
+            }
+            Restrict(_, Restriction { address, reason, .. }) => {
+                *address = self.address(address.first()).into();
+                *reason = None;
             }
             Reload { sources, .. } => self.sources(sources),
             ProtectNames { .. }

@@ -5,6 +5,7 @@ use std::io::{self, Cursor, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use regex_lite::Regex;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
@@ -12,7 +13,7 @@ use super::decode::{Source, evidence};
 use super::options::SetupFlags;
 use crate::base::VERSION;
 use crate::base::text::{Escaped, list, without_quoted_lines};
-use crate::capture::{Capture, CaptureError, ContextTracker, Redactor};
+use crate::capture::{Capture, CaptureError, ContextTracker, Redactor, has_clients_at_once};
 use crate::doctor;
 use crate::runtime::{Setup, state};
 use crate::settings::config::Config;
@@ -25,7 +26,7 @@ const MAX_MATCHES: usize = 4;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// A recording, or a folder whose newest run is taken [default: the config's `record`, or recordings]
+    /// A recording, or a folder of whose newest run those with one player are taken [default: the config's `record`, or recordings]
     pub(super) recording: Option<PathBuf>,
     #[command(flatten)]
     pub(super) setup: SetupFlags,
@@ -54,7 +55,15 @@ pub fn run(args: Args) -> Result<()> {
         .as_ref()
         .or(config.record.as_ref())
         .map_or(Path::new(USUAL_RECORDINGS), |it| it);
-    let (recordings, mut evidence) = (newest_recordings(place), String::new());
+    let (with_others, recordings): (Vec<_>, Vec<_>) =
+        newest_recordings(place).into_iter().partition(|path| path != place && may_hold_chat(path));
+    left_out.extend(with_others.iter().map(|path| {
+        format!(
+            "{}, as it holds several players' names and chat. To send it, name it.",
+            path.display()
+        )
+    }));
+    let mut evidence = String::new();
     for (number, path) in (1..).zip(&recordings) {
         let name = if number == 1 {
             "recording.pcapng".into()
@@ -70,13 +79,13 @@ pub fn run(args: Args) -> Result<()> {
         writeln!(io::stdout(), "{name} is made from {}", path.display())?;
         files.push((name, recording));
     }
-    if recordings.is_empty() {
+    if recordings.is_empty() && with_others.is_empty() {
         ensure!(args.recording.is_none(), "there is no recording at {}", place.display());
         left_out.push(format!(
             "a recording, as {} has none. Serve with --record {USUAL_RECORDINGS}",
             place.display()
         ));
-    } else {
+    } else if !recordings.is_empty() {
         texts.push(("evidence.txt", evidence));
     }
 
@@ -92,7 +101,11 @@ pub fn run(args: Args) -> Result<()> {
     ] {
         match path.map(|path| (fs::read(&path), path)) {
             Some((Ok(bytes), _)) => {
-                texts.push((name, encoding_rs::UTF_8.decode(&bytes).0.into_owned()))
+                let text = encoding_rs::UTF_8.decode(&bytes).0;
+                texts.push((
+                    name,
+                    if name == state::LOG { without_chat(&text) } else { text.into() },
+                ))
             }
             Some((Err(error), path)) => left_out.push(format!("{}: {error}", path.display())),
             None => {}
@@ -109,7 +122,7 @@ pub fn run(args: Args) -> Result<()> {
     left_out.iter().try_for_each(|what| writeln!(out, "Left out: {what}"))?;
     Ok(writeln!(
         out,
-        "Session keys and addresses are replaced. Players' names, chat and the paths of your folders are not."
+        "Session keys, addresses and your home folder are replaced, and the log's chat is left out. A recording keeps its names and chat."
     )?)
 }
 
@@ -169,6 +182,24 @@ fn newest_recordings(place: &Path) -> Vec<PathBuf> {
     matches.into_iter().take(MAX_MATCHES).chain(latest_part).chain(unseated).collect()
 }
 
+/// Those who got no seat cannot chat. A file that does not open is left to [`redact`] to complain of.
+fn may_hold_chat(path: &Path) -> bool {
+    let capture = File::open(path).map_err(CaptureError::from).and_then(Capture::open);
+    capture.is_ok_and(|mut capture| {
+        let is_of_match = capture.header.as_ref().is_some_and(|header| header.hosts.is_some());
+        is_of_match && has_clients_at_once(&mut capture)
+    })
+}
+
+/// What the rules have said stays, as it tells how a fight went.
+fn without_chat(log: &str) -> String {
+    let chat = Regex::new(r" INFO match \d+ (team )?chat, ").expect("the pattern is valid");
+    let is_kept = |line: &&str| {
+        chat.find(line).is_none_or(|found| line[found.end()..].starts_with("the rules: "))
+    };
+    log.split_inclusive('\n').filter(is_kept).collect()
+}
+
 fn redact(path: &Path, redactor: &mut Redactor) -> Result<Vec<u8>> {
     let mut capture = File::open(path).map_err(CaptureError::from).and_then(Capture::open)?;
     let header = capture
@@ -198,7 +229,18 @@ fn evidence_text(name: &str, recording: &[u8], flags: &SetupFlags) -> Result<Str
 fn without_secrets(text: String, config: &Config) -> String {
     let token = fs::read_to_string(config.state.join(state::ADMIN_TOKEN)).ok();
     let public = config.public_address.as_ref().and_then(|it| Some(it.host.as_ref()?.to_string()));
-    let secrets = [(token.as_deref(), "TOKEN"), (public.as_deref(), "PUBLIC_ADDRESS")];
+    let lobby = config.lobby.url.clone().map(String::from);
+    let lobby = lobby.as_deref().and_then(|url| url.split_once("://")).map(|(_, site)| site);
+    let home = std::env::home_dir().filter(|home| home.parent().is_some());
+    let home = home.map(|home| home.display().to_string());
+    let home_with_slashes = home.as_ref().map(|home| home.replace('\\', "/"));
+    let secrets = [
+        (token.as_deref(), "TOKEN"),
+        (lobby, "LOBBY_ADDRESS"),
+        (public.as_deref(), "PUBLIC_ADDRESS"),
+        (home.as_deref(), "~"),
+        (home_with_slashes.as_deref(), "~"),
+    ];
     secrets.into_iter().fold(text, |text, (secret, stand_in)| match secret.map(str::trim) {
         Some(secret) if !secret.is_empty() => text.replace(secret, stand_in),
         _ => text,

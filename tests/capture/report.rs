@@ -54,3 +54,37 @@ fn keys_and_addresses_are_replaced_and_reloads_and_bans_still_replay() {
         ["0.pcapng", "sent/recording.pcapng"].map(|file| home.ok(&["replay", file]));
     assert_eq!(original.split_once(": ").unwrap().1, sent.split_once(": ").unwrap().1);
 }
+
+#[test]
+fn others_chat_goes_into_a_report_only_if_its_recording_is_named() {
+    let home = record_with(Sources::default(), 1, |net| {
+        for peer in ["10.9.8.7:5", "10.9.8.7:6"] {
+            net.join_from(peer.parse().unwrap(), Options::default());
+        }
+        net.run(seconds(1.0));
+    });
+    let own_folder = std::env::home_dir().unwrap().join("Fury");
+    let kept = "furyd 1 T  INFO match 1 chat, the rules: Wren wins\n";
+    let log = format!(
+        "furyd 1 T  INFO match 1 team chat, Wren: a secret\n{kept}https://fury.example:8443/ {}",
+        own_folder.display()
+    );
+    home.write("state/furyd.log", log)
+        .write("furyd.ron", r#"(lobby: (url: "https://fury.example:8443"))"#)
+        .write("recordings/match.pcapng", std::fs::read(home.path("0.pcapng")).unwrap());
+    let unzip = |file: &str| {
+        let mut zip = zip::ZipArchive::new(std::fs::File::open(home.path(file)).unwrap()).unwrap();
+        zip.extract(home.path(&format!("{file}-sent"))).unwrap();
+        home.path(&format!("{file}-sent/recording.pcapng")).exists()
+    };
+
+    assert!(home.ok(&["report", "--out", "a"]).contains("several players"));
+    assert!(!unzip("a"));
+    let separator = std::path::MAIN_SEPARATOR;
+    assert_eq!(
+        home.read("a-sent/furyd.log"),
+        format!("{kept}https://LOBBY_ADDRESS/ ~{separator}Fury")
+    );
+    home.ok(&["report", "recordings/match.pcapng", "--out", "b"]);
+    assert!(unzip("b"));
+}
