@@ -36,6 +36,7 @@ pub struct Args {
 #[derive(Serialize)]
 struct Outcome {
     written: Option<String>,
+    moved_aside: Option<String>,
     packages: usize,
     packages_in_use: usize,
     classes: usize,
@@ -58,16 +59,18 @@ pub fn run(args: Args) -> Result<()> {
     let _ = io::stderr().write_all(report.concat().as_bytes());
     let game = &scan.game;
     let is_written = args.keep_going || errors.is_empty();
+    let mut moved_aside = None;
     if is_written {
         let mut text = format!(
             "// Written by furyd {VERSION} from a game's files; docs/game-files.md explains it.\n"
         );
         text.extend(report.iter().map(|line| format!("// {line}")));
         text.extend([&to_text(game, LINE_DEPTH), "\n"]);
-        files::replace(&args.out, &text)?;
+        moved_aside = files::replace_keeping_old(&args.out, &text)?;
     }
     let outcome = Outcome {
         written: is_written.then(|| args.out.display().to_string()),
+        moved_aside: moved_aside.map(|path| path.display().to_string()),
         packages: game.packages.len(),
         packages_in_use: game.order.len(),
         classes: game.classes.len(),
@@ -87,6 +90,9 @@ pub fn run(args: Args) -> Result<()> {
 fn print_summary(outcome: &Outcome) -> Result<()> {
     let Outcome { written, packages, packages_in_use, classes, maps, tables, .. } = outcome;
     let Some(file) = written else { return Ok(()) };
+    if let Some(old) = &outcome.moved_aside {
+        writeln!(io::stdout(), "the earlier {file} differs, and is kept as {old}")?;
+    }
     Ok(writeln!(
         io::stdout(),
         "wrote {file}: {packages} packages ({packages_in_use} in use), {classes} classes, {maps} maps, {tables} tables; {} warning(s), {} error(s)",

@@ -63,3 +63,14 @@ pub fn replace(path: &Path, contents: &str) -> Result<()> {
     };
     write().with_context(|| format!("cannot write {}", path.display()))
 }
+
+/// As [`replace`], for a file that people edit. Returns where the old one now is, if it differed.
+pub fn replace_keeping_old(path: &Path, contents: &str) -> Result<Option<PathBuf>> {
+    let differs =
+        path.is_file() && std::fs::read(path).ok().as_deref() != Some(contents.as_bytes());
+    let kept = differs.then(|| unused_name(path));
+    if let Some(kept) = &kept {
+        std::fs::copy(path, kept).with_context(|| format!("cannot keep {}", path.display()))?;
+    }
+    replace(path, contents).map(|()| kept)
+}

@@ -46,6 +46,18 @@ fn unedited_copies_of_the_embedded_files_suit_a_game_that_lacks_the_practice_nam
 }
 
 #[test]
+fn a_second_import_keeps_a_description_that_was_mended_by_hand() {
+    let home = Install::of(&model()).write();
+    home.ok(&IMPORT);
+    home.ok(&IMPORT);
+    assert!(!home.path("game-2.ron").exists());
+    let mended = home.read("game.ron") + "// mended";
+    assert_has(&home.write("game.ron", &mended).ok(&IMPORT), &["kept as game-2.ron"]);
+    assert_eq!(home.read("game-2.ron"), mended);
+    assert!(!home.read("game.ron").contains("// mended"));
+}
+
+#[test]
 fn inspect_shows_a_package_with_no_other_at_hand() {
     let mut writer = engine();
     writer.place("Start_2", "Mod.TeamPlayerStart", vec![location([1.5, -2.0, 3.0])]);
