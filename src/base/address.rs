@@ -4,7 +4,7 @@ use std::fmt;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use std::str::FromStr;
 
-use ipnet::IpNet;
+use ipnet::{IpNet, Ipv4Net, Ipv6Net};
 use serde::{Deserialize, Serialize};
 
 use super::endpoint::{Endpoint, HostName};
@@ -32,6 +32,18 @@ pub fn is_this_machine(address: IpAddr) -> bool {
 pub struct AddressRange(IpNet);
 
 impl AddressRange {
+    pub const ALL_IPV4: Self = Self(IpNet::V4(Ipv4Net::new_assert(Ipv4Addr::UNSPECIFIED, 0)));
+
+    /// All the addresses that one subscriber can choose from.
+    pub fn of_subscriber(address: IpAddr) -> Self {
+        match address.to_canonical() {
+            IpAddr::V6(wide) if !wide.is_loopback() => {
+                Self(Ipv6Net::new_assert(wide, 64).trunc().into())
+            }
+            address => address.into(),
+        }
+    }
+
     pub fn contains(self, address: IpAddr) -> bool {
         self.0.contains(&address.to_canonical())
     }
@@ -101,6 +113,15 @@ impl From<AddressRange> for String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_an_ipv6_subscriber_has_a_range() {
+        for (address, range) in
+            [("2001:db8::9", "2001:db8::/64"), ("::ffff:192.0.2.7", "192.0.2.7"), ("::1", "::1")]
+        {
+            assert_eq!(AddressRange::of_subscriber(address.parse().unwrap()).to_string(), range);
+        }
+    }
 
     #[test]
     fn a_range_has_one_spelling() {

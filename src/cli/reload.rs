@@ -23,10 +23,15 @@ pub fn run(args: Args) -> Result<()> {
         args.server.find()?.post("reload", &ReloadBody { at_once: args.at_once })?;
     let (Reloaded { changes, matches_changed, matches_waiting, matches_retired }, mut out) =
         (reply.reloaded, io::stdout().lock());
+    let for_matches = if matches_changed.is_empty() {
+        "From the next match"
+    } else {
+        "From the next match, and now in those below"
+    };
     let groups = [
         ("In effect now", changes.now),
         ("From the next connection", changes.next_connection),
-        ("From the next match", changes.next_match),
+        (for_matches, changes.next_match),
         ("After a restart", changes.restart),
     ];
     let has_changes = groups.iter().any(|(_, keys)| !keys.is_empty());

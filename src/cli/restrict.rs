@@ -116,15 +116,8 @@ pub fn restrict_player(
     terms: &Terms,
 ) -> Result<()> {
     if character.is_some() && kind == RestrictionKind::Mute {
-        let everywhere =
-            if address.is_some_and(|address| address.is_ipv6()) { "::/0" } else { "0.0.0.0/0" };
-        let range = everywhere.parse().map_err(anyhow::Error::msg)?;
-        return restrict(
-            server,
-            kind,
-            &Restriction { name: character, ..Restriction::of(range) },
-            terms,
-        );
+        let anywhere = Restriction { name: character, ..Restriction::of(AddressRange::ALL_IPV4) };
+        return restrict(server, kind, &anywhere, terms);
     }
     if let Some(member) = member {
         writeln!(io::stdout(), "{}", members::suspend(server, &member, terms)?)?;
@@ -134,7 +127,11 @@ pub fn restrict_player(
     }
     let address = address.with_context(|| format!("{} has no address", Escaped(&name)))?;
     let name = Some(name).filter(|name| !name.is_empty());
-    restrict(server, kind, &Restriction { name, ..Restriction::of(address.into()) }, terms)
+    let range = match kind {
+        RestrictionKind::Ban => AddressRange::of_subscriber(address),
+        RestrictionKind::Mute => address.into(),
+    };
+    restrict(server, kind, &Restriction { name, ..Restriction::of(range) }, terms)
 }
 
 fn restrict(

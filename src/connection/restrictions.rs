@@ -72,8 +72,11 @@ impl Restrictions {
         self.on(address).next().is_some()
     }
 
+    /// A name on all of IPv4 is meant for that player anywhere, and so holds over IPv6 too.
     pub fn has_player(&self, address: IpAddr, name: &str) -> bool {
-        self.on(address).any(|it| it.name.is_none() || it.has_name(Some(name)))
+        let mut anywhere = self.0.get(&AddressRange::ALL_IPV4).into_iter().flatten();
+        self.on(address).any(|listed| listed.name.is_none() || listed.has_name(Some(name)))
+            || anywhere.any(|listed| listed.has_name(Some(name)))
     }
 
     /// Replaces one with the same address and name.
@@ -110,5 +113,19 @@ impl FromIterator<Restriction> for Restrictions {
 impl Serialize for Restrictions {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_seq(self.iter())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_name_on_all_of_ipv4_holds_over_ipv6() {
+        let everyone = Restriction::of(AddressRange::ALL_IPV4);
+        let wren = Restriction { name: Some("Wren".into()), ..everyone.clone() };
+        let mutes = Restrictions::from_iter([everyone, wren]);
+        let address = "2001:db8::7".parse().unwrap();
+        assert_eq!(["Wren", "Pike"].map(|name| mutes.has_player(address, name)), [true, false]);
     }
 }

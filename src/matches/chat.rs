@@ -11,6 +11,7 @@ use crate::rules::Event;
 use crate::settings::config::SeatId;
 
 const MUTED: &str = "The host has muted you.";
+const TOO_FAST: &str = "You chat too fast, so some of your lines reach nobody.";
 const TOO_LONG: &str = "That line is too long to pass on.";
 
 /// A line that begins as a script has asked for goes to that script alone.
@@ -32,7 +33,13 @@ pub(super) fn say(
     if play.handles_command(&text) {
         return play.tell_rules(Event::Command { player, text });
     }
-    if text.is_empty() || !roster.take_chat_line(id, context.now) {
+    if text.is_empty() {
+        return;
+    }
+    if !roster.take_chat_line(id, context.now) {
+        if players.get_mut(id).is_some_and(|player| player.take_chat_warning(context.now)) {
+            tell(id, TOO_FAST, players);
+        }
         return;
     }
     if let Some(address) = muted {

@@ -24,6 +24,7 @@ use crate::world::{ActorId, Call, MapState, Viewer};
 /// A client that has this many calls waiting is sent no further unreliable one. Too many reliable
 /// ones end the connection.
 const MAX_CALLS_WAITING: usize = 256;
+const CHAT_WARNING_INTERVAL: Duration = Duration::from_secs(10);
 
 /// What a player has from JOIN on.
 #[derive(Debug)]
@@ -41,6 +42,7 @@ pub(super) struct Player {
     pub fighter: EntityId,
     pub seated_at: Moment,
     was_sent_map: bool,
+    next_chat_warning: Moment,
     possession: Option<Possession>,
 }
 
@@ -79,6 +81,7 @@ impl Player {
             fighter,
             seated_at: context.now,
             was_sent_map: map.is_some(),
+            next_chat_warning: Moment::START,
             possession: None,
         }
     }
@@ -310,6 +313,15 @@ impl Player {
         if let Some(possession) = &mut self.possession {
             possession.chat.push(line.clone());
         }
+    }
+
+    /// Returns false if the player has been warned lately, so that a flood is not answered with one.
+    pub fn take_chat_warning(&mut self, now: Moment) -> bool {
+        let is_due = now >= self.next_chat_warning;
+        if is_due {
+            self.next_chat_warning = now + CHAT_WARNING_INTERVAL;
+        }
+        is_due
     }
 
     pub fn channel_of(&self, actor: ActorId) -> Option<ChannelId> {

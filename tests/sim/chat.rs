@@ -51,6 +51,8 @@ fn a_flood_is_cut_to_the_burst_and_the_speaker_stays() {
     (0..100).for_each(|_| assert!(net[speaker].say("spam", false)));
     net.wait(2.0);
     assert_eq!(net.chat(listener).len(), 8);
+    let heard = net.chat(speaker);
+    assert_eq!(heard.iter().filter(|line| line.contains("too fast")).count(), 1, "{heard:?}");
     net[speaker].say("sorry", false);
     net.wait(0.5);
     assert_eq!(net.chat(listener), ["A: sorry"]);

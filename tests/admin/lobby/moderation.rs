@@ -96,6 +96,9 @@ fn a_mute_follows_a_rename_and_a_deleted_accounts_ban_hits_nobody() {
     let home = &site.server.home;
     assert_eq!(home.ok(&["mute", "Pike"]), "Now muted: 0.0.0.0/0 (Saint)\n");
     pike.send("PUT", "/api/account/name", json!({ "name": "Sinner" })).refused(403, "muted");
+    site.server.send("PUT", "/api/members/Saint/name", r#"{"name": "Monk"}"#).expect(200);
+    assert_eq!(home.ok(&["mute"]), "0.0.0.0/0 (Monk)\n1 muted\n");
+    site.server.send("PUT", "/api/members/Monk/name", r#"{"name": "Saint"}"#).expect(200);
     home.ok(&["unmute", "Saint"]);
 
     home.ok(&["members", "suspend", "Saint"]);

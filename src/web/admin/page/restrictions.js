@@ -25,7 +25,11 @@ function coversLoopback(range) {
   return parseInt(address, 10) >> spare === 127 >> spare;
 }
 
-const everywhere = (address) => (address.includes(":") ? "::/0" : "0.0.0.0/0");
+// A name on this range holds at every address.
+const EVERYWHERE = "0.0.0.0/0";
+
+// An IPv6 subscriber can choose from a whole /64.
+const subscriberAt = (address) => (address?.includes(":") && !coversLoopback(address) ? `${address}/64` : address);
 
 const playersNamed = (name) => get(`players?name=${encodeURIComponent(name)}`);
 
@@ -46,7 +50,11 @@ async function banMember({ member, address, name }) {
   return act(`Banned ${member}, and everyone at ${address}.`, "POST", "bans", { address, name, ...answer.terms });
 }
 
-const banPlayer = (player) => (player.member ? banMember(player) : banAddress(player));
+// An address that the host has typed comes without a name, and is taken as it is.
+function banPlayer(found) {
+  const player = found.name ? { ...found, address: subscriberAt(found.address) } : found;
+  return player.member ? banMember(player) : banAddress(player);
+}
 
 // Takes someone who is connected or has just left.
 export async function ban({ address, name }) {
@@ -64,7 +72,7 @@ export async function mute(address, name) {
   if (!answer) return;
   const found = await playersNamed(name).catch(() => []);
   const character = found.find((player) => player.address === address)?.character;
-  const whom = character ? { address: everywhere(address), name: character } : { address, name };
+  const whom = character ? { address: EVERYWHERE, name: character } : { address, name };
   await act(`Muted ${name}.`, "POST", "mutes", { ...whom, ...answer.terms });
 }
 
@@ -74,7 +82,7 @@ const pathOf = (list, { address, name }) => `${list}/${address}?name=${encodeURI
 // Lifts only the player's own mute: a wider one holds others too.
 export async function unmute(address, { id, name }) {
   const own = mutes.find((entry) =>
-    [address, everywhere(address)].includes(entry.address) && entry.name?.toLowerCase() === name.toLowerCase());
+    [address, EVERYWHERE].includes(entry.address) && entry.name?.toLowerCase() === name.toLowerCase());
   const wider = `${name} is still muted, by a wider entry. Lift it under Mutes.`;
   if (!own) return toast(wider, true);
   const isMuted = async () => (await get("connections")).some((it) => it.id === id && it.is_muted);
