@@ -12,7 +12,7 @@ use crate::base::text::{Escaped, same};
 use crate::settings::profile::Profile;
 use crate::ue3::level::read_geometry;
 use crate::ue3::package::{Fault, LayoutHints, Package, PackageError};
-use crate::ue3::schema::Description;
+use crate::ue3::schema::{Description, MAX_TRANSPORTS};
 
 const MAX_STREAMED_LEVELS: usize = 64;
 /// Of all tables together.
@@ -102,6 +102,13 @@ impl<'a> InstallReader<'a> {
             faults.push(fault);
         }
         let (mut map, problems) = self.game.describe_map(package, &streamed, &self.profile.install);
+        // Walls would refuse the move of a player who takes one that is left out.
+        if problems.lacks_transports {
+            let name = package.name();
+            let fault = format!("{name} has more than {MAX_TRANSPORTS} teleporters or jump pads");
+            self.note(fault.clone(), None);
+            faults.push(fault);
+        }
         let levels: Vec<_> = [package].into_iter().chain(&streamed).collect();
         map.geometry = read_geometry(&levels, &self.game, &mut |name| self.open_named(name));
         if let Some(geometry) = &mut map.geometry {

@@ -317,3 +317,21 @@ fn init_writes_a_rotation_of_the_maps_whose_modes_are_known() {
     let as_duel = ["check", "--map", "BB_Ring", "--mode", "GOCombatGameEL1"];
     assert!(home.ok(&as_duel).contains("BB_Ring is a map for Bloodbath, and its mode"));
 }
+
+#[test]
+fn a_map_with_more_jump_pads_than_the_limit_is_played_without_walls() {
+    for (pads, passes) in [(256, true), (257, false)] {
+        let home = install(|map, _| {
+            for pad in 0..pads {
+                let velocity = vector_tag("JumpVelocity", [0.0, 0.0, 900.0]);
+                let tags = vec![location([0.0, pad as f32, 50.0]), velocity];
+                map.place(&format!("Pad_{pad}"), "Engine.JumpPad", tags);
+            }
+            map.finish_level(2000.0, &[]);
+        })
+        .write();
+        let report = home.ok(&["check", "--game", ROOT]);
+        let fault = "so no wall stops a move or a blow: EL1_Mortem has more than 256 teleporters or jump pads";
+        assert_eq!(report.contains(fault), !passes, "{report}");
+    }
+}

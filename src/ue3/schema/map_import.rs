@@ -14,7 +14,7 @@ use crate::ue3::package::{
     Package, PackageError, PathEnd, PathPoint, Placed, TagValue, WalkingEdge,
 };
 
-/// Of teleporters, and of jump pads. A map's further ones are left out.
+/// A map may have this many teleporters, and as many jump pads.
 pub const MAX_TRANSPORTS: usize = 256;
 
 /// What could not be read of a map.
@@ -23,6 +23,8 @@ pub struct MapProblems {
     /// A match would lack a place to spawn on.
     pub of_markers: Vec<PackageError>,
     pub others: Vec<PackageError>,
+    /// The teleporters or jump pads beyond [`MAX_TRANSPORTS`] are left out.
+    pub lacks_transports: bool,
 }
 
 impl Description {
@@ -58,6 +60,9 @@ impl Description {
         let (path_points, paths) = join_levels(&edges);
         let actors: Vec<Vec<_>> =
             levels().map(|level| level.actors().flatten().collect()).collect();
+        let teleporters = self.teleporters(&actors, &mut problems);
+        let pads = actors.iter().flat_map(|level| jump_pads(level));
+        let jump_pads = take_transports(pads, MAX_TRANSPORTS, &mut problems);
         let map = MapEntry {
             starts,
             path_nodes,
@@ -67,12 +72,8 @@ impl Description {
             path_points,
             paths,
             kill_z: self.kill_z(&actors[0]),
-            teleporters: self.teleporters(&actors),
-            jump_pads: actors
-                .iter()
-                .flat_map(|level| jump_pads(level))
-                .take(MAX_TRANSPORTS)
-                .collect(),
+            teleporters,
+            jump_pads,
             geometry: None,
         };
         (map, problems)
@@ -86,10 +87,10 @@ impl Description {
     }
 
     /// A teleporter leads to each one whose tag its `URL` names.
-    fn teleporters(&self, levels: &[Vec<Placed>]) -> Vec<Teleporter> {
+    fn teleporters(&self, levels: &[Vec<Placed>], problems: &mut MapProblems) -> Vec<Teleporter> {
         let is_teleporter = |actor: &&Placed| self.counts_as(&actor.class, "Engine.Teleporter");
-        let all: Vec<_> =
-            levels.iter().flatten().filter(is_teleporter).take(2 * MAX_TRANSPORTS).collect();
+        let ends = levels.iter().flatten().filter(is_teleporter);
+        let all = take_transports(ends, 2 * MAX_TRANSPORTS, problems);
         let pairs = all.iter().flat_map(|entry| all.iter().map(move |exit| (entry, exit)));
         let joined = pairs.filter(|(entry, exit)| match (property(entry, "URL"), &exit.tag) {
             (Some(TagValue::Text(url)), Some(tag)) => same(url, tag) && entry != exit,
@@ -100,8 +101,18 @@ impl Description {
             at: entry.location,
             to: marker_of(exit).bare(),
         };
-        joined.map(describe).take(MAX_TRANSPORTS).collect()
+        take_transports(joined.map(describe), MAX_TRANSPORTS, problems)
     }
+}
+
+fn take_transports<T>(
+    mut found: impl Iterator<Item = T>,
+    limit: usize,
+    problems: &mut MapProblems,
+) -> Vec<T> {
+    let taken = found.by_ref().take(limit).collect();
+    problems.lacks_transports |= found.next().is_some();
+    taken
 }
 
 /// The class of Fury's pads is unknown, so a pad is any actor with a `JumpVelocity`.
