@@ -24,30 +24,31 @@ const TICKS_A_USE: usize = 22;
 pub enum Work {
     Unlimited,
     Retail,
+    /// Among walls.
     Fighting,
-    /// The same fight, on the same markers, with geometry.
-    Walls,
+    /// The same fight, on the same markers, without geometry.
+    Open,
 }
 
 impl Work {
-    pub const ALL: [Self; 4] = [Self::Unlimited, Self::Retail, Self::Fighting, Self::Walls];
+    pub const ALL: [Self; 4] = [Self::Unlimited, Self::Retail, Self::Fighting, Self::Open];
 
     pub fn key(self) -> &'static str {
         match self {
             Self::Unlimited => "unlimited",
             Self::Retail => "retail",
             Self::Fighting => "fighting",
-            Self::Walls => "walls",
+            Self::Open => "open",
         }
     }
 
     pub fn is_fight(self) -> bool {
-        matches!(self, Self::Fighting | Self::Walls)
+        matches!(self, Self::Fighting | Self::Open)
     }
 
     fn sources(self) -> Sources {
         let mut sources =
-            Sources { game: (self == Self::Walls).then(walled_game), ..Sources::default() };
+            Sources { game: (self == Self::Fighting).then(walled_game), ..Sources::default() };
         let config = &mut sources.config;
         (config.seats, config.limits.max_netspeed) = (Some(PLAYERS), u32::MAX);
         config.time_limit_seconds.0 = Duration::from_secs(1_000_000);

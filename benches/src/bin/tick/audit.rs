@@ -101,7 +101,7 @@ impl Audit {
             Work::Unlimited => oldest == 0,
             Work::Retail => oldest <= MAX_AGE,
             // 95 who move and all their blows do not fit four ticks' budget, so distant ones wait.
-            Work::Fighting | Work::Walls => fresh >= 0.9 && oldest < TICKS_A_SECOND,
+            Work::Fighting | Work::Open => fresh >= 0.9 && oldest < TICKS_A_SECOND,
         };
         ensure!(is_fresh, "too old: {found}");
         Ok(found)

@@ -2,7 +2,7 @@
 //! is sent the others. Only the server's side is timed. The contenders take turns tick by tick, so
 //! that a busy machine slows them alike.
 //!
-//! `tick [--json] [unlimited] [retail] [fighting] [walls]`
+//! `tick [--json] [unlimited] [retail] [fighting] [open]`
 
 mod audit;
 mod peer;
@@ -53,8 +53,8 @@ fn compare(work: Work, output: &Output) -> Result<f64> {
 
 fn main() -> Result<()> {
     let (mut output, keys) = Output::from_arguments();
-    if let Some(unknown) = keys.iter().find(|key| Work::ALL.iter().all(|it| it.key() != *key)) {
-        bail!("{unknown} is none of unlimited, retail, fighting and walls");
+    if let Some(unknown) = keys.iter().find(|key| Work::ALL.iter().all(|work| work.key() != *key)) {
+        bail!("{unknown} is none of unlimited, retail, fighting and open");
     }
     let is_wanted = |work: &Work| keys.is_empty() || keys.iter().any(|key| key == work.key());
     for work in Work::ALL.into_iter().filter(is_wanted) {
