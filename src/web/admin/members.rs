@@ -42,6 +42,7 @@ pub async fn rename(
 ) -> ApiResult<Json<NameBody>> {
     let member = named(&game, name).await?;
     let stored = accounts::rename(game.lobby()?, member, None, &new.name).await?;
+    game.forget_status().await;
     Ok(Json(NameBody { name: stored }))
 }
 
@@ -52,6 +53,7 @@ pub async fn rename_character(
 ) -> ApiResult<Json<NameBody>> {
     let member = named(&game, name).await?;
     let stored = accounts::rename(game.lobby()?, member, Some(avatar), &new.name).await?;
+    game.forget_status().await;
     Ok(Json(NameBody { name: stored }))
 }
 
