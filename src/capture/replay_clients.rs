@@ -200,7 +200,7 @@ impl ReplayClient {
                 next.payload.len() <= wire.max_payload_bits() || !next.header.is_reliable()
             }) {
                 Some(channel) if next.header.is_reliable() => {
-                    _ = self.link.send(BunchHeader { channel, ..next.header }, next.payload)
+                    _ = self.link.send(BunchHeader { channel, ..next.header }, &next.payload)
                 }
                 Some(channel) => unreliable.push((channel, next.payload)),
                 None => {}

@@ -150,7 +150,7 @@ impl Client {
         write_call(&actor.class, handle, arguments(function).iter(), wire, &mut payload);
         let fits = payload.len() <= wire.max_payload_bits();
         match (fits, function.reliable) {
-            (true, true) => _ = self.link.send(BunchHeader::on(channel), payload),
+            (true, true) => _ = self.link.send(BunchHeader::on(channel), &payload),
             (true, false) => self.unreliable.push((channel, payload)),
             (false, _) => {}
         }

@@ -214,7 +214,7 @@ impl Client {
         if !matches!(self.state, State::Left | State::Failed(_)) {
             self.link.send(
                 BunchHeader { close: true, ..BunchHeader::on(ChannelId::CONTROL) },
-                BitWriter::default(),
+                &BitWriter::default(),
             );
             self.state = State::Left;
         }

@@ -198,7 +198,7 @@ impl Connection {
             );
             self.link.send(
                 BunchHeader { close: true, ..BunchHeader::on(ChannelId::CONTROL) },
-                BitWriter::default(),
+                &BitWriter::default(),
             );
             self.deadline = context.now + LINGER;
             context.counters.refusals += u64::from(self.name.is_none());

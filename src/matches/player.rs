@@ -114,10 +114,9 @@ impl Player {
     }
 
     #[inline]
-    pub fn prefetch_for_flush(&self, play: &Play) {
-        self.connection.link.prefetch();
+    pub fn prefetch_for_flush(&self) {
         if let Some(view) = self.view() {
-            view.prefetch_for_flush(play.mirror().world(), &self.connection.link);
+            view.prefetch_for_flush();
         }
     }
 

@@ -124,7 +124,7 @@ impl Players {
         for position in 0..self.by_seat.len() {
             // A processor drops some of a long run of prefetches, so they are spread over the flushes.
             if let Some((_, next)) = self.by_seat.get_index(position + 1) {
-                next.prefetch_for_flush(play);
+                next.prefetch_for_flush();
             }
             self.by_seat[position].update(play, context);
             if let Some((_, after_next)) = self.by_seat.get_index(position + 2) {

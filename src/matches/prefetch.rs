@@ -20,9 +20,6 @@ pub fn prefetch_for_ticks<'a>(matches: impl Iterator<Item = &'a Match> + Clone) 
             prefetch(player);
         }
     }
-    for the_match in matches.clone().filter(|the_match| the_match.sim().contest().is_fighting()) {
-        the_match.sim().fighters().prefetch_for_fight();
-    }
     for player in matches.clone().flat_map(|the_match| the_match.players().iter()) {
         player.connection.link.prefetch();
     }

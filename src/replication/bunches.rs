@@ -76,7 +76,7 @@ impl Bunches {
     ) -> Option<Receipt> {
         let mut receipt = None;
         for payload in self.payloads() {
-            receipt = Some(writer.send_reliable(header, payload.clone()));
+            receipt = Some(writer.send_reliable(header, payload));
             header.open = false;
         }
         receipt

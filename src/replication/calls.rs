@@ -281,6 +281,6 @@ fn write(
         let packet = writer.add_unreliable(channel, std::slice::from_ref(payload));
         return packet.map_or(Attempt::Waits, |_| Attempt::Sent(None));
     }
-    let receipt = writer.send_reliable(BunchHeader::on(channel), payload.clone());
+    let receipt = writer.send_reliable(BunchHeader::on(channel), payload);
     Attempt::Sent(Some(ReliableCall { channel, receipt }))
 }

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use crate::base::{Moment, prefetch};
+use crate::base::Moment;
 use crate::ue3::link::{Link, Receipt};
 use crate::ue3::wire::{ChannelId, WireFormat, bounded_width};
 use crate::world::ActorId;
@@ -11,7 +11,6 @@ use crate::world::ActorId;
 /// After its closing is acked a number stays unused for this long, so that a delayed unreliable
 /// bunch of the old actor's is not read as the new one's.
 const REUSE_DELAY: Duration = Duration::from_secs(1);
-const NEWEST_PREFETCHED: usize = 16;
 
 #[derive(Debug)]
 pub struct Channels {
@@ -36,16 +35,6 @@ impl Channels {
 
     pub fn is_closing_any(&self) -> bool {
         !self.closing.is_empty()
-    }
-
-    /// Short-lived actors have the newest numbers.
-    #[inline]
-    pub fn prefetch(&self) {
-        prefetch(&self.actors[self.actors.len().saturating_sub(NEWEST_PREFETCHED)..]);
-        prefetch(self.closing.as_slices().0);
-        if let Some(newest) = self.closed.back() {
-            prefetch(newest);
-        }
     }
 
     pub fn has_free(&self, now: Moment) -> bool {

@@ -1,10 +1,12 @@
 //! Encodes a world for all the connections of its match, and keeps what several of them are due.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use fixedbitset::FixedBitSet;
 use foldhash::fast::FixedState;
 use slotmap::SecondaryMap;
+use smallvec::SmallVec;
 
 use super::SharedCall;
 use super::bunches::Bunches;
@@ -13,55 +15,33 @@ use crate::ue3::schema::{Opening, write_call};
 use crate::ue3::wire::{BitWriter, ChannelId, ShortBunch, WireFormat};
 use crate::world::{Actor, ActorId, Call, Origin, Property, PropertyId, Revision, World};
 
-/// A connection that is at most this many of an actor's changes behind gets shared bits. In a
-/// full match at the retail client's NETSPEED, most are two or three behind.
-const SHARED_DEPTH: usize = 4;
+/// How many different updates of one actor are kept. One that only moves needs one.
+const MAX_SHARED_UPDATES: usize = 4;
 
-#[derive(Clone, Copy, Debug, Default)]
-enum Encoded {
-    /// Not since the actor's newest change.
-    #[default]
-    Stale,
-    Short(ShortBunch),
-    /// It is in [`Encoder::long_updates`].
-    Long,
+/// What others than an actor's owner are due.
+#[derive(Debug)]
+struct SharedUpdate {
+    /// Every view that has been sent the actor up to one of these revisions is due the same.
+    since: Range<Revision>,
+    /// Without it, the update is in [`Encoder::long_updates`].
+    short: Option<ShortBunch>,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
-struct History {
-    /// The latest actor to have had this slot.
+#[derive(Debug, Default)]
+struct Slot {
+    /// The latest to have had the slot.
     actor: ActorId,
-    /// The revisions in which its values changed, newest first.
-    changes: [Revision; SHARED_DEPTH + 1],
-    /// What others than the owner are due if they are one change behind, two, and so on.
-    updates: [Encoded; SHARED_DEPTH],
-    /// How many properties each of those holds.
-    counts: [u16; SHARED_DEPTH],
-}
-
-impl History {
-    /// A position in `updates`, or `None` for a view that is up to date or too far behind.
-    #[inline]
-    fn depth(&self, since: Revision) -> Option<usize> {
-        self.changes.iter().position(|&change| change <= since)?.checked_sub(1)
-    }
-
-    /// A view that is further behind is due all that one less far behind is. So if both are due
-    /// equally many properties, as they are of an actor that only moves, they are due the same.
-    fn short_update_of(&self, count: usize) -> Option<ShortBunch> {
-        self.updates.iter().zip(self.counts).find_map(|(update, known)| match update {
-            Encoded::Short(bunch) if usize::from(known) == count => Some(*bunch),
-            _ => None,
-        })
-    }
+    /// Those that have been encoded since the actor's newest change.
+    updates: SmallVec<[SharedUpdate; MAX_SHARED_UPDATES]>,
 }
 
 #[derive(Debug, Default)]
 pub struct Encoder {
     /// Both by [`ActorId::slot`]. `changed` has the actors whose values have changed in this tick.
-    histories: Vec<History>,
+    slots: Vec<Slot>,
     changed: FixedBitSet,
-    long_updates: SecondaryMap<ActorId, Box<[Bunches; SHARED_DEPTH]>>,
+    /// At the positions that they have in their [`Slot`].
+    long_updates: SecondaryMap<ActorId, Box<[Bunches; MAX_SHARED_UPDATES]>>,
     /// The openings that others than the owner have been sent in this tick.
     openings: HashMap<ActorId, Bunches, FixedState>,
     /// For what only one connection is due.
@@ -78,25 +58,23 @@ impl Encoder {
     /// Call it once a tick, after the world's last change and before any view sends.
     pub fn note_changes(&mut self, world: &World) {
         for &actor in &world.changes().visibility {
-            self.histories.resize(self.histories.len().max(actor.slot() + 1), History::default());
-            if self.histories[actor.slot()].actor != actor {
-                self.histories[actor.slot()] = History { actor, ..History::default() };
+            self.slots.resize_with(self.slots.len().max(actor.slot() + 1), Slot::default);
+            if self.slots[actor.slot()].actor != actor {
+                self.slots[actor.slot()] = Slot { actor, ..Slot::default() };
             }
         }
         self.openings.clear();
         self.changed.clear();
-        self.changed.grow(self.histories.len());
+        self.changed.grow(self.slots.len());
         for &id in &world.changes().values {
             self.changed.insert(id.slot());
-            let history = &mut self.histories[id.slot()];
-            history.changes.copy_within(..SHARED_DEPTH, 1);
-            (history.changes[0], history.updates) = (world.revision(), Default::default());
+            self.slots[id.slot()].updates.clear();
         }
     }
 
     #[inline]
     pub fn prefetch(&self, id: ActorId) {
-        self.histories.get(id.slot()).into_iter().for_each(prefetch);
+        self.slots.get(id.slot()).into_iter().for_each(prefetch);
     }
 
     pub(super) fn changed(&self) -> &FixedBitSet {
@@ -105,20 +83,17 @@ impl Encoder {
 
     #[inline]
     pub(super) fn actor_in(&self, slot: usize) -> ActorId {
-        self.histories[slot].actor
+        self.slots[slot].actor
     }
 
     /// [`Encoder::update`] for others than the owner, if that is short and has been made already.
     #[inline(always)]
     pub(super) fn short_update(&self, slot: usize, since: Revision) -> Option<&ShortBunch> {
-        let history = &self.histories[slot];
-        match &history.updates[history.depth(since)?] {
-            Encoded::Short(bunch) => Some(bunch),
-            Encoded::Stale | Encoded::Long => None,
-        }
+        let updates = &self.slots[slot].updates;
+        updates.iter().find(|update| update.since.contains(&since))?.short.as_ref()
     }
 
-    /// As [`Encoder::values`], but shared with the other views that are equally far behind.
+    /// As [`Encoder::values`], but shared with the other views that are due the same properties.
     pub(super) fn update(
         &mut self,
         world: &World,
@@ -126,34 +101,33 @@ impl Encoder {
         since: Revision,
         is_owner: bool,
     ) -> Update<'_> {
-        let id = self.actor_in(slot);
-        let count_due = || {
-            world.get_even_destroyed(id).map_or(0, |actor| due_values(actor, since, false).count())
-        };
-        let Some(depth) = self.histories[slot].depth(since).filter(|_| !is_owner) else {
-            return match (!is_owner).then(|| self.histories[slot].short_update_of(count_due())) {
-                Some(Some(bunch)) => Update::Short(bunch),
-                _ => Update::Long(self.values(world, id, since, is_owner)),
-            };
-        };
-        if let Encoded::Stale = self.histories[slot].updates[depth] {
-            let count = count_due();
-            let known = self.histories[slot].short_update_of(count);
-            let short = known.or_else(|| match self.values(world, id, since, false).payloads() {
-                [payload] => ShortBunch::new(payload, world.wire()),
-                _ => None,
-            });
-            self.histories[slot].counts[depth] = count as u16;
-            self.histories[slot].updates[depth] = short.map_or(Encoded::Long, Encoded::Short);
-            if short.is_none() {
-                let kept = self.long_updates.entry(id).expect("no later actor has had its slot");
-                std::mem::swap(&mut kept.or_default()[depth], &mut self.unshared);
-            }
+        let Slot { actor: id, ref updates } = self.slots[slot];
+        let known = updates.iter().position(|update| update.since.contains(&since));
+        let position = known.unwrap_or(updates.len());
+        if is_owner || position == MAX_SHARED_UPDATES {
+            return Update::Long(self.values(world, id, since, is_owner));
         }
-        match self.histories[slot].updates[depth] {
-            Encoded::Short(bunch) => Update::Short(bunch),
-            Encoded::Stale | Encoded::Long => Update::Long(&self.long_updates[id][depth]),
+        if known.is_none() {
+            self.share_update(world, id, since);
         }
+        match self.slots[slot].updates[position].short {
+            Some(bunch) => Update::Short(bunch),
+            None => Update::Long(&self.long_updates[id][position]),
+        }
+    }
+
+    fn share_update(&mut self, world: &World, id: ActorId, since: Revision) {
+        let short = match self.values(world, id, since, false).payloads() {
+            [payload] => ShortBunch::new(payload, world.wire()),
+            _ => None,
+        };
+        let updates = &mut self.slots[id.slot()].updates;
+        if short.is_none() {
+            let kept = self.long_updates.entry(id).expect("no later actor has had its slot");
+            std::mem::swap(&mut kept.or_default()[updates.len()], &mut self.unshared);
+        }
+        let since = between_changes(world.get_even_destroyed(id), since);
+        updates.push(SharedUpdate { since, short });
     }
 
     /// The properties that hold no actor and have changed after `since`, by when its channel was open.
@@ -262,6 +236,20 @@ fn begin_opening(actor: &Actor, wire: &WireFormat, scratch: &mut BitWriter) -> B
     let mut bunches = Bunches::default();
     bunches.add(scratch, rotation.is_some() && wire.opening_rotation_ends_bunch, wire);
     bunches
+}
+
+/// From the actor's last change up to `revision` until its first one after that.
+fn between_changes(actor: Option<&Actor>, revision: Revision) -> Range<Revision> {
+    let mut span = Revision::NEVER..Revision(u64::MAX);
+    let Some(actor) = actor else { return span };
+    for &Property { changed, .. } in due_values(actor, Revision::NEVER, false) {
+        if changed <= revision {
+            span.start = span.start.max(changed);
+        } else {
+            span.end = span.end.min(changed);
+        }
+    }
+    span
 }
 
 fn due_values(actor: &Actor, since: Revision, is_owner: bool) -> impl Iterator<Item = &Property> {

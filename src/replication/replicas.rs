@@ -1,7 +1,6 @@
 //! Which actors one client has or is to get, and on which channels.
 
 use std::collections::VecDeque;
-use std::hint::black_box;
 use std::time::Duration;
 
 use slotmap::SecondaryMap;
@@ -19,7 +18,6 @@ const RANKING_INTERVAL: Duration = Duration::from_millis(500);
 /// An actor must be this much more relevant to take a channel from another, or two of about the
 /// same relevance would keep replacing each other.
 const EVICTION_MARGIN: f32 = 1.25;
-const MAX_ACTORS_PREFETCHED: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum State {
@@ -131,22 +129,6 @@ impl Replicas {
         self.channels.actor_on(channel)
     }
 
-    /// Fetches what opening and closing touch, if this tick has any of that. Returns whether it has.
-    #[inline]
-    pub fn prefetch(&self, changed: &[ActorId]) -> bool {
-        let busy =
-            changed.iter().chain(self.leaving.as_slice()).copied().chain(self.opening.actors());
-        let mut is_busy = self.channels.is_closing_any();
-        for id in busy.take(MAX_ACTORS_PREFETCHED) {
-            black_box(self.all.contains_key(id));
-            is_busy = true;
-        }
-        if is_busy {
-            self.channels.prefetch();
-        }
-        is_busy
-    }
-
     pub fn has_free_channel(&self, now: Moment) -> bool {
         self.channels.has_free(now)
     }
@@ -208,7 +190,7 @@ impl Replicas {
     pub fn close_all(mut self, link: &mut Link) -> Channels {
         for channel in self.all.values().filter_map(|replica| replica.state.channel()) {
             let header = BunchHeader { close: true, ..BunchHeader::on(channel) };
-            self.channels.release(channel, link.send(header, BitWriter::default()));
+            self.channels.release(channel, link.send(header, &BitWriter::default()));
         }
         self.channels
     }

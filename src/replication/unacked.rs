@@ -14,10 +14,6 @@ impl Unacked {
         self.0.push((id, receipt));
     }
 
-    pub fn actors(&self) -> impl Iterator<Item = ActorId> {
-        self.0.iter().map(|&(id, _)| id)
-    }
-
     pub fn remove(&mut self, id: ActorId) {
         self.0.retain(|(other, _)| *other != id);
     }

@@ -149,11 +149,8 @@ impl View {
     }
 
     #[inline]
-    pub fn prefetch_for_flush(&self, world: &World, link: &Link) {
+    pub fn prefetch_for_flush(&self) {
         self.values.prefetch();
-        if self.replicas.prefetch(&world.changes().visibility) {
-            link.prefetch_newest_channels();
-        }
     }
 
     /// Call it once every tick, or changes are missed.
@@ -335,7 +332,7 @@ impl View {
                 self.values.send_last(world, id, encoder, writer);
             }
             let header = BunchHeader { close: true, ..BunchHeader::on(channel) };
-            let receipt = writer.send_reliable(header, BitWriter::default());
+            let receipt = writer.send_reliable(header, &BitWriter::default());
             self.replicas.finish(id, actor, Some((channel, receipt)));
             self.values.stop(id);
             self.references.stop(id);

@@ -69,18 +69,6 @@ impl Fighters {
         }
     }
 
-    /// Fetches what a tick of a fight reads beyond the fighters themselves.
-    #[inline]
-    pub fn prefetch_for_fight(&self) {
-        for fighter in self.by_id.values() {
-            fighter.mover.prefetch_trail();
-            if !fighter.is_person() {
-                fighter.hands.prefetch_cooldowns();
-                prefetch(fighter.slots());
-            }
-        }
-    }
-
     pub(super) fn ids(&self) -> Vec<EntityId> {
         self.iter().map(|fighter| fighter.id).collect()
     }

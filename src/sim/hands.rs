@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{AbilityId, Use};
-use crate::base::{Moment, prefetch};
+use crate::base::Moment;
 use crate::settings::combat::{Ability, Combat, Element};
 
 /// A use that has been accepted, and has yet to land.
@@ -65,11 +65,6 @@ impl Hands {
     pub fn start_cooldown(&mut self, ability: AbilityId, ready_at: Moment) {
         self.ready_at.retain(|(cooling, _)| *cooling != ability);
         self.ready_at.push((ability, ready_at));
-    }
-
-    #[inline]
-    pub fn prefetch_cooldowns(&self) {
-        prefetch(&self.ready_at[..]);
     }
 
     /// How many steps of its combo the slot has made.

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::base::{Body, Moment, Vec3, prefetch};
+use crate::base::{Body, Moment, Vec3};
 
 #[derive(Debug)]
 pub(super) struct Mover {
@@ -54,13 +54,6 @@ impl Mover {
     pub fn extend_trail(&mut self, now: Moment, earliest: Moment) {
         while self.trail.pop_front_if(|(at, _)| *at <= earliest).is_some() {}
         self.trail.push_back((now, self.body.location));
-    }
-
-    #[inline]
-    pub fn prefetch_trail(&self) {
-        let (older, newer) = self.trail.as_slices();
-        prefetch(older);
-        prefetch(newer);
     }
 
     /// Where it is, and where it has been after `earliest`.

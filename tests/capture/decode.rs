@@ -149,11 +149,11 @@ fn an_unreadable_rest_is_placed_and_text_is_escaped() {
             controller.class.write_handle(controller.class.function(name).unwrap().0, &mut payload);
         }
         payload.bits(0xFF, 8);
-        network[peer].link.send(BunchHeader::on(channel), payload);
+        network[peer].link.send(BunchHeader::on(channel), &payload);
         network[peer].say("\x1b[2Jafter", false);
         let mut line = BitWriter::default();
         furyd::harness::write_text("\x1b]0;title\x07", &network.assets.profile.wire, &mut line);
-        network[peer].link.send(BunchHeader::on(ChannelId::CONTROL), line);
+        network[peer].link.send(BunchHeader::on(ChannelId::CONTROL), &line);
         network.run(seconds(0.5));
     });
     let text = home.ok(&["decode", "0.pcapng"]);

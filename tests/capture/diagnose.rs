@@ -42,7 +42,7 @@ fn send_handle_of(name: &str) -> impl FnMut(&mut Client, usize) {
         };
         let mut payload = BitWriter::default();
         controller.class.write_handle(controller.class.function(name).unwrap().0, &mut payload);
-        client.link.send(BunchHeader::on(channel), payload);
+        client.link.send(BunchHeader::on(channel), &payload);
     }
 }
 
@@ -98,7 +98,7 @@ fn closing_an_actor_channel() {
             if frame == 60 {
                 client.link.send(
                     BunchHeader { close: true, ..BunchHeader::on(ChannelId(4)) },
-                    BitWriter::default(),
+                    &BitWriter::default(),
                 );
             }
         },

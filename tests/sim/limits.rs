@@ -316,7 +316,7 @@ fn a_client_cannot_open_write_or_call_what_is_not_its_own() {
     say.bit(true);
     furyd::harness::write_text("forged", &fury(), &mut say);
     let restart = handle_of(&net, peer, CONTROLLER, "ClientRestart");
-    net[peer].link.send(BunchHeader { open: true, ..BunchHeader::on(ChannelId(40)) }, say.clone());
+    net[peer].link.send(BunchHeader { open: true, ..BunchHeader::on(ChannelId(40)) }, &say);
     let others_pawn = 6;
     for (channel, bits) in [
         (PAWN, &write),

@@ -160,7 +160,7 @@ fn only_dual_moves() {
 #[test]
 fn closing_an_actor_channel_names_the_class() {
     let close = BunchHeader { close: true, ..BunchHeader::on(ChannelId(INFO)) };
-    let given = after("", |net, peer| _ = net[peer].link.send(close, BitWriter::default()));
+    let given = after("", |net, peer| _ = net[peer].link.send(close, &BitWriter::default()));
     assert_eq!(given, [Diagnosis::ClosedChannel { class: "GOGame.PracticeInfo".into() }]);
 }
 

@@ -195,7 +195,7 @@ pub trait NetworkExt {
 
     /// Makes a joined client send any bits reliably.
     fn forge(&mut self, peer: SocketAddr, channel: u16, payload: BitWriter) {
-        self.net()[peer].link.send(BunchHeader::on(ChannelId(channel)), payload);
+        self.net()[peer].link.send(BunchHeader::on(ChannelId(channel)), &payload);
         self.wait(0.2);
     }
 }

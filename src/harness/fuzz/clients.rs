@@ -96,7 +96,7 @@ impl Session for ActorPayloads {
                 payload.bits((last & 0xFF >> left_off).into(), (8 - left_off).into());
             }
             let channel = ChannelId(u16::from(switches & 7) + 1);
-            loopback.clients[0].link.send(BunchHeader::on(channel), payload);
+            loopback.clients[0].link.send(BunchHeader::on(channel), &payload);
         }
         loopback.run(1);
         loopback.server.counters().clone()

@@ -134,5 +134,5 @@ pub fn send_line(link: &mut Link, wire: &WireFormat, mut text: &str, open: bool)
         payload.clear();
         write_text(text, wire, &mut payload);
     }
-    link.send(BunchHeader { open, ..BunchHeader::on(ChannelId::CONTROL) }, payload);
+    link.send(BunchHeader { open, ..BunchHeader::on(ChannelId::CONTROL) }, &payload);
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::PacketId;
 use crate::base::{Moment, prefetch};
-use crate::ue3::wire::{BitWriter, BunchHeader, ChannelId, SEQUENCE_BITS, WireFormat};
+use crate::ue3::wire::{BitString, BunchHeader, ChannelId, SEQUENCE_BITS, WireFormat};
 
 /// Joining a full match needs room for many more, but only once.
 const IDLE_CAPACITY: usize = 8;
@@ -27,7 +27,7 @@ pub(super) struct Transmission {
 #[derive(Debug)]
 pub(super) struct Unacked {
     pub header: BunchHeader,
-    pub payload: BitWriter,
+    pub payload: BitString,
     pub last_sent: Option<Transmission>,
     /// The packet that carried it before that, whose ack may only be late.
     pub sent_before_in: Option<PacketId>,
@@ -54,13 +54,7 @@ impl Outbox {
         prefetch(&self.bunches[..]);
     }
 
-    #[inline]
-    pub fn prefetch_newest_channels(&self) {
-        const CHANNELS: usize = 12;
-        prefetch(&self.channels[self.channels.len().saturating_sub(CHANNELS)..]);
-    }
-
-    pub fn push(&mut self, mut header: BunchHeader, payload: BitWriter) -> Receipt {
+    pub fn push(&mut self, mut header: BunchHeader, payload: BitString) -> Receipt {
         if self.channels.len() <= header.channel.index() {
             self.channels.resize(header.channel.index() + 1, ChannelSequence::default());
         }

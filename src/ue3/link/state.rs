@@ -80,11 +80,6 @@ impl Link {
         self.outbox.prefetch();
     }
 
-    #[inline]
-    pub fn prefetch_newest_channels(&self) {
-        self.outbox.prefetch_newest_channels();
-    }
-
     /// Hands `deliver` every bunch that is now due, with the packet that carried it.
     pub fn receive(
         &mut self,
@@ -168,9 +163,9 @@ impl Link {
     /// # Panics
     /// If the payload does not fit a datagram, as it would block its channel for good. Whatever
     /// a user or a client can size is checked before it gets here.
-    pub fn send(&mut self, header: BunchHeader, payload: BitWriter) -> Receipt {
+    pub fn send(&mut self, header: BunchHeader, payload: &BitWriter) -> Receipt {
         assert!(payload.len() <= self.wire.max_payload_bits(), "a bunch must fit a datagram");
-        self.outbox.push(header, payload)
+        self.outbox.push(header, payload.into())
     }
 
     /// Whether the bunch and all before it on its channel have been acked.

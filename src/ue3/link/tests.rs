@@ -54,7 +54,7 @@ fn reliable_bunches_arrive_once_and_in_order_across_both_wraps() {
         for (side, link) in links.iter_mut().enumerate() {
             if step % 2 == 0 && step < 4 * EACH as usize {
                 let channel = ChannelId(step as u16 / 2 % 2);
-                link.send(BunchHeader::on(channel), numbered(step as u32 / 4));
+                link.send(BunchHeader::on(channel), &numbered(step as u32 / 4));
             }
             for bytes in flush(link, seconds) {
                 let copies = if rng.f32() < 0.4 { 0 } else { 1 + u8::from(rng.f32() < 0.2) };
@@ -81,7 +81,7 @@ fn reliable_bunches_arrive_once_and_in_order_across_both_wraps() {
 fn a_packet_that_an_ack_skips_is_resent_at_once_with_its_old_sequence() {
     let [mut near, mut far] = pair();
     for number in 0..2 {
-        near.send(BunchHeader::on(ChannelId(1)), numbered(number));
+        near.send(BunchHeader::on(ChannelId(1)), &numbered(number));
         deliver(&mut far, &flush(&mut near, 0.0)[..number as usize]);
     }
     deliver(&mut near, &flush(&mut far, 0.0));
@@ -91,14 +91,14 @@ fn a_packet_that_an_ack_skips_is_resent_at_once_with_its_old_sequence() {
 #[test]
 fn a_lost_last_packet_is_resent_by_the_timer() {
     let [mut link, _] = pair();
-    link.send(BunchHeader::on(ChannelId(1)), numbered(0));
+    link.send(BunchHeader::on(ChannelId(1)), &numbered(0));
     assert_eq!([0.0, 0.1, 0.5].map(|at| sequences(&flush(&mut link, at)).len()), [1, 0, 1]);
 }
 
 #[test]
 fn fewer_than_128_bunches_stay_unacked_on_a_channel() {
     let [mut link, _] = pair();
-    (0..300).for_each(|number| _ = link.send(BunchHeader::on(ChannelId(1)), numbered(number)));
+    (0..300).for_each(|number| _ = link.send(BunchHeader::on(ChannelId(1)), &numbered(number)));
     assert_eq!(sequences(&flush(&mut link, 0.0)), (1..128).collect::<Vec<_>>());
 }
 
@@ -106,7 +106,7 @@ fn fewer_than_128_bunches_stay_unacked_on_a_channel() {
 fn the_largest_payload_fills_one_datagram() {
     let ([mut link, _], mut payload) = (pair(), BitWriter::default());
     (0..test_format().max_payload_bits()).for_each(|_| payload.bit(true));
-    link.send(BunchHeader { open: true, ..BunchHeader::on(ChannelId(1)) }, payload);
+    link.send(BunchHeader { open: true, ..BunchHeader::on(ChannelId(1)) }, &payload);
     assert_eq!(flush(&mut link, 0.0).iter().map(Vec::len).collect::<Vec<_>>(), [512]);
 }
 
@@ -148,9 +148,9 @@ fn a_last_control_line_waits_behind_no_actor_bunch() {
     let [mut link, _] = pair();
     link.limit_rate(2500, secs(0.03), Moment::START);
     (0..500).for_each(|number| {
-        _ = link.send(BunchHeader::on(ChannelId(1 + number as u16)), numbered(number))
+        _ = link.send(BunchHeader::on(ChannelId(1 + number as u16)), &numbered(number))
     });
     link.drop_actor_bunches();
-    link.send(BunchHeader::on(ChannelId::CONTROL), numbered(0));
+    link.send(BunchHeader::on(ChannelId::CONTROL), &numbered(0));
     assert_eq!((sequences(&flush(&mut link, 0.0)), link.unacked()), (vec![1], 1));
 }

@@ -94,7 +94,7 @@ impl<'a> PacketWriter<'a> {
     }
 
     /// As [`Link::send`], and adds the bunch at once if the budget allows.
-    pub fn send_reliable(&mut self, header: BunchHeader, payload: BitWriter) -> Receipt {
+    pub fn send_reliable(&mut self, header: BunchHeader, payload: &BitWriter) -> Receipt {
         let receipt = self.link.send(header, payload);
         self.add_due(self.link.outbox.len() - 1);
         receipt
@@ -117,7 +117,7 @@ impl<'a> PacketWriter<'a> {
                 break;
             }
             bunch.header.write(bunch.payload.len(), &wire, &mut self.buffer.bits);
-            self.buffer.bits.append(&bunch.payload);
+            bunch.payload.write(&mut self.buffer.bits);
             let before = bunch
                 .last_sent
                 .replace(Transmission { packet: self.link.packets.next(), at: self.now });

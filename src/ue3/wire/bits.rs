@@ -1,5 +1,7 @@
 //! Bit strings. Bytes fill from the lowest bit, and numbers go lowest bit first.
 
+use smallvec::SmallVec;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum WireError {
     #[error("the bits end in the middle of a field")]
@@ -207,6 +209,36 @@ impl BitWriter {
         let mut bytes = Vec::with_capacity(self.len().div_ceil(8));
         self.copy_to(&mut bytes);
         bytes
+    }
+}
+
+/// A finished bit string. One of a usual length needs no allocation.
+#[derive(Debug)]
+pub struct BitString {
+    words: SmallVec<[u64; 4]>,
+    tail: u64,
+    tail_bits: u32,
+}
+
+impl BitString {
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.words.len() * 64 + self.tail_bits as usize
+    }
+
+    #[inline]
+    pub fn write(&self, out: &mut BitWriter) {
+        for &word in &self.words {
+            out.push(word, 64);
+        }
+        out.push(self.tail, self.tail_bits);
+    }
+}
+
+impl From<&BitWriter> for BitString {
+    #[inline]
+    fn from(&BitWriter { ref words, tail, tail_bits }: &BitWriter) -> Self {
+        Self { words: SmallVec::from_slice(words), tail, tail_bits }
     }
 }
 

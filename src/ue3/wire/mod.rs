@@ -10,7 +10,7 @@ mod primitives;
 mod round_trips;
 mod value;
 
-pub use bits::{BitReader, BitWriter, WireError, bounded_width};
+pub use bits::{BitReader, BitString, BitWriter, WireError, bounded_width};
 pub use coding::{Coding, EnumType, Member, StructType, read_argument, write_argument};
 pub use datagram::{
     ACK_BITS, Bunch, BunchHeader, ChannelId, Datagram, Framing, Record, ShortBunch, plain_header,
