@@ -31,7 +31,7 @@ pub fn run(Args { file, config }: Args) -> Result<()> {
     let access = if keeps_revocations {
         "Sign-ins and invitations that were revoked since the backup stay revoked, and suspensions stay."
     } else {
-        "No database here could tell what has been revoked or suspended since the backup. Do that again."
+        "No database here could tell all that has been revoked or suspended since the backup. Do that again."
     };
     writeln!(out, "{access}")?;
     if let Some(kept) = replaced {

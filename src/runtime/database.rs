@@ -7,10 +7,12 @@ use anyhow::{Context, Result, anyhow, ensure};
 use tempfile::NamedTempFile;
 
 use super::{files, state};
-use crate::store::{FILE_NAME, SUFFIXES, Store, StoreError, companion_of};
+use crate::store::{FILE_NAME, RestoredCopy, SUFFIXES, Store, StoreError, companion_of};
 
 /// An empty file with this suffix says that the folder has had a database.
 const EXPECTED: &str = "-expected";
+/// Of the folders into which a restore moves the databases that it replaces. The time follows.
+const ASIDE_PREFIX: &str = "replaced-";
 const WAYS_ON: &str = "Put a backup in its place with `furyd restore FILE`, or delete all files whose names begin with furyd.sqlite to start without members and results";
 
 /// Makes the database, unless the folder shows that one has been lost.
@@ -75,7 +77,7 @@ fn checked_copy(store: &Store, beside: &Path) -> Result<NamedTempFile> {
 pub struct Restored {
     /// Where the old database now is, if there was one.
     pub replaced: Option<PathBuf>,
-    /// False if the old database was missing, or too damaged to say what has been revoked.
+    /// False if the old database was missing, new, or too damaged to say what has been revoked.
     pub keeps_revocations: bool,
 }
 
@@ -91,14 +93,30 @@ pub fn restore(backup: &Path, folder: &Path) -> Result<Restored> {
     }
     let draft = checked_copy(&store, &path)?;
     drop(store);
-    let keeps_revocations = Store::has_sound_members(&path);
-    if keeps_revocations {
-        Store::open_copy(draft.path())?.keep_revocations_of(&path)?;
-    }
+    let keeps_revocations = keep_revocations(draft.path(), folder)?;
     give_to_owner_of(&owned, draft.path());
     let replaced = set_aside(&path).context("cannot move the present database aside")?;
     draft.persist_noclobber(&path)?;
     Ok(Restored { replaced, keeps_revocations })
+}
+
+/// An earlier restore may have taken members out, so the databases that were set aside are asked
+/// too. Returns whether the present one could tell.
+fn keep_revocations(draft: &Path, folder: &Path) -> Result<bool> {
+    let mut copy = RestoredCopy::open(draft)?;
+    let mut ask = |folder: &Path| {
+        let path = folder.join(FILE_NAME);
+        if Store::has_sound_members(&path) { copy.keep_revocations_of(&path) } else { Ok(false) }
+    };
+    let could_tell = ask(folder)?;
+    let names = folder.read_dir()?.flatten().map(|entry| entry.file_name());
+    let mut aside: Vec<_> =
+        names.filter(|name| name.to_string_lossy().starts_with(ASIDE_PREFIX)).collect();
+    aside.sort();
+    for name in aside.iter().rev() {
+        ask(&folder.join(name))?;
+    }
+    Ok(could_tell)
 }
 
 /// The files keep their names, in a new folder, so that they can be restored in their turn.
@@ -108,7 +126,7 @@ fn set_aside(path: &Path) -> Result<Option<PathBuf>> {
     if present.is_empty() {
         return Ok(None);
     }
-    let name = format!("replaced-{}", jiff::Timestamp::now().strftime("%F-%H%M%S%3f"));
+    let name = format!("{ASIDE_PREFIX}{}", jiff::Timestamp::now().strftime("%F-%H%M%S%3f"));
     let aside = path.with_file_name(name);
     fs::create_dir(&aside)?;
     let kept = aside.join(FILE_NAME);

@@ -33,5 +33,6 @@ pub use handle::{StoreHandle, StoreThreads};
 pub use invitations::InvitationId;
 pub use members::SignUp;
 pub use results::{ResultFilter, ResultId};
+pub use revocations::RestoredCopy;
 pub use secret::random_secret;
 pub use sign_ins::{NewSignIn, SignIn, SignInId, SignInKind};

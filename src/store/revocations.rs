@@ -1,63 +1,134 @@
-//! Keeps a restore from opening the doors that were closed after the backup was made.
+//! Carries what was revoked or suspended after a backup over to its restored copy.
 
 use std::path::Path;
 
 use super::accounts::IS_IN_FORCE;
 use super::database::{Store, StoreResult};
 
-/// The members whom both databases have. An id alone could be a stranger's, on another server.
-const SHARED_MEMBERS: &str = "SELECT id FROM main.members JOIN replaced.members USING (id, joined)";
+/// The members whom both databases have, and whom no newer one has settled. An id alone could be a
+/// stranger's, on another server.
+const SHARED_MEMBERS: &str = "SELECT id FROM main.members JOIN replaced.members USING (id, joined)
+    WHERE id NOT IN temp.settled";
 
-impl Store {
-    /// Takes over what the database at `replaced` knows of who may sign in. Either may have format 1.
-    pub fn keep_revocations_of(&self, replaced: &Path) -> StoreResult {
-        self.run("ATTACH ? AS replaced", [replaced.to_string_lossy()])?;
-        self.transaction(|| {
-            self.keep_sign_ins()?;
-            self.keep_invitations()?;
-            self.keep_suspensions()
-        })
+/// A copy of a backup, which is about to take a database's place. Either may have format 1.
+pub struct RestoredCopy {
+    store: Store,
+    /// The last id that the backup had given out. What has a higher one was made after it.
+    last_sign_in: i64,
+    has_taken_invitations: bool,
+}
+
+impl RestoredCopy {
+    pub fn open(path: &Path) -> StoreResult<Self> {
+        let store = Store::open_copy(path)?;
+        store.run("CREATE TEMP TABLE settled (id INTEGER PRIMARY KEY)", ())?;
+        let last_sign_in = last_id(&store, "main", "sign_ins")?;
+        Ok(Self { store, last_sign_in, has_taken_invitations: false })
     }
 
-    /// A member who has revoked a link has made another, so the later links come along too.
+    /// Give it the newest database first: for each member, the first that has them decides.
+    /// Returns false, and changes nothing, if this one is another server's or a new one.
+    pub fn keep_revocations_of(&mut self, replaced: &Path) -> StoreResult<bool> {
+        self.store.run("ATTACH ? AS replaced", [replaced.to_string_lossy()])?;
+        let is_related = self.is_related()?;
+        if is_related {
+            self.store.transaction(|| {
+                self.keep_sign_ins()?;
+                self.keep_suspensions()?;
+                if !self.has_taken_invitations {
+                    self.keep_invitations()?;
+                }
+                self.keep_character_ids()?;
+                self.store.run(&format!("INSERT INTO temp.settled {SHARED_MEMBERS}"), ())
+            })?;
+            self.has_taken_invitations = true;
+        }
+        self.store.run("DETACH replaced", ())?;
+        Ok(is_related)
+    }
+
+    fn is_related(&self) -> StoreResult<bool> {
+        let sql =
+            "SELECT (SELECT count(*) FROM main.members JOIN replaced.members USING (id, joined))
+            + (SELECT count(*) FROM main.invitations JOIN replaced.invitations USING (hash))";
+        Ok(self.store.count(sql, ())? > 0)
+    }
+
+    fn has_format_1(&self, schema: &str) -> StoreResult<bool> {
+        Ok(self.store.count(&format!("PRAGMA {schema}.user_version"), ())? == 1)
+    }
+
+    fn has_any_format_1(&self) -> StoreResult<bool> {
+        Ok(self.has_format_1("main")? || self.has_format_1("replaced")?)
+    }
+
+    /// A member who has revoked a link has made another, so the later ones come along too.
     fn keep_sign_ins(&self) -> StoreResult {
         let revoke = format!(
             "DELETE FROM main.sign_ins WHERE member IN ({SHARED_MEMBERS})
-            AND id <= (SELECT seq FROM replaced.sqlite_sequence WHERE name = 'sign_ins')
-            AND hash NOT IN (SELECT hash FROM replaced.sign_ins)"
+            AND id <= ? AND hash NOT IN (SELECT hash FROM replaced.sign_ins)"
         );
-        self.run(&revoke, ())?;
+        self.store.run(&revoke, [last_id(&self.store, "replaced", "sign_ins")?])?;
+        let rows = if self.has_any_format_1()? {
+            "(id, hash, member, kind, created) SELECT id, hash, member, kind, created
+            FROM replaced.sign_ins WHERE kind != 'device' AND"
+        } else {
+            "SELECT * FROM replaced.sign_ins WHERE"
+        };
         let add = format!(
-            "INSERT OR IGNORE INTO main.sign_ins (hash, member, kind, created)
-            SELECT hash, member, kind, created FROM replaced.sign_ins
-            WHERE member IN ({SHARED_MEMBERS}) AND kind != 'device' ORDER BY id"
+            "INSERT OR IGNORE INTO main.sign_ins {rows} member IN ({SHARED_MEMBERS}) AND id > ?"
         );
-        self.run(&add, ()).map(drop)
+        self.store.run(&add, [self.last_sign_in])?;
+        self.keep_last_id("sign_ins")
     }
 
+    /// Format 1 does not number its invitations, so there all that are missing count as revoked.
     fn keep_invitations(&self) -> StoreResult {
-        let sql = "UPDATE main.invitations AS own SET uses_left = min(uses_left,
+        let spend = "UPDATE main.invitations AS own SET uses_left = min(uses_left,
             coalesce((SELECT uses_left FROM replaced.invitations WHERE hash = own.hash), 0))";
-        self.run(sql, ()).map(drop)
+        if self.has_any_format_1()? {
+            return self.store.run(spend, ()).map(drop);
+        }
+        let last_of = |schema| last_id(&self.store, schema, "invitations");
+        self.store.run(&format!("{spend} WHERE id <= ?"), [last_of("replaced")?])?;
+        let add = "INSERT OR IGNORE INTO main.invitations
+            SELECT * FROM replaced.invitations WHERE id > ?";
+        self.store.run(add, [last_of("main")?])?;
+        self.keep_last_id("invitations")
     }
 
     /// Format 1 cannot hold a suspension, so there the member loses their sign-ins instead.
     fn keep_suspensions(&self) -> StoreResult {
-        let has_suspensions = |schema: &str| {
-            let sql = "SELECT count(*) FROM pragma_table_list('suspensions') WHERE schema = ?";
-            self.count(sql, [schema]).map(|tables| tables > 0)
-        };
-        if !has_suspensions("replaced")? {
+        if self.has_format_1("replaced")? {
             return Ok(());
         }
         let in_force = format!(
             "FROM replaced.suspensions WHERE member IN ({SHARED_MEMBERS}) AND {IS_IN_FORCE}"
         );
-        let sql = if has_suspensions("main")? {
-            format!("REPLACE INTO main.suspensions SELECT * {in_force}")
-        } else {
+        let sql = if self.has_format_1("main")? {
             format!("DELETE FROM main.sign_ins WHERE member IN (SELECT member {in_force})")
+        } else {
+            format!("REPLACE INTO main.suspensions SELECT * {in_force}")
         };
-        self.run(&sql, ()).map(drop)
+        self.store.run(&sql, ()).map(drop)
     }
+
+    /// A mute may still name a character that was made after the backup.
+    fn keep_character_ids(&self) -> StoreResult {
+        let sql = "UPDATE main.last_avatar SET id = max(id, (SELECT id FROM replaced.last_avatar))";
+        self.store.run(sql, ()).map(drop)
+    }
+
+    /// No id is given out twice, so a later restore can still tell a revoked row from a new one.
+    fn keep_last_id(&self, table: &str) -> StoreResult {
+        let last_of = |schema| last_id(&self.store, schema, table);
+        let last = last_of("main")?.max(last_of("replaced")?);
+        self.store.run("DELETE FROM main.sqlite_sequence WHERE name = ?", [table])?;
+        self.store.run("INSERT INTO main.sqlite_sequence VALUES (?, ?)", (table, last)).map(drop)
+    }
+}
+
+fn last_id(store: &Store, schema: &str, table: &str) -> StoreResult<i64> {
+    let sql = format!("SELECT coalesce(max(seq), 0) FROM {schema}.sqlite_sequence WHERE name = ?");
+    store.count(&sql, [table])
 }

@@ -26,6 +26,10 @@ fn members(home: Home) -> (Home, Vec<String>) {
     (site.server.kill(), names.map(String::from).collect())
 }
 
+fn sign_up_status(site: &Site, invitation: &serde_json::Value) -> u16 {
+    site.try_sign_up(json!({ "name": "Finch", "invitation": invitation["code"] })).status
+}
+
 #[test]
 fn a_restore_brings_the_backup_back_and_can_be_undone() {
     let home = killed_after_a_backup();
@@ -56,21 +60,44 @@ fn a_restore_lets_nobody_back_in_who_was_shut_out_since() {
     let status = |secret: &str| site.signed_in(secret).send("GET", "/api/state", json!({})).status;
     assert_eq!([&wren, &pike, &heron].map(|member| status(&member.secret)), [401, 403, 200]);
     assert_eq!(status(secret_of(&text(&new_link["link"]))), 200);
-    let sign_up = |invitation: &serde_json::Value| {
-        site.try_sign_up(json!({ "name": "Crane", "invitation": invitation["code"] })).status
-    };
-    assert_eq!([sign_up(&revoked), sign_up(&open)], [403, 201]);
+    assert_eq!([&revoked, &open].map(|invitation| sign_up_status(&site, invitation)), [403, 201]);
 }
 
 #[test]
-fn a_new_servers_database_takes_no_sign_in_from_a_backup() {
+fn a_restore_of_the_wrong_backup_and_then_of_the_right_one_lets_nobody_back_in() {
     let site = Site::start("");
-    let wren = site.sign_up("Wren");
+    let home = &site.server.home;
+    site.sign_up("Wren");
+    home.ok(&["backup", "wrong.sqlite"]);
+    let [pike, heron, crane] = ["Pike", "Heron", "Crane"].map(|name| site.sign_up(name));
+    let [open, revoked] = [(); 2].map(|()| site.invite());
+    home.ok(&["backup", "right.sqlite"]);
+    home.ok(&["members", "revoke", "Pike"]);
+    home.ok(&["members", "suspend", "Heron"]);
+    let id = &site.server.list("/api/invitations")[1]["id"];
+    site.server.send("DELETE", &format!("/api/invitations/{id}"), "").expect(204);
+
+    let home = site.server.kill();
+    for backup in ["wrong.sqlite", "right.sqlite"] {
+        assert!(home.ok(&["restore", backup]).contains("stay revoked"));
+    }
+    let site = Site::start_in(home, &["--lobby", "127.0.0.1:0"]);
+    let status = |secret: &str| site.signed_in(secret).send("GET", "/api/state", json!({})).status;
+    assert_eq!([&pike, &heron, &crane].map(|member| status(&member.secret)), [401, 403, 200]);
+    assert_eq!([&revoked, &open].map(|invitation| sign_up_status(&site, invitation)), [403, 201]);
+}
+
+#[test]
+fn a_new_servers_database_revokes_nothing_and_the_host_is_told() {
+    let site = Site::start("");
+    let (wren, invitation) = (site.sign_up("Wren"), site.invite());
     site.server.home.ok(&["backup", "copy.sqlite"]);
     let home = Site::start("").server.kill();
-    home.ok(&["restore", site.server.home.path("copy.sqlite").to_str().unwrap()]);
+    let report = home.ok(&["restore", site.server.home.path("copy.sqlite").to_str().unwrap()]);
+    assert!(report.contains("Do that again"), "{report}");
     let site = Site::start_in(home, &["--lobby", "127.0.0.1:0"]);
     assert_eq!(site.signed_in(&wren.secret).character()["name"], "Wren");
+    assert_eq!(sign_up_status(&site, &invitation), 201);
 }
 
 #[test]
