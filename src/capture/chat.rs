@@ -1,22 +1,31 @@
-//! Whether a recording's client had company, and so may have chatted.
+//! Finds out whether a client has chatted.
 
-use std::collections::HashSet;
+use super::flows::FlowDatagram;
+use super::payloads::{DecodeContext, Item, PayloadDecoder};
+use crate::settings::profile::{Profile, RpcHandler};
+use crate::ue3::wire::Value;
 
-use super::read::Capture;
+/// The state of one connection.
+#[derive(Debug, Default)]
+pub struct ChatFinder(PayloadDecoder);
 
-/// Whether one client has sent both before and after another. One that comes back from a new port,
-/// as a restarted game does, counts as alone. `capture` is one of furyd's, so a client sends first.
-pub fn has_clients_at_once(capture: &mut Capture) -> bool {
-    let mut flows = HashSet::new();
-    let mut latest = None;
-    let mut has_returned = false;
-    // Of a file that is cut short, the part that reads is all that anyone can get.
-    let _ = capture.read(|frame| {
-        let is_reply = flows.contains(&(frame.to, frame.from));
-        if !is_reply && latest.replace(frame.from) != Some(frame.from) {
-            has_returned |= !flows.insert((frame.from, frame.to));
+impl ChatFinder {
+    /// Give it every datagram of the connection, as earlier ones say what later ones mean.
+    pub fn has_chat(&mut self, context: &DecodeContext, captured: &FlowDatagram) -> bool {
+        let mut has_chat = false;
+        for bunch in captured.datagram.iter().flat_map(|datagram| datagram.bunches()) {
+            self.0.read(context, bunch, |decoded| {
+                has_chat |= is_chat(&decoded.item, &context.profile);
+            });
         }
-        Ok(())
-    });
-    has_returned
+        has_chat
+    }
+}
+
+/// A command, such as `!1`, is no chat.
+fn is_chat(item: &Item, profile: &Profile) -> bool {
+    let Item::Field { field, values, .. } = item else { return false };
+    let is_line = |value: &Value| matches!(value, Value::Text(text) if !text.starts_with('!'));
+    values.iter().any(is_line)
+        && matches!(profile.handler_for(field.name()), Some(RpcHandler::Say { .. }))
 }

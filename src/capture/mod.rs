@@ -1,6 +1,6 @@
 //! Record, read, dissect and replay.
 
-mod company;
+mod chat;
 mod compare;
 mod contexts;
 mod diagnose;
@@ -27,7 +27,7 @@ mod transcript;
 mod worth;
 mod write;
 
-pub use company::has_clients_at_once;
+pub use chat::ChatFinder;
 pub use contexts::ContextTracker;
 pub use diagnose::StallFinder;
 pub use dissect::{Dissector, Filter};

@@ -59,7 +59,8 @@ pub fn run(args: Args) -> Result<()> {
     let launcher = Launcher::new(find_program(game)?, args.with.as_deref())?;
     let outcome = check_and_probe(&args, setup, &launcher);
     let out = files::unused_name(Path::new(report::USUAL_FILE));
-    let reported = report::run(report::Args { recording: None, setup: args.setup, out });
+    let report = report::Args { recording: None, setup: args.setup, out, is_own_run: true };
+    let reported = report::run(report);
     outcome.and(reported)
 }
 

@@ -13,7 +13,7 @@ use super::decode::{Source, evidence};
 use super::options::SetupFlags;
 use crate::base::VERSION;
 use crate::base::text::{Escaped, list, without_quoted_lines};
-use crate::capture::{Capture, CaptureError, ContextTracker, Redactor, has_clients_at_once};
+use crate::capture::{Capture, CaptureError, ChatFinder, ContextTracker, Redactor};
 use crate::doctor;
 use crate::runtime::{Setup, state};
 use crate::settings::config::Config;
@@ -26,13 +26,16 @@ const MAX_MATCHES: usize = 4;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// A recording, or a folder of whose newest run those with one player are taken [default: the config's `record`, or recordings]
+    /// A recording, or a folder of whose newest run those without chat are taken [default: the config's `record`, or recordings]
     pub(super) recording: Option<PathBuf>,
     #[command(flatten)]
     pub(super) setup: SetupFlags,
     /// The zip file to write. One that exists is not replaced
     #[arg(long, value_name = "FILE", default_value = USUAL_FILE)]
     pub(super) out: PathBuf,
+    /// Only the user has played in the newest run, so its chat is theirs to send.
+    #[arg(skip)]
+    pub(super) is_own_run: bool,
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -55,14 +58,12 @@ pub fn run(args: Args) -> Result<()> {
         .as_ref()
         .or(config.record.as_ref())
         .map_or(Path::new(USUAL_RECORDINGS), |it| it);
-    let (with_others, recordings): (Vec<_>, Vec<_>) =
-        newest_recordings(place).into_iter().partition(|path| path != place && may_hold_chat(path));
-    left_out.extend(with_others.iter().map(|path| {
-        format!(
-            "{}, as it holds several players' names and chat. To send it, name it.",
-            path.display()
-        )
-    }));
+    let is_private = |path: &PathBuf| path != place && !args.is_own_run && has_chat(path);
+    let (with_chat, recordings): (Vec<_>, Vec<_>) =
+        newest_recordings(place).into_iter().partition(is_private);
+    for path in &with_chat {
+        left_out.push(format!("{}, as it holds chat. To send it, name it.", path.display()));
+    }
     let mut evidence = String::new();
     for (number, path) in (1..).zip(&recordings) {
         let name = if number == 1 {
@@ -79,7 +80,7 @@ pub fn run(args: Args) -> Result<()> {
         writeln!(io::stdout(), "{name} is made from {}", path.display())?;
         files.push((name, recording));
     }
-    if recordings.is_empty() && with_others.is_empty() {
+    if recordings.is_empty() && with_chat.is_empty() {
         ensure!(args.recording.is_none(), "there is no recording at {}", place.display());
         left_out.push(format!(
             "a recording, as {} has none. Serve with --record {USUAL_RECORDINGS}",
@@ -122,7 +123,7 @@ pub fn run(args: Args) -> Result<()> {
     left_out.iter().try_for_each(|what| writeln!(out, "Left out: {what}"))?;
     Ok(writeln!(
         out,
-        "Session keys, addresses and your home folder are replaced, and the log's chat is left out. A recording keeps its names and chat."
+        "Session keys, addresses and your home folder are replaced, and the log's chat is left out. Players' names stay, and so does the chat of a recording that is packed."
     )?)
 }
 
@@ -182,13 +183,16 @@ fn newest_recordings(place: &Path) -> Vec<PathBuf> {
     matches.into_iter().take(MAX_MATCHES).chain(latest_part).chain(unseated).collect()
 }
 
-/// Those who got no seat cannot chat. A file that does not open is left to [`redact`] to complain of.
-fn may_hold_chat(path: &Path) -> bool {
-    let capture = File::open(path).map_err(CaptureError::from).and_then(Capture::open);
-    capture.is_ok_and(|mut capture| {
-        let is_of_match = capture.header.as_ref().is_some_and(|header| header.hosts.is_some());
-        is_of_match && has_clients_at_once(&mut capture)
-    })
+/// A file that does not read is left to [`redact`] to complain of.
+fn has_chat(path: &Path) -> bool {
+    let Ok(recording) = fs::read(path) else { return false };
+    let Ok(mut source) = source_of(&path.display().to_string(), &recording) else { return false };
+    let mut has_chat = false;
+    let _ = source.walk(|context, captured, finder: &mut ChatFinder| {
+        has_chat |= finder.has_chat(context, captured);
+        Ok(())
+    });
+    has_chat
 }
 
 /// What the rules have said stays, as it tells how a fight went.
@@ -209,19 +213,22 @@ fn redact(path: &Path, redactor: &mut Redactor) -> Result<Vec<u8>> {
     Ok(redactor.recording(header, &mut capture)?)
 }
 
-fn evidence_text(name: &str, recording: &[u8], flags: &SetupFlags) -> Result<String> {
+fn source_of<'a>(name: &str, recording: &'a [u8]) -> Result<Source<'a>> {
     let sources =
         Capture::open(recording)?.into_whole_header().map(|it| it.sources).unwrap_or_default();
-    let mut source = Source {
+    Ok(Source {
         name: name.into(),
         capture: Capture::open(recording)?,
         contexts: ContextTracker::following(Profile::with(&sources.profile), sources.game),
         port: None,
         connection: None,
         stall_timeout: sources.config.stall_seconds.0,
-    };
+    })
+}
+
+fn evidence_text(name: &str, recording: &[u8], flags: &SetupFlags) -> Result<String> {
     let mut text = Vec::new();
-    evidence(&mut source, flags, &mut text)?;
+    evidence(&mut source_of(name, recording)?, flags, &mut text)?;
     Ok(String::from_utf8(text)?)
 }
 

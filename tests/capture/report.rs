@@ -57,12 +57,15 @@ fn keys_and_addresses_are_replaced_and_reloads_and_bans_still_replay() {
 
 #[test]
 fn others_chat_goes_into_a_report_only_if_its_recording_is_named() {
-    let home = record_with(Sources::default(), 1, |net| {
-        for peer in ["10.9.8.7:5", "10.9.8.7:6"] {
-            net.join_from(peer.parse().unwrap(), Options::default());
-        }
-        net.run(seconds(1.0));
-    });
+    let saying = |line: &'static str| {
+        record_with(Sources::default(), 1, |net| {
+            let peer = net.join("?Name=Wren");
+            net.run(seconds(2.0));
+            assert!(net[peer].say(line, false));
+            net.run(seconds(0.5));
+        })
+    };
+    let (home, without_chat) = (saying("a secret"), saying("!1"));
     let own_folder = std::env::home_dir().unwrap().join("Fury");
     let kept = "furyd 1 T  INFO match 1 chat, the rules: Wren wins\n";
     let log = format!(
@@ -78,7 +81,7 @@ fn others_chat_goes_into_a_report_only_if_its_recording_is_named() {
         home.path(&format!("{file}-sent/recording.pcapng")).exists()
     };
 
-    assert!(home.ok(&["report", "--out", "a"]).contains("several players"));
+    assert!(home.ok(&["report", "--out", "a"]).contains("holds chat"));
     assert!(!unzip("a"));
     let separator = std::path::MAIN_SEPARATOR;
     assert_eq!(
@@ -87,4 +90,7 @@ fn others_chat_goes_into_a_report_only_if_its_recording_is_named() {
     );
     home.ok(&["report", "recordings/match.pcapng", "--out", "b"]);
     assert!(unzip("b"));
+    home.write("recordings/match.pcapng", std::fs::read(without_chat.path("0.pcapng")).unwrap());
+    home.ok(&["report", "--out", "c"]);
+    assert!(unzip("c"));
 }
