@@ -263,3 +263,52 @@ fn due_values(actor: &Actor, since: Revision, is_owner: bool) -> impl Iterator<I
 fn is_value_for(property: &Property, is_owner: bool) -> bool {
     !property.holds_actors && property.recipients.audience.includes(is_owner)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::settings::profile::Profile;
+    use crate::ue3::schema::Handle;
+    use crate::ue3::wire::Value;
+    use crate::world::test_support::new_actor;
+
+    fn bits_of(update: &Update, wire: &WireFormat) -> Vec<BitWriter> {
+        let of_short = |bunch: &ShortBunch| {
+            let mut bits = BitWriter::default();
+            bunch.write(ChannelId(1), &mut bits);
+            bits
+        };
+        let of_payload = |payload: &BitWriter| {
+            ShortBunch::new(payload, wire).map_or(payload.clone(), |bunch| of_short(&bunch))
+        };
+        match update {
+            Update::Short(bunch) => vec![of_short(bunch)],
+            Update::Long(bunches) => bunches.payloads().iter().map(of_payload).collect(),
+        }
+    }
+
+    #[test]
+    fn a_view_gets_what_it_lacks_however_far_behind_it_and_the_others_are() {
+        let wire = Profile::embedded().wire;
+        let mut world = World::new(wire);
+        let id = world.spawn(new_actor("PracticePawn", 0.0));
+        let mut encoder = Encoder::default();
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut most_shared = 0;
+        for tick in 1..200 {
+            for _ in 0..8 {
+                // Most handles are no number's, and are refused.
+                let _ = world.set(id, Handle(rng.u16(..64)), 0, &Value::Int(tick));
+            }
+            encoder.note_changes(&world);
+            for _ in 0..12 {
+                let since = Revision(world.revision().0.saturating_sub(rng.u64(..20)).max(1));
+                let due = bits_of(&Update::Long(encoder.values(&world, id, since, false)), &wire);
+                assert_eq!(bits_of(&encoder.update(&world, id.slot(), since, false), &wire), due);
+            }
+            most_shared = most_shared.max(encoder.slots[id.slot()].updates.len());
+            world.end_tick();
+        }
+        assert_eq!(most_shared, MAX_SHARED_UPDATES);
+    }
+}
