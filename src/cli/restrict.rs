@@ -208,7 +208,7 @@ pub fn lift(kind: RestrictionKind, args: LiftArgs) -> Result<()> {
     Ok(())
 }
 
-fn describe(Restriction { address, name, reason, until }: &Restriction) -> String {
+fn describe(Restriction { address, name, reason, until, .. }: &Restriction) -> String {
     let name = name.as_ref().map(|name| format!(" ({})", Escaped(name))).unwrap_or_default();
     format!("{address}{name}{}", describe_terms(*until, reason.as_deref()))
 }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::base::{AddressRange, Moment, NameKey};
+use crate::settings::config::AvatarId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum RestrictionKind {
@@ -20,6 +21,9 @@ pub struct Restriction {
     pub address: AddressRange,
     /// A mute with a name holds only for that player. A ban holds for everyone at the address.
     pub name: Option<String>,
+    /// A mute on a member's character holds for that character, under whatever name it plays.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub avatar_id: Option<AvatarId>,
     /// For the host's eyes only.
     pub reason: Option<String>,
     /// Seconds since 1970. The core has no such clock, so it is told when to lift one.
@@ -28,7 +32,7 @@ pub struct Restriction {
 
 impl Restriction {
     pub fn of(address: AddressRange) -> Self {
-        Self { address, name: None, reason: None, until: None }
+        Self { address, name: None, avatar_id: None, reason: None, until: None }
     }
 
     pub fn is_on_same_player(&self, other: &Self) -> bool {
@@ -37,6 +41,11 @@ impl Restriction {
 
     pub fn has_name(&self, name: Option<&str>) -> bool {
         self.name.as_deref().map(NameKey::of) == name.map(NameKey::of)
+    }
+
+    /// Whether it is meant for this player, and not for all at an address.
+    pub fn singles_out(&self, name: &str, avatar: Option<AvatarId>) -> bool {
+        if self.avatar_id.is_some() { self.avatar_id == avatar } else { self.has_name(Some(name)) }
     }
 }
 
@@ -73,10 +82,10 @@ impl Restrictions {
     }
 
     /// A name on all of IPv4 is meant for that player anywhere, and so holds over IPv6 too.
-    pub fn has_player(&self, address: IpAddr, name: &str) -> bool {
+    pub fn has_player(&self, address: IpAddr, name: &str, avatar: Option<AvatarId>) -> bool {
         let mut anywhere = self.0.get(&AddressRange::ALL_IPV4).into_iter().flatten();
-        self.on(address).any(|listed| listed.name.is_none() || listed.has_name(Some(name)))
-            || anywhere.any(|listed| listed.has_name(Some(name)))
+        self.on(address).any(|listed| listed.name.is_none() || listed.singles_out(name, avatar))
+            || anywhere.any(|listed| listed.singles_out(name, avatar))
     }
 
     /// Replaces one with the same address and name.
@@ -126,6 +135,20 @@ mod tests {
         let wren = Restriction { name: Some("Wren".into()), ..everyone.clone() };
         let mutes = Restrictions::from_iter([everyone, wren]);
         let address = "2001:db8::7".parse().unwrap();
-        assert_eq!(["Wren", "Pike"].map(|name| mutes.has_player(address, name)), [true, false]);
+        assert_eq!(
+            ["Wren", "Pike"].map(|name| mutes.has_player(address, name, None)),
+            [true, false]
+        );
+    }
+
+    #[test]
+    fn a_mute_on_a_character_goes_by_its_id_and_not_by_its_name() {
+        let mutes = Restrictions::from_iter([Restriction {
+            name: Some("Wren".into()),
+            avatar_id: Some(AvatarId(7)),
+            ..Restriction::of(AddressRange::ALL_IPV4)
+        }]);
+        let is_muted = |name, id| mutes.has_player([10, 0, 0, 1].into(), name, Some(AvatarId(id)));
+        assert_eq!([is_muted("Pike", 7), is_muted("Wren", 8)], [true, false]);
     }
 }

@@ -29,7 +29,9 @@ pub(super) fn say(
     let player = speaker.fighter.id;
     let name = speaker.name().to_owned();
     let team = speaker.fighter.team();
-    let muted = speaker.address.filter(|&address| context.state.mutes.has_player(address, &name));
+    let avatar = speaker.reservation.avatar_id;
+    let muted =
+        speaker.address.filter(|&address| context.state.mutes.has_player(address, &name, avatar));
     if play.handles_command(&text) {
         return play.tell_rules(Event::Command { player, text });
     }

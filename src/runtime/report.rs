@@ -110,15 +110,13 @@ fn describe(event: &Event, settings: &BoundSettings) -> Option<(Level, String)> 
         Event::Input { input, in_match, .. } => match (input.command()?, in_match) {
             (AdminCommand::Restrict(kind, Restriction { address, name, .. }), _) => {
                 let state = if *kind == RestrictionKind::Ban { "banned" } else { "muted" };
-                let name =
-                    name.as_ref().map(|it| format!(" ({})", Escaped(it))).unwrap_or_default();
-                (Level::INFO, format!("{address}{name} is {state}"))
+                (Level::INFO, format!("{address}{} is {state}", in_brackets(name)))
             }
             (AdminCommand::Unban { address, .. }, _) => {
                 (Level::INFO, format!("a ban of {address} is lifted"))
             }
-            (AdminCommand::Unmute { address, .. }, _) => {
-                (Level::INFO, format!("a mute of {address} is lifted"))
+            (AdminCommand::Unmute { address, name }, _) => {
+                (Level::INFO, format!("a mute of {address}{} is lifted", in_brackets(name)))
             }
             (AdminCommand::Drain { is_on: true }, _) => (
                 Level::INFO,
@@ -265,4 +263,8 @@ fn packages_of_client(
     ProfileChanges::of_packages(
         kept.chain(only_theirs.iter().filter_map(package)).map(|it| it.name.clone()).collect(),
     )
+}
+
+fn in_brackets(name: &Option<String>) -> String {
+    name.as_ref().map(|name| format!(" ({})", Escaped(name))).unwrap_or_default()
 }

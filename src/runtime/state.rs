@@ -32,7 +32,7 @@ const SHORTEST_TOKEN: usize = 16;
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct BansFile {
-    format: Format<2>,
+    format: Format<3>,
     /// The bans of format 1.
     #[serde(skip_serializing)]
     addresses: Vec<AddressRange>,

@@ -274,8 +274,9 @@ fn connection_status(
         seat,
         avatar_id: connection.avatar,
         stage: connection.progress.stage(),
-        is_muted: (connection.name.as_ref())
-            .is_some_and(|name| context.state.mutes.has_player(connection.peer.ip(), name)),
+        is_muted: (connection.name.as_ref()).is_some_and(|name| {
+            context.state.mutes.has_player(connection.peer.ip(), name, connection.avatar)
+        }),
         silent_seconds: connection.liveness.silence(context.now).as_secs(),
         ping_ms: connection.link.round_trip().as_millis() as u32,
         loss: (connection.link.loss() * 1000.0).round() / 1000.0,

@@ -116,6 +116,11 @@ impl Store {
         self.one(sql, [NameKey::of(name).0], |row| row.get(0).map(MemberId))
     }
 
+    pub fn character_named(&self, name: &str) -> StoreResult<Option<AvatarId>> {
+        let sql = "SELECT avatar FROM characters WHERE name_key = ?";
+        self.one(sql, [NameKey::of(name).0], |row| row.get(0).map(AvatarId))
+    }
+
     /// The member whose character it is, or was. A deleted account has none.
     pub fn owner_of_avatar(&self, avatar: AvatarId) -> StoreResult<Option<MemberId>> {
         let sql = "SELECT id FROM members WHERE is_deleted = 0 AND id IN (

@@ -32,6 +32,7 @@ impl RestrictionBody {
         Ok(Restriction {
             address: self.address,
             name: short_text("name", self.name, MAX_TEXT_LETTERS)?,
+            avatar_id: None,
             reason: terms.reason()?,
             until: terms.until()?,
         })
@@ -105,8 +106,16 @@ pub async fn mutes(State(game): Shared) -> ApiResult {
     Ok(Json(&game.status().await?.mutes).into_response())
 }
 
+/// The name of a member's character, muted at every address, stands for that character.
 pub async fn mute(State(game): Shared, JsonBody(body): JsonBody<RestrictionBody>) -> ApiResult {
-    execute_and_save(&game, AdminCommand::Restrict(RestrictionKind::Mute, body.check()?)).await
+    let mut mute = body.check()?;
+    if let Some(name) = mute.name.clone()
+        && let Some(site) = &game.admin.lobby
+        && mute.address == AddressRange::ALL_IPV4
+    {
+        mute.avatar_id = site.store.read(move |store| store.character_named(&name)).await?;
+    }
+    execute_and_save(&game, AdminCommand::Restrict(RestrictionKind::Mute, mute)).await
 }
 
 pub async fn unmute(

@@ -7,9 +7,9 @@ use super::site::Site;
 use crate::base::{CheckedName, NameKey, are_alike, passes_for_server};
 use crate::connection::{Restriction, RestrictionKind};
 use crate::lobby::{Catalog, MemberId, Profile};
-use crate::server::{AdminCommand, Server};
+use crate::server::AdminCommand;
 use crate::settings::config::AvatarId;
-use crate::store::{FORMER_MEMBER, NameChanges, Store, StoreResult, Suspension};
+use crate::store::{FORMER_MEMBER, NameChanges, NamedCharacter, Store, StoreResult, Suspension};
 use crate::web::error::{ApiError, ApiResult};
 
 /// The server gives this to those who name none, and a retail client may send it by itself.
@@ -52,41 +52,38 @@ pub async fn rename(
     let name = check_name(typed, &site.catalog())?;
     let stored = name.text().to_owned();
     let write = move |store: &Store| {
-        let before = store.profile(member)?;
+        let before = store.characters_of(member)?;
         let changes = match character {
             Some(avatar) => store.rename_character(member, avatar, &name)?,
             None => store.rename_member(member, &name)?,
         };
-        Ok((before, changes, store.profile(member)?))
+        let renamed = before.into_iter().zip(store.characters_of(member)?);
+        let renamed: Vec<_> = renamed.filter(|(old, new)| old.name != new.name).collect();
+        Ok((renamed, changes, store.profile(member)?))
     };
-    let (before, changes, after) = site.store.write(write).await?;
-    let carried = carry_mutes(site, &before, &after).await;
-    site.state().lobby.update_profile(after);
+    let (renamed, changes, profile) = site.store.write(write).await?;
+    site.state().lobby.update_profile(profile);
     protect_names(site, changes).await;
-    carried.map(|()| stored)
+    for (old, new) in renamed {
+        rename_mutes(site, &old.name, new).await?;
+    }
+    Ok(stored)
 }
 
-/// A mute goes by the name in the game, so it follows the chosen character to its new name. A seat
-/// keeps the name that it was given, so while there is one the old name stays muted too.
-async fn carry_mutes(site: &Site, before: &Profile, after: &Profile) -> ApiResult<()> {
-    if NameKey::of(&before.character) == NameKey::of(&after.character) {
-        return Ok(());
-    }
-    let avatar = after.avatar;
-    let read =
-        move |server: &Server| (server.persistent_state().mutes.clone(), server.has_seat(avatar));
-    let (all, is_seated) = site.game.query(read).await?;
-    let has_seat = is_seated || site.state().lobby.has_seat(after.id);
-    let mutes: Vec<_> = all.iter().filter(|mute| mute.has_name(Some(&before.character))).collect();
-    for &old in &mutes {
-        let new = Restriction { name: Some(after.character.clone()), ..old.clone() };
+async fn rename_mutes(site: &Site, old_name: &str, character: NamedCharacter) -> ApiResult<()> {
+    let mutes = site.game.query(|server| server.persistent_state().mutes.clone()).await?;
+    for old in mutes.iter().filter(|mute| mute.singles_out(old_name, Some(character.id))) {
+        let name = Some(character.name.clone());
+        let new = Restriction { name, avatar_id: Some(character.id), ..old.clone() };
+        let is_replaced = new.is_on_same_player(old);
         site.game.command(AdminCommand::Restrict(RestrictionKind::Mute, new)).await?;
-        if !has_seat {
+        if !is_replaced {
             let unmute = AdminCommand::Unmute { address: old.address, name: old.name.clone() };
             site.game.command(unmute).await?;
         }
+        site.game.save_state().await?;
     }
-    if mutes.is_empty() { Ok(()) } else { site.game.save_state().await }
+    Ok(())
 }
 
 pub async fn delete(site: &Arc<Site>, member: MemberId) -> ApiResult<()> {

@@ -46,13 +46,13 @@ async fn require_no_seat(site: &Site, &Member { id, avatar, .. }: &Member) -> Ap
     if has_seat { Err(ApiError::conflict("your character is in a match")) } else { Ok(()) }
 }
 
-/// A mute goes by the name in the game, so another name would end it.
+/// Another character would end a mute, and another name would hide who has it.
 pub(super) async fn require_free_to_change_names(site: &Site, member: &Member) -> ApiResult<()> {
     require_no_seat(site, member).await?;
     let id = member.id;
-    let character = site.store.read(move |store| store.profile(id)).await?.character;
+    let profile = site.store.read(move |store| store.profile(id)).await?;
     let mutes = site.game.query(|server| server.persistent_state().mutes.clone()).await?;
-    if mutes.iter().any(|mute| mute.has_name(Some(&character))) {
+    if mutes.iter().any(|mute| mute.singles_out(&profile.character, Some(profile.avatar))) {
         return Err(ApiError::forbidden(
             "the host has muted your character, so you keep it and its name until that ends",
         ));

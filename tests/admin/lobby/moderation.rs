@@ -107,3 +107,22 @@ fn a_mute_follows_a_rename_and_a_deleted_accounts_ban_hits_nobody() {
     assert!(home.fails(&["ban", "Pike"]).contains("deleted already"));
     wren.get("/api/state");
 }
+
+#[test]
+fn a_seated_member_stays_muted_through_a_rename_until_the_new_name_is_unmuted() {
+    let site = Site::start(DUEL);
+    let _members = site.live_opponents();
+    let home = &site.server.home;
+    let muted = || {
+        let all = site.server.list("/api/connections");
+        all.iter().filter(|connection| connection["is_muted"] == true).count()
+    };
+    home.ok(&["mute", "Pike"]);
+    home.ok(&["members", "rename", "Pike", "Monk"]);
+    assert_eq!(home.ok(&["mute"]), "0.0.0.0/0 (Monk)\n1 muted\n");
+    assert_eq!(muted(), 1);
+    home.ok(&["unmute", "Monk"]);
+    assert_eq!(muted(), 0);
+    home.ok(&["mute", "Monk"]);
+    assert_eq!(muted(), 1);
+}
