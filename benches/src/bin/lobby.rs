@@ -57,7 +57,7 @@ fn main() -> Result<()> {
     let times = std::thread::scope(|scope| {
         let visit_share = |first: usize| {
             let share = visitors.iter().skip(first).step_by(ASKING_AT_ONCE);
-            scope.spawn(move || visit(url, share, count, first as u64))
+            scope.spawn(move || visit(url, share, results, first as u64))
         };
         let visits: Vec<_> = (0..ASKING_AT_ONCE).map(visit_share).collect();
         while visits.iter().any(|visit| !visit.is_finished()) {
@@ -164,14 +164,14 @@ fn result(members: &[Member], rng: &mut Rng) -> MatchRecord {
 fn visit<'a>(
     url: &str,
     members: impl Iterator<Item = &'a Member>,
-    stored_members: usize,
+    stored_results: usize,
     seed: u64,
 ) -> Result<Times> {
     let agent = agent();
     let mut rng = Rng::with_seed(seed);
     let mut times = Times::new();
     for member in members {
-        let older = format!("results?before={}", rng.usize(..stored_members * RESULTS_A_MEMBER));
+        let older = format!("results?before={}", rng.usize(..=stored_results));
         let change = format!("characters/{}/changes", member.avatar.0);
         let split = json!({ "revision": 1, "change": { "action": "move", "from": 1, "to": 2, "count": 1 } });
         let reads = [
