@@ -178,12 +178,18 @@ fn a_match_with_stored_characters_replays_without_the_database() {
 #[test]
 fn a_seat_that_was_given_up_stays_so_after_a_kill() {
     let site = Site::start(DUEL);
-    let [wren, pike] = site.opponents();
+    let [wren, pike] = ["Wren", "Pike"].map(|name| site.sign_up(name));
     let other = pike.post("/api/characters", json!({ "name": "Old Pike" })).expect(201);
-    wren.wait_for_seat();
+    // Each has a match of their own, as a shared one would be called off a moment after one leaves.
+    for member in [&pike, &wren] {
+        member.send("PUT", "/api/party/choice", json!({ "opponents": "bots" })).expect(200);
+        member.get_ready();
+        member.wait_for_seat();
+    }
     wren.post("/api/match/leave", json!({})).expect(200);
     let site = site.kill_and_restart();
-    assert_eq!(site.server.get("/api/matches/1")["seats"].as_array().unwrap().len(), 1);
+    let matches = site.server.list("/api/matches");
+    assert_eq!(matches.iter().map(|open| &open["id"]).collect::<Vec<_>>(), [1]);
     pike.post(&format!("/api/characters/{}/choose", other["id"]), json!({}))
         .refused(409, "in a match");
     site.server.home.ok(&["members", "revoke", "Pike"]);
