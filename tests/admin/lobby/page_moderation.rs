@@ -14,6 +14,7 @@ fn a_browser_player_is_banned_alone_and_then_let_back_renamed_and_removed() {
     let browser = open(&site.server);
     let [wren, pike] = site.live_opponents();
     pike.post("/api/characters", json!({ "name": "Perch" })).expect(201);
+    browser.sees("#connections li:last-child", "Pike");
     browser.click("#connections li:last-child .find-member");
     browser.until("document.querySelectorAll('#members li').length === 1");
     browser.sees("#members li", "Perch");
