@@ -115,6 +115,11 @@ pub fn escaped_json(json: &str) -> String {
     escaped
 }
 
+/// ` (Wren)`, to follow an address, or nothing where there is no name.
+pub fn in_brackets(name: Option<&str>) -> String {
+    name.map(|name| format!(" ({})", Escaped(name))).unwrap_or_default()
+}
+
 /// Shows a stranger's text without letting it drive a terminal or forge a log line.
 pub struct Escaped<'a>(pub &'a str);
 

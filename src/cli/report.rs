@@ -58,20 +58,23 @@ pub fn run(args: Args) -> Result<()> {
         .as_ref()
         .or(config.record.as_ref())
         .map_or(Path::new(USUAL_RECORDINGS), |it| it);
-    let is_private = |path: &PathBuf| path != place && !args.is_own_run && has_chat(path);
-    let (with_chat, recordings): (Vec<_>, Vec<_>) =
-        newest_recordings(place).into_iter().partition(is_private);
-    for path in &with_chat {
-        left_out.push(format!("{}, as it holds chat. To send it, name it.", path.display()));
+    let found = newest_recordings(place);
+    let mut recordings = Vec::new();
+    for path in &found {
+        let recording = redact(path, &mut redactor).with_context(|| path.display().to_string())?;
+        if path != place && !args.is_own_run && may_hold_chat(path, &recording)? {
+            left_out.push(format!("{}, as it may hold chat. To send it, name it.", path.display()));
+        } else {
+            recordings.push((path, recording));
+        }
     }
     let mut evidence = String::new();
-    for (number, path) in (1..).zip(&recordings) {
+    for (number, (path, recording)) in (1..).zip(recordings) {
         let name = if number == 1 {
             "recording.pcapng".into()
         } else {
             format!("recording-{number}.pcapng")
         };
-        let recording = redact(path, &mut redactor).with_context(|| path.display().to_string())?;
         evidence += &format!(
             "== {name}\n{}\n",
             evidence_text(&name, &recording, &args.setup)
@@ -80,13 +83,13 @@ pub fn run(args: Args) -> Result<()> {
         writeln!(io::stdout(), "{name} is made from {}", path.display())?;
         files.push((name, recording));
     }
-    if recordings.is_empty() && with_chat.is_empty() {
+    if found.is_empty() {
         ensure!(args.recording.is_none(), "there is no recording at {}", place.display());
         left_out.push(format!(
             "a recording, as {} has none. Serve with --record {USUAL_RECORDINGS}",
             place.display()
         ));
-    } else if !recordings.is_empty() {
+    } else if !evidence.is_empty() {
         texts.push(("evidence.txt", evidence));
     }
 
@@ -183,16 +186,17 @@ fn newest_recordings(place: &Path) -> Vec<PathBuf> {
     matches.into_iter().take(MAX_MATCHES).chain(latest_part).chain(unseated).collect()
 }
 
-/// A file that does not read is left to [`redact`] to complain of.
-fn has_chat(path: &Path) -> bool {
-    let Ok(recording) = fs::read(path) else { return false };
-    let Ok(mut source) = source_of(&path.display().to_string(), &recording) else { return false };
-    let mut has_chat = false;
-    let _ = source.walk(|context, captured, finder: &mut ChatFinder| {
-        has_chat |= finder.has_chat(context, captured);
+fn may_hold_chat(path: &Path, recording: &[u8]) -> Result<bool> {
+    let mut source = source_of(&path.display().to_string(), recording)?;
+    let mut has_datagrams = false;
+    let mut may_hold_chat = false;
+    let outcome = source.walk(|context, captured, finder: &mut ChatFinder| {
+        has_datagrams |= captured.datagram.is_ok();
+        may_hold_chat |= finder.may_hold_chat(context, captured);
         Ok(())
     });
-    has_chat
+    // The walk also fails for a recording that has no datagram of the game's, and so no chat.
+    Ok(may_hold_chat || (has_datagrams && outcome.is_err()))
 }
 
 /// What the rules have said stays, as it tells how a fight went.

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::members;
 use super::remote::{Remote, ServerFlags, encoded, is_named};
 use super::terms::{Terms, describe_terms};
-use crate::base::text::{Escaped, list};
+use crate::base::text::{Escaped, in_brackets, list};
 use crate::base::{AddressRange, is_this_machine};
 use crate::connection::{Restriction, RestrictionKind};
 use crate::server::ConnectionStatus;
@@ -209,6 +209,6 @@ pub fn lift(kind: RestrictionKind, args: LiftArgs) -> Result<()> {
 }
 
 fn describe(Restriction { address, name, reason, until, .. }: &Restriction) -> String {
-    let name = name.as_ref().map(|name| format!(" ({})", Escaped(name))).unwrap_or_default();
+    let name = in_brackets(name.as_deref());
     format!("{address}{name}{}", describe_terms(*until, reason.as_deref()))
 }

@@ -61,6 +61,7 @@ fn append(folder: &Path, line: &[u8]) -> io::Result<()> {
 }
 
 /// The log holds addresses and chat, so a part that every user can read is closed to them.
+/// The other private files keep their mode on Unix, as a host may have opened a token to Prometheus.
 pub fn keep_private(folder: &Path) {
     for part in (0..=OLD_FILES).map(|age| part_of(folder, age)) {
         files::keep_private(&part);

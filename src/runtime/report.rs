@@ -2,7 +2,7 @@
 
 use tracing::{Level, debug, error, info, warn};
 
-use crate::base::text::{Escaped, list};
+use crate::base::text::{Escaped, in_brackets, list};
 use crate::base::{Moment, TokenBucket};
 use crate::connection::{
     ConnectionEvent, Diagnosis, DisconnectReason, Restriction, RestrictionKind,
@@ -110,14 +110,15 @@ fn describe(event: &Event, settings: &BoundSettings) -> Option<(Level, String)> 
         Event::Input { input, in_match, .. } => match (input.command()?, in_match) {
             (AdminCommand::Restrict(kind, Restriction { address, name, .. }), _) => {
                 let state = if *kind == RestrictionKind::Ban { "banned" } else { "muted" };
-                (Level::INFO, format!("{address}{} is {state}", in_brackets(name)))
+                (Level::INFO, format!("{address}{} is {state}", in_brackets(name.as_deref())))
             }
             (AdminCommand::Unban { address, .. }, _) => {
                 (Level::INFO, format!("a ban of {address} is lifted"))
             }
-            (AdminCommand::Unmute { address, name }, _) => {
-                (Level::INFO, format!("a mute of {address}{} is lifted", in_brackets(name)))
-            }
+            (AdminCommand::Unmute { address, name }, _) => (
+                Level::INFO,
+                format!("a mute of {address}{} is lifted", in_brackets(name.as_deref())),
+            ),
             (AdminCommand::Drain { is_on: true }, _) => (
                 Level::INFO,
                 "draining: the server stops once the fights under way are over".into(),
@@ -263,8 +264,4 @@ fn packages_of_client(
     ProfileChanges::of_packages(
         kept.chain(only_theirs.iter().filter_map(package)).map(|it| it.name.clone()).collect(),
     )
-}
-
-fn in_brackets(name: &Option<String>) -> String {
-    name.as_ref().map(|name| format!(" ({})", Escaped(name))).unwrap_or_default()
 }

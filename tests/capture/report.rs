@@ -1,6 +1,6 @@
 //! What a report leaves of a recording.
 
-use furyd::harness::{AdminCommand, Options, Sources, practice_game};
+use furyd::harness::{AdminCommand, BitWriter, BunchHeader, Options, Sources, practice_game};
 
 use super::*;
 
@@ -55,16 +55,17 @@ fn keys_and_addresses_are_replaced_and_reloads_and_bans_still_replay() {
     assert_eq!(original.split_once(": ").unwrap().1, sent.split_once(": ").unwrap().1);
 }
 
+fn saying(line: &'static str) -> Home {
+    record_with(Sources::default(), 1, |net| {
+        let peer = net.join("?Name=Wren");
+        net.run(seconds(2.0));
+        assert!(net[peer].say(line, false));
+        net.run(seconds(0.5));
+    })
+}
+
 #[test]
 fn others_chat_goes_into_a_report_only_if_its_recording_is_named() {
-    let saying = |line: &'static str| {
-        record_with(Sources::default(), 1, |net| {
-            let peer = net.join("?Name=Wren");
-            net.run(seconds(2.0));
-            assert!(net[peer].say(line, false));
-            net.run(seconds(0.5));
-        })
-    };
     let (home, without_chat) = (saying("a secret"), saying("!1"));
     let own_folder = std::env::home_dir().unwrap().join("Fury");
     let kept = "furyd 1 T  INFO match 1 chat, the rules: Wren wins\n";
@@ -81,7 +82,7 @@ fn others_chat_goes_into_a_report_only_if_its_recording_is_named() {
         home.path(&format!("{file}-sent/recording.pcapng")).exists()
     };
 
-    assert!(home.ok(&["report", "--out", "a"]).contains("holds chat"));
+    assert!(home.ok(&["report", "--out", "a"]).contains("may hold chat"));
     assert!(!unzip("a"));
     let separator = std::path::MAIN_SEPARATOR;
     assert_eq!(
@@ -93,4 +94,28 @@ fn others_chat_goes_into_a_report_only_if_its_recording_is_named() {
     home.write("recordings/match.pcapng", std::fs::read(without_chat.path("0.pcapng")).unwrap());
     home.ok(&["report", "--out", "c"]);
     assert!(unzip("c"));
+}
+
+#[test]
+fn only_a_slots_command_is_known_to_be_no_chat() {
+    for line in ["!!! a secret", "!1 a secret", "!5551234"] {
+        let home = saying(line);
+        home.write("recordings/match.pcapng", std::fs::read(home.path("0.pcapng")).unwrap());
+        assert!(home.ok(&["report"]).contains("may hold chat"), "{line}");
+    }
+}
+
+#[test]
+fn a_call_that_cannot_be_read_may_be_chat() {
+    let home = record_with(Sources::default(), 1, |net| {
+        let peer = net.join("?Name=Wren");
+        net.run(seconds(2.0));
+        let controller = net[peer].world.controller().unwrap().0;
+        let mut unreadable = BitWriter::default();
+        unreadable.bit(true);
+        net[peer].link.send(BunchHeader::on(controller), &unreadable);
+        net.run(seconds(0.5));
+    });
+    home.write("recordings/match.pcapng", std::fs::read(home.path("0.pcapng")).unwrap());
+    assert!(home.ok(&["report"]).contains("may hold chat"));
 }

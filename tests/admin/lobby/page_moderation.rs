@@ -65,3 +65,17 @@ fn someone_who_has_just_left_is_banned_by_a_name_with_a_dot() {
     browser.click("#confirm-yes");
     browser.sees("#bans li", "Ace.1 127.0.0.1");
 }
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_seated_member_is_unmuted_after_a_rename() {
+    let site = Site::start(DUEL);
+    let _members = site.live_opponents();
+    site.server.home.ok(&["mute", "Pike"]);
+    site.server.home.ok(&["members", "rename", "Pike", "Monk"]);
+    let browser = open(&site.server);
+    browser.sees("#mutes li", "Monk");
+    press(&browser, "Unmute Pike");
+    browser.said("Unmuted Pike.");
+    assert_eq!(site.server.get("/api/mutes"), json!([]));
+}

@@ -80,9 +80,10 @@ export async function mute(address, name) {
 const pathOf = (list, { address, name }) => `${list}/${address}?name=${encodeURIComponent(name ?? "")}`;
 
 // Lifts only the player's own mute: a wider one holds others too.
-export async function unmute(address, { id, name }) {
-  const own = mutes.find((entry) =>
-    [address, EVERYWHERE].includes(entry.address) && entry.name?.toLowerCase() === name.toLowerCase());
+export async function unmute(address, { id, name, avatar_id: avatar }) {
+  const hasName = (entry) =>
+    [address, EVERYWHERE].includes(entry.address) && entry.name?.toLowerCase() === name.toLowerCase();
+  const own = mutes.find((entry) => (entry.avatar_id === undefined ? hasName(entry) : entry.avatar_id === avatar));
   const wider = `${name} is still muted, by a wider entry. Lift it under Mutes.`;
   if (!own) return toast(wider, true);
   const isMuted = async () => (await get("connections")).some((it) => it.id === id && it.is_muted);
