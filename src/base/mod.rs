@@ -4,6 +4,7 @@ mod address;
 mod batch;
 mod endpoint;
 mod geometry;
+mod id_map;
 mod merge;
 mod names;
 mod packed;
@@ -21,6 +22,7 @@ pub use batch::Batch;
 pub use endpoint::{Endpoint, HostName};
 pub use geometry::{Body, Bounds, Facing, whole_units};
 pub use glam::{IVec3, Vec3};
+pub use id_map::IdMap;
 pub use merge::Merge;
 pub(crate) use merge::{mergeable, replaced_whole};
 pub use names::{

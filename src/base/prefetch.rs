@@ -5,7 +5,7 @@
 
 const CACHE_LINE_BYTES: usize = 64;
 /// Beyond this the processor's own prefetcher takes over, or the job touches only a part.
-const MAX_BYTES: usize = 2048;
+const MAX_BYTES: usize = 2560;
 
 #[inline]
 pub fn prefetch<T: ?Sized>(value: &T) {

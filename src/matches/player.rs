@@ -356,8 +356,8 @@ impl Player {
         }
         if let Some(answer) = sim.steering(self.fighter).and_then(|steering| steering.take_answer())
         {
-            let calls = calls::move_answer(mirror, sim, self.seat, answer, call_context(context));
-            possession.view.answer_move(calls.into_iter(), now);
+            let send = possession.view.answer_move(now);
+            calls::move_answer(mirror, sim, self.seat, answer, call_context(context), send);
         }
         if !possession.chat.is_empty() && possession.view.reliable_calls_waiting() == 0 {
             for line in possession.chat.take_lines(&self.connection.link) {

@@ -4,10 +4,9 @@ use std::net::SocketAddr;
 use std::rc::Rc;
 use std::time::Duration;
 
-use indexmap::IndexMap;
-
 use super::play::Play;
 use super::player::Player;
+use crate::base::IdMap;
 use crate::connection::{Connection, Context, DisconnectReason};
 use crate::mirror::ChatLine;
 use crate::replication::{Channels, Encoder, View};
@@ -16,7 +15,7 @@ use crate::settings::config::SeatId;
 
 #[derive(Debug, Default)]
 pub(super) struct Players {
-    by_seat: IndexMap<SeatId, Box<Player>, foldhash::fast::FixedState>,
+    by_seat: IdMap<SeatId, Player>,
     encoder: Encoder,
     /// The connections that have ended. The server flushes them until they are finished.
     closed: Vec<Connection>,
@@ -25,29 +24,29 @@ pub(super) struct Players {
 impl Players {
     #[inline]
     pub fn get(&self, seat: SeatId) -> Option<&Player> {
-        self.by_seat.get(&seat).map(Box::as_ref)
+        self.by_seat.get(seat)
     }
 
     #[inline]
     pub fn get_mut(&mut self, seat: SeatId) -> Option<&mut Player> {
-        self.by_seat.get_mut(&seat).map(Box::as_mut)
+        self.by_seat.get_mut(seat)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Player> + Clone {
-        self.by_seat.values().map(Box::as_ref)
+        self.by_seat.values().iter()
     }
 
     pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Player> {
-        self.by_seat.values_mut().map(Box::as_mut)
+        self.by_seat.values_mut().iter_mut()
     }
 
     pub fn is_empty(&self) -> bool {
-        self.by_seat.is_empty()
+        self.by_seat.values().is_empty()
     }
 
     pub fn insert(&mut self, player: Player, play: &mut Play) {
         play.sim_mut().set_present(player.fighter, true);
-        self.by_seat.insert(player.seat, Box::new(player));
+        self.by_seat.insert(player.seat, player);
     }
 
     /// Returns false if the seat has no player.
@@ -57,7 +56,7 @@ impl Players {
 
     /// Takes the player of a closed connection out. The pawn stays where it stands.
     pub fn remove(&mut self, seat: SeatId, play: &mut Play) {
-        let Some(player) = self.by_seat.shift_remove(&seat) else { return };
+        let Some(player) = self.by_seat.remove(seat) else { return };
         let (mirror, sim) = play.parts_mut();
         sim.set_present(player.fighter, false);
         mirror.vacate(sim, seat);
@@ -69,7 +68,7 @@ impl Players {
 
     /// Closes every connection, and touches nothing else of the match.
     pub fn abandon(&mut self, reason: &DisconnectReason, context: &mut Context) {
-        for (_, mut player) in self.by_seat.drain(..) {
+        for mut player in std::mem::take(&mut self.by_seat).into_values() {
             player.connection.close(reason.clone(), context);
             self.closed.push(player.connection);
         }
@@ -121,16 +120,17 @@ impl Players {
         transmit: &mut dyn FnMut(SocketAddr, &[u8]),
     ) {
         self.encoder.note_changes(play.mirror().world());
-        for position in 0..self.by_seat.len() {
+        let players = self.by_seat.values_mut();
+        for position in 0..players.len() {
             // A processor drops some of a long run of prefetches, so they are spread over the flushes.
-            if let Some((_, next)) = self.by_seat.get_index(position + 1) {
+            if let Some(next) = players.get(position + 1) {
                 next.prefetch_for_flush();
             }
-            self.by_seat[position].update(play, context);
-            if let Some((_, after_next)) = self.by_seat.get_index(position + 2) {
+            players[position].update(play, context);
+            if let Some(after_next) = players.get(position + 2) {
                 after_next.prefetch_possession();
             }
-            self.by_seat[position].flush(play, &mut self.encoder, context, transmit);
+            players[position].flush(play, &mut self.encoder, context, transmit);
         }
         play.parts_mut().0.end_tick();
     }

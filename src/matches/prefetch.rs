@@ -4,8 +4,8 @@
 //! for anything else, so its cache misses overlap.
 
 use super::Match;
-use super::player::Player;
 use crate::base::prefetch;
+use crate::world::ActorId;
 
 pub fn prefetch_for_ticks<'a>(matches: impl Iterator<Item = &'a Match> + Clone) {
     for the_match in matches.clone() {
@@ -23,17 +23,25 @@ pub fn prefetch_for_ticks<'a>(matches: impl Iterator<Item = &'a Match> + Clone) 
     for player in matches.clone().flat_map(|the_match| the_match.players().iter()) {
         player.connection.link.prefetch();
     }
-    let views = matches.flat_map(|the_match| {
-        the_match.players().iter().filter_map(Player::view).map(move |view| (the_match, view))
-    });
-    for (the_match, view) in views.clone() {
-        the_match.players().encoder().prefetch(view.join_actors().pawn);
-        the_match.mirror().prefetch(view.join_actors().pawn);
-        the_match.mirror().prefetch(view.join_actors().controller);
-    }
-    for (the_match, view) in views {
-        if let Some(pawn) = the_match.mirror().world().get(view.join_actors().pawn) {
-            pawn.properties.prefetch();
+    for the_match in matches.clone() {
+        for actor in moving_actors(the_match) {
+            the_match.players().encoder().prefetch(actor);
+            the_match.mirror().prefetch(actor);
+        }
+        for controller in the_match.mirror().links().seats().filter_map(|seat| seat.controller) {
+            the_match.mirror().prefetch(controller);
         }
     }
+    for the_match in matches {
+        let world = the_match.mirror().world();
+        for actor in moving_actors(the_match).filter_map(|actor| world.get(actor)) {
+            actor.properties.prefetch();
+        }
+    }
+}
+
+/// The pawns, and the actors of monsters, projectiles and the like.
+fn moving_actors(the_match: &Match) -> impl Iterator<Item = ActorId> {
+    let links = the_match.mirror().links();
+    links.seats().map(|seat| seat.pawn).chain(links.followers().map(|(_, actor)| actor))
 }

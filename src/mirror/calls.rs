@@ -2,8 +2,6 @@
 
 use std::rc::Rc;
 
-use smallvec::SmallVec;
-
 use super::binding::{BoundCall, ValueSource};
 use super::facts::Facts;
 use super::properties::parse_value;
@@ -13,9 +11,7 @@ use crate::settings::config::SeatId;
 use crate::settings::profile::{ActorKind, Trigger};
 use crate::sim::{MoveAnswer, Relocated, Sim};
 use crate::ue3::schema::{Field, Literal};
-use crate::world::{ActorId, Call, World, WorldValue};
-
-type Calls = SmallVec<[(Call, Delivery); 1]>;
+use crate::world::{ActorId, Call, WorldValue};
 
 /// The profile's calls for `triggers`, in order.
 pub fn triggered(
@@ -25,8 +21,7 @@ pub fn triggered(
     triggers: &[Trigger],
     of_call: CallContext,
 ) -> Vec<OutgoingCall> {
-    let calls = build(mirror, sim, seat, triggers, |_| true, of_call);
-    encode(mirror.world(), seat, calls)
+    encode(mirror, sim, seat, triggers, |_| true, of_call)
 }
 
 /// Makes those calls of the join again that are on the pawn or name it.
@@ -35,13 +30,23 @@ pub(super) fn hand_over_pawn(mirror: &mut Mirror, sim: &Sim, seat: SeatId) {
     let concerns_pawn = |call: &BoundCall| {
         call.on == ActorKind::Pawn || call.arguments.contains(&ValueSource::Actor(ActorKind::Pawn))
     };
-    let calls = build(mirror, sim, seat, &[Trigger::Joined], concerns_pawn, of_call);
-    for call in encode(mirror.world(), seat, calls) {
+    for call in encode(mirror, sim, seat, &[Trigger::Joined], concerns_pawn, of_call) {
         mirror.queue(OutgoingCall { delivery: Delivery::JoinSequence, ..call });
     }
 }
 
-fn encode(world: &World, seat: SeatId, calls: Calls) -> Vec<OutgoingCall> {
+fn encode(
+    mirror: &mut Mirror,
+    sim: &Sim,
+    seat: SeatId,
+    triggers: &[Trigger],
+    is_wanted: impl Fn(&BoundCall) -> bool,
+    of_call: CallContext,
+) -> Vec<OutgoingCall> {
+    let mut calls = Vec::new();
+    let keep = |call, delivery| calls.push((call, delivery));
+    build(mirror, sim, seat, triggers, is_wanted, of_call, keep);
+    let world = mirror.world();
     let encode = |(Call { actor, handle, arguments }, delivery)| {
         let call = SharedCall::new(&world.get(actor)?.class, handle, &arguments, world.wire());
         Some(OutgoingCall { to: seat, actor, call: Rc::new(call), delivery })
@@ -75,6 +80,7 @@ pub fn chat(
     encoded.iter().filter_map(for_listener).collect()
 }
 
+/// Hands `send` the calls that answer a move.
 #[inline]
 pub fn move_answer(
     mirror: &mut Mirror,
@@ -82,7 +88,8 @@ pub fn move_answer(
     seat: SeatId,
     answer: MoveAnswer,
     of_call: CallContext,
-) -> Calls {
+    mut send: impl FnMut(Call, Delivery),
+) {
     // With no correction to send, an ack at least keeps the client from doubling its moves.
     let correction = || {
         if mirror.venue().mode.has_call(Trigger::BadMove) {
@@ -101,14 +108,10 @@ pub fn move_answer(
             (&[correction(), Trigger::Placed], stamp)
         }
     };
-    let mut calls =
-        build(mirror, sim, seat, triggers, |_| true, CallContext { move_stamp, ..of_call });
-    if let MoveAnswer::Relocation(..) = answer {
-        for (_, delivery) in &mut calls {
-            *delivery = Delivery::Reliable;
-        }
-    }
-    calls
+    let must_arrive = matches!(answer, MoveAnswer::Relocation(..));
+    let of_call = CallContext { move_stamp, ..of_call };
+    let send = |call, delivery| send(call, if must_arrive { Delivery::Reliable } else { delivery });
+    build(mirror, sim, seat, triggers, |_| true, of_call, send);
 }
 
 #[inline]
@@ -119,10 +122,10 @@ fn build(
     triggers: &[Trigger],
     is_wanted: impl Fn(&BoundCall) -> bool,
     of_call: CallContext,
-) -> Calls {
-    let mut calls = Calls::new();
+    mut send: impl FnMut(Call, Delivery),
+) {
     let mut dropped = Vec::new();
-    let Some(actors) = mirror.links().seat(seat) else { return calls };
+    let Some(actors) = mirror.links().seat(seat) else { return };
     let player = Some(actors.identity.fighter);
     let facts = Facts {
         config: mirror.newest_config(),
@@ -146,13 +149,13 @@ fn build(
             dropped.push(Notice::CallDropped { function, error });
             continue;
         }
-        calls
-            .extend(facts.call(bound).map(|call| (call, Delivery::as_declared(bound.is_reliable))));
+        if let Some(call) = facts.call(bound) {
+            send(call, Delivery::as_declared(bound.is_reliable));
+        }
     }
     for notice in dropped {
         mirror.notify(notice);
     }
-    calls
 }
 
 /// The host's call goes to the player in `target`'s seat, or else to all who see the actor.

@@ -2,9 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use indexmap::IndexMap;
-
 use super::{CommandError, Target};
+use crate::base::IdMap;
 use crate::settings::config::{AvatarId, GroupId, SeatId};
 use crate::settings::profile::ActorKind;
 use crate::sim::{EntityId, Fighter};
@@ -77,7 +76,7 @@ pub struct Links {
     pub match_state: ActorId,
     /// The highest avatar id that can be sent.
     last_avatar_id: u32,
-    seats: IndexMap<SeatId, SeatActors, foldhash::fast::FixedState>,
+    seats: IdMap<SeatId, SeatActors>,
     /// The actors of monsters, projectiles and the like. Each goes when its entity does.
     followers: BTreeMap<EntityId, ActorId>,
     /// The actors for which a prop was made. Each prop goes when its actor does.
@@ -100,11 +99,11 @@ impl Links {
 
     #[inline]
     pub fn seat(&self, id: SeatId) -> Option<&SeatActors> {
-        self.seats.get(&id)
+        self.seats.get(id)
     }
 
     pub fn seats(&self) -> impl Iterator<Item = &SeatActors> {
-        self.seats.values()
+        self.seats.values().iter()
     }
 
     /// A player's actor of that kind. Of any other fighter, the pawn is the actor that follows it.
@@ -152,7 +151,7 @@ impl Links {
         self.follower(entity).or_else(|| self.props.get(&entity).copied())
     }
 
-    pub(super) fn followers(&self) -> impl Iterator<Item = (EntityId, ActorId)> {
+    pub fn followers(&self) -> impl Iterator<Item = (EntityId, ActorId)> {
         self.followers.iter().map(|(&entity, &actor)| (entity, actor))
     }
 
@@ -161,7 +160,7 @@ impl Links {
     }
 
     pub(super) fn seat_mut(&mut self, id: SeatId) -> Option<&mut SeatActors> {
-        self.seats.get_mut(&id)
+        self.seats.get_mut(id)
     }
 
     pub(super) fn add_seat(&mut self, actors: SeatActors) {
@@ -169,7 +168,7 @@ impl Links {
     }
 
     pub(super) fn remove_seat(&mut self, id: SeatId) -> Option<SeatActors> {
-        self.seats.shift_remove(&id)
+        self.seats.remove(id)
     }
 
     pub(super) fn add(

@@ -16,6 +16,7 @@ pub(super) struct Viewpoint {
 
 impl Viewpoint {
     /// 1 for an actor that is right here or nowhere in particular, and more for the player's own.
+    #[inline]
     pub fn relevance(&self, actor: &Actor) -> f32 {
         if actor.owner == Some(self.seat) {
             return OWN_RELEVANCE;

@@ -42,16 +42,18 @@ struct SendState {
     /// Changes up to this revision have been sent, and are not known to be lost.
     sent: ShortRevision,
     channel: ChannelId,
-    /// Each turn adds the actor's relevance, and sending takes [`FULL_CREDIT`].
+    /// Each late turn adds the actor's relevance, and sending takes [`FULL_CREDIT`].
     credit: u8,
     flags: Flags,
 }
 
 impl SendState {
+    /// The credit that earlier turns have left decides, so the branch does not wait for `relevance`.
+    #[inline]
     fn skips_turn(&mut self, relevance: f32) -> bool {
-        self.credit += (relevance.clamp(MIN_RELEVANCE, 1.0) * f32::from(FULL_CREDIT)) as u8;
         let skips = self.credit < FULL_CREDIT;
         self.credit %= FULL_CREDIT;
+        self.credit += (relevance.clamp(MIN_RELEVANCE, 1.0) * f32::from(FULL_CREDIT)) as u8;
         skips
     }
 }
@@ -62,6 +64,14 @@ pub(super) struct ValueWriter<'a, 'w> {
     pub viewpoint: &'a Viewpoint,
     pub encoder: &'a mut Encoder,
     pub writer: &'a mut PacketWriter<'w>,
+}
+
+impl ValueWriter<'_, '_> {
+    #[inline]
+    fn relevance(&self, slot: usize) -> f32 {
+        let actor = self.world.get(self.encoder.actor_in(slot));
+        actor.map_or(1.0, |actor| self.viewpoint.relevance(actor))
+    }
 }
 
 #[derive(Debug, Default)]
@@ -88,7 +98,7 @@ impl ValueSender {
             (ShortRevision::of(world.revision()), Flags::OPEN | Flags::AWAITS_ACK);
         flags.set(Flags::OWNED, is_owner);
         self.states.resize(self.states.len().max(id.slot() + 1), SendState::default());
-        self.states[id.slot()] = SendState { sent, channel, credit: 0, flags };
+        self.states[id.slot()] = SendState { sent, channel, credit: FULL_CREDIT, flags };
         self.reliable.push(id, receipt);
     }
 
@@ -160,7 +170,7 @@ impl ValueSender {
         loop {
             let (mut round, mut blocked) = (std::mem::take(&mut self.this_round), None);
             for slot in round.ones() {
-                if !(self.take_usual_turn(slot, out) || self.take_turn(slot, out)) {
+                if !self.take_turn(slot, out) {
                     blocked = Some(slot);
                     break;
                 }
@@ -174,46 +184,44 @@ impl ValueSender {
         }
     }
 
-    /// The fast path of [`ValueSender::take_turn`]: another's actor that was sent lately, whose
-    /// update is short and has been encoded for an earlier view. Returns false if it has done
-    /// nothing, as when the budget leaves `add_short` no room.
-    #[inline(always)]
-    fn take_usual_turn(&mut self, slot: usize, out: &mut ValueWriter) -> bool {
-        let (state, now) = (&mut self.states[slot], out.world.revision());
-        let sent = state.sent.widen(now);
-        if state.flags == Flags::OPEN
-            && now.0 - sent.0 <= MAX_EVEN_WAIT
-            && let Some(bunch) = out.encoder.short_update(slot, sent)
-            && let Some(packet) = out.writer.add_short(state.channel, bunch)
-        {
-            self.in_flight.note(packet, slot, state.sent);
-            state.sent = ShortRevision::of(now);
-            self.next_round.remove(slot);
-            return true;
-        }
-        false
-    }
-
     /// Returns false if the link has no room for the actor.
-    #[inline(never)]
+    #[inline(always)]
     fn take_turn(&mut self, slot: usize, out: &mut ValueWriter) -> bool {
-        let (world, writer, now) = (out.world, &mut *out.writer, out.world.revision());
-        let (id, state) = (out.encoder.actor_in(slot), &mut self.states[slot]);
+        let state = &mut self.states[slot];
         if state.flags - Flags::OWNED != Flags::OPEN {
             self.next_round.remove(slot);
             return true;
         }
-        if !writer.has_budget() {
+        if !out.writer.has_budget() {
             return false;
         }
+        let now = out.world.revision();
         let sent = state.sent.widen(now);
-        if now.0 - sent.0 > MAX_EVEN_WAIT
-            && state.skips_turn(world.get(id).map_or(1.0, |it| out.viewpoint.relevance(it)))
-        {
+        if now.0 - sent.0 > MAX_EVEN_WAIT && state.skips_turn(out.relevance(slot)) {
             self.next_round.insert(slot);
             return true;
         }
-        match out.encoder.update(world, slot, sent, state.flags.contains(Flags::OWNED)) {
+        // Nearly every update is another's, is short, and has been encoded for an earlier view.
+        if state.flags == Flags::OPEN
+            && let Some(bunch) = out.encoder.short_update(slot, sent)
+        {
+            let Some(packet) = out.writer.add_short(state.channel, bunch) else { return false };
+            self.in_flight.note(packet, slot, state.sent);
+        } else if !self.send_update(slot, sent, out) {
+            return false;
+        }
+        self.states[slot].sent = ShortRevision::of(now);
+        self.next_round.remove(slot);
+        true
+    }
+
+    /// Sends what has changed after `sent`. Returns false if the link has no room for that.
+    #[inline(never)]
+    fn send_update(&mut self, slot: usize, sent: Revision, out: &mut ValueWriter) -> bool {
+        let ValueWriter { world, encoder, writer, .. } = out;
+        let id = encoder.actor_in(slot);
+        let state = &mut self.states[slot];
+        match encoder.update(world, slot, sent, state.flags.contains(Flags::OWNED)) {
             Update::Long(bunches) if bunches.payloads().is_empty() => {}
             // Sent unreliably, any one lost part would have all of it sent again.
             Update::Long(bunches)
@@ -239,8 +247,6 @@ impl ValueSender {
                 self.in_flight.note(packet, slot, state.sent);
             }
         }
-        state.sent = ShortRevision::of(now);
-        self.next_round.remove(slot);
         true
     }
 

@@ -75,11 +75,6 @@ impl View {
         self.replicas.close_all(link)
     }
 
-    #[inline]
-    pub fn join_actors(&self) -> JoinActors {
-        self.join_actors
-    }
-
     pub fn set_viewer(&mut self, viewer: Viewer) {
         self.viewer = viewer;
     }
@@ -124,11 +119,11 @@ impl View {
         self.calls.push(actor, call, delivery, now);
     }
 
-    /// As [`View::call`], but these replace any earlier answer that has not been sent.
+    /// Drops any earlier answer that has not been sent, and returns what takes the new one's calls.
     #[inline]
-    pub fn answer_move(&mut self, calls: impl Iterator<Item = (Call, Delivery)>, now: Moment) {
+    pub fn answer_move(&mut self, now: Moment) -> impl FnMut(Call, Delivery) {
         self.calls.clear_move_answer();
-        calls.for_each(|(call, delivery)| self.calls.push_move_answer(call, delivery, now));
+        move |call, delivery| self.calls.push_move_answer(call, delivery, now)
     }
 
     /// Whether the last reliable answer to a move has reached the client.

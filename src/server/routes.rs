@@ -1,6 +1,6 @@
 //! Where each address's connection is: in a match, or here because it has no seat.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::net::SocketAddr;
 
 use foldhash::fast::RandomState;
@@ -24,7 +24,8 @@ impl EvictionOrder {
 
 #[derive(Debug, Default)]
 pub(super) struct Routes {
-    seated: HashMap<SocketAddr, SeatRef, RandomState>,
+    /// Clients send in much the same order each tick, which this map reads from front to back.
+    seated: IndexMap<SocketAddr, SeatRef, RandomState>,
     /// In the handshake, welcomed by a server without game files, or closed.
     unseated: IndexMap<SocketAddr, Connection, RandomState>,
     /// Those of `unseated` that were never admitted.
@@ -91,12 +92,12 @@ impl Routes {
     }
 
     pub fn remove_seated(&mut self, peer: SocketAddr) {
-        self.seated.remove(&peer);
+        self.seated.swap_remove(&peer);
     }
 
     /// For a connection that was admitted, and has no seat or has lost it.
     pub fn add_unseated(&mut self, connection: Connection) {
-        self.seated.remove(&connection.peer);
+        self.seated.swap_remove(&connection.peer);
         self.unseated.insert(connection.peer, connection);
     }
 }

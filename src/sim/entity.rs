@@ -7,6 +7,13 @@ use serde::{Deserialize, Serialize};
 #[serde(transparent)]
 pub struct EntityId(pub u32);
 
+impl From<EntityId> for u32 {
+    #[inline]
+    fn from(id: EntityId) -> Self {
+        id.0
+    }
+}
+
 #[derive(Debug, Default)]
 pub(super) struct EntityIds {
     last: EntityId,

@@ -1,7 +1,6 @@
 //! All the fighters of a match, and the events that they have given rise to.
 
 use fastrand::Rng;
-use indexmap::IndexMap;
 
 use super::effect::Status;
 use super::hands::Hands;
@@ -9,7 +8,7 @@ use super::life::Life;
 use super::movement::Relocated;
 use super::statuses::{ActiveStatus, Cause};
 use super::{Death, EntityId, Fighter, Hit, Refusal, Side, SimEvent, StatusEnd};
-use crate::base::{Body, Moment, Vec3, prefetch};
+use crate::base::{Body, IdMap, Moment, Vec3, prefetch};
 use crate::settings::config::MAX_SEATS;
 
 /// A player who is this near to where a new life begins is not moved.
@@ -25,7 +24,7 @@ struct SpareLife {
 #[derive(Debug, Default)]
 pub struct Fighters {
     /// In the order of their arrival.
-    by_id: IndexMap<EntityId, Fighter, foldhash::fast::FixedState>,
+    by_id: IdMap<EntityId, Fighter>,
     has_removed: bool,
     /// A person has died in this round.
     has_person_fallen: bool,
@@ -39,7 +38,7 @@ impl Fighters {
     /// It also finds a fighter that has just been removed.
     #[inline]
     pub fn get(&self, id: EntityId) -> Option<&Fighter> {
-        self.by_id.get(&id)
+        self.by_id.get(id)
     }
 
     pub fn active(&self, id: EntityId) -> Option<&Fighter> {
@@ -47,7 +46,7 @@ impl Fighters {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Fighter> + Clone {
-        self.by_id.values().filter(|fighter| !fighter.is_removed)
+        self.by_id.values().iter().filter(|fighter| !fighter.is_removed)
     }
 
     pub fn players(&self) -> impl Iterator<Item = &Fighter> + Clone {
@@ -76,16 +75,16 @@ impl Fighters {
     /// For a change to anything but its stats. Otherwise use [`Fighters::change`].
     #[inline]
     pub(super) fn get_mut(&mut self, id: EntityId) -> Option<&mut Fighter> {
-        self.by_id.get_mut(&id)
+        self.by_id.get_mut(id)
     }
 
     pub(super) fn iter_mut(&mut self) -> impl Iterator<Item = &mut Fighter> {
-        self.by_id.values_mut().filter(|fighter| !fighter.is_removed)
+        self.by_id.values_mut().iter_mut().filter(|fighter| !fighter.is_removed)
     }
 
     /// Marks the fighter's stats as dirty. The rules are told once, however often it is called.
     pub(super) fn change(&mut self, id: EntityId) -> Option<&mut Fighter> {
-        let fighter = self.by_id.get_mut(&id)?;
+        let fighter = self.by_id.get_mut(id)?;
         fighter.is_dirty = true;
         if !std::mem::replace(&mut fighter.is_change_noted, true) {
             self.changed.push(id);
@@ -108,7 +107,7 @@ impl Fighters {
     }
 
     pub(super) fn remove(&mut self, id: EntityId) {
-        if let Some(fighter) = self.by_id.get_mut(&id).filter(|fighter| !fighter.is_removed) {
+        if let Some(fighter) = self.by_id.get_mut(id).filter(|fighter| !fighter.is_removed) {
             let is_unused_heir = fighter.is_heir && !fighter.is_in_play;
             if fighter.is_alive() && (fighter.is_bot() || is_unused_heir) {
                 // Outside such a round nobody takes them, so only the latest are kept.
@@ -126,7 +125,7 @@ impl Fighters {
     #[inline]
     pub(super) fn forget_removed(&mut self) {
         if std::mem::take(&mut self.has_removed) {
-            self.by_id.retain(|_, fighter| !fighter.is_removed);
+            self.by_id.retain(|fighter| !fighter.is_removed);
         }
     }
 
@@ -281,7 +280,9 @@ impl Fighters {
         mut note: impl FnMut(&SimEvent, &Self),
     ) -> impl Iterator<Item = SimEvent> {
         for id in self.changed.drain(..) {
-            self.by_id.entry(id).and_modify(|fighter| fighter.is_change_noted = false);
+            if let Some(fighter) = self.by_id.get_mut(id) {
+                fighter.is_change_noted = false;
+            }
             self.events.push(SimEvent::Changed(id));
         }
         for event in &self.events {

@@ -28,6 +28,13 @@ pub struct GroupId(pub i32);
 #[serde(transparent)]
 pub struct SeatId(pub u32);
 
+impl From<SeatId> for u32 {
+    #[inline]
+    fn from(id: SeatId) -> Self {
+        id.0
+    }
+}
+
 /// Never shown by `Debug`, and compared in constant time.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(transparent)]
