@@ -2,7 +2,6 @@
 
 use super::flows::FlowDatagram;
 use super::payloads::{DecodeContext, Item, PayloadDecoder};
-use crate::settings::profile::{Profile, RpcHandler};
 use crate::ue3::wire::{ChannelId, Value};
 
 /// The state of one connection.
@@ -16,23 +15,27 @@ impl ChatFinder {
         for bunch in captured.datagram.iter().flat_map(|datagram| datagram.bunches()) {
             let is_call = captured.to_server && bunch.header.channel != ChannelId::CONTROL;
             self.0.read(context, bunch, |decoded| {
-                may_hold_chat |= is_call && may_be_chat(&decoded.item, &context.profile);
+                may_hold_chat |= is_call && may_be_chat(&decoded.item);
             });
         }
         may_hold_chat
     }
 }
 
-/// A call that cannot be read may be anything.
-fn may_be_chat(item: &Item, profile: &Profile) -> bool {
-    let is_line = |value: &Value| matches!(value, Value::Text(text) if !is_slot_command(text));
+/// Nobody knows all the calls by which the game chats, and one that cannot be read may be anything.
+fn may_be_chat(item: &Item) -> bool {
     match item {
-        Item::Field { field, values, .. } => {
-            values.iter().any(is_line)
-                && matches!(profile.handler_for(field.name()), Some(RpcHandler::Say { .. }))
-        }
+        Item::Field { values, .. } => values.iter().any(has_free_text),
         Item::Unread { .. } => true,
         Item::Line(_) | Item::Opened(_) => false,
+    }
+}
+
+fn has_free_text(value: &Value) -> bool {
+    match value {
+        Value::Text(text) => !text.is_empty() && !is_slot_command(text),
+        Value::List(members) => members.iter().any(has_free_text),
+        _ => false,
     }
 }
 

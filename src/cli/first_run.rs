@@ -3,9 +3,10 @@
 use std::ffi::OsString;
 use std::fs;
 use std::io::{self, Write};
+use std::net::Ipv4Addr;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, bail, ensure};
 use tokio::sync::oneshot;
@@ -14,7 +15,7 @@ use tracing::info;
 use super::library::print_lines;
 use super::options::SetupFlags;
 use super::{report, serve};
-use crate::base::Endpoint;
+use crate::base::HostName;
 use crate::doctor;
 use crate::install::find_program;
 use crate::probe::{FightStep, ProbeEvent};
@@ -33,16 +34,17 @@ pub struct Args {
     /// A program that starts the game, such as wine
     #[arg(long, value_name = "PROGRAM")]
     with: Option<OsString>,
-    /// Where to listen [default: the config's, or 127.0.0.1:7777]
-    #[arg(long, value_name = "ADDRESS")]
-    bind: Option<Endpoint>,
+    /// The port to listen on, for this machine alone [default: the config's, or 7777]
+    #[arg(long)]
+    port: Option<u16>,
 }
 
 impl Args {
     /// The one client is the user's own, so it needs no key, and nothing else is served.
     fn load(&self) -> Result<Setup> {
         self.setup.load(|config: &mut Config| {
-            config.bind = self.bind.as_ref().unwrap_or(&config.bind).clone();
+            config.bind.host = Some(HostName::Ip(Ipv4Addr::LOCALHOST.into()));
+            config.bind.port = self.port.or(config.bind.port);
             config.record.get_or_insert_with(|| report::USUAL_RECORDINGS.into());
             config.walk_ins = true;
             config.reservations.clear();
@@ -57,14 +59,21 @@ pub fn run(args: Args) -> Result<()> {
     let setup = args.load()?;
     let game = setup.config().game.as_ref().context("give --game your Fury folder")?;
     let launcher = Launcher::new(find_program(game)?, args.with.as_deref())?;
-    let outcome = check_and_probe(&args, setup, &launcher);
+    let mut alone_since = None;
+    let outcome = check_and_probe(&args, setup, &launcher, &mut alone_since);
     let out = files::unused_name(Path::new(report::USUAL_FILE));
-    let report = report::Args { recording: None, setup: args.setup, out, is_own_run: true };
+    let report = report::Args { recording: None, setup: args.setup, out, alone_since };
     let reported = report::run(report);
     outcome.and(reported)
 }
 
-fn check_and_probe(args: &Args, setup: Setup, launcher: &Launcher) -> Result<()> {
+/// Sets `serving_since` if it gets as far as to serve.
+fn check_and_probe(
+    args: &Args,
+    setup: Setup,
+    launcher: &Launcher,
+    serving_since: &mut Option<SystemTime>,
+) -> Result<()> {
     let examination = doctor::examine(args.load()?)?;
     if examination.failures.is_empty() {
         writeln!(io::stdout(), "The install is sound. `furyd doctor` shows what was checked.")?;
@@ -78,6 +87,7 @@ fn check_and_probe(args: &Args, setup: Setup, launcher: &Launcher) -> Result<()>
     let probed = setup.config().state.join(state::PROBED);
     let mut last_event = Ok(None);
     serve::with_host(setup, true, |mut host| {
+        *serving_since = Some(SystemTime::now());
         let (sender, events) = mpsc::channel();
         let (stop, stopped) = oneshot::channel::<()>();
         host.probing.as_mut().context("the probe has not started")?.launcher = Some(sender);

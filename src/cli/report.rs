@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, Cursor, Write};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use anyhow::{Context, Result, bail, ensure};
 use regex_lite::Regex;
@@ -33,9 +34,9 @@ pub struct Args {
     /// The zip file to write. One that exists is not replaced
     #[arg(long, value_name = "FILE", default_value = USUAL_FILE)]
     pub(super) out: PathBuf,
-    /// Only the user has played in the newest run, so its chat is theirs to send.
+    /// From this time on only the user has played, so the chat is theirs to send.
     #[arg(skip)]
-    pub(super) is_own_run: bool,
+    pub(super) alone_since: Option<SystemTime>,
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -62,7 +63,9 @@ pub fn run(args: Args) -> Result<()> {
     let mut recordings = Vec::new();
     for path in &found {
         let recording = redact(path, &mut redactor).with_context(|| path.display().to_string())?;
-        if path != place && !args.is_own_run && may_hold_chat(path, &recording)? {
+        let written = path.metadata()?.modified()?;
+        let is_own = args.alone_since.is_some_and(|since| written >= since);
+        if path != place && !is_own && may_hold_chat(path, &recording)? {
             left_out.push(format!("{}, as it may hold chat. To send it, name it.", path.display()));
         } else {
             recordings.push((path, recording));

@@ -1,6 +1,8 @@
 //! What a report leaves of a recording.
 
-use furyd::harness::{AdminCommand, BitWriter, BunchHeader, Options, Sources, practice_game};
+use furyd::harness::{
+    AdminCommand, BitWriter, BunchHeader, Options, Sources, Value, practice_game,
+};
 
 use super::*;
 
@@ -103,6 +105,20 @@ fn only_a_slots_command_is_known_to_be_no_chat() {
         home.write("recordings/match.pcapng", std::fs::read(home.path("0.pcapng")).unwrap());
         assert!(home.ok(&["report"]).contains("may hold chat"), "{line}");
     }
+}
+
+#[test]
+fn text_in_a_call_that_is_not_known_as_chat_may_be_chat() {
+    let home = record_with(ron(r#"(profile: (off: ["ServerSay"]))"#), 1, |net| {
+        let peer = net.join("?Name=Wren");
+        net.run(seconds(2.0));
+        assert!(
+            net[peer].call_on_controller("ServerSay", |_| vec![Value::Text("a secret".into())])
+        );
+        net.run(seconds(0.5));
+    });
+    home.write("recordings/match.pcapng", std::fs::read(home.path("0.pcapng")).unwrap());
+    assert!(home.ok(&["report"]).contains("may hold chat"));
 }
 
 #[test]

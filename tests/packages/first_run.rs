@@ -17,10 +17,8 @@ fn one_command_goes_from_an_install_to_a_profile_and_a_report_and_overwrites_not
     home.write("data/fury.ron", "(play: (clock_seconds: 10))")
         .write("state/probed.ron", "// earlier");
     home.write("furyd-report.zip", "earlier");
-    let run = home.spawn(
-        &["first-run", "--game", "Games/Fury", "--with", "sh", "--bind", "127.0.0.1:0"],
-        "run.log",
-    );
+    let run = home
+        .spawn(&["first-run", "--game", "Games/Fury", "--with", "sh", "--port", "0"], "run.log");
     for words in ["the client walks with", "gets through a death", "Wrote furyd-report-2.zip"] {
         run.wait_for(words);
     }
@@ -44,10 +42,22 @@ fn one_command_goes_from_an_install_to_a_profile_and_a_report_and_overwrites_not
 fn a_game_that_never_connects_ends_the_first_run_with_a_report() {
     let home = Install::new().write();
     home.write("Games/Fury/Binaries/Fury.exe", "exit 1");
-    let output =
-        home.fails(&["first-run", "--game", "Games/Fury", "--with", "sh", "--bind", "127.0.0.1:0"]);
+    let output = home.fails(&["first-run", "--game", "Games/Fury", "--with", "sh", "--port", "0"]);
     assert!(
         output.contains("keeps ending before it reaches") && home.path("furyd-report.zip").exists(),
         "{output}"
     );
+}
+
+#[test]
+fn a_first_run_lets_in_this_machine_alone_and_packs_no_chat_of_an_earlier_run() {
+    let home = Install::new().write();
+    let (mut server, address) = home.serve(&["--record", "recordings"]);
+    home.ok(&["client", &address.to_string(), "--say", "a secret", "--seconds", "2"]);
+    server.signal("TERM");
+    home.write("Games/Fury/Binaries/Fury.exe", "exit 1")
+        .write("furyd.ron", r#"(bind: "127.0.0.2:0")"#);
+    let output = home.fails(&["first-run", "--game", "Games/Fury", "--with", "sh"]);
+    assert!(output.contains("before it reaches 127.0.0.1:"), "{output}");
+    assert!(output.contains("may hold chat"), "{output}");
 }
