@@ -168,6 +168,18 @@ fn lift_suspension(server: &Remote, kind: RestrictionKind, name: &str) -> Result
     Ok(found.is_some())
 }
 
+/// One for each address. A member's mute is listed under their character's name.
+fn listed_as(server: &Remote, kind: RestrictionKind, name: &str) -> Result<Vec<Restriction>> {
+    let mut found = listed(server, kind)?;
+    let mut names = vec![name.to_owned()];
+    if kind == RestrictionKind::Mute && !found.iter().any(|mute| is_named(&mute.name, name)) {
+        names.extend(server.players(name)?.into_iter().filter_map(|player| player.character));
+    }
+    found.retain(|entry| names.iter().any(|name| is_named(&entry.name, name)));
+    found.dedup_by_key(|entry| entry.address);
+    Ok(found)
+}
+
 fn is_meant_as_address(who: &str) -> bool {
     let address = who.split('/').next().unwrap_or(who);
     address.parse::<AddressRange>().is_ok()
@@ -181,12 +193,11 @@ pub fn lift(kind: RestrictionKind, args: LiftArgs) -> Result<()> {
         Ok(address) => Restriction::of(address),
         Err(_) => {
             let was_suspended = lift_suspension(&server, kind, &args.who)?;
-            let all = listed(&server, kind)?;
-            match all.iter().filter(|it| is_named(&it.name, &args.who)).collect::<Vec<_>>()[..] {
+            match &listed_as(&server, kind, &args.who)?[..] {
                 [only] => Restriction { name: only.name.clone(), ..Restriction::of(only.address) },
                 [] if was_suspended => return Ok(()),
                 [] => bail!("nobody named {} is {state}", Escaped(&args.who)),
-                ref several => bail!(
+                several => bail!(
                     "several have that name; give an address: {}",
                     list(several.iter().map(|it| it.address))
                 ),

@@ -36,7 +36,11 @@ impl Restriction {
     }
 
     pub fn is_on_same_player(&self, other: &Self) -> bool {
-        self.address == other.address && self.has_name(other.name.as_deref())
+        let is_same = match (self.avatar_id, other.avatar_id) {
+            (Some(own), Some(others)) => own == others,
+            _ => self.has_name(other.name.as_deref()),
+        };
+        self.address == other.address && is_same
     }
 
     pub fn has_name(&self, name: Option<&str>) -> bool {
@@ -88,10 +92,10 @@ impl Restrictions {
             || anywhere.any(|listed| listed.singles_out(name, avatar))
     }
 
-    /// Replaces one with the same address and name.
+    /// Replaces one that is on the same player.
     pub fn insert(&mut self, new: Restriction) {
         let same_address = Arc::make_mut(&mut self.0).entry(new.address).or_default();
-        same_address.retain(|it| !it.has_name(new.name.as_deref()));
+        same_address.retain(|old| !old.is_on_same_player(&new));
         same_address.push(new);
     }
 

@@ -77,8 +77,15 @@ fn checked_copy(store: &Store, beside: &Path) -> Result<NamedTempFile> {
 pub struct Restored {
     /// Where the old database now is, if there was one.
     pub replaced: Option<PathBuf>,
-    /// False if the old database was missing, new, or too damaged to say what has been revoked.
-    pub keeps_revocations: bool,
+    pub revocations: Revocations,
+}
+
+pub struct Revocations {
+    /// False if the old database was missing, new or too damaged to say what has been revoked, or
+    /// if no database here has some member of the backup.
+    pub are_all_kept: bool,
+    /// The members whose accounts were deleted after the backup, and are back without sign-ins.
+    pub revived: Vec<String>,
 }
 
 /// Puts a copy of `backup` in the database's place.
@@ -93,16 +100,16 @@ pub fn restore(backup: &Path, folder: &Path) -> Result<Restored> {
     }
     let draft = checked_copy(&store, &path)?;
     drop(store);
-    let keeps_revocations = keep_revocations(draft.path(), folder)?;
+    let revocations = keep_revocations(draft.path(), folder)?;
     give_to_owner_of(&owned, draft.path());
     let replaced = set_aside(&path).context("cannot move the present database aside")?;
     draft.persist_noclobber(&path)?;
-    Ok(Restored { replaced, keeps_revocations })
+    Ok(Restored { replaced, revocations })
 }
 
 /// An earlier restore may have taken members out, so the databases that were set aside are asked
-/// too. Returns whether the present one could tell.
-fn keep_revocations(draft: &Path, folder: &Path) -> Result<bool> {
+/// too.
+fn keep_revocations(draft: &Path, folder: &Path) -> Result<Revocations> {
     let mut copy = RestoredCopy::open(draft)?;
     let mut ask = |folder: &Path| {
         let path = folder.join(FILE_NAME);
@@ -116,7 +123,8 @@ fn keep_revocations(draft: &Path, folder: &Path) -> Result<bool> {
     for name in aside.iter().rev() {
         ask(&folder.join(name))?;
     }
-    Ok(could_tell)
+    let are_all_kept = could_tell && copy.has_settled_all()?;
+    Ok(Revocations { are_all_kept, revived: copy.into_revived() })
 }
 
 /// The files keep their names, in a new folder, so that they can be restored in their turn.

@@ -53,9 +53,9 @@ pub struct Host {
 
 impl Host {
     pub fn open(settings: Arc<BoundSettings>, state_folder: Option<PathBuf>) -> Result<Self> {
-        let state = state_folder.as_deref().map(state::load).transpose()?.unwrap_or_default();
-        let storage =
-            state_folder.as_deref().map(|it| Storage::open(it, &settings.config)).transpose()?;
+        let mut state = state_folder.as_deref().map(state::load).transpose()?.unwrap_or_default();
+        let open_storage = |folder| Storage::open(folder, &settings.config, &mut state.mutes);
+        let storage = state_folder.as_deref().map(open_storage).transpose()?;
         let tokens = state::tokens(state_folder.as_deref())?;
         let socket = socket::bind(resolve(&settings.config.bind)?)?;
         let address = socket.local_addr()?;

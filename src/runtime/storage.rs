@@ -8,6 +8,7 @@ use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 
 use super::database;
 use crate::base::text::Escaped;
+use crate::connection::{Restriction, Restrictions};
 use crate::lobby::{PartyId, PartyRecord, Profile};
 use crate::server::{Event, Input, Server};
 use crate::settings::config::Config;
@@ -24,10 +25,12 @@ pub struct Storage {
 }
 
 impl Storage {
-    pub fn open(folder: &Path, config: &Config) -> Result<Self> {
+    /// Each of `mutes` gets its character's name, which a restore may have changed.
+    pub fn open(folder: &Path, config: &Config, mutes: &mut Restrictions) -> Result<Self> {
         let path = folder.join(FILE_NAME);
         let store = database::open(folder)?;
         let open = || -> Result<Self, StoreError> {
+            *mutes = mutes.iter().map(|mute| renamed(mute, &store)).collect::<Result<_, _>>()?;
             let (parties, game) = (store.parties()?, store.game(config.claim_seconds.0)?);
             Ok(Self {
                 parties,
@@ -69,4 +72,10 @@ impl Storage {
             self.handle().handle_event(event, move |answer| drop(answers.send(answer)));
         }
     }
+}
+
+fn renamed(mute: &Restriction, store: &Store) -> Result<Restriction, StoreError> {
+    let Some(avatar) = mute.avatar_id else { return Ok(mute.clone()) };
+    let name = store.name_of_character(avatar)?.or_else(|| mute.name.clone());
+    Ok(Restriction { name, ..mute.clone() })
 }

@@ -121,6 +121,11 @@ impl Store {
         self.one(sql, [NameKey::of(name).0], |row| row.get(0).map(AvatarId))
     }
 
+    pub fn name_of_character(&self, avatar: AvatarId) -> StoreResult<Option<String>> {
+        let sql = "SELECT name FROM characters WHERE avatar = ? AND name IS NOT NULL";
+        self.one(sql, [avatar.0], |row| row.get(0))
+    }
+
     /// The member whose character it is, or was. A deleted account has none.
     pub fn owner_of_avatar(&self, avatar: AvatarId) -> StoreResult<Option<MemberId>> {
         let sql = "SELECT id FROM members WHERE is_deleted = 0 AND id IN (

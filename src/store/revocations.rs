@@ -15,7 +15,9 @@ pub struct RestoredCopy {
     store: Store,
     /// The last id that the backup had given out. What has a higher one was made after it.
     last_sign_in: i64,
-    has_taken_invitations: bool,
+    /// A database of the same server has been read.
+    has_read_newest: bool,
+    revived: Vec<String>,
 }
 
 impl RestoredCopy {
@@ -23,7 +25,7 @@ impl RestoredCopy {
         let store = Store::open_copy(path)?;
         store.run("CREATE TEMP TABLE settled (id INTEGER PRIMARY KEY)", ())?;
         let last_sign_in = last_id(&store, "main", "sign_ins")?;
-        Ok(Self { store, last_sign_in, has_taken_invitations: false })
+        Ok(Self { store, last_sign_in, has_read_newest: false, revived: Vec::new() })
     }
 
     /// Give it the newest database first: for each member, the first that has them decides.
@@ -32,19 +34,41 @@ impl RestoredCopy {
         self.store.run("ATTACH ? AS replaced", [replaced.to_string_lossy()])?;
         let is_related = self.is_related()?;
         if is_related {
+            self.revived.extend(self.deleted_since()?);
             self.store.transaction(|| {
                 self.keep_sign_ins()?;
                 self.keep_suspensions()?;
-                if !self.has_taken_invitations {
+                if !self.has_read_newest {
                     self.keep_invitations()?;
+                    self.keep_seats_and_parties()?;
                 }
                 self.keep_character_ids()?;
                 self.store.run(&format!("INSERT INTO temp.settled {SHARED_MEMBERS}"), ())
             })?;
-            self.has_taken_invitations = true;
+            self.has_read_newest = true;
         }
         self.store.run("DETACH replaced", ())?;
         Ok(is_related)
+    }
+
+    /// Whether each of its members was in one of the databases that it has been given.
+    pub fn has_settled_all(&self) -> StoreResult<bool> {
+        let sql = "SELECT count(*) FROM main.members WHERE id NOT IN temp.settled";
+        Ok(self.store.count(sql, ())? == 0)
+    }
+
+    /// The names of its members whose accounts were deleted after the backup.
+    pub fn into_revived(self) -> Vec<String> {
+        self.revived
+    }
+
+    fn deleted_since(&self) -> StoreResult<Vec<String>> {
+        // A deleted account has no name, and format 1 has no such accounts.
+        let sql = format!(
+            "SELECT name FROM main.members WHERE name != '' AND id IN ({SHARED_MEMBERS})
+            AND id IN (SELECT id FROM replaced.members WHERE name = '')"
+        );
+        self.store.all(&sql, (), |row| row.get(0))
     }
 
     fn is_related(&self) -> StoreResult<bool> {
@@ -95,6 +119,16 @@ impl RestoredCopy {
             SELECT * FROM replaced.invitations WHERE id > ?";
         self.store.run(add, [last_of("main")?])?;
         self.keep_last_id("invitations")
+    }
+
+    /// A seat's key and a party's link let people in too. The seats become those of the replaced
+    /// database, and a party that has changed in any way is dissolved.
+    fn keep_seats_and_parties(&self) -> StoreResult {
+        self.store.run("DELETE FROM main.reservations", ())?;
+        self.store.run("INSERT INTO main.reservations SELECT * FROM replaced.reservations", ())?;
+        let sql =
+            "DELETE FROM main.parties WHERE record NOT IN (SELECT record FROM replaced.parties)";
+        self.store.run(sql, ()).map(drop)
     }
 
     /// Format 1 cannot hold a suspension, so there the member loses their sign-ins instead.

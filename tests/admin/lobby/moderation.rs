@@ -109,6 +109,17 @@ fn a_mute_follows_a_rename_and_a_deleted_accounts_ban_hits_nobody() {
 }
 
 #[test]
+fn a_member_is_unmuted_by_the_name_that_they_were_muted_by() {
+    let site = Site::start("");
+    let wren = site.sign_up("Wren");
+    let other = wren.post("/api/characters", json!({ "name": "Old Bird" })).expect(201);
+    wren.post(&format!("/api/characters/{}/choose", other["id"]), json!({})).expect(204);
+    let home = &site.server.home;
+    assert_eq!(home.ok(&["mute", "Wren"]), "Now muted: 0.0.0.0/0 (Old Bird)\n");
+    assert_eq!(home.ok(&["unmute", "Wren"]), "Lifted for 0.0.0.0/0 (Old Bird).\n");
+}
+
+#[test]
 fn a_seated_member_stays_muted_through_a_rename_until_the_new_name_is_unmuted() {
     let site = Site::start(DUEL);
     let _members = site.live_opponents();

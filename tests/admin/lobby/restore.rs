@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::json;
 
 use super::site::{Site, secret_of, text};
-use crate::support::Home;
+use crate::support::{Home, eventually};
 
 const FILE: &str = "state/furyd.sqlite";
 const SERVE: [&str; 3] = ["serve", "--bind", "127.0.0.1:0"];
@@ -85,6 +85,78 @@ fn a_restore_of_the_wrong_backup_and_then_of_the_right_one_lets_nobody_back_in()
     let status = |secret: &str| site.signed_in(secret).send("GET", "/api/state", json!({})).status;
     assert_eq!([&pike, &heron, &crane].map(|member| status(&member.secret)), [401, 403, 200]);
     assert_eq!([&revoked, &open].map(|invitation| sign_up_status(&site, invitation)), [403, 201]);
+}
+
+#[test]
+fn a_restore_brings_back_no_freed_seat_and_no_partys_old_link() {
+    let site = Site::start("");
+    let [wren, pike] = ["Wren", "Pike"].map(|name| site.sign_up(name));
+    let link = text(&wren.post("/api/party/link", json!({})).expect(200)["party"]["link"]);
+    let code = json!({ "code": secret_of(&link) });
+    pike.post("/api/party/join", code.clone()).expect(200);
+    for name in ["Freed", "Kept"] {
+        site.server.post("/api/reservations", json!({ "name": name })).expect(201);
+    }
+    let stored = |name: &str| {
+        let _ = fs::remove_file(site.server.home.path(name));
+        site.server.home.ok(&["backup", name]);
+        site.server.home.read(name)
+    };
+    eventually("the seats and the party in a backup", || {
+        let backup = stored("copy.sqlite");
+        (backup.contains("Kept") && backup.contains("[1,2]")).then_some(())
+    });
+    site.server.send("DELETE", "/api/matches/1/seats/1", "").expect(204);
+    wren.post("/api/party/remove", json!({ "name": "Pike" })).expect(200);
+    eventually("both changes in the database", || {
+        let present = stored("present.sqlite");
+        (!present.contains("Freed") && !present.contains("[1,2]")).then_some(())
+    });
+
+    let home = site.server.kill();
+    home.ok(&["restore", "copy.sqlite"]);
+    let site = Site::start_in(home, &["--lobby", "127.0.0.1:0"]);
+    let seats = json!(site.server.list("/api/matches")).to_string();
+    assert!(seats.contains("Kept") && !seats.contains("Freed"), "{seats}");
+    let pike = site.signed_in(&pike.secret);
+    assert_eq!(pike.get("/api/state")["party"]["members"].as_array().unwrap().len(), 1);
+    assert_eq!(pike.post("/api/party/join", code).status, 404);
+}
+
+#[test]
+fn the_host_is_told_of_a_member_whom_no_database_has_and_of_one_who_was_deleted() {
+    let site = Site::start("");
+    let home = &site.server.home;
+    site.sign_up("Wren");
+    home.ok(&["backup", "wrong.sqlite"]);
+    site.sign_up("Pike");
+    home.ok(&["backup", "right.sqlite"]);
+    home.ok(&["members", "remove", "Wren", "--yes"]);
+
+    let home = site.server.kill();
+    let report = home.ok(&["restore", "wrong.sqlite"]);
+    assert!(report.contains("back without a sign-in: Wren."), "{report}");
+    let kept = report.split("kept as ").nth(1).unwrap().trim().trim_end_matches('.');
+    fs::remove_file(home.path(kept)).unwrap();
+    assert!(home.ok(&["restore", "right.sqlite"]).contains("Do that again"));
+}
+
+#[test]
+fn a_mute_stays_on_its_character_and_takes_the_name_that_a_restore_gives_that() {
+    let site = Site::start("");
+    let home = &site.server.home;
+    let _members = ["Wren", "Pike"].map(|name| site.sign_up(name));
+    home.ok(&["backup", "copy.sqlite"]);
+    home.ok(&["mute", "Wren"]);
+    home.ok(&["members", "rename", "Wren", "Monk"]);
+
+    let home = site.server.kill();
+    home.ok(&["restore", "copy.sqlite"]);
+    let site = Site::start_in(home, &["--lobby", "127.0.0.1:0"]);
+    let home = &site.server.home;
+    home.ok(&["members", "rename", "Pike", "Monk"]);
+    home.ok(&["mute", "Monk"]);
+    assert_eq!(home.ok(&["mute"]), "0.0.0.0/0 (Wren)\n0.0.0.0/0 (Monk)\n2 muted\n");
 }
 
 #[test]
