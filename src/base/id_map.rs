@@ -1,16 +1,16 @@
 //! A map for ids that are counted up, such as those of seats and fighters.
 //!
-//! A tick looks each player up about ten times, and a hash table made that a tenth of its time.
+//! A tick looks each player up about ten times, for which hashing is too slow.
 
 use smallvec::SmallVec;
 
-/// A duel keeps its ids in the map itself, and has no spare room for values.
-const FEW: usize = 4;
+/// Most matches are duels, so a map of up to this many takes as little memory as it can.
+const SMALL_MAP: usize = 4;
 
 /// Its values lie side by side, in the order of their ids.
 #[derive(Debug)]
 pub struct IdMap<Id, V> {
-    ids: SmallVec<[Id; FEW]>,
+    ids: SmallVec<[Id; SMALL_MAP]>,
     values: Vec<V>,
 }
 
@@ -46,7 +46,7 @@ impl<Id: Copy + Ord + Into<u32>, V> IdMap<Id, V> {
         match self.ids.binary_search(&id) {
             Ok(position) => self.values[position] = value,
             Err(position) => {
-                if self.values.len() < FEW {
+                if self.values.len() < SMALL_MAP {
                     self.values.reserve_exact(1);
                 }
                 self.ids.insert(position, id);

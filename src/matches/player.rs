@@ -356,7 +356,8 @@ impl Player {
         }
         if let Some(answer) = sim.steering(self.fighter).and_then(|steering| steering.take_answer())
         {
-            let send = possession.view.answer_move(now);
+            possession.view.begin_move_answer();
+            let send = |call, delivery| possession.view.add_to_move_answer(call, delivery, now);
             calls::move_answer(mirror, sim, self.seat, answer, call_context(context), send);
         }
         if !possession.chat.is_empty() && possession.view.reliable_calls_waiting() == 0 {

@@ -128,7 +128,8 @@ fn unreliable_calls_all_go_but_of_move_answers_only_the_newest() {
     for number in [1, 2] {
         pair.call(id, "ClientRattle", &[Value::Int(number)], Unreliable);
         let ack = pair.world.call_by_name(pair.own[2], "ClientAckGoodMove", &[Value::Int(number)]);
-        pair.view.answer_move(pair.now)(ack, Unreliable);
+        pair.view.begin_move_answer();
+        pair.view.add_to_move_answer(ack, Unreliable, pair.now);
     }
     assert_eq!(pair.run(1), ["ClientAckGoodMove(2)", "ClientRattle(1)", "ClientRattle(2)"]);
 }

@@ -42,13 +42,14 @@ struct SendState {
     /// Changes up to this revision have been sent, and are not known to be lost.
     sent: ShortRevision,
     channel: ChannelId,
-    /// Each late turn adds the actor's relevance, and sending takes [`FULL_CREDIT`].
+    /// A late turn is skipped unless it can spend [`FULL_CREDIT`], which an actor begins with.
     credit: u8,
     flags: Flags,
 }
 
 impl SendState {
-    /// The credit that earlier turns have left decides, so the branch does not wait for `relevance`.
+    /// A turn spends what earlier turns have earned, and then earns by `relevance`. In this order
+    /// the processor need not wait for the distance before it knows whether to send.
     #[inline]
     fn skips_turn(&mut self, relevance: f32) -> bool {
         let skips = self.credit < FULL_CREDIT;

@@ -119,11 +119,15 @@ impl View {
         self.calls.push(actor, call, delivery, now);
     }
 
-    /// Drops any earlier answer that has not been sent, and returns what takes the new one's calls.
+    /// Drops any answer to an earlier move that has not been sent.
     #[inline]
-    pub fn answer_move(&mut self, now: Moment) -> impl FnMut(Call, Delivery) {
+    pub fn begin_move_answer(&mut self) {
         self.calls.clear_move_answer();
-        move |call, delivery| self.calls.push_move_answer(call, delivery, now)
+    }
+
+    #[inline]
+    pub fn add_to_move_answer(&mut self, call: Call, delivery: Delivery, now: Moment) {
+        self.calls.push_move_answer(call, delivery, now);
     }
 
     /// Whether the last reliable answer to a move has reached the client.

@@ -24,7 +24,7 @@ impl EvictionOrder {
 
 #[derive(Debug, Default)]
 pub(super) struct Routes {
-    /// Clients send in much the same order each tick, which this map reads from front to back.
+    /// Each datagram looks here, and the entries of this map lie close together.
     seated: IndexMap<SocketAddr, SeatRef, RandomState>,
     /// In the handshake, welcomed by a server without game files, or closed.
     unseated: IndexMap<SocketAddr, Connection, RandomState>,
