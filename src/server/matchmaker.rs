@@ -132,8 +132,8 @@ impl Matchmaker {
         self.matches.get_mut(&seat_ref.in_match)?.connection_mut(seat_ref.seat)
     }
 
-    /// All of a match's code runs through here or through the two functions below, so a panic in it
-    /// ends that match alone. Afterwards, see to [`Matchmaker::pop_failed`].
+    /// Every datagram, tick and command reaches a match through here or through the two functions
+    /// below, so a panic in it ends that match alone. Afterwards, see to [`Matchmaker::pop_failed`].
     #[inline]
     pub fn run<R>(
         &mut self,

@@ -88,13 +88,33 @@ impl Effect {
     /// The effects whose number is not zero.
     pub fn list(numbers: &Effects) -> Vec<Self> {
         use StatusKind::*;
-        let &Effects { damage, heal, energy, knockback, dispel, cleanse, .. } = numbers;
+        let &Effects {
+            damage,
+            heal,
+            energy,
+            knockback,
+            dispel,
+            cleanse,
+            stun,
+            root,
+            silence,
+            seconds,
+            stacks,
+            shield,
+            slow,
+            damage_a_second,
+            heal_a_second,
+            haste,
+            power,
+            armour,
+            max_health,
+            energy_a_second,
+        } = numbers;
         let status = |kind, strength: f32, Seconds(lasts), max_stacks| {
             let status = Status { kind, strength, lasts, max_stacks };
             (strength != 0.0 && !lasts.is_zero()).then_some(Self::Status(status))
         };
-        let lasting =
-            |kind, strength| status(kind, strength, numbers.seconds, numbers.stacks.max(1));
+        let lasting = |kind, strength| status(kind, strength, seconds, stacks.max(1));
         let all = [
             (heal > 0).then_some(Self::Heal { amount: heal }),
             (damage > 0).then_some(Self::Damage { amount: damage }),
@@ -102,18 +122,18 @@ impl Effect {
             (knockback > 0.0).then_some(Self::Knockback { distance: knockback }),
             (dispel > 0).then_some(Self::Dispel { count: dispel }),
             (cleanse > 0).then_some(Self::Cleanse { count: cleanse }),
-            status(Stun, 1.0, numbers.stun, 1),
-            status(Root, 1.0, numbers.root, 1),
-            status(Silence, 1.0, numbers.silence, 1),
-            lasting(Shield, numbers.shield as f32),
-            lasting(Slow, numbers.slow),
-            lasting(DamageOverTime, numbers.damage_a_second as f32),
-            lasting(HealOverTime, numbers.heal_a_second as f32),
-            lasting(Haste, numbers.haste),
-            lasting(Power, numbers.power),
-            lasting(Armour, numbers.armour),
-            lasting(MaxHealth, numbers.max_health as f32),
-            lasting(EnergyRate, numbers.energy_a_second),
+            status(Stun, 1.0, stun, 1),
+            status(Root, 1.0, root, 1),
+            status(Silence, 1.0, silence, 1),
+            lasting(Shield, shield as f32),
+            lasting(Slow, slow),
+            lasting(DamageOverTime, damage_a_second as f32),
+            lasting(HealOverTime, heal_a_second as f32),
+            lasting(Haste, haste),
+            lasting(Power, power),
+            lasting(Armour, armour),
+            lasting(MaxHealth, max_health as f32),
+            lasting(EnergyRate, energy_a_second),
         ];
         all.into_iter().flatten().collect()
     }
