@@ -337,6 +337,7 @@ export type Furyd = {
     item: (name: string, numbers: ItemNumbers) -> (),
     limit_loadout: (name: string, limit: { most: number, costs: { [string]: number } }) -> (),
     setting: (name: string) -> any,
+    lower: (text: string) -> string,
 }
 
 export type Game = {

@@ -24,6 +24,8 @@ use crate::sim::{
 pub(super) struct Roster {
     seats: BTreeMap<SeatId, Seat>,
     last_seat: SeatId,
+    /// The bots that have made room for a person, and stay until they fall or their round ends.
+    displaced: Vec<SeatId>,
     bots_wanted: usize,
     private: Option<Private>,
     /// Goes up whenever a seat is taken, left or given up.
@@ -107,6 +109,11 @@ impl Roster {
 
     fn people(&self) -> impl Iterator<Item = &Seat> {
         self.seats.values().filter(|seat| !seat.is_bot())
+    }
+
+    /// Those that take up room, a spot and a place on a team.
+    fn standing(&self) -> impl Iterator<Item = &Seat> {
+        self.seats.values().filter(|seat| !self.displaced.contains(&seat.id))
     }
 
     fn bots(&self) -> usize {
@@ -217,7 +224,7 @@ impl Roster {
             .team
             .unwrap_or_else(|| self.team_for(&reservation, is_bot, players, play.sim()));
         let asked_spot = reservation.spawn_point.as_ref().and_then(|point| arena.find_spot(point));
-        self.remove_bot_in_the_way(team, asked_spot, arena, play);
+        self.displace_bot_in_the_way(team, asked_spot, arena, play);
         let spot =
             asked_spot.unwrap_or_else(|| self.free_spot(team, is_bot, named, arena, play.sim()));
         self.last_seat.0 += 1;
@@ -290,26 +297,41 @@ impl Roster {
             }
             other => other,
         };
-        let attendees: Vec<_> = self.views(players, sim).map(attendee).collect();
+        let seats = self.standing().filter_map(|seat| self.view(seat.id, players, sim));
+        let attendees: Vec<_> = seats.map(attendee).collect();
         team_for_newcomer(&attendees, newcomer.group, is_bot, sim.teams())
     }
 
-    /// Removes the bot that has the wanted spot, or one that has the last seat.
-    fn remove_bot_in_the_way(
+    /// That is the bot that has the wanted spot, or one that has the last seat.
+    fn displace_bot_in_the_way(
         &mut self,
         team: TeamId,
         spot: Option<SpotId>,
         arena: &Arena,
         play: &mut Play,
     ) {
-        let bots = || self.seats.values().filter(|seat| seat.is_bot());
+        let bots = || self.standing().filter(|seat| seat.is_bot());
         let is_teammate = |bot: &&Seat| {
             play.sim().fighters().get(bot.fighter).is_some_and(|own| own.team() == Some(team))
         };
-        let last_seated =
-            || bots().max_by_key(is_teammate).filter(|_| self.seats.len() >= arena.seats);
-        if let Some(bot) = bots().find(|bot| Some(bot.spot) == spot).or_else(last_seated) {
-            self.remove_seat(bot.id, play);
+        let is_full = self.standing().count() >= arena.seats;
+        let last_seated = || bots().max_by_key(is_teammate).filter(|_| is_full);
+        let in_the_way = bots().find(|bot| Some(bot.spot) == spot).or_else(last_seated);
+        if let Some(bot) = in_the_way {
+            play.sim_mut().displace_bot(bot.fighter, team);
+            self.displaced.push(bot.id);
+            self.release_displaced(play);
+        }
+    }
+
+    #[inline]
+    pub fn release_displaced(&mut self, play: &mut Play) {
+        for id in std::mem::take(&mut self.displaced) {
+            if self.seats.get(&id).is_some_and(|bot| play.sim().is_fighting_on(bot.fighter)) {
+                self.displaced.push(id);
+            } else {
+                self.remove_seat(id, play);
+            }
         }
     }
 
@@ -322,7 +344,7 @@ impl Roster {
         sim: &Sim,
     ) -> SpotId {
         let is_free =
-            |spot| !named.contains(&spot) && self.seats.values().all(|seat| seat.spot != spot);
+            |spot| !named.contains(&spot) && self.standing().all(|seat| seat.spot != spot);
         arena.spawns.choose(spawning_team(team, sim), is_bot, is_free)
     }
 
@@ -331,8 +353,9 @@ impl Roster {
         let is_named =
             |seat: &Seat| seat.reservation.spawn_point.is_some() || !arena.spawns.goes_by_team();
         let mut taken: Vec<_> =
-            self.seats.values().filter(|seat| is_named(seat)).map(|seat| seat.spot).collect();
-        for seat in self.seats.values_mut().filter(|seat| !is_named(seat)) {
+            self.standing().filter(|seat| is_named(seat)).map(|seat| seat.spot).collect();
+        let is_dealt = |seat: &&mut Seat| !is_named(seat) && !self.displaced.contains(&seat.id);
+        for seat in self.seats.values_mut().filter(is_dealt) {
             let team = sim
                 .fighters()
                 .get(seat.fighter)

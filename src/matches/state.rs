@@ -144,6 +144,7 @@ impl Match {
             roster.leave(seat, players, play, context);
         }
         roster.release_overdue(play, context.now);
+        roster.release_displaced(play);
         if roster.lacks_bot() && !players.is_empty() {
             roster.add_bot(settings.arena(), players, play, context);
         }
@@ -309,6 +310,10 @@ impl Match {
     /// Returns false if the match is over already.
     pub fn end(&mut self) -> bool {
         self.play.sim_mut().end(Verdict::draw("the host has ended it"))
+    }
+
+    pub fn abandon_fight(&mut self) {
+        self.play.sim_mut().abandon();
     }
 
     pub fn announce(&mut self, text: &str) {

@@ -187,6 +187,11 @@ impl Server {
 
     fn shut_down(&mut self) {
         self.is_shutting_down = true;
+        // Else the players who are disconnected last could win, as their opponents have left.
+        for id in self.matchmaker.matches().map(|the_match| the_match.id).collect::<Vec<_>>() {
+            // If the match fails, it has no result either.
+            let _ = self.in_match(id, |the_match, _| the_match.abandon_fight());
+        }
         let seated =
             self.matchmaker.matches().flat_map(Match::seats).filter_map(SeatView::connection);
         let peers: Vec<_> =

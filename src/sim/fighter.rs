@@ -90,6 +90,8 @@ pub struct Fighter {
     pub(super) is_entrant: bool,
     /// It has taken over a bot's life in this round.
     pub(super) is_heir: bool,
+    /// Of a bot that has given its seat up: the number of the life that it still fights out.
+    pub(super) last_life: Option<u32>,
     /// The share of its speed that it loses to what it carries.
     pub(super) burden: f32,
     pub(super) overrides: Overrides,
@@ -127,6 +129,7 @@ impl Fighter {
             lag: Duration::ZERO,
             is_entrant: false,
             is_heir: false,
+            last_life: None,
             burden: 0.0,
             overrides: Overrides::default(),
             build: Build::default(),

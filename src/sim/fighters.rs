@@ -109,7 +109,8 @@ impl Fighters {
     pub(super) fn remove(&mut self, id: EntityId) {
         if let Some(fighter) = self.by_id.get_mut(id).filter(|fighter| !fighter.is_removed) {
             let is_unused_heir = fighter.is_heir && !fighter.is_in_play;
-            if fighter.is_alive() && (fighter.is_bot() || is_unused_heir) {
+            let is_bot_in_mid_life = fighter.is_bot() && fighter.last_life.is_none();
+            if fighter.is_alive() && (is_bot_in_mid_life || is_unused_heir) {
                 // Outside such a round nobody takes them, so only the latest are kept.
                 if self.spare_lives.len() == MAX_SEATS {
                     self.spare_lives.remove(0);
@@ -205,10 +206,14 @@ impl Fighters {
         Some(death)
     }
 
+    /// Once a person has fallen in a round no person takes a life over, as it may be the same one.
+    pub(super) fn may_person_inherit(&self) -> bool {
+        !self.has_person_fallen
+    }
+
     /// A newcomer takes over a life that a bot of its side has left, and else waits among the dead.
-    /// Once a person has fallen no person gets one, as it may be the same person.
     pub(super) fn limit_to_spare_life(&mut self, newcomer: &mut Fighter, now: Moment) {
-        let may_inherit = newcomer.is_bot() || !self.has_person_fallen;
+        let may_inherit = newcomer.is_bot() || self.may_person_inherit();
         let spare = self.spare_lives.iter().rposition(|spare| spare.side == newcomer.side);
         match spare.filter(|_| may_inherit) {
             Some(position) => {

@@ -253,6 +253,11 @@ impl Sim {
         self.announce(outcome);
     }
 
+    /// The fight that is on gets no result, whatever happens from now on.
+    pub fn abandon(&mut self) {
+        self.contest.reset();
+    }
+
     fn make_result(&mut self, verdict: Verdict) -> Option<Arc<Outcome>> {
         let outcome = self.contest.is_undecided().then(|| self.outcome(verdict))?;
         self.fight.cease_fire(&mut self.entities);
@@ -333,6 +338,27 @@ impl Sim {
             self.entities.characters.load(id);
         }
         id
+    }
+
+    /// The bot gives its seat to a person of `team`. If that person could not take its life over, it
+    /// fights on for as long as [`Sim::is_fighting_on`] says, so that no arrival decides a round.
+    pub fn displace_bot(&mut self, id: EntityId, team: TeamId) {
+        let Some(bot) = self.fighters().get(id) else { return };
+        let is_same_side = match self.terms.sides {
+            Sides::Teams => bot.team() == Some(team),
+            Sides::Together => true,
+            Sides::FreeForAll => false,
+        };
+        let has_heir = is_same_side && self.fighters().may_person_inherit();
+        if let Some(bot) = self.entities.fighters.get_mut(id).filter(|_| !has_heir) {
+            bot.last_life = Some(bot.life_number);
+        }
+    }
+
+    pub fn is_fighting_on(&self, id: EntityId) -> bool {
+        let is_in_last_life =
+            |bot: &Fighter| bot.is_alive() && bot.last_life == Some(bot.life_number);
+        self.is_closed_to_arrivals() && self.fighters().get(id).is_some_and(is_in_last_life)
     }
 
     fn is_closed_to_arrivals(&self) -> bool {

@@ -75,6 +75,50 @@ fn the_dead_get_no_second_life_in_a_round_by_another_name_or_address() {
 }
 
 #[test]
+fn a_newcomer_takes_no_living_bot_out_of_a_round() {
+    let script = r#"
+        furyd.before("use", function() return "peace" end)
+        furyd.on_command("/die", function(player) player:apply({ damage = 100 }) end)
+        furyd.on_command("/end", function()
+            furyd.after(0.1, function() match:end_round(nil, PAUSE) end)
+        end)"#;
+    for pause in ["0", "1"] {
+        let config = format!("{ELIMINATION}, seats: 4, bots: 4");
+        let (mut net, [kestrel, _]) = two_players(&config, "", &script.replace("PAUSE", pause));
+        let living = |net: &Network| -> Vec<_> {
+            let fighters = fight(net).fighters.into_iter();
+            fighters.filter(|fighter| fighter.health > 0).map(|fighter| fighter.name).collect()
+        };
+        net.tell("End(in_match: 1)").unwrap();
+        net.tell("Start(in_match: 1)").unwrap();
+        net[kestrel].say("/die", false);
+        net.wait(0.3);
+        let before = living(&net);
+        assert_eq!(before.len(), 3);
+
+        for name in ["Pike", "Falcon"] {
+            net.stander(&format!("?Name={name}"));
+        }
+        net.wait(2.0);
+        assert_eq!((fight(&net).round, living(&net)), (1, before));
+
+        net[kestrel].say("/end", false);
+        net.wait(2.0);
+        assert_eq!(fight(&net).round, 2);
+        assert_eq!(living(&net), ["Kestrel", "Wren", "Pike", "Falcon"]);
+    }
+}
+
+#[test]
+fn a_fight_that_the_servers_stop_cuts_short_has_no_result() {
+    let (mut net, _) = two_players(&format!("{ELIMINATION}, seats: 2"), "", "");
+    net.tell("Shutdown").unwrap();
+    net.tell("Release(in_match: 1, seat: 1)").unwrap();
+    net.wait(0.5);
+    assert_eq!(results(&net), [""; 0]);
+}
+
+#[test]
 fn a_walk_in_who_keeps_reconnecting_does_not_hold_the_countdown_up() {
     let mut net = host(&format!("{ELIMINATION}, seats: 4, wait_seconds: 10, countdown_seconds: 1"));
     let slow = |name| Options { load_time: secs(60.0), ..options(name, MoveMode::Standing) };
@@ -164,6 +208,17 @@ fn a_whole_name_goes_before_one_that_it_begins_and_a_doubt_is_asked_about() {
     }
     assert_eq!([health(&net, "Wren"), health(&net, "Wrenna")], [90, 80]);
     assert!(net.chat(kestrel).last().unwrap().contains("Do you mean Wrenna or Wren?"));
+}
+
+#[test]
+fn a_target_is_named_in_any_letter_case_beyond_ascii_too() {
+    let combat = r#"hotbar: ["Far"], abilities: {"Far": (range: 9000, effects: (damage: 10))}"#;
+    let config = format!(r#"{BLOODBATH}, seats: 2, geometry: false"#);
+    let mut net = Network::new(sources(&config, &format!("{combat}, {NO_SENTRY}"), ""), 1).unwrap();
+    let [kestrel, _] = ["Kestrel", "Élan"].map(|name| net.stander(&format!("?Name={name}")));
+    net[kestrel].say("!1 élA", false);
+    net.wait(0.3);
+    assert_eq!(health(&net, "Élan"), 90);
 }
 
 #[test]

@@ -21,7 +21,7 @@ use crate::rules::{RuleSet, Scene, ScriptOutput};
 use crate::settings::profile::RpcHandler;
 use crate::ue3::schema::Direction;
 
-const NAMES: [&str; 19] = [
+const NAMES: [&str; 20] = [
     "on_emit",
     "on",
     "before",
@@ -37,6 +37,7 @@ const NAMES: [&str; 19] = [
     "item",
     "limit_loadout",
     "setting",
+    "lower",
     "mirror",
     "relay",
     "follow",
@@ -114,6 +115,7 @@ impl UserData for Furyd {
                 "the lobby must know a loadout's limits, so set them in a script in once/",
             ))
         });
+        methods.add_function("lower", |_, text: String| Ok(text.to_lowercase()));
         methods.add_function("setting", |lua, name: String| {
             from_literal(
                 lua,
