@@ -30,7 +30,8 @@ impl RestoredCopy {
 
     /// Give it the newest database first: for each member, the first that has them decides.
     /// Returns false, and changes nothing, if this one is another server's or a new one.
-    pub fn keep_revocations_of(&mut self, replaced: &Path) -> StoreResult<bool> {
+    /// `is_present` is false for one that was set aside, whose seats and parties are out of date.
+    pub fn keep_revocations_of(&mut self, replaced: &Path, is_present: bool) -> StoreResult<bool> {
         self.store.run("ATTACH ? AS replaced", [replaced.to_string_lossy()])?;
         let is_related = self.is_related()?;
         if is_related {
@@ -40,6 +41,8 @@ impl RestoredCopy {
                 self.keep_suspensions()?;
                 if !self.has_read_newest {
                     self.keep_invitations()?;
+                }
+                if is_present {
                     self.keep_seats_and_parties()?;
                 }
                 self.keep_character_ids()?;
@@ -122,10 +125,14 @@ impl RestoredCopy {
     }
 
     /// A seat's key and a party's link let people in too. The seats become those of the replaced
-    /// database, and a party that has changed in any way is dissolved.
+    /// database, but for matches of characters that the backup lacks. A party must be alike in both.
     fn keep_seats_and_parties(&self) -> StoreResult {
         self.store.run("DELETE FROM main.reservations", ())?;
-        self.store.run("INSERT INTO main.reservations SELECT * FROM replaced.reservations", ())?;
+        let sql = "INSERT INTO main.reservations SELECT * FROM replaced.reservations
+            WHERE NOT EXISTS (SELECT 1 FROM json_tree(plan) WHERE key = 'avatar_id' AND value IN (
+                SELECT avatar FROM replaced.characters WHERE member IS NOT NULL
+                EXCEPT SELECT avatar FROM main.characters))";
+        self.store.run(sql, ())?;
         let sql =
             "DELETE FROM main.parties WHERE record NOT IN (SELECT record FROM replaced.parties)";
         self.store.run(sql, ()).map(drop)

@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::json;
 
-use super::site::{Site, secret_of, text};
+use super::site::{DUEL, Site, secret_of, text};
 use crate::support::{Home, eventually};
 
 const FILE: &str = "state/furyd.sqlite";
@@ -121,6 +121,44 @@ fn a_restore_brings_back_no_freed_seat_and_no_partys_old_link() {
     let pike = site.signed_in(&pike.secret);
     assert_eq!(pike.get("/api/state")["party"]["members"].as_array().unwrap().len(), 1);
     assert_eq!(pike.post("/api/party/join", code).status, 404);
+}
+
+#[test]
+fn a_member_whom_the_backup_lacks_keeps_no_seat() {
+    let site = Site::start(DUEL);
+    site.sign_up("Heron");
+    site.server.home.ok(&["backup", "copy.sqlite"]);
+    let [wren, _] = site.opponents();
+    wren.wait_for_seat();
+    let seats = |site: &Site| json!(site.server.list("/api/matches")).to_string();
+    eventually("the seats in the database", || {
+        site.server.home.read("state/furyd.sqlite-wal").contains("avatar_id").then_some(())
+    });
+    let site = site.kill_and_restart();
+    assert!(seats(&site).contains("Wren"));
+
+    let home = site.server.kill();
+    home.ok(&["restore", "copy.sqlite"]);
+    assert_eq!(seats(&Site::start_in(home, &["--lobby", "127.0.0.1:0"])), "[]");
+}
+
+#[test]
+fn a_lost_database_takes_no_party_from_the_backup() {
+    let home = killed_after_a_backup();
+    home.ok(&["restore", "copy.sqlite"]);
+    let site = Site::start_in(home, &["--lobby", "127.0.0.1:0"]);
+    let [heron, crane] = ["Heron", "Crane"].map(|name| site.sign_up(name));
+    let link = text(&heron.post("/api/party/link", json!({})).expect(200)["party"]["link"]);
+    site.server.home.ok(&["backup", "newest.sqlite"]);
+
+    let home = site.server.kill();
+    for suffix in ["", "-wal", "-shm"] {
+        fs::remove_file(home.path(&format!("{FILE}{suffix}"))).unwrap();
+    }
+    home.ok(&["restore", "newest.sqlite"]);
+    let site = Site::start_in(home, &["--lobby", "127.0.0.1:0"]);
+    let code = json!({ "code": secret_of(&link) });
+    site.signed_in(&crane.secret).post("/api/party/join", code).expect(200);
 }
 
 #[test]
