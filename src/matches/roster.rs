@@ -24,8 +24,9 @@ use crate::sim::{
 pub(super) struct Roster {
     seats: BTreeMap<SeatId, Seat>,
     last_seat: SeatId,
-    /// The bots that have made room for a person, and stay until they fall or their round ends.
-    displaced: Vec<SeatId>,
+    /// The bots that have made room for a person, each with the number of the life that it still
+    /// fights out. If they left at once, an arrival could decide a round.
+    displaced: BTreeMap<SeatId, u32>,
     bots_wanted: usize,
     private: Option<Private>,
     /// Goes up whenever a seat is taken, left or given up.
@@ -111,13 +112,18 @@ impl Roster {
         self.seats.values().filter(|seat| !seat.is_bot())
     }
 
-    /// Those that take up room, a spot and a place on a team.
-    fn standing(&self) -> impl Iterator<Item = &Seat> {
-        self.seats.values().filter(|seat| !self.displaced.contains(&seat.id))
+    /// All but the displaced. Only these take up room, a spot and a place on a team.
+    fn staying(&self) -> impl Iterator<Item = &Seat> {
+        self.seats.values().filter(|seat| !self.displaced.contains_key(&seat.id))
+    }
+
+    #[inline]
+    fn taken(&self) -> usize {
+        self.seats.len() - self.displaced.len()
     }
 
     fn bots(&self) -> usize {
-        self.seats.len() - self.people().count()
+        self.taken() - self.people().count()
     }
 
     /// A walk-in's seat is kept while the fight goes on, but not while it keeps others waiting.
@@ -179,7 +185,7 @@ impl Roster {
         play: &mut Play,
         context: &Context,
     ) -> Option<SeatId> {
-        if self.seats.len() >= arena.seats {
+        if self.taken() >= arena.seats {
             return None;
         }
         let in_use = self.names_in_use(play);
@@ -203,7 +209,7 @@ impl Roster {
     #[inline]
     pub fn lacks_bot(&self) -> bool {
         (self.bots_wanted > 0 && self.bots() < self.bots_wanted)
-            || self.private.is_some_and(|terms| self.seats.len() < terms.fill_to)
+            || self.private.is_some_and(|terms| self.taken() < terms.fill_to)
     }
 
     /// Spawns the pawn at once, on none of the `named` spots but its own.
@@ -297,7 +303,7 @@ impl Roster {
             }
             other => other,
         };
-        let seats = self.standing().filter_map(|seat| self.view(seat.id, players, sim));
+        let seats = self.staying().filter_map(|seat| self.view(seat.id, players, sim));
         let attendees: Vec<_> = seats.map(attendee).collect();
         team_for_newcomer(&attendees, newcomer.group, is_bot, sim.teams())
     }
@@ -310,28 +316,26 @@ impl Roster {
         arena: &Arena,
         play: &mut Play,
     ) {
-        let bots = || self.standing().filter(|seat| seat.is_bot());
+        let bots = || self.staying().filter(|seat| seat.is_bot());
         let is_teammate = |bot: &&Seat| {
             play.sim().fighters().get(bot.fighter).is_some_and(|own| own.team() == Some(team))
         };
-        let is_full = self.standing().count() >= arena.seats;
-        let last_seated = || bots().max_by_key(is_teammate).filter(|_| is_full);
+        let last_seated = || bots().max_by_key(is_teammate).filter(|_| self.taken() >= arena.seats);
         let in_the_way = bots().find(|bot| Some(bot.spot) == spot).or_else(last_seated);
-        if let Some(bot) = in_the_way {
-            play.sim_mut().displace_bot(bot.fighter, team);
-            self.displaced.push(bot.id);
-            self.release_displaced(play);
+        let Some(&Seat { id, fighter, .. }) = in_the_way else { return };
+        match play.sim().life_in_closed_round(fighter) {
+            Some(life) => _ = self.displaced.insert(id, life),
+            None => _ = self.remove_seat(id, play),
         }
     }
 
+    /// Removes those that have fallen, or whose round has ended.
     #[inline]
     pub fn release_displaced(&mut self, play: &mut Play) {
-        for id in std::mem::take(&mut self.displaced) {
-            if self.seats.get(&id).is_some_and(|bot| play.sim().is_fighting_on(bot.fighter)) {
-                self.displaced.push(id);
-            } else {
-                self.remove_seat(id, play);
-            }
+        while let Some((&id, _)) = self.displaced.iter().find(|&(id, &life)| {
+            play.sim().life_in_closed_round(self.seats[id].fighter) != Some(life)
+        }) {
+            self.remove_seat(id, play);
         }
     }
 
@@ -343,8 +347,7 @@ impl Roster {
         arena: &Arena,
         sim: &Sim,
     ) -> SpotId {
-        let is_free =
-            |spot| !named.contains(&spot) && self.standing().all(|seat| seat.spot != spot);
+        let is_free = |spot| !named.contains(&spot) && self.staying().all(|seat| seat.spot != spot);
         arena.spawns.choose(spawning_team(team, sim), is_bot, is_free)
     }
 
@@ -353,8 +356,8 @@ impl Roster {
         let is_named =
             |seat: &Seat| seat.reservation.spawn_point.is_some() || !arena.spawns.goes_by_team();
         let mut taken: Vec<_> =
-            self.standing().filter(|seat| is_named(seat)).map(|seat| seat.spot).collect();
-        let is_dealt = |seat: &&mut Seat| !is_named(seat) && !self.displaced.contains(&seat.id);
+            self.staying().filter(|seat| is_named(seat)).map(|seat| seat.spot).collect();
+        let is_dealt = |seat: &&mut Seat| !is_named(seat) && !self.displaced.contains_key(&seat.id);
         for seat in self.seats.values_mut().filter(is_dealt) {
             let team = sim
                 .fighters()
@@ -453,8 +456,9 @@ impl Roster {
             seat.claimed_at = None;
         } else if self.remove_seat(id, play).is_some_and(|seat| seat.is_bot()) {
             self.bots_wanted = self.bots();
+            let taken = self.taken();
             if let Some(terms) = &mut self.private {
-                terms.fill_to = self.seats.len();
+                terms.fill_to = taken;
             }
         }
     }
@@ -517,6 +521,7 @@ impl Roster {
 
     /// The seat must have no player.
     fn remove_seat(&mut self, id: SeatId, play: &mut Play) -> Option<Seat> {
+        self.displaced.remove(&id);
         let seat = self.seats.remove(&id)?;
         let (mirror, sim) = play.parts_mut();
         self.participants.note_leaver(&seat, self.private.is_some(), sim);

@@ -88,10 +88,6 @@ pub struct Fighter {
     pub(super) lag: Duration,
     /// It was there when the fight began, so it has a part in the result even if it never loads.
     pub(super) is_entrant: bool,
-    /// It has taken over a bot's life in this round.
-    pub(super) is_heir: bool,
-    /// Of a bot that has given its seat up: the number of the life that it still fights out.
-    pub(super) last_life: Option<u32>,
     /// The share of its speed that it loses to what it carries.
     pub(super) burden: f32,
     pub(super) overrides: Overrides,
@@ -128,8 +124,6 @@ impl Fighter {
             validator: None,
             lag: Duration::ZERO,
             is_entrant: false,
-            is_heir: false,
-            last_life: None,
             burden: 0.0,
             overrides: Overrides::default(),
             build: Build::default(),

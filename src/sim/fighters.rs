@@ -9,17 +9,9 @@ use super::movement::Relocated;
 use super::statuses::{ActiveStatus, Cause};
 use super::{Death, EntityId, Fighter, Hit, Refusal, Side, SimEvent, StatusEnd};
 use crate::base::{Body, IdMap, Moment, Vec3, prefetch};
-use crate::settings::config::MAX_SEATS;
 
 /// A player who is this near to where a new life begins is not moved.
 const NEAR_ENOUGH: f32 = 64.0;
-
-/// What is left of this round's life of a bot that has given its seat up.
-#[derive(Debug)]
-struct SpareLife {
-    side: Side,
-    wounds: u32,
-}
 
 #[derive(Debug, Default)]
 pub struct Fighters {
@@ -28,7 +20,6 @@ pub struct Fighters {
     has_removed: bool,
     /// A person has died in this round.
     has_person_fallen: bool,
-    spare_lives: Vec<SpareLife>,
     last_status_number: u32,
     events: Vec<SimEvent>,
     changed: Vec<EntityId>,
@@ -108,16 +99,6 @@ impl Fighters {
 
     pub(super) fn remove(&mut self, id: EntityId) {
         if let Some(fighter) = self.by_id.get_mut(id).filter(|fighter| !fighter.is_removed) {
-            let is_unused_heir = fighter.is_heir && !fighter.is_in_play;
-            let is_bot_in_mid_life = fighter.is_bot() && fighter.last_life.is_none();
-            if fighter.is_alive() && (is_bot_in_mid_life || is_unused_heir) {
-                // Outside such a round nobody takes them, so only the latest are kept.
-                if self.spare_lives.len() == MAX_SEATS {
-                    self.spare_lives.remove(0);
-                }
-                self.spare_lives
-                    .push(SpareLife { side: fighter.side, wounds: fighter.life.wounds });
-            }
             fighter.is_removed = true;
             self.has_removed = true;
         }
@@ -206,26 +187,8 @@ impl Fighters {
         Some(death)
     }
 
-    /// Once a person has fallen in a round no person takes a life over, as it may be the same one.
-    pub(super) fn may_person_inherit(&self) -> bool {
-        !self.has_person_fallen
-    }
-
-    /// A newcomer takes over a life that a bot of its side has left, and else waits among the dead.
-    pub(super) fn limit_to_spare_life(&mut self, newcomer: &mut Fighter, now: Moment) {
-        let may_inherit = newcomer.is_bot() || self.may_person_inherit();
-        let spare = self.spare_lives.iter().rposition(|spare| spare.side == newcomer.side);
-        match spare.filter(|_| may_inherit) {
-            Some(position) => {
-                newcomer.life.wounds = self.spare_lives.remove(position).wounds;
-                newcomer.is_heir = true;
-            }
-            None => newcomer.life = Life::ended(now),
-        }
-    }
-
     /// Nothing could touch a player who has been loading, so they wait among the dead if their side
-    /// has fought without them. A bot's heir does so only if a person has fallen.
+    /// has fought without them, or if a person has fallen, who may be the same one.
     pub(super) fn limit_late_loader(&mut self, id: EntityId, now: Moment) {
         let Some(late) = self.get(id).filter(|late| !late.is_in_play && late.is_alive()) else {
             return;
@@ -233,7 +196,7 @@ impl Fighters {
         let others = || self.players().filter(|other| other.is_in_play);
         let has_side_fought = others().any(|other| other.side == late.side)
             && others().any(|other| other.health() < other.max_health());
-        if (self.has_person_fallen || (has_side_fought && !late.is_heir))
+        if (self.has_person_fallen || has_side_fought)
             && let Some(late) = self.change(id)
         {
             late.life = Life::ended(now);
@@ -243,7 +206,6 @@ impl Fighters {
     /// Gives every player a new life at their start.
     pub(super) fn start_round(&mut self) {
         self.has_person_fallen = false;
-        self.spare_lives.clear();
         for (id, start) in
             self.players().map(|player| (player.id, player.start)).collect::<Vec<_>>()
         {
@@ -259,7 +221,6 @@ impl Fighters {
         fighter.life = Life::default();
         fighter.hands = Hands::default();
         fighter.life_number += 1;
-        fighter.is_heir = false;
         fighter.respawn = None;
         if let Some(body) = body
             && fighter.is_in_play

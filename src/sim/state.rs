@@ -14,6 +14,7 @@ use super::entities::Entities;
 use super::fight::{Fight, Referee};
 use super::fighter::Role;
 use super::fighters::{Fighters, nearest};
+use super::life::Life;
 use super::pickups::Pickup;
 use super::steering::Steering;
 use super::uses::{Choice, Conditions};
@@ -329,7 +330,7 @@ impl Sim {
         player.take_side(self.terms.sides);
         player.refit(&self.rulebook, None);
         if self.is_closed_to_arrivals() {
-            self.entities.fighters.limit_to_spare_life(&mut player, self.now);
+            player.life = Life::ended(self.now);
         }
         self.entities.fighters.insert(player);
         if is_bot {
@@ -340,25 +341,10 @@ impl Sim {
         id
     }
 
-    /// The bot gives its seat to a person of `team`. If that person could not take its life over, it
-    /// fights on for as long as [`Sim::is_fighting_on`] says, so that no arrival decides a round.
-    pub fn displace_bot(&mut self, id: EntityId, team: TeamId) {
-        let Some(bot) = self.fighters().get(id) else { return };
-        let is_same_side = match self.terms.sides {
-            Sides::Teams => bot.team() == Some(team),
-            Sides::Together => true,
-            Sides::FreeForAll => false,
-        };
-        let has_heir = is_same_side && self.fighters().may_person_inherit();
-        if let Some(bot) = self.entities.fighters.get_mut(id).filter(|_| !has_heir) {
-            bot.last_life = Some(bot.life_number);
-        }
-    }
-
-    pub fn is_fighting_on(&self, id: EntityId) -> bool {
-        let is_in_last_life =
-            |bot: &Fighter| bot.is_alive() && bot.last_life == Some(bot.life_number);
-        self.is_closed_to_arrivals() && self.fighters().get(id).is_some_and(is_in_last_life)
+    /// The number of the player's life, if it is alive in a round that no newcomer can join.
+    pub fn life_in_closed_round(&self, id: EntityId) -> Option<u32> {
+        let player = self.fighters().get(id).filter(|player| player.is_alive())?;
+        self.is_closed_to_arrivals().then_some(player.life_number)
     }
 
     fn is_closed_to_arrivals(&self) -> bool {

@@ -328,42 +328,15 @@ fn the_stunned_and_the_dead_change_no_equipment_and_pick_nothing_up() {
 }
 
 #[test]
-fn a_newcomer_waits_for_the_next_round_unless_a_bot_has_a_life_to_spare() {
+fn a_newcomer_waits_for_the_next_round() {
     let mut duel = Duel::new(&[]);
     duel.sim.set_arrivals(Arrivals::NextRound);
-    let late = duel.add_player(1, 200.0, false);
-    assert_eq!(duel.health(late), 0);
+    let late = [false, true].map(|is_bot| duel.add_player(1, 200.0, is_bot));
+    assert_eq!(late.map(|id| duel.health(id)), [0, 0]);
 
     duel.sim.end_round(Verdict::draw(""), Duration::ZERO);
-    let bots = [300.0, 400.0].map(|x| duel.add_player(1, x, true));
     duel.tick();
-    assert_eq!(duel.health(late), 100);
-
-    duel.apply(bots[0], "damage: 30");
-    duel.sim.entities.remove(bots[0]);
-    let heir = duel.add_player(1, 300.0, false);
-    assert_eq!(duel.health(heir), 70);
-
-    duel.apply(duel.wren, "damage: 100");
-    duel.sim.entities.remove(bots[1]);
-    let wren_again = duel.add_player(1, 400.0, false);
-    assert_eq!(duel.health(wren_again), 0);
-}
-
-#[test]
-fn a_visit_that_takes_a_bots_seat_costs_the_bot_nothing() {
-    for has_person_fallen in [false, true] {
-        let mut duel = Duel::new(&[]);
-        let bot = duel.add_player(1, 300.0, true);
-        duel.sim.set_arrivals(Arrivals::NextRound);
-        duel.apply(bot, "damage: 30");
-        duel.apply(duel.kestrel, if has_person_fallen { "damage: 100" } else { "" });
-        duel.sim.entities.remove(bot);
-        let visitor = duel.add_loading(1, 300.0, false);
-        duel.sim.entities.remove(visitor);
-        let bots = [300.0, 400.0].map(|x| duel.add_player(1, x, true));
-        assert_eq!(bots.map(|bot| duel.health(bot)), [70, 0]);
-    }
+    assert_eq!(late.map(|id| duel.health(id)), [100, 100]);
 }
 
 #[test]

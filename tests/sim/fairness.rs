@@ -82,8 +82,8 @@ fn a_newcomer_takes_no_living_bot_out_of_a_round() {
         furyd.on_command("/end", function()
             furyd.after(0.1, function() match:end_round(nil, PAUSE) end)
         end)"#;
-    for pause in ["0", "1"] {
-        let config = format!("{ELIMINATION}, seats: 4, bots: 4");
+    for (pause, has_person_died) in [("0", true), ("1", true), ("1", false)] {
+        let config = format!("{ELIMINATION}, seats: 4, bots: 4, grace_seconds: 0");
         let (mut net, [kestrel, _]) = two_players(&config, "", &script.replace("PAUSE", pause));
         let living = |net: &Network| -> Vec<_> {
             let fighters = fight(net).fighters.into_iter();
@@ -91,11 +91,14 @@ fn a_newcomer_takes_no_living_bot_out_of_a_round() {
         };
         net.tell("End(in_match: 1)").unwrap();
         net.tell("Start(in_match: 1)").unwrap();
-        net[kestrel].say("/die", false);
+        net[kestrel].say(if has_person_died { "/die" } else { "hello" }, false);
         net.wait(0.3);
         let before = living(&net);
-        assert_eq!(before.len(), 3);
+        assert_eq!(before.len(), 4 - usize::from(has_person_died));
 
+        let visitor = net.stander("?Name=Heron");
+        net.quit(visitor);
+        net.wait(1.0);
         for name in ["Pike", "Falcon"] {
             net.stander(&format!("?Name={name}"));
         }
