@@ -42,7 +42,11 @@ fn the_tutorial_binds_an_ability_while_the_clients_stay_connected() {
         assert!(!home.ok(&["reload"]).contains("warning"));
         server.wait_for(step[3].split("-- The console shows: ").nth(1).unwrap().trim());
     }
-    server.wait_for("ends in a win for P");
+    // The two fight alike, and often kill each other in one tick, so a draw is as right as a win.
+    server.wait_for("match 1 ends in a");
+    let by_rounds =
+        Regex::new(r"ends in a (win for P\d|draw): (2 rounds won|round 5 was the last)");
+    assert!(by_rounds.unwrap().is_match(&server.output()), "{}", server.output());
     assert!(home.ok(&["check"]).contains("playing elimination; a trial found no error"));
     assert!(
         !server.output().contains("WARN") && !server.output().contains("left:"),
