@@ -28,7 +28,6 @@ const STEP_TIMEOUT: Duration = Duration::from_secs(10);
 const WALK_TIME: Duration = Duration::from_millis(400);
 const ARENA: &str = "Practice_Arena";
 const DUEL_MODE: &str = "PracticeElimination";
-const DUELLISTS: [&str; 2] = ["Pike", "Heron"];
 /// So low that a round takes a few blows.
 const DUEL_HEALTH: u32 = 15;
 const DUEL_TIMEOUT: Duration = Duration::from_secs(40);
@@ -191,22 +190,38 @@ impl Demo {
         )?)
     }
 
+    /// Two equals who strike at once would draw every round, so Heron only strikes back.
     fn duel(&mut self) -> Result<()> {
-        let first = self.names.len();
-        for name in DUELLISTS {
-            let name_option = &self.settings.profile.handshake.name_option;
-            let client = self.connect(
-                name,
-                format!("?{}={DUEL_MODE}?{name_option}={name}", login_option::MODE),
-                MoveMode::Fighting,
-            )?;
-            self.until("a possessed pawn", false, |demo| demo.pool.clients[client].is_walking())?;
-        }
-        self.narrator = Some(first);
+        let pike = self.join_duel("Pike", MoveMode::Fighting)?;
+        let heron = self.join_duel("Heron", MoveMode::Standing)?;
+        self.narrator = Some(pike);
         self.step_timeout = DUEL_TIMEOUT;
-        self.until("a winner", false, |demo| {
-            demo.chat.iter().any(|(_, line)| line.contains("wins the match"))
-        })
+        while !self.has_result() {
+            let was_hurt = self.is_hurt(heron);
+            let mode = if was_hurt { MoveMode::Fighting } else { MoveMode::Standing };
+            self.pool.clients[heron].movement.mode = mode;
+            self.until("the duel to go on", false, |demo| {
+                demo.is_hurt(heron) != was_hurt || demo.has_result()
+            })?;
+        }
+        Ok(())
+    }
+
+    fn join_duel(&mut self, name: &'static str, mode: MoveMode) -> Result<usize> {
+        let name_option = &self.settings.profile.handshake.name_option;
+        let options = format!("?{}={DUEL_MODE}?{name_option}={name}", login_option::MODE);
+        let client = self.connect(name, options, mode)?;
+        self.until("a possessed pawn", false, |demo| demo.pool.clients[client].is_walking())?;
+        Ok(client)
+    }
+
+    fn is_hurt(&self, client: usize) -> bool {
+        let health = self.pool.clients[client].health();
+        health.is_some_and(|health| health < DUEL_HEALTH.cast_signed())
+    }
+
+    fn has_result(&self) -> bool {
+        self.chat.iter().any(|(_, line)| line.contains("wins the match"))
     }
 
     fn watch(mut self, host: Host) -> Result<()> {

@@ -20,6 +20,7 @@ fn the_demo_shows_every_step_and_leaves_nothing_behind() {
     ] {
         assert!(output.contains(step), "{step} is not in {output}");
     }
+    assert!(!output.contains("Nobody wins the match"), "{output}");
     assert_eq!(home.path("").read_dir().unwrap().count(), 0);
 }
 
