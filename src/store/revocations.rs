@@ -30,8 +30,7 @@ impl RestoredCopy {
 
     /// Give it the newest database first: for each member, the first that has them decides.
     /// Returns false, and changes nothing, if this one is another server's or a new one.
-    /// `is_present` is false for one that was set aside, whose seats and parties are out of date.
-    pub fn keep_revocations_of(&mut self, replaced: &Path, is_present: bool) -> StoreResult<bool> {
+    pub fn keep_revocations_of(&mut self, replaced: &Path) -> StoreResult<bool> {
         self.store.run("ATTACH ? AS replaced", [replaced.to_string_lossy()])?;
         let is_related = self.is_related()?;
         if is_related {
@@ -42,7 +41,7 @@ impl RestoredCopy {
                 if !self.has_read_newest {
                     self.keep_invitations()?;
                 }
-                if is_present {
+                if !self.has_read_newest && !self.is_older_than_backup()? {
                     self.keep_seats_and_parties()?;
                 }
                 self.keep_character_ids()?;
@@ -79,6 +78,11 @@ impl RestoredCopy {
             "SELECT (SELECT count(*) FROM main.members JOIN replaced.members USING (id, joined))
             + (SELECT count(*) FROM main.invitations JOIN replaced.invitations USING (hash))";
         Ok(self.store.count(sql, ())? > 0)
+    }
+
+    /// Only a sign-in made in between can show it. In doubt the replaced one counts as the newer.
+    fn is_older_than_backup(&self) -> StoreResult<bool> {
+        Ok(last_id(&self.store, "replaced", "sign_ins")? < self.last_sign_in)
     }
 
     fn has_format_1(&self, schema: &str) -> StoreResult<bool> {

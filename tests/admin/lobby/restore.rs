@@ -113,14 +113,26 @@ fn a_restore_brings_back_no_freed_seat_and_no_partys_old_link() {
         (!present.contains("Freed") && !present.contains("[1,2]")).then_some(())
     });
 
-    let home = site.server.kill();
-    home.ok(&["restore", "copy.sqlite"]);
-    let site = Site::start_in(home, &["--lobby", "127.0.0.1:0"]);
-    let seats = json!(site.server.list("/api/matches")).to_string();
-    assert!(seats.contains("Kept") && !seats.contains("Freed"), "{seats}");
-    let pike = site.signed_in(&pike.secret);
-    assert_eq!(pike.get("/api/state")["party"]["members"].as_array().unwrap().len(), 1);
-    assert_eq!(pike.post("/api/party/join", code).status, 404);
+    let mut home = site.server.kill();
+    for is_database_lost in [false, true] {
+        if is_database_lost {
+            lose_database(&home);
+        }
+        home.ok(&["restore", "copy.sqlite"]);
+        let site = Site::start_in(home, &["--lobby", "127.0.0.1:0"]);
+        let seats = json!(site.server.list("/api/matches")).to_string();
+        assert!(seats.contains("Kept") && !seats.contains("Freed"), "{seats}");
+        let pike = site.signed_in(&pike.secret);
+        assert_eq!(pike.get("/api/state")["party"]["members"].as_array().unwrap().len(), 1);
+        assert_eq!(pike.post("/api/party/join", code.clone()).status, 404);
+        home = site.server.kill();
+    }
+}
+
+fn lose_database(home: &Home) {
+    for suffix in ["", "-wal", "-shm"] {
+        fs::remove_file(home.path(&format!("{FILE}{suffix}"))).unwrap();
+    }
 }
 
 #[test]
@@ -152,9 +164,7 @@ fn a_lost_database_takes_no_party_from_the_backup() {
     site.server.home.ok(&["backup", "newest.sqlite"]);
 
     let home = site.server.kill();
-    for suffix in ["", "-wal", "-shm"] {
-        fs::remove_file(home.path(&format!("{FILE}{suffix}"))).unwrap();
-    }
+    lose_database(&home);
     home.ok(&["restore", "newest.sqlite"]);
     let site = Site::start_in(home, &["--lobby", "127.0.0.1:0"]);
     let code = json!({ "code": secret_of(&link) });
