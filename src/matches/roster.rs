@@ -17,16 +17,16 @@ use crate::rules::Event;
 use crate::settings::config::{Reservation, SeatId, TeamId};
 use crate::settings::profile::ActorKind;
 use crate::sim::{
-    Attendance, Attendee, NewPlayer, Outcome, Presence, Sides, Sim, team_for_newcomer,
+    Attendance, Attendee, NewPlayer, Outcome, Presence, Sides, Sim, smallest_team, team_of_group,
 };
 
 #[derive(Debug, Default)]
 pub(super) struct Roster {
     seats: BTreeMap<SeatId, Seat>,
     last_seat: SeatId,
-    /// The bots that have made room for a person, each with the number of the life that it still
-    /// fights out. If they left at once, an arrival could decide a round.
-    displaced: BTreeMap<SeatId, u32>,
+    /// The bots that have made room, each with the seat of the person for whom it fights on. If they
+    /// left at once, an arrival could decide a fight.
+    displaced: BTreeMap<SeatId, SeatId>,
     bots_wanted: usize,
     private: Option<Private>,
     /// Goes up whenever a seat is taken, left or given up.
@@ -226,15 +226,15 @@ impl Roster {
         let config = &context.settings.config;
         let now = context.now;
         let is_bot = claim == Claim::Bot;
-        let team = reservation
-            .team
-            .unwrap_or_else(|| self.team_for(&reservation, is_bot, players, play.sim()));
-        let asked_spot = reservation.spawn_point.as_ref().and_then(|point| arena.find_spot(point));
-        self.displace_bot_in_the_way(team, asked_spot, arena, play);
-        let spot =
-            asked_spot.unwrap_or_else(|| self.free_spot(team, is_bot, named, arena, play.sim()));
         self.last_seat.0 += 1;
         let id = self.last_seat;
+        let team = reservation
+            .team
+            .unwrap_or_else(|| self.team_for(&reservation, is_bot, arena, players, play.sim()));
+        let asked_spot = reservation.spawn_point.as_ref().and_then(|point| arena.find_spot(point));
+        self.displace_bot_in_the_way(id, team, asked_spot, arena, play);
+        let spot =
+            asked_spot.unwrap_or_else(|| self.free_spot(team, is_bot, named, arena, play.sim()));
 
         let avatars = &play.mirror().venue().settings.avatars.avatars;
         let asked_name = reservation
@@ -292,6 +292,7 @@ impl Roster {
         &self,
         newcomer: &Reservation,
         is_bot: bool,
+        arena: &Arena,
         players: &Players,
         sim: &Sim,
     ) -> TeamId {
@@ -305,12 +306,17 @@ impl Roster {
         };
         let seats = self.staying().filter_map(|seat| self.view(seat.id, players, sim));
         let attendees: Vec<_> = seats.map(attendee).collect();
-        team_for_newcomer(&attendees, newcomer.group, is_bot, sim.teams())
+        // Before the start the teams are still to be evened out, and a group is kept whole.
+        let share = arena.seats.div_ceil(sim.teams().max(1).into());
+        let most_people = if sim.is_contested() { share } else { arena.seats };
+        let with_group = newcomer.group.and_then(|it| team_of_group(&attendees, it, most_people));
+        with_group.unwrap_or_else(|| smallest_team(&attendees, is_bot, sim.teams()))
     }
 
     /// That is the bot that has the wanted spot, or one that has the last seat.
     fn displace_bot_in_the_way(
         &mut self,
+        newcomer: SeatId,
         team: TeamId,
         spot: Option<SpotId>,
         arena: &Arena,
@@ -322,21 +328,27 @@ impl Roster {
         };
         let last_seated = || bots().max_by_key(is_teammate).filter(|_| self.taken() >= arena.seats);
         let in_the_way = bots().find(|bot| Some(bot.spot) == spot).or_else(last_seated);
-        let Some(&Seat { id, fighter, .. }) = in_the_way else { return };
-        match play.sim().life_in_closed_round(fighter) {
-            Some(life) => _ = self.displaced.insert(id, life),
-            None => _ = self.remove_seat(id, play),
+        let Some(bot) = in_the_way.map(|bot| bot.id) else { return };
+        if play.sim().is_contested() {
+            self.displaced.insert(bot, newcomer);
+        } else {
+            self.remove_seat(bot, play);
         }
     }
 
-    /// Removes those that have fallen, or whose round has ended.
+    /// Removes each whose newcomer can now fight in its place, and all once the fight is over.
     #[inline]
     pub fn release_displaced(&mut self, play: &mut Play) {
-        while let Some((&id, _)) = self.displaced.iter().find(|&(id, &life)| {
-            play.sim().life_in_closed_round(self.seats[id].fighter) != Some(life)
-        }) {
-            self.remove_seat(id, play);
+        while let Some((&bot, _)) =
+            self.displaced.iter().find(|&(_, &newcomer)| self.has_taken_over(newcomer, play.sim()))
+        {
+            self.remove_seat(bot, play);
         }
+    }
+
+    fn has_taken_over(&self, newcomer: SeatId, sim: &Sim) -> bool {
+        let fighter = self.seats.get(&newcomer).and_then(|seat| sim.fighters().get(seat.fighter));
+        !sim.is_contested() || fighter.is_some_and(|own| own.is_in_play && own.is_alive())
     }
 
     fn free_spot(
@@ -519,9 +531,9 @@ impl Roster {
         }
     }
 
-    /// The seat must have no player.
+    /// The seat must have no player. A bot that has fought on for it has its own seat back.
     fn remove_seat(&mut self, id: SeatId, play: &mut Play) -> Option<Seat> {
-        self.displaced.remove(&id);
+        self.displaced.retain(|&bot, &mut newcomer| bot != id && newcomer != id);
         let seat = self.seats.remove(&id)?;
         let (mirror, sim) = play.parts_mut();
         self.participants.note_leaver(&seat, self.private.is_some(), sim);

@@ -61,7 +61,7 @@ pub use outcome::{Outcome, Standing, Verdict};
 pub use phase::Phase;
 pub use state::Sim;
 pub use statuses::ActiveStatus;
-pub use teams::{balance_teams, team_for_newcomer};
+pub use teams::{balance_teams, smallest_team, team_of_group};
 pub use terms::{Arrivals, Sides, Terms};
 pub use uses::{Choice, Intent};
 pub use zones::Zone;

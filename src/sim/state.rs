@@ -294,8 +294,14 @@ impl Sim {
         }
     }
 
+    /// The match is live and has a mode, so a fight is on, if only between two rounds.
+    #[inline]
+    pub fn is_contested(&self) -> bool {
+        self.phase().is_live() && self.terms.mode.is_some()
+    }
+
     fn begin_if_live(&mut self) {
-        if self.phase().is_live() && self.terms.mode.is_some() {
+        if self.is_contested() {
             for player in self.entities.fighters.iter_mut() {
                 player.is_entrant = player.is_present;
             }
@@ -339,12 +345,6 @@ impl Sim {
             self.entities.characters.load(id);
         }
         id
-    }
-
-    /// The number of the player's life, if it is alive in a round that no newcomer can join.
-    pub fn life_in_closed_round(&self, id: EntityId) -> Option<u32> {
-        let player = self.fighters().get(id).filter(|player| player.is_alive())?;
-        self.is_closed_to_arrivals().then_some(player.life_number)
     }
 
     fn is_closed_to_arrivals(&self) -> bool {

@@ -3,16 +3,15 @@
 use super::{Attendee, Presence};
 use crate::settings::config::{GroupId, TeamId};
 
-/// The group's team, or else the smallest. People are balanced among themselves first.
-pub fn team_for_newcomer(
-    seats: &[Attendee],
-    group: Option<GroupId>,
-    is_bot: bool,
-    teams: u8,
-) -> TeamId {
-    if let Some(friend) = seats.iter().find(|seat| group.is_some() && seat.group == group) {
-        return friend.team;
-    }
+/// `None` if nobody of the group is seated, or if its team already has `most_people`.
+pub fn team_of_group(seats: &[Attendee], group: GroupId, most_people: usize) -> Option<TeamId> {
+    let team = seats.iter().find(|seat| seat.group == Some(group))?.team;
+    let people = seats.iter().filter(|seat| seat.team == team && seat.presence != Presence::Bot);
+    (people.count() < most_people).then_some(team)
+}
+
+/// People are balanced among themselves first.
+pub fn smallest_team(seats: &[Attendee], is_bot: bool, teams: u8) -> TeamId {
     let sizes = |team: TeamId| {
         let count = |counts: &dyn Fn(Presence) -> bool| {
             seats.iter().filter(|it| it.team == team && counts(it.presence)).count()

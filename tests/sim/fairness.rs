@@ -112,6 +112,75 @@ fn a_newcomer_takes_no_living_bot_out_of_a_round() {
     }
 }
 
+fn against_bots(config: &str) -> (Network, SocketAddr) {
+    let script = r#"furyd.before("use", function() return "peace" end)
+        furyd.on_command("/end", function()
+            furyd.after(0.1, function() match:end_round(nil, 2) end)
+        end)"#;
+    let mut net = Network::new(sources(config, NO_SENTRY, script), 1).unwrap();
+    let wren = net.stander("?Name=Wren?Group=owls");
+    net.wait(6.0);
+    assert!(fight(&net).is_fighting);
+    (net, wren)
+}
+
+fn in_play(net: &Network) -> Vec<String> {
+    let fighters = fight(net).fighters.into_iter();
+    let able = fighters.filter(|fighter| fighter.is_in_play && fighter.health > 0);
+    able.map(|fighter| fighter.name).filter(|name| name != "Sentry").collect()
+}
+
+#[test]
+fn a_bot_fights_on_until_its_newcomer_has_loaded_and_stays_if_they_give_up() {
+    for mode in ["PracticeElimination", "PracticeVortex", "PracticeBloodbath"] {
+        let (mut net, _) = against_bots(&format!(r#"mode: "{mode}", seats: 2, bots: 2"#));
+        let slow = |name| Options { load_time: secs(5.0), ..options(name, MoveMode::Standing) };
+        let visitor = net.start(slow("?Name=Heron"));
+        net.wait(1.0);
+        assert_eq!(in_play(&net), ["Wren", "Ash"], "{mode}");
+        net.quit(visitor);
+        net.wait(1.0);
+        assert_eq!(in_play(&net), ["Wren", "Ash"], "{mode}");
+
+        let pike = net.start(slow("?Name=Pike"));
+        net.wait(4.0);
+        assert_eq!(in_play(&net), ["Wren", "Ash"], "{mode}");
+        net.until_walking(pike);
+        net.wait(0.5);
+        let due = if mode == "PracticeElimination" { "Ash" } else { "Pike" };
+        assert_eq!(in_play(&net), ["Wren", due], "{mode}");
+        assert_eq!(results(&net), [""; 0], "{mode}");
+    }
+}
+
+#[test]
+fn a_seat_that_is_taken_between_rounds_and_never_played_costs_no_round() {
+    let (mut net, wren) = against_bots(&format!("{ELIMINATION}, seats: 2, bots: 1"));
+    net[wren].say("/end", false);
+    net.wait(0.5);
+    let slow = Options { load_time: secs(60.0), ..options("?Name=Heron", MoveMode::Standing) };
+    let visitor = net.start(slow);
+    net.wait(3.0);
+    net.quit(visitor);
+    net.wait(3.0);
+    assert_eq!((fight(&net).round, fight(&net).is_fighting), (2, true));
+    assert_eq!(in_play(&net), ["Wren", "Ash"]);
+}
+
+#[test]
+fn a_group_that_joins_a_fight_takes_no_seat_from_the_other_team() {
+    for (seats, sides) in [(2, &[0, 1][..]), (4, &[0, 0, 1])] {
+        let (mut net, _) = against_bots(&format!("{ELIMINATION}, seats: {seats}, bots: {seats}"));
+        let owls = &["Wren", "Pike", "Falcon"][..sides.len()];
+        for name in &owls[1..] {
+            net.stander(&format!("?Name={name}?Group=owls"));
+        }
+        let fighters = fight(&net).fighters.into_iter();
+        let of_owls = fighters.filter(|fighter| owls.contains(&&*fighter.name));
+        assert_eq!(of_owls.map(|fighter| fighter.side.0).collect::<Vec<_>>(), sides);
+    }
+}
+
 #[test]
 fn a_fight_that_the_servers_stop_cuts_short_has_no_result() {
     let (mut net, _) = two_players(&format!("{ELIMINATION}, seats: 2"), "", "");

@@ -109,9 +109,8 @@ function team_score.play(terms: Terms)
     end)
 
     furyd.on("unseated", function(leaver: Fighter)
-        -- A bot may be giving its seat to someone who has yet to load.
         local sides = sides_with(function(player: Fighter): boolean
-            return player.is_in_play or leaver.kind == "bot"
+            return player.is_in_play
         end)
         if leaver.is_in_play and #sides == 1 and sides[1] ~= leaver.side then
             match:end_match(sides[1], "the others have left")
