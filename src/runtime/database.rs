@@ -111,17 +111,24 @@ pub fn restore(backup: &Path, folder: &Path) -> Result<Restored> {
 /// too.
 fn keep_revocations(draft: &Path, folder: &Path) -> Result<Revocations> {
     let mut copy = RestoredCopy::open(draft)?;
-    let mut ask = |folder: &Path| {
+    let mut ask = |folder: &Path, is_present| {
         let path = folder.join(FILE_NAME);
-        if Store::has_sound_members(&path) { copy.keep_revocations_of(&path) } else { Ok(false) }
+        if Store::has_sound_members(&path) {
+            copy.keep_revocations_of(&path, is_present)
+        } else {
+            Ok(false)
+        }
     };
-    let could_tell = ask(folder)?;
+    let could_tell = ask(folder, true)?;
     let names = folder.read_dir()?.flatten().map(|entry| entry.file_name());
     let mut aside: Vec<_> =
         names.filter(|name| name.to_string_lossy().starts_with(ASIDE_PREFIX)).collect();
     aside.sort();
     for name in aside.iter().rev() {
-        ask(&folder.join(name))?;
+        ask(&folder.join(name), false)?;
+    }
+    if !could_tell {
+        copy.revoke_seats_and_party_links()?;
     }
     let are_all_kept = could_tell && copy.has_settled_all()?;
     Ok(Revocations { are_all_kept, revived: copy.into_revived() })

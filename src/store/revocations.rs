@@ -30,7 +30,8 @@ impl RestoredCopy {
 
     /// Give it the newest database first: for each member, the first that has them decides.
     /// Returns false, and changes nothing, if this one is another server's or a new one.
-    pub fn keep_revocations_of(&mut self, replaced: &Path) -> StoreResult<bool> {
+    /// `is_present` is false for one that was set aside, whose seats and parties are out of date.
+    pub fn keep_revocations_of(&mut self, replaced: &Path, is_present: bool) -> StoreResult<bool> {
         self.store.run("ATTACH ? AS replaced", [replaced.to_string_lossy()])?;
         let is_related = self.is_related()?;
         if is_related {
@@ -41,7 +42,7 @@ impl RestoredCopy {
                 if !self.has_read_newest {
                     self.keep_invitations()?;
                 }
-                if !self.has_read_newest && !self.is_older_than_backup()? {
+                if is_present {
                     self.keep_seats_and_parties()?;
                 }
                 self.keep_character_ids()?;
@@ -51,6 +52,14 @@ impl RestoredCopy {
         }
         self.store.run("DETACH replaced", ())?;
         Ok(is_related)
+    }
+
+    /// For when no present database can say which still hold. Both are quickly made again.
+    pub fn revoke_seats_and_party_links(&self) -> StoreResult {
+        self.store.run("DELETE FROM main.reservations", ())?;
+        // Format 1 holds the code itself.
+        let sql = "UPDATE main.parties SET record = json_remove(record, '$.code_hash', '$.code')";
+        self.store.run(sql, ()).map(drop)
     }
 
     /// Whether each of its members was in one of the databases that it has been given.
@@ -78,11 +87,6 @@ impl RestoredCopy {
             "SELECT (SELECT count(*) FROM main.members JOIN replaced.members USING (id, joined))
             + (SELECT count(*) FROM main.invitations JOIN replaced.invitations USING (hash))";
         Ok(self.store.count(sql, ())? > 0)
-    }
-
-    /// Only a sign-in made in between can show it. In doubt the replaced one counts as the newer.
-    fn is_older_than_backup(&self) -> StoreResult<bool> {
-        Ok(last_id(&self.store, "replaced", "sign_ins")? < self.last_sign_in)
     }
 
     fn has_format_1(&self, schema: &str) -> StoreResult<bool> {

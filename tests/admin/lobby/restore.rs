@@ -121,9 +121,11 @@ fn a_restore_brings_back_no_freed_seat_and_no_partys_old_link() {
         home.ok(&["restore", "copy.sqlite"]);
         let site = Site::start_in(home, &["--lobby", "127.0.0.1:0"]);
         let seats = json!(site.server.list("/api/matches")).to_string();
-        assert!(seats.contains("Kept") && !seats.contains("Freed"), "{seats}");
+        assert!(!seats.contains("Freed"), "{seats}");
+        assert_eq!(seats.contains("Kept"), !is_database_lost, "{seats}");
         let pike = site.signed_in(&pike.secret);
-        assert_eq!(pike.get("/api/state")["party"]["members"].as_array().unwrap().len(), 1);
+        let members = pike.get("/api/state")["party"]["members"].as_array().unwrap().len();
+        assert_eq!(members, if is_database_lost { 2 } else { 1 });
         assert_eq!(pike.post("/api/party/join", code.clone()).status, 404);
         home = site.server.kill();
     }
@@ -155,20 +157,20 @@ fn a_member_whom_the_backup_lacks_keeps_no_seat() {
 }
 
 #[test]
-fn a_lost_database_takes_no_party_from_the_backup() {
-    let home = killed_after_a_backup();
-    home.ok(&["restore", "copy.sqlite"]);
-    let site = Site::start_in(home, &["--lobby", "127.0.0.1:0"]);
-    let [heron, crane] = ["Heron", "Crane"].map(|name| site.sign_up(name));
-    let link = text(&heron.post("/api/party/link", json!({})).expect(200)["party"]["link"]);
-    site.server.home.ok(&["backup", "newest.sqlite"]);
+fn a_server_without_members_gets_no_freed_seat_back() {
+    let site = Site::start("");
+    site.server.post("/api/reservations", json!({ "name": "Freed" })).expect(201);
+    eventually("the seat in a backup", || {
+        let _ = fs::remove_file(site.server.home.path("copy.sqlite"));
+        site.server.home.ok(&["backup", "copy.sqlite"]);
+        site.server.home.read("copy.sqlite").contains("Freed").then_some(())
+    });
+    site.server.send("DELETE", "/api/matches/1/seats/1", "").expect(204);
 
     let home = site.server.kill();
-    lose_database(&home);
-    home.ok(&["restore", "newest.sqlite"]);
+    home.ok(&["restore", "copy.sqlite"]);
     let site = Site::start_in(home, &["--lobby", "127.0.0.1:0"]);
-    let code = json!({ "code": secret_of(&link) });
-    site.signed_in(&crane.secret).post("/api/party/join", code).expect(200);
+    assert_eq!(json!(site.server.list("/api/matches")), json!([]));
 }
 
 #[test]
