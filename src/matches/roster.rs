@@ -230,7 +230,7 @@ impl Roster {
         let id = self.last_seat;
         let team = reservation
             .team
-            .unwrap_or_else(|| self.team_for(&reservation, is_bot, arena, players, play.sim()));
+            .unwrap_or_else(|| self.team_for(&reservation, &claim, arena, players, play.sim()));
         let asked_spot = reservation.spawn_point.as_ref().and_then(|point| arena.find_spot(point));
         self.displace_bot_in_the_way(id, team, asked_spot, arena, play);
         let spot =
@@ -291,7 +291,7 @@ impl Roster {
     fn team_for(
         &self,
         newcomer: &Reservation,
-        is_bot: bool,
+        claim: &Claim,
         arena: &Arena,
         players: &Players,
         sim: &Sim,
@@ -306,11 +306,12 @@ impl Roster {
         };
         let seats = self.staying().filter_map(|seat| self.view(seat.id, players, sim));
         let attendees: Vec<_> = seats.map(attendee).collect();
-        // Before the start the teams are still to be evened out, and a group is kept whole.
+        // A walk-in who crowded a team in a fight could displace the last of its enemies.
+        let is_limited = sim.is_contested() && matches!(claim, Claim::WalkIn { .. });
         let share = arena.seats.div_ceil(sim.teams().max(1).into());
-        let most_people = if sim.is_contested() { share } else { arena.seats };
+        let most_people = if is_limited { share } else { arena.seats };
         let with_group = newcomer.group.and_then(|it| team_of_group(&attendees, it, most_people));
-        with_group.unwrap_or_else(|| smallest_team(&attendees, is_bot, sim.teams()))
+        with_group.unwrap_or_else(|| smallest_team(&attendees, *claim == Claim::Bot, sim.teams()))
     }
 
     /// That is the bot that has the wanted spot, or one that has the last seat.
@@ -429,6 +430,9 @@ impl Roster {
     pub fn vacate(&mut self, id: SeatId, players: &mut Players, play: &mut Play, now: Moment) {
         let Some(seat) = self.seats.get(&id).filter(|_| players.get(id).is_some()) else { return };
         players.remove(id, play);
+        if self.displaced.values().any(|&newcomer| newcomer == id) {
+            play.sim_mut().take_out_of_play(seat.fighter);
+        }
         if let Some(address) = seat.address.filter(|_| seat.is_walk_in()) {
             let kept = self.leavers_chat.entry(address).or_insert(seat.chat_lines);
             *kept = emptier(*kept, seat.chat_lines, now);

@@ -404,6 +404,13 @@ impl Sim {
         }
     }
 
+    /// The player counts as one who has yet to load.
+    pub fn take_out_of_play(&mut self, id: EntityId) {
+        if let Some(player) = self.entities.fighters.change(id) {
+            player.is_in_play = false;
+        }
+    }
+
     #[inline]
     pub fn steering(&mut self, id: EntityId) -> Option<Steering<'_>> {
         Steering::of(self.entities.fighters.get_mut(id)?, &self.ground, self.now)

@@ -29,9 +29,23 @@ pub fn smallest_team(seats: &[Attendee], is_bot: bool, teams: u8) -> TeamId {
 pub fn balance_teams(seats: &mut [Attendee], teams: u8, capacity: usize) {
     let in_first_group = |seat: &Attendee| seat.group.is_some() && seat.group == seats[0].group;
     let keeps_groups = seats.len() < capacity || !seats.iter().all(in_first_group);
+    if keeps_groups {
+        reunite_groups(seats);
+    }
     for moves_bots in [false, true] {
         while let Some((movers, team)) = best_change(seats, teams, moves_bots, keeps_groups) {
             movers.into_iter().for_each(|position| seats[position].team = team);
+        }
+    }
+}
+
+/// A group that was split in the last fight gathers on the team of its first.
+fn reunite_groups(seats: &mut [Attendee]) {
+    for position in 0..seats.len() {
+        let seat = seats[position];
+        let team = seat.group.and_then(|group| team_of_group(seats, group, usize::MAX));
+        if let Some(team) = team.filter(|_| !seat.is_team_fixed) {
+            seats[position].team = team;
         }
     }
 }
@@ -106,6 +120,7 @@ mod tests {
     #[test]
     fn a_group_is_split_only_if_it_fills_the_match() {
         assert_eq!(balanced("0g 0g", 4), "00");
+        assert_eq!(balanced("0g 0g 1g 1b", 4), "0001");
         assert_eq!(balanced("0g 0g 0g 0g", 4), "0011");
     }
 }

@@ -154,17 +154,28 @@ fn a_bot_fights_on_until_its_newcomer_has_loaded_and_stays_if_they_give_up() {
 }
 
 #[test]
-fn a_seat_that_is_taken_between_rounds_and_never_played_costs_no_round() {
-    let (mut net, wren) = against_bots(&format!("{ELIMINATION}, seats: 2, bots: 1"));
-    net[wren].say("/end", false);
-    net.wait(0.5);
-    let slow = Options { load_time: secs(60.0), ..options("?Name=Heron", MoveMode::Standing) };
-    let visitor = net.start(slow);
-    net.wait(3.0);
-    net.quit(visitor);
-    net.wait(3.0);
-    assert_eq!((fight(&net).round, fight(&net).is_fighting), (2, true));
-    assert_eq!(in_play(&net), ["Wren", "Ash"]);
+fn a_newcomer_who_leaves_before_fighting_costs_no_round() {
+    for has_loaded in [false, true] {
+        let config = format!("{ELIMINATION}, seats: 2, bots: 1, grace_seconds: 6");
+        let (mut net, wren) = against_bots(&config);
+        let load_time = secs(if has_loaded { 0.0 } else { 60.0 });
+        let visitor =
+            net.start(Options { load_time, ..options("?Name=Heron", MoveMode::Standing) });
+        net.wait(1.0);
+        if has_loaded {
+            net.quit(visitor);
+        }
+        net[wren].say("/end", false);
+        net.wait(3.0);
+        assert_eq!(in_play(&net), ["Wren", "Ash"]);
+
+        if !has_loaded {
+            net.quit(visitor);
+        }
+        net.wait(6.0);
+        assert_eq!((fight(&net).round, fight(&net).is_fighting), (2, true));
+        assert_eq!(in_play(&net), ["Wren", "Ash"]);
+    }
 }
 
 #[test]
