@@ -11,8 +11,14 @@ use crate::webdriver::Browser;
 /// Not through the driver, whose second click on one spot could count as a double tap.
 pub fn press(browser: &Browser, name: &str) {
     let button = format!("document.querySelector('[aria-label=\"{name}\"]')");
-    browser.until(&format!("{button} !== null"));
-    browser.eval(&format!("{button}.click()"));
+    // The page ignores a press on a button whose name has just changed, so that one is repeated.
+    browser.until(&format!(
+        "((button, isHeard) => {{
+            button?.addEventListener('click', () => (isHeard = true), {{ once: true }});
+            button?.click();
+            return isHeard;
+        }})({button}, false)"
+    ));
 }
 
 #[test]
